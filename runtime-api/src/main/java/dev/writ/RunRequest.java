@@ -1,0 +1,88 @@
+package dev.writ;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that starts a run. Immutable: each setting returns a copy. */
+public final class RunRequest {
+  private final Flow flow;
+  private final RunId id;
+  private final JsonObject inputs;
+  private final RunMode mode;
+  private final @Nullable Path workspace;
+
+  private RunRequest(
+      Flow flow, RunId id, JsonObject inputs, RunMode mode, @Nullable Path workspace) {
+    this.flow = requireNonNull(flow, "flow");
+    this.id = requireNonNull(id, "id");
+    this.inputs = inputs;
+    this.mode = requireNonNull(mode, "mode");
+    this.workspace = workspace;
+  }
+
+  /** A live run with no inputs. */
+  public static RunRequest of(Flow flow, RunId id) {
+    return new RunRequest(flow, id, JsonObject.EMPTY, RunMode.LIVE, null);
+  }
+
+  /** The flow to run. */
+  public Flow flow() {
+    return flow;
+  }
+
+  /** The run's id. */
+  public RunId id() {
+    return id;
+  }
+
+  /** Sets the inputs from a map, a record or a JSON object. */
+  public RunRequest inputs(Object named) {
+    JsonValue value = Json.from(named);
+    if (!(value instanceof JsonObject object)) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "A run's inputs have names: pass a map or a record. Found " + value.type() + ".");
+    }
+    return new RunRequest(flow, id, object, mode, workspace);
+  }
+
+  /** The inputs. */
+  public JsonObject inputs() {
+    return inputs;
+  }
+
+  /** Sets the mode. {@code PLAN} is refused, because it has no run. */
+  public RunRequest mode(RunMode runMode) {
+    if (runMode == RunMode.PLAN) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "Planning starts no run. Call Writ.plan(flow).");
+    }
+    return new RunRequest(flow, id, inputs, runMode, workspace);
+  }
+
+  /** The mode. */
+  public RunMode mode() {
+    return mode;
+  }
+
+  /** Sets the folder that relative paths start from, in place of the manifest's own folder. */
+  public RunRequest workspace(Path folder) {
+    return new RunRequest(flow, id, inputs, mode, folder.toAbsolutePath().normalize());
+  }
+
+  /** The workspace, if one was set. */
+  public Optional<Path> workspace() {
+    return Optional.ofNullable(workspace);
+  }
+}

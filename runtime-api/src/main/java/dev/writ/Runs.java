@@ -1,0 +1,82 @@
+package dev.writ;
+
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunSummary;
+import java.io.InputStream;
+import java.util.List;
+
+/**
+ * The runs of one tenant. Thread-safe. Whatever a method changes is durable when it returns; the
+ * run itself goes on in the background, and {@link Run#await} waits for it.
+ *
+ * <p>Where a method takes a wait's id, the run's id will do if only one wait could be meant. An
+ * <i>actor</i> is the name that the journal gives to whoever decided. Writ does not authenticate
+ * it.
+ */
+public interface Runs {
+  /** Starts a live run with inputs from a map or a record, as {@link #start(RunRequest)} does. */
+  default Run start(Flow flow, RunId id, Object inputs) {
+    return start(RunRequest.of(flow, id).inputs(inputs));
+  }
+
+  /**
+   * Starts a run, or resumes and returns the one that has this id. That one keeps the plan that it
+   * started with, even if the flow has been edited since.
+   *
+   * @throws WritException {@code invalid_manifest} or {@code invalid_input}, and no run is created;
+   *     or {@code run_conflict} if the id belongs to another flow, mode or inputs
+   */
+  Run start(RunRequest request);
+
+  /**
+   * The run as it stands.
+   *
+   * @throws WritException {@code not_found}
+   */
+  Run run(RunId id);
+
+  /** One page of this tenant's runs. */
+  List<RunSummary> list(RunQuery query);
+
+  /** Takes a run as far as it can go: tries a blocked one again, and asks look-up hooks again. */
+  Run resume(RunId id);
+
+  /**
+   * Stops a run for good. Nothing more is dispatched and its approvals are void. A write in flight
+   * has two seconds to finish; then it is interrupted and left in doubt. A finished run is
+   * unchanged.
+   */
+  Run cancel(RunId id, String actor, String reason);
+
+  /** Approves without giving a reason. */
+  default Run approve(String waitId, String actor) {
+    return approve(waitId, actor, "");
+  }
+
+  /**
+   * Allows one call with its exact arguments. Approving it again changes nothing.
+   *
+   * @throws WritException {@code approval_expired}, {@code wait_closed}, {@code ambiguous_wait} or
+   *     {@code not_found}
+   */
+  Run approve(String waitId, String actor, String reason);
+
+  /** Refuses one call, which then fails with {@code approval_denied}. Throws as approving does. */
+  Run deny(String waitId, String actor, String reason);
+
+  /**
+   * Records what became of a write in doubt, also in a run that has finished.
+   *
+   * @throws WritException {@code invalid_output} if the result does not fit the tool's schema,
+   *     {@code still_running}, {@code wait_closed}, {@code ambiguous_wait} or {@code not_found}
+   */
+  Run reconcile(String waitId, Reconciliation finding, String actor, String reason);
+
+  /** Opens an artifact, whose bytes are verified as they are read. The caller closes the stream. */
+  InputStream artifact(String digest);
+}

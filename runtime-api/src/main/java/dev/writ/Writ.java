@@ -1,0 +1,96 @@
+package dev.writ;
+
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Limits;
+import dev.writ.flow.Plan;
+import dev.writ.internal.Core;
+import dev.writ.policy.Policy;
+import dev.writ.run.Event;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Store;
+import dev.writ.tool.Component;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A runtime: it runs flows under policy and journals them in a store. Build one for the life of the
+ * application. Thread-safe. Its own {@link Runs} methods act for the default tenant.
+ */
+public interface Writ extends Runs, AutoCloseable {
+  /** A builder with no store, tools or ceiling. */
+  static Builder builder() {
+    return Core.get(Core.Runtimes.class).builder();
+  }
+
+  /**
+   * Compiles a flow against the registered tools. It needs no store and has no effect.
+   *
+   * @throws WritException {@code invalid_manifest}, with every problem
+   */
+  Plan plan(Flow flow);
+
+  /** The runs of another tenant. */
+  Runs tenant(Tenant tenant);
+
+  /**
+   * Waits until every run that was unfinished when this runtime was built has been looked at:
+   * resumed, found still waiting, or marked as blocked.
+   *
+   * @return the runs that could not be read. They are logged too, and tried again unless damaged.
+   */
+  Map<RunSummary, Failure> awaitRecovery();
+
+  /**
+   * Stops the runtime and closes its store. <b>This is not a cancel</b>: every unfinished run can
+   * be resumed. Calls in flight have the {@linkplain Builder#closeTimeout close timeout} to finish,
+   * and are then interrupted. No thread is left, unless the host's code ignores the interrupt.
+   */
+  @Override
+  void close();
+
+  /** Builds a runtime. Not thread-safe. */
+  interface Builder {
+    /** Sets the store, which the runtime then owns and closes. Without one it can only plan. */
+    Builder store(Store store);
+
+    /** Adds tools and steps. */
+    Builder register(Component... components);
+
+    /**
+     * Sets the ceiling: its rules apply to every run, and a manifest gets only those of its grants
+     * that the ceiling has too. Without one, a manifest's grants apply as they are.
+     */
+    Builder policy(Policy ceiling);
+
+    /**
+     * Adds a listener. It gets each event once that is durable, in order within a run, and never
+     * gets events from before a restart. It runs on the run's threads, so it should be quick. It
+     * may answer a wait but must not await the run. An exception from it is logged.
+     */
+    Builder listener(Consumer<Event> listener);
+
+    /** Sets the source of recorded times and of expiry. The default is the system's clock. */
+    Builder clock(Clock clock);
+
+    /** Replaces the {@linkplain Limits#defaults default limits}. */
+    Builder limits(Limits limits);
+
+    /** Sets how long closing waits for calls in flight. The default is ten seconds. */
+    Builder closeTimeout(Duration timeout);
+
+    /**
+     * Sets whether the runtime resumes unfinished runs when it is built, and continues a run as
+     * soon as its wait is answered. The default is true. With false, as on the command line, it
+     * advances only the runs that it is told to start, resume or cancel.
+     */
+    Builder autoResume(boolean enabled);
+
+    /** The runtime. Recovery begins in the background. */
+    Writ build();
+  }
+}

@@ -1,0 +1,126 @@
+package dev.writ.error;
+
+import java.util.regex.Pattern;
+
+/**
+ * What went wrong, as a name that never changes. The set is open: later versions and tools add
+ * codes, so compare with {@code equals} and expect others.
+ *
+ * @param code lower-case words joined by underscores
+ */
+public record ErrorCode(String code) implements java.io.Serializable {
+  private static final Pattern FORM = Pattern.compile("[a-z][a-z0-9_]{0,63}");
+
+  /** The API or the command line was called wrongly. */
+  public static final ErrorCode INVALID_USE = new ErrorCode("invalid_use");
+
+  /** Text is not JSON, or a value does not convert to or from a Java type. */
+  public static final ErrorCode INVALID_JSON = new ErrorCode("invalid_json");
+
+  /** A manifest cannot be read or compiled. */
+  public static final ErrorCode INVALID_MANIFEST = new ErrorCode("invalid_manifest");
+
+  /** A policy cannot be read. */
+  public static final ErrorCode INVALID_POLICY = new ErrorCode("invalid_policy");
+
+  /** The input of a run, step or tool does not fit its schema. */
+  public static final ErrorCode INVALID_INPUT = new ErrorCode("invalid_input");
+
+  /** The result of a step or tool does not fit its schema. */
+  public static final ErrorCode INVALID_OUTPUT = new ErrorCode("invalid_output");
+
+  /** An envelope is damaged, incomplete or not an envelope. */
+  public static final ErrorCode INVALID_ENVELOPE = new ErrorCode("invalid_envelope");
+
+  /** Something is larger than the host's limits allow. */
+  public static final ErrorCode LIMIT_EXCEEDED = new ErrorCode("limit_exceeded");
+
+  /** No such run, wait, artifact or file. */
+  public static final ErrorCode NOT_FOUND = new ErrorCode("not_found");
+
+  /** The run id is taken by a run of another flow, in another mode or with other inputs. */
+  public static final ErrorCode RUN_CONFLICT = new ErrorCode("run_conflict");
+
+  /** A run id was given where several waits could be meant. */
+  public static final ErrorCode AMBIGUOUS_WAIT = new ErrorCode("ambiguous_wait");
+
+  /** The wait was already answered otherwise, or is void. */
+  public static final ErrorCode WAIT_CLOSED = new ErrorCode("wait_closed");
+
+  /** The write is still running in this process, so nobody can know that it did not happen. */
+  public static final ErrorCode STILL_RUNNING = new ErrorCode("still_running");
+
+  /** Policy does not allow the call. */
+  public static final ErrorCode DENIED = new ErrorCode("denied");
+
+  /** A person refused the call. */
+  public static final ErrorCode APPROVAL_DENIED = new ErrorCode("approval_denied");
+
+  /** Nobody answered the approval in time. */
+  public static final ErrorCode APPROVAL_EXPIRED = new ErrorCode("approval_expired");
+
+  /** A tool reported a failure. */
+  public static final ErrorCode TOOL_FAILED = new ErrorCode("tool_failed");
+
+  /** A Java step threw. */
+  public static final ErrorCode STEP_FAILED = new ErrorCode("step_failed");
+
+  /** An {@code assert} step found its condition false. */
+  public static final ErrorCode ASSERTION_FAILED = new ErrorCode("assertion_failed");
+
+  /** An expression read a missing value or one of the wrong type. */
+  public static final ErrorCode EXPRESSION_FAILED = new ErrorCode("expression_failed");
+
+  /** A step, a call or {@code await} ran out of time. */
+  public static final ErrorCode TIMEOUT = new ErrorCode("timeout");
+
+  /** The run was cancelled or stopped, or the calling thread was interrupted. */
+  public static final ErrorCode CANCELLED = new ErrorCode("cancelled");
+
+  /** A write in doubt was reconciled as having happened and been undone. */
+  public static final ErrorCode COMPENSATED = new ErrorCode("compensated");
+
+  /** A tool or step that the run needs is not registered. */
+  public static final ErrorCode TOOL_MISSING = new ErrorCode("tool_missing");
+
+  /** A tool or step that the run needs differs from the one that the run started with. */
+  public static final ErrorCode TOOL_CHANGED = new ErrorCode("tool_changed");
+
+  /** A resumed step did not repeat its recorded calls, or cannot read a recorded result. */
+  public static final ErrorCode STEP_DIVERGED = new ErrorCode("step_diverged");
+
+  /** The runtime or store is closed. */
+  public static final ErrorCode CLOSED = new ErrorCode("closed");
+
+  /** Another process or runtime has the store open. */
+  public static final ErrorCode STORE_LOCKED = new ErrorCode("store_locked");
+
+  /** Stored bytes are not what was written. */
+  public static final ErrorCode STORE_CORRUPT = new ErrorCode("store_corrupt");
+
+  /** The store was written by a later version of Writ. */
+  public static final ErrorCode STORE_TOO_NEW = new ErrorCode("store_too_new");
+
+  /** Another writer appended to the run first. Nothing was written. */
+  public static final ErrorCode STORE_CONFLICT = new ErrorCode("store_conflict");
+
+  /** The store could not be opened, read or written. */
+  public static final ErrorCode STORE_FAILED = new ErrorCode("store_failed");
+
+  /** A fault in Writ itself. */
+  public static final ErrorCode INTERNAL = new ErrorCode("internal");
+
+  /** Checks the form of the code. */
+  public ErrorCode {
+    if (!FORM.matcher(code).matches()) {
+      throw new WritException(
+          INVALID_USE,
+          "An error code is lower-case words joined by underscores, not '" + code + "'.");
+    }
+  }
+
+  @Override
+  public String toString() {
+    return code;
+  }
+}

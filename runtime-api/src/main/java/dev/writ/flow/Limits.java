@@ -1,0 +1,89 @@
+package dev.writ.flow;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+
+/** The sizes past which Writ refuses a manifest or a value. Immutable. */
+public final class Limits {
+  private static final Limits DEFAULTS = new Limits(1 << 20, 64, 100_000, 256, 16 << 20);
+
+  private final int manifestBytes;
+  private final int nesting;
+  private final int steps;
+  private final int concurrency;
+  private final int payloadBytes;
+
+  private Limits(int manifestBytes, int nesting, int steps, int concurrency, int payloadBytes) {
+    this.manifestBytes = within("manifestBytes", manifestBytes, 1 << 28);
+    this.nesting = within("nesting", nesting, 200);
+    this.steps = within("steps", steps, Integer.MAX_VALUE);
+    this.concurrency = within("concurrency", concurrency, Integer.MAX_VALUE);
+    this.payloadBytes = within("payloadBytes", payloadBytes, 1 << 28);
+  }
+
+  /** A manifest of 1 MiB, nesting 64, 100,000 steps, concurrency 256 and a payload of 16 MiB. */
+  public static Limits defaults() {
+    return DEFAULTS;
+  }
+
+  /** The size of a manifest, before and after its aliases are expanded. */
+  public int manifestBytes() {
+    return manifestBytes;
+  }
+
+  /** A copy with that size, up to 256 MiB. */
+  public Limits manifestBytes(int value) {
+    return new Limits(value, nesting, steps, concurrency, payloadBytes);
+  }
+
+  /** The depth of a manifest, an expression or a payload. */
+  public int nesting() {
+    return nesting;
+  }
+
+  /** A copy with that depth, up to 200. */
+  public Limits nesting(int value) {
+    return new Limits(manifestBytes, value, steps, concurrency, payloadBytes);
+  }
+
+  /** The number of steps in a plan, and of calls in one step. */
+  public int steps() {
+    return steps;
+  }
+
+  /** A copy with that number. */
+  public Limits steps(int value) {
+    return new Limits(manifestBytes, nesting, value, concurrency, payloadBytes);
+  }
+
+  /**
+   * A manifest's {@code concurrency}, and the steps that a runtime executes at once in all runs.
+   */
+  public int concurrency() {
+    return concurrency;
+  }
+
+  /** A copy with that number. */
+  public Limits concurrency(int value) {
+    return new Limits(manifestBytes, nesting, steps, value, payloadBytes);
+  }
+
+  /** The size of one input or result as canonical JSON. Artifacts may be larger. */
+  public int payloadBytes() {
+    return payloadBytes;
+  }
+
+  /** A copy with that size, up to 256 MiB. */
+  public Limits payloadBytes(int value) {
+    return new Limits(manifestBytes, nesting, steps, concurrency, value);
+  }
+
+  private static int within(String name, int value, int max) {
+    if (value < 1 || value > max) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "The limit " + name + " must be from 1 to " + max + ", not " + value + ".");
+    }
+    return value;
+  }
+}

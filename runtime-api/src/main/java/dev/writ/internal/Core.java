@@ -1,0 +1,95 @@
+package dev.writ.internal;
+
+import dev.writ.Writ;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
+import dev.writ.replay.Envelope;
+import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Store;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Step;
+import dev.writ.tool.StepExecutor;
+import dev.writ.tool.Tool;
+import java.nio.file.Path;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the implementations of the API's static factories. Each part loads on first use, so that
+ * planning a flow pays for no engine.
+ */
+public final class Core {
+  private static final ClassValue<Object> PARTS =
+      new ClassValue<>() {
+        @Override
+        protected Object computeValue(Class<?> part) {
+          return ServiceLoader.load(part, Core.class.getClassLoader())
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new WritException(
+                          ErrorCode.INVALID_USE,
+                          "Writ's engine is not on the class path. Depend on dev.writ:writ-runtime-duckdb, or on dev.writ:writ-runtime-core with a store of your own."));
+        }
+      };
+
+  private Core() {}
+
+  public static <T> T get(Class<T> part) {
+    return part.cast(PARTS.get(part));
+  }
+
+  /** Behind {@link Json}. */
+  public interface Values {
+    JsonValue parse(String text);
+
+    JsonValue encode(Object value);
+
+    <T> T decode(JsonValue value, Class<T> type);
+
+    JsonValue schema(Class<?> type);
+  }
+
+  /** Behind {@link Flow} and {@link Policy}. */
+  public interface Manifests {
+    Flow readFlow(Path file, Limits limits);
+
+    Flow parseFlow(String text, Limits limits);
+
+    Flow.Builder flowBuilder(String name);
+
+    Policy readPolicy(Path file);
+
+    Policy parsePolicy(String text);
+
+    Policy.Builder policyBuilder();
+  }
+
+  /** Behind {@link Store} and {@link ArtifactStore}. */
+  public interface Stores {
+    Store inMemory();
+
+    ArtifactStore artifactsInFolder(Path folder);
+  }
+
+  /** Behind {@link Writ}, {@link Tool}, {@link Step} and {@link Envelope}. */
+  public interface Runtimes {
+    Writ.Builder builder();
+
+    <I> Tool<I> tool(
+        String name,
+        EffectKind kind,
+        Class<I> type,
+        @Nullable JsonValue schema,
+        Tool.Handler<I, ?> handler);
+
+    <I> Step<I> step(String name, Class<I> type, StepExecutor<I> executor);
+
+    Envelope readEnvelope(Path file, Limits limits);
+  }
+}

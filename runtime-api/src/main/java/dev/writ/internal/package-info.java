@@ -1,0 +1,5 @@
+/** Not API. The bridge from the API's static factories to the core. */
+@NullMarked
+package dev.writ.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,23 @@
+package dev.writ.policy;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * The grants of one run, for a tool that reaches files, commands or the like. They come in layers:
+ * the manifest, the ceiling that the run started under, and the host's ceiling now.
+ */
+public interface Authority {
+  /** The absolute folder that relative paths start from, if the run has one. */
+  Optional<Path> workspace();
+
+  /**
+   * Every entry of this kind in any layer, as written. <b>Being listed is not being allowed.</b>
+   */
+  List<String> entries(Grant grant);
+
+  /** Whether every layer has an entry of this kind that covers what the tool is about to use. */
+  boolean allows(Grant grant, Predicate<String> covers);
+}

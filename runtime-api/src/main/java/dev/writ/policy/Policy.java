@@ -1,0 +1,72 @@
+package dev.writ.policy;
+
+import dev.writ.error.WritException;
+import dev.writ.internal.Core;
+import dev.writ.json.JsonObject;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Grants and rules: a manifest's {@code policy}, or the host's ceiling over every manifest.
+ * Immutable.
+ *
+ * <p>A rule is {@code tool:GLOB} or {@code action:TAG}, with an optional condition over {@code
+ * input}. Deny beats ask and ask beats allow, in any order. A condition that cannot be evaluated
+ * denies. A registered tool is allowed unless a rule says otherwise, and a file or command is
+ * denied unless both the manifest and the ceiling grant it.
+ */
+public interface Policy {
+  /**
+   * Reads a YAML or JSON file with the keys of a manifest's {@code policy}.
+   *
+   * @throws WritException {@code invalid_policy}, with every problem
+   */
+  static Policy read(Path file) {
+    return Core.get(Core.Manifests.class).readPolicy(file);
+  }
+
+  /** Like {@link #read}, from text. */
+  static Policy parse(String text) {
+    return Core.get(Core.Manifests.class).parsePolicy(text);
+  }
+
+  /** A builder with no grants and no rules. */
+  static Builder builder() {
+    return Core.get(Core.Manifests.class).policyBuilder();
+  }
+
+  /** What this policy grants of one kind, as written. */
+  List<String> granted(Grant grant);
+
+  /** The policy as a document in normal form. */
+  JsonObject toJson();
+
+  /** Builds a policy. Not thread-safe. */
+  interface Builder {
+    /** Grants paths, relative to the workspace, or commands. */
+    Builder grant(Grant grant, String... entries);
+
+    /** Denies every call that the rule matches. */
+    Builder deny(String rule);
+
+    /** Denies a matching call when the expression, such as {@code input.amount > 100}, is true. */
+    Builder deny(String rule, String when);
+
+    /** Asks a person before every call that the rule matches. */
+    Builder ask(String rule);
+
+    /** Asks before a matching call when the expression is true. */
+    Builder ask(String rule, String when);
+
+    /** Asks when the expression is true, and refuses the call if nobody answers in time. */
+    Builder ask(String rule, String when, Duration expires);
+
+    /**
+     * The policy.
+     *
+     * @throws WritException {@code invalid_policy}, with every problem
+     */
+    Policy build();
+  }
+}

@@ -1,0 +1,21 @@
+package dev.writ.replay;
+
+import dev.writ.json.JsonValue;
+import java.util.Optional;
+
+/**
+ * One place where a replay differs from its recording. {@code toString()} says it in a few lines.
+ */
+public interface Difference {
+  /** The step, or empty for the run as a whole. */
+  Optional<String> step();
+
+  /** The place within it, such as {@code calls['pay#1'].input.amount} or {@code outputs.total}. */
+  String path();
+
+  /** What the recording has there, if anything. */
+  Optional<JsonValue> recorded();
+
+  /** What the replay has there, if anything. */
+  Optional<JsonValue> replayed();
+}

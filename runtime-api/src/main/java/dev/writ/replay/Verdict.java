@@ -1,0 +1,30 @@
+package dev.writ.replay;
+
+/** How a replay is judged. */
+public enum Verdict {
+  /** Everything was compared and matched. */
+  ACCEPTABLE("acceptable"),
+  /** Nothing differed, but something could not be compared. */
+  ACCEPTABLE_WITH_WARNINGS("acceptable_with_warnings"),
+  /** Something differed. */
+  UNACCEPTABLE("unacceptable"),
+  /** Nothing differed, but the recorded run is not certifiable. */
+  NON_CERTIFIABLE("non_certifiable");
+
+  private final String name;
+
+  Verdict(String name) {
+    this.name = name;
+  }
+
+  /** Whether this is one of the two acceptable verdicts. */
+  public boolean isAcceptable() {
+    return this == ACCEPTABLE || this == ACCEPTABLE_WITH_WARNINGS;
+  }
+
+  /** The name on the command line. */
+  @Override
+  public String toString() {
+    return name;
+  }
+}

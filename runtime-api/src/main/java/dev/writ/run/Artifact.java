@@ -1,0 +1,21 @@
+package dev.writ.run;
+
+import java.util.List;
+
+/** Bytes that a call stored, and where they came from. */
+public interface Artifact {
+  /** The address of the bytes: {@code sha256:} and 64 hexadecimal digits. */
+  String digest();
+
+  /** What the tool called it, such as a file's path. */
+  String name();
+
+  /** The length in bytes. */
+  long size();
+
+  /** The step that stored it. */
+  String producer();
+
+  /** The digests of the nearest earlier artifacts: of the same step, or else of its ancestors. */
+  List<String> parents();
+}

@@ -1,0 +1,40 @@
+package dev.writ.run;
+
+import dev.writ.error.Failure;
+import dev.writ.json.JsonValue;
+import java.util.Optional;
+
+/** One tool call that a step asked for, whether or not it was dispatched. */
+public interface Effect {
+  /** The step that asked. */
+  String step();
+
+  /** The tool's name. */
+  String tool();
+
+  /** The arguments as rules, the approver and the tool saw them. */
+  JsonValue input();
+
+  /**
+   * What the gate decided when the call was first made: {@code allow}, {@code ask} or {@code deny}.
+   */
+  String decision();
+
+  /** The rule or reason behind {@code ask} or {@code deny}. */
+  Optional<String> rule();
+
+  /** The key that every dispatch carries, by which the receiver may know the call. */
+  String idempotencyKey();
+
+  /** How many intents were recorded. The call was sent at most this often. */
+  int dispatches();
+
+  /** The result, if the call succeeded, was reconciled as applied or was simulated. */
+  Optional<JsonValue> output();
+
+  /** Why the call was refused or failed. */
+  Optional<Failure> failure();
+
+  /** Whether a dry run made up the result. */
+  boolean simulated();
+}

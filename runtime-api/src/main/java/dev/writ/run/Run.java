@@ -1,0 +1,90 @@
+package dev.writ.run;
+
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** A run at one moment. Immutable, and everything in it is durable. */
+public interface Run {
+  /** The run's id. */
+  RunId id();
+
+  /** The tenant that owns it. */
+  Tenant tenant();
+
+  /** The name of its flow. */
+  String flow();
+
+  /** The digest of the plan that it started with and keeps. */
+  String planDigest();
+
+  /** Its mode. */
+  RunMode mode();
+
+  /** Its status at this moment. */
+  RunStatus status();
+
+  /** Its inputs, with defaults filled in. */
+  JsonObject inputs();
+
+  /** The flow's outputs; empty unless the run succeeded. */
+  JsonObject outputs();
+
+  /** In a dry run, the names of the outputs that rest on a simulated result. */
+  List<String> simulatedOutputs();
+
+  /** Why the run failed, was cancelled or is blocked. */
+  Optional<Failure> failure();
+
+  /** What needs an answer. A failed or cancelled run can still have a write in doubt. */
+  List<Wait> waits();
+
+  /** The waits that are approvals. */
+  default List<Wait> approvals() {
+    return waits().stream().filter(wait -> wait.kind().equals(Wait.Kind.APPROVAL)).toList();
+  }
+
+  /** The waits that are writes in doubt. */
+  default List<Wait> doubts() {
+    return waits().stream().filter(wait -> wait.kind().equals(Wait.Kind.IN_DOUBT)).toList();
+  }
+
+  /** The steps that have begun or were skipped, in that order. */
+  List<StepRun> steps();
+
+  /** The tool calls that steps asked for, in that order. */
+  List<Effect> effects();
+
+  /** What its calls stored. */
+  List<Artifact> artifacts();
+
+  /** Its whole history. */
+  List<Event> events();
+
+  /** What this run does not prove: it is not live, not finished, or has an unresolved effect. */
+  List<String> caveats();
+
+  /** Whether there is no {@linkplain #caveats caveat}. It does not mean that the run succeeded. */
+  default boolean certifiable() {
+    return caveats().isEmpty();
+  }
+
+  /**
+   * Waits until this runtime can take the run no further: it is finished, waiting or blocked.
+   *
+   * @return the run at that moment
+   * @throws WritException if the store keeps failing, the runtime closes or the thread is
+   *     interrupted. The run itself is not affected.
+   */
+  Run await();
+
+  /** Like {@link #await()}, and throws {@code timeout} if that takes longer. The run goes on. */
+  Run await(Duration timeout);
+
+  /** Writes the run, as of this moment, to an envelope file. The file is replaced atomically. */
+  void export(Path file);
+}

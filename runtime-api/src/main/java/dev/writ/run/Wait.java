@@ -1,0 +1,43 @@
+package dev.writ.run;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** Something that a run needs an answer to. It survives restarts and holds no thread. */
+public interface Wait {
+  /** All that is needed to answer it, in any process. It starts with the run's id and a colon. */
+  String id();
+
+  /** What kind of answer it needs. */
+  Kind kind();
+
+  /** The step that waits. */
+  String step();
+
+  /** The one call that an answer covers. */
+  Optional<Effect> effect();
+
+  /** The rule that asked, or what is known about the write in doubt. */
+  String reason();
+
+  /** When it stops accepting an answer. */
+  Optional<Instant> expires();
+
+  /**
+   * A kind of wait. The set is open.
+   *
+   * @param name as in events and on the command line
+   */
+  record Kind(String name) {
+    /** A call needs a person's approval. */
+    public static final Kind APPROVAL = new Kind("approval");
+
+    /** A write may or may not have happened, and needs a {@link Reconciliation}. */
+    public static final Kind IN_DOUBT = new Kind("in_doubt");
+
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.writ.tool;
+
+import dev.writ.internal.Core;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Reconciliation;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that touches the world. Every call is validated, authorised and journaled before the
+ * tool's code sees it. Immutable: each setting returns a copy. Its code must be thread-safe.
+ *
+ * <p>The code returns anything that {@link Json#from} converts. It reports a known failure with a
+ * {@link ToolException}. <b>Any other exception from a write leaves its outcome unknown</b>, and
+ * the {@link EffectKind} decides what follows. On a timeout or a cancel its thread is interrupted.
+ *
+ * <p>A run pins the tool's kind, schemas, actions and version. If they change, the run is blocked.
+ *
+ * @param <I> the input, usually a record. Its components and Jakarta constraints are the schema.
+ */
+public interface Tool<I> extends Component {
+  /** A tool that changes nothing. */
+  static <I> Tool<I> read(String name, Class<I> input, Action<I> action) {
+    return of(name, EffectKind.READ, input, (in, call) -> action.apply(in));
+  }
+
+  /** A write whose repetition leaves the same end state. */
+  static <I> Tool<I> idempotent(String name, Class<I> input, Action<I> action) {
+    return of(name, EffectKind.IDEMPOTENT, input, (in, call) -> action.apply(in));
+  }
+
+  /** A write whose receiver deduplicates on {@link ToolCall#idempotencyKey}, which it must send. */
+  static <I> Tool<I> keyed(String name, Class<I> input, Handler<I, ?> handler) {
+    return of(name, EffectKind.KEYED, input, handler);
+  }
+
+  /** A write that must not be repeated. Choose this when unsure. */
+  static <I> Tool<I> once(String name, Class<I> input, Action<I> action) {
+    return once(name, input, (in, call) -> action.apply(in));
+  }
+
+  /** A write that must not be repeated, with access to its call. */
+  static <I> Tool<I> once(String name, Class<I> input, Handler<I, ?> handler) {
+    return of(name, EffectKind.ONCE, input, handler);
+  }
+
+  /** A tool of any kind. A name has letters, digits, '_', '-' and '.', and starts with a letter. */
+  static <I> Tool<I> of(String name, EffectKind kind, Class<I> input, Handler<I, ?> handler) {
+    return Core.get(Core.Runtimes.class).tool(name, kind, input, null, handler);
+  }
+
+  /** A tool whose input is described by a JSON Schema instead of a Java type. */
+  static Tool<JsonValue> of(
+      String name, EffectKind kind, JsonValue schema, Handler<JsonValue, ?> handler) {
+    return Core.get(Core.Runtimes.class).tool(name, kind, JsonValue.class, schema, handler);
+  }
+
+  /** The name that manifests and rules use. */
+  String name();
+
+  /** Checks results, reconciled ones too, against the type's schema. By default any is accepted. */
+  default Tool<I> returns(Class<?> type) {
+    return returns(Json.schema(type));
+  }
+
+  /** Checks results against a JSON Schema. */
+  Tool<I> returns(JsonValue schema);
+
+  /** Sets a version. Change it when unfinished runs must not continue with the new code. */
+  Tool<I> version(String version);
+
+  /** Sets the tags that {@code action:} rules match. */
+  Tool<I> actions(String... tags);
+
+  /** Bounds each dispatch and each look-up. The default is ten minutes. */
+  Tool<I> timeout(Duration timeout);
+
+  /** Asks a person before each call whose input matches. A predicate that throws denies. */
+  Tool<I> askWhen(Predicate<? super I> condition);
+
+  /** Like {@link #askWhen(Predicate)}, and refuses the call if nobody answers in time. */
+  Tool<I> askWhen(Predicate<? super I> condition, Duration expires);
+
+  /**
+   * Sets the hook that finds out whether a write with an unknown outcome happened. It must change
+   * nothing, and returns empty or throws if it cannot tell. {@code notApplied} is believed only
+   * once the dispatch has provably ended, which a timeout does not prove.
+   */
+  Tool<I> lookUp(Handler<I, Optional<Reconciliation>> hook);
+
+  /** Sets what a dry run takes as the result. The default is a sample made from the schema. */
+  Tool<I> simulate(Action<I> simulation);
+
+  /** Sets how the input's names become real resources, for a tool that needs grants. */
+  Tool<I> resolver(Resolver<I> resolver);
+
+  @Override
+  default void addTo(Registry registry) {
+    registry.add(this);
+  }
+
+  /**
+   * Code that needs only the input.
+   *
+   * @param <I> the input
+   */
+  @FunctionalInterface
+  interface Action<I> {
+    /** Does the work and returns its result. */
+    @Nullable Object apply(I input) throws Exception;
+  }
+
+  /**
+   * Code that needs the input and its call.
+   *
+   * @param <I> the input
+   * @param <R> the result
+   */
+  @FunctionalInterface
+  interface Handler<I, R> {
+    /** Does the work and returns its result. */
+    @Nullable R handle(I input, ToolCall call) throws Exception;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.writ.tool;
+
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Authority;
+import dev.writ.run.RunId;
+import dev.writ.run.Tenant;
+import java.io.InputStream;
+
+/** One call, as the tool's code sees it. Thread-safe. */
+public interface ToolCall {
+  /** The tenant that owns the run. */
+  Tenant tenant();
+
+  /** The run that makes the call. */
+  RunId run();
+
+  /** The step that makes the call. */
+  String step();
+
+  /**
+   * 32 hexadecimal digits that are the same on every dispatch of this call and differ for others.
+   */
+  String idempotencyKey();
+
+  /** The run's workspace and grants. */
+  Authority authority();
+
+  /** What the tool's {@link Resolver#pin} returned when the run started. */
+  JsonValue pinned();
+
+  /** The most that the result may measure, as {@link JsonValue#byteSize}. */
+  int maxResultBytes();
+
+  /**
+   * Stores bytes as an artifact of this call, and returns their digest. The artifact joins the run
+   * when the call succeeds. The stream is read to its end and not closed.
+   */
+  String artifact(String name, InputStream content);
+}

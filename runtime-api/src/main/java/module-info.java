@@ -1,0 +1,22 @@
+/** Writ's public interfaces and SPIs. {@link dev.writ.Writ} is the place to start. */
+@SuppressWarnings("module") // The core is built after this module.
+module dev.writ {
+  requires transitive org.jspecify;
+
+  exports dev.writ;
+  exports dev.writ.error;
+  exports dev.writ.flow;
+  exports dev.writ.json;
+  exports dev.writ.policy;
+  exports dev.writ.replay;
+  exports dev.writ.run;
+  exports dev.writ.spi;
+  exports dev.writ.tool;
+  exports dev.writ.internal to
+      dev.writ.core;
+
+  uses dev.writ.internal.Core.Values;
+  uses dev.writ.internal.Core.Manifests;
+  uses dev.writ.internal.Core.Stores;
+  uses dev.writ.internal.Core.Runtimes;
+}

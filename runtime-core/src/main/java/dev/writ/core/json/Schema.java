@@ -1,0 +1,140 @@
+package dev.writ.core.json;
+
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SchemaRegistryConfig;
+import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.path.NodePath;
+import com.networknt.schema.regex.RegularExpression;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JSON Schema, 2020-12 unless it names another draft. Thread-safe. Patterns run in linear time,
+ * and a reference to anything outside the schema is refused, never fetched.
+ */
+public final class Schema {
+  private final JsonValue document;
+  private volatile com.networknt.schema.@Nullable Schema compiled;
+
+  private Schema(JsonValue document) {
+    this.document = document;
+  }
+
+  /**
+   * A schema that somebody wrote.
+   *
+   * @throws WritException {@code invalid_json}, with what {@link #faults} finds
+   */
+  public static Schema of(JsonValue document) {
+    List<Violation> faults = faults(document);
+    if (!faults.isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_JSON, "Not a valid JSON Schema: " + Violation.describe(faults));
+    }
+    return new Schema(document);
+  }
+
+  /** A schema that was generated or has been checked before. It is compiled on first use. */
+  public static Schema trusted(JsonValue document) {
+    return new Schema(document);
+  }
+
+  /** Why a document is not a usable schema; empty if it is one. */
+  public static List<Violation> faults(JsonValue document) {
+    boolean otherDraft =
+        document instanceof JsonObject object && object.find("$schema").isPresent();
+    List<Violation> faults = otherDraft ? List.of() : validate(Meta.SCHEMA, document);
+    if (!faults.isEmpty()) {
+      return faults;
+    }
+    try {
+      Validator.REGISTRY.getSchema(Binding.tree(document)).initializeValidators();
+      return List.of();
+    } catch (RuntimeException e) {
+      return List.of(new Violation("", String.valueOf(e.getMessage())));
+    }
+  }
+
+  public JsonValue document() {
+    return document;
+  }
+
+  /** Every way in which the value does not fit. */
+  public List<Violation> check(JsonValue value) {
+    if (document.equals(JsonObject.EMPTY)) {
+      return List.of();
+    }
+    com.networknt.schema.Schema schema = compiled;
+    if (schema == null) {
+      schema = Validator.REGISTRY.getSchema(Binding.tree(document));
+      compiled = schema;
+    }
+    return validate(schema, value);
+  }
+
+  private static List<Violation> validate(com.networknt.schema.Schema schema, JsonValue value) {
+    try {
+      return schema.validate(Binding.tree(value)).stream()
+          .map(error -> new Violation(path(error.getInstanceLocation()), error.getMessage()))
+          .distinct()
+          .toList();
+    } catch (StackOverflowError e) {
+      return List.of(new Violation("", "the schema refers to itself without end"));
+    } catch (RuntimeException e) {
+      return List.of(new Violation("", "the schema cannot be applied: " + e.getMessage()));
+    }
+  }
+
+  private static String path(NodePath location) {
+    String path = "";
+    for (int i = 0; i < location.getNameCount(); i++) {
+      Object step = location.getElement(i);
+      path =
+          step instanceof Integer index
+              ? JsonPaths.item(path, index)
+              : JsonPaths.member(path, step.toString());
+    }
+    return path;
+  }
+
+  /** Loads the library only when a schema has something to check. */
+  private static final class Validator {
+    static final SchemaRegistry REGISTRY =
+        SchemaRegistry.withDefaultDialect(
+            SpecificationVersion.DRAFT_2020_12,
+            registry ->
+                registry
+                    .schemaRegistryConfig(
+                        SchemaRegistryConfig.builder()
+                            .locale(Locale.ROOT)
+                            .formatAssertionsEnabled(true)
+                            .regularExpressionFactory(Validator::pattern)
+                            .build())
+                    .schemaLoader(
+                        loader ->
+                            loader
+                                .fetchRemoteResources(false)
+                                .allow(
+                                    iri ->
+                                        iri.toString()
+                                            .matches(
+                                                "https?://json-schema\\.org/.*|classpath:draft.*"))));
+
+    private static RegularExpression pattern(String regex) {
+      com.google.re2j.Pattern pattern = com.google.re2j.Pattern.compile(regex);
+      return text -> pattern.matcher(text).find();
+    }
+  }
+
+  private static final class Meta {
+    static final com.networknt.schema.Schema SCHEMA =
+        Validator.REGISTRY.getSchema(
+            SchemaLocation.of(SpecificationVersion.DRAFT_2020_12.getDialectId()));
+  }
+}

@@ -1,0 +1,102 @@
+package dev.writ.core.json;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.github.victools.jsonschema.generator.CustomDefinition;
+import com.github.victools.jsonschema.generator.FieldScope;
+import com.github.victools.jsonschema.generator.Option;
+import com.github.victools.jsonschema.generator.OptionPreset;
+import com.github.victools.jsonschema.generator.SchemaGenerator;
+import com.github.victools.jsonschema.generator.SchemaGeneratorConfigBuilder;
+import com.github.victools.jsonschema.generator.SchemaVersion;
+import com.github.victools.jsonschema.module.jackson.JacksonModule;
+import com.github.victools.jsonschema.module.jackson.JacksonOption;
+import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidationModule;
+import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidationOption;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.lang.reflect.Field;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Derives JSON Schemas from Java types. Runs pin these schemas, so a change in what is generated
+ * for an unchanged type would block every unfinished run. A test holds the output still.
+ */
+final class TypeSchemas {
+  private static final ClassValue<JsonValue> SCHEMAS =
+      new ClassValue<>() {
+        @Override
+        protected JsonValue computeValue(Class<?> type) {
+          return JsonText.parse(generator().generateSchema(type).toString());
+        }
+      };
+
+  private TypeSchemas() {}
+
+  static JsonValue of(Class<?> type) {
+    return type == JsonValue.class ? JsonObject.EMPTY : SCHEMAS.get(type);
+  }
+
+  /** A generator keeps state between calls, so each type gets its own. */
+  private static SchemaGenerator generator() {
+    SchemaGeneratorConfigBuilder config =
+        new SchemaGeneratorConfigBuilder(SchemaVersion.DRAFT_2020_12, OptionPreset.PLAIN_JSON)
+            .with(
+                Option.FORBIDDEN_ADDITIONAL_PROPERTIES_BY_DEFAULT,
+                Option.MAP_VALUES_AS_ADDITIONAL_PROPERTIES,
+                Option.STANDARD_FORMATS)
+            .without(Option.SCHEMA_VERSION_INDICATOR)
+            .with(
+                new JacksonModule(
+                    JacksonOption.FLATTENED_ENUMS_FROM_JSONPROPERTY,
+                    JacksonOption.FLATTENED_ENUMS_FROM_JSONVALUE))
+            .with(new JakartaValidationModule(JakartaValidationOption.INCLUDE_PATTERN_EXPRESSIONS));
+    config
+        .forFields()
+        .withRequiredCheck(field -> !isOptional(field))
+        .withNullableCheck(
+            field -> (!field.isFakeContainerItemScope() && isOptional(field)) ? true : null);
+    config
+        .forTypesInGeneral()
+        // Fields stay in the order in which they were declared; 'required' is where that shows.
+        .withPropertySorter(Comparator.comparing(unused -> 0))
+        .withCustomDefinitionProvider(
+            (type, context) -> {
+              String named = jsonType(type.getErasedType());
+              if (named == null) {
+                return null;
+              }
+              ObjectNode schema = context.getGeneratorConfig().createObjectNode();
+              return new CustomDefinition(
+                  named.isEmpty() ? schema : schema.put("type", named),
+                  CustomDefinition.DefinitionType.INLINE,
+                  CustomDefinition.AttributeInclusion.NO);
+            });
+    return new SchemaGenerator(config.build());
+  }
+
+  /** The JSON type of classes that the generator would take apart; empty for "any". */
+  private static @Nullable String jsonType(Class<?> type) {
+    if (type == JsonValue.class) {
+      return "";
+    } else if (type == JsonObject.class) {
+      return "object";
+    } else if (type == JsonArray.class) {
+      return "array";
+    }
+    return type == byte[].class || type == Path.class ? "string" : null;
+  }
+
+  private static boolean isOptional(FieldScope scope) {
+    Field field = scope.getRawMember();
+    return field.getType() == Optional.class
+        || Stream.of(field.getAnnotations(), field.getAnnotatedType().getAnnotations())
+            .flatMap(Arrays::stream)
+            .anyMatch(annotation -> annotation.annotationType().getSimpleName().equals("Nullable"));
+  }
+}

@@ -1,0 +1,58 @@
+package dev.writ.core.store;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Hashes and counts the bytes that are read through it, skipped ones included. */
+public class HashingStream extends InputStream {
+  private final InputStream source;
+  private final MessageDigest hash;
+  private long size;
+  private @Nullable String digest;
+
+  public HashingStream(InputStream source) {
+    this.source = source;
+    try {
+      this.hash = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-256", e);
+    }
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return readNBytes(one, 0, 1) == 0 ? -1 : Byte.toUnsignedInt(one[0]);
+  }
+
+  @Override
+  public int read(byte[] buffer, int offset, int length) throws IOException {
+    int count = source.read(buffer, offset, length);
+    if (count > 0) {
+      hash.update(buffer, offset, count);
+      size += count;
+    }
+    return count;
+  }
+
+  public long size() {
+    return size;
+  }
+
+  /** The digest of what has been read. Nothing may be read afterwards. */
+  public String digest() {
+    if (digest == null) {
+      digest = "sha256:" + HexFormat.of().formatHex(hash.digest());
+    }
+    return digest;
+  }
+
+  @Override
+  public void close() throws IOException {
+    source.close();
+  }
+}
