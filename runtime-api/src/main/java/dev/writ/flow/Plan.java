@@ -22,6 +22,13 @@ public interface Plan {
   /** The JSON Schema of each input. */
   Map<String, JsonValue> inputs();
 
+  /**
+   * Checks inputs as starting a run would, and returns them with their defaults filled in.
+   *
+   * @throws dev.writ.error.WritException {@code invalid_input}, with every problem
+   */
+  JsonObject bind(JsonObject given);
+
   /** The steps, each after those that it needs. */
   List<Node> steps();
 

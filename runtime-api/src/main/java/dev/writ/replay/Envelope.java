@@ -10,7 +10,8 @@ import java.nio.file.Path;
 
 /**
  * A run exported as one {@code .writ} file. Having one means that it was verified: its hash chain
- * is whole up to the stated head, and its artifacts are present and intact. Immutable.
+ * is whole up to the stated head. It names artifacts by digest and does not hold their bytes.
+ * Immutable.
  *
  * <p>The chain shows damage and careless edits. It is not signed, so it does not show who wrote the
  * file, or that nobody rebuilt the whole of it.

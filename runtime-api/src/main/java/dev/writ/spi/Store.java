@@ -17,7 +17,8 @@ public interface Store extends AutoCloseable {
 
   /**
    * Whether holding this store open proves that no other process does. Only then does Writ conclude
-   * that a process on another machine, which left an intent unanswered, has ended.
+   * that a process which left an intent unanswered has ended, and believe a look-up hook that says
+   * the write did not happen.
    */
   default boolean isExclusive() {
     return false;
