@@ -1,0 +1,52 @@
+package dev.writ.testkit.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntFunction;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** What the contracts share. */
+final class Checks {
+  private Checks() {}
+
+  static void assertFails(ErrorCode code, ThrowingCallable call) {
+    assertThatThrownBy(call)
+        .isInstanceOfSatisfying(WritException.class, e -> assertThat(e.code()).isEqualTo(code));
+  }
+
+  /** Runs a task on several threads that start together, and returns their results in order. */
+  static <T> List<T> race(int threads, IntFunction<T> task)
+      throws InterruptedException, ExecutionException {
+    CyclicBarrier start = new CyclicBarrier(threads);
+    List<Callable<T>> racers = new ArrayList<>();
+    for (int i = 0; i < threads; i++) {
+      int racer = i;
+      racers.add(
+          () -> {
+            start.await();
+            return task.apply(racer);
+          });
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    try {
+      List<T> results = new ArrayList<>();
+      for (Future<T> result : pool.invokeAll(racers)) {
+        results.add(result.get());
+      }
+      return results;
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+}
