@@ -1,0 +1,136 @@
+package dev.writ.duckdb;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Properties;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The DuckDB file of a locked folder: creates, checks, migrates and closes it. */
+final class Database implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+
+  private final Folder folder;
+  private final DuckDBConnection root;
+
+  private Database(Folder folder, DuckDBConnection root) {
+    this.folder = folder;
+    this.root = root;
+  }
+
+  static Database open(Folder folder, Format format) {
+    try {
+      if (!Files.notExists(folder.database())) {
+        inspect(folder, format);
+      } else if (Files.exists(folder.log())) {
+        throw folder.corrupt("journal.duckdb is missing, though its log is there", null);
+      } else {
+        create(folder, format);
+      }
+      return new Database(folder, connect(folder.database(), false));
+    } catch (SQLException e) {
+      throw Errors.explain(folder, "open", e);
+    } catch (IOException e) {
+      throw folder.unusable(e);
+    } catch (LinkageError e) {
+      throw Errors.nativeLibrary(e);
+    }
+  }
+
+  /** Builds the file under another name, so that a half-made one is never taken for damage. */
+  private static void create(Folder folder, Format format) throws IOException, SQLException {
+    Path draft = folder.path().resolve("journal.new");
+    Files.deleteIfExists(folder.path().resolve("journal.new.wal"));
+    Files.deleteIfExists(draft);
+    migrate(draft, format);
+    Files.move(draft, folder.database(), StandardCopyOption.ATOMIC_MOVE);
+    folder.sync();
+  }
+
+  /** Judges the file read-only: merely opening it for writing would fold its log into it. */
+  private static void inspect(Folder folder, Format format) throws IOException, SQLException {
+    checkSignature(folder);
+    int version;
+    try (Connection connection = connect(folder.database(), true)) {
+      checkLength(folder, connection);
+      version = Format.versionOf(connection);
+    }
+    if (version < 1) {
+      throw folder.corrupt("journal.duckdb is a database, but not one of Writ's", null);
+    } else if (version > format.version()) {
+      throw folder.tooNew(
+          "it has format %s, and this one reads up to %s".formatted(version, format.version()));
+    } else if (version < format.version()) {
+      migrate(folder.database(), format);
+    }
+  }
+
+  /** DuckDB would hand a file that it knows as another kind, such as SQLite, to an extension. */
+  private static void checkSignature(Folder folder) throws IOException {
+    try (InputStream in = new FileInputStream(folder.database().toFile())) {
+      String head = new String(in.readNBytes(12), US_ASCII);
+      if (!head.startsWith("DUCK", 8)) {
+        throw folder.corrupt(
+            "journal.duckdb is " + (head.isEmpty() ? "empty" : "not a DuckDB file"), null);
+      }
+    }
+  }
+
+  /** DuckDB misses a lost tail until it reads there. Free blocks may rightly be absent. */
+  private static void checkLength(Folder folder, Connection connection)
+      throws IOException, SQLException {
+    String used = "SELECT max(used_blocks * block_size) FROM pragma_database_size()";
+    long needed = Sql.query(connection, used, List.of(), row -> row.getLong(1)).get(0);
+    if (Files.size(folder.database()) < needed) {
+      throw folder.corrupt("journal.duckdb has been cut short", null);
+    }
+  }
+
+  private static void migrate(Path file, Format format) throws SQLException {
+    try (Connection connection = connect(file, false)) {
+      format.migrate(connection);
+    }
+  }
+
+  private static DuckDBConnection connect(Path file, boolean readOnly) throws SQLException {
+    Properties settings = new Properties();
+    settings.setProperty(DuckDBDriver.DUCKDB_READONLY_PROPERTY, String.valueOf(readOnly));
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    settings.setProperty("enable_external_access", "false");
+    // Lets the DuckDB 1.5 tools read a closed store.
+    settings.setProperty("storage_compatibility_version", "v1.5.0");
+    // DriverManager misses drivers in shaded jars and in other class loaders.
+    return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, settings);
+  }
+
+  Folder folder() {
+    return folder;
+  }
+
+  /** A connection for one thread. Closing it rolls back whatever it has not committed. */
+  DuckDBConnection connection() throws SQLException {
+    return root.duplicate();
+  }
+
+  @Override
+  public void close() {
+    try (root) {
+      Sql.execute(root, "CHECKPOINT");
+    } catch (SQLException e) {
+      LOG.warn(
+          "Could not checkpoint {}. Keep its log: the next open needs it.", folder.database(), e);
+    }
+  }
+}

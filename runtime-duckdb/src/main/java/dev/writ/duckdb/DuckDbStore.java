@@ -1,0 +1,99 @@
+package dev.writ.duckdb;
+
+import dev.writ.error.WritException;
+import dev.writ.run.Tenant;
+import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Store;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Keeps runs in one folder: the journal in a DuckDB file and artifacts as plain files. Whatever it
+ * has acknowledged survives the death of the process. Thread-safe.
+ *
+ * <p>A folder can be open only once at a time. <b>While it is, this JVM must not open or copy its
+ * files by other means</b>: on POSIX systems, closing a file drops the process's lock on it.
+ */
+public final class DuckDbStore implements Store {
+  private final FolderLock lock;
+  private final DuckDbJournal journal;
+  private final ArtifactStore artifacts;
+
+  private DuckDbStore(FolderLock lock, DuckDbJournal journal, ArtifactStore files) {
+    this.lock = lock;
+    this.journal = journal;
+    this.artifacts = new WhileOpen(journal, files);
+  }
+
+  /**
+   * Opens the store in a folder. It creates the folder and the store if need be, and migrates a
+   * store of an earlier format. A store that is refused is left as it was.
+   *
+   * @throws WritException {@code store_locked} if it is open already, here or in another process;
+   *     {@code store_too_new} if a later version of Writ wrote it; {@code store_corrupt} if it is
+   *     damaged; {@code store_failed} if the folder or DuckDB's native library is unusable
+   */
+  public static DuckDbStore open(Path folder) {
+    Folder home = Folder.prepare(folder);
+    ArtifactStore files = ArtifactStore.inFolder(home.artifacts());
+    FolderLock lock = FolderLock.acquire(home);
+    try {
+      return new DuckDbStore(lock, new DuckDbJournal(Database.open(home, Format.CURRENT)), files);
+    } catch (RuntimeException | Error e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  /** Whether the folder holds a store, sound or not. This creates, locks and loads nothing. */
+  public static boolean exists(Path folder) {
+    Folder home = new Folder(folder);
+    return Files.exists(home.database()) || Files.exists(home.log());
+  }
+
+  @Override
+  public Journal journal() {
+    return journal;
+  }
+
+  @Override
+  public ArtifactStore artifacts() {
+    return artifacts;
+  }
+
+  /** Always true: the operating system holds the folder's lock until the process ends. */
+  @Override
+  public boolean isExclusive() {
+    return true;
+  }
+
+  /**
+   * Waits for the appends and reads under way, checkpoints and releases the folder. Later use of
+   * the journal or the artifacts fails with {@code closed}. Closing twice is harmless.
+   */
+  @Override
+  public void close() {
+    try {
+      journal.close();
+    } finally {
+      lock.close();
+    }
+  }
+
+  /** Keeps a closed store's hands off a folder that may have a new holder. */
+  private record WhileOpen(DuckDbJournal journal, ArtifactStore files) implements ArtifactStore {
+    @Override
+    public String put(Tenant tenant, InputStream content) {
+      journal.checkOpen();
+      return files.put(tenant, content);
+    }
+
+    @Override
+    public InputStream open(Tenant tenant, String digest) {
+      journal.checkOpen();
+      return files.open(tenant, digest);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.writ.duckdb;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
+/** A store's folder, and what is where in it. */
+record Folder(Path path) {
+  /** Creates the folder if it is missing, and resolves its links. */
+  static Folder prepare(Path given) {
+    Path path = checkName(given.toAbsolutePath());
+    if (Files.exists(path) && !Files.isDirectory(path)) {
+      throw new WritException(
+          ErrorCode.STORE_FAILED, path + " is a file, but a store is a folder. Name a folder.");
+    }
+    try {
+      create(path);
+      return new Folder(checkName(path.toRealPath()));
+    } catch (IOException e) {
+      throw new Folder(path).unusable(e);
+    }
+  }
+
+  /** The driver reads ';' as the start of options; DuckDB '?' as a query and '\' as a separator. */
+  private static Path checkName(Path path) {
+    for (Path name : path) {
+      if (name.toString().chars().anyMatch(c -> c == ';' || c == '?' || c == '\\')) {
+        throw new WritException(
+            ErrorCode.STORE_FAILED,
+            "DuckDB cannot use %s. Choose a folder with no ';', '?' or '\\' in its path."
+                .formatted(path));
+      }
+    }
+    return path;
+  }
+
+  private static void create(Path directory) throws IOException {
+    Path parent = directory.getParent();
+    if (parent != null && !Files.isDirectory(directory)) {
+      create(parent);
+      Files.createDirectories(directory);
+      new Folder(parent).sync();
+    }
+  }
+
+  Path database() {
+    return path.resolve("journal.duckdb");
+  }
+
+  /** DuckDB's write-ahead log: the commits since the last checkpoint. */
+  Path log() {
+    return path.resolve("journal.duckdb.wal");
+  }
+
+  Path artifacts() {
+    return path.resolve("artifacts");
+  }
+
+  Path lock() {
+    return path.resolve("writ.lock");
+  }
+
+  Path holder() {
+    return path.resolve("writ.holder");
+  }
+
+  /** Makes the names in the folder survive a power cut. */
+  void sync() throws IOException {
+    // Unlike a FileChannel, this kind is not closed by an interrupt.
+    try (var channel = AsynchronousFileChannel.open(path, StandardOpenOption.READ)) {
+      channel.force(true);
+    } catch (AccessDeniedException e) {
+      // Windows cannot open a folder, and journals its changes by itself.
+    }
+  }
+
+  WritException unusable(IOException cause) {
+    return new WritException(
+        ErrorCode.STORE_FAILED,
+        "Cannot keep a store in %s: %s. Choose a folder that this user can write to, with free space."
+            .formatted(path, cause),
+        cause);
+  }
+
+  WritException corrupt(String finding, @Nullable Throwable cause) {
+    return new WritException(
+        ErrorCode.STORE_CORRUPT,
+        "The store in %s is damaged: %s. Restore the folder from a backup, or use another one."
+            .formatted(path, finding),
+        cause);
+  }
+
+  WritException tooNew(String finding) {
+    return new WritException(
+        ErrorCode.STORE_TOO_NEW,
+        "The store in %s was written by a later version of Writ: %s. Upgrade Writ to open it."
+            .formatted(path, finding));
+  }
+}
