@@ -1,0 +1,215 @@
+package dev.writ.core.document;
+
+import dev.writ.core.json.JsonPaths;
+import dev.writ.core.json.Violation;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * A value being checked, which knows where it is. Asking it for what it does not hold reports a
+ * problem and gives an empty answer, so a reader carries on and finds the other problems too.
+ */
+public final class Field {
+  private static final int MAX_LISTED = 12;
+
+  private final Report report;
+  private final Node node;
+  private final Supplier<String> path;
+
+  Field(Report report, Node node, Supplier<String> path) {
+    this.report = report;
+    this.node = node;
+    this.path = path;
+  }
+
+  public JsonValue value() {
+    return node.value();
+  }
+
+  /** A member, if this is a mapping that has it. Reports nothing. */
+  public Optional<Field> find(String name) {
+    return value() instanceof JsonObject object
+        ? object.find(name).map(present -> child(name, node.member(name).node()))
+        : Optional.empty();
+  }
+
+  /** A member, or its default in this mapping's place. */
+  public Field get(String name, JsonValue absent) {
+    return find(name).orElseGet(() -> child(name, Node.of(absent, node.place(), null)));
+  }
+
+  /** A member that a mapping must have. */
+  public Optional<Field> require(String name) {
+    Optional<Field> member = find(name);
+    if (member.isEmpty() && value() instanceof JsonObject) {
+      report("Missing the required key '" + name + "'.");
+    }
+    return member;
+  }
+
+  /** The key of a member, to report on. */
+  public Field key(String name) {
+    return child(name, Node.of(new JsonString(name), node.member(name).key(), name));
+  }
+
+  /** The members of a mapping, by name. */
+  public Map<String, Field> members() {
+    Map<String, Field> members = new LinkedHashMap<>();
+    if (value() instanceof JsonObject object) {
+      object.members().keySet().forEach(n -> members.put(n, child(n, node.member(n).node())));
+    } else {
+      expected("a mapping");
+    }
+    return members;
+  }
+
+  /** Checks that this is a mapping with no other keys. */
+  public void allow(Collection<String> keys) {
+    for (String name : members().keySet()) {
+      if (!keys.contains(name)) {
+        key(name).unknown("key", name, keys);
+      }
+    }
+  }
+
+  /** The items of a list. */
+  public List<Field> items() {
+    if (!(value() instanceof JsonArray array)) {
+      expected("a list");
+      return List.of();
+    }
+    return IntStream.range(0, array.items().size())
+        .mapToObj(i -> new Field(report, node.item(i), () -> JsonPaths.item(path.get(), i)))
+        .toList();
+  }
+
+  /** The items of the list under a key; none if the key is absent. */
+  public List<Field> items(String name) {
+    return find(name).map(Field::items).orElse(List.of());
+  }
+
+  /** The text of a string. Nothing else is turned into text, which could change it. */
+  public Optional<String> text() {
+    if (value() instanceof JsonString string) {
+      return Optional.of(string.value());
+    }
+    boolean scalar = value().depth() == 0 && !written().isEmpty();
+    report("Expected text, found " + found() + (scalar ? ". If it is text, quote it." : "."));
+    return Optional.empty();
+  }
+
+  /** Text of a certain form, which the second argument describes. */
+  public Optional<String> text(Pattern form, String description) {
+    Optional<String> text = text();
+    if (text.isPresent() && !form.matcher(text.get()).matches()) {
+      expected(description);
+      return Optional.empty();
+    }
+    return text;
+  }
+
+  /** What a parser makes of the text. A {@link WritException} from it is reported here. */
+  public <T> Optional<T> parse(Function<String, T> parser) {
+    try {
+      return text().map(parser);
+    } catch (WritException e) {
+      if (e.code().equals(ErrorCode.LIMIT_EXCEEDED)) {
+        report.limitExceeded();
+      }
+      report(e.failure().message());
+      return Optional.empty();
+    }
+  }
+
+  public void report(String message) {
+    report(() -> message);
+  }
+
+  /** Reports a message that is costly to write, and is not written once the report is full. */
+  public void report(Supplier<String> message) {
+    report.add(node.place(), path, message);
+  }
+
+  /** Reports each violation at the part of this value that it names. */
+  public void report(String prefix, List<Violation> violations) {
+    for (Violation violation : violations) {
+      if (!report.isFull()) {
+        locate("", violation.path()).report(prefix + violation.message() + ".");
+      }
+    }
+  }
+
+  /** Reports that a limit is exceeded, which becomes the code of the whole report. */
+  public void exceeds(String message) {
+    report.limitExceeded();
+    report(message);
+  }
+
+  public void expected(String what) {
+    report(() -> "Expected " + what + ", found " + found() + ".");
+  }
+
+  /** Reports a name that is not among the valid ones, with the nearest or else all of them. */
+  public void unknown(String kind, String name, Collection<String> valid) {
+    report(() -> "Unknown " + kind + " '" + Names.brief(name) + "'." + choices(name, valid));
+  }
+
+  private static String choices(String name, Collection<String> valid) {
+    String hint = Names.hint(name, valid);
+    if (!hint.isEmpty() || valid.size() > MAX_LISTED) {
+      return hint;
+    }
+    return valid.isEmpty()
+        ? " None is declared."
+        : " Expected one of: " + String.join(", ", new TreeSet<>(valid)) + ".";
+  }
+
+  private Field locate(String here, String target) {
+    Map<String, Field> parts = new HashMap<>();
+    if (value() instanceof JsonObject) {
+      members().forEach((name, member) -> parts.put(JsonPaths.member(here, name), member));
+    } else if (value() instanceof JsonArray) {
+      items().forEach(item -> parts.put(JsonPaths.item(here, parts.size()), item));
+    }
+    for (Map.Entry<String, Field> part : parts.entrySet()) {
+      String next = part.getKey();
+      if (target.equals(next) || target.startsWith(next + ".") || target.startsWith(next + "[")) {
+        return part.getValue().locate(next, target);
+      }
+    }
+    return this;
+  }
+
+  private Field child(String name, Node child) {
+    return new Field(report, child, () -> JsonPaths.member(path.get(), Names.brief(name)));
+  }
+
+  private String written() {
+    return Names.brief(node.written() == null ? value().toString() : node.written());
+  }
+
+  private String found() {
+    return switch (value().type()) {
+      case "object" -> "a mapping";
+      case "array" -> value().asList().isEmpty() ? "an empty list" : "a list";
+      case "string" -> "'" + Names.brief(value().asText()) + "'";
+      case "null" -> written().isEmpty() ? "nothing" : written();
+      default -> "the " + value().type() + " " + written();
+    };
+  }
+}

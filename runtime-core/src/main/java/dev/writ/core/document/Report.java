@@ -1,0 +1,55 @@
+package dev.writ.core.document;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Problem;
+import dev.writ.error.WritException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** The problems found in one pass over a document. */
+final class Report {
+  /** Keeps the message readable, and the search for near names short. */
+  static final int MAX_PROBLEMS = 100;
+
+  private final String source;
+  private final Set<Problem> problems;
+  private ErrorCode code;
+
+  Report(String source, ErrorCode code, List<Problem> known) {
+    this.source = source;
+    this.code = code;
+    this.problems = new LinkedHashSet<>(known);
+  }
+
+  boolean isFull() {
+    return problems.size() > MAX_PROBLEMS;
+  }
+
+  void add(Place place, Supplier<String> path, Supplier<String> message) {
+    if (!isFull()) {
+      problems.add(place.problem(source, path.get(), message.get()));
+    }
+  }
+
+  void limitExceeded() {
+    code = ErrorCode.LIMIT_EXCEEDED;
+  }
+
+  void throwIfAny() {
+    if (problems.isEmpty()) {
+      return;
+    }
+    List<Problem> shown = new ArrayList<>(problems);
+    shown.sort(Comparator.comparingInt(Problem::line).thenComparingInt(Problem::column));
+    if (isFull()) {
+      shown.set(
+          MAX_PROBLEMS,
+          Place.NONE.problem(source, "", "There are more problems. Fix these first."));
+    }
+    throw new WritException(code, shown);
+  }
+}
