@@ -1,0 +1,15 @@
+package dev.writ.core.expr;
+
+import dev.writ.json.JsonValue;
+import java.util.Optional;
+
+/** What an expression can read. */
+public interface Scope {
+  /** A variable, such as {@code inputs}; empty if there is none of that name. */
+  Optional<JsonValue> variable(String name);
+
+  /** The value of {@code steps.ID.output}; empty if the step was skipped or has not run. */
+  default Optional<JsonValue> stepOutput(String id) {
+    return Optional.empty();
+  }
+}
