@@ -1,0 +1,88 @@
+package dev.writ.core.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.document.Document;
+import dev.writ.core.document.Durations;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Grant;
+import dev.writ.policy.Policy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Writes the document that a policy file would hold, and has it checked in the same way. */
+public final class PolicyBuilder implements Policy.Builder {
+  private JsonObject document = Json.object();
+
+  /** A builder with no grants and no rules. */
+  public PolicyBuilder() {}
+
+  @Override
+  public Policy.Builder grant(Grant grant, String... entries) {
+    if (!PolicyReader.GRANTS.contains(grant)) {
+      throw new WritException(
+          ErrorCode.INVALID_POLICY,
+          "Unknown grant '" + grant + "'. Expected one of " + PolicyReader.GRANTS + ".");
+    }
+    document = append(document, PolicyReader.keys(grant), List.of(entries));
+    return this;
+  }
+
+  @Override
+  public Policy.Builder deny(String rule) {
+    return add("deny", rule);
+  }
+
+  @Override
+  public Policy.Builder deny(String rule, String when) {
+    return add("deny", mapping(rule, when));
+  }
+
+  @Override
+  public Policy.Builder ask(String rule) {
+    return add("ask", rule);
+  }
+
+  @Override
+  public Policy.Builder ask(String rule, String when) {
+    return add("ask", mapping(rule, when));
+  }
+
+  @Override
+  public Policy.Builder ask(String rule, String when, Duration expires) {
+    return add("ask", mapping(rule, when).with("expires", Durations.format(expires)));
+  }
+
+  @Override
+  public Policy build() {
+    return PolicyValue.of(Document.of("policy", document));
+  }
+
+  private Policy.Builder add(String key, Object rule) {
+    document = append(document, List.of(key), List.of(rule));
+    return this;
+  }
+
+  private static JsonObject mapping(String rule, String when) {
+    String[] parts = rule.split(":", 2);
+    return Json.object()
+        .with(parts[0], parts.length == 2 ? parts[1] : "")
+        .with("when", requireNonNull(when, "when"));
+  }
+
+  private static JsonObject append(JsonObject parent, List<String> path, List<?> more) {
+    String key = path.get(0);
+    if (path.size() > 1) {
+      JsonObject group = parent.find(key).orElse(JsonObject.EMPTY).asObject();
+      return parent.with(key, append(group, path.subList(1, path.size()), more));
+    }
+    List<Object> items = new ArrayList<>(parent.find(key).map(JsonValue::asList).orElse(List.of()));
+    items.addAll(more);
+    return parent.with(key, items);
+  }
+}

@@ -1,0 +1,150 @@
+package dev.writ.core.policy;
+
+import dev.writ.core.document.Durations;
+import dev.writ.core.document.Field;
+import dev.writ.core.expr.Expression;
+import dev.writ.core.expr.Reference;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.policy.Grant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Checks a policy as written, and gives its normal form: every rule a mapping, nothing empty. */
+public final class PolicyReader {
+  /** A grant's name is its path in the document, so a new one needs only its entry here. */
+  static final List<Grant> GRANTS = List.of(Grant.FILES_READ, Grant.FILES_WRITE, Grant.COMMANDS);
+
+  static final List<Ruling.Decision> DECISIONS = List.of(Ruling.Decision.DENY, Ruling.Decision.ASK);
+
+  private static final List<String> KINDS = List.of(Rule.TOOL, Rule.ACTION);
+  private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.:/*-]{1,256}");
+  private static final Pattern TAG = Pattern.compile("[\\p{L}\\p{N}_.:/-]{1,256}");
+  private static final Pattern ENTRY = Pattern.compile("\\P{Cc}+");
+
+  private final int maxNesting;
+  private final BiConsumer<Field, String> exactTool;
+
+  /** The consumer sees each rule that names a tool without a wildcard, and may report on it. */
+  public PolicyReader(int maxNesting, BiConsumer<Field, String> exactTool) {
+    this.maxNesting = maxNesting;
+    this.exactTool = exactTool;
+  }
+
+  /** The normal form, which is meaningful only if nothing was reported. */
+  public JsonObject read(Field policy) {
+    Set<String> keys = keysUnder(List.of());
+    DECISIONS.forEach(decision -> keys.add(decision.toString()));
+    policy.allow(keys);
+    JsonObject normal = grants(policy, List.of());
+    for (Ruling.Decision decision : DECISIONS) {
+      List<JsonObject> rules =
+          policy.items(decision.toString()).stream().map(rule -> rule(rule, decision)).toList();
+      normal = normal.with(decision.toString(), rules.isEmpty() ? null : rules);
+    }
+    return normal;
+  }
+
+  static List<String> keys(Grant grant) {
+    return List.of(grant.name().split("\\.", -1));
+  }
+
+  private static Set<String> keysUnder(List<String> group) {
+    return GRANTS.stream()
+        .map(PolicyReader::keys)
+        .filter(path -> path.size() > group.size() && path.subList(0, group.size()).equals(group))
+        .map(path -> path.get(group.size()))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private static JsonObject grants(Field parent, List<String> group) {
+    JsonObject normal = Json.object();
+    for (String key : keysUnder(group)) {
+      List<String> path = Stream.concat(group.stream(), Stream.of(key)).toList();
+      Set<String> inner = keysUnder(path);
+      if (inner.isEmpty()) {
+        List<String> entries =
+            parent.items(key).stream()
+                .flatMap(entry -> entry.text(ENTRY, "one line of text").stream())
+                .toList();
+        normal = normal.with(key, entries.isEmpty() ? null : entries);
+      } else {
+        Field field = parent.get(key, JsonObject.EMPTY);
+        field.allow(inner);
+        JsonObject granted = grants(field, path);
+        normal = normal.with(key, granted.members().isEmpty() ? null : granted);
+      }
+    }
+    return normal;
+  }
+
+  private JsonObject rule(Field rule, Ruling.Decision decision) {
+    if (rule.value() instanceof JsonObject) {
+      return mapping(rule, decision);
+    }
+    if (rule.value() instanceof JsonString text && text.value().contains(":")) {
+      String[] parts = text.value().split(":", 2);
+      if (KINDS.contains(parts[0])) {
+        return target(rule, parts[0], parts[1]);
+      }
+      rule.unknown("kind of rule", parts[0], KINDS);
+    } else {
+      rule.expected("a rule: tool:GLOB, action:TAG, or a mapping with 'tool' or 'action'");
+    }
+    return JsonObject.EMPTY;
+  }
+
+  private JsonObject mapping(Field rule, Ruling.Decision decision) {
+    List<String> keys = new ArrayList<>(KINDS);
+    keys.add("when");
+    if (decision == Ruling.Decision.ASK) {
+      keys.add("expires");
+    }
+    rule.allow(keys);
+    List<String> kinds = KINDS.stream().filter(kind -> rule.find(kind).isPresent()).toList();
+    JsonObject normal = JsonObject.EMPTY;
+    if (kinds.size() == 1) {
+      Field field = rule.find(kinds.get(0)).orElseThrow();
+      normal = field.text().map(name -> target(field, kinds.get(0), name)).orElse(normal);
+    } else {
+      rule.report("A rule has exactly one of 'tool' and 'action'.");
+    }
+    return normal
+        .with("when", rule.find("when").flatMap(this::condition).orElse(null))
+        .with(
+            "expires",
+            rule.find("expires").flatMap(Durations::read).map(Durations::format).orElse(null));
+  }
+
+  private JsonObject target(Field field, String kind, String name) {
+    if (kind.equals(Rule.ACTION)) {
+      if (!TAG.matcher(name).matches()) {
+        field.expected("one action tag, without spaces or wildcards");
+      }
+    } else if (!GLOB.matcher(name).matches()) {
+      field.expected("one tool name, without spaces, in which * stands for any characters");
+    } else if (!name.contains("*")) {
+      exactTool.accept(field, name);
+    }
+    return Json.object().with(kind, name);
+  }
+
+  private Optional<String> condition(Field field) {
+    Optional<Expression> when = Expression.read(field, maxNesting);
+    for (Reference path : when.map(Expression::references).orElse(List.of())) {
+      String variable = path.isStep() ? "steps" : path.root();
+      if (!variable.equals(Rule.INPUT)) {
+        field.unknown("variable", variable, List.of(Rule.INPUT));
+      }
+    }
+    return when.map(Expression::text);
+  }
+}
