@@ -1,0 +1,233 @@
+package dev.writ.core.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.document.Document;
+import dev.writ.core.document.Field;
+import dev.writ.core.expr.Expression;
+import dev.writ.core.expr.Template;
+import dev.writ.core.json.Schema;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Plan;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.EffectKind;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled flow, with what the engine needs to run it. Immutable and thread-safe. */
+public final class PlanValue implements Plan {
+  private final JsonObject manifest;
+  private final Map<String, Signature> signatures;
+  private final JsonObject json;
+  private final String digest;
+  private final PolicyValue policy;
+  private final List<StepSpec> specs;
+  private final Map<String, Schema> inputSchemas;
+  private final Template outputs;
+  private final Map<String, Template> outputTemplates;
+
+  private record StepNode(
+      String id,
+      String uses,
+      List<String> needs,
+      Optional<String> condition,
+      List<String> tools,
+      List<String> rules)
+      implements Node {}
+
+  /** From a manifest in normal form, and the signatures of all that it uses. */
+  PlanValue(JsonObject manifest, Map<String, Signature> signatures) {
+    this.manifest = manifest;
+    this.signatures = Collections.unmodifiableMap(new TreeMap<>(signatures));
+    json =
+        Json.object()
+            .with("manifest", manifest)
+            .with("signatures", mapValues(signatures, Signature::toJson));
+    digest = json.digest();
+    policy = PolicyValue.fromJson(section("policy"));
+    specs = ordered(manifest.get("steps").asList());
+    inputSchemas = mapValues(section("inputs").members(), Schema::trusted);
+    outputs = Template.parse(section("outputs"), Expression.ANY_NESTING);
+    outputTemplates =
+        mapValues(section("outputs").members(), v -> Template.parse(v, Expression.ANY_NESTING));
+  }
+
+  @Override
+  public String name() {
+    return manifest.get("name").asText();
+  }
+
+  @Override
+  public String digest() {
+    return digest;
+  }
+
+  @Override
+  public Map<String, JsonValue> inputs() {
+    return section("inputs").members();
+  }
+
+  @Override
+  public List<Node> steps() {
+    Map<String, List<String>> rules = mapValues(signatures, this::rulesOf);
+    return specs.stream()
+        .<Node>map(
+            step ->
+                new StepNode(
+                    step.id(),
+                    step.uses(),
+                    step.needs(),
+                    Optional.ofNullable(step.when()).map(Expression::text),
+                    toolsOf(step.uses()),
+                    rules.getOrDefault(step.uses(), List.of())))
+        .toList();
+  }
+
+  @Override
+  public Map<String, EffectKind> tools() {
+    Map<String, EffectKind> tools = new TreeMap<>();
+    signatures.values().stream()
+        .filter(Signature::isTool)
+        .forEach(tool -> tools.put(tool.name(), tool.kind()));
+    return Collections.unmodifiableMap(tools);
+  }
+
+  @Override
+  public PolicyValue policy() {
+    return policy;
+  }
+
+  @Override
+  public JsonObject toJson() {
+    return json;
+  }
+
+  /** How many steps may execute at once. */
+  public int concurrency() {
+    return manifest.find("concurrency").map(steps -> steps.asNumber().intValue()).orElse(1);
+  }
+
+  /** Each step after those that it needs, and otherwise as early as it was declared. */
+  public List<StepSpec> specs() {
+    return specs;
+  }
+
+  /** All the outputs, which render to one object. */
+  public Template outputs() {
+    return outputs;
+  }
+
+  /** Each output on its own, by name. */
+  public Map<String, Template> outputTemplates() {
+    return outputTemplates;
+  }
+
+  /** The tools and Java steps that the plan uses, with the tools of those steps. */
+  public Map<String, Signature> signatures() {
+    return signatures;
+  }
+
+  @Override
+  public JsonObject bind(JsonObject given) {
+    return Document.of("inputs of '" + name() + "'", given)
+        .check(ErrorCode.INVALID_INPUT, this::bind);
+  }
+
+  private JsonObject bind(Field given) {
+    Map<String, JsonValue> bound = new HashMap<>(given.value().asObject().members());
+    for (Map.Entry<String, Field> input : given.members().entrySet()) {
+      Schema schema = inputSchemas.get(input.getKey());
+      Field field = input.getValue();
+      if (schema == null) {
+        field.unknown("input", input.getKey(), inputSchemas.keySet());
+      } else {
+        field.report("Does not fit the input's schema: ", schema.check(field.value()));
+      }
+    }
+    for (Map.Entry<String, JsonValue> input : inputs().entrySet()) {
+      JsonValue preset =
+          input.getValue() instanceof JsonObject schema ? schema.members().get("default") : null;
+      if (preset != null) {
+        bound.putIfAbsent(input.getKey(), preset);
+      } else if (!bound.containsKey(input.getKey())) {
+        given.get(input.getKey(), JsonNull.NULL).report("This input is required. Give it a value.");
+      }
+    }
+    return JsonObject.of(bound);
+  }
+
+  private List<String> toolsOf(String uses) {
+    Signature signature = signatures.get(uses);
+    if (signature == null) {
+      return List.of();
+    }
+    return signature.isTool() ? List.of(uses) : signature.tools();
+  }
+
+  private List<String> rulesOf(Signature used) {
+    Set<String> rules = new LinkedHashSet<>();
+    for (String name : toolsOf(used.name())) {
+      Signature tool = requireNonNull(signatures.get(name), name);
+      rules.addAll(policy.describe(name, tool.actions()));
+      if (tool.asks()) {
+        rules.add("ask tool:" + name + " when the tool's own condition holds");
+      }
+    }
+    return List.copyOf(rules);
+  }
+
+  private JsonObject section(String key) {
+    return manifest.find(key).orElse(JsonObject.EMPTY).asObject();
+  }
+
+  private static List<StepSpec> ordered(List<JsonValue> steps) {
+    Map<String, StepSpec> byId = new HashMap<>();
+    Map<String, List<String>> needs = new LinkedHashMap<>();
+    for (JsonValue step : steps) {
+      StepSpec spec = StepSpec.fromJson(step.asObject());
+      byId.put(spec.id(), spec);
+      needs.put(spec.id(), spec.needs());
+    }
+    List<String> order = new Graph(needs).order();
+    if (order.size() != steps.size()) {
+      throw new WritException(
+          ErrorCode.INVALID_MANIFEST, "The stored plan is damaged: its steps have no order.");
+    }
+    return order.stream().map(id -> requireNonNull(byId.get(id))).toList();
+  }
+
+  private static <A, B> Map<String, B> mapValues(Map<String, A> map, Function<A, B> function) {
+    Map<String, B> result = new TreeMap<>();
+    map.forEach((key, value) -> result.put(key, function.apply(value)));
+    return Collections.unmodifiableMap(result);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof PlanValue that && digest.equals(that.digest);
+  }
+
+  @Override
+  public int hashCode() {
+    return digest.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return name() + " " + digest;
+  }
+}

@@ -1,0 +1,127 @@
+package dev.writ.core.plan;
+
+import dev.writ.core.document.Field;
+import dev.writ.core.json.Schema;
+import dev.writ.core.json.Violation;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonBoolean;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Checks the schemas that a manifest holds. JSON Schema ignores a keyword that it does not know, so
+ * a misspelt one would check nothing; here it is an error.
+ */
+final class SchemaChecker {
+  private static final Set<String> TYPES = words("array boolean integer null number object string");
+  private static final Set<String> NAMED_SCHEMAS =
+      words("$defs definitions dependentSchemas patternProperties properties");
+  private static final Set<String> SCHEMAS =
+      words(
+          """
+          additionalProperties allOf anyOf contains contentSchema else if items not oneOf
+          prefixItems propertyNames then unevaluatedItems unevaluatedProperties\
+          """);
+  private static final Set<String> OTHERS =
+      words(
+          """
+          $anchor $comment $dynamicAnchor $dynamicRef $id $ref $schema const contentEncoding
+          contentMediaType default dependentRequired deprecated description enum examples
+          exclusiveMaximum exclusiveMinimum format maxContains maxItems maxLength maxProperties
+          maximum minContains minItems minLength minProperties minimum multipleOf pattern readOnly
+          required title type uniqueItems writeOnly\
+          """);
+  private static final Set<String> KEYWORDS =
+      Stream.of(NAMED_SCHEMAS, SCHEMAS, OTHERS)
+          .flatMap(Set::stream)
+          .collect(Collectors.toUnmodifiableSet());
+
+  /** Many steps share one schema, and the library takes its time over each. */
+  private final Map<JsonValue, List<Violation>> faults = new HashMap<>();
+
+  /** Reports what is wrong with a schema and its default. */
+  void check(Field schema) {
+    if (!(schema.value() instanceof JsonObject || schema.value() instanceof JsonBoolean)) {
+      schema.expected("a JSON Schema, such as {type: string}");
+      return;
+    }
+    // Another draft has other keywords. Where the walk objects, the library would only repeat it.
+    if (schema.find("$schema").isEmpty() && !walk(schema)) {
+      return;
+    }
+    List<Violation> found = faults.computeIfAbsent(schema.value(), Schema::faults);
+    schema.report("Not a valid JSON Schema: ", found);
+    if (found.isEmpty()) {
+      schema.find("default").ifPresent(value -> checkDefault(schema, value));
+    }
+  }
+
+  private static void checkDefault(Field schema, Field value) {
+    List<Violation> violations = Schema.trusted(schema.value()).check(value.value());
+    value.report("The default does not fit its schema: ", violations);
+    if (!violations.isEmpty()) {
+      // Adds the advice to quote a number that stands where text belongs.
+      Shape.of(schema.value()).checkValue(value);
+    }
+  }
+
+  /** Whether the types, and the values given for text, are in order at every level. */
+  private static boolean walk(Field schema) {
+    if (!(schema.value() instanceof JsonObject)) {
+      return true;
+    }
+    boolean sound = checkTypes(schema);
+    for (Map.Entry<String, Field> member : schema.members().entrySet()) {
+      String keyword = member.getKey();
+      Field value = member.getValue();
+      if (!KEYWORDS.contains(keyword) && !keyword.startsWith("x-")) {
+        schema.key(keyword).unknown("schema keyword", keyword, KEYWORDS);
+      }
+      Collection<Field> inner =
+          NAMED_SCHEMAS.contains(keyword) && value.value() instanceof JsonObject
+              ? value.members().values()
+              : SCHEMAS.contains(keyword) ? oneOrMany(value) : List.of();
+      for (Field subschema : inner) {
+        sound &= walk(subschema);
+      }
+    }
+    return sound;
+  }
+
+  private static boolean checkTypes(Field schema) {
+    boolean sound = true;
+    for (Field type : schema.find("type").map(SchemaChecker::oneOrMany).orElse(List.of())) {
+      Optional<String> name = type.text();
+      name.filter(n -> !TYPES.contains(n)).ifPresent(n -> type.unknown("type", n, TYPES));
+      sound &= name.filter(TYPES::contains).isPresent();
+    }
+    if (schema.get("type", JsonNull.NULL).value().equals(new JsonString("string"))) {
+      List<Field> values = new ArrayList<>(schema.items("enum"));
+      schema.find("const").ifPresent(values::add);
+      schema.find("default").ifPresent(values::add);
+      for (Field value : values) {
+        sound &= value.text().isPresent();
+      }
+    }
+    return sound;
+  }
+
+  private static List<Field> oneOrMany(Field field) {
+    return field.value() instanceof JsonArray ? field.items() : List.of(field);
+  }
+
+  private static Set<String> words(String text) {
+    return Set.of(text.split("\\s+", -1));
+  }
+}
