@@ -10,7 +10,7 @@ import dev.writ.spi.ArtifactStore;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -53,7 +53,10 @@ final class FileArtifacts implements ArtifactStore {
       }
     } catch (IOException e) {
       throw new WritException(
-          ErrorCode.STORE_FAILED, "Could not store an artifact in " + folder + ": " + e, e);
+          ErrorCode.STORE_FAILED,
+          "Could not store an artifact in %s: %s. Check its source, and the folder's space and permissions."
+              .formatted(folder, e),
+          e);
     }
   }
 
@@ -104,7 +107,8 @@ final class FileArtifacts implements ArtifactStore {
   }
 
   private static void sync(Path directory) throws IOException {
-    try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
+    // Unlike a FileChannel, this kind is not closed by an interrupt.
+    try (var channel = AsynchronousFileChannel.open(directory, StandardOpenOption.READ)) {
       channel.force(true);
     } catch (AccessDeniedException e) {
       // Windows cannot open a folder, and journals the rename by itself.
