@@ -109,6 +109,8 @@ final class Database implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("enable_external_access", "false");
+    // By default, a run of more than 2,048 entries would be found by scanning every run.
+    settings.setProperty("index_scan_max_count", "1000000");
     // Lets the DuckDB 1.5 tools read a closed store.
     settings.setProperty("storage_compatibility_version", "v1.5.0");
     // DriverManager misses drivers in shaded jars and in other class loaders.

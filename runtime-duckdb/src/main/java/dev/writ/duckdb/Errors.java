@@ -7,8 +7,11 @@ import java.util.regex.Pattern;
 
 /** Turns DuckDB's failures, which differ only in their text, into codes and advice. */
 final class Errors {
-  private static final Pattern LOCKED = Pattern.compile("^IO Error: Could not set lock on file");
-  private static final Pattern TOO_NEW = Pattern.compile("newer version of DuckDB");
+  private static final Pattern LOCKED =
+      Pattern.compile(
+          "Could not set lock on file|same database file with a different configuration");
+  private static final Pattern TOO_NEW =
+      Pattern.compile("database file with (storage )?version number");
   private static final Pattern DAMAGED =
       Pattern.compile(
           "Corrupt (database|WAL) file|Could not read enough bytes|not a valid DuckDB database"
@@ -22,11 +25,11 @@ final class Errors {
     if (LOCKED.matcher(text).find()) {
       return new WritException(
           ErrorCode.STORE_LOCKED,
-          "Another program has %s open. Close it and try again. %s."
+          "Something other than Writ has %s open. Close it and try again. %s."
               .formatted(folder.database(), text),
           cause);
     }
-    if (TOO_NEW.matcher(String.valueOf(cause.getMessage())).find()) {
+    if (TOO_NEW.matcher(text).find()) {
       return folder.tooNew("its file needs a later DuckDB");
     }
     if (DAMAGED.matcher(text).find()) {

@@ -18,7 +18,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 final class WriterThread implements AutoCloseable {
   /** Callers beyond this many wait to join the queue, which also bounds a group. */
-  private static final int CAPACITY = 256;
+  static final int CAPACITY = 256;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
