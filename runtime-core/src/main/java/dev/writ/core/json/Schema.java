@@ -9,9 +9,12 @@ import com.networknt.schema.regex.RegularExpression;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +50,13 @@ public final class Schema {
 
   /** Why a document is not a usable schema; empty if it is one. */
   public static List<Violation> faults(JsonValue document) {
-    boolean otherDraft =
-        document instanceof JsonObject object && object.find("$schema").isPresent();
-    List<Violation> faults = otherDraft ? List.of() : validate(Meta.SCHEMA, document);
+    Optional<SpecificationVersion> draft = draft(document);
+    if (draft.isEmpty()) {
+      return List.of(new Violation("$schema", "expected the address of a JSON Schema draft"));
+    }
+    List<Violation> faults =
+        validate(
+            Validator.REGISTRY.getSchema(SchemaLocation.of(draft.get().getDialectId())), document);
     if (!faults.isEmpty()) {
       return faults;
     }
@@ -57,8 +64,23 @@ public final class Schema {
       Validator.REGISTRY.getSchema(Binding.tree(document)).initializeValidators();
       return List.of();
     } catch (RuntimeException e) {
-      return List.of(new Violation("", String.valueOf(e.getMessage())));
+      return List.of(new Violation("", String.valueOf(e.getMessage()).replaceFirst("\\.$", "")));
     }
+  }
+
+  private static Optional<SpecificationVersion> draft(JsonValue document) {
+    if (document instanceof JsonObject object
+        && object.members().get("$schema") instanceof JsonString named) {
+      return Arrays.stream(SpecificationVersion.values())
+          .filter(draft -> bare(draft.getDialectId()).equals(bare(named.value())))
+          .findAny();
+    }
+    return Optional.of(SpecificationVersion.DRAFT_2020_12);
+  }
+
+  /** Schemas in the wild differ in the scheme and the empty fragment of a draft's address. */
+  private static String bare(String address) {
+    return address.replaceAll("^https?:|#$", "");
   }
 
   public JsonValue document() {
@@ -81,7 +103,7 @@ public final class Schema {
   private static List<Violation> validate(com.networknt.schema.Schema schema, JsonValue value) {
     try {
       return schema.validate(Binding.tree(value)).stream()
-          .map(error -> new Violation(path(error.getInstanceLocation()), error.getMessage()))
+          .map(error -> new Violation(path(error.getInstanceLocation()), message(error)))
           .distinct()
           .toList();
     } catch (StackOverflowError e) {
@@ -89,6 +111,13 @@ public final class Schema {
     } catch (RuntimeException e) {
       return List.of(new Violation("", "the schema cannot be applied: " + e.getMessage()));
     }
+  }
+
+  /** The library's own words about a bad pattern name a syntax that is not the one used here. */
+  private static String message(com.networknt.schema.Error error) {
+    return error.getMessage().contains("ECMA-262")
+        ? "expected a pattern in RE2 syntax, which has no look-around or back-references"
+        : error.getMessage();
   }
 
   private static String path(NodePath location) {
@@ -130,11 +159,5 @@ public final class Schema {
       com.google.re2j.Pattern pattern = com.google.re2j.Pattern.compile(regex);
       return text -> pattern.matcher(text).find();
     }
-  }
-
-  private static final class Meta {
-    static final com.networknt.schema.Schema SCHEMA =
-        Validator.REGISTRY.getSchema(
-            SchemaLocation.of(SpecificationVersion.DRAFT_2020_12.getDialectId()));
   }
 }
