@@ -45,7 +45,7 @@ final class Evaluator {
   }
 
   boolean test(Term term) {
-    return typed(term, "boolean").asBoolean();
+    return expect(term.span(), value(term), "boolean").asBoolean();
   }
 
   /** The value of a term, or empty for a path that leads nowhere. */
@@ -104,7 +104,13 @@ final class Evaluator {
 
   private Optional<JsonValue> chain(Term.Chain chain) {
     if (chain.operator().equals("??")) {
-      return chain.operands().stream().map(this::find).flatMap(Optional::stream).findFirst();
+      for (Term operand : chain.operands()) {
+        Optional<JsonValue> value = find(operand);
+        if (value.isPresent()) {
+          return value;
+        }
+      }
+      return Optional.empty();
     }
     boolean decisive = chain.operator().equals("or");
     for (Term operand : chain.operands()) {
@@ -186,11 +192,7 @@ final class Evaluator {
   }
 
   private String text(Term term) {
-    return typed(term, "string").asText();
-  }
-
-  private JsonValue typed(Term term, String type) {
-    return expect(term.span(), value(term), type);
+    return expect(term.span(), value(term), "string").asText();
   }
 
   private JsonValue expect(Term.Span place, JsonValue value, String type) {

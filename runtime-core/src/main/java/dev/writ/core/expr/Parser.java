@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +73,27 @@ final class Parser {
   }
 
   private Term or() {
-    return nested(() -> chain("or", () -> chain("and", this::not)));
+    descend();
+    Term term = chain("or");
+    depth--;
+    return term;
+  }
+
+  /** Calls the next level directly: lambdas would double the stack that each bracket takes. */
+  private Term chain(String operator) {
+    int start = skipSpace();
+    List<Term> operands = new ArrayList<>();
+    do {
+      operands.add(
+          switch (operator) {
+            case "or" -> chain("and");
+            case "and" -> not();
+            default -> operand();
+          });
+    } while (accept(operator));
+    return operands.size() == 1
+        ? operands.get(0)
+        : new Term.Chain(since(start), operator, List.copyOf(operands));
   }
 
   private Term not() {
@@ -82,28 +101,22 @@ final class Parser {
     if (!accept("not")) {
       return comparison();
     }
-    Term operand = nested(this::not);
+    descend();
+    Term operand = not();
+    depth--;
     return new Term.Not(since(start), operand);
   }
 
   private Term comparison() {
     int start = skipSpace();
-    Term left = chain("??", this::operand);
+    Term left = chain("??");
     for (String operator : COMPARISONS) {
       if (accept(operator)) {
-        Term right = chain("??", this::operand);
+        Term right = chain("??");
         return new Term.Comparison(since(start), operator, left, right);
       }
     }
     return left;
-  }
-
-  private Term chain(String operator, Supplier<Term> operand) {
-    int start = skipSpace();
-    List<Term> operands = separated(operator, operand);
-    return operands.size() == 1
-        ? operands.get(0)
-        : new Term.Chain(since(start), operator, operands);
   }
 
   private Term operand() {
@@ -214,29 +227,21 @@ final class Parser {
     if (accept(close)) {
       return List.of();
     }
-    List<Term> items = separated(",", this::or);
-    expect(close);
-    return items;
-  }
-
-  private List<Term> separated(String separator, Supplier<Term> item) {
     List<Term> items = new ArrayList<>();
     do {
-      items.add(item.get());
-    } while (accept(separator));
+      items.add(or());
+    } while (accept(","));
+    expect(close);
     return List.copyOf(items);
   }
 
-  private Term nested(Supplier<Term> inner) {
+  private void descend() {
     if (++depth > maxNesting) {
       throw new WritException(
           ErrorCode.LIMIT_EXCEEDED,
           "The expression is nested more than %s deep. Simplify it, or raise the limit nesting."
               .formatted(maxNesting));
     }
-    Term term = inner.get();
-    depth--;
-    return term;
   }
 
   private Term literal(int start, JsonValue value) {
