@@ -70,8 +70,14 @@ public final class Document {
   private static Document parse(
       String source, String marked, int bytes, ErrorCode code, Limits limits) {
     String text = marked.startsWith("\uFEFF") ? marked.substring(1) : marked;
-    return JsonSyntax.read(text, new Tree(source, bytes, code, limits))
-        .orElseGet(() -> YamlSyntax.read(text, new Tree(source, bytes, code, limits)));
+    try {
+      return JsonSyntax.read(text, new Tree(source, bytes, code, limits));
+    } catch (WritException e) {
+      if (source.endsWith(".json") || e.code().equals(ErrorCode.LIMIT_EXCEEDED)) {
+        throw e;
+      }
+      return YamlSyntax.read(text, new Tree(source, bytes, code, limits));
+    }
   }
 
   /** The content, with aliases expanded. */

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -121,6 +122,20 @@ public final class Field {
       return Optional.empty();
     }
     return text;
+  }
+
+  /** Text that is one of the valid names of its kind. */
+  public Optional<String> oneOf(String kind, Set<String> valid) {
+    Optional<String> name = text();
+    name.filter(n -> !valid.contains(n)).ifPresent(n -> unknown(kind, n, valid));
+    return name.filter(valid::contains);
+  }
+
+  /** Runs a check, and tells whether it reported nothing. */
+  public boolean passes(Runnable check) {
+    long before = report.count();
+    check.run();
+    return report.count() == before;
   }
 
   /** What a parser makes of the text. A {@link WritException} from it is reported here. */

@@ -3,10 +3,13 @@ package dev.writ.core.document;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.writ.error.WritException;
 import java.io.IOException;
-import java.util.Optional;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds JSON to a tree. YAML parsers refuse some JSON, such as tabs and very long keys. */
 final class JsonSyntax {
@@ -23,16 +26,15 @@ final class JsonSyntax {
 
   private JsonSyntax() {}
 
-  /** The document; empty if the text is not one JSON value, since it may still be YAML. */
-  static Optional<Document> read(String text, Tree tree) {
+  /** The document, or a {@link WritException} if the text is not one JSON value. */
+  static Document read(String text, Tree tree) {
     try (JsonParser parser = FACTORY.createParser(text)) {
       do {
         JsonToken token = parser.nextToken();
         if (token == null) {
-          return Optional.empty();
+          throw tree.syntax(Place.START, "Expected a JSON value, found nothing.");
         }
-        JsonLocation at = parser.currentTokenLocation();
-        Place place = new Place(at.getLineNr(), at.getColumnNr());
+        Place place = place(parser.currentTokenLocation());
         switch (token) {
           case START_OBJECT, START_ARRAY -> tree.open(token == JsonToken.START_OBJECT, place, null);
           case END_OBJECT, END_ARRAY -> tree.close();
@@ -40,9 +42,22 @@ final class JsonSyntax {
           default -> tree.plain(parser.getText(), place, null);
         }
       } while (!parser.getParsingContext().inRoot());
-      return parser.nextToken() == null ? Optional.of(tree.document()) : Optional.empty();
+      if (parser.nextToken() != null) {
+        throw tree.syntax(
+            place(parser.currentTokenLocation()), "Expected one JSON value, found more after it.");
+      }
+      return tree.document();
+    } catch (JsonProcessingException e) {
+      // The parser goes on to describe its own settings and state, which help nobody here.
+      String reason =
+          e.getOriginalMessage().replaceFirst("(?s)(: enable `| \\((start|for|not) ).*", "");
+      throw tree.syntax(place(e.getLocation()), "Not valid JSON: " + reason + ".");
     } catch (IOException e) {
-      return Optional.empty();
+      throw new UncheckedIOException(e);
     }
+  }
+
+  private static Place place(@Nullable JsonLocation at) {
+    return at == null ? Place.START : new Place(at.getLineNr(), at.getColumnNr());
   }
 }

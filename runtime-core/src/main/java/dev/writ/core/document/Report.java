@@ -18,6 +18,7 @@ final class Report {
   private final String source;
   private final Set<Problem> problems;
   private ErrorCode code;
+  private long count;
 
   Report(String source, ErrorCode code, List<Problem> known) {
     this.source = source;
@@ -29,7 +30,13 @@ final class Report {
     return problems.size() > MAX_PROBLEMS;
   }
 
+  /** How often something was reported, including repeats and what did not fit. */
+  long count() {
+    return count;
+  }
+
   void add(Place place, Supplier<String> path, Supplier<String> message) {
+    count++;
     if (!isFull()) {
       problems.add(place.problem(source, path.get(), message.get()));
     }
