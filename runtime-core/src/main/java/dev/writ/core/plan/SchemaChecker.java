@@ -5,16 +5,12 @@ import dev.writ.core.json.Schema;
 import dev.writ.core.json.Violation;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonBoolean;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -57,7 +53,7 @@ final class SchemaChecker {
       return;
     }
     // Another draft has other keywords. Where the walk objects, the library would only repeat it.
-    if (schema.find("$schema").isEmpty() && !walk(schema)) {
+    if (schema.find("$schema").isEmpty() && !schema.passes(() -> walk(schema))) {
       return;
     }
     List<Violation> found = faults.computeIfAbsent(schema.value(), Schema::faults);
@@ -68,53 +64,39 @@ final class SchemaChecker {
   }
 
   private static void checkDefault(Field schema, Field value) {
-    List<Violation> violations = Schema.trusted(schema.value()).check(value.value());
-    value.report("The default does not fit its schema: ", violations);
-    if (!violations.isEmpty()) {
-      // Adds the advice to quote a number that stands where text belongs.
-      Shape.of(schema.value()).checkValue(value);
+    value.report(
+        "The default does not fit its schema: ",
+        Schema.trusted(schema.value()).check(value.value()));
+  }
+
+  private static void walk(Field schema) {
+    if (schema.value() instanceof JsonObject && schema.passes(() -> checkKeywords(schema))) {
+      checkValues(schema);
     }
   }
 
-  /** Whether the types, and the values given for text, are in order at every level. */
-  private static boolean walk(Field schema) {
-    if (!(schema.value() instanceof JsonObject)) {
-      return true;
-    }
-    boolean sound = checkTypes(schema);
+  private static void checkKeywords(Field schema) {
     for (Map.Entry<String, Field> member : schema.members().entrySet()) {
       String keyword = member.getKey();
       Field value = member.getValue();
-      if (!KEYWORDS.contains(keyword) && !keyword.startsWith("x-")) {
+      if (keyword.equals("type")) {
+        oneOrMany(value).forEach(type -> type.oneOf("type", TYPES));
+      } else if (SCHEMAS.contains(keyword)) {
+        oneOrMany(value).forEach(SchemaChecker::walk);
+      } else if (NAMED_SCHEMAS.contains(keyword)) {
+        value.members().values().forEach(SchemaChecker::walk);
+      } else if (!OTHERS.contains(keyword) && !keyword.startsWith("x-")) {
         schema.key(keyword).unknown("schema keyword", keyword, KEYWORDS);
       }
-      Collection<Field> inner =
-          NAMED_SCHEMAS.contains(keyword) && value.value() instanceof JsonObject
-              ? value.members().values()
-              : SCHEMAS.contains(keyword) ? oneOrMany(value) : List.of();
-      for (Field subschema : inner) {
-        sound &= walk(subschema);
-      }
     }
-    return sound;
   }
 
-  private static boolean checkTypes(Field schema) {
-    boolean sound = true;
-    for (Field type : schema.find("type").map(SchemaChecker::oneOrMany).orElse(List.of())) {
-      Optional<String> name = type.text();
-      name.filter(n -> !TYPES.contains(n)).ifPresent(n -> type.unknown("type", n, TYPES));
-      sound &= name.filter(TYPES::contains).isPresent();
-    }
-    if (schema.get("type", JsonNull.NULL).value().equals(new JsonString("string"))) {
-      List<Field> values = new ArrayList<>(schema.items("enum"));
-      schema.find("const").ifPresent(values::add);
-      schema.find("default").ifPresent(values::add);
-      for (Field value : values) {
-        sound &= value.text().isPresent();
-      }
-    }
-    return sound;
+  /** Catches the unquoted {@code 1.10} among the values of a string, which nothing could equal. */
+  private static void checkValues(Field schema) {
+    List<Field> values = new ArrayList<>(schema.items("enum"));
+    schema.find("const").ifPresent(values::add);
+    schema.find("default").ifPresent(values::add);
+    values.forEach(Shape.of(schema.value())::checkValue);
   }
 
   private static List<Field> oneOrMany(Field field) {

@@ -53,7 +53,7 @@ final class Shape {
         shape = shape.item();
         path += "[" + key + "]";
       } else if (shape.isClosed() && !shape.properties().containsKey(name.value())) {
-        field.unknown("member of " + path + ",", name.value(), shape.properties().keySet());
+        field.unknown(path + " member", name.value(), shape.properties().keySet());
         return;
       } else {
         shape = shape.member(name.value());

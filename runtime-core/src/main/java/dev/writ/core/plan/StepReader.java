@@ -75,7 +75,7 @@ final class StepReader {
   private JsonObject step(Field step, @Nullable String id) {
     List<String> needs = needs(step);
     Optional<String> uses =
-        step.require("uses").flatMap(field -> known(field, "tool or step", usable));
+        step.require("uses").flatMap(field -> field.oneOf("tool or step", usable));
     Optional<Signature> signature =
         uses.filter(name -> !StepSpec.BUILT_IN.contains(name)).map(registered::get);
     Field written = step.get("with", JsonObject.EMPTY);
@@ -107,7 +107,7 @@ final class StepReader {
 
   private List<String> needs(Field step) {
     return step.items("needs").stream()
-        .flatMap(need -> known(need, "step", byId.keySet()).stream())
+        .flatMap(need -> need.oneOf("step", byId.keySet()).stream())
         .distinct()
         .toList();
   }
@@ -118,11 +118,5 @@ final class StepReader {
     return Json.object()
         .with("that", with.require("that").flatMap(that -> reads.condition(that, id)).orElse(null))
         .with("message", with.find("message").flatMap(Field::text).orElse(null));
-  }
-
-  private static Optional<String> known(Field field, String kind, Set<String> valid) {
-    Optional<String> name = field.text();
-    name.filter(n -> !valid.contains(n)).ifPresent(n -> field.unknown(kind, n, valid));
-    return name.filter(valid::contains);
   }
 }

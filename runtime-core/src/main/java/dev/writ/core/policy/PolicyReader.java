@@ -27,7 +27,7 @@ public final class PolicyReader {
 
   private static final List<String> KINDS = List.of(Rule.TOOL, Rule.ACTION);
   private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.:/*-]{1,256}");
-  private static final Pattern TAG = Pattern.compile("[\\p{L}\\p{N}_.:/-]{1,256}");
+  private static final Pattern TAG = Pattern.compile("[A-Za-z0-9_.:/-]{1,256}");
   private static final Pattern ENTRY = Pattern.compile("\\P{Cc}+");
 
   private final int maxNesting;
@@ -127,7 +127,7 @@ public final class PolicyReader {
   private JsonObject target(Field field, String kind, String name) {
     if (kind.equals(Rule.ACTION)) {
       if (!TAG.matcher(name).matches()) {
-        field.expected("one action tag, without spaces or wildcards");
+        field.expected("one action tag of ASCII letters, digits and _ . : / -");
       }
     } else if (!GLOB.matcher(name).matches()) {
       field.expected("one tool name, without spaces, in which * stands for any characters");
