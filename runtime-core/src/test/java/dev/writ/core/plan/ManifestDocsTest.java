@@ -1,0 +1,170 @@
+package dev.writ.core.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.writ.core.json.Schema;
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonValue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ManifestDocsTest {
+  private static final String PAGE = read("manifest.md");
+  private static final JsonValue SCHEMA = Json.parse(read("writ.schema.json"));
+
+  /** The compiler lists the keys that it takes wherever it meets one that is like none of them. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ''                              | qqqqqq: 1
+          /$defs/step                     | steps: [{id: a, uses: value, qqqqqq: 1}]
+          /$defs/assertion                | steps: [{id: a, uses: assert, with: {that: true, qqqqqq: 1}}]
+          /$defs/policy                   | policy: {qqqqqq: 1}
+          /$defs/policy/properties/files  | policy: {files: {qqqqqq: 1}}
+          /$defs/denyRule/anyOf/1         | policy: {deny: [{tool: pay, qqqqqq: 1}]}
+          /$defs/askRule/anyOf/1          | policy: {ask: [{tool: pay, qqqqqq: 1}]}
+          """)
+  void the_schema_describes_exactly_the_keys_of_the_compiler(String pointer, String lines) {
+    JsonValue level = SCHEMA;
+    for (String key : pointer.isEmpty() ? new String[0] : pointer.substring(1).split("/")) {
+      level =
+          level instanceof JsonArray list
+              ? list.items().get(Integer.parseInt(key))
+              : level.asObject().get(key);
+    }
+    Map<String, JsonValue> keys = level.asObject().get("properties").asObject().members();
+
+    assertThatThrownBy(() -> Manifests.compile(Manifests.with(lines)))
+        .hasMessageEndingWith("Expected one of: " + String.join(", ", keys.keySet()) + ".");
+    assertThat(level.asObject().get("additionalProperties").asBoolean()).isFalse();
+    assertThat(keys.values()).allMatch(key -> key.asObject().find("description").isPresent());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          true  | $schema: x;description: y;concurrency: 4
+          true  | inputs: {a: true, b-2: {type: string, default: x}};outputs: {a: [1]}
+          true  | steps: [{id: a, uses: look, with: 1, when: false, timeout: 1h30m, output: {}}]
+          true  | steps: [{id: a, uses: assert, with: {that: 1 < 2, message: m}}, {id: b, uses: value, needs: [a]}]
+          true  | policy: {files: {read: [.]}, commands: [git], deny: [tool:*, {action: a, when: true}]}
+          true  | policy: {ask: [action:a, {tool: pay, expires: 1d}]}
+          false | writ: 2
+          false | writ: '1'
+          false | name: ''
+          false | description: 1
+          false | concurrency: 0
+          false | concurrency: 1.5
+          false | budget: {toolCalls: 1}
+          false | inputs: {a: string}
+          false | inputs: {a b: {}}
+          false | outputs: [a]
+          false | outputs: {a.b: 1}
+          false | steps: []
+          false | steps: [{id: a}]
+          false | steps: [{uses: value}]
+          false | steps: [{id: a/b, uses: value}]
+          false | steps: [{id: a, uses: value, needs: a}]
+          false | steps: [{id: a, uses: value, when: 1}]
+          false | steps: [{id: a, uses: value, timeout: 0s}]
+          false | steps: [{id: a, uses: value, timeout: 30}]
+          false | steps: [{id: a, uses: value, output: []}]
+          false | steps: [{id: a, uses: value, retry: {}}]
+          false | steps: [{id: a, uses: assert}]
+          false | steps: [{id: a, uses: assert, with: {that: true, message: 1}}]
+          false | policy: {commands: git}
+          false | policy: {deny: [pay]}
+          false | policy: {deny: [{tool: pay, action: a}]}
+          false | policy: {deny: [{tool: pay, expires: 1h}]}
+          false | policy: {ask: ['action:*']}
+          """)
+  void the_schema_and_the_compiler_agree(boolean valid, String lines) {
+    String text = Manifests.with(lines);
+    assertThat(Schema.of(SCHEMA).check(Flow.parse(text).toJson()).isEmpty()).isEqualTo(valid);
+    assertThat(catchThrowableOfType(WritException.class, () -> Manifests.compile(text)) == null)
+        .isEqualTo(valid);
+  }
+
+  @Test
+  void the_page_lists_every_key() {
+    assertThat(Stream.concat(Compiler.KEYS.stream(), StepReader.KEYS.stream()))
+        .allSatisfy(key -> assertThat(PAGE).contains("\n| `" + key + "` |"));
+  }
+
+  @Test
+  void every_manifest_on_the_page_compiles() {
+    assertThat(blocks("yaml"))
+        .extracting(text -> Manifests.compile(text).name())
+        .containsExactly("greeting", "templates");
+  }
+
+  @Test
+  void the_java_on_the_page_builds_its_first_manifest(@TempDir Path folder) throws Exception {
+    Path source =
+        Files.writeString(
+            folder.resolve("Example.java"),
+            """
+            import dev.writ.flow.Flow;
+            import dev.writ.json.Json;
+            public class Example { public static Flow flow() { %s return flow; } }
+            """
+                .formatted(blocks("java").get(0)));
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(
+                    null,
+                    null,
+                    null,
+                    "-proc:none",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    source.toString()))
+        .isZero();
+    try (URLClassLoader loader =
+        new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
+      Flow flow = (Flow) loader.loadClass("Example").getMethod("flow").invoke(null);
+      assertThat(Manifests.compile(flow, Limits.defaults()))
+          .isEqualTo(Manifests.compile(blocks("yaml").get(0)));
+    }
+  }
+
+  private static List<String> blocks(String language) {
+    return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+        .matcher(PAGE)
+        .results()
+        .map(block -> block.group(1))
+        .toList();
+  }
+
+  private static String read(String name) {
+    try {
+      return Files.readString(Path.of("..", "docs", name));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
