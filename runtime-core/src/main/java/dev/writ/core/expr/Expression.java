@@ -19,8 +19,8 @@ import java.util.Set;
  * expression_failed} or {@code limit_exceeded}.
  */
 public final class Expression {
-  /** For text that was checked when it was written: the deepest that a host can allow. */
-  public static final int ANY_NESTING = 200;
+  /** No limit allows more: each level takes many frames of a stack that belongs to the host. */
+  public static final int MAX_NESTING = 64;
 
   private final Term term;
   private final List<Term.Lookup> lookups;

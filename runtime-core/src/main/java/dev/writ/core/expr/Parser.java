@@ -44,7 +44,7 @@ final class Parser {
     this.text = text;
     this.origin = origin;
     this.at = origin;
-    this.maxNesting = maxNesting;
+    this.maxNesting = Math.min(maxNesting, Expression.MAX_NESTING);
   }
 
   /** Reads to the end of the text: a bare expression, or one whole template. */
@@ -239,8 +239,7 @@ final class Parser {
     if (++depth > maxNesting) {
       throw new WritException(
           ErrorCode.LIMIT_EXCEEDED,
-          "The expression is nested more than %s deep. Simplify it, or raise the limit nesting."
-              .formatted(maxNesting));
+          "The expression is nested more than " + maxNesting + " deep. Simplify it.");
     }
   }
 

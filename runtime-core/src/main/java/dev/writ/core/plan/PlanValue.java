@@ -61,9 +61,9 @@ public final class PlanValue implements Plan {
     policy = PolicyValue.fromJson(section("policy"));
     specs = ordered(manifest.get("steps").asList());
     inputSchemas = mapValues(section("inputs").members(), Schema::trusted);
-    outputs = Template.parse(section("outputs"), Expression.ANY_NESTING);
+    outputs = Template.parse(section("outputs"), Expression.MAX_NESTING);
     outputTemplates =
-        mapValues(section("outputs").members(), v -> Template.parse(v, Expression.ANY_NESTING));
+        mapValues(section("outputs").members(), v -> Template.parse(v, Expression.MAX_NESTING));
   }
 
   @Override

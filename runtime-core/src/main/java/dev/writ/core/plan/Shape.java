@@ -91,7 +91,7 @@ final class Shape {
 
   private static boolean mayBeAnything(JsonString text) {
     try {
-      return Template.parse(text, Expression.ANY_NESTING).isExpression();
+      return Template.parse(text, Expression.MAX_NESTING).isExpression();
     } catch (WritException e) {
       // The template's own fault is reported already.
       return true;

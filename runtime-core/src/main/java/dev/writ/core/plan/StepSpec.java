@@ -46,9 +46,9 @@ public record StepSpec(
         step.find("needs").map(JsonValue::asList).orElse(List.of()).stream()
             .map(JsonValue::asText)
             .toList(),
-        Template.parse(with, Expression.ANY_NESTING),
+        Template.parse(with, Expression.MAX_NESTING),
         step.find("when")
-            .map(when -> Expression.parse(when.asText(), Expression.ANY_NESTING))
+            .map(when -> Expression.parse(when.asText(), Expression.MAX_NESTING))
             .orElse(null),
         step.find("timeout").map(timeout -> Durations.parse(timeout.asText())).orElse(null),
         step.find("output").map(Schema::trusted).orElse(null));

@@ -37,7 +37,7 @@ final class Rule {
                 .collect(Collectors.joining(".*")));
     when =
         json.find("when")
-            .map(text -> Expression.parse(text.asText(), Expression.ANY_NESTING))
+            .map(text -> Expression.parse(text.asText(), Expression.MAX_NESTING))
             .orElse(null);
     ruling =
         new Ruling(

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -128,8 +127,7 @@ class ExpressionTest {
   void deep_nesting_is_refused(String opener) {
     WritException e =
         catchThrowableOfType(
-            WritException.class,
-            () -> Expression.parse(opener.repeat(100_000), Expression.ANY_NESTING));
+            WritException.class, () -> Expression.parse(opener.repeat(100_000), Integer.MAX_VALUE));
     assertThat(e.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
   }
 
@@ -141,12 +139,10 @@ class ExpressionTest {
 
   @Test
   void the_deepest_expression_that_a_host_can_allow_evaluates() {
-    int calls = Expression.ANY_NESTING - 1;
+    int calls = Expression.MAX_NESTING - 1;
     String text =
         "false or true and 'true' == gone ?? json(".repeat(calls) + "true" + ")".repeat(calls);
-    assertThat(Expression.parse(text, Expression.ANY_NESTING).test(Data.SAMPLE)).isTrue();
-    assertThatThrownBy(() -> Limits.defaults().nesting(Expression.ANY_NESTING + 1))
-        .isInstanceOf(WritException.class);
+    assertThat(Expression.parse(text, Expression.MAX_NESTING).test(Data.SAMPLE)).isTrue();
   }
 
   @Test
