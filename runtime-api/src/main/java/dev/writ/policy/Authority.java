@@ -14,7 +14,8 @@ public interface Authority {
   Optional<Path> workspace();
 
   /**
-   * Every entry of this kind in any layer, as written. <b>Being listed is not being allowed.</b>
+   * Every entry of this kind in any layer, as written, the manifest's first. <b>Being listed is not
+   * being allowed.</b>
    */
   List<String> entries(Grant grant);
 

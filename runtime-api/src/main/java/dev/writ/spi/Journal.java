@@ -19,7 +19,8 @@ public interface Journal {
    * @param run the run as it stands after these entries
    * @param entries at least one, with consecutive sequences. The first must follow the run's last
    *     stored entry, or be 1 for a new run: that is what fences a stale writer.
-   * @throws WritException {@code store_conflict} if it does not; nothing was written
+   * @throws WritException {@code store_conflict} if it does not; nothing was written. {@code
+   *     invalid_use} if there are no entries or they have a gap.
    */
   void append(RunSummary run, List<Entry> entries);
 

@@ -4,7 +4,6 @@ import dev.writ.error.WritException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
@@ -18,6 +17,8 @@ import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /** Feeds YAML to a tree. Only the library's parser is used: it neither recurses nor constructs. */
 final class YamlSyntax {
@@ -35,7 +36,9 @@ final class YamlSyntax {
     Place last = Place.START;
     int documents = 0;
     try {
-      for (Event event : new Parse(settings).parseString(text)) {
+      ParserImpl events = new ParserImpl(settings, new StreamReader(settings, text));
+      while (events.hasNext()) {
+        Event event = events.next();
         last = place(event.getStartMark());
         if (event instanceof DocumentStartEvent && ++documents > 1) {
           throw tree.syntax(last, "Expected one document, found another. Give it its own file.");

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -14,6 +15,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -21,6 +23,8 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
+import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
 import com.fasterxml.jackson.databind.ser.std.StdSerializer;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -35,8 +39,10 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.io.IOException;
+import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -169,11 +175,30 @@ final class Binding {
           }
         });
     module.addSerializer(new SetSerializer());
+    module.setSerializerModifier(new ComponentsOnly());
     module.addDeserializer(
         JsonValue.class, new ValueDeserializer<>(JsonValue.class, JsonNull.NULL));
     module.addDeserializer(JsonObject.class, new ValueDeserializer<>(JsonObject.class, null));
     module.addDeserializer(JsonArray.class, new ValueDeserializer<>(JsonArray.class, null));
     return module;
+  }
+
+  /** A record is its components. A method such as {@code isUrgent()} adds nothing to its JSON. */
+  private static final class ComponentsOnly extends BeanSerializerModifier {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public List<BeanPropertyWriter> changeProperties(
+        SerializationConfig config, BeanDescription bean, List<BeanPropertyWriter> properties) {
+      if (bean.getBeanClass().isRecord()) {
+        List<String> components =
+            Arrays.stream(bean.getBeanClass().getRecordComponents())
+                .map(RecordComponent::getName)
+                .toList();
+        properties.removeIf(property -> !components.contains(property.getMember().getName()));
+      }
+      return properties;
+    }
   }
 
   /** A set's own order can differ from one JVM to the next, and a digest must not. */

@@ -1,0 +1,58 @@
+package dev.writ.core.engine;
+
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.plan.FlowValue;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.flow.Flow;
+import dev.writ.json.JsonObject;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Compiles flows and restores stored plans, keeping the most recent so that runs share them. */
+final class Plans {
+  private static final int KEPT = 64;
+
+  private final Settings settings;
+
+  /** By flow, and by stored document. */
+  private final Map<Object, PlanValue> recent =
+      Collections.synchronizedMap(
+          new LinkedHashMap<>(KEPT, 0.75f, true) {
+            @Override
+            protected boolean removeEldestEntry(Map.Entry<Object, PlanValue> eldest) {
+              return size() > KEPT;
+            }
+          });
+
+  Plans(Settings settings) {
+    this.settings = settings;
+  }
+
+  PlanValue compile(Flow flow) {
+    return cached(
+        flow,
+        () -> {
+          PlanValue plan =
+              Compiler.compile(
+                  (FlowValue) flow, settings.catalog().signatures(), settings.limits());
+          recent.put(plan.toJson(), plan);
+          return plan;
+        });
+  }
+
+  PlanValue restore(JsonObject stored) {
+    return cached(stored, () -> Compiler.restore(stored));
+  }
+
+  /** Compiles outside the map's lock; two threads may both compile, to the same result. */
+  private PlanValue cached(Object key, Supplier<PlanValue> compile) {
+    PlanValue plan = recent.get(key);
+    if (plan == null) {
+      plan = compile.get();
+      recent.put(key, plan);
+    }
+    return plan;
+  }
+}

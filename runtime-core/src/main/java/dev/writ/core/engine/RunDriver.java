@@ -1,0 +1,360 @@
+package dev.writ.core.engine;
+
+import dev.writ.core.journal.Draft;
+import dev.writ.core.snapshot.RunValue;
+import dev.writ.core.state.Answers;
+import dev.writ.core.state.Decider;
+import dev.writ.core.state.Decision;
+import dev.writ.core.state.Pins;
+import dev.writ.core.state.RunState;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.run.Run;
+import dev.writ.run.RunStatus;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out the decider's decisions for one run.
+ *
+ * <p>Everything happens under the run's lock, and the host's code never does. Recorded events take
+ * effect in memory at once and are committed where the world could notice: before a write, before a
+ * caller or listener sees them, when the run comes to rest, and otherwise within milliseconds.
+ *
+ * <p>A store failure is handled like a crash. The state and every entry into a step are dropped,
+ * and the run is read again after a back-off. Only writes in flight survive, so that an outcome
+ * which this process learns is not lost.
+ */
+final class RunDriver {
+  private static final Logger LOG = LoggerFactory.getLogger(RunDriver.class);
+  private static final Duration COMMIT_DELAY = Duration.ofMillis(5);
+
+  private final Engine engine;
+  private final RunKey key;
+  private final RunLog log;
+  private final RunLock lock;
+  private final Entries entries;
+  private final Flights flights;
+  private final LookUps lookUps;
+  private final Setbacks setbacks = new Setbacks();
+
+  /** Whether this runtime is taking the run forward. Awaiting a run means waiting for false. */
+  private boolean driving;
+
+  /** Whether the host's code and ceiling have been checked since the run was read or resumed. */
+  private boolean checked;
+
+  /** Whether that check is part of a resume, which lifts blocks and asks look-up hooks. */
+  private boolean resuming;
+
+  private @Nullable Future<?> delayedCommit;
+
+  RunDriver(Engine engine, RunKey key) {
+    this.engine = engine;
+    this.key = key;
+    this.log = new RunLog(engine.store().journal(), key, engine.plans());
+    this.entries = new Entries(this);
+    this.flights = new Flights(this);
+    this.lookUps = new LookUps(this);
+    this.lock = new RunLock(engine.settings().listeners(), this::hasWork);
+  }
+
+  private boolean hasWork() {
+    return driving || !entries.isEmpty() || !flights.isEmpty() || !lookUps.isEmpty();
+  }
+
+  <T> T locked(Supplier<T> action) {
+    try {
+      return lock.hold(action);
+    } finally {
+      if (!isBusy()) {
+        engine.release(key, 0);
+      }
+    }
+  }
+
+  /**
+   * Does work that has no caller to tell. A failure has been logged, and is tried again if it can
+   * be.
+   */
+  Optional<Failure> inBackground(Runnable action) {
+    return locked(
+        () -> {
+          try {
+            action.run();
+            return Optional.empty();
+          } catch (WritException e) {
+            return Optional.of(e.failure());
+          }
+        });
+  }
+
+  boolean exists() {
+    if (!log.isLoaded()) {
+      checked = false;
+      guarded(
+          () -> {
+            log.history();
+            flights.recordReports();
+          });
+    }
+    return !log.history().links().isEmpty();
+  }
+
+  RunState state() {
+    if (!exists()) {
+      driving = false;
+      log.forget();
+      throw new WritException(ErrorCode.NOT_FOUND, "There is no run " + key + " in this store.");
+    }
+    return log.history().state();
+  }
+
+  void create(Draft started) {
+    record(List.of(started));
+    advance();
+  }
+
+  /**
+   * Resumes the run if it was unfinished when this runtime was built, and nobody has done so yet.
+   */
+  void recover() {
+    if (engine.recovery().claim(key)) {
+      resume();
+    }
+  }
+
+  void resume() {
+    engine.recovery().claim(key);
+    checked = false;
+    resuming = true;
+    advance();
+  }
+
+  /**
+   * Records an answer to a wait. An expiry that is due comes first, and stands if the answer is
+   * refused.
+   */
+  void answer(Function<RunState, List<Draft>> answer) {
+    record(Answers.expire(state(), engine.settings().now()));
+    try {
+      record(answer.apply(state()));
+    } finally {
+      if (engine.settings().autoResume() || driving) {
+        advance();
+      }
+      commit();
+    }
+  }
+
+  /** From here until the run comes to rest, a store failure is tried again. */
+  void takeCharge() {
+    driving = true;
+  }
+
+  /**
+   * Takes the run as far as it goes without the host's code, and starts that where it is needed.
+   */
+  void advance() {
+    takeCharge();
+    RunState state = state();
+    if (!engine.isClosing()) {
+      guarded(() -> decide(state));
+    }
+    if (entries.isEmpty() && lookUps.isEmpty()) {
+      commit();
+      setbacks.clear();
+      driving = false;
+    } else {
+      commitSoon();
+    }
+  }
+
+  private void decide(RunState state) {
+    Settings settings = engine.settings();
+    if (!checked) {
+      checked = true;
+      record(Pins.check(state, settings.catalog().signatures(), settings.ceiling(), resuming));
+      if (resuming && state.status() != RunStatus.BLOCKED) {
+        state.openWaits().forEach(wait -> lookUps.start(state.effect(wait.call())));
+      }
+    }
+    Decision next;
+    do {
+      next = Decider.decide(state, settings.now(), settings.limits());
+      record(next.events());
+    } while (!next.events().isEmpty() || entries.stop(next.stop()));
+    next.enter().forEach(entries::enter);
+    if (settings.autoResume()) {
+      engine.wakeAt(key, state.nextExpiry());
+    }
+  }
+
+  void record(List<Draft> events) {
+    guarded(() -> events.forEach(event -> log.history().append(event, engine.settings().now())));
+  }
+
+  void commit() {
+    if (delayedCommit != null) {
+      delayedCommit.cancel(false);
+      delayedCommit = null;
+    }
+    if (log.hasUncommitted()) {
+      guarded(() -> log.commit().forEach(link -> lock.publish(link.event())));
+      setbacks.clear();
+    }
+    if (log.isLoaded()) {
+      resuming &= !checked;
+      flights.forgetReported();
+    }
+  }
+
+  void commitSoon() {
+    if (delayedCommit == null && log.hasUncommitted()) {
+      delayedCommit = engine.workers().after(COMMIT_DELAY, () -> inBackground(this::commit));
+    }
+  }
+
+  /** Runs something that changes the history, and drops the history if it fails. */
+  private void guarded(Runnable change) {
+    try {
+      change.run();
+    } catch (RuntimeException | Error e) {
+      WritException error =
+          e instanceof WritException known
+              ? known
+              : new WritException(ErrorCode.INTERNAL, "Writ failed in run " + key + ": " + e, e);
+      if (setbacks.add(error)) {
+        startOver(error);
+      }
+      throw error;
+    }
+  }
+
+  private void startOver(WritException error) {
+    log.forget();
+    entries.abandonAll();
+    lookUps.abandonAll();
+    flights.abandonReads();
+    Optional<Duration> pause = setbacks.pause();
+    if (driving && pause.isPresent()) {
+      LOG.warn("Run {} will be tried again: {}", key, error.getMessage());
+      var unused = engine.workers().after(pause.get(), () -> inBackground(this::retry));
+    } else if (driving) {
+      driving = false;
+      LOG.error(
+          "Run {} cannot go on: {}",
+          key,
+          error.getMessage(),
+          error.code().equals(ErrorCode.INTERNAL) ? error : null);
+    }
+  }
+
+  private void retry() {
+    if (driving) {
+      advance();
+    }
+  }
+
+  /** The run as the journal has it. */
+  Run snapshot() {
+    state();
+    commit();
+    Engine owner = engine;
+    RunKey run = key;
+    return new RunValue(log.history(), timeout -> owner.with(run, driver -> driver.await(timeout)));
+  }
+
+  private Run await(@Nullable Duration timeout) {
+    Deadline deadline = Deadline.after(timeout);
+    inBackground(
+        () -> {
+          setbacks.giveAnotherChance();
+          recover();
+          if (driving || engine.settings().autoResume()) {
+            advance();
+          }
+        });
+    return locked(
+        () -> {
+          if (lock.isInListener()) {
+            throw new WritException(
+                ErrorCode.INVALID_USE, "A listener cannot await the run that it is hearing about.");
+          }
+          try {
+            if (!lock.await(
+                () ->
+                    engine.isClosing()
+                        || setbacks.verdict().isPresent()
+                        || (!driving && lock.isDelivered()),
+                deadline)) {
+              throw new WritException(
+                  ErrorCode.TIMEOUT,
+                  "Run " + key + " is still going after " + timeout + ". It was not cancelled.");
+            }
+          } catch (InterruptedException e) {
+            throw RunLock.interrupted(e);
+          }
+          engine.checkOpen();
+          setbacks
+              .verdict()
+              .ifPresent(
+                  error -> {
+                    throw new WritException(error.code(), error.failure().message(), error);
+                  });
+          return snapshot();
+        });
+  }
+
+  /** Lets writes in flight finish until the deadline, then stops everything. */
+  void drain(Deadline deadline) {
+    inBackground(
+        () -> {
+          try {
+            lock.await(() -> !flights.awaitsAnyWrite(), deadline);
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+          entries.abandonAll();
+          lookUps.abandonAll();
+          flights.interruptAll();
+        });
+  }
+
+  /** Commits what the last threads left. */
+  void close() {
+    inBackground(this::advance);
+  }
+
+  boolean isBusy() {
+    return lock.isBusy();
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  RunLock lock() {
+    return lock;
+  }
+
+  Entries entries() {
+    return entries;
+  }
+
+  Flights flights() {
+    return flights;
+  }
+
+  LookUps lookUps() {
+    return lookUps;
+  }
+}

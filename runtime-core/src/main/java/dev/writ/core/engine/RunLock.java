@@ -1,0 +1,125 @@
+package dev.writ.core.engine;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.Event;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The lock of one run, and its way to the listeners. Events are queued under the lock and delivered
+ * by whoever releases it, one thread at a time. So listeners see a run's events in order, may call
+ * back into the runtime, and slow the run down instead of letting a queue grow.
+ */
+final class RunLock {
+  private static final Logger LOG = LoggerFactory.getLogger(RunLock.class);
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition changed = lock.newCondition();
+  private final List<Consumer<Event>> listeners;
+  private final BooleanSupplier hasWork;
+  private final Queue<Event> outbox = new ArrayDeque<>();
+  private @Nullable Thread deliverer;
+  private volatile boolean busy;
+
+  /** A lock for a run that is busy while it has work, or events that listeners have yet to see. */
+  RunLock(List<Consumer<Event>> listeners, BooleanSupplier hasWork) {
+    this.listeners = listeners;
+    this.hasWork = hasWork;
+  }
+
+  <T> T hold(Supplier<T> action) {
+    lock.lock();
+    try {
+      return action.get();
+    } finally {
+      if (lock.getHoldCount() == 1) {
+        deliver();
+      }
+      unlock();
+    }
+  }
+
+  private void unlock() {
+    busy = hasWork.getAsBoolean() || !isDelivered();
+    changed.signalAll();
+    lock.unlock();
+  }
+
+  private void deliver() {
+    while (deliverer == null && !outbox.isEmpty()) {
+      deliverer = Thread.currentThread();
+      Event event = outbox.remove();
+      unlock();
+      try {
+        listeners.forEach(listener -> tell(listener, event));
+      } finally {
+        lock.lock();
+        deliverer = null;
+      }
+    }
+  }
+
+  private static void tell(Consumer<Event> listener, Event event) {
+    try {
+      listener.accept(event);
+    } catch (RuntimeException | Error e) {
+      LOG.warn("A listener failed on event {}", event, e);
+    }
+  }
+
+  /** Queues a durable event. The lock is held. */
+  void publish(Event event) {
+    if (!listeners.isEmpty()) {
+      outbox.add(event);
+    }
+  }
+
+  boolean isDelivered() {
+    return deliverer == null && outbox.isEmpty();
+  }
+
+  boolean isInListener() {
+    return Thread.currentThread().equals(deliverer);
+  }
+
+  /** Safe to ask without the lock. */
+  boolean isBusy() {
+    return busy;
+  }
+
+  /** Lets go of the lock until the condition holds. Returns false if the deadline comes first. */
+  boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
+    while (!condition.getAsBoolean()) {
+      if (deadline.nanosLeft() <= 0) {
+        return false;
+      }
+      changed.awaitNanos(deadline.nanosLeft());
+    }
+    return true;
+  }
+
+  /** Like {@link #await}, for a step: whatever interrupts one also makes its condition hold. */
+  void awaitUninterruptibly(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
+      changed.awaitUninterruptibly();
+    }
+  }
+
+  static WritException interrupted(InterruptedException e) {
+    Thread.currentThread().interrupt();
+    return new WritException(
+        ErrorCode.CANCELLED,
+        "The thread was interrupted while it waited. No run was cancelled.",
+        e);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.writ.core.engine;
+
+import dev.writ.core.gate.Thrown;
+import dev.writ.core.journal.Link;
+import dev.writ.core.state.History;
+import dev.writ.core.state.RunState;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.run.RunSummary;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's history in memory, and how much of it the journal has. After any failure the memory is
+ * dropped and read again, because only the journal knows whether an append happened.
+ */
+final class RunLog {
+  private final Journal journal;
+  private final RunKey key;
+  private final Plans plans;
+  private @Nullable History history;
+  private int committed;
+
+  RunLog(Journal journal, RunKey key, Plans plans) {
+    this.journal = journal;
+    this.key = key;
+    this.plans = plans;
+  }
+
+  boolean isLoaded() {
+    return history != null;
+  }
+
+  /** The history, which is empty if there is no such run. */
+  History history() {
+    if (history == null) {
+      List<Entry> entries = call(() -> journal.read(key.tenant(), key.id()));
+      History read = new History(key.tenant(), key.id(), plans::restore);
+      entries.forEach(entry -> read(read, entry));
+      committed = entries.size();
+      history = read;
+    }
+    return history;
+  }
+
+  private void read(History into, Entry entry) {
+    try {
+      into.read(Json.parse(entry.body()).asObject(), Long.MAX_VALUE);
+    } catch (RuntimeException e) {
+      if (e instanceof WritException known && known.code().equals(ErrorCode.STORE_TOO_NEW)) {
+        throw known;
+      }
+      throw new WritException(
+          ErrorCode.STORE_CORRUPT,
+          "Run "
+              + key
+              + " is damaged at event "
+              + entry.sequence()
+              + ". "
+              + e.getMessage()
+              + " Restore the store from a backup; other runs are not affected.",
+          e);
+    }
+  }
+
+  boolean hasUncommitted() {
+    return history != null && history.links().size() > committed;
+  }
+
+  /** Makes every event durable, and returns those that were not. */
+  List<Link> commit() {
+    if (!hasUncommitted()) {
+      return List.of();
+    }
+    List<Link> links = history().links();
+    List<Link> fresh = List.copyOf(links.subList(committed, links.size()));
+    RunState state = history().state();
+    RunSummary summary =
+        RunSummary.of(
+            key.tenant(),
+            key.id(),
+            state.setup().plan().name(),
+            state.status(),
+            links.get(0).event().time(),
+            links.get(links.size() - 1).event().time());
+    List<Entry> entries = fresh.stream().map(Link::entry).toList();
+    committed +=
+        call(
+            () -> {
+              journal.append(summary, entries);
+              return entries.size();
+            });
+    return fresh;
+  }
+
+  void forget() {
+    history = null;
+  }
+
+  /** A pending interrupt is held back, since it would close a store's file channel. */
+  private static <T> T call(Supplier<T> store) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      return store.get();
+    } catch (RuntimeException e) {
+      throw storeError(e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  static WritException storeError(RuntimeException e) {
+    return e instanceof WritException known
+        ? known
+        : new WritException(ErrorCode.STORE_FAILED, "The store failed: " + Thrown.describe(e), e);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.writ.core.engine;
+
+import dev.writ.RunRequest;
+import dev.writ.Runs;
+import dev.writ.core.state.Actor;
+import dev.writ.core.state.Answers;
+import dev.writ.core.state.EffectState;
+import dev.writ.core.state.Effects;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.JsonObject;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import dev.writ.run.Wait;
+import java.io.InputStream;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the host's requests into events for one tenant's runs. */
+class TenantRuns implements Runs {
+  private final Tenant tenant;
+  private final @Nullable Engine engine;
+
+  TenantRuns(Tenant tenant, @Nullable Engine engine) {
+    this.tenant = tenant;
+    this.engine = engine;
+  }
+
+  final Engine engine() {
+    if (engine == null) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "This runtime has no store, so it can only plan. Give its builder one, such as DuckDbStore.open(folder) or Store.inMemory().");
+    }
+    engine.checkOpen();
+    return engine;
+  }
+
+  @Override
+  public Run start(RunRequest request) {
+    Admission admission =
+        new Admission(
+            tenant, request, engine().plans().compile(request.flow()), engine().settings());
+    return act(
+        request.id(),
+        driver -> {
+          if (driver.exists()) {
+            admission.checkSameAs(driver.state().setup());
+            driver.resume();
+          } else {
+            driver.create(admission.started());
+          }
+        });
+  }
+
+  @Override
+  public Run run(RunId id) {
+    return act(id, RunDriver::state);
+  }
+
+  @Override
+  public List<RunSummary> list(RunQuery query) {
+    if (!query.tenant().orElse(tenant).equals(tenant)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "These are the runs of tenant " + tenant + ". List another's with Writ.tenant.");
+    }
+    return engine().store().journal().find(query.tenant(tenant));
+  }
+
+  @Override
+  public Run resume(RunId id) {
+    return act(id, RunDriver::resume);
+  }
+
+  @Override
+  public Run cancel(RunId id, String actor, String reason) {
+    Actor by = new Actor(actor, reason);
+    return act(
+        id,
+        driver -> {
+          driver.record(Answers.cancel(driver.state(), by));
+          driver.advance();
+        });
+  }
+
+  @Override
+  public Run approve(String waitId, String actor, String reason) {
+    Actor by = new Actor(actor, reason);
+    return act(
+        Answers.runOf(waitId),
+        driver -> driver.answer(state -> Answers.approve(state, waitId, by)));
+  }
+
+  @Override
+  public Run deny(String waitId, String actor, String reason) {
+    Actor by = new Actor(actor, reason);
+    return act(
+        Answers.runOf(waitId), driver -> driver.answer(state -> Answers.deny(state, waitId, by)));
+  }
+
+  @Override
+  public Run reconcile(String waitId, Reconciliation finding, String actor, String reason) {
+    JsonObject by = new Actor(actor, reason).addTo(JsonObject.EMPTY);
+    Limits limits = engine().settings().limits();
+    return act(
+        Answers.runOf(waitId),
+        driver ->
+            driver.answer(
+                state -> {
+                  EffectState effect =
+                      state.effect(Answers.find(state, waitId, Wait.Kind.IN_DOUBT).call());
+                  if (Effects.isNotApplied(finding) && driver.flights().isRunning(effect.call())) {
+                    throw new WritException(
+                        ErrorCode.STILL_RUNNING,
+                        "Call "
+                            + effect
+                            + " is still running in this process and may yet happen. Wait for it to end, or restart the host.");
+                  }
+                  return List.of(Effects.reconciled(state, effect, finding, by, limits));
+                }));
+  }
+
+  @Override
+  public InputStream artifact(String digest) {
+    return engine().store().artifacts().open(tenant, digest);
+  }
+
+  private Run act(RunId id, Consumer<RunDriver> action) {
+    return engine()
+        .with(
+            new RunKey(tenant, id),
+            driver ->
+                driver.locked(
+                    () -> {
+                      action.accept(driver);
+                      return driver.snapshot();
+                    }));
+  }
+}

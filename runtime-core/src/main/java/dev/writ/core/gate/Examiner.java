@@ -1,0 +1,130 @@
+package dev.writ.core.gate;
+
+import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.state.Call;
+import dev.writ.core.state.Clearance;
+import dev.writ.core.state.RunSetup;
+import dev.writ.core.state.RunState;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.Resolver;
+import java.util.List;
+
+/** Decides whether a call may go ahead: its schema first, then its grants, then every rule. */
+public final class Examiner {
+  /** The rule that is recorded for a call whose input is invalid. */
+  public static final String SCHEMA = "the tool's input schema";
+
+  /** The rule that is recorded for a call that its resolver refused. */
+  public static final String GRANTS = "the run's grants";
+
+  /** The rule that is recorded for a tool's own {@code askWhen}. */
+  public static final String ASK_WHEN = "the tool's askWhen condition";
+
+  private Examiner() {}
+
+  /** Gives an input the form that a tool's resolver gives it. */
+  @FunctionalInterface
+  public interface Resolution {
+    JsonValue apply(ToolValue<?> tool, JsonValue input) throws Exception;
+  }
+
+  /** Examines a call against the world as it is now. */
+  public static Clearance examine(Request request, StepHandle handle) {
+    RunSetup run = handle.read(RunState::setup);
+    List<PolicyValue> policies = handle.read(state -> run.policies(state.ceiling()));
+    return examine(request, policies, (tool, input) -> resolve(tool, input, run, policies));
+  }
+
+  public static Clearance examine(
+      Request request, List<PolicyValue> policies, Resolution resolution) {
+    Call call = request.call();
+    ToolValue<?> tool = request.tool();
+    if (request.draw() != null) {
+      return new Clearance(call.input(), Ruling.ALLOWED, null);
+    } else if (tool == null) {
+      return refused(
+          call.input(),
+          "the step's tools",
+          new Failure(
+              ErrorCode.DENIED,
+              call.tool() + " is not one of this step's tools. Add it with Step.tools."));
+    }
+    JsonValue input;
+    try {
+      // A record's constructor may fill in or tidy values, and rules must see what the tool will.
+      input = Json.from(tool.decode(call.input()));
+    } catch (WritException e) {
+      return refused(call.input(), SCHEMA, e.failure());
+    }
+    try {
+      input = resolution.apply(tool, input);
+    } catch (Exception e) {
+      return refused(
+          input,
+          GRANTS,
+          e instanceof WritException known
+              ? known.failure()
+              : new Failure(
+                  ErrorCode.DENIED, "The call could not be checked: " + Thrown.describe(e)));
+    }
+    return judge(tool.signature(), input, policies, asks(tool, input));
+  }
+
+  /** Applies every policy's rules, on top of what the tool itself ruled. */
+  public static Clearance judge(
+      Signature tool, JsonValue input, List<PolicyValue> policies, Ruling own) {
+    Ruling ruling =
+        policies.stream()
+            .map(policy -> policy.judge(tool.name(), tool.actions(), input))
+            .reduce(own, Ruling::and);
+    if (ruling.decision() == Ruling.Decision.DENY) {
+      return refused(
+          input,
+          ruling.rule(),
+          new Failure(
+              ErrorCode.DENIED, "The call to " + tool.name() + " is denied by " + ruling.rule()));
+    }
+    return new Clearance(input, ruling, null);
+  }
+
+  private static Clearance refused(JsonValue input, String rule, Failure why) {
+    return new Clearance(input, Ruling.deny(rule), why);
+  }
+
+  private static <I> JsonValue resolve(
+      ToolValue<I> tool, JsonValue input, RunSetup run, List<PolicyValue> policies)
+      throws Exception {
+    Resolver<I> resolver = tool.resolver();
+    if (resolver == null) {
+      return input;
+    }
+    return Json.from(
+        resolver.resolve(
+            tool.decode(input),
+            new AuthorityValue(run.workspace(), policies),
+            run.pins().find(tool.name()).orElse(JsonNull.NULL)));
+  }
+
+  private static <I> Ruling asks(ToolValue<I> tool, JsonValue input) {
+    Ruling ruling = Ruling.ALLOWED;
+    for (ToolValue.Ask<I> ask : tool.asks()) {
+      try {
+        ruling =
+            ask.condition().test(tool.decode(input))
+                ? ruling.and(Ruling.ask(ASK_WHEN, ask.expires()))
+                : ruling;
+      } catch (RuntimeException | Error e) {
+        return Ruling.deny(ASK_WHEN + ", which threw " + Thrown.describe(e));
+      }
+    }
+    return ruling;
+  }
+}

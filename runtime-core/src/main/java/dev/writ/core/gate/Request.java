@@ -1,0 +1,21 @@
+package dev.writ.core.gate;
+
+import dev.writ.core.plan.Signature;
+import dev.writ.core.state.Call;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.json.JsonValue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call on its way through the gate.
+ *
+ * @param signature null if the step may not call that tool, and for the clock and randomness
+ * @param tool the code; null as above, and in a replay that was not given it
+ * @param draw for the clock and randomness, which need no tool and no authority
+ */
+public record Request(
+    Call call,
+    @Nullable Signature signature,
+    @Nullable ToolValue<?> tool,
+    @Nullable Supplier<JsonValue> draw) {}

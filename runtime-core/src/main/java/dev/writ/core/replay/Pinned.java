@@ -1,0 +1,58 @@
+package dev.writ.core.replay;
+
+import dev.writ.core.json.JsonPaths;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.state.RunSetup;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import dev.writ.replay.Difference;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Compares what a replay starts from with what its recording started from. */
+final class Pinned {
+  private Pinned() {}
+
+  static Optional<Difference> compare(RunSetup then, RunSetup now) {
+    return inputs(then, now)
+        .or(() -> DifferenceValue.between("", "policy", grants(then), grants(now)))
+        .or(() -> signatures(then, now));
+  }
+
+  private static Optional<Difference> inputs(RunSetup then, RunSetup now) {
+    try {
+      return DifferenceValue.between("", "inputs", then.inputs(), now.plan().bind(then.given()));
+    } catch (WritException e) {
+      return DifferenceValue.between("", "inputs", then.given(), e.getMessage());
+    }
+  }
+
+  /**
+   * Rules are applied again, but a grant cannot be: that takes the files and commands themselves.
+   */
+  private static JsonObject grants(RunSetup run) {
+    return run.plan().policy().toJson().with("deny", null).with("ask", null);
+  }
+
+  private static Optional<Difference> signatures(RunSetup then, RunSetup now) {
+    return new TreeMap<>(then.plan().signatures())
+        .values().stream()
+            .flatMap(
+                signature -> {
+                  Signature today =
+                      now.plan().signatures().getOrDefault(signature.name(), signature);
+                  return DifferenceValue.between(
+                      "",
+                      JsonPaths.member("tools", signature.name()),
+                      contract(signature),
+                      contract(today))
+                      .stream();
+                })
+            .findFirst();
+  }
+
+  /** Replay is how a new version is tested, and what code asks for or calls shows in its calls. */
+  private static JsonObject contract(Signature signature) {
+    return signature.toJson().with("version", null).with("asks", null).with("tools", null);
+  }
+}

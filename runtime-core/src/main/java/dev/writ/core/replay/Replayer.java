@@ -1,0 +1,233 @@
+package dev.writ.core.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.gate.Gate;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.plan.FlowValue;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.state.Decider;
+import dev.writ.core.state.Ending;
+import dev.writ.core.state.EventType;
+import dev.writ.core.state.Fields;
+import dev.writ.core.state.RunSetup;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepEnd;
+import dev.writ.core.state.StepStart;
+import dev.writ.core.state.StepState;
+import dev.writ.core.tool.Catalog;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.JsonValue;
+import dev.writ.replay.Difference;
+import dev.writ.replay.Replay;
+import dev.writ.replay.Verdict;
+import dev.writ.run.Effect;
+import dev.writ.run.RunStatus;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives one replay, on the caller's thread.
+ *
+ * <p>It begins the steps that the recording began, each as soon as its needs allow, and only then
+ * lets the decider finish the run. So the order in which parallel steps happened to finish, and the
+ * moment at which a failure or a cancel stopped the others, are not differences.
+ */
+final class Replayer {
+  private final Recording recording;
+  private final RunState recorded;
+  private final List<String> caveats;
+  private final Catalog catalog;
+  private final Limits limits;
+
+  private record ReplayValue(
+      Verdict verdict, List<Difference> differences, List<String> warnings, List<Effect> effects)
+      implements Replay {}
+
+  Replayer(Recording recording, List<String> caveats, Catalog catalog, Limits limits) {
+    this.recording = recording;
+    this.recorded = recording.state();
+    this.caveats = caveats;
+    this.catalog = catalog;
+    this.limits = limits;
+  }
+
+  Replay replay(@Nullable FlowValue flow) {
+    RunSetup then = recorded.setup();
+    Map<String, Signature> signatures = new HashMap<>(then.plan().signatures());
+    signatures.putAll(catalog.signatures());
+    PlanValue plan =
+        flow == null
+            ? withTodaysSignatures(then.plan(), signatures)
+            : Compiler.compile(flow, signatures, limits);
+    List<String> warnings = new ArrayList<>(caveats);
+    for (Signature used : plan.signatures().values()) {
+      if (!used.isTool() && catalog.step(used.name()) == null) {
+        throw new WritException(
+            ErrorCode.TOOL_MISSING,
+            "Replay runs the code of Java step "
+                + used.name()
+                + ", and was not given it. Replay this envelope from Java, and pass the step.");
+      } else if (used.isTool() && catalog.tool(used.name()) == null) {
+        warnings.add(
+            "Tool "
+                + used.name()
+                + " was not given, so its schema and its own conditions were not compared.");
+      }
+    }
+    RunState state =
+        new RunState(
+            new RunSetup(
+                then.tenant(),
+                then.id(),
+                then.mode(),
+                plan,
+                then.given(),
+                then.workspace(),
+                then.pins(),
+                then.ceiling()));
+    Optional<Difference> difference =
+        Pinned.compare(then, state.setup()).or(() -> steps(state)).or(() -> end(state));
+    Verdict verdict =
+        difference.isPresent()
+            ? Verdict.UNACCEPTABLE
+            : !caveats.isEmpty()
+                ? Verdict.NON_CERTIFIABLE
+                : warnings.isEmpty() ? Verdict.ACCEPTABLE : Verdict.ACCEPTABLE_WITH_WARNINGS;
+    return new ReplayValue(
+        verdict, difference.stream().toList(), List.copyOf(warnings), List.copyOf(state.effects()));
+  }
+
+  private static PlanValue withTodaysSignatures(PlanValue plan, Map<String, Signature> signatures) {
+    Map<String, JsonValue> used = new HashMap<>();
+    for (String name : plan.signatures().keySet()) {
+      Signature today = requireNonNull(signatures.get(name));
+      used.put(name, today.toJson());
+      today.tools().forEach(tool -> used.put(tool, requireNonNull(signatures.get(tool)).toJson()));
+    }
+    return Compiler.restore(plan.toJson().with("signatures", used));
+  }
+
+  private Optional<Difference> steps(RunState state) {
+    Deque<StepState> queue = new ArrayDeque<>(recorded.begun());
+    // A step is put back when today's manifest makes it wait for one that was recorded later.
+    for (int putBack = 0; putBack < queue.size(); ) {
+      StepState then = queue.remove();
+      Optional<StepState> now = state.findStep(then.id()).filter(state.ready()::contains);
+      if (now.isEmpty()) {
+        queue.add(then);
+        putBack++;
+        continue;
+      }
+      putBack = 0;
+      Optional<Difference> difference = step(state, then, now.get());
+      if (difference.isPresent()) {
+        return difference;
+      }
+    }
+    return queue.stream()
+        .findFirst()
+        .flatMap(missing -> DifferenceValue.between(missing.id(), "status", status(missing), null));
+  }
+
+  private Optional<Difference> step(RunState state, StepState then, StepState now) {
+    state.apply(StepStart.begin(state, now, limits));
+    Optional<Difference> difference =
+        DifferenceValue.between(now.id(), "uses", then.spec().uses(), now.spec().uses());
+    if (difference.isPresent() || now.isFinished() || !then.wasEntered()) {
+      return difference.or(() -> outcome(then, now));
+    }
+    return DifferenceValue.between(now.id(), "input", then.input(), now.input())
+        .or(() -> execute(state, then, now));
+  }
+
+  private Optional<Difference> execute(RunState state, StepState then, StepState now) {
+    RecordedWorld world = new RecordedWorld(recording, then, state);
+    Ending ending =
+        world.isOver()
+            ? new Ending.Abandoned()
+            : Gate.enter(now.id(), world, world, new Gate.Host(catalog, limits, Clock.systemUTC()));
+    if (ending instanceof Ending.Diverged diverged) {
+      return DifferenceValue.between(
+          now.id(), "status", status(then), diverged.failure().message());
+    } else if (world.difference().isPresent()) {
+      return world.difference();
+    } else if (recording.wasCutShort(then)) {
+      then.failure()
+          .ifPresent(
+              why ->
+                  state.apply(
+                      (then.status().orElseThrow() == RunStatus.FAILED
+                              ? EventType.STEP_FAILED
+                              : EventType.STEP_CANCELLED)
+                          .draft(now, Fields.error(why))));
+      return Optional.empty();
+    }
+    StepEnd.end(state, now, ending, limits).forEach(state::apply);
+    return outcome(then, now);
+  }
+
+  private static Optional<Difference> outcome(StepState then, StepState now) {
+    return outcome(now.id(), status(then), then.failure(), status(now), now.failure())
+        .or(
+            () ->
+                DifferenceValue.between(
+                    now.id(), "output", then.output().orElse(null), now.output().orElse(null)));
+  }
+
+  /** Messages are shown and not compared, since their wording is not stable. */
+  private static Optional<Difference> outcome(
+      String step,
+      String then,
+      Optional<Failure> thenFailure,
+      String now,
+      Optional<Failure> nowFailure) {
+    if (then.equals(now) && thenFailure.map(Failure::code).equals(nowFailure.map(Failure::code))) {
+      return Optional.empty();
+    }
+    return DifferenceValue.between(
+        step,
+        "status",
+        then + thenFailure.map(why -> " (" + why + ")").orElse(""),
+        now + nowFailure.map(why -> " (" + why + ")").orElse(""));
+  }
+
+  private Optional<Difference> end(RunState state) {
+    Optional<Difference> added =
+        state.steps().stream()
+            .filter(step -> recorded.findStep(step.id()).isEmpty())
+            .findFirst()
+            .flatMap(step -> DifferenceValue.between(step.id(), "uses", null, step.spec().uses()));
+    if (added.isPresent() || !recorded.status().isFinished()) {
+      return added;
+    }
+    recorded
+        .cancellation()
+        .ifPresent(why -> state.apply(EventType.CANCEL_REQUESTED.draft(Fields.error(why))));
+    // Every approval is closed by now, so the time decides nothing.
+    Decider.decide(state, Instant.EPOCH, limits).events().forEach(state::apply);
+    return outcome(
+            "",
+            recorded.status().toString(),
+            recorded.failure(),
+            state.status().toString(),
+            state.failure())
+        .or(() -> DifferenceValue.between("", "outputs", recorded.outputs(), state.outputs()));
+  }
+
+  private static String status(StepState step) {
+    return step.status().orElseThrow().toString();
+  }
+}

@@ -1,0 +1,181 @@
+package dev.writ.core.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.journal.Link;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.state.History;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Problem;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.run.RunId;
+import dev.writ.run.Tenant;
+import java.io.BufferedReader;
+import java.io.BufferedWriter;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Reader;
+import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The envelope format: JSON Lines in UTF-8. A header names the run, each event follows exactly as
+ * the journal holds it, and a trailer gives the count and the chain's head.
+ */
+public final class EnvelopeFile {
+  private static final int FORMAT = 1;
+
+  private final Path file;
+  private final long maxEventBytes;
+  private int lineNumber;
+
+  private EnvelopeFile(Path file, Limits limits) {
+    this.file = file;
+    // An event holds up to two payloads; the first holds a manifest, its tools' schemas and inputs.
+    this.maxEventBytes =
+        Math.min(Integer.MAX_VALUE / 2, 3L * limits.payloadBytes() + 4L * limits.manifestBytes());
+  }
+
+  static void write(List<Link> links, Path file) {
+    Link last = links.get(links.size() - 1);
+    Path target = file.toAbsolutePath();
+    Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
+    try {
+      if (Files.isDirectory(target)) {
+        throw new IOException("it is a folder");
+      }
+      Files.createDirectories(requireNonNull(target.getParent()));
+      try (FileOutputStream bytes = new FileOutputStream(partial.toFile());
+          Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8))) {
+        out.write(header(last.event().tenant(), last.event().run()) + "\n");
+        for (Link link : links) {
+          out.write(link.line() + "\n");
+        }
+        out.write(trailer(links.size(), last.hash()) + "\n");
+        out.flush();
+        bytes.getFD().sync();
+        Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(partial);
+      }
+    } catch (IOException e) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Could not write the envelope to " + file + ": " + e.getMessage(),
+          e);
+    }
+  }
+
+  private static JsonObject header(Tenant tenant, RunId run) {
+    return Json.object()
+        .with("envelope", FORMAT)
+        .with("tenant", tenant.name())
+        .with("run", run.value());
+  }
+
+  private static JsonObject trailer(int events, String head) {
+    return Json.object().with("events", events).with("head", head);
+  }
+
+  /** Reads and verifies an envelope. */
+  public static History read(Path file, Limits limits) {
+    EnvelopeFile reader = new EnvelopeFile(file, limits);
+    try (BufferedReader in = Files.newBufferedReader(file)) {
+      return reader.read(in);
+    } catch (NoSuchFileException e) {
+      throw new WritException(ErrorCode.NOT_FOUND, "There is no envelope at " + file + ".", e);
+    } catch (CharacterCodingException e) {
+      throw reader.problem("An envelope is UTF-8 text, and this is not. Export it again.");
+    } catch (IOException | RuntimeException e) {
+      throw reader.problem(
+          e instanceof WritException
+              ? String.valueOf(e.getMessage())
+              : "This cannot be read as an envelope: " + e.getMessage());
+    }
+  }
+
+  private History read(Reader in) throws IOException {
+    JsonObject header =
+        next(in)
+            .filter(first -> first.find("envelope").isPresent())
+            .orElseThrow(
+                () ->
+                    invalid(
+                        "Expected an envelope's header. Make an envelope with Run.export or 'writ export'."));
+    if (header.get("envelope").asLong() > FORMAT) {
+      throw invalid("A later version of Writ wrote this envelope. Upgrade Writ.");
+    }
+    Tenant tenant = Tenant.of(header.get("tenant").asText());
+    RunId run = RunId.of(header.get("run").asText());
+    if (!header.equals(header(tenant, run))) {
+      throw invalid("The header was changed.");
+    }
+    History history = new History(tenant, run, Compiler::restore);
+    while (true) {
+      JsonObject line =
+          next(in)
+              .orElseThrow(
+                  () -> invalid("The envelope ends without its last line, so it was cut short."));
+      if (line.find("head").isEmpty()) {
+        history.read(line, maxEventBytes);
+      } else if (history.links().isEmpty()) {
+        throw invalid("The envelope has no events.");
+      } else if (!line.equals(trailer(history.links().size(), history.head()))) {
+        throw invalid(
+            "The last line does not match the "
+                + history.links().size()
+                + " events before it, so some were removed or it was changed.");
+      } else if (next(in).isPresent()) {
+        throw invalid("There is more after the envelope's last line.");
+      } else {
+        return history;
+      }
+    }
+  }
+
+  /**
+   * The next line that is not blank. Git and editors may add carriage returns and a byte-order
+   * mark.
+   */
+  private Optional<JsonObject> next(Reader in) throws IOException {
+    StringBuilder line = new StringBuilder();
+    int c = 0;
+    while (c >= 0 && line.toString().isBlank()) {
+      lineNumber++;
+      line.setLength(0);
+      for (c = in.read(); c >= 0 && c != '\n'; c = in.read()) {
+        if (c != '\uFEFF' || !line.isEmpty()) {
+          line.append((char) c);
+        }
+        if (line.length() > maxEventBytes) {
+          throw invalid("The line is longer than the payload limit allows.");
+        }
+      }
+    }
+    return Optional.of(line.toString())
+        .filter(text -> !text.isBlank())
+        .map(text -> Json.parse(text).asObject());
+  }
+
+  private static WritException invalid(String message) {
+    return new WritException(ErrorCode.INVALID_ENVELOPE, message);
+  }
+
+  private WritException problem(String message) {
+    return new WritException(
+        ErrorCode.INVALID_ENVELOPE,
+        List.of(new Problem(file.toString(), lineNumber, 1, "", message)));
+  }
+}

@@ -1,0 +1,217 @@
+package dev.writ.core.snapshot;
+
+import dev.writ.core.journal.Link;
+import dev.writ.core.state.EffectState;
+import dev.writ.core.state.History;
+import dev.writ.core.state.RunSetup;
+import dev.writ.core.state.RunState;
+import dev.writ.error.Failure;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Artifact;
+import dev.writ.run.Effect;
+import dev.writ.run.Event;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
+import dev.writ.run.RunStatus;
+import dev.writ.run.StepRun;
+import dev.writ.run.Tenant;
+import dev.writ.run.Wait;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A copy of a run's state, which stays as it is while the run goes on. */
+public final class RunValue implements Run {
+  private final RunSetup setup;
+  private final RunStatus status;
+  private final JsonObject outputs;
+  private final List<String> simulatedOutputs;
+  private final Optional<Failure> failure;
+  private final List<Wait> waits;
+  private final List<StepRun> steps;
+  private final List<EffectState> effects;
+  private final List<Artifact> artifacts;
+  private final List<Link> links;
+  private final @Nullable Awaiter awaiter;
+
+  /** Waits for the run that a copy was made from. */
+  @FunctionalInterface
+  public interface Awaiter {
+    Run await(@Nullable Duration timeout);
+  }
+
+  private record WaitValue(
+      String id,
+      Wait.Kind kind,
+      String step,
+      Optional<Effect> effect,
+      String reason,
+      Optional<Instant> expires)
+      implements Wait {}
+
+  private record StepRunValue(
+      String id,
+      RunStatus status,
+      Optional<JsonValue> output,
+      Optional<Failure> failure,
+      boolean simulated,
+      Optional<String> note)
+      implements StepRun {}
+
+  /** A copy of the history's state. Without an awaiter, as for an envelope, it never goes on. */
+  public RunValue(History history, @Nullable Awaiter awaiter) {
+    RunState state = history.state();
+    this.setup = state.setup();
+    this.status = state.status();
+    this.outputs = state.outputs();
+    this.simulatedOutputs = state.simulatedOutputs();
+    this.failure = state.failure();
+    this.waits =
+        state.openWaits().stream()
+            .<Wait>map(
+                wait ->
+                    new WaitValue(
+                        wait.id(),
+                        wait.kind(),
+                        wait.call().step(),
+                        Optional.of(state.effect(wait.call())),
+                        wait.reason(),
+                        Optional.ofNullable(wait.expires())))
+            .toList();
+    this.steps =
+        state.begun().stream()
+            .<StepRun>map(
+                step ->
+                    new StepRunValue(
+                        step.id(),
+                        step.status().orElseThrow(),
+                        step.output(),
+                        step.failure(),
+                        step.simulated(),
+                        step.note()))
+            .toList();
+    this.effects = state.effects();
+    this.artifacts = List.copyOf(state.artifacts());
+    this.links = List.copyOf(history.links());
+    this.awaiter = awaiter;
+  }
+
+  @Override
+  public RunId id() {
+    return setup.id();
+  }
+
+  @Override
+  public Tenant tenant() {
+    return setup.tenant();
+  }
+
+  @Override
+  public String flow() {
+    return setup.plan().name();
+  }
+
+  @Override
+  public String planDigest() {
+    return setup.plan().digest();
+  }
+
+  @Override
+  public RunMode mode() {
+    return setup.mode();
+  }
+
+  @Override
+  public RunStatus status() {
+    return status;
+  }
+
+  @Override
+  public JsonObject inputs() {
+    return setup.inputs();
+  }
+
+  @Override
+  public JsonObject outputs() {
+    return outputs;
+  }
+
+  @Override
+  public List<String> simulatedOutputs() {
+    return simulatedOutputs;
+  }
+
+  @Override
+  public Optional<Failure> failure() {
+    return failure;
+  }
+
+  @Override
+  public List<Wait> waits() {
+    return waits;
+  }
+
+  @Override
+  public List<StepRun> steps() {
+    return steps;
+  }
+
+  @Override
+  public List<Effect> effects() {
+    return List.copyOf(effects);
+  }
+
+  @Override
+  public List<Artifact> artifacts() {
+    return artifacts;
+  }
+
+  @Override
+  public List<Event> events() {
+    return links.stream().<Event>map(Link::event).toList();
+  }
+
+  @Override
+  public List<String> caveats() {
+    List<String> caveats = new ArrayList<>();
+    if (mode() != RunMode.LIVE) {
+      caveats.add(
+          "This is a "
+              + mode()
+              + ": nothing was dispatched, so no permission, latency or provider was exercised.");
+    }
+    if (!status.isFinished()) {
+      caveats.add("The run has not finished.");
+    }
+    effects.stream()
+        .filter(EffectState::isUnresolved)
+        .forEach(effect -> caveats.add("The outcome of " + effect + " is unknown."));
+    return List.copyOf(caveats);
+  }
+
+  @Override
+  public Run await() {
+    return awaiter == null ? this : awaiter.await(null);
+  }
+
+  @Override
+  public Run await(Duration timeout) {
+    return awaiter == null ? this : awaiter.await(timeout);
+  }
+
+  @Override
+  public void export(Path file) {
+    EnvelopeFile.write(links, file);
+  }
+
+  @Override
+  public String toString() {
+    return "run " + id() + " " + status + failure.map(why -> " (" + why + ")").orElse("");
+  }
+}

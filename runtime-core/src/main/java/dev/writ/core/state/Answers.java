@@ -1,0 +1,143 @@
+package dev.writ.core.state;
+
+import dev.writ.core.journal.Draft;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import dev.writ.run.RunId;
+import dev.writ.run.Wait;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Decides what an answer from outside does to a run: an approval, a refusal, a cancel, or time. */
+public final class Answers {
+  private Answers() {}
+
+  /** The run that a wait's id, or a run's, belongs to. */
+  public static RunId runOf(String waitId) {
+    return RunId.of(waitId.replaceFirst("(?s):.*", ""));
+  }
+
+  public static List<Draft> approve(RunState state, String id, Actor actor) {
+    return answer(state, id, EventType.APPROVAL_GRANTED, actor.addTo(JsonObject.EMPTY));
+  }
+
+  public static List<Draft> deny(RunState state, String id, Actor actor) {
+    return answer(
+        state,
+        id,
+        EventType.APPROVAL_DENIED,
+        actor.addTo(
+            Fields.error(
+                new Failure(ErrorCode.APPROVAL_DENIED, actor.did("The call was refused")))));
+  }
+
+  private static List<Draft> answer(RunState state, String id, EventType answer, JsonObject data) {
+    if (state.waits.closedBy(id).map(EventType::of).filter(answer::equals).isPresent()) {
+      return List.of();
+    }
+    WaitState wait = find(state, id, Wait.Kind.APPROVAL);
+    return List.of(
+        answer.draft(
+            wait.call(),
+            data.with("wait", wait.id())
+                .with("inputDigest", state.effect(wait.call()).input().digest())));
+  }
+
+  public static List<Draft> expire(RunState state, Instant now) {
+    return state.waits.expired(now).stream()
+        .map(
+            wait ->
+                EventType.APPROVAL_EXPIRED.draft(
+                    wait.call(),
+                    Fields.error(
+                            new Failure(
+                                ErrorCode.APPROVAL_EXPIRED,
+                                "Nobody approved the call to "
+                                    + wait.call().tool()
+                                    + " by "
+                                    + wait.expires()
+                                    + "."))
+                        .with("wait", wait.id())))
+        .toList();
+  }
+
+  public static List<Draft> cancel(RunState state, Actor actor) {
+    if (state.status().isFinished() || state.cancellation().isPresent()) {
+      return List.of();
+    }
+    return List.of(
+        EventType.CANCEL_REQUESTED.draft(
+            actor.addTo(
+                Fields.error(
+                    new Failure(ErrorCode.CANCELLED, actor.did("The run was cancelled"))))));
+  }
+
+  /** The open wait with this id or, given the run's id, its only open wait of this kind. */
+  public static WaitState find(RunState state, String id, Wait.Kind kind) {
+    Optional<WaitState> exact = state.waits.find(id);
+    if (exact.isPresent() && exact.get().kind().equals(kind)) {
+      return exact.get();
+    }
+    Optional<Draft> closer = state.waits.closedBy(id);
+    if (closer.isPresent()) {
+      throw closed(id, closer.get());
+    }
+    boolean byRun = id.equals(state.setup().id().value());
+    List<WaitState> candidates =
+        state.openWaits().stream().filter(wait -> byRun && wait.kind().equals(kind)).toList();
+    if (candidates.size() > 1) {
+      throw new WritException(
+          ErrorCode.AMBIGUOUS_WAIT,
+          "Run "
+              + id
+              + " has "
+              + candidates.size()
+              + " waits of kind "
+              + kind
+              + ". Name one: "
+              + list(candidates)
+              + ".");
+    } else if (candidates.isEmpty()) {
+      String open =
+          state.openWaits().isEmpty()
+              ? "The run's status is " + state.status() + "."
+              : "The run waits for " + list(state.openWaits()) + ".";
+      throw new WritException(
+          ErrorCode.NOT_FOUND, id + " names no wait of kind " + kind + ". " + open);
+    }
+    return candidates.get(0);
+  }
+
+  private static WritException closed(String id, Draft closer) {
+    if (EventType.of(closer) == EventType.APPROVAL_EXPIRED) {
+      return new WritException(
+          ErrorCode.APPROVAL_EXPIRED, "Approval " + id + " has expired, and its call was refused.");
+    }
+    String by =
+        Fields.unlessEmpty(Fields.text(closer.data(), "actor"))
+            .map(name -> ", by " + name)
+            .orElse("");
+    return new WritException(
+        ErrorCode.WAIT_CLOSED, "Wait " + id + " is already closed (" + closer.type() + by + ").");
+  }
+
+  private static String list(Collection<WaitState> waits) {
+    return waits.stream()
+        .map(
+            wait ->
+                wait.id()
+                    + " ("
+                    + wait.kind()
+                    + ", "
+                    + wait.call().tool()
+                    + " in step "
+                    + wait.call().step()
+                    + ")")
+        .collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.writ.core.state;
+
+import dev.writ.core.journal.Draft;
+import dev.writ.core.policy.Ruling;
+import dev.writ.error.Failure;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the gate made of a call.
+ *
+ * @param input the arguments in their final form, which rules, the approver and the tool all see
+ * @param refusal present exactly when the ruling denies
+ */
+public record Clearance(JsonValue input, Ruling ruling, @Nullable Failure refusal) {
+  /** The event that brings the effect into the run. */
+  public Draft requested(Call call) {
+    return EventType.EFFECT_REQUESTED.draft(
+        call,
+        (refusal == null ? Json.object() : Fields.error(refusal))
+            .with("tool", call.tool())
+            .with("input", call.input())
+            .with("inputDigest", call.inputDigest())
+            .with("idempotencyKey", call.idempotencyKey())
+            .with("resolved", input.equals(call.input()) ? null : input)
+            .with("decision", ruling.decision().toString())
+            .with("rule", Fields.unlessEmpty(ruling.rule()).orElse(null)));
+  }
+
+  static Clearance of(JsonObject data) {
+    String rule = Fields.text(data, "rule");
+    Ruling ruling =
+        switch (data.get("decision").asText()) {
+          case "allow" -> Ruling.ALLOWED;
+          case "ask" -> Ruling.ask(rule, null);
+          default -> Ruling.deny(rule);
+        };
+    return new Clearance(
+        data.find("resolved").orElse(data.get("input")), ruling, Fields.failure(data));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.writ.core.state;
+
+import dev.writ.json.JsonObject;
+
+/**
+ * One sending of an effect.
+ *
+ * @param process the process that recorded the intent, which is the only one that may send it
+ * @param reason why its outcome is unknown
+ */
+public record Dispatch(JsonObject process, Fate fate, String reason) {
+  /** What is known of a dispatch. */
+  public enum Fate {
+    /** Only its intent is recorded. */
+    PENDING,
+    /** Its outcome is unknown, and it may still be running. */
+    UNKNOWN,
+    /** Its outcome is unknown, and it has provably ended. */
+    ENDED,
+    /** A reconciliation spoke for it. Its own outcome may still arrive. */
+    RECONCILED,
+    /** Its own outcome is recorded. */
+    REPORTED
+  }
+
+  public boolean isUnresolved() {
+    return fate != Fate.RECONCILED && fate != Fate.REPORTED;
+  }
+
+  Dispatch with(Fate next) {
+    return new Dispatch(process, next, reason);
+  }
+}

@@ -1,0 +1,255 @@
+package dev.writ.core.state;
+
+import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Ruling;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
+import dev.writ.run.Reconciliation;
+import dev.writ.tool.EffectKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An effect at one moment. It is immutable, so the gate can think about one without the run's lock
+ * and then act only if it is still the current one.
+ *
+ * @param tries dispatches since the call was made or a person last reconciled it
+ * @param openWait the id of the wait that holds it up, or the empty string
+ * @param outcome present exactly when it is settled
+ */
+public record EffectState(
+    Call call,
+    EffectKind kind,
+    Clearance clearance,
+    Phase phase,
+    boolean approved,
+    List<Dispatch> sent,
+    int tries,
+    String openWait,
+    @Nullable Outcome outcome)
+    implements Effect {
+  /** Where an effect stands. */
+  public enum Phase {
+    /** Known not to have happened, and free to go on to an approval or a dispatch. */
+    OPEN,
+    /** Waits for an approval. */
+    ASKED,
+    /** Its intent is recorded and its outcome is not. */
+    SENT,
+    /** Its last dispatch has no known outcome. */
+    LOST,
+    /** Waits for a reconciliation. */
+    IN_DOUBT,
+    /** Has its result or its failure, for good. */
+    SETTLED
+  }
+
+  /** How an effect was settled: with an output or with a failure. */
+  public record Outcome(@Nullable JsonValue output, @Nullable Failure failure, boolean simulated) {}
+
+  static EffectState requested(Draft event, Map<String, Signature> signatures) {
+    JsonObject data = event.data();
+    Call call =
+        new Call(
+            event.step(),
+            data.get("effect").asText(),
+            data.get("tool").asText(),
+            data.get("input"),
+            data.get("inputDigest").asText(),
+            data.get("idempotencyKey").asText());
+    // Without a signature it is the clock, randomness, or a call that was refused for that reason.
+    EffectKind kind =
+        Optional.ofNullable(signatures.get(call.tool()))
+            .map(Signature::kind)
+            .orElse(EffectKind.READ);
+    Clearance clearance = Clearance.of(data);
+    EffectState open =
+        new EffectState(call, kind, clearance, Phase.OPEN, false, List.of(), 0, "", null);
+    return clearance.refusal() == null ? open : open.settled(data);
+  }
+
+  /** The effect after an event about it. Nothing changes an outcome; later events annotate it. */
+  EffectState after(EventType type, Draft event) {
+    JsonObject data = event.data();
+    return switch (type) {
+      case APPROVAL_REQUESTED -> from(event, Phase.OPEN).in(Phase.ASKED, data.get("wait").asText());
+      case APPROVAL_GRANTED ->
+          new EffectState(
+              call,
+              kind,
+              clearance,
+              Phase.OPEN,
+              true,
+              from(event, Phase.ASKED).sent,
+              tries,
+              "",
+              null);
+      case APPROVAL_DENIED, APPROVAL_EXPIRED, APPROVAL_VOIDED ->
+          from(event, Phase.ASKED).settled(data);
+      case EFFECT_INTENT -> intended(event);
+      case EFFECT_SUCCEEDED, EFFECT_FAILED -> reported(data).settled(data);
+      case EFFECT_LOST -> lost(data);
+      case EFFECT_IN_DOUBT -> from(event, Phase.LOST).in(Phase.IN_DOUBT, data.get("wait").asText());
+      case EFFECT_RECONCILED -> from(event, Phase.LOST, Phase.IN_DOUBT).reconciled(data);
+      default ->
+          throw new WritException(
+              ErrorCode.INTERNAL, "Event " + event.type() + " is not about an effect.");
+    };
+  }
+
+  /** The last line of defence for the first three promises: no history can hold such an intent. */
+  private EffectState intended(Draft event) {
+    Fields.check(
+        phase == Phase.OPEN || (phase == Phase.LOST && kind != EffectKind.ONCE),
+        event,
+        "would repeat or force a call");
+    Fields.check(
+        approved || clearance.ruling().decision() == Ruling.Decision.ALLOW,
+        event,
+        "has no approval");
+    Dispatch next = new Dispatch(event.data().get("process").asObject(), Dispatch.Fate.PENDING, "");
+    return with(Stream.concat(sent.stream(), Stream.of(next)).toList(), tries + 1)
+        .in(Phase.SENT, "");
+  }
+
+  private EffectState reported(JsonObject data) {
+    return data.find("dispatch").isEmpty()
+        ? this
+        : with(data, dispatch -> dispatch.with(Dispatch.Fate.REPORTED));
+  }
+
+  private EffectState lost(JsonObject data) {
+    Dispatch.Fate fate = Fields.flag(data, "ended") ? Dispatch.Fate.ENDED : Dispatch.Fate.UNKNOWN;
+    EffectState marked =
+        with(data, dispatch -> new Dispatch(dispatch.process(), fate, data.get("reason").asText()));
+    return phase == Phase.SENT && data.get("dispatch").asLong() == sent.size()
+        ? marked.in(Phase.LOST, "")
+        : marked;
+  }
+
+  private EffectState reconciled(JsonObject data) {
+    List<Dispatch> spokenFor =
+        sent.stream()
+            .map(
+                dispatch ->
+                    dispatch.isUnresolved() ? dispatch.with(Dispatch.Fate.RECONCILED) : dispatch)
+            .toList();
+    EffectState known = with(spokenFor, Fields.flag(data, "lookUp") ? tries : 0);
+    return data.get("outcome").equals(Json.from(Reconciliation.notApplied().outcome()))
+        ? known.in(Phase.OPEN, "")
+        : known.settled(data);
+  }
+
+  private EffectState from(Draft event, Phase... allowed) {
+    Fields.check(
+        List.of(allowed).contains(phase), event, "does not follow from the effect's history");
+    return this;
+  }
+
+  private EffectState settled(JsonObject data) {
+    Outcome first =
+        outcome != null
+            ? outcome
+            : new Outcome(
+                data.find("output").orElse(null),
+                Fields.failure(data),
+                Fields.flag(data, "simulated"));
+    return new EffectState(call, kind, clearance, Phase.SETTLED, approved, sent, tries, "", first);
+  }
+
+  private EffectState in(Phase next, String wait) {
+    return new EffectState(call, kind, clearance, next, approved, sent, tries, wait, outcome);
+  }
+
+  private EffectState with(JsonObject data, UnaryOperator<Dispatch> change) {
+    List<Dispatch> changed = new ArrayList<>(sent);
+    int index = (int) data.get("dispatch").asLong() - 1;
+    changed.set(index, change.apply(changed.get(index)));
+    return with(List.copyOf(changed), tries);
+  }
+
+  private EffectState with(List<Dispatch> dispatches, int count) {
+    return new EffectState(
+        call, kind, clearance, phase, approved, dispatches, count, openWait, outcome);
+  }
+
+  public boolean isWrite() {
+    return kind != EffectKind.READ;
+  }
+
+  /** Whether it was sent and nobody knows with what result. */
+  public boolean isUnresolved() {
+    return phase == Phase.SENT || phase == Phase.LOST || phase == Phase.IN_DOUBT;
+  }
+
+  /** Why the outcome of the last dispatch was unknown. */
+  public String lossReason() {
+    return sent.get(sent.size() - 1).reason();
+  }
+
+  @Override
+  public String step() {
+    return call.step();
+  }
+
+  @Override
+  public String tool() {
+    return call.tool();
+  }
+
+  @Override
+  public JsonValue input() {
+    return clearance.input();
+  }
+
+  @Override
+  public String decision() {
+    return clearance.ruling().decision().toString();
+  }
+
+  @Override
+  public Optional<String> rule() {
+    return Fields.unlessEmpty(clearance.ruling().rule());
+  }
+
+  @Override
+  public String idempotencyKey() {
+    return call.idempotencyKey();
+  }
+
+  @Override
+  public int dispatches() {
+    return sent.size();
+  }
+
+  @Override
+  public Optional<JsonValue> output() {
+    return Optional.ofNullable(outcome).map(Outcome::output);
+  }
+
+  @Override
+  public Optional<Failure> failure() {
+    return Optional.ofNullable(outcome).map(Outcome::failure);
+  }
+
+  @Override
+  public boolean simulated() {
+    return outcome != null && outcome.simulated();
+  }
+
+  @Override
+  public String toString() {
+    return call.key() + " in step " + call.step();
+  }
+}

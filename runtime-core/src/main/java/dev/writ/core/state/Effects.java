@@ -1,0 +1,168 @@
+package dev.writ.core.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Ruling;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Reconciliation;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The events that take an effect from its request to its outcome. */
+public final class Effects {
+  private Effects() {}
+
+  public static Draft ask(RunState state, EffectState effect, Ruling ruling, Instant now) {
+    Duration expires = ruling.expires();
+    return EventType.APPROVAL_REQUESTED.draft(
+        effect.call(),
+        Json.object()
+            .with("wait", state.waits.nextId(state.setup().id(), effect.call()))
+            .with("reason", ruling.rule())
+            .with(
+                "expires",
+                expires == null
+                    ? null
+                    : now.plus(expires).truncatedTo(ChronoUnit.MILLIS).toString()));
+  }
+
+  public static Draft intent(EffectState effect, JsonObject process) {
+    return EventType.EFFECT_INTENT.draft(
+        effect.call(),
+        Json.object().with("dispatch", effect.dispatches() + 1).with("process", process));
+  }
+
+  /** A result that needed no dispatch: the time, a random value, or a dry run's stand-in. */
+  public static Draft supplied(Call call, JsonValue output, boolean simulated) {
+    return EventType.EFFECT_SUCCEEDED.draft(
+        call, Json.object().with("output", output).with("simulated", simulated ? true : null));
+  }
+
+  /** A failure of an effect that is known to have changed nothing. */
+  public static Draft refused(EffectState effect, Failure why) {
+    return EventType.EFFECT_FAILED.draft(effect.call(), Fields.error(why));
+  }
+
+  public static Draft lost(EffectState effect, int dispatch, boolean ended, String reason) {
+    return EventType.EFFECT_LOST.draft(
+        effect.call(),
+        Json.object()
+            .with("dispatch", dispatch)
+            .with("ended", ended)
+            .with("reason", Fields.shorten(reason)));
+  }
+
+  public static Draft inDoubt(RunState state, EffectState effect, String reason) {
+    return EventType.EFFECT_IN_DOUBT.draft(
+        effect.call(),
+        Json.object()
+            .with("wait", state.waits.nextId(state.setup().id(), effect.call()))
+            .with("reason", Fields.shorten(reason)));
+  }
+
+  /**
+   * The event for a dispatch's report, however late it is, unless the journal already says as much.
+   */
+  public static Optional<Draft> reported(
+      RunState state, EffectState effect, int dispatch, Report report) {
+    Dispatch.Fate fate = effect.sent().get(dispatch - 1).fate();
+    if (fate == Dispatch.Fate.REPORTED) {
+      return Optional.empty();
+    } else if (report instanceof Report.Succeeded success) {
+      List<String> parents =
+          success.artifacts().isEmpty() ? List.of() : state.step(effect.step()).nearestArtifacts();
+      List<JsonObject> artifacts =
+          success.artifacts().stream()
+              .map(artifact -> artifact.toJson().with("parents", parents))
+              .toList();
+      return Optional.of(
+          EventType.EFFECT_SUCCEEDED.draft(
+              effect.call(),
+              Json.object()
+                  .with("dispatch", dispatch)
+                  .with("output", success.output())
+                  .with("artifacts", artifacts.isEmpty() ? null : artifacts)));
+    } else if (report instanceof Report.Failed failed) {
+      return failed(state, effect, dispatch, failed);
+    }
+    Report.Lost lost = (Report.Lost) report;
+    boolean news = fate == Dispatch.Fate.PENDING || (fate == Dispatch.Fate.UNKNOWN && lost.ended());
+    return news
+        ? Optional.of(lost(effect, dispatch, lost.ended(), lost.reason()))
+        : Optional.empty();
+  }
+
+  /** That one dispatch of a write failed says nothing about another whose outcome is unknown. */
+  private static Optional<Draft> failed(
+      RunState state, EffectState effect, int dispatch, Report.Failed failed) {
+    boolean anotherIsUnknown =
+        IntStream.range(0, effect.dispatches())
+            .anyMatch(i -> i != dispatch - 1 && effect.sent().get(i).isUnresolved());
+    if (anotherIsUnknown && (effect.isWrite() || dispatch < effect.dispatches())) {
+      return reported(
+          state,
+          effect,
+          dispatch,
+          new Report.Lost(
+              "Another dispatch has no known outcome, and this one failed: "
+                  + failed.failure().message(),
+              true));
+    }
+    return Optional.of(
+        EventType.EFFECT_FAILED.draft(
+            effect.call(),
+            Fields.error(failed.failure())
+                .with("dispatch", dispatch)
+                .with("mayHaveChanged", failed.mayHaveChanged() && effect.isWrite())));
+  }
+
+  /**
+   * The event for a finding about a write with an unknown outcome.
+   *
+   * @param by who found it, and why they think so
+   * @throws WritException if the result is not one that the tool could have returned
+   */
+  public static Draft reconciled(
+      RunState state, EffectState effect, Reconciliation finding, JsonObject by, Limits limits) {
+    JsonObject data =
+        by.with("outcome", finding.outcome())
+            .with("wait", Fields.unlessEmpty(effect.openWait()).orElse(null));
+    if (finding.outcome().equals(Reconciliation.compensated().outcome())) {
+      data =
+          data.with(
+              "error",
+              Fields.error(
+                      new Failure(
+                          ErrorCode.COMPENSATED,
+                          "The call to " + effect.tool() + " happened and was undone."))
+                  .get("error"));
+    } else if (!isNotApplied(finding)) {
+      Signature tool = requireNonNull(state.setup().plan().signatures().get(effect.tool()));
+      data =
+          data.with(
+              "output",
+              Payloads.output(
+                  limits,
+                  "The result given for " + effect.tool(),
+                  finding.result(),
+                  tool.output()));
+    }
+    return EventType.EFFECT_RECONCILED.draft(effect.call(), data);
+  }
+
+  public static boolean isNotApplied(Reconciliation finding) {
+    return finding.outcome().equals(Reconciliation.notApplied().outcome());
+  }
+}

@@ -1,0 +1,92 @@
+package dev.writ.core.state;
+
+import dev.writ.core.journal.Draft;
+import dev.writ.core.json.Change;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.run.RunStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what it means for a run that the host's code or ceiling may have changed since it ran.
+ */
+public final class Pins {
+  private Pins() {}
+
+  /**
+   * The events that must come before this host advances the run.
+   *
+   * @param retry whether to lift a block whose cause is gone, or can only be found by trying again
+   */
+  public static List<Draft> check(
+      RunState state,
+      Map<String, Signature> registered,
+      @Nullable PolicyValue ceiling,
+      boolean retry) {
+    List<Draft> events = new ArrayList<>();
+    if (state.status().isFinished() || state.cancellation().isPresent()) {
+      return events;
+    }
+    Optional<Failure> mismatch = mismatch(state, registered);
+    if (mismatch.isPresent()) {
+      return mismatch.equals(state.failure())
+          ? events
+          : List.of(EventType.RUN_BLOCKED.draft(Fields.error(mismatch.get())));
+    } else if (retry && state.status() == RunStatus.BLOCKED) {
+      events.add(EventType.RUN_UNBLOCKED.draft(JsonObject.EMPTY));
+    }
+    JsonObject now = document(ceiling);
+    if (!Objects.equals(now, document(state.ceiling()))) {
+      events.add(EventType.CEILING_CHANGED.draft(Json.object().with("ceiling", now)));
+    }
+    return events;
+  }
+
+  private static @Nullable JsonObject document(@Nullable PolicyValue policy) {
+    return policy == null ? null : policy.toJson();
+  }
+
+  /** Only what unfinished steps use matters, so retiring a tool strands no run that is past it. */
+  private static Optional<Failure> mismatch(RunState state, Map<String, Signature> registered) {
+    Map<String, Signature> pinned = state.setup().plan().signatures();
+    return state.steps().stream()
+        .filter(step -> !step.isFinished())
+        .map(step -> step.spec.uses())
+        .distinct()
+        .map(pinned::get)
+        .filter(Objects::nonNull)
+        .flatMap(used -> Stream.concat(Stream.of(used), used.tools().stream().map(pinned::get)))
+        .flatMap(signature -> compare(signature, registered.get(signature.name())).stream())
+        .findFirst();
+  }
+
+  private static Optional<Failure> compare(Signature pinned, @Nullable Signature now) {
+    String what = (pinned.isTool() ? "Tool " : "Step ") + pinned.name();
+    if (now == null) {
+      return Optional.of(
+          new Failure(
+              ErrorCode.TOOL_MISSING,
+              what
+                  + " is not registered. Resume the run in a host that has it, or cancel the run."));
+    }
+    // Whether the tool asks is policy, and a tightened policy applies to a run without blocking it.
+    return Change.between("", pinned.toJson().with("asks", null), now.toJson().with("asks", null))
+        .map(
+            change ->
+                new Failure(
+                    ErrorCode.TOOL_CHANGED,
+                    "%s has changed since the run started: %s was %s and is now %s. Resume the run with the earlier code, or cancel it."
+                        .formatted(
+                            what, change.path(), change.beforeExcerpt(), change.afterExcerpt())));
+  }
+}

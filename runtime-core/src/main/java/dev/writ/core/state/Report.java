@@ -1,0 +1,17 @@
+package dev.writ.core.state;
+
+import dev.writ.error.Failure;
+import dev.writ.json.JsonValue;
+import java.util.List;
+
+/** What a dispatch came back with. */
+public sealed interface Report {
+  /** It succeeded. The artifacts do not know their parents yet. */
+  record Succeeded(JsonValue output, List<ArtifactValue> artifacts) implements Report {}
+
+  /** It failed, and that is known. */
+  record Failed(Failure failure, boolean mayHaveChanged) implements Report {}
+
+  /** Its outcome is unknown. Unless it has ended, it may yet take effect. */
+  record Lost(String reason, boolean ended) implements Report {}
+}

@@ -1,0 +1,27 @@
+/** Writ's engine. It exports nothing: hosts reach it through the factories of {@code dev.writ}. */
+@SuppressWarnings("requires-automatic") // RE2/J declares no module.
+module dev.writ.core {
+  requires com.fasterxml.classmate;
+  requires com.fasterxml.jackson.databind;
+  requires com.fasterxml.jackson.datatype.jdk8;
+  requires com.fasterxml.jackson.datatype.jsr310;
+  requires com.github.victools.jsonschema.generator;
+  requires com.github.victools.jsonschema.module.jackson;
+  requires com.github.victools.jsonschema.module.jakarta.validation;
+  requires com.networknt.schema;
+  requires dev.writ;
+  requires jakarta.validation;
+  requires org.hibernate.validator;
+  requires org.slf4j;
+  requires org.snakeyaml.engine;
+  requires re2j;
+
+  provides dev.writ.internal.Core.Values with
+      dev.writ.core.json.JsonProvider;
+  provides dev.writ.internal.Core.Manifests with
+      dev.writ.core.plan.ManifestProvider;
+  provides dev.writ.internal.Core.Stores with
+      dev.writ.core.store.StoreProvider;
+  provides dev.writ.internal.Core.Runtimes with
+      dev.writ.core.engine.RuntimeProvider;
+}
