@@ -33,6 +33,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <test.timeout>5m</test.timeout>
 
     <archunit.version>1.5.0</archunit.version>
     <assertj.version>3.27.7</assertj.version>
@@ -186,7 +187,7 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
           <properties>
             <!-- Only ends a test that hangs. No test measures time. -->
-            <configurationParameters>junit.jupiter.execution.timeout.default=5m</configurationParameters>
+            <configurationParameters>junit.jupiter.execution.timeout.default=${test.timeout}</configurationParameters>
           </properties>
         </configuration>
       </plugin>

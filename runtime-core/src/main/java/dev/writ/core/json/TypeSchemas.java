@@ -12,16 +12,20 @@ import com.github.victools.jsonschema.module.jackson.JacksonModule;
 import com.github.victools.jsonschema.module.jackson.JacksonOption;
 import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidationModule;
 import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidationOption;
+import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.lang.reflect.Field;
-import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Derives JSON Schemas from Java types. Runs pin these schemas, so a change in what is generated
@@ -35,6 +39,18 @@ final class TypeSchemas {
           return JsonText.parse(generator().generateSchema(type).toString());
         }
       };
+
+  /** Types that the generator would take apart, or give a format that their text does not have. */
+  private static final Map<Class<?>, JsonObject> OWN =
+      Map.of(
+          JsonValue.class, JsonObject.EMPTY,
+          JsonObject.class, Json.object().with("type", "object"),
+          JsonArray.class, Json.object().with("type", "array"),
+          byte[].class, text("Base64"),
+          Duration.class, text("ISO 8601, such as PT1H30M"),
+          LocalTime.class, text("ISO 8601, such as 09:30:00"),
+          LocalDateTime.class, text("ISO 8601, such as 2030-01-31T09:30:00"),
+          ZonedDateTime.class, text("ISO 8601, such as 2030-01-31T09:30:00+01:00[Europe/Paris]"));
 
   private TypeSchemas() {}
 
@@ -67,29 +83,19 @@ final class TypeSchemas {
         .withPropertySorter(Comparator.comparing(unused -> 0))
         .withCustomDefinitionProvider(
             (type, context) -> {
-              String named = jsonType(type.getErasedType());
-              if (named == null) {
-                return null;
-              }
-              ObjectNode schema = context.getGeneratorConfig().createObjectNode();
-              return new CustomDefinition(
-                  named.isEmpty() ? schema : schema.put("type", named),
-                  CustomDefinition.DefinitionType.INLINE,
-                  CustomDefinition.AttributeInclusion.NO);
+              JsonObject schema = OWN.get(type.getErasedType());
+              return schema == null
+                  ? null
+                  : new CustomDefinition(
+                      (ObjectNode) Binding.tree(schema),
+                      CustomDefinition.DefinitionType.INLINE,
+                      CustomDefinition.AttributeInclusion.NO);
             });
     return new SchemaGenerator(config.build());
   }
 
-  /** The JSON type of classes that the generator would take apart; empty for "any". */
-  private static @Nullable String jsonType(Class<?> type) {
-    if (type == JsonValue.class) {
-      return "";
-    } else if (type == JsonObject.class) {
-      return "object";
-    } else if (type == JsonArray.class) {
-      return "array";
-    }
-    return type == byte[].class || type == Path.class ? "string" : null;
+  private static JsonObject text(String description) {
+    return Json.object().with("type", "string").with("description", description);
   }
 
   private static boolean isOptional(FieldScope scope) {

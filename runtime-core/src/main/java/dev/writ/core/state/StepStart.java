@@ -1,9 +1,8 @@
 package dev.writ.core.state;
 
-import dev.writ.core.plan.StepSpec;
-
 import dev.writ.core.expr.Expression;
 import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;

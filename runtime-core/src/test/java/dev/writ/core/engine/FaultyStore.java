@@ -1,0 +1,82 @@
+package dev.writ.core.engine;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Store;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+
+/** A store whose journal fails on request. Once it has crashed, it fails for good. */
+final class FaultyStore implements Store, Journal {
+  private final Store store;
+  final AtomicInteger faults = new AtomicInteger();
+  volatile Predicate<List<Entry>> failsBefore = entries -> false;
+  volatile Predicate<List<Entry>> failsAfter = entries -> false;
+  volatile Predicate<RunId> failsToRead = run -> false;
+  volatile boolean crashed;
+
+  FaultyStore(Store store) {
+    this.store = store;
+  }
+
+  /** Matches the first append that holds an event of this type. */
+  static Predicate<List<Entry>> first(String type) {
+    AtomicBoolean seen = new AtomicBoolean();
+    return entries ->
+        entries.stream().anyMatch(entry -> entry.type().equals(type)) && !seen.getAndSet(true);
+  }
+
+  boolean crash() {
+    crashed = true;
+    return true;
+  }
+
+  private void failIf(boolean fault) {
+    if (fault) {
+      faults.incrementAndGet();
+      throw new WritException(ErrorCode.STORE_FAILED, "The disk is gone.");
+    }
+  }
+
+  @Override
+  public void append(RunSummary run, List<Entry> entries) {
+    failIf(crashed || failsBefore.test(entries));
+    store.journal().append(run, entries);
+    failIf(failsAfter.test(entries));
+  }
+
+  @Override
+  public List<Entry> read(Tenant tenant, RunId run) {
+    failIf(crashed || failsToRead.test(run));
+    return store.journal().read(tenant, run);
+  }
+
+  @Override
+  public List<RunSummary> find(RunQuery query) {
+    return store.journal().find(query);
+  }
+
+  @Override
+  public Journal journal() {
+    return this;
+  }
+
+  @Override
+  public ArtifactStore artifacts() {
+    return store.artifacts();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+}
