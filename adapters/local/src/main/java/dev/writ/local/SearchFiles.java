@@ -1,0 +1,147 @@
+package dev.writ.local;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Grant;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
+import dev.writ.tool.ToolCall;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** {@code files.search}. An instance collects the result of one call. */
+final class SearchFiles {
+  private static final int MAX_MATCHES = 1000;
+  private static final int MAX_LINE_CHARS = 500;
+  private static final String INPUT =
+      """
+      {"type": "object", "additionalProperties": false, "required": ["text"],
+       "description": "Finds lines in UTF-8 text files, sorted by path and line. Skips binary files and links.",
+       "properties": {
+         "text": {"type": "string", "minLength": 1, "maxLength": 400,
+                  "description": "Literal, case-sensitive text within one line. Not a pattern."},
+         "path": {"type": "string", "minLength": 1,
+                  "description": "A folder, searched with its subfolders, or a file. Default: the workspace."},
+         "glob": {"type": "string", "minLength": 1, "maxLength": 256,
+                  "description": "Only names that match, such as *.{md,txt}, or paths below the folder, such as src/**/*.java."}}}
+      """;
+  private static final String OUTPUT =
+      """
+      {"type": "object", "additionalProperties": false,
+       "required": ["matches", "truncated", "skipped"],
+       "properties": {
+         "matches": {"type": "array", "items": {
+           "type": "object", "additionalProperties": false, "required": ["path", "line", "text"],
+           "properties": {
+             "path": {"type": "string", "description": "Relative to the workspace."},
+             "line": {"type": "integer", "description": "Counted from 1."},
+             "text": {"type": "string",
+                      "description": "The line, or 500 characters around the match with … at each cut."}}}},
+         "truncated": {"type": "boolean",
+                       "description": "True if the result was full before the search ended. Narrow it."},
+         "skipped": {"type": "array", "items": {"type": "string"},
+                     "description": "Files that were too large or could not be opened."}}}
+      """;
+
+  static final Tool<JsonValue> TOOL =
+      Tool.of("files.search", EffectKind.READ, Json.parse(INPUT), SearchFiles::search)
+          .returns(Json.parse(OUTPUT))
+          .resolver(new PathResolver(Grant.FILES_READ))
+          .simulate(input -> new SearchFiles("", 0).result());
+
+  private final String wanted;
+  private final int maxBytes;
+  private final List<JsonValue> matches = new ArrayList<>();
+  private final List<JsonValue> skipped = new ArrayList<>();
+  private boolean truncated;
+  private long bytes;
+
+  private SearchFiles(String wanted, int maxBytes) {
+    this.wanted = wanted;
+    this.maxBytes = maxBytes;
+    this.bytes = result().byteSize();
+  }
+
+  private static JsonValue search(JsonValue input, ToolCall call) throws IOException {
+    JsonObject given = input.asObject();
+    String wanted = given.get("text").asText();
+    if (wanted.contains("\n") || wanted.contains("\r")) {
+      throw Refusals.of(ErrorCode.INVALID_INPUT, "The text to search for must be within one line.");
+    }
+    Workspace workspace = Workspace.of(call);
+    Path start = workspace.locate(given.get("path").asText());
+    String glob = given.find("glob").map(JsonValue::asText).orElse("*");
+    SearchFiles search = new SearchFiles(wanted, call.maxResultBytes());
+    for (FileTree.Item item : FileTree.find(workspace, start, glob, true)) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException("Interrupted while searching " + item.name());
+      } else if (item.attributes().isRegularFile() && !search.truncated) {
+        search.scan(item);
+      }
+    }
+    return search.result();
+  }
+
+  private void scan(FileTree.Item file) throws IOException {
+    if (file.attributes().size() > maxBytes) {
+      add(skipped, Json.from(file.name()));
+      return;
+    }
+    try {
+      TextFile.read(file.path(), maxBytes)
+          .filter(text -> text.contains(wanted))
+          .ifPresent(text -> scan(file.name(), text.lines().iterator()));
+    } catch (IOException e) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw e;
+      }
+      add(skipped, Json.from(file.name()));
+    }
+  }
+
+  private void scan(String name, Iterator<String> lines) {
+    for (int number = 1; lines.hasNext() && !truncated; number++) {
+      String line = lines.next();
+      if (line.contains(wanted)) {
+        add(
+            matches,
+            Json.object().with("path", name).with("line", number).with("text", excerpt(line)));
+      }
+    }
+  }
+
+  private String excerpt(String line) {
+    int length = line.codePointCount(0, line.length());
+    if (length <= MAX_LINE_CHARS) {
+      return line;
+    }
+    int margin = (MAX_LINE_CHARS - wanted.codePointCount(0, wanted.length())) / 2;
+    int match = line.codePointCount(0, line.indexOf(wanted));
+    int from =
+        line.offsetByCodePoints(0, Math.max(0, Math.min(match - margin, length - MAX_LINE_CHARS)));
+    int to = line.offsetByCodePoints(from, MAX_LINE_CHARS);
+    return (from > 0 ? "…" : "") + line.substring(from, to) + (to < line.length() ? "…" : "");
+  }
+
+  private void add(List<JsonValue> list, JsonValue item) {
+    bytes += item.byteSize() + 1;
+    if (bytes > maxBytes || list.size() == MAX_MATCHES) {
+      truncated = true;
+    } else {
+      list.add(item);
+    }
+  }
+
+  private JsonValue result() {
+    return Json.object()
+        .with("matches", matches)
+        .with("truncated", truncated)
+        .with("skipped", skipped);
+  }
+}
