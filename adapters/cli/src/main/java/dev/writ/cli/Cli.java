@@ -1,0 +1,180 @@
+package dev.writ.cli;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
+import dev.writ.run.RunStatus;
+import dev.writ.run.Tenant;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Reads a command line, runs its command and reports the outcome, whatever it is. */
+@Command(
+    name = "writ",
+    description =
+        "Runs workflows under declared authority. Every effect is authorised, recorded before it happens, and never repeated by guesswork.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      PlanCommand.class,
+      RunCommand.class,
+      RunsCommand.class,
+      ShowCommand.class,
+      ResumeCommand.class,
+      CancelCommand.class,
+      ApproveCommand.class,
+      DenyCommand.class,
+      ReconcileCommand.class,
+      ExportCommand.class,
+      VerifyCommand.class,
+      ReplayCommand.class
+    })
+final class Cli {
+  @Option(
+      names = "--store",
+      paramLabel = "FOLDER",
+      scope = ScopeType.INHERIT,
+      description =
+          "The folder that keeps runs. Default: WRIT_STORE. Only 'run' creates one; 'plan', 'verify' and 'replay' need none.")
+  @Nullable String store;
+
+  /** Declared for the parser and the help; {@link #wantsJson} reads it. */
+  @Option(
+      names = "--json",
+      arity = "0",
+      scope = ScopeType.INHERIT,
+      description = "Print exactly one JSON document on standard output, for errors too.")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  /** Decided before parsing, because a command line that does not parse gets a document too. */
+  static boolean wantsJson(List<String> args) {
+    List<String> options = args.stream().takeWhile(arg -> !arg.equals("--")).toList();
+    return options.contains("--json")
+        || options.contains("--format=json")
+        || Collections.indexOfSubList(options, List.of("--format", "json")) >= 0;
+  }
+
+  static Exit run(
+      List<String> args, Map<String, String> env, Terminal terminal, Interrupt interrupt) {
+    Report report;
+    try {
+      report = new Cli().execute(args, env, terminal, interrupt);
+    } catch (ParameterException e) {
+      report = Report.of(usage(e));
+    } catch (WritException e) {
+      report = Report.of(e);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      report =
+          Report.of(new WritException(ErrorCode.INTERNAL, "Writ failed unexpectedly: " + e, e));
+    }
+    terminal.report(report);
+    return report.exit();
+  }
+
+  private Report execute(
+      List<String> args, Map<String, String> env, Terminal terminal, Interrupt interrupt) {
+    checkDecoded(args);
+    CommandLine root = parser();
+    ParseResult parsed = root.parseArgs(args.toArray(String[]::new));
+    CommandLine chosen =
+        parsed.hasSubcommand() ? parsed.subcommand().commandSpec().commandLine() : root;
+    if (help) {
+      return help(chosen);
+    } else if (version) {
+      String number =
+          Objects.requireNonNullElse(
+              Cli.class.getPackage().getImplementationVersion(), "unpackaged");
+      return new Report(
+          Exit.SUCCESS, Json.object().with("version", number), new Page().line("writ " + number));
+    } else if (chosen.getCommand() instanceof Subcommand command) {
+      try (Host host = new Host(store, env, terminal, interrupt)) {
+        return command.execute(host);
+      }
+    }
+    throw new ParameterException(
+        root, "Name a command: " + String.join(", ", root.getSubcommands().keySet()) + ".");
+  }
+
+  private CommandLine parser() {
+    return new CommandLine(this)
+        .setExpandAtFiles(false)
+        .registerConverter(RunId.class, Choices.checked(RunId::of))
+        .registerConverter(Tenant.class, Choices.checked(Tenant::of))
+        .registerConverter(RunMode.class, Choices.of(EnumSet.allOf(RunMode.class)))
+        .registerConverter(
+            RunStatus.class, Choices.of(EnumSet.complementOf(EnumSet.of(RunStatus.SKIPPED))))
+        .registerConverter(
+            PlanCommand.Format.class, Choices.of(EnumSet.allOf(PlanCommand.Format.class)))
+        .registerConverter(
+            ReconcileCommand.Finding.class,
+            Choices.of(EnumSet.allOf(ReconcileCommand.Finding.class)));
+  }
+
+  /**
+   * The JVM decodes arguments by the locale, and marks what it lost. That is not the user's text.
+   */
+  private static void checkDecoded(List<String> args) {
+    String encoding = System.getProperty("native.encoding");
+    if (!"UTF-8".equals(encoding) && args.stream().anyMatch(arg -> arg.indexOf(0xFFFD) >= 0)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "An argument has characters that this locale's encoding, "
+              + encoding
+              + ", lacks. Use a UTF-8 locale, such as LC_ALL=C.UTF-8.");
+    }
+  }
+
+  private static Report help(CommandLine command) {
+    Map<String, String> exits = new LinkedHashMap<>();
+    for (Exit exit : Exit.values()) {
+      exits.put(String.valueOf(exit.code()), exit.meaning());
+    }
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .width(100)
+        .longOptionsMaxWidth(28)
+        .commandListHeading("%nCommands:%n")
+        .exitCodeListHeading("%nExit codes:%n")
+        .exitCodeList(exits);
+    String text = command.getUsageMessage(Ansi.OFF);
+    return new Report(Exit.SUCCESS, Json.object().with("help", text), new Page().lines("", text));
+  }
+
+  private static WritException usage(ParameterException e) {
+    String nearest =
+        e instanceof UnmatchedArgumentException unmatched && !unmatched.getSuggestions().isEmpty()
+            ? "\nDid you mean " + unmatched.getSuggestions().get(0) + "?"
+            : "";
+    String command = e.getCommandLine().getCommandSpec().qualifiedName();
+    return new WritException(
+        ErrorCode.INVALID_USE, e.getMessage() + nearest + "\nSee '" + command + " --help'.", e);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.writ.cli;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "deny", description = "Refuse one call, which then fails. Then resume the run.")
+final class DenyCommand implements Subcommand {
+  @Parameters(
+      paramLabel = "ID",
+      description = "The approval's id, or the run's if it has only one.")
+  String id = "";
+
+  @Mixin DecisionOptions decision = new DecisionOptions();
+  @Mixin TenantOption owner = new TenantOption();
+
+  @Override
+  public Report execute(Host host) {
+    return host.done(owner.open(host).deny(id, decision.actor, decision.reason));
+  }
+}

@@ -1,0 +1,51 @@
+package dev.writ.cli;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.run.RunStatus;
+
+/** The exit codes. */
+enum Exit {
+  SUCCESS(0, "Success."),
+  FAULT(1, "A fault in Writ itself."),
+  INVALID(2, "Invalid input: an option, manifest, policy or value, or a missing file or run."),
+  WAITING(3, "The run waits or is blocked, or an answer was refused."),
+  FAILED(4, "The run, the verification or the replay failed."),
+  STORE(5, "The store is locked, damaged or unusable."),
+  CANCELLED(130, "The run was cancelled, or Ctrl-C was pressed.");
+
+  private final int code;
+  private final String meaning;
+
+  Exit(int code, String meaning) {
+    this.code = code;
+    this.meaning = meaning;
+  }
+
+  static Exit of(RunStatus status) {
+    return switch (status) {
+      case SUCCEEDED, SKIPPED -> SUCCESS;
+      case RUNNING, WAITING, BLOCKED -> WAITING;
+      case FAILED -> FAILED;
+      case CANCELLED -> CANCELLED;
+    };
+  }
+
+  static Exit of(ErrorCode error) {
+    return switch (error.code()) {
+      case "ambiguous_wait", "wait_closed", "approval_expired", "still_running", "denied" ->
+          WAITING;
+      case "invalid_envelope", "tool_missing", "tool_changed" -> FAILED;
+      case "cancelled" -> CANCELLED;
+      case "internal" -> FAULT;
+      default -> error.code().startsWith("store_") ? STORE : INVALID;
+    };
+  }
+
+  int code() {
+    return code;
+  }
+
+  String meaning() {
+    return meaning;
+  }
+}

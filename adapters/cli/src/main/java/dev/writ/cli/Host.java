@@ -1,0 +1,141 @@
+package dev.writ.cli;
+
+import dev.writ.Runs;
+import dev.writ.Writ;
+import dev.writ.duckdb.DuckDbStore;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Plan;
+import dev.writ.local.LocalTools;
+import dev.writ.policy.Policy;
+import dev.writ.run.Event;
+import dev.writ.run.Run;
+import dev.writ.run.RunMode;
+import dev.writ.run.Tenant;
+import dev.writ.tool.Component;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The runtime that one command uses. It opens the store only if asked to, and closes it. */
+final class Host implements AutoCloseable {
+  /** Every tool that the command line offers. */
+  static final Component TOOLS = LocalTools.all();
+
+  private final @Nullable String storeOption;
+  private final Map<String, String> env;
+  private final Terminal terminal;
+  private final Interrupt interrupt;
+  private final Writ.Builder builder = Writ.builder().register(TOOLS).autoResume(false);
+  private @Nullable Writ writ;
+
+  Host(
+      @Nullable String storeOption,
+      Map<String, String> env,
+      Terminal terminal,
+      Interrupt interrupt) {
+    this.storeOption = storeOption;
+    this.env = env;
+    this.terminal = terminal;
+    this.interrupt = interrupt;
+  }
+
+  static Plan plan(Flow flow) {
+    try (Writ planner = Writ.builder().register(TOOLS).build()) {
+      return planner.plan(flow);
+    }
+  }
+
+  static String user() {
+    return System.getProperty("user.name");
+  }
+
+  /** Sets the ceiling from a file, if one was given. Call this before opening the store. */
+  void ceiling(@Nullable Path file) {
+    if (file != null) {
+      builder.policy(Policy.read(file));
+    }
+  }
+
+  /** A tenant's runs in a store that exists. */
+  Runs open(Tenant tenant) {
+    if (!DuckDbStore.exists(folder())) {
+      throw new WritException(
+          ErrorCode.NOT_FOUND,
+          "There is no store in "
+              + folder()
+              + ". Check the path; only 'writ run' creates a store.");
+    }
+    return openOrCreate(tenant);
+  }
+
+  Runs openOrCreate(Tenant tenant) {
+    interrupt.defer();
+    interrupt.check();
+    writ = builder.listener(this::progress).store(DuckDbStore.open(folder())).build();
+    return writ.tenant(tenant);
+  }
+
+  /** Starts or resumes a run and takes it as far as it goes. Ctrl-C cancels it. */
+  Report advance(Runs runs, Supplier<Run> begin) {
+    interrupt.check();
+    Run begun = begin.get();
+    interrupt.whenRaised(() -> cancel(runs, begun));
+    Run run = begun.await();
+    // The run may have come to a wait by itself before the hook's cancel reached it.
+    run = interrupt.isRaised() ? cancel(runs, run).await() : run;
+    return report(Exit.of(run.status()), run, run.mode() == RunMode.DRY_RUN);
+  }
+
+  private static Run cancel(Runs runs, Run run) {
+    return runs.cancel(run.id(), user(), "Interrupted at the command line.");
+  }
+
+  /** The report of a command that did what it was asked. */
+  Report done(Run run) {
+    return report(Exit.SUCCESS, run, false);
+  }
+
+  Report report(Exit exit, Run run, boolean detailed) {
+    return new Report(
+        exit,
+        RunJson.of(run, detailed),
+        RunText.of(run, detailed, new Hints(storeOption, run.tenant())));
+  }
+
+  private void progress(Event event) {
+    event
+        .step()
+        .filter(step -> event.type().startsWith("step."))
+        .ifPresent(
+            step ->
+                terminal.progress("[" + step + "] " + event.type().substring("step.".length())));
+  }
+
+  private Path folder() {
+    String store = storeOption != null ? storeOption : env.getOrDefault("WRIT_STORE", "");
+    if (store.isBlank()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "There is no default store. Pass --store FOLDER, or set WRIT_STORE.");
+    } else if (store.startsWith("jdbc:")) {
+      throw new WritException(ErrorCode.INVALID_USE, "The store must be a folder, not a JDBC URL.");
+    }
+    try {
+      return Path.of(store);
+    } catch (InvalidPathException e) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "The store is not a path: " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (writ != null) {
+      writ.close();
+    }
+  }
+}

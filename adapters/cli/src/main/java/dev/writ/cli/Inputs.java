@@ -1,0 +1,83 @@
+package dev.writ.cli;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Plan;
+import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Reads {@code --input NAME=VALUE}, each value by the schema of its input. */
+final class Inputs {
+  private Inputs() {}
+
+  /** The inputs with their defaults, checked against the plan. */
+  static JsonObject bind(List<String> arguments, Plan plan) {
+    Map<String, JsonValue> given = new HashMap<>();
+    for (String argument : arguments) {
+      int equals = argument.indexOf('=');
+      if (equals < 1) {
+        throw new WritException(
+            ErrorCode.INVALID_INPUT, "--input takes NAME=VALUE, not '" + argument + "'.");
+      }
+      String name = argument.substring(0, equals);
+      Set<String> types = types(plan.inputs().getOrDefault(name, JsonObject.EMPTY));
+      if (given.put(name, read(name, argument.substring(equals + 1), types)) != null) {
+        throw new WritException(
+            ErrorCode.INVALID_INPUT,
+            "The input '" + name + "' is given twice. Give it once; a list is written as JSON.");
+      }
+    }
+    return plan.bind(JsonObject.of(given));
+  }
+
+  /**
+   * Where the schema allows both, what is JSON of an allowed type is JSON, and the rest is text.
+   */
+  private static JsonValue read(String name, String text, Set<String> types) {
+    boolean mayBeText = types.contains("string");
+    try {
+      JsonValue value = Json.parse(text);
+      boolean fits = !(value instanceof JsonString) && types.contains(value.type());
+      return mayBeText && !fits ? new JsonString(text) : value;
+    } catch (WritException e) {
+      if (mayBeText || types.isEmpty()) {
+        return new JsonString(text);
+      }
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "The input '%s' takes JSON of type %s, and '%s' is not JSON. %s"
+              .formatted(name, String.join(" or ", types), text, e.getMessage()),
+          e);
+    }
+  }
+
+  /** The JSON types that a schema names; none if it does not say. */
+  private static Set<String> types(JsonValue schema) {
+    Set<String> types = new TreeSet<>();
+    if (schema instanceof JsonObject object) {
+      items(object, "type").forEach(type -> types.add(type.asText().replace("integer", "number")));
+      items(object, "enum").forEach(value -> types.add(value.type()));
+      object.find("const").ifPresent(value -> types.add(value.type()));
+      Stream.of("anyOf", "oneOf", "allOf")
+          .flatMap(keyword -> items(object, keyword).stream())
+          .forEach(part -> types.addAll(types(part)));
+    }
+    return types;
+  }
+
+  private static List<JsonValue> items(JsonObject schema, String keyword) {
+    return schema
+        .find(keyword)
+        .map(value -> value instanceof JsonArray array ? array.items() : List.of(value))
+        .orElse(List.of());
+  }
+}

@@ -1,0 +1,42 @@
+package dev.writ.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.flow.Flow;
+import dev.writ.flow.Plan;
+import dev.writ.json.JsonObject;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "plan", description = "Check a manifest and show what it would do. Needs no store.")
+final class PlanCommand implements Subcommand {
+  enum Format {
+    TEXT,
+    JSON,
+    MERMAID
+  }
+
+  @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
+  @Nullable Path flow;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description =
+          "text (the default), json or mermaid. With --json, text and mermaid become a member of the document.")
+  @Nullable Format format;
+
+  @Override
+  public Report execute(Host host) {
+    Plan plan = Host.plan(Flow.read(requireNonNull(flow)));
+    Page page = format == Format.MERMAID ? PlanView.mermaid(plan) : PlanView.text(plan);
+    JsonObject json =
+        PlanView.json(plan)
+            .with("text", format == Format.TEXT ? page.toString() : null)
+            .with("mermaid", format == Format.MERMAID ? page.toString() : null);
+    return new Report(Exit.SUCCESS, json, page);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.writ.cli;
+
+import dev.writ.error.Failure;
+import dev.writ.error.Problem;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+
+/** What a command has to say, for programs and for people. */
+record Report(Exit exit, JsonObject json, Page text, boolean isError) {
+  Report(Exit exit, JsonObject json, Page text) {
+    this(exit, json, text, false);
+  }
+
+  static Report of(WritException error) {
+    Failure failure = error.failure();
+    JsonObject json = RunJson.failure(failure);
+    Page text = new Page().line("Error: " + failure.code());
+    if (error.problems().isEmpty()) {
+      text.lines("  ", failure.message());
+    } else {
+      error.problems().forEach(problem -> text.line("  " + problem));
+      json = json.with("problems", error.problems().stream().map(Report::problem).toList());
+    }
+    return new Report(Exit.of(error.code()), Json.object().with("error", json), text, true);
+  }
+
+  private static JsonValue problem(Problem problem) {
+    return Json.object()
+        .with("source", problem.source())
+        .with("line", problem.line())
+        .with("column", problem.column())
+        .with("path", problem.path())
+        .with("message", problem.message());
+  }
+}

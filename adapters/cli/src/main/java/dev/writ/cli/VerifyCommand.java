@@ -1,0 +1,45 @@
+package dev.writ.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.replay.Envelope;
+import dev.writ.run.Run;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "verify", description = "Check an envelope's hash chain. Runs nothing.")
+final class VerifyCommand implements Subcommand {
+  @Parameters(paramLabel = "FILE", description = "The envelope.")
+  @Nullable Path file;
+
+  @Override
+  public Report execute(Host host) {
+    Envelope envelope = Envelope.read(requireNonNull(file));
+    Run run = envelope.run();
+    int events = run.events().size();
+    return new Report(
+        Exit.SUCCESS,
+        RunJson.of(run, false)
+            .with("verified", true)
+            .with("head", envelope.head())
+            .with("events", events),
+        new Page()
+            .line(
+                "Verified run "
+                    + run.id()
+                    + " of "
+                    + run.flow()
+                    + " ("
+                    + run.status()
+                    + "): "
+                    + Page.count(events, "event")
+                    + ".")
+            .line("  Head " + envelope.head())
+            .line(
+                "  The chain is not signed. To rule out a rebuilt one, compare the head with your own record.")
+            .section("Not certifiable", run.caveats().stream().map(List::of).toList()));
+  }
+}
