@@ -25,6 +25,8 @@
     <module>testkit</module>
     <module>runtime-duckdb</module>
     <module>adapters/local</module>
+    <module>adapters/http</module>
+    <module>adapters/models</module>
     <module>adapters/cli</module>
     <module>samples/invoices</module>
   </modules>
@@ -41,6 +43,7 @@
     <hibernate-validator.version>9.2.0.Final</hibernate-validator.version>
     <jackson.version>2.23.0</jackson.version>
     <jakarta-validation.version>3.1.1</jakarta-validation.version>
+    <jetty.version>12.1.15</jetty.version>
     <json-schema-validator.version>2.0.8</json-schema-validator.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
@@ -71,6 +74,16 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-local</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-models</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -89,6 +89,29 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** A resumed step did not repeat its recorded calls, or cannot read a recorded result. */
   public static final ErrorCode STEP_DIVERGED = new ErrorCode("step_diverged");
 
+  /** A secret that the run needs is not set or cannot be read. */
+  public static final ErrorCode SECRET_MISSING = new ErrorCode("secret_missing");
+
+  /** A model's provider rejected the request, or the generation failed. */
+  public static final ErrorCode PROVIDER_FAILED = new ErrorCode("provider_failed");
+
+  /**
+   * A model's provider is down, overloaded or limiting requests, or its replies keep getting lost.
+   */
+  public static final ErrorCode PROVIDER_UNAVAILABLE = new ErrorCode("provider_unavailable");
+
+  /** A model, or its provider's filter, refused. */
+  public static final ErrorCode MODEL_REFUSED = new ErrorCode("model_refused");
+
+  /** A model's reply ran into its output limit. */
+  public static final ErrorCode MODEL_TRUNCATED = new ErrorCode("model_truncated");
+
+  /** An earlier conversation does not fit the model's window. */
+  public static final ErrorCode CONTEXT_OVERFLOW = new ErrorCode("context_overflow");
+
+  /** An agent used all of its turns without an answer. */
+  public static final ErrorCode MAX_TURNS = new ErrorCode("max_turns");
+
   /** The runtime or store is closed. */
   public static final ErrorCode CLOSED = new ErrorCode("closed");
 

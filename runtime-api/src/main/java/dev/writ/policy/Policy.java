@@ -44,7 +44,10 @@ public interface Policy {
 
   /** Builds a policy. Not thread-safe. */
   interface Builder {
-    /** Grants paths, relative to the workspace, or commands. */
+    /**
+     * Grants paths (relative to the workspace), commands, hosts or secrets. A switch takes no
+     * entries.
+     */
     Builder grant(Grant grant, String... entries);
 
     /** Denies every call that the rule matches. */

@@ -5,9 +5,12 @@ import dev.writ.core.json.Violation;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonArray;
+import dev.writ.json.JsonBoolean;
+import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -111,6 +114,27 @@ public final class Field {
     }
     boolean scalar = value().depth() == 0 && !written().isEmpty();
     report("Expected text, found " + found() + (scalar ? ". If it is text, quote it." : "."));
+    return Optional.empty();
+  }
+
+  /** The value of a boolean. */
+  public Optional<Boolean> flag() {
+    if (value() instanceof JsonBoolean flag) {
+      return Optional.of(flag.value());
+    }
+    expected("true or false");
+    return Optional.empty();
+  }
+
+  /** A whole number within bounds. */
+  public Optional<Integer> whole(int least, int most) {
+    if (value() instanceof JsonNumber number
+        && number.value().scale() == 0
+        && number.value().compareTo(BigDecimal.valueOf(least)) >= 0
+        && number.value().compareTo(BigDecimal.valueOf(most)) <= 0) {
+      return Optional.of(number.value().intValue());
+    }
+    expected("a whole number from " + least + " to " + most);
     return Optional.empty();
   }
 

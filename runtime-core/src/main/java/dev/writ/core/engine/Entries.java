@@ -57,7 +57,7 @@ final class Entries {
         conclude(step.id(), ending);
         ended = true;
       } else if (inGrace.add(step.id())) {
-        var unused = driver.engine().workers().after(GRACE, () -> end(entry, ending));
+        driver.engine().workers().later(GRACE, () -> end(entry, ending));
       }
     }
     return ended;

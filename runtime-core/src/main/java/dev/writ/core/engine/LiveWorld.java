@@ -167,8 +167,7 @@ record LiveWorld(RunDriver driver, StepEntry entry) implements World {
 
   private void pause(Duration time) {
     AtomicBoolean over = new AtomicBoolean();
-    var unused =
-        driver.engine().workers().after(time, () -> driver.inBackground(() -> over.set(true)));
+    driver.engine().workers().later(time, () -> driver.inBackground(() -> over.set(true)));
     entry.await(state -> over.get());
   }
 

@@ -247,7 +247,7 @@ final class RunDriver {
     Optional<Duration> pause = setbacks.pause();
     if (driving && pause.isPresent()) {
       LOG.warn("Run {} will be tried again: {}", key, error.getMessage());
-      var unused = engine.workers().after(pause.get(), () -> inBackground(this::retry));
+      engine.workers().later(pause.get(), () -> inBackground(this::retry));
     } else if (driving) {
       driving = false;
       LOG.error(

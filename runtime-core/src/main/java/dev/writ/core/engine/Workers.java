@@ -100,6 +100,12 @@ final class Workers {
     }
   }
 
+  /** Like {@link #after}, for a task that checks for itself whether it is still wanted. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its failure is logged where it runs.
+  void later(Duration delay, Runnable task) {
+    after(delay, task);
+  }
+
   void close() {
     timer.shutdownNow();
     pool.shutdown();

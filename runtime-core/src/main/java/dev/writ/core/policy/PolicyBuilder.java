@@ -29,7 +29,11 @@ public final class PolicyBuilder implements Policy.Builder {
           ErrorCode.INVALID_POLICY,
           "Unknown grant '" + grant + "'. Expected one of " + PolicyReader.GRANTS + ".");
     }
-    document = append(document, PolicyReader.keys(grant), List.of(entries));
+    boolean on = PolicyReader.SWITCHES.contains(grant) && entries.length == 0;
+    document =
+        on
+            ? document.with(grant.name(), true)
+            : append(document, PolicyReader.keys(grant), List.of(entries));
     return this;
   }
 

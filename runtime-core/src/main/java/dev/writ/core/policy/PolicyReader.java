@@ -21,7 +21,19 @@ import java.util.stream.Stream;
 /** Checks a policy as written, and gives its normal form: every rule a mapping, nothing empty. */
 public final class PolicyReader {
   /** A grant's name is its path in the document, so a new one needs only its entry here. */
-  static final List<Grant> GRANTS = List.of(Grant.FILES_READ, Grant.FILES_WRITE, Grant.COMMANDS);
+  static final List<Grant> GRANTS =
+      List.of(
+          Grant.FILES_READ,
+          Grant.FILES_WRITE,
+          Grant.COMMANDS,
+          Grant.HOSTS,
+          Grant.PRIVATE_NETWORK,
+          Grant.REDIRECTS,
+          Grant.PROXY,
+          Grant.SECRETS);
+
+  /** The grants that are true or false. One that is on has the single entry "true". */
+  static final List<Grant> SWITCHES = List.of(Grant.PRIVATE_NETWORK, Grant.REDIRECTS, Grant.PROXY);
 
   static final List<Ruling.Decision> DECISIONS = List.of(Ruling.Decision.DENY, Ruling.Decision.ASK);
 
@@ -29,6 +41,11 @@ public final class PolicyReader {
   private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.:/*-]{1,256}");
   private static final Pattern TAG = Pattern.compile("[A-Za-z0-9_.:/-]{1,256}");
   private static final Pattern ENTRY = Pattern.compile("\\P{Cc}+");
+
+  private static final Pattern HOST =
+      Pattern.compile(
+          "((\\*\\.)?[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,252}|\\[[0-9A-Fa-f:.]{2,45}])(:[0-9]{1,5})?");
+  private static final Pattern SECRET = Pattern.compile("[A-Za-z][\\w-]*:\\P{Cc}+");
 
   private final int maxNesting;
   private final BiConsumer<Field, String> exactTool;
@@ -70,11 +87,13 @@ public final class PolicyReader {
     for (String key : keysUnder(group)) {
       List<String> path = Stream.concat(group.stream(), Stream.of(key)).toList();
       Set<String> inner = keysUnder(path);
-      if (inner.isEmpty()) {
+      Grant grant = new Grant(String.join(".", path));
+      if (SWITCHES.contains(grant)) {
+        normal =
+            normal.with(key, parent.find(key).flatMap(Field::flag).orElse(false) ? true : null);
+      } else if (inner.isEmpty()) {
         List<String> entries =
-            parent.items(key).stream()
-                .flatMap(entry -> entry.text(ENTRY, "one line of text").stream())
-                .toList();
+            parent.items(key).stream().flatMap(entry -> entry(grant, entry).stream()).toList();
         normal = normal.with(key, entries.isEmpty() ? null : entries);
       } else {
         Field field = parent.get(key, JsonObject.EMPTY);
@@ -84,6 +103,17 @@ public final class PolicyReader {
       }
     }
     return normal;
+  }
+
+  private static Optional<String> entry(Grant grant, Field entry) {
+    if (grant.equals(Grant.HOSTS)) {
+      return entry.text(
+          HOST,
+          "a host with no scheme or path, such as api.example.com, *.example.org or localhost:8080");
+    }
+    return grant.equals(Grant.SECRETS)
+        ? entry.text(SECRET, "a source and a name, such as file:keys/model or process:vault")
+        : entry.text(ENTRY, "one line of text");
   }
 
   private JsonObject rule(Field rule, Ruling.Decision decision) {

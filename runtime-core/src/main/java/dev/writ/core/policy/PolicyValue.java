@@ -70,6 +70,9 @@ public final class PolicyValue implements Policy {
     for (String key : PolicyReader.keys(grant)) {
       entries = entries.flatMap(parent -> parent.asObject().find(key));
     }
+    if (PolicyReader.SWITCHES.contains(grant)) {
+      return entries.map(JsonValue::toString).stream().toList();
+    }
     return entries.map(JsonValue::asList).orElse(List.of()).stream()
         .map(JsonValue::asText)
         .toList();

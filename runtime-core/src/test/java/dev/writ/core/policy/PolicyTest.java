@@ -131,8 +131,8 @@ class PolicyTest {
   void the_builder_refuses_what_a_file_would() {
     assertThatThrownBy(() -> Policy.builder().ask("tol:pay", "true").build())
         .hasMessageContaining("Did you mean 'tool'?");
-    assertThatThrownBy(() -> Policy.builder().grant(new Grant("hosts"), "a"))
-        .hasMessageContaining("Unknown grant 'hosts'");
+    assertThatThrownBy(() -> Policy.builder().grant(new Grant("ports"), "a"))
+        .hasMessageContaining("Unknown grant 'ports'");
   }
 
   @ParameterizedTest
@@ -142,7 +142,9 @@ class PolicyTest {
       textBlock =
           """
           denny: []                               | Did you mean 'deny'?
-          hosts: [example.com]                    | Unknown key 'hosts'
+          hosts: [https://example.com]            | no scheme or path
+          privateNetwork: yes                     | true or false
+          secrets: [KEY]                          | a source and a name
           files: {raed: [.]}                      | Did you mean 'read'?
           files: [.]                              | Expected a mapping
           files: {read: [1.10]}                   | found the number 1.10. If it is text, quote it.
