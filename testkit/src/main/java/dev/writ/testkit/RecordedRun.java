@@ -1,0 +1,24 @@
+package dev.writ.testkit;
+
+import dev.writ.flow.Flow;
+import dev.writ.replay.Envelope;
+import dev.writ.tool.Component;
+
+/** A verified envelope, ready to be replayed. Nothing has been asserted yet. */
+public final class RecordedRun {
+  private final Envelope envelope;
+
+  RecordedRun(Envelope envelope) {
+    this.envelope = envelope;
+  }
+
+  /** Replays the recorded manifest with these steps and tools, as {@link Envelope#replay} does. */
+  public ReplayAssert against(Component... components) {
+    return new ReplayAssert(envelope.replay(components));
+  }
+
+  /** Like {@link #against(Component...)}, on today's manifest instead of the recorded one. */
+  public ReplayAssert against(Flow flow, Component... components) {
+    return new ReplayAssert(envelope.replay(flow, components));
+  }
+}

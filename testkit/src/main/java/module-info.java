@@ -1,0 +1,12 @@
+/** Replay assertions, and a contract test for each SPI. */
+module dev.writ.testkit {
+  requires transitive dev.writ;
+  requires transitive org.assertj.core;
+  requires transitive org.junit.jupiter.api;
+
+  exports dev.writ.testkit;
+  exports dev.writ.testkit.contract;
+
+  // JUnit calls the contracts' tests by reflection.
+  opens dev.writ.testkit.contract;
+}
