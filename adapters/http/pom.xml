@@ -13,6 +13,10 @@
   <name>Writ HTTP</name>
   <description>Outgoing HTTP under network policy, and the tools that use it.</description>
 
+  <properties>
+    <ipaddress.version>5.6.2</ipaddress.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -22,6 +26,16 @@
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-client</artifactId>
       <version>${jetty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.seancfoley</groupId>
+      <artifactId>ipaddress</artifactId>
+      <version>${ipaddress.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>

@@ -1,0 +1,69 @@
+package dev.writ.http;
+
+import dev.writ.error.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.util.Objects;
+
+/** A reply's bytes, bounded in number, with failures that say what happened. */
+final class ReplyBody extends InputStream {
+  private final HttpRequest request;
+  private final InputStream source;
+  private final Runnable abort;
+  private long count;
+  private volatile boolean closed;
+
+  ReplyBody(HttpRequest request, InputStream source, Runnable abort) {
+    this.request = request;
+    this.source = source;
+    this.abort = abort;
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+  }
+
+  @Override
+  public int read(byte[] buffer, int offset, int length) throws IOException {
+    Objects.checkFromIndexSize(offset, length, buffer.length);
+    if (closed) {
+      throw new IOException("The reply to " + request + " is closed.");
+    }
+    int read = length == 0 ? 0 : receive(buffer, offset, length);
+    count += Math.max(read, 0);
+    if (count > request.limit()) {
+      close();
+      throw new AnsweredException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The reply to %s is larger than %s bytes. Ask for less, or raise the limit."
+              .formatted(request, request.limit()),
+          null);
+    }
+    return read;
+  }
+
+  private int receive(byte[] buffer, int offset, int length) throws IOException {
+    try {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException();
+      }
+      return source.read(buffer, offset, length);
+    } catch (InterruptedIOException e) {
+      Thread.currentThread().interrupt(); // Jetty clears it.
+      close();
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw new IOException("The reply to " + request + " was cut off: " + Exchange.reason(e), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    abort.run();
+  }
+}
