@@ -29,6 +29,7 @@
     <module>adapters/models</module>
     <module>adapters/cli</module>
     <module>samples/invoices</module>
+    <module>samples/architecture</module>
   </modules>
 
   <properties>
