@@ -41,6 +41,7 @@
     <archunit.version>1.5.0</archunit.version>
     <assertj.version>3.27.7</assertj.version>
     <duckdb.version>2.0.0.1</duckdb.version>
+    <google-java-format.version>1.28.0</google-java-format.version>
     <hibernate-validator.version>9.2.0.Final</hibernate-validator.version>
     <jackson.version>2.23.0</jackson.version>
     <jakarta-validation.version>3.1.1</jakarta-validation.version>
@@ -212,7 +213,7 @@
         <configuration>
           <java>
             <googleJavaFormat>
-              <version>1.28.0</version>
+              <version>${google-java-format.version}</version>
             </googleJavaFormat>
           </java>
         </configuration>
@@ -290,6 +291,16 @@
       <build>
         <defaultGoal>package</defaultGoal>
       </build>
+    </profile>
+    <profile>
+      <!-- No one release of the formatter is accepted on both JDK 17 and JDK 25. -->
+      <id>jdk25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
     </profile>
   </profiles>
 </project>
