@@ -77,6 +77,7 @@ final class Client {
     jetty.setMaxResponseHeadersSize(MAX_HEADER_BYTES);
     jetty.start();
     // Starting installs these.
+    jetty.getContentDecoderFactories().clear();
     jetty.getProtocolHandlers().remove(RedirectProtocolHandler.NAME);
     jetty.getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
     jetty.getProtocolHandlers().remove(ProxyAuthenticationProtocolHandler.NAME);

@@ -2,6 +2,7 @@ package dev.writ.http;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.net.URI;
@@ -9,6 +10,7 @@ import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -48,13 +50,7 @@ final class Exchange {
     Runnable abort = () -> abort(sent);
     sent.onRequestBegin(this::connected).send(listener);
     try {
-      Response response = listener.get(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
-      Map<String, String> headers = new TreeMap<>();
-      for (HttpField field : response.getHeaders()) {
-        headers.merge(field.getLowerCaseName(), field.getValue(), (a, b) -> a + ", " + b);
-      }
-      ReplyBody body = new ReplyBody(request, listener.getInputStream(), abort);
-      return new HttpReply(request.target(), response.getStatus(), headers, address, body);
+      return reply(listener.get(Long.MAX_VALUE, TimeUnit.NANOSECONDS), abort);
     } catch (InterruptedException e) {
       abort.run();
       throw e;
@@ -62,6 +58,20 @@ final class Exchange {
       abort.run();
       throw failure(Objects.requireNonNullElse(e.getCause(), e));
     }
+  }
+
+  private HttpReply reply(Response response, Runnable abort) {
+    Map<String, String> headers = new TreeMap<>();
+    for (HttpField field : response.getHeaders()) {
+      headers.merge(field.getLowerCaseName(), field.getValue(), (a, b) -> a + ", " + b);
+    }
+    InputStream bytes = listener.getInputStream();
+    if (headers.getOrDefault("content-encoding", "").matches("(?i)(x-)?gzip")) {
+      headers.keySet().removeAll(List.of("content-encoding", "content-length"));
+      bytes = new Gunzip(bytes);
+    }
+    ReplyBody body = new ReplyBody(request, response.getStatus(), bytes, abort);
+    return new HttpReply(request.target(), response.getStatus(), headers, address, body);
   }
 
   private Request prepare(HttpClient client) {
@@ -82,6 +92,7 @@ final class Exchange {
                     new ByteBufferRequestContent(body.contentType(), body.bytes().slice())));
     return prepared.headers(
         fields -> {
+          fields.put(HttpHeader.ACCEPT_ENCODING, "gzip");
           request.headers().forEach(header -> fields.put(header.getKey(), header.getValue()));
           if (!target.secure()) { // Inside a tunnel, the server would get the proxy's password.
             route

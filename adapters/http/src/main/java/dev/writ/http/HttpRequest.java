@@ -132,7 +132,7 @@ public final class HttpRequest {
     return new HttpRequest(sameMethod ? method : "GET", next, kept, null, maxBytes);
   }
 
-  private static void checkHeader(String name, String value) {
+  static void checkHeader(String name, String value) {
     if (!TOKEN.matcher(name).matches()) {
       throw invalid(
           "A header's name has letters, digits and '-', and no spaces or control characters.");

@@ -7,23 +7,19 @@ import java.io.InterruptedIOException;
 import java.util.Objects;
 
 /** A reply's bytes, bounded in number, with failures that say what happened. */
-final class ReplyBody extends InputStream {
+final class ReplyBody extends BlockStream {
   private final HttpRequest request;
+  private final int status;
   private final InputStream source;
   private final Runnable abort;
   private long count;
   private volatile boolean closed;
 
-  ReplyBody(HttpRequest request, InputStream source, Runnable abort) {
+  ReplyBody(HttpRequest request, int status, InputStream source, Runnable abort) {
+    this.status = status;
     this.request = request;
     this.source = source;
     this.abort = abort;
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
   }
 
   @Override
@@ -36,13 +32,17 @@ final class ReplyBody extends InputStream {
     count += Math.max(read, 0);
     if (count > request.limit()) {
       close();
-      throw new AnsweredException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "The reply to %s is larger than %s bytes. Ask for less, or raise the limit."
-              .formatted(request, request.limit()),
-          null);
+      throw tooLarge(request, status, request.limit());
     }
     return read;
+  }
+
+  static AnsweredException tooLarge(HttpRequest request, int status, long limit) {
+    return new AnsweredException(
+        ErrorCode.LIMIT_EXCEEDED,
+        "%s was answered with %s, but the reply is larger than the limit of %s bytes."
+            .formatted(request, status, limit),
+        null);
   }
 
   private int receive(byte[] buffer, int offset, int length) throws IOException {

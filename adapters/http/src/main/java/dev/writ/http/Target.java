@@ -109,7 +109,7 @@ record Target(boolean secure, Endpoint endpoint, String resource) {
     }
   }
 
-  private static URI uri(String text) {
+  static URI uri(String text) {
     try {
       return new URI(text);
     } catch (URISyntaxException e) {
