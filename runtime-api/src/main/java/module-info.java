@@ -19,5 +19,6 @@ module dev.writ {
   uses dev.writ.internal.Core.Values;
   uses dev.writ.internal.Core.Manifests;
   uses dev.writ.internal.Core.Stores;
+  uses dev.writ.internal.Core.Agents;
   uses dev.writ.internal.Core.Runtimes;
 }

@@ -20,6 +20,8 @@ module dev.writ.core {
       dev.writ.core.json.JsonProvider;
   provides dev.writ.internal.Core.Manifests with
       dev.writ.core.plan.ManifestProvider;
+  provides dev.writ.internal.Core.Agents with
+      dev.writ.core.agent.AgentProvider;
   provides dev.writ.internal.Core.Stores with
       dev.writ.core.store.StoreProvider;
   provides dev.writ.internal.Core.Runtimes with

@@ -8,9 +8,13 @@ import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.model.Agent;
+import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
+import dev.writ.run.RunStatus;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +38,25 @@ public final class RunRequest {
   /** A live run with no inputs. */
   public static RunRequest of(Flow flow, RunId id) {
     return new RunRequest(flow, id, JsonObject.EMPTY, RunMode.LIVE, null);
+  }
+
+  /** A live run of an agent alone. */
+  public static RunRequest of(Agent agent, RunId id, Object prompt) {
+    return of(agent.flow().build(), id).inputs(Map.of("prompt", prompt));
+  }
+
+  /** Sets the input {@code messages} to the conversation of a run that succeeded. */
+  public RunRequest continuing(Run earlier) {
+    if (earlier.status() != RunStatus.SUCCEEDED || earlier.conversation().items().isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "Run "
+              + earlier.id()
+              + " has no finished conversation to continue. Its status is "
+              + earlier.status()
+              + ".");
+    }
+    return inputs(inputs.with("messages", earlier.conversation()));
   }
 
   /** The flow to run. */

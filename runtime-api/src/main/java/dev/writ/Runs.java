@@ -1,7 +1,9 @@
 package dev.writ;
 
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
+import dev.writ.model.Agent;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
@@ -22,6 +24,13 @@ public interface Runs {
   /** Starts a live run with inputs from a map or a record, as {@link #start(RunRequest)} does. */
   default Run start(Flow flow, RunId id, Object inputs) {
     return start(RunRequest.of(flow, id).inputs(inputs));
+  }
+
+  /**
+   * Starts a live run of a registered agent alone. The prompt is text, a record or any other value.
+   */
+  default Run start(Agent agent, RunId id, Object prompt) {
+    return start(RunRequest.of(agent, id, prompt));
   }
 
   /**
@@ -76,6 +85,14 @@ public interface Runs {
    *     {@code still_running}, {@code wait_closed}, {@code ambiguous_wait} or {@code not_found}
    */
   Run reconcile(String waitId, Reconciliation finding, String actor, String reason);
+
+  /**
+   * Raises limits of a run's budget to the given totals. A run that waited for one goes on, and
+   * redoes nothing.
+   *
+   * @throws WritException {@code invalid_input} if a counter has no limit, or a higher one
+   */
+  Run raiseBudget(RunId id, Budget limits, String actor, String reason);
 
   /** Opens an artifact, whose bytes are verified as they are read. The caller closes the stream. */
   InputStream artifact(String digest);

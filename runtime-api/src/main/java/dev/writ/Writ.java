@@ -8,12 +8,14 @@ import dev.writ.flow.Plan;
 import dev.writ.internal.Core;
 import dev.writ.policy.Policy;
 import dev.writ.run.Event;
+import dev.writ.run.Progress;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -33,6 +35,12 @@ public interface Writ extends Runs, AutoCloseable {
    * @throws WritException {@code invalid_manifest}, with every problem
    */
   Plan plan(Flow flow);
+
+  /**
+   * Checks what starting this request would, other than its inputs: secrets, prices, executables
+   * and hosts. It needs no store, and dispatches nothing.
+   */
+  List<Check> check(RunRequest request);
 
   /** The runs of another tenant. */
   Runs tenant(Tenant tenant);
@@ -58,7 +66,7 @@ public interface Writ extends Runs, AutoCloseable {
     /** Sets the store, which the runtime then owns and closes. Without one it can only plan. */
     Builder store(Store store);
 
-    /** Adds tools and steps. */
+    /** Adds tools, steps, agents, providers and the like. */
     Builder register(Component... components);
 
     /**
@@ -73,6 +81,11 @@ public interface Writ extends Runs, AutoCloseable {
      * may answer a wait but must not await the run. An exception from it is logged.
      */
     Builder listener(Consumer<Event> listener);
+
+    /**
+     * Adds a listener for text that calls stream. It runs on the call's thread, and slows the call.
+     */
+    Builder progressListener(Consumer<Progress> listener);
 
     /** Sets the source of recorded times and of expiry. The default is the system's clock. */
     Builder clock(Clock clock);

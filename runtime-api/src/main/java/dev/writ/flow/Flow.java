@@ -58,8 +58,11 @@ public interface Flow {
     /** Declares a required input with the {@linkplain Json#schema schema of a Java type}. */
     Builder input(String name, Class<?> type);
 
-    /** Sets the flow's grants and rules. */
+    /** Adds grants and rules. */
     Builder policy(Policy policy);
+
+    /** Sets what a run may spend. */
+    Builder budget(Budget budget);
 
     /** Sets how many steps may execute at once. The default is 1. */
     Builder concurrency(int steps);

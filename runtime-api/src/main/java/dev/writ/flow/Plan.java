@@ -35,6 +35,14 @@ public interface Plan {
   /** Each tool that a step can call, with its kind of effect. */
   Map<String, EffectKind> tools();
 
+  /**
+   * Each model that a step can call, by its name, with its id at its provider or {@code scripted}.
+   */
+  Map<String, String> models();
+
+  /** What a run may spend. */
+  Budget budget();
+
   /** The manifest's own grants and rules. The host's ceiling may narrow them. */
   Policy policy();
 

@@ -7,6 +7,11 @@ import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
+import dev.writ.model.Agent;
+import dev.writ.model.Model;
+import dev.writ.model.ModelClient;
+import dev.writ.model.ModelProvider;
+import dev.writ.model.Prices;
 import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.spi.ArtifactStore;
@@ -75,6 +80,21 @@ public final class Core {
     Store inMemory();
 
     ArtifactStore artifactsInFolder(Path folder);
+  }
+
+  /** Behind {@link Agent}, {@link Model} and {@link Prices}. */
+  public interface Agents {
+    Agent agent(String name);
+
+    Tool<JsonValue> artifactWriter();
+
+    Model model(String name, ModelClient client);
+
+    Model model(String name, ModelProvider provider, JsonValue settings);
+
+    Prices readPrices(Path file);
+
+    Prices parsePrices(String text);
   }
 
   /** Behind {@link Writ}, {@link Tool}, {@link Step} and {@link Envelope}. */

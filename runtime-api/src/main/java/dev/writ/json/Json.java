@@ -13,6 +13,14 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
   private Json() {}
 
+  /**
+   * A value that has a JSON form of its own, which {@link #from} uses alone or in a list or map.
+   */
+  public interface Convertible {
+    /** The JSON form. */
+    JsonValue toJson();
+  }
+
   /** Reads one JSON value. Duplicate names and trailing text are errors. */
   public static JsonValue parse(String text) {
     return Core.get(Core.Values.class).parse(text);
@@ -37,6 +45,8 @@ public final class Json {
       return JsonNull.NULL;
     } else if (value instanceof JsonValue json) {
       return json;
+    } else if (value instanceof Convertible convertible) {
+      return convertible.toJson();
     } else if (value instanceof String text) {
       return new JsonString(text);
     } else if (value instanceof Boolean flag) {

@@ -22,6 +22,9 @@ public interface Authority {
   /** Whether every layer has an entry of this kind that covers what the tool is about to use. */
   boolean allows(Grant grant, Predicate<String> covers);
 
+  /** Whether every layer grants a secret. A layer that lists no variable grants them all. */
+  boolean allows(Secret secret);
+
   /** Whether every layer has turned a switch on. */
   default boolean allows(Grant on) {
     return allows(on, entry -> true);

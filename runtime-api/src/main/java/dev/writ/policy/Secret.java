@@ -17,7 +17,7 @@ import java.util.Map;
  * @param source the name of a secret source: {@code env}, {@code file}, {@code process} or a host's
  * @param name what to ask it for: text, or for a process the command as a list
  */
-public record Secret(String source, JsonValue name) {
+public record Secret(String source, JsonValue name) implements Json.Convertible {
   /** What stands in for a secret's value in results, errors and streams. */
   public static final String MASK = "[writ:masked]";
 
@@ -64,6 +64,7 @@ public record Secret(String source, JsonValue name) {
   }
 
   /** The reference as a manifest writes it. */
+  @Override
   public JsonObject toJson() {
     return Json.object().with(source, name);
   }

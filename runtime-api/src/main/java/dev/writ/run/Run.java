@@ -2,10 +2,13 @@ package dev.writ.run;
 
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A run at one moment. Immutable, and everything in it is durable. */
@@ -61,6 +64,17 @@ public interface Run {
 
   /** What its calls stored. */
   List<Artifact> artifacts();
+
+  /** What it has spent or reserved, by counter. */
+  Map<String, BigDecimal> spent();
+
+  /** The counters that hold a guess: a reply was lost, or a provider reported no usage. */
+  List<String> estimated();
+
+  /**
+   * The messages of the last agent that answered, for a later run to continue; empty if none did.
+   */
+  JsonArray conversation();
 
   /** Its whole history. */
   List<Event> events();

@@ -17,7 +17,7 @@ public interface Wait {
   /** The one call that an answer covers. */
   Optional<Effect> effect();
 
-  /** The rule that asked, or what is known about the write in doubt. */
+  /** The rule that asked, what is known about the write in doubt, or the counter that ran out. */
   String reason();
 
   /** When it stops accepting an answer. */
@@ -34,6 +34,9 @@ public interface Wait {
 
     /** A write may or may not have happened, and needs a {@link Reconciliation}. */
     public static final Kind IN_DOUBT = new Kind("in_doubt");
+
+    /** A counter has reached its limit, which must be raised. */
+    public static final Kind BUDGET = new Kind("budget");
 
     @Override
     public String toString() {

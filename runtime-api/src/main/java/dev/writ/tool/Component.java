@@ -15,5 +15,11 @@ public interface Component {
 
     /** Adds a step and its tools. */
     void add(Step<?> step);
+
+    /** Adds an implementation of an SPI: a {@code ModelProvider} or a {@code SecretSource}. */
+    <T> void provide(Class<T> spi, T implementation);
+
+    /** Adds something to do when a runtime closes, such as stopping the component's threads. */
+    void onClose(Runnable release);
   }
 }

@@ -30,4 +30,12 @@ public interface Resolver<I> {
   default JsonValue pin(Authority authority) throws Exception {
     return JsonNull.NULL;
   }
+
+  /**
+   * Checks what is known of a step's call before a live run is created. An exception refuses the
+   * start.
+   *
+   * @param with as the manifest wrote it, or JSON's null if the step is an agent or Java code
+   */
+  default void preflight(JsonValue with, Authority authority) throws Exception {}
 }

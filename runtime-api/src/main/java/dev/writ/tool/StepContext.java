@@ -2,8 +2,10 @@ package dev.writ.tool;
 
 import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import java.time.Instant;
+import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 
@@ -37,6 +39,16 @@ public interface StepContext {
    * blocks the run, which can resume once the code is mended.
    */
   <I, O> O call(Tool<I> tool, I input, Class<O> result);
+
+  /**
+   * Makes several calls, as many at once as the flow's concurrency allows. One that fails or waits
+   * does not hold up the others. Returns when each has its output or its failure, in the order
+   * given.
+   */
+  List<Effect> callAll(List<Invocation> calls);
+
+  /** One of the step's tools, as it was described when the run started. */
+  ToolDescription describe(String tool);
 
   /** The time by the host's clock, recorded. */
   Instant now();

@@ -3,9 +3,13 @@ package dev.writ.tool;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Secret;
 import dev.writ.run.Reconciliation;
+import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +72,37 @@ public interface Tool<I> extends Component {
 
   /** Checks results against a JSON Schema. */
   Tool<I> returns(JsonValue schema);
+
+  /** Says what the tool does, for the models that may call it. */
+  Tool<I> description(String text);
+
+  /**
+   * Names what a write is about, such as an order's number. Within a run, a later call with the
+   * same key is not sent, whatever its other arguments: it gets the first one's result.
+   */
+  Tool<I> businessKey(Function<? super I, String> key);
+
+  /**
+   * Reserves an amount of a budget's counter before each dispatch. The amount is then charged,
+   * unless the tool {@linkplain ToolCall#charge names another} or nothing happened.
+   */
+  Tool<I> spends(String counter, Function<? super I, BigDecimal> reservation);
+
+  /** Gives each call a kind of its own, for a tool whose declared kind is only the strictest. */
+  Tool<I> kindOf(Function<? super I, EffectKind> kind);
+
+  /** Adds secrets that the tool may {@linkplain ToolCall#secret ask for}. */
+  default Tool<I> secrets(Secret... secrets) {
+    List<Secret> fixed = List.of(secrets);
+    return secrets(with -> fixed);
+  }
+
+  /**
+   * Adds the secrets that a step names in its input. The function gets the step's {@code with} as
+   * the manifest wrote it, or JSON's null if the step is an agent or Java code. So neither data nor
+   * a model can name a secret.
+   */
+  Tool<I> secrets(Function<JsonValue, List<Secret>> inInput);
 
   /** Sets a version. Change it when unfinished runs must not continue with the new code. */
   Tool<I> version(String version);

@@ -2,9 +2,11 @@ package dev.writ.tool;
 
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
+import dev.writ.policy.Secret;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import java.io.InputStream;
+import java.math.BigDecimal;
 
 /** One call, as the tool's code sees it. Thread-safe. */
 public interface ToolCall {
@@ -36,4 +38,21 @@ public interface ToolCall {
    * when the call succeeds. The stream is read to its end and not closed.
    */
   String artifact(String name, InputStream content);
+
+  /**
+   * A secret's value now. It is masked in the result, in errors and in progress.
+   *
+   * @throws ToolException if the secret is missing, not granted, or not one of the tool's
+   *     {@linkplain Tool#secrets(Secret...) secrets}
+   */
+  String secret(Secret reference);
+
+  /** Streams more text to the host's progress listeners. The journal keeps only a few excerpts. */
+  void progress(String text);
+
+  /** Charges this amount of a counter for the dispatch, in place of what was reserved. */
+  void charge(String counter, BigDecimal amount);
+
+  /** Like {@link #charge}, for an amount that is a guess. The run says so. */
+  void estimate(String counter, BigDecimal amount);
 }

@@ -40,8 +40,7 @@ final class Entries {
 
   void enter(StepState step) {
     if (!has(step.id())) {
-      StepEntry entry =
-          new StepEntry(driver, step.id(), step.spec().timeout(), driver.state().setup().mode());
+      StepEntry entry = new StepEntry(driver, step);
       entries.put(step.id(), entry);
       driver.engine().workers().runStep(entry::run);
     }

@@ -1,7 +1,9 @@
 package dev.writ.core.engine;
 
 import dev.writ.core.document.Durations;
+import dev.writ.core.secret.Vault;
 import dev.writ.core.state.Call;
+import dev.writ.core.state.Charge;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
 import dev.writ.core.state.Report;
@@ -9,6 +11,7 @@ import dev.writ.core.state.RunState;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.flow.Budget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,16 +34,22 @@ final class Flights {
     final Call call;
     final int dispatch;
     final boolean write;
+    final Charge reservation;
     @Nullable Report report;
 
-    Flight(EffectState effect) {
+    Flight(EffectState effect, Charge reservation) {
+      this.reservation = reservation;
       this.call = effect.call();
       this.dispatch = effect.dispatches() + 1;
       this.write = effect.isWrite();
     }
 
+    boolean isAwaited() {
+      return report == null && !job.wasInterrupted();
+    }
+
     boolean isAwaitedWrite() {
-      return write && report == null && !job.wasInterrupted();
+      return write && isAwaited();
     }
   }
 
@@ -49,18 +58,30 @@ final class Flights {
   }
 
   /**
-   * Records the intent and dispatches. A write's intent, and any write's outcome, is durable first.
+   * Records the intent and dispatches. The intent is durable first if the call is a write, uses
+   * tokens or counts against a limit, and so is any write's outcome.
    */
-  void send(ToolValue<?> tool, EffectState effect) {
+  void send(ToolValue<?> tool, EffectState effect, Charge reservation, Vault vault) {
     Engine engine = driver.engine();
-    driver.record(List.of(Effects.intent(effect, engine.process().name())));
+    RunState state = driver.state();
+    driver.record(List.of(Effects.intent(effect, engine.process().name(), reservation)));
+    boolean budgeted =
+        reservation.amounts().keySet().stream()
+            .anyMatch(counter -> counter.equals(Budget.TOKENS) || state.spending().limits(counter));
     if (effect.isWrite()
+        || budgeted
         || flights.stream().anyMatch(flight -> flight.write && flight.report != null)) {
       driver.commit();
     }
     driver.commitSoon();
-    Flight flight = new Flight(effect);
-    ToolCallValue call = new ToolCallValue(driver.state(), effect, engine);
+    Flight flight = new Flight(effect, reservation);
+    ToolCallValue call =
+        new ToolCallValue(
+            state,
+            state.effect(effect.call()),
+            engine,
+            vault,
+            (length, tail) -> driver.inBackground(() -> progress(flight, length, tail)));
     flights.add(flight);
     engine
         .workers()
@@ -80,9 +101,17 @@ final class Flights {
                           new Report.Failed(
                               new Failure(
                                   ErrorCode.CANCELLED, "The call was stopped before it began."),
-                              false));
+                              false,
+                              Charge.NOTHING));
               driver.inBackground(() -> land(flight, report));
             });
+  }
+
+  private void progress(Flight flight, long length, String tail) {
+    if (flights.contains(flight) && driver.entries().has(flight.call.step())) {
+      driver.record(List.of(Effects.progress(flight.call, flight.dispatch, length, tail)));
+      driver.commitSoon();
+    }
   }
 
   private void timeOut(Flight flight, Duration limit) {
@@ -171,9 +200,21 @@ final class Flights {
         .anyMatch(
             flight ->
                 flight.dispatch == effect.dispatches()
-                    && flight.report == null
-                    && !flight.job.wasInterrupted()
+                    && flight.isAwaited()
                     && flight.call.isSameEffect(effect.call()));
+  }
+
+  /** How many dispatches are being waited for. */
+  long count() {
+    return flights.stream().filter(Flight::isAwaited).count();
+  }
+
+  /** Whether one of them may yet give back some of what it reserved of a counter. */
+  boolean mayRelease(String counter) {
+    return Charge.isReleasable(counter)
+        && flights.stream()
+            .anyMatch(
+                flight -> flight.isAwaited() && flight.reservation.amounts().containsKey(counter));
   }
 
   boolean awaitsWrite(String step) {

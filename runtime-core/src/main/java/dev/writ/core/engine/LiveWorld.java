@@ -7,67 +7,105 @@ import dev.writ.core.gate.Request;
 import dev.writ.core.gate.World;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.secret.Masker;
+import dev.writ.core.secret.Vault;
+import dev.writ.core.state.Call;
+import dev.writ.core.state.Charge;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.Spending;
+import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.flow.Budget;
+import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The real world: takes an effect through approval, intent and dispatch, and decides what follows
- * an unknown outcome. Each turn looks at the effect without the lock, and acts only if it is still
- * as it was seen, since an answer or a late outcome can arrive at any time.
+ * The real world: takes an effect through approval, budget, intent and dispatch, and decides what
+ * follows an unknown outcome. Each turn looks at the effect without the lock, and acts only if it
+ * is still as it was seen, since an answer or a late outcome can arrive at any time.
  */
-record LiveWorld(RunDriver driver, StepEntry entry) implements World {
+final class LiveWorld implements World {
   private static final int MAX_DISPATCHES = 3;
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
 
+  /**
+   * What a turn returns when the effect needs another. Otherwise it returns the waits to stop at.
+   */
+  private static final Optional<List<String>> AGAIN = Optional.empty();
+
+  private final RunDriver driver;
+  private final StepEntry entry;
+  private final Vault vault;
+
+  /** The call that was examined last, unless anything has been dispatched or waited for since. */
+  private volatile @Nullable Call justExamined;
+
+  LiveWorld(RunDriver driver, StepEntry entry, Vault vault) {
+    this.driver = driver;
+    this.entry = entry;
+    this.vault = vault;
+  }
+
+  @Override
+  public Masker masker() {
+    return vault.masker();
+  }
+
   @Override
   public Clearance examine(Request request) {
+    justExamined = request.call();
     return Examiner.examine(request, entry);
   }
 
   @Override
-  public void settle(Request request, boolean fresh) {
-    if (request.draw() != null) {
-      entry.record(Effects.supplied(request.call(), request.draw().get(), false));
-      return;
-    }
-    for (boolean examined = fresh; ; examined = false) {
-      EffectState effect = entry.read(state -> state.effect(request.call()));
-      switch (effect.phase()) {
-        case OPEN ->
-            open(
-                request,
-                effect,
-                examined && effect.clearance().ruling().decision() == Ruling.Decision.ALLOW
-                    ? effect.clearance()
-                    : examineAgain(request, effect));
-        case SENT -> sent(effect);
-        case LOST -> lost(request, effect);
-        case ASKED, IN_DOUBT, SETTLED -> {
-          return;
-        }
-      }
-    }
+  public List<String> settle(List<Request> requests) {
+    justExamined = requests.size() == 1 ? justExamined : null;
+    return new Batch(driver, entry, this::settle).settle(requests);
   }
 
-  /** Time has passed, in which the ceiling may have tightened or a link been moved. */
+  private Optional<List<String>> settle(Request request) {
+    Optional<List<String>> heldUpBy = AGAIN;
+    while (heldUpBy.isEmpty()) {
+      EffectState effect = entry.read(state -> state.effect(request.call()));
+      if (effect.phase() == EffectState.Phase.SETTLED) {
+        break;
+      }
+      heldUpBy =
+          switch (effect.phase()) {
+            case OPEN -> open(request, effect);
+            case SENT -> sent(effect);
+            case LOST -> lost(request, effect);
+            default -> Optional.of(List.of(effect.openWait()));
+          };
+    }
+    return heldUpBy;
+  }
+
+  /** Once time has passed, the ceiling may have tightened or a link been moved. */
   private Clearance examineAgain(Request request, EffectState effect) {
-    Clearance now = examine(request);
+    // The record of a call that asks does not say when the question expires.
+    boolean recent =
+        request.call().equals(justExamined)
+            && effect.clearance().ruling().decision() == Ruling.Decision.ALLOW;
+    justExamined = null;
+    Clearance now = recent ? effect.clearance() : Examiner.examine(request, entry);
     if (now.refusal() != null || now.input().equals(effect.input())) {
       return now;
     }
-    return new Clearance(
+    return Clearance.refused(
         effect.input(),
-        Ruling.deny(Examiner.GRANTS),
+        Examiner.GRANTS,
         new Failure(
             ErrorCode.DENIED,
             "The arguments of "
@@ -75,18 +113,24 @@ record LiveWorld(RunDriver driver, StepEntry entry) implements World {
                 + " no longer resolve to what they did when the call was examined."));
   }
 
-  private void open(Request request, EffectState effect, Clearance clearance) {
+  private Optional<List<String>> open(Request request, EffectState effect) {
+    if (request.draw() != null) {
+      JsonValue drawn = request.draw().get();
+      return record(effect, state -> Effects.supplied(request.call(), drawn, false));
+    }
+    Clearance clearance = examineAgain(request, effect);
     Failure refusal = clearance.refusal();
-    if (refusal != null) {
-      record(effect, state -> Effects.refused(effect, refusal));
-    } else if (effect.tries() >= MAX_DISPATCHES) {
-      record(effect, state -> Effects.refused(effect, gaveUp(effect)));
+    if (refusal != null || effect.tries() >= MAX_DISPATCHES) {
+      return record(
+          effect,
+          state -> Effects.refused(effect, refusal != null ? refusal : gaveUp(request, effect)));
     } else if (needsApproval(effect, clearance)) {
       Ruling asks = clearance.ruling().and(effect.clearance().ruling());
-      record(effect, state -> Effects.ask(state, effect, asks, driver.engine().settings().now()));
-    } else {
-      send(request, effect);
+      return unlessTwinned(
+          effect,
+          state -> record(Effects.ask(state, effect, asks, driver.engine().settings().now())));
     }
+    return send(request, effect);
   }
 
   private static boolean needsApproval(EffectState effect, Clearance now) {
@@ -94,44 +138,108 @@ record LiveWorld(RunDriver driver, StepEntry entry) implements World {
         && now.ruling().and(effect.clearance().ruling()).decision() == Ruling.Decision.ASK;
   }
 
-  private void send(Request request, EffectState effect) {
-    ifUnchanged(effect, state -> driver.flights().send(requireNonNull(request.tool()), effect));
+  /** Does the action, unless another call with the same business key has the say. */
+  private Optional<List<String>> unlessTwinned(
+      EffectState effect, Function<RunState, Optional<List<String>>> action) {
+    Predicate<RunState> twinIsInFlight =
+        state ->
+            twin(state, effect)
+                .filter(
+                    twin ->
+                        twin.openWait().isEmpty()
+                            && twin.isUnresolved()
+                            && driver.entries().has(twin.step()))
+                .isPresent();
+    if (!effect.clearance().businessKey().isEmpty()) {
+      entry.await(twinIsInFlight.negate());
+    }
+    return ifUnchanged(
+        effect,
+        state -> {
+          Optional<EffectState> twin = twin(state, effect);
+          if (twin.isEmpty() || twinIsInFlight.test(state)) {
+            return twin.isEmpty() ? action.apply(state) : AGAIN;
+          } else if (twin.get().phase() == EffectState.Phase.SETTLED) {
+            return record(Effects.sameAs(effect, twin.get()));
+          }
+          return Optional.of(
+              twin.get().openWait().isEmpty()
+                  ? state.step(twin.get().step()).stoppedAt()
+                  : List.of(twin.get().openWait()));
+        });
   }
 
-  private void sent(EffectState effect) {
+  private static Optional<EffectState> twin(RunState state, EffectState effect) {
+    return effect.isUnresolved() ? Optional.empty() : Effects.twin(state, effect);
+  }
+
+  private Optional<List<String>> send(Request request, EffectState effect) {
+    ToolValue<?> tool = requireNonNull(request.tool());
+    Charge whole = tool.reservation(effect.input());
+    Charge reservation = effect.dispatches() == 0 ? whole : whole.without(Budget.TURNS);
+    Function<RunState, Optional<Spending.Shortfall>> shortfall =
+        state -> state.spending().shortfall(effect, reservation, driver.engine().settings().now());
+    // A call in flight usually settles for less than it reserved, so pausing the run now would be
+    // hasty.
+    Predicate<RunState> mustQueue =
+        state ->
+            driver.flights().count() >= state.setup().plan().concurrency()
+                || shortfall
+                    .apply(state)
+                    .filter(lack -> driver.flights().mayRelease(lack.counter()))
+                    .isPresent();
+    entry.await(mustQueue.negate());
+    return unlessTwinned(
+        effect,
+        state -> {
+          if (mustQueue.test(state)) {
+            return AGAIN;
+          }
+          Optional<Spending.Shortfall> lack = shortfall.apply(state);
+          if (lack.isEmpty()) {
+            driver.flights().send(tool, effect, reservation, vault);
+            return AGAIN;
+          } else if (state.spending().waitFor(lack.get().counter()).isEmpty()) {
+            record(state.spending().exhaust(lack.get(), effect.step()));
+          }
+          return state.spending().waitFor(lack.get().counter()).map(List::of);
+        });
+  }
+
+  private Optional<List<String>> sent(EffectState effect) {
     if (entry.read(state -> driver.flights().isInFlight(effect))) {
       entry.await(state -> state.effect(effect.call()).phase() != EffectState.Phase.SENT);
-    } else {
-      // If this runtime wrote the intent and has no such flight, the commit failed and nothing was
-      // sent.
-      boolean ours =
-          effect
-                  .sent()
-                  .get(effect.dispatches() - 1)
-                  .process()
-                  .equals(driver.engine().process().name())
-              && entry.read(state -> !driver.flights().isRunning(effect.call()));
-      record(
-          effect,
-          state ->
-              Effects.lost(
-                  effect,
-                  effect.dispatches(),
-                  ours,
-                  ours
-                      ? "The store failed while the intent was being recorded."
-                      : "Its intent is recorded and its outcome is not: the process stopped, or its store failed."));
+      return AGAIN;
     }
+    return record(
+        effect,
+        state -> {
+          // If this runtime wrote the intent and has no such flight, the commit failed and nothing
+          // was sent.
+          boolean ours =
+              effect
+                      .sent()
+                      .get(effect.dispatches() - 1)
+                      .process()
+                      .equals(driver.engine().process().name())
+                  && !driver.flights().isRunning(effect.call());
+          return Effects.lost(
+              effect,
+              effect.dispatches(),
+              ours,
+              ours
+                  ? "The store failed while the intent was being recorded."
+                  : "Its intent is recorded and its outcome is not: the process stopped, or its store failed.");
+        });
   }
 
-  private void lost(Request request, EffectState effect) {
-    Failure stop = gaveUp(effect);
+  private Optional<List<String>> lost(Request request, EffectState effect) {
+    Failure stop = gaveUp(request, effect);
     if (effect.kind() != EffectKind.ONCE && effect.tries() < MAX_DISPATCHES) {
       pause(FIRST_PAUSE.multipliedBy((long) effect.tries() * effect.tries()));
       Clearance clearance = examineAgain(request, effect);
       if (clearance.refusal() == null && !needsApproval(effect, clearance)) {
-        send(request, effect);
-        return;
+        return send(request, effect);
       }
       stop =
           new Failure(
@@ -140,22 +248,28 @@ record LiveWorld(RunDriver driver, StepEntry entry) implements World {
     }
     Failure why = stop;
     if (!effect.isWrite()) {
-      record(effect, state -> Effects.refused(effect, why));
-      return;
+      return record(effect, state -> Effects.refused(effect, why));
     }
-    ifUnchanged(effect, state -> driver.lookUps().start(effect));
+    ifUnchanged(
+        effect,
+        state -> {
+          driver.lookUps().start(effect);
+          return AGAIN;
+        });
     entry.await(state -> !driver.lookUps().isAsking(effect.call()));
     String reason = effect.kind() == EffectKind.ONCE ? effect.lossReason() : why.message();
-    record(
+    return record(
         effect,
         state -> Effects.inDoubt(state, effect, reason + driver.lookUps().remark(effect.call())));
   }
 
-  private static Failure gaveUp(EffectState effect) {
+  private static Failure gaveUp(Request request, EffectState effect) {
     ErrorCode code =
-        effect.lossReason().startsWith(Flights.TIMED_OUT)
-            ? ErrorCode.TIMEOUT
-            : ErrorCode.TOOL_FAILED;
+        requireNonNull(request.signature()).isModel()
+            ? ErrorCode.PROVIDER_UNAVAILABLE
+            : effect.lossReason().startsWith(Flights.TIMED_OUT)
+                ? ErrorCode.TIMEOUT
+                : ErrorCode.TOOL_FAILED;
     return new Failure(
         code,
         effect.tool()
@@ -171,21 +285,19 @@ record LiveWorld(RunDriver driver, StepEntry entry) implements World {
     entry.await(state -> over.get());
   }
 
-  private void record(EffectState effect, Function<RunState, Draft> event) {
-    ifUnchanged(
-        effect,
-        state -> {
-          driver.record(List.of(event.apply(state)));
-          driver.commitSoon();
-        });
+  private Optional<List<String>> record(EffectState effect, Function<RunState, Draft> event) {
+    return ifUnchanged(effect, state -> record(event.apply(state)));
   }
 
-  private void ifUnchanged(EffectState effect, Consumer<RunState> change) {
-    entry.act(
-        state -> {
-          if (state.effect(effect.call()).equals(effect)) {
-            change.accept(state);
-          }
-        });
+  private Optional<List<String>> record(Draft event) {
+    driver.record(List.of(event));
+    driver.commitSoon();
+    return AGAIN;
+  }
+
+  private Optional<List<String>> ifUnchanged(
+      EffectState effect, Function<RunState, Optional<List<String>>> change) {
+    return entry.act(
+        state -> state.effect(effect.call()).equals(effect) ? change.apply(state) : AGAIN);
   }
 }

@@ -1,6 +1,5 @@
 package dev.writ.core.engine;
 
-import dev.writ.core.gate.Thrown;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.state.Actor;
 import dev.writ.core.state.Call;
@@ -37,7 +36,7 @@ final class LookUps {
   /** Asks about the effect, if its outcome is unknown and its tool has a hook. */
   void start(EffectState effect) {
     Engine engine = driver.engine();
-    ToolValue<?> tool = engine.settings().catalog().tool(effect.tool());
+    ToolValue<?> tool = driver.catalog().tool(effect.tool());
     if (tool == null
         || tool.hook() == null
         || !isUnknown(effect)
@@ -54,7 +53,8 @@ final class LookUps {
                     dispatch ->
                         dispatch.fate() == Dispatch.Fate.ENDED
                             || engine.process().hasEnded(dispatch.process()));
-    ToolCallValue call = new ToolCallValue(driver.state(), effect, engine);
+    ToolCallValue call =
+        new ToolCallValue(driver.state(), effect, engine, driver.vault(), (length, tail) -> {});
     Job job = new Job();
     asking.put(effect.call(), job);
     engine
@@ -83,7 +83,7 @@ final class LookUps {
       }
       return () -> accept(effect, finding.get());
     } catch (Throwable e) {
-      return () -> "threw " + Thrown.describe(e);
+      return () -> "threw " + call.describe(e);
     }
   }
 

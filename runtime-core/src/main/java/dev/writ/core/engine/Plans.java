@@ -1,8 +1,10 @@
 package dev.writ.core.engine;
 
+import dev.writ.core.agent.Declarations;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.tool.Catalog;
 import dev.writ.flow.Flow;
 import dev.writ.json.JsonObject;
 import java.util.Collections;
@@ -17,17 +19,27 @@ final class Plans {
   private final Settings settings;
 
   /** By flow, and by stored document. */
-  private final Map<Object, PlanValue> recent =
-      Collections.synchronizedMap(
-          new LinkedHashMap<>(KEPT, 0.75f, true) {
-            @Override
-            protected boolean removeEldestEntry(Map.Entry<Object, PlanValue> eldest) {
-              return size() > KEPT;
-            }
-          });
+  private final Map<Object, PlanValue> recent = recent();
+
+  private final Map<PlanValue, Catalog> catalogs = recent();
 
   Plans(Settings settings) {
     this.settings = settings;
+  }
+
+  private static <K, V> Map<K, V> recent() {
+    return Collections.synchronizedMap(
+        new LinkedHashMap<>(KEPT, 0.75f, true) {
+          @Override
+          protected boolean removeEldestEntry(Map.Entry<K, V> eldest) {
+            return size() > KEPT;
+          }
+        });
+  }
+
+  /** The host's components, and the plan's own models and agents. */
+  Catalog catalog(PlanValue plan) {
+    return catalogs.computeIfAbsent(plan, unused -> Declarations.forPlan(settings.catalog(), plan));
   }
 
   PlanValue compile(Flow flow) {
@@ -36,7 +48,10 @@ final class Plans {
         () -> {
           PlanValue plan =
               Compiler.compile(
-                  (FlowValue) flow, settings.catalog().signatures(), settings.limits());
+                  (FlowValue) flow,
+                  settings.catalog().signatures(),
+                  Declarations.sections(settings.catalog()),
+                  settings.limits());
           recent.put(plan.toJson(), plan);
           return plan;
         });

@@ -1,12 +1,14 @@
 package dev.writ.core.engine;
 
 import dev.writ.core.journal.Draft;
+import dev.writ.core.secret.Vault;
 import dev.writ.core.snapshot.RunValue;
 import dev.writ.core.state.Answers;
 import dev.writ.core.state.Decider;
 import dev.writ.core.state.Decision;
 import dev.writ.core.state.Pins;
 import dev.writ.core.state.RunState;
+import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -56,6 +58,7 @@ final class RunDriver {
   private boolean resuming;
 
   private @Nullable Future<?> delayedCommit;
+  private @Nullable Vault vault;
 
   RunDriver(Engine engine, RunKey key) {
     this.engine = engine;
@@ -136,6 +139,7 @@ final class RunDriver {
     engine.recovery().claim(key);
     checked = false;
     resuming = true;
+    vault = entries.isEmpty() ? null : vault;
     advance();
   }
 
@@ -182,9 +186,12 @@ final class RunDriver {
     Settings settings = engine.settings();
     if (!checked) {
       checked = true;
-      record(Pins.check(state, settings.catalog().signatures(), settings.ceiling(), resuming));
+      record(entries.isEmpty() ? Pins.recovered(state) : List.of());
+      record(Pins.check(state, catalog().signatures(), settings.ceiling(), resuming));
       if (resuming && state.status() != RunStatus.BLOCKED) {
-        state.openWaits().forEach(wait -> lookUps.start(state.effect(wait.call())));
+        state.openWaits().stream()
+            .filter(wait -> wait.call() != null)
+            .forEach(wait -> lookUps.start(state.effect(wait.about())));
       }
     }
     Decision next;
@@ -332,6 +339,15 @@ final class RunDriver {
   /** Commits what the last threads left. */
   void close() {
     inBackground(this::advance);
+  }
+
+  Catalog catalog() {
+    return engine.plans().catalog(state().setup().plan());
+  }
+
+  Vault vault() {
+    vault = vault == null ? new Vault(catalog(), state().setup().plan()) : vault;
+    return vault;
   }
 
   boolean isBusy() {

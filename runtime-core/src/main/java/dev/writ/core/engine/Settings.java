@@ -5,6 +5,7 @@ import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.tool.Catalog;
 import dev.writ.flow.Limits;
 import dev.writ.run.Event;
+import dev.writ.run.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,6 +17,7 @@ record Settings(
     Gate.Host host,
     @Nullable PolicyValue ceiling,
     List<Consumer<Event>> listeners,
+    List<Consumer<Progress>> progressListeners,
     Duration closeTimeout,
     boolean autoResume) {
   Catalog catalog() {

@@ -1,25 +1,34 @@
 package dev.writ.core.engine;
 
 import dev.writ.core.document.Durations;
+import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Gate;
 import dev.writ.core.gate.SimulatedWorld;
 import dev.writ.core.gate.StepHandle;
+import dev.writ.core.gate.Thrown;
 import dev.writ.core.gate.Unwind;
-import dev.writ.core.gate.World;
 import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.secret.Vault;
 import dev.writ.core.state.Ending;
+import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepState;
+import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.policy.Secret;
 import dev.writ.run.RunMode;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * One entry into a step: its thread, its time limit, and its access to the run while it is current.
@@ -27,15 +36,19 @@ import org.jspecify.annotations.Nullable;
 final class StepEntry implements StepHandle {
   private final RunDriver driver;
   private final String step;
-  private final @Nullable Duration timeout;
-  private final RunMode mode;
+  private final StepSpec spec;
+  private final RunSetup run;
+  private final Catalog catalog;
+  private final Vault vault;
   private final Job job = new Job();
 
-  StepEntry(RunDriver driver, String step, @Nullable Duration timeout, RunMode mode) {
+  StepEntry(RunDriver driver, StepState step) {
     this.driver = driver;
-    this.step = step;
-    this.timeout = timeout;
-    this.mode = mode;
+    this.step = step.id();
+    this.spec = step.spec();
+    this.run = driver.state().setup();
+    this.catalog = driver.catalog();
+    this.vault = driver.vault();
   }
 
   String step() {
@@ -47,14 +60,47 @@ final class StepEntry implements StepHandle {
   }
 
   void run() {
-    Settings settings = driver.engine().settings();
-    World world =
-        mode == RunMode.DRY_RUN
-            ? new SimulatedWorld(this, settings.limits())
-            : new LiveWorld(driver, this);
-    Future<?> timer = timeout == null ? null : stopAfter(timeout);
-    job.run(() -> Gate.enter(step, this, world, settings.host()), timer)
-        .ifPresent(ending -> driver.entries().end(this, ending));
+    Future<?> timer = spec.timeout() == null ? null : stopAfter(spec.timeout());
+    job.run(this::enter, timer).ifPresent(ending -> driver.entries().end(this, ending));
+  }
+
+  private Ending enter() {
+    Gate.Host host = driver.engine().settings().host().with(catalog);
+    if (run.mode() == RunMode.DRY_RUN) {
+      return Gate.enter(step, this, new SimulatedWorld(this, host.limits()), host);
+    }
+    try {
+      return lack()
+          .<Ending>map(Ending.Diverged::new)
+          .orElseGet(() -> Gate.enter(step, this, new LiveWorld(driver, this, vault), host));
+    } catch (Unwind unwind) {
+      return unwind.ending();
+    } catch (RuntimeException e) {
+      return new Ending.Diverged(
+          new Failure(
+              ErrorCode.SECRET_MISSING,
+              "The run's secrets cannot be listed: " + vault.masker().mask(Thrown.describe(e))));
+    }
+  }
+
+  /**
+   * A secret or a price that this host lacks. That blocks the run, where failing would end it for
+   * good.
+   */
+  private Optional<Failure> lack() {
+    Map<Secret, Optional<Failure>> secrets = vault.load(read(AuthorityValue::of));
+    boolean countsMoney = read(state -> state.spending().limits(Budget.MONEY));
+    return run.plan().toolsOf(spec.uses()).stream()
+        .flatMap(
+            tool ->
+                Stream.concat(
+                    vault.declared(spec, tool).stream()
+                        .flatMap(secret -> secrets.getOrDefault(secret, Optional.empty()).stream()),
+                    Optional.ofNullable(catalog.tool(tool))
+                        .filter(unused -> countsMoney)
+                        .flatMap(Admission::unpriced)
+                        .stream()))
+        .findFirst();
   }
 
   private Future<?> stopAfter(Duration limit) {
@@ -91,20 +137,20 @@ final class StepEntry implements StepHandle {
         state -> {
           driver.record(List.of(event));
           driver.commitSoon();
+          return event;
         });
   }
 
   /** Changes the run, unless it is being cancelled or the runtime is closing. */
-  void act(Consumer<RunState> change) {
-    read(
+  <T> T act(Function<RunState, T> change) {
+    return read(
         state -> {
           if (state.cancellation().isPresent()) {
             throw new Unwind(new Ending.Stopped(state.cancellation().get()));
           } else if (driver.engine().isClosing()) {
             throw new Unwind(new Ending.Abandoned());
           }
-          change.accept(state);
-          return state;
+          return change.apply(state);
         });
   }
 

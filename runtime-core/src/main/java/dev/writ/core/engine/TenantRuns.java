@@ -6,8 +6,10 @@ import dev.writ.core.state.Actor;
 import dev.writ.core.state.Answers;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.Spending;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Reconciliation;
@@ -44,9 +46,7 @@ class TenantRuns implements Runs {
 
   @Override
   public Run start(RunRequest request) {
-    Admission admission =
-        new Admission(
-            tenant, request, engine().plans().compile(request.flow()), engine().settings());
+    Admission admission = new Admission(tenant, request, engine().plans(), engine().settings());
     return act(
         request.id(),
         driver -> {
@@ -115,7 +115,7 @@ class TenantRuns implements Runs {
             driver.answer(
                 state -> {
                   EffectState effect =
-                      state.effect(Answers.find(state, waitId, Wait.Kind.IN_DOUBT).call());
+                      state.effect(Answers.find(state, waitId, Wait.Kind.IN_DOUBT).about());
                   if (Effects.isNotApplied(finding) && driver.flights().isRunning(effect.call())) {
                     throw new WritException(
                         ErrorCode.STILL_RUNNING,
@@ -125,6 +125,12 @@ class TenantRuns implements Runs {
                   }
                   return List.of(Effects.reconciled(state, effect, finding, by, limits));
                 }));
+  }
+
+  @Override
+  public Run raiseBudget(RunId id, Budget limits, String actor, String reason) {
+    Actor by = new Actor(actor, reason);
+    return act(id, driver -> driver.answer(state -> Spending.raise(state, limits, by)));
   }
 
   @Override

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Thrown;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.secret.Vault;
 import dev.writ.core.state.ArtifactValue;
+import dev.writ.core.state.Charge;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.Report;
@@ -15,11 +18,13 @@ import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
+import dev.writ.policy.Secret;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
@@ -27,10 +32,12 @@ import dev.writ.spi.ArtifactStore;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 
 /** One call as the tool's code sees it, and what that code's result or exception says about it. */
 final class ToolCallValue implements ToolCall {
@@ -39,53 +46,141 @@ final class ToolCallValue implements ToolCall {
   private final Authority authority;
   private final ArtifactStore store;
   private final Limits limits;
+  private final Vault vault;
+  private final StepSpec step;
+  private final ProgressFeed progress;
   private final List<ArtifactValue> artifacts = new CopyOnWriteArrayList<>();
+  private Charge charge = Charge.NOTHING;
 
-  ToolCallValue(RunState state, EffectState effect, Engine engine) {
+  /** The consumer records an excerpt of streamed text, given the text's length so far. */
+  ToolCallValue(
+      RunState state,
+      EffectState effect,
+      Engine engine,
+      Vault vault,
+      BiConsumer<Long, String> excerpts) {
     this.run = state.setup();
     this.effect = effect;
-    this.authority = new AuthorityValue(run.workspace(), run.policies(state.ceiling()));
+    this.authority = AuthorityValue.of(state);
     this.store = engine.store().artifacts();
     this.limits = engine.settings().limits();
+    this.vault = vault;
+    this.step = state.step(effect.step()).spec();
+    this.progress =
+        new ProgressFeed(run, effect, vault, engine.settings().progressListeners(), excerpts);
   }
 
-  <I> Report dispatch(ToolValue<I> tool, Job job) {
+  Report dispatch(ToolValue<?> tool, Job job) {
+    Report report = report(tool, job);
+    progress.end(report instanceof Report.Succeeded);
+    return report;
+  }
+
+  private <I> Report report(ToolValue<I> tool, Job job) {
     Object result;
     try {
       result = tool.handler().handle(tool.decode(effect.input()), this);
     } catch (ToolException e) {
-      return new Report.Failed(e.failure(), e.mayHaveChanged());
+      return failed(e.code(), e.failure().message(), e.mayHaveChanged());
     } catch (Throwable e) {
       boolean cutShort = job.wasInterrupted() || Thrown.isTimeout(e);
       if (effect.isWrite() || cutShort || Thrown.isTransport(e)) {
-        return new Report.Lost("It threw " + Thrown.describe(e), !cutShort);
+        return new Report.Lost("It threw " + describe(e), !cutShort);
       }
-      return new Report.Failed(
-          new Failure(ErrorCode.TOOL_FAILED, tool.name() + " threw " + Thrown.describe(e)), false);
+      return failed(ErrorCode.TOOL_FAILED, tool.name() + " threw " + describe(e), true);
     }
     try {
-      return new Report.Succeeded(
+      String what = "The result of " + tool.name();
+      JsonValue output =
           Payloads.output(
-              limits, "The result of " + tool.name(), Json.from(result), tool.signature().output()),
-          List.copyOf(artifacts));
+              limits,
+              what,
+              vault.masker().mask(Payloads.within(limits, what, Json.from(result))),
+              tool.signature().output());
+      return new Report.Succeeded(output, List.copyOf(artifacts), charge());
     } catch (RuntimeException e) {
       ErrorCode code =
           e instanceof WritException known && known.code().equals(ErrorCode.LIMIT_EXCEEDED)
               ? known.code()
               : ErrorCode.INVALID_OUTPUT;
-      return new Report.Failed(
-          new Failure(
-              code,
-              (effect.isWrite() ? "The write happened, and its result is unusable. " : "")
-                  + Thrown.describe(e)),
+      return failed(
+          code,
+          (effect.isWrite()
+                  ? "The write happened, so do not repeat it, but its result is unusable. "
+                  : "")
+              + describe(e),
           true);
     }
   }
 
+  private Report failed(ErrorCode code, String message, boolean happened) {
+    return new Report.Failed(new Failure(code, vault.masker().mask(message)), happened, charge());
+  }
+
+  String describe(Throwable thrown) {
+    return vault.masker().mask(Thrown.describe(thrown));
+  }
+
+  private synchronized Charge charge() {
+    return artifacts.isEmpty()
+        ? charge
+        : charge.with(
+            Budget.ARTIFACT_BYTES,
+            BigDecimal.valueOf(artifacts.stream().mapToLong(ArtifactValue::size).sum()),
+            false);
+  }
+
+  @Override
+  public synchronized void charge(String counter, BigDecimal amount) {
+    name(counter, amount, false);
+  }
+
+  @Override
+  public synchronized void estimate(String counter, BigDecimal amount) {
+    name(counter, amount, true);
+  }
+
+  private void name(String counter, BigDecimal amount, boolean guess) {
+    if (!Charge.isReleasable(counter)
+        || counter.equals(Budget.TIME)
+        || counter.equals(Budget.STEPS)) {
+      throw new WritException(ErrorCode.INVALID_USE, "Writ counts " + counter + " itself.");
+    }
+    charge = charge.with(counter, amount, guess);
+  }
+
+  @Override
+  public void progress(String text) {
+    progress.add(text);
+  }
+
+  @Override
+  public String secret(Secret reference) {
+    if (!vault.declared(step, effect.tool()).contains(reference)) {
+      throw ToolException.notApplied(
+              "The secret "
+                  + reference
+                  + " is not declared for this call. Only the tool itself, or a step's 'with' as written, can name one.")
+          .withCode(ErrorCode.DENIED);
+    }
+    try {
+      return vault.resolve(reference, authority);
+    } catch (WritException e) {
+      throw ToolException.notApplied(e.failure().message()).withCode(e.code());
+    }
+  }
+
   <I> Optional<Reconciliation> lookUp(ToolValue<I> tool) throws Exception {
+    vault.load(authority);
     Optional<Reconciliation> finding =
-        requireNonNull(tool.hook()).handle(tool.decode(effect.input()), this);
-    return Objects.requireNonNullElse(finding, Optional.empty());
+        Objects.requireNonNullElse(
+            requireNonNull(tool.hook()).handle(tool.decode(effect.input()), this),
+            Optional.empty());
+    return finding.map(
+        found ->
+            found.result() == JsonNull.NULL
+                ? found
+                : Reconciliation.applied(vault.masker().mask(found.result())));
   }
 
   @Override
@@ -125,7 +220,7 @@ final class ToolCallValue implements ToolCall {
 
   @Override
   public String artifact(String name, InputStream content) {
-    HashingStream counted = new HashingStream(content);
+    HashingStream counted = new HashingStream(vault.masker().mask(content));
     String digest = store.put(run.tenant(), counted);
     if (!digest.equals(counted.digest())) {
       throw new WritException(
@@ -136,7 +231,8 @@ final class ToolCallValue implements ToolCall {
               + counted.digest()
               + ".");
     }
-    artifacts.add(new ArtifactValue(digest, name, counted.size(), step(), List.of()));
+    artifacts.add(
+        new ArtifactValue(digest, vault.masker().mask(name), counted.size(), step(), List.of()));
     return digest;
   }
 }

@@ -3,14 +3,15 @@ package dev.writ.core.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.Writ;
+import dev.writ.core.agent.Declarations;
 import dev.writ.core.gate.Gate;
 import dev.writ.core.policy.PolicyValue;
-import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.policy.Policy;
 import dev.writ.run.Event;
+import dev.writ.run.Progress;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.time.Clock;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class WritBuilder implements Writ.Builder {
   private final List<Component> components = new ArrayList<>();
   private final List<Consumer<Event>> listeners = new ArrayList<>();
+  private final List<Consumer<Progress>> progressListeners = new ArrayList<>();
   private @Nullable Store store;
   private @Nullable PolicyValue ceiling;
   private Clock clock = Clock.systemUTC();
@@ -52,6 +54,12 @@ final class WritBuilder implements Writ.Builder {
   @Override
   public Writ.Builder listener(Consumer<Event> value) {
     listeners.add(requireNonNull(value, "listener"));
+    return this;
+  }
+
+  @Override
+  public Writ.Builder progressListener(Consumer<Progress> value) {
+    progressListeners.add(requireNonNull(value, "listener"));
     return this;
   }
 
@@ -88,13 +96,15 @@ final class WritBuilder implements Writ.Builder {
     try {
       Settings settings =
           new Settings(
-              new Gate.Host(new Catalog(components), limits, clock),
+              new Gate.Host(Declarations.catalog(components), limits, clock),
               ceiling,
               List.copyOf(listeners),
+              List.copyOf(progressListeners),
               closeTimeout,
               autoResume);
       Plans plans = new Plans(settings);
-      return new WritValue(plans, store == null ? null : Engine.start(settings, plans, store));
+      return new WritValue(
+          settings, plans, store == null ? null : Engine.start(settings, plans, store));
     } catch (RuntimeException e) {
       // Nobody else would: the store is usually opened in the same expression.
       if (store != null) {

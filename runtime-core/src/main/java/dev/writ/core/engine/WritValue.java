@@ -2,6 +2,8 @@ package dev.writ.core.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Check;
+import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
 import dev.writ.error.Failure;
@@ -9,16 +11,19 @@ import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The runtime as the host holds it: the default tenant's runs, planning, and its life cycle. */
 final class WritValue extends TenantRuns implements Writ {
+  private final Settings settings;
   private final Plans plans;
   private final @Nullable Engine engine;
 
-  WritValue(Plans plans, @Nullable Engine engine) {
+  WritValue(Settings settings, Plans plans, @Nullable Engine engine) {
     super(Tenant.DEFAULT, engine);
+    this.settings = settings;
     this.plans = plans;
     this.engine = engine;
   }
@@ -26,6 +31,11 @@ final class WritValue extends TenantRuns implements Writ {
   @Override
   public Plan plan(Flow flow) {
     return plans.compile(flow);
+  }
+
+  @Override
+  public List<Check> check(RunRequest request) {
+    return List.copyOf(new Admission(Tenant.DEFAULT, request, plans, settings).checks());
   }
 
   @Override
@@ -40,8 +50,12 @@ final class WritValue extends TenantRuns implements Writ {
 
   @Override
   public void close() {
-    if (engine != null) {
-      engine.close();
+    try {
+      if (engine != null) {
+        engine.close();
+      }
+    } finally {
+      settings.catalog().releases().forEach(Runnable::run);
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.writ.core.gate;
 
+import static dev.writ.core.state.Clearance.refused;
+
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
@@ -14,8 +16,11 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Secret;
+import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
 import java.util.List;
+import java.util.Objects;
 
 /** Decides whether a call may go ahead: its schema first, then its grants, then every rule. */
 public final class Examiner {
@@ -27,6 +32,9 @@ public final class Examiner {
 
   /** The rule that is recorded for a tool's own {@code askWhen}. */
   public static final String ASK_WHEN = "the tool's askWhen condition";
+
+  /** The rule that is recorded for a call that the tool's other settings refused. */
+  public static final String SETTINGS = "the tool's own settings";
 
   private Examiner() {}
 
@@ -48,7 +56,9 @@ public final class Examiner {
     Call call = request.call();
     ToolValue<?> tool = request.tool();
     if (request.draw() != null) {
-      return new Clearance(call.input(), Ruling.ALLOWED, null);
+      return new Clearance(call.input(), Ruling.ALLOWED, null, null, "");
+    } else if (request.oversize() != null) {
+      return refused(call.input(), SCHEMA, request.oversize());
     } else if (tool == null) {
       return refused(
           call.input(),
@@ -75,16 +85,52 @@ public final class Examiner {
               : new Failure(
                   ErrorCode.DENIED, "The call could not be checked: " + Thrown.describe(e)));
     }
-    return judge(tool.signature(), input, policies, asks(tool, input));
+    Clearance own = own(tool, input);
+    return own.refusal() != null ? own : judge(tool.signature(), own, policies);
+  }
+
+  /** What the tool's own settings make of the final arguments. Code that throws denies. */
+  private static Clearance own(ToolValue<?> tool, JsonValue input) {
+    try {
+      // An amount that cannot be reserved must show before anybody is asked to approve it.
+      tool.reservation(input);
+      EffectKind kind = tool.kindOfCall(input);
+      Signature signature = tool.signature();
+      if (Objects.requireNonNullElse(kind, signature.kind()) != EffectKind.READ
+          && !signature.isModel()
+          && input.toString().contains(Secret.MASK)) {
+        return refused(
+            input,
+            SETTINGS,
+            new Failure(
+                ErrorCode.DENIED,
+                "The input of "
+                    + tool.name()
+                    + " holds "
+                    + Secret.MASK
+                    + " where a secret was, and writing that would corrupt the data."));
+      }
+      return new Clearance(input, asks(tool, input), null, kind, tool.businessKeyOf(input));
+    } catch (RuntimeException | Error e) {
+      return refused(
+          input,
+          SETTINGS,
+          new Failure(
+              ErrorCode.DENIED,
+              "The call is denied because a condition, key or reservation of "
+                  + tool.name()
+                  + " threw "
+                  + Thrown.describe(e)));
+    }
   }
 
   /** Applies every policy's rules, on top of what the tool itself ruled. */
-  public static Clearance judge(
-      Signature tool, JsonValue input, List<PolicyValue> policies, Ruling own) {
+  public static Clearance judge(Signature tool, Clearance own, List<PolicyValue> policies) {
+    JsonValue input = own.input();
     Ruling ruling =
         policies.stream()
             .map(policy -> policy.judge(tool.name(), tool.actions(), input))
-            .reduce(own, Ruling::and);
+            .reduce(own.ruling(), Ruling::and);
     if (ruling.decision() == Ruling.Decision.DENY) {
       return refused(
           input,
@@ -92,11 +138,7 @@ public final class Examiner {
           new Failure(
               ErrorCode.DENIED, "The call to " + tool.name() + " is denied by " + ruling.rule()));
     }
-    return new Clearance(input, ruling, null);
-  }
-
-  private static Clearance refused(JsonValue input, String rule, Failure why) {
-    return new Clearance(input, Ruling.deny(rule), why);
+    return new Clearance(input, ruling, null, own.kind(), own.businessKey());
   }
 
   private static <I> JsonValue resolve(
@@ -116,14 +158,10 @@ public final class Examiner {
   private static <I> Ruling asks(ToolValue<I> tool, JsonValue input) {
     Ruling ruling = Ruling.ALLOWED;
     for (ToolValue.Ask<I> ask : tool.asks()) {
-      try {
-        ruling =
-            ask.condition().test(tool.decode(input))
-                ? ruling.and(Ruling.ask(ASK_WHEN, ask.expires()))
-                : ruling;
-      } catch (RuntimeException | Error e) {
-        return Ruling.deny(ASK_WHEN + ", which threw " + Thrown.describe(e));
-      }
+      ruling =
+          ask.condition().test(tool.decode(input))
+              ? ruling.and(Ruling.ask(ASK_WHEN, ask.expires()))
+              : ruling;
     }
     return ruling;
   }

@@ -1,7 +1,5 @@
 package dev.writ.core.gate;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
@@ -22,10 +20,13 @@ import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
+import dev.writ.tool.Invocation;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolDescription;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Instant;
@@ -33,10 +34,12 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +67,11 @@ public final class Gate implements StepContext {
   private @Nullable Ending ending;
 
   /** What the gate needs from the runtime around it. */
-  public record Host(Catalog catalog, Limits limits, Clock clock) {}
+  public record Host(Catalog catalog, Limits limits, Clock clock) {
+    public Host with(Catalog other) {
+      return new Host(other, limits, clock);
+    }
+  }
 
   private Gate(String stepId, StepHandle handle, World world, Host host) {
     this.run = handle.read(RunState::setup);
@@ -93,11 +100,15 @@ public final class Gate implements StepContext {
       StepValue<?> code = host.catalog().step(step.uses());
       outcome =
           new Ending.Returned(
-              code == null ? call(step.uses(), input) : Json.from(code.execute(input, this)));
+              code == null
+                  ? call(step.uses(), input)
+                  : world.masker().mask(Json.from(code.execute(input, this))));
     } catch (WritException e) {
-      outcome = new Ending.Threw(e.failure());
+      outcome = new Ending.Threw(world.masker().mask(e.failure()));
     } catch (Throwable e) {
-      outcome = new Ending.Threw(new Failure(ErrorCode.STEP_FAILED, Thrown.describe(e)));
+      outcome =
+          new Ending.Threw(
+              new Failure(ErrorCode.STEP_FAILED, world.masker().mask(Thrown.describe(e))));
     }
     if (ending == null && !unmatched.isEmpty()) {
       String how =
@@ -118,7 +129,22 @@ public final class Gate implements StepContext {
 
   @Override
   public JsonValue call(String tool, Object input) {
-    return pass(tool, Json.from(input), null);
+    return output(pass(List.of(new Invocation(tool, input)), null));
+  }
+
+  @Override
+  public List<Effect> callAll(List<Invocation> calls) {
+    return List.copyOf(pass(calls, null));
+  }
+
+  @Override
+  public ToolDescription describe(String tool) {
+    return callable(tool)
+        .orElseThrow(
+            () ->
+                new WritException(
+                    ErrorCode.INVALID_USE, tool + " is not one of this step's tools."))
+        .describe();
   }
 
   @Override
@@ -155,40 +181,68 @@ public final class Gate implements StepContext {
   }
 
   private JsonValue draw(String name, Supplier<Object> source) {
-    return pass(name, JsonObject.EMPTY, () -> Json.from(source.get()));
+    return output(
+        pass(List.of(new Invocation(name, JsonObject.EMPTY)), () -> Json.from(source.get())));
   }
 
-  private JsonValue pass(String name, JsonValue input, @Nullable Supplier<JsonValue> draw) {
+  private static JsonValue output(List<EffectState> one) {
+    Optional<Failure> failure = one.get(0).failure();
+    return one.get(0)
+        .output()
+        .orElseThrow(
+            () -> new WritException(failure.orElseThrow().code(), failure.orElseThrow().message()));
+  }
+
+  /** Returns the effects once every one is settled, and otherwise unwinds. */
+  private List<EffectState> pass(List<Invocation> calls, @Nullable Supplier<JsonValue> draw) {
     if (!thread.equals(Thread.currentThread())) {
       throw new WritException(
           ErrorCode.INVALID_USE,
           "A step's context works only on the thread that entered the step.");
     } else if (ending != null) {
       throw new Unwind(ending);
+    } else if (occurrences.merge(List.of(), calls.size(), Integer::sum) > host.limits().steps()) {
+      throw new WritException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "A step may make "
+              + host.limits().steps()
+              + " calls. Split the work, or raise Limits.steps.");
     }
-    Request request = request(name, input, draw);
+    List<JsonValue> inputs = calls.stream().map(call -> Json.from(call.input())).toList();
+    List<Request> requests =
+        IntStream.range(0, calls.size())
+            .mapToObj(i -> request(calls.get(i).tool(), inputs.get(i), draw))
+            .toList();
     try {
-      EffectState effect = settle(request);
-      if (effect.failure().isPresent()) {
-        throw new WritException(effect.failure().get().code(), effect.failure().get().message());
+      requests.forEach(this::admit);
+      List<Request> open =
+          handle.read(
+              state ->
+                  requests.stream()
+                      .filter(request -> state.effect(request.call()).outcome() == null)
+                      .toList());
+      List<String> waits = open.isEmpty() ? List.of() : world.settle(open);
+      List<EffectState> effects =
+          handle.read(
+              state -> requests.stream().map(request -> state.effect(request.call())).toList());
+      if (effects.stream().anyMatch(effect -> effect.outcome() == null)) {
+        throw new Unwind(new Ending.Parked(waits));
       }
-      return effect
-          .output()
-          .orElseThrow(() -> new Unwind(new Ending.Parked(List.of(effect.openWait()))));
+      return effects;
     } catch (Unwind unwind) {
       ending = unwind.ending();
       throw unwind;
     }
   }
 
-  private Request request(String name, JsonValue input, @Nullable Supplier<JsonValue> draw) {
-    Payloads.within(host.limits(), "The input of " + name, input);
-    if (count(List.of()) > host.limits().steps()) {
-      throw new WritException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "A step may make "
-              + host.limits().steps()
-              + " calls. Split the work, or raise Limits.steps.");
+  private Request request(String name, JsonValue given, @Nullable Supplier<JsonValue> draw) {
+    JsonValue input;
+    Failure oversize = null;
+    try {
+      input = world.masker().mask(Payloads.within(host.limits(), "The input of " + name, given));
+    } catch (WritException e) {
+      oversize = e.failure();
+      input = Json.object().with("omittedBytes", given.byteSize());
     }
     String digest = input.digest();
     // It leaves out the call's key, so it holds for this write wherever it falls among the others.
@@ -210,24 +264,29 @@ public final class Gate implements StepContext {
             input,
             digest,
             idempotencyKey.substring(idempotencyKey.length() - 32));
-    Map<String, Signature> signatures = run.plan().signatures();
-    Signature used = requireNonNull(signatures.get(step.uses()));
-    boolean callable = used.isTool() ? name.equals(used.name()) : used.tools().contains(name);
+    Optional<Signature> signature = callable(name);
     return new Request(
         call,
-        callable ? signatures.get(name) : null,
-        callable ? host.catalog().tool(name) : null,
-        draw);
+        signature.orElse(null),
+        signature.isPresent() ? host.catalog().tool(name) : null,
+        draw,
+        oversize);
+  }
+
+  private Optional<Signature> callable(String tool) {
+    return run.plan().toolsOf(step.uses()).contains(tool)
+        ? Optional.ofNullable(run.plan().signatures().get(tool))
+        : Optional.empty();
   }
 
   private int count(List<String> what) {
     return occurrences.merge(what, 1, Integer::sum);
   }
 
-  private EffectState settle(Request request) {
+  /** Matches a call to its record, or examines and records a new one. */
+  private void admit(Request request) {
     Call call = request.call();
-    boolean fresh = !unmatched.remove(call.key());
-    if (!fresh) {
+    if (unmatched.remove(call.key())) {
       Call recorded = handle.read(state -> state.effect(call)).call();
       Change.between("input", recorded.input(), call.input())
           .ifPresent(
@@ -250,12 +309,6 @@ public final class Gate implements StepContext {
     } else {
       handle.record(world.examine(request).requested(call));
     }
-    EffectState effect = handle.read(state -> state.effect(call));
-    if (effect.phase() == EffectState.Phase.SETTLED) {
-      return effect;
-    }
-    world.settle(request, fresh);
-    return handle.read(state -> state.effect(call));
   }
 
   private Ending diverged(String how) {

@@ -3,6 +3,7 @@ package dev.writ.core.gate;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.state.Call;
 import dev.writ.core.tool.ToolValue;
+import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param signature null if the step may not call that tool, and for the clock and randomness
  * @param tool the code; null as above, and in a replay that was not given it
  * @param draw for the clock and randomness, which need no tool and no authority
+ * @param oversize why the input cannot be recorded, in which case the call holds a stand-in for it
  */
 public record Request(
     Call call,
     @Nullable Signature signature,
     @Nullable ToolValue<?> tool,
-    @Nullable Supplier<JsonValue> draw) {}
+    @Nullable Supplier<JsonValue> draw,
+    @Nullable Failure oversize) {}

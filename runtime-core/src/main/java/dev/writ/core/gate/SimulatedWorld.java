@@ -15,6 +15,7 @@ import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.Tool;
+import java.util.List;
 
 /**
  * The world of a dry run. It examines calls as a live run would, asks nobody and dispatches
@@ -27,7 +28,12 @@ public record SimulatedWorld(StepHandle handle, Limits limits) implements World 
   }
 
   @Override
-  public void settle(Request request, boolean fresh) {
+  public List<String> settle(List<Request> requests) {
+    requests.forEach(this::settle);
+    return List.of();
+  }
+
+  private void settle(Request request) {
     if (request.draw() != null) {
       handle.record(Effects.supplied(request.call(), request.draw().get(), false));
       return;

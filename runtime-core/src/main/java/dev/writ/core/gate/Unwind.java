@@ -20,7 +20,7 @@ public final class Unwind extends Error {
     this.ending = ending;
   }
 
-  Ending ending() {
+  public Ending ending() {
     return ending;
   }
 }

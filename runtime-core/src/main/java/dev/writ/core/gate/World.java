@@ -1,6 +1,8 @@
 package dev.writ.core.gate;
 
+import dev.writ.core.secret.Masker;
 import dev.writ.core.state.Clearance;
+import java.util.List;
 
 /** What is behind the gate, for one entry into a step. It is all that differs between modes. */
 public interface World {
@@ -8,9 +10,14 @@ public interface World {
   Clearance examine(Request request);
 
   /**
-   * Takes an effect to its outcome or to a wait, and records how.
+   * Takes each effect to its outcome or to a wait, and records how.
    *
-   * @param fresh whether the call was examined just now, and not before a wait or a restart
+   * @return the ids of the waits that hold up those without an outcome
    */
-  void settle(Request request, boolean fresh);
+  List<String> settle(List<Request> requests);
+
+  /** What keeps secrets' values out of everything that the step's code hands over. */
+  default Masker masker() {
+    return Masker.NONE;
+  }
 }

@@ -2,10 +2,12 @@ package dev.writ.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.policy.PolicyReader;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -42,20 +45,39 @@ public final class Compiler {
           "description",
           "inputs",
           "policy",
+          "budget",
+          "models",
+          "agents",
           "concurrency",
           "steps",
           "outputs");
+
+  static final List<String> COUNTERS =
+      List.of(
+          Budget.MODEL_CALLS,
+          Budget.TURNS,
+          Budget.TOOL_CALLS,
+          Budget.INPUT_TOKENS,
+          Budget.OUTPUT_TOKENS,
+          Budget.TOKENS,
+          Budget.MONEY,
+          Budget.TIME,
+          Budget.PROCESS_OUTPUT,
+          Budget.ARTIFACT_BYTES,
+          Budget.STEPS);
 
   private static final Pattern IDENTIFIER = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_-]{0,127}");
   private static final Pattern NAME = Pattern.compile("\\P{Cc}{1,128}");
 
   private final Map<String, Signature> registered;
+  private final Sections sections;
   private final Limits limits;
   private final Reads reads;
   private final SchemaChecker schemas = new SchemaChecker();
 
-  private Compiler(Map<String, Signature> registered, Limits limits) {
+  private Compiler(Map<String, Signature> registered, Sections sections, Limits limits) {
     this.registered = registered;
+    this.sections = sections;
     this.limits = limits;
     this.reads = new Reads(limits.nesting());
   }
@@ -66,10 +88,12 @@ public final class Compiler {
    * @throws WritException {@code invalid_manifest} or {@code limit_exceeded}, with every problem
    */
   public static PlanValue compile(
-      FlowValue flow, Map<String, Signature> registered, Limits limits) {
+      FlowValue flow, Map<String, Signature> hosts, Sections sections, Limits limits) {
+    Map<String, Signature> registered = new HashMap<>(hosts);
     flow.document().checkLimits(limits);
     JsonObject manifest =
-        flow.document().check(ErrorCode.INVALID_MANIFEST, new Compiler(registered, limits)::read);
+        flow.document()
+            .check(ErrorCode.INVALID_MANIFEST, new Compiler(registered, sections, limits)::read);
     Map<String, Signature> used = new HashMap<>();
     for (JsonValue step : manifest.get("steps").asList()) {
       String uses = step.asObject().get("uses").asText();
@@ -105,9 +129,11 @@ public final class Compiler {
     Optional<String> name =
         manifest.require("name").flatMap(f -> f.text(NAME, "one line of 1 to 128 characters"));
     Optional<String> description = manifest.find("description").flatMap(Field::text);
+    JsonObject declared = sections.read(manifest, registered, schemas::check);
     StepReader steps = new StepReader(registered, reads, schemas);
     JsonObject normal =
-        Json.object()
+        declared
+            .with("budget", unlessEmpty(budget(manifest.get("budget", JsonObject.EMPTY))))
             .with("writ", VERSION)
             .with("name", name.orElse(null))
             .with("description", description.filter(text -> !text.isEmpty()).orElse(null))
@@ -147,6 +173,27 @@ public final class Compiler {
           }
         };
     return new PolicyReader(limits.nesting(), mustExist).read(policy);
+  }
+
+  private JsonObject budget(Field budget) {
+    Set<String> counters = new TreeSet<>(COUNTERS);
+    registered.values().forEach(tool -> counters.addAll(tool.about().spends()));
+    budget.allow(counters);
+    Map<String, JsonValue> normal = new HashMap<>();
+    budget
+        .members()
+        .forEach(
+            (counter, limit) -> {
+              if (counter.equals(Budget.TIME)) {
+                Durations.read(limit)
+                    .ifPresent(time -> normal.put(counter, Json.from(Durations.format(time))));
+              } else if (limit.value() instanceof JsonNumber most && most.value().signum() >= 0) {
+                normal.put(counter, most);
+              } else {
+                limit.expected("a number that is not negative");
+              }
+            });
+    return JsonObject.of(normal);
   }
 
   private @Nullable JsonValue concurrency(Field field) {

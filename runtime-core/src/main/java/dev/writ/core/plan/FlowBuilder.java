@@ -6,17 +6,21 @@ import dev.writ.core.document.Document;
 import dev.writ.core.document.Durations;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Writes the document that a manifest would hold. The compiler checks it like any other. */
 final class FlowBuilder implements Flow.Builder {
@@ -48,7 +52,29 @@ final class FlowBuilder implements Flow.Builder {
 
   @Override
   public Flow.Builder policy(Policy policy) {
-    return set("policy", policy.toJson());
+    return set("policy", merge(manifest.find("policy").orElse(JsonObject.EMPTY), policy.toJson()));
+  }
+
+  private static JsonValue merge(JsonValue first, JsonValue second) {
+    if (first instanceof JsonObject left && second instanceof JsonObject right) {
+      Map<String, JsonValue> members = new HashMap<>(left.members());
+      right.members().forEach((key, value) -> members.merge(key, value, FlowBuilder::merge));
+      return JsonObject.of(members);
+    }
+    return first instanceof JsonArray left
+        ? JsonArray.of(
+            Stream.concat(left.items().stream(), second.asList().stream()).distinct().toList())
+        : second;
+  }
+
+  @Override
+  public Flow.Builder budget(Budget budget) {
+    BigDecimal seconds = budget.limits().get(Budget.TIME);
+    String time =
+        seconds == null
+            ? null
+            : Durations.format(Duration.ofMillis(seconds.movePointRight(3).longValue()));
+    return set("budget", Json.from(budget.limits()).asObject().with(Budget.TIME, time));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.writ.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
@@ -10,10 +11,12 @@ import dev.writ.core.json.Schema;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
 import java.util.Collections;
@@ -107,6 +110,30 @@ public final class PlanValue implements Plan {
   }
 
   @Override
+  public Map<String, String> models() {
+    Map<String, String> models = new TreeMap<>();
+    signatures.values().stream()
+        .filter(Signature::isModel)
+        .forEach(
+            model ->
+                models.put(
+                    model.name().substring(model.name().indexOf(':') + 1), model.about().model()));
+    return Collections.unmodifiableMap(models);
+  }
+
+  @Override
+  public Budget budget() {
+    Budget budget = Budget.unlimited();
+    for (Map.Entry<String, JsonValue> limit : section("budget").members().entrySet()) {
+      budget =
+          limit.getValue() instanceof JsonString time
+              ? budget.time(Durations.parse(time.value()))
+              : budget.limit(limit.getKey(), limit.getValue().asNumber());
+    }
+    return budget;
+  }
+
+  @Override
   public PolicyValue policy() {
     return policy;
   }
@@ -170,7 +197,8 @@ public final class PlanValue implements Plan {
     return JsonObject.of(bound);
   }
 
-  private List<String> toolsOf(String uses) {
+  /** The tools that a step can call, given what it uses. */
+  public List<String> toolsOf(String uses) {
     Signature signature = signatures.get(uses);
     if (signature == null) {
       return List.of();
@@ -190,7 +218,8 @@ public final class PlanValue implements Plan {
     return List.copyOf(rules);
   }
 
-  private JsonObject section(String key) {
+  /** A top-level mapping of the manifest, which is empty if it was left out. */
+  public JsonObject section(String key) {
     return manifest.find(key).orElse(JsonObject.EMPTY).asObject();
   }
 

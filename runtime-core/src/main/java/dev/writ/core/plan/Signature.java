@@ -5,8 +5,10 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
+import dev.writ.tool.ToolDescription;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,21 +26,52 @@ public record Signature(
     Schema output,
     List<String> actions,
     boolean asks,
-    List<String> tools) {
+    List<String> tools,
+    About about) {
+  /**
+   * What describes a tool without binding a run to it.
+   *
+   * @param model the id of a model at its provider, or the empty string for any other tool
+   * @param spends the counters that it reserves. They are the registered tool's, and not stored.
+   */
+  public record About(String description, String model, Set<String> spends) {
+    public static final About NOTHING = new About("", "", Set.of());
+  }
+
+  public ToolDescription describe() {
+    return new ToolDescription(name, about.description(), input.document());
+  }
+
+  public boolean isModel() {
+    return !about.model().isEmpty();
+  }
+
+  /** What a caller relies on, which a replay compares. */
+  public JsonObject contract() {
+    return Json.object()
+        .with("kind", kind == null ? "step" : kind.toString())
+        .with("input", input.document())
+        .with("output", output.document().equals(JsonObject.EMPTY) ? null : output.document())
+        .with("actions", actions.isEmpty() ? null : actions);
+  }
+
+  /** What must not change while a run is unfinished. Asking is policy, which may tighten. */
+  public JsonObject pinned() {
+    return contract()
+        .with("version", version.isEmpty() ? null : version)
+        .with("tools", tools.isEmpty() ? null : tools);
+  }
+
   public boolean isTool() {
     return kind != null;
   }
 
   /** Defaults are left out, so that a member added later changes no stored signature. */
   public JsonObject toJson() {
-    return Json.object()
-        .with("kind", kind == null ? "step" : kind.toString())
-        .with("version", version.isEmpty() ? null : version)
-        .with("input", input.document())
-        .with("output", output.document().equals(JsonObject.EMPTY) ? null : output.document())
-        .with("actions", actions.isEmpty() ? null : actions)
+    return pinned()
         .with("asks", asks ? true : null)
-        .with("tools", tools.isEmpty() ? null : tools);
+        .with("description", about.description().isEmpty() ? null : about.description())
+        .with("model", isModel() ? about.model() : null);
   }
 
   public static Signature fromJson(String name, JsonObject json) {
@@ -49,12 +82,17 @@ public record Signature(
             .filter(known -> known.toString().equals(kind))
             .findAny()
             .orElse(null),
-        json.find("version").map(JsonValue::asText).orElse(""),
+        text(json, "version"),
         Schema.trusted(json.get("input")),
         Schema.trusted(json.find("output").orElse(JsonObject.EMPTY)),
         texts(json, "actions"),
         json.find("asks").isPresent(),
-        texts(json, "tools"));
+        texts(json, "tools"),
+        new About(text(json, "description"), text(json, "model"), Set.of()));
+  }
+
+  private static String text(JsonObject json, String name) {
+    return json.find(name).map(JsonValue::asText).orElse("");
   }
 
   private static List<String> texts(JsonObject json, String name) {

@@ -4,6 +4,7 @@ import dev.writ.core.document.Durations;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.Schema;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One compiled step.
  *
+ * @param written its {@code with} as the manifest has it
  * @param with for {@code assert}, renders to an object with {@code that} and perhaps {@code
  *     message}
  */
@@ -21,6 +23,7 @@ public record StepSpec(
     String id,
     String uses,
     List<String> needs,
+    JsonValue written,
     Template with,
     @Nullable Expression when,
     @Nullable Duration timeout,
@@ -31,7 +34,15 @@ public record StepSpec(
   /** The built-in step that fails unless its condition holds. */
   public static final String ASSERT = "assert";
 
-  static final Set<String> BUILT_IN = Set.of(VALUE, ASSERT);
+  public static final Set<String> BUILT_IN = Set.of(VALUE, ASSERT);
+
+  /**
+   * What the manifest says about this step's calls to a tool: nothing, if code or a model makes
+   * them.
+   */
+  public JsonValue writtenFor(String tool) {
+    return uses.equals(tool) ? written : JsonNull.NULL;
+  }
 
   /** From the normal form that {@link StepReader} gives. */
   static StepSpec fromJson(JsonObject step) {
@@ -46,6 +57,7 @@ public record StepSpec(
         step.find("needs").map(JsonValue::asList).orElse(List.of()).stream()
             .map(JsonValue::asText)
             .toList(),
+        with,
         Template.parse(with, Expression.MAX_NESTING),
         step.find("when")
             .map(when -> Expression.parse(when.asText(), Expression.MAX_NESTING))

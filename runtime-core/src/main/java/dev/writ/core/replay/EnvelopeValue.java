@@ -1,10 +1,10 @@
 package dev.writ.core.replay;
 
+import dev.writ.core.agent.Declarations;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.snapshot.EnvelopeFile;
 import dev.writ.core.snapshot.RunValue;
 import dev.writ.core.state.History;
-import dev.writ.core.tool.Catalog;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.replay.Envelope;
@@ -46,6 +46,6 @@ public final class EnvelopeValue implements Envelope {
 
   private Replayer replayer(Component... components) {
     return new Replayer(
-        new Recording(history), run().caveats(), new Catalog(List.of(components)), limits);
+        new Recording(history), run().caveats(), Declarations.catalog(List.of(components)), limits);
   }
 }

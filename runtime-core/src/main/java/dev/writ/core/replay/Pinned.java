@@ -16,6 +16,10 @@ final class Pinned {
   static Optional<Difference> compare(RunSetup then, RunSetup now) {
     return inputs(then, now)
         .or(() -> DifferenceValue.between("", "policy", grants(then), grants(now)))
+        .or(
+            () ->
+                DifferenceValue.between(
+                    "", "budget", then.plan().budget().limits(), now.plan().budget().limits()))
         .or(() -> signatures(then, now));
   }
 
@@ -44,15 +48,10 @@ final class Pinned {
                   return DifferenceValue.between(
                       "",
                       JsonPaths.member("tools", signature.name()),
-                      contract(signature),
-                      contract(today))
+                      signature.contract(),
+                      today.contract())
                       .stream();
                 })
             .findFirst();
-  }
-
-  /** Replay is how a new version is tested, and what code asks for or calls shows in its calls. */
-  private static JsonObject contract(Signature signature) {
-    return signature.toJson().with("version", null).with("asks", null).with("tools", null);
   }
 }

@@ -16,7 +16,6 @@ import dev.writ.core.state.Call;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Ending;
-import dev.writ.core.state.Fields;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.Failure;
@@ -29,6 +28,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -68,8 +68,12 @@ final class RecordedWorld implements World, StepHandle {
   @Override
   public void record(Draft event) {
     state.apply(event);
-    if (Fields.failure(event.data()) != null) {
-      stopWhereTheRecordingDid();
+    recording
+        .served(event.step(), event.data().get("effect").asText())
+        .events()
+        .forEach(state::apply);
+    if (isOver()) {
+      throw new Unwind(new Ending.Abandoned());
     }
   }
 
@@ -81,24 +85,29 @@ final class RecordedWorld implements World, StepHandle {
     Clearance then = requireNonNull(next).clearance();
     Clearance now = examineAgain(request, then);
     compare(path(call), describe(then), describe(now));
+    compare(
+        path(call),
+        Json.object().with("businessKey", then.businessKey()),
+        Json.object().with("businessKey", now.businessKey()));
     // The step gets the recorded wording of a refusal, which an upgrade of Writ may have changed.
     return then;
   }
 
   private Clearance examineAgain(Request request, Clearance then) {
-    List<PolicyValue> policies = state.setup().policies(recording.served(request.call()).ceiling());
+    List<PolicyValue> policies =
+        state.setup().policies(recording.served(recorded.id(), request.call().key()).ceiling());
     String rule = then.ruling().rule();
     Signature signature = request.signature();
     if (signature != null && request.tool() == null) {
       // Without the tool's code, what that code decided has to be taken from the record.
-      if (rule.equals(Examiner.SCHEMA) || rule.equals(Examiner.GRANTS)) {
+      if (Set.of(Examiner.SCHEMA, Examiner.GRANTS, Examiner.SETTINGS).contains(rule)) {
         return then;
       }
+      Ruling own = rule.equals(Examiner.ASK_WHEN) ? then.ruling() : Ruling.ALLOWED;
       return Examiner.judge(
           signature,
-          then.input(),
-          policies,
-          rule.startsWith(Examiner.ASK_WHEN) ? then.ruling() : Ruling.ALLOWED);
+          new Clearance(then.input(), own, null, then.kind(), then.businessKey()),
+          policies);
     }
     return Examiner.examine(
         request,
@@ -112,16 +121,10 @@ final class RecordedWorld implements World, StepHandle {
         });
   }
 
+  /** Whatever followed a request was copied along with it. */
   @Override
-  public void settle(Request request, boolean fresh) {
-    recording.served(request.call()).events().forEach(state::apply);
-    stopWhereTheRecordingDid();
-  }
-
-  private void stopWhereTheRecordingDid() {
-    if (isOver()) {
-      throw new Unwind(new Ending.Abandoned());
-    }
+  public List<String> settle(List<Request> requests) {
+    return List.of();
   }
 
   /**

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.journal.Link;
 import dev.writ.core.policy.PolicyValue;
-import dev.writ.core.state.Call;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
@@ -56,8 +55,8 @@ final class Recording {
     return state;
   }
 
-  Served served(Call call) {
-    return requireNonNull(served.get(List.of(call.step(), call.key())));
+  Served served(String step, String key) {
+    return requireNonNull(served.get(List.of(step, key)));
   }
 
   /** Whether time, a cancel or the end of the recording stopped the step, and not its own code. */

@@ -2,6 +2,7 @@ package dev.writ.core.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.agent.Declarations;
 import dev.writ.core.gate.Gate;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
@@ -49,8 +50,11 @@ final class Replayer {
   private final Recording recording;
   private final RunState recorded;
   private final List<String> caveats;
-  private final Catalog catalog;
+  private final Catalog given;
   private final Limits limits;
+
+  /** What was given, and what the manifest declares. */
+  private Catalog catalog;
 
   private record ReplayValue(
       Verdict verdict, List<Difference> differences, List<String> warnings, List<Effect> effects)
@@ -60,7 +64,8 @@ final class Replayer {
     this.recording = recording;
     this.recorded = recording.state();
     this.caveats = caveats;
-    this.catalog = catalog;
+    this.given = catalog;
+    this.catalog = Declarations.forPlan(catalog, recorded.setup().plan());
     this.limits = limits;
   }
 
@@ -71,7 +76,8 @@ final class Replayer {
     PlanValue plan =
         flow == null
             ? withTodaysSignatures(then.plan(), signatures)
-            : Compiler.compile(flow, signatures, limits);
+            : Compiler.compile(flow, signatures, Declarations.sections(given), limits);
+    catalog = Declarations.forPlan(given, plan);
     List<String> warnings = new ArrayList<>(caveats);
     for (Signature used : plan.signatures().values()) {
       if (!used.isTool() && catalog.step(used.name()) == null) {

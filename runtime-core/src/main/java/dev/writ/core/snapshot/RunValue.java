@@ -1,11 +1,14 @@
 package dev.writ.core.snapshot;
 
+import dev.writ.core.agent.ModelTool;
 import dev.writ.core.journal.Link;
+import dev.writ.core.plan.Signature;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.error.Failure;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Artifact;
@@ -18,11 +21,13 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.StepRun;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +42,7 @@ public final class RunValue implements Run {
   private final List<StepRun> steps;
   private final List<EffectState> effects;
   private final List<Artifact> artifacts;
+  private final Map<String, BigDecimal> spent;
   private final List<Link> links;
   private final @Nullable Awaiter awaiter;
 
@@ -79,8 +85,8 @@ public final class RunValue implements Run {
                     new WaitValue(
                         wait.id(),
                         wait.kind(),
-                        wait.call().step(),
-                        Optional.of(state.effect(wait.call())),
+                        wait.step(),
+                        Optional.ofNullable(wait.call()).map(state::effect),
                         wait.reason(),
                         Optional.ofNullable(wait.expires())))
             .toList();
@@ -98,6 +104,7 @@ public final class RunValue implements Run {
             .toList();
     this.effects = state.effects();
     this.artifacts = List.copyOf(state.artifacts());
+    this.spent = state.spending().spent();
     this.links = List.copyOf(history.links());
     this.awaiter = awaiter;
   }
@@ -170,6 +177,37 @@ public final class RunValue implements Run {
   @Override
   public List<Artifact> artifacts() {
     return artifacts;
+  }
+
+  @Override
+  public Map<String, BigDecimal> spent() {
+    return spent;
+  }
+
+  @Override
+  public List<String> estimated() {
+    return effects.stream()
+        .flatMap(effect -> effect.sent().stream())
+        .flatMap(dispatch -> dispatch.charged().estimated().stream())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  @Override
+  public JsonArray conversation() {
+    for (int i = effects.size() - 1; i >= 0; i--) {
+      EffectState effect = effects.get(i);
+      Signature tool = setup.plan().signatures().get(effect.tool());
+      Optional<JsonArray> messages =
+          tool != null && tool.isModel()
+              ? effect.output().flatMap(reply -> ModelTool.conversation(effect.input(), reply))
+              : Optional.empty();
+      if (messages.isPresent()) {
+        return messages.get();
+      }
+    }
+    return JsonArray.of(List.of());
   }
 
   @Override

@@ -37,15 +37,20 @@ public final class Answers {
   }
 
   private static List<Draft> answer(RunState state, String id, EventType answer, JsonObject data) {
-    if (state.waits.closedBy(id).map(EventType::of).filter(answer::equals).isPresent()) {
+    if (state
+        .waits
+        .closedBy(meant(state, id, Wait.Kind.APPROVAL))
+        .map(EventType::of)
+        .filter(answer::equals)
+        .isPresent()) {
       return List.of();
     }
     WaitState wait = find(state, id, Wait.Kind.APPROVAL);
     return List.of(
         answer.draft(
-            wait.call(),
+            wait.about(),
             data.with("wait", wait.id())
-                .with("inputDigest", state.effect(wait.call()).input().digest())));
+                .with("inputDigest", state.effect(wait.about()).input().digest())));
   }
 
   public static List<Draft> expire(RunState state, Instant now) {
@@ -53,12 +58,12 @@ public final class Answers {
         .map(
             wait ->
                 EventType.APPROVAL_EXPIRED.draft(
-                    wait.call(),
+                    wait.about(),
                     Fields.error(
                             new Failure(
                                 ErrorCode.APPROVAL_EXPIRED,
                                 "Nobody approved the call to "
-                                    + wait.call().tool()
+                                    + wait.about().tool()
                                     + " by "
                                     + wait.expires()
                                     + "."))
@@ -83,9 +88,9 @@ public final class Answers {
     if (exact.isPresent() && exact.get().kind().equals(kind)) {
       return exact.get();
     }
-    Optional<Draft> closer = state.waits.closedBy(id);
+    Optional<Draft> closer = state.waits.closedBy(meant(state, id, kind));
     if (closer.isPresent()) {
-      throw closed(id, closer.get());
+      throw closed(meant(state, id, kind), closer.get());
     }
     boolean byRun = id.equals(state.setup().id().value());
     List<WaitState> candidates =
@@ -113,6 +118,14 @@ public final class Answers {
     return candidates.get(0);
   }
 
+  /** A run's id, when no wait of that kind is open, can only mean the one that closed last. */
+  private static String meant(RunState state, String id, Wait.Kind kind) {
+    boolean late =
+        id.equals(state.setup().id().value())
+            && state.openWaits().stream().noneMatch(wait -> wait.kind().equals(kind));
+    return late ? state.waits.lastClosed(kind).orElse(id) : id;
+  }
+
   private static WritException closed(String id, Draft closer) {
     if (EventType.of(closer) == EventType.APPROVAL_EXPIRED) {
       return new WritException(
@@ -133,10 +146,9 @@ public final class Answers {
                 wait.id()
                     + " ("
                     + wait.kind()
-                    + ", "
-                    + wait.call().tool()
+                    + (wait.call() == null ? "" : ", " + wait.about().tool())
                     + " in step "
-                    + wait.call().step()
+                    + wait.step()
                     + ")")
         .collect(Collectors.joining(", "));
   }

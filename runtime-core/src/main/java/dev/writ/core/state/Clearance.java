@@ -6,6 +6,8 @@ import dev.writ.error.Failure;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.tool.EffectKind;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +15,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param input the arguments in their final form, which rules, the approver and the tool all see
  * @param refusal present exactly when the ruling denies
+ * @param kind of this call, if the tool decides that call by call
+ * @param businessKey or the empty string
  */
-public record Clearance(JsonValue input, Ruling ruling, @Nullable Failure refusal) {
+public record Clearance(
+    JsonValue input,
+    Ruling ruling,
+    @Nullable Failure refusal,
+    @Nullable EffectKind kind,
+    String businessKey) {
+  public static Clearance refused(JsonValue input, String rule, Failure why) {
+    return new Clearance(input, Ruling.deny(rule), why, null, "");
+  }
+
   /** The event that brings the effect into the run. */
   public Draft requested(Call call) {
     return EventType.EFFECT_REQUESTED.draft(
@@ -25,6 +38,8 @@ public record Clearance(JsonValue input, Ruling ruling, @Nullable Failure refusa
             .with("inputDigest", call.inputDigest())
             .with("idempotencyKey", call.idempotencyKey())
             .with("resolved", input.equals(call.input()) ? null : input)
+            .with("kind", kind == null ? null : kind.toString())
+            .with("businessKey", Fields.unlessEmpty(businessKey).orElse(null))
             .with("decision", ruling.decision().toString())
             .with("rule", Fields.unlessEmpty(ruling.rule()).orElse(null)));
   }
@@ -37,7 +52,16 @@ public record Clearance(JsonValue input, Ruling ruling, @Nullable Failure refusa
           case "ask" -> Ruling.ask(rule, null);
           default -> Ruling.deny(rule);
         };
+    EffectKind kind =
+        Arrays.stream(EffectKind.values())
+            .filter(known -> known.toString().equals(Fields.text(data, "kind")))
+            .findAny()
+            .orElse(null);
     return new Clearance(
-        data.find("resolved").orElse(data.get("input")), ruling, Fields.failure(data));
+        data.find("resolved").orElse(data.get("input")),
+        ruling,
+        Fields.failure(data),
+        kind,
+        Fields.text(data, "businessKey"));
   }
 }

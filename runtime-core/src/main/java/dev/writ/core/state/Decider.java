@@ -53,9 +53,16 @@ public final class Decider {
     if (state.running.size() < state.setup().plan().concurrency()) {
       if (!state.woken.isEmpty()) {
         return Decision.record(
-            List.of(EventType.STEP_RESUMED.draft(state.woken.first(), JsonObject.EMPTY)));
-      } else if (!state.ready.isEmpty() && state.failed.isEmpty()) {
-        return Decision.record(List.of(StepStart.begin(state, state.ready.first(), limits)));
+            List.of(EventType.STEP_RESUMED.draft(state.woken.iterator().next(), JsonObject.EMPTY)));
+      } else if (state.canBegin()) {
+        StepState next = state.ready.first();
+        return Decision.record(
+            List.of(
+                state
+                    .spending()
+                    .stepShortfall()
+                    .map(lack -> state.spending().exhaust(lack, next.id()))
+                    .orElseGet(() -> StepStart.begin(state, next, limits))));
       }
     }
     if (!state.failed.isEmpty()) {
@@ -70,7 +77,9 @@ public final class Decider {
         }
       }
     }
-    if (state.running.isEmpty() && state.waiting.isEmpty()) {
+    if (state.running.isEmpty()
+        && state.waiting.isEmpty()
+        && (state.ready.isEmpty() || !state.failed.isEmpty())) {
       return Decision.record(List.of(finish(state, limits)));
     }
     return new Decision(List.of(), List.copyOf(state.running), List.of());

@@ -7,8 +7,11 @@ import dev.writ.json.JsonObject;
  *
  * @param process the process that recorded the intent, which is the only one that may send it
  * @param reason why its outcome is unknown
+ * @param reserved what its intent reserved
+ * @param charged what it counts for now
  */
-public record Dispatch(JsonObject process, Fate fate, String reason) {
+public record Dispatch(
+    JsonObject process, Fate fate, String reason, Charge reserved, Charge charged) {
   /** What is known of a dispatch. */
   public enum Fate {
     /** Only its intent is recorded. */
@@ -27,7 +30,12 @@ public record Dispatch(JsonObject process, Fate fate, String reason) {
     return fate != Fate.RECONCILED && fate != Fate.REPORTED;
   }
 
-  Dispatch with(Fate next) {
-    return new Dispatch(process, next, reason);
+  Dispatch with(Fate next, Charge now) {
+    return new Dispatch(process, next, reason, reserved, now);
+  }
+
+  Dispatch lost(boolean ended, String why) {
+    return new Dispatch(
+        process, ended ? Fate.ENDED : Fate.UNKNOWN, why, reserved, charged.guessed());
   }
 }

@@ -15,6 +15,7 @@ import dev.writ.tool.EffectKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -56,7 +57,11 @@ public record EffectState(
   }
 
   /** How an effect was settled: with an output or with a failure. */
-  public record Outcome(@Nullable JsonValue output, @Nullable Failure failure, boolean simulated) {}
+  public record Outcome(
+      @Nullable JsonValue output,
+      @Nullable Failure failure,
+      boolean simulated,
+      boolean mayHaveChanged) {}
 
   static EffectState requested(Draft event, Map<String, Signature> signatures) {
     JsonObject data = event.data();
@@ -69,11 +74,12 @@ public record EffectState(
             data.get("inputDigest").asText(),
             data.get("idempotencyKey").asText());
     // Without a signature it is the clock, randomness, or a call that was refused for that reason.
-    EffectKind kind =
+    EffectKind declared =
         Optional.ofNullable(signatures.get(call.tool()))
             .map(Signature::kind)
             .orElse(EffectKind.READ);
     Clearance clearance = Clearance.of(data);
+    EffectKind kind = Objects.requireNonNullElse(clearance.kind(), declared);
     EffectState open =
         new EffectState(call, kind, clearance, Phase.OPEN, false, List.of(), 0, "", null);
     return clearance.refusal() == null ? open : open.settled(data);
@@ -99,6 +105,7 @@ public record EffectState(
           from(event, Phase.ASKED).settled(data);
       case EFFECT_INTENT -> intended(event);
       case EFFECT_SUCCEEDED, EFFECT_FAILED -> reported(data).settled(data);
+      case EFFECT_PROGRESS -> this;
       case EFFECT_LOST -> lost(data);
       case EFFECT_IN_DOUBT -> from(event, Phase.LOST).in(Phase.IN_DOUBT, data.get("wait").asText());
       case EFFECT_RECONCILED -> from(event, Phase.LOST, Phase.IN_DOUBT).reconciled(data);
@@ -118,37 +125,68 @@ public record EffectState(
         approved || clearance.ruling().decision() == Ruling.Decision.ALLOW,
         event,
         "has no approval");
-    Dispatch next = new Dispatch(event.data().get("process").asObject(), Dispatch.Fate.PENDING, "");
-    return with(Stream.concat(sent.stream(), Stream.of(next)).toList(), tries + 1)
+    Charge reserved = Charge.of(event.data(), "reserved");
+    Dispatch next =
+        new Dispatch(
+            event.data().get("process").asObject(), Dispatch.Fate.PENDING, "", reserved, reserved);
+    return with(Stream.concat(beforeAnother().stream(), Stream.of(next)).toList(), tries + 1)
         .in(Phase.SENT, "");
+  }
+
+  /**
+   * A write that is safe to repeat happens once, so each dispatch takes over the last one's
+   * reservation.
+   */
+  List<Dispatch> beforeAnother() {
+    return !isWrite()
+        ? sent
+        : sent.stream()
+            .map(
+                dispatch ->
+                    dispatch.isUnresolved()
+                        ? dispatch.with(dispatch.fate(), dispatch.charged().callsOnly())
+                        : dispatch)
+            .toList();
   }
 
   private EffectState reported(JsonObject data) {
     return data.find("dispatch").isEmpty()
         ? this
-        : with(data, dispatch -> dispatch.with(Dispatch.Fate.REPORTED));
+        : with(
+            data,
+            dispatch ->
+                dispatch.with(
+                    Dispatch.Fate.REPORTED,
+                    data.find("charged").isPresent()
+                        ? Charge.of(data, "charged")
+                        : dispatch.reserved()));
   }
 
   private EffectState lost(JsonObject data) {
-    Dispatch.Fate fate = Fields.flag(data, "ended") ? Dispatch.Fate.ENDED : Dispatch.Fate.UNKNOWN;
     EffectState marked =
-        with(data, dispatch -> new Dispatch(dispatch.process(), fate, data.get("reason").asText()));
+        with(
+            data,
+            dispatch -> dispatch.lost(Fields.flag(data, "ended"), data.get("reason").asText()));
     return phase == Phase.SENT && data.get("dispatch").asLong() == sent.size()
         ? marked.in(Phase.LOST, "")
         : marked;
   }
 
   private EffectState reconciled(JsonObject data) {
+    boolean notApplied =
+        data.get("outcome").equals(Json.from(Reconciliation.notApplied().outcome()));
     List<Dispatch> spokenFor =
         sent.stream()
             .map(
                 dispatch ->
-                    dispatch.isUnresolved() ? dispatch.with(Dispatch.Fate.RECONCILED) : dispatch)
+                    dispatch.isUnresolved()
+                        ? dispatch.with(
+                            Dispatch.Fate.RECONCILED,
+                            notApplied ? dispatch.charged().callsOnly() : dispatch.charged())
+                        : dispatch)
             .toList();
     EffectState known = with(spokenFor, Fields.flag(data, "lookUp") ? tries : 0);
-    return data.get("outcome").equals(Json.from(Reconciliation.notApplied().outcome()))
-        ? known.in(Phase.OPEN, "")
-        : known.settled(data);
+    return notApplied ? known.in(Phase.OPEN, "") : known.settled(data);
   }
 
   private EffectState from(Draft event, Phase... allowed) {
@@ -164,7 +202,8 @@ public record EffectState(
             : new Outcome(
                 data.find("output").orElse(null),
                 Fields.failure(data),
-                Fields.flag(data, "simulated"));
+                Fields.flag(data, "simulated"),
+                Fields.flag(data, "mayHaveChanged") || data.find("output").isPresent());
     return new EffectState(call, kind, clearance, Phase.SETTLED, approved, sent, tries, "", first);
   }
 

@@ -38,10 +38,60 @@ public final class Effects {
                     : now.plus(expires).truncatedTo(ChronoUnit.MILLIS).toString()));
   }
 
-  public static Draft intent(EffectState effect, JsonObject process) {
+  public static Draft intent(EffectState effect, JsonObject process, Charge reservation) {
     return EventType.EFFECT_INTENT.draft(
         effect.call(),
-        Json.object().with("dispatch", effect.dispatches() + 1).with("process", process));
+        reservation.addTo(
+            Json.object().with("dispatch", effect.dispatches() + 1).with("process", process),
+            "reserved"));
+  }
+
+  /** An excerpt of what a dispatch has streamed. It is for diagnosis, and never a result. */
+  public static Draft progress(Call call, int dispatch, long characters, String tail) {
+    return EventType.EFFECT_PROGRESS.draft(
+        call,
+        Json.object().with("dispatch", dispatch).with("characters", characters).with("tail", tail));
+  }
+
+  /**
+   * Another call with this one's business key that has happened, may have, or is being asked about.
+   */
+  public static Optional<EffectState> twin(RunState state, EffectState effect) {
+    return state
+        .byBusinessKey
+        .getOrDefault(List.of(effect.tool(), effect.clearance().businessKey()), List.of())
+        .stream()
+        .filter(call -> !call.isSameEffect(effect.call()))
+        .map(state::effect)
+        .filter(
+            other ->
+                other.isUnresolved()
+                    || (other.outcome() != null && other.outcome().mayHaveChanged())
+                    || (other.phase() == EffectState.Phase.ASKED && !effect.approved()))
+        .findFirst();
+  }
+
+  /** Gives an effect the outcome of a settled one, with no dispatch. */
+  public static Draft sameAs(EffectState effect, EffectState first) {
+    JsonObject data =
+        first
+            .failure()
+            .map(Fields::error)
+            .orElseGet(() -> Json.object().with("output", first.output().orElseThrow()))
+            .with("sameAs", first.toString());
+    return (first.failure().isPresent() ? EventType.EFFECT_FAILED : EventType.EFFECT_SUCCEEDED)
+        .draft(effect.call(), data);
+  }
+
+  /**
+   * The members that every report has: its dispatch, and its charge if that is not the reservation.
+   */
+  private static JsonObject charged(
+      JsonObject data, EffectState effect, int dispatch, boolean happened, Charge named) {
+    Charge reserved = effect.sent().get(dispatch - 1).reserved();
+    Charge charge = (happened ? reserved : reserved.callsOnly()).overriddenBy(named);
+    return (charge.equals(reserved) ? data : charge.addTo(data, "charged"))
+        .with("dispatch", dispatch);
   }
 
   /** A result that needed no dispatch: the time, a random value, or a dry run's stand-in. */
@@ -90,8 +140,7 @@ public final class Effects {
       return Optional.of(
           EventType.EFFECT_SUCCEEDED.draft(
               effect.call(),
-              Json.object()
-                  .with("dispatch", dispatch)
+              charged(JsonObject.EMPTY, effect, dispatch, true, success.charge())
                   .with("output", success.output())
                   .with("artifacts", artifacts.isEmpty() ? null : artifacts)));
     } else if (report instanceof Report.Failed failed) {
@@ -123,8 +172,12 @@ public final class Effects {
     return Optional.of(
         EventType.EFFECT_FAILED.draft(
             effect.call(),
-            Fields.error(failed.failure())
-                .with("dispatch", dispatch)
+            charged(
+                    Fields.error(failed.failure()),
+                    effect,
+                    dispatch,
+                    failed.mayHaveChanged(),
+                    failed.charge())
                 .with("mayHaveChanged", failed.mayHaveChanged() && effect.isWrite())));
   }
 

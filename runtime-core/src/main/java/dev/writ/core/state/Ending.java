@@ -15,7 +15,9 @@ public sealed interface Ending {
   /** A call has to wait. */
   record Parked(List<String> waits) implements Ending {}
 
-  /** The executor did not repeat what is recorded. */
+  /**
+   * The executor did not repeat what is recorded, or the host lacks something. The run is blocked.
+   */
   record Diverged(Failure failure) implements Ending {}
 
   /** The step timed out, or the run was cancelled. */

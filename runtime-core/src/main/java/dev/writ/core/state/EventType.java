@@ -12,6 +12,9 @@ import java.util.stream.Collectors;
 public enum EventType {
   RUN_STARTED("run.started"),
   CEILING_CHANGED("run.ceiling_changed"),
+  RUN_RECOVERED("run.recovered"),
+  BUDGET_EXHAUSTED("budget.exhausted"),
+  BUDGET_RAISED("budget.raised"),
   RUN_BLOCKED("run.blocked"),
   RUN_UNBLOCKED("run.unblocked"),
   CANCEL_REQUESTED("run.cancel_requested"),
@@ -27,6 +30,7 @@ public enum EventType {
   STEP_CANCELLED("step.cancelled"),
   EFFECT_REQUESTED("effect.requested"),
   EFFECT_INTENT("effect.intent"),
+  EFFECT_PROGRESS("effect.progress"),
   EFFECT_SUCCEEDED("effect.succeeded"),
   EFFECT_FAILED("effect.failed"),
   EFFECT_LOST("effect.lost"),

@@ -52,6 +52,13 @@ public final class Pins {
     return events;
   }
 
+  /** Marks that nothing was executing since the last event, though steps were left running. */
+  public static List<Draft> recovered(RunState state) {
+    return state.running.isEmpty() || state.status() != RunStatus.RUNNING
+        ? List.of()
+        : List.of(EventType.RUN_RECOVERED.draft(JsonObject.EMPTY));
+  }
+
   private static @Nullable JsonObject document(@Nullable PolicyValue policy) {
     return policy == null ? null : policy.toJson();
   }
@@ -79,8 +86,7 @@ public final class Pins {
               what
                   + " is not registered. Resume the run in a host that has it, or cancel the run."));
     }
-    // Whether the tool asks is policy, and a tightened policy applies to a run without blocking it.
-    return Change.between("", pinned.toJson().with("asks", null), now.toJson().with("asks", null))
+    return Change.between("", pinned.pinned(), now.pinned())
         .map(
             change ->
                 new Failure(

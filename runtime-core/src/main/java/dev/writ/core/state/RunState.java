@@ -9,6 +9,7 @@ import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
@@ -17,11 +18,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -44,11 +48,15 @@ public final class RunState implements Scope {
   final NavigableSet<StepState> running = new TreeSet<>(PLAN_ORDER);
   final NavigableSet<StepState> waiting = new TreeSet<>(PLAN_ORDER);
 
-  /** The waiting steps that have an answer. */
-  final NavigableSet<StepState> woken = new TreeSet<>(PLAN_ORDER);
+  /** The waiting steps that have an answer, in the order in which they got it. */
+  final Set<StepState> woken = new LinkedHashSet<>();
 
   final NavigableSet<StepState> failed = new TreeSet<>(PLAN_ORDER);
   final Waits waits = new Waits();
+  private final Spending spending;
+
+  /** The calls that have a business key, by tool and key. */
+  final Map<List<String>, List<Call>> byBusinessKey = new HashMap<>();
 
   private @Nullable PolicyValue ceiling;
   private @Nullable Failure block;
@@ -61,6 +69,7 @@ public final class RunState implements Scope {
     this.setup = setup;
     this.inputs = setup.inputs();
     this.ceiling = setup.ceiling();
+    this.spending = new Spending(setup, waits);
     for (StepSpec spec : setup.plan().specs()) {
       StepState step = new StepState(spec, steps.size());
       for (String need : spec.needs()) {
@@ -92,6 +101,12 @@ public final class RunState implements Scope {
     JsonObject data = event.data();
     switch (type) {
       case CEILING_CHANGED -> ceiling = RunSetup.ceilingIn(data);
+      case RUN_RECOVERED -> {}
+      case BUDGET_EXHAUSTED -> spending.exhausted(data);
+      case BUDGET_RAISED -> {
+        spending.raised(event);
+        waiting.forEach(this::wakeIfAnswered);
+      }
       case RUN_BLOCKED, RUN_UNBLOCKED -> block = Fields.failure(data);
       case CANCEL_REQUESTED -> cancellation = Fields.failure(data);
       case RUN_SUCCEEDED -> ending = RunStatus.SUCCEEDED;
@@ -99,7 +114,10 @@ public final class RunState implements Scope {
       case RUN_CANCELLED -> ending = RunStatus.CANCELLED;
       default -> Fields.check(false, event, "is out of place");
     }
-    result = ending == null ? result : data;
+    if (ending != null) {
+      result = data;
+      spending.closeWaits(event);
+    }
   }
 
   private void applyToStep(EventType type, Draft event, StepState step) {
@@ -107,6 +125,7 @@ public final class RunState implements Scope {
     if (step.status == null) {
       Fields.check(ready.remove(step), event, "comes before the steps that it needs");
       begun.add(step);
+      spending.stepBegun();
     }
     running.remove(step);
     waiting.remove(step);
@@ -176,7 +195,16 @@ public final class RunState implements Scope {
     step.effects.put(key, after);
     if (before == null) {
       calls.add(after.call());
-    } else if (!before.openWait().equals(after.openWait())) {
+      Fields.unlessEmpty(after.clearance().businessKey())
+          .ifPresent(
+              about ->
+                  byBusinessKey
+                      .computeIfAbsent(List.of(after.tool(), about), unused -> new ArrayList<>())
+                      .add(after.call()));
+    } else {
+      spending.replace(before.sent(), after.sent());
+    }
+    if (before != null && !before.openWait().equals(after.openWait())) {
       waits.update(before, after, event);
       wakeIfAnswered(step);
     }
@@ -190,7 +218,9 @@ public final class RunState implements Scope {
   }
 
   private void wakeIfAnswered(StepState step) {
-    if (!step.stoppedAt.stream().allMatch(waits::isOpen)) {
+    if (step.stoppedAt.isEmpty()
+        ? step.status == RunStatus.WAITING
+        : !step.stoppedAt.stream().allMatch(waits::isOpen)) {
       woken.add(step);
     }
   }
@@ -205,10 +235,17 @@ public final class RunState implements Scope {
     } else if (block != null) {
       return RunStatus.BLOCKED;
     }
-    boolean canBegin = !ready.isEmpty() && failed.isEmpty();
-    return running.isEmpty() && !waiting.isEmpty() && !canBegin
-        ? RunStatus.WAITING
-        : RunStatus.RUNNING;
+    boolean heldUp = !waiting.isEmpty() || spending.waitFor(Budget.STEPS).isPresent();
+    return running.isEmpty() && heldUp && !canBegin() ? RunStatus.WAITING : RunStatus.RUNNING;
+  }
+
+  /** Whether a step is ready, and neither a failure nor the budget holds it back. */
+  boolean canBegin() {
+    return !ready.isEmpty() && failed.isEmpty() && spending.waitFor(Budget.STEPS).isEmpty();
+  }
+
+  public Spending spending() {
+    return spending;
   }
 
   public JsonObject inputs() {

@@ -80,6 +80,10 @@ public final class StepState {
     return Optional.ofNullable(failure);
   }
 
+  public List<String> stoppedAt() {
+    return stoppedAt;
+  }
+
   public Optional<String> note() {
     return Fields.unlessEmpty(note);
   }

@@ -22,6 +22,7 @@ import java.util.TreeSet;
 final class Waits {
   private final Map<String, WaitState> open = new LinkedHashMap<>();
   private final Map<String, Draft> closedBy = new HashMap<>();
+  private final Map<Wait.Kind, String> lastClosed = new HashMap<>();
   private final NavigableSet<WaitState> expiring =
       new TreeSet<>(
           Comparator.<WaitState, Instant>comparing(wait -> requireNonNull(wait.expires()))
@@ -29,25 +30,42 @@ final class Waits {
 
   /** Follows an event that made an effect enter or leave a wait. */
   void update(EffectState before, EffectState after, Draft event) {
-    WaitState closed = open.remove(before.openWait());
-    if (closed != null) {
-      closedBy.put(closed.id(), event);
-      if (closed.expires() != null) {
-        expiring.remove(closed);
-      }
+    if (!before.openWait().isEmpty()) {
+      close(before.openWait(), event);
       return;
     }
     Wait.Kind kind =
         after.phase() == EffectState.Phase.ASKED ? Wait.Kind.APPROVAL : Wait.Kind.IN_DOUBT;
     Instant expires =
         event.data().find("expires").map(time -> Instant.parse(time.asText())).orElse(null);
-    WaitState wait =
+    open(
         new WaitState(
-            after.openWait(), kind, after.call(), event.data().get("reason").asText(), expires);
+            after.openWait(),
+            kind,
+            after.step(),
+            after.call(),
+            event.data().get("reason").asText(),
+            expires));
+  }
+
+  void open(WaitState wait) {
     open.put(wait.id(), wait);
-    if (expires != null) {
+    if (wait.expires() != null) {
       expiring.add(wait);
     }
+  }
+
+  void close(String id, Draft event) {
+    WaitState closed = requireNonNull(open.remove(id));
+    closedBy.put(id, event);
+    lastClosed.put(closed.kind(), id);
+    if (closed.expires() != null) {
+      expiring.remove(closed);
+    }
+  }
+
+  Optional<String> lastClosed(Wait.Kind kind) {
+    return Optional.ofNullable(lastClosed.get(kind));
   }
 
   /**
@@ -55,10 +73,11 @@ final class Waits {
    * twice must not settle the doubt of a later dispatch.
    */
   String nextId(RunId run, Call call) {
-    String digest =
-        Json.from(
-                List.of(call.step(), call.key(), call.inputDigest(), open.size() + closedBy.size()))
-            .digest();
+    return nextId(run, List.of(call.step(), call.key(), call.inputDigest()));
+  }
+
+  String nextId(RunId run, List<String> about) {
+    String digest = Json.from(List.of(about, open.size() + closedBy.size())).digest();
     return run + ":" + digest.substring(digest.length() - 12);
   }
 

@@ -1,46 +1,88 @@
 package dev.writ.core.tool;
 
 import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.model.Model;
+import dev.writ.model.ModelProvider;
+import dev.writ.model.Prices;
+import dev.writ.policy.SecretSource;
 import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The tools and Java steps that a host has registered, by name. Immutable. */
+/** What has been registered: tools and steps by name, and implementations of SPIs. Immutable. */
 public final class Catalog {
+  public static final Catalog EMPTY = new Catalog();
+
   private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_.-]{0,127}");
+  private static final List<Class<?>> SPIS =
+      List.of(ModelProvider.class, SecretSource.class, Model.class, Prices.class);
 
   private final Map<String, Component> parts = new HashMap<>();
   private final Map<String, Signature> signatures = new HashMap<>();
+  private final Set<Provided> provided = new LinkedHashSet<>();
+  private final List<Runnable> releases = new ArrayList<>();
 
-  public Catalog(List<Component> components) {
-    Component.Registry registry =
-        new Component.Registry() {
-          @Override
-          public void add(Tool<?> tool) {
-            put(tool, own(ToolValue.class, tool).signature());
-          }
+  private record Provided(Class<?> spi, Object implementation) {}
 
-          @Override
-          public void add(Step<?> step) {
-            StepValue<?> value = own(StepValue.class, step);
-            put(step, value.signature());
-            value.callable().forEach(this::add);
-          }
-        };
-    components.forEach(component -> component.addTo(registry));
+  private Catalog() {}
+
+  /** A catalog with these components too. */
+  public Catalog plus(Collection<? extends Component> components) {
+    Catalog more = new Catalog();
+    more.parts.putAll(parts);
+    more.signatures.putAll(signatures);
+    more.provided.addAll(provided);
+    more.releases.addAll(releases);
+    components.forEach(component -> component.addTo(more.new Filler()));
+    return more;
+  }
+
+  private final class Filler implements Component.Registry {
+    @Override
+    public void add(Tool<?> tool) {
+      put(tool, own(ToolValue.class, tool).signature());
+    }
+
+    @Override
+    public void add(Step<?> step) {
+      StepValue<?> value = own(StepValue.class, step);
+      put(step, value.signature());
+      value.parts().forEach(part -> part.addTo(this));
+    }
+
+    @Override
+    public <T> void provide(Class<T> spi, T implementation) {
+      if (!SPIS.contains(spi)) {
+        throw new WritException(
+            ErrorCode.INVALID_USE, spi.getName() + " is not one of Writ's SPIs.");
+      }
+      provided.add(new Provided(spi, implementation));
+    }
+
+    @Override
+    public void onClose(Runnable release) {
+      releases.add(release);
+    }
   }
 
   private void put(Component part, Signature signature) {
     String name = signature.name();
-    if (name.equals("value") || name.equals("assert") || name.startsWith("writ.")) {
+    if (StepSpec.BUILT_IN.contains(name) || name.startsWith("writ.")) {
       throw new WritException(
           ErrorCode.INVALID_USE, "The name " + name + " is Writ's own. Choose another.");
     }
@@ -48,7 +90,7 @@ public final class Catalog {
     if (other != null && !other.equals(part)) {
       throw new WritException(
           ErrorCode.INVALID_USE,
-          "Two different tools or steps are named "
+          "Two different components are named "
               + name
               + ". Rename one, or register the same object in both places.");
     }
@@ -65,7 +107,7 @@ public final class Catalog {
     return type.cast(part);
   }
 
-  static String checkName(String name) {
+  public static String checkName(String name) {
     if (!NAME.matcher(name).matches()) {
       throw new WritException(
           ErrorCode.INVALID_USE,
@@ -86,5 +128,25 @@ public final class Catalog {
 
   public @Nullable StepValue<?> step(String name) {
     return parts.get(name) instanceof StepValue<?> step ? step : null;
+  }
+
+  /** The implementations of an SPI, in the order in which they were added. */
+  public <T> List<T> all(Class<T> spi) {
+    return provided.stream()
+        .filter(one -> one.spi() == spi)
+        .map(one -> spi.cast(one.implementation()))
+        .toList();
+  }
+
+  /** The last implementation of an SPI that has this name. */
+  public <T> Optional<T> named(Class<T> spi, Function<T, String> nameOf, String name) {
+    return all(spi).stream()
+        .filter(one -> nameOf.apply(one).equals(name))
+        .reduce((earlier, later) -> later);
+  }
+
+  /** What to do when a runtime closes. */
+  public List<Runnable> releases() {
+    return Collections.unmodifiableList(releases);
   }
 }

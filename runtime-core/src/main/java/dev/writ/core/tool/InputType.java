@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The input of a tool or step: its Java type, and the schema that it is checked against first. */
 public record InputType<I>(Class<I> type, Schema schema) {
-  static <I> InputType<I> of(Class<I> type, @Nullable JsonValue schema) {
+  public static <I> InputType<I> of(Class<I> type, @Nullable JsonValue schema) {
     return new InputType<>(
         type, schema == null ? Schema.trusted(Json.schema(type)) : Schema.of(schema));
   }
@@ -22,7 +22,7 @@ public record InputType<I>(Class<I> type, Schema schema) {
    *
    * @throws WritException {@code invalid_input}
    */
-  public I decode(String owner, JsonValue input) {
+  public I decode(String what, JsonValue input) {
     List<Violation> violations = schema.check(input);
     if (violations.isEmpty()) {
       try {
@@ -36,7 +36,6 @@ public record InputType<I>(Class<I> type, Schema schema) {
       }
     }
     throw new WritException(
-        ErrorCode.INVALID_INPUT,
-        "The input of " + owner + " is invalid: " + Violation.describe(violations));
+        ErrorCode.INVALID_INPUT, what + " is invalid: " + Violation.describe(violations));
   }
 }

@@ -6,54 +6,74 @@ import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A Java step. */
+/**
+ * A Java step, or an agent.
+ *
+ * @param callable the names of the tools that it may call
+ * @param parts what is registered along with it
+ */
 public record StepValue<I>(
     String name,
     String version,
     InputType<I> input,
+    Schema output,
     StepExecutor<I> executor,
-    List<Tool<?>> callable)
+    List<String> callable,
+    List<Component> parts)
     implements Step<I> {
   public static <I> StepValue<I> of(String name, Class<I> type, StepExecutor<I> executor) {
     return new StepValue<>(
         Catalog.checkName(name),
         "",
         InputType.of(type, null),
+        Schema.trusted(JsonObject.EMPTY),
         requireNonNull(executor, "executor"),
+        List.of(),
         List.of());
   }
 
-  Signature signature() {
+  public Signature signature() {
     return new Signature(
         name,
         null,
         version,
         input.schema(),
-        Schema.trusted(JsonObject.EMPTY),
+        output,
         List.of(),
         false,
-        callable.stream().map(Tool::name).sorted().distinct().toList());
+        callable.stream().sorted().distinct().toList(),
+        Signature.About.NOTHING);
   }
 
   public @Nullable Object execute(JsonValue value, StepContext context) throws Exception {
-    return executor.execute(input.decode(name, value), context);
+    return executor.execute(input.decode("The input of " + name, value), context);
   }
 
   @Override
   public Step<I> tools(Tool<?>... tools) {
-    return new StepValue<>(name, version, input, executor, List.of(tools));
+    return new StepValue<>(
+        name,
+        version,
+        input,
+        output,
+        executor,
+        Arrays.stream(tools).map(Tool::name).toList(),
+        List.of(tools));
   }
 
   @Override
   public Step<I> version(String next) {
-    return new StepValue<>(name, requireNonNull(next, "version"), input, executor, callable);
+    return new StepValue<>(
+        name, requireNonNull(next, "version"), input, output, executor, callable, parts);
   }
 
   @Override

@@ -4,38 +4,67 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.state.Charge;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Secret;
 import dev.writ.run.Reconciliation;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
 import dev.writ.tool.Tool;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A tool: what runs pin about it, and its code. */
-public record ToolValue<I>(
-    Signature signature,
-    InputType<I> input,
-    Tool.Handler<I, ?> handler,
-    Duration limit,
-    List<Ask<I>> asks,
-    Tool.@Nullable Handler<I, Optional<Reconciliation>> hook,
-    Tool.@Nullable Action<I> simulation,
-    @Nullable Resolver<I> resolver)
-    implements Tool<I> {
-  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+/**
+ * A tool: what runs pin about it, and its code. Its fields change only in a copy that nobody has
+ * seen.
+ */
+public final class ToolValue<I> implements Tool<I>, Cloneable {
   private static final Duration LONGEST = Duration.ofDays(3650);
+
+  private final String name;
+  private final EffectKind kind;
+  private final InputType<I> input;
+  private final Tool.Handler<I, ?> handler;
+  private Schema output = Schema.trusted(JsonObject.EMPTY);
+  private String version = "";
+  private String description = "";
+  private String model = "";
+  private List<String> actions = List.of();
+  private Duration limit = Duration.ofMinutes(10);
+  private List<Ask<I>> asks = List.of();
+  private List<Spend<I>> spends = List.of();
+  private List<Function<JsonValue, List<Secret>>> secrets = List.of();
+  private Tool.@Nullable Handler<I, Optional<Reconciliation>> hook;
+  private Tool.@Nullable Action<I> simulation;
+  private @Nullable Resolver<I> resolver;
+  private @Nullable Function<? super I, String> businessKey;
+  private @Nullable Function<? super I, EffectKind> kindOf;
 
   /** One {@code askWhen} condition. */
   public record Ask<I>(Predicate<? super I> condition, @Nullable Duration expires) {}
+
+  private record Spend<I>(String counter, Function<? super I, BigDecimal> reservation) {}
+
+  private ToolValue(String name, EffectKind kind, InputType<I> input, Tool.Handler<I, ?> handler) {
+    this.name = name;
+    this.kind = requireNonNull(kind, "kind");
+    this.input = input;
+    this.handler = requireNonNull(handler, "handler");
+  }
 
   public static <I> ToolValue<I> of(
       String name,
@@ -43,138 +72,224 @@ public record ToolValue<I>(
       Class<I> type,
       @Nullable JsonValue schema,
       Tool.Handler<I, ?> handler) {
-    InputType<I> input = InputType.of(type, schema);
-    Signature signature =
-        new Signature(
-            Catalog.checkName(name),
-            requireNonNull(kind, "kind"),
-            "",
-            input.schema(),
-            Schema.trusted(JsonObject.EMPTY),
-            List.of(),
-            false,
-            List.of());
+    return new ToolValue<>(Catalog.checkName(name), kind, InputType.of(type, schema), handler);
+  }
+
+  /**
+   * One of Writ's own, whose name and schemas need no check. The model's id is empty for any other
+   * tool.
+   */
+  public static ToolValue<JsonValue> builtIn(
+      String name,
+      EffectKind kind,
+      String model,
+      JsonValue input,
+      JsonValue output,
+      Tool.Handler<JsonValue, ?> handler) {
     return new ToolValue<>(
-        signature,
-        input,
-        requireNonNull(handler, "handler"),
-        DEFAULT_TIMEOUT,
-        List.of(),
-        null,
-        null,
-        null);
+            name, kind, new InputType<>(JsonValue.class, Schema.trusted(input)), handler)
+        .copy(
+            tool -> {
+              tool.model = model;
+              tool.output = Schema.trusted(output);
+            });
+  }
+
+  @SuppressWarnings("unchecked") // A clone has its original's type.
+  private ToolValue<I> copy(Consumer<ToolValue<I>> change) {
+    try {
+      ToolValue<I> copy = (ToolValue<I>) super.clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static <T> List<T> plus(List<T> items, T item) {
+    return Stream.concat(items.stream(), Stream.of(item)).toList();
   }
 
   @Override
   public String name() {
-    return signature.name();
+    return name;
+  }
+
+  public Signature signature() {
+    return new Signature(
+        name,
+        kind,
+        version,
+        input.schema(),
+        output,
+        actions,
+        !asks.isEmpty(),
+        List.of(),
+        new Signature.About(
+            description, model, spends.stream().map(Spend::counter).collect(Collectors.toSet())));
   }
 
   public I decode(JsonValue value) {
-    return input.decode(name(), value);
+    return input.decode("The input of " + name, value);
+  }
+
+  public Tool.Handler<I, ?> handler() {
+    return handler;
+  }
+
+  public Duration limit() {
+    return limit;
+  }
+
+  public List<Ask<I>> asks() {
+    return asks;
+  }
+
+  public Tool.@Nullable Handler<I, Optional<Reconciliation>> hook() {
+    return hook;
+  }
+
+  public Tool.@Nullable Action<I> simulation() {
+    return simulation;
+  }
+
+  public @Nullable Resolver<I> resolver() {
+    return resolver;
+  }
+
+  /** The secrets that it may ask for, given a step's input as written. */
+  public List<Secret> secretsFor(JsonValue with) {
+    return secrets.stream().flatMap(finder -> finder.apply(with).stream()).distinct().toList();
+  }
+
+  /** The business key of a call, or the empty string. */
+  public String businessKeyOf(JsonValue value) {
+    return businessKey == null
+        ? ""
+        : requireNonNull(businessKey.apply(decode(value)), "The business key is null");
+  }
+
+  /** The kind of a call, if it differs from the declared one. */
+  public @Nullable EffectKind kindOfCall(JsonValue value) {
+    EffectKind own = kindOf == null ? kind : kindOf.apply(decode(value));
+    return own == kind ? null : requireNonNull(own, "The kind is null");
+  }
+
+  /** What a dispatch reserves. */
+  public Charge reservation(JsonValue value) {
+    Charge charge =
+        Charge.NOTHING.with(
+            model.isEmpty() ? Budget.TOOL_CALLS : Budget.MODEL_CALLS, BigDecimal.ONE, false);
+    I decoded = spends.isEmpty() ? null : decode(value);
+    for (Spend<I> spend : spends) {
+      charge =
+          charge.with(spend.counter(), spend.reservation().apply(requireNonNull(decoded)), false);
+    }
+    return charge;
   }
 
   @Override
   public Tool<I> returns(JsonValue schema) {
-    return pinned(signature.version(), Schema.of(schema), signature.actions(), asks);
+    return copy(tool -> tool.output = Schema.of(schema));
   }
 
   @Override
-  public Tool<I> version(String version) {
-    return pinned(
-        requireNonNull(version, "version"), signature.output(), signature.actions(), asks);
+  public Tool<I> description(String text) {
+    return copy(tool -> tool.description = requireNonNull(text, "description"));
+  }
+
+  @Override
+  public Tool<I> version(String next) {
+    return copy(tool -> tool.version = requireNonNull(next, "version"));
   }
 
   @Override
   public Tool<I> actions(String... tags) {
-    return pinned(
-        signature.version(),
-        signature.output(),
-        Arrays.stream(tags).map(Catalog::checkName).sorted().distinct().toList(),
-        asks);
+    return copy(
+        tool ->
+            tool.actions =
+                Arrays.stream(tags).map(Catalog::checkName).sorted().distinct().toList());
   }
 
   @Override
   public Tool<I> askWhen(Predicate<? super I> condition) {
-    return asking(new Ask<>(requireNonNull(condition, "condition"), null));
+    return asking(condition, null);
   }
 
   @Override
   public Tool<I> askWhen(Predicate<? super I> condition, Duration expires) {
-    return asking(new Ask<>(requireNonNull(condition, "condition"), positive("expiry", expires)));
+    return asking(condition, positive("expiry", expires));
   }
 
   @Override
   public Tool<I> timeout(Duration timeout) {
-    return new ToolValue<>(
-        signature, input, handler, positive("timeout", timeout), asks, hook, simulation, resolver);
-  }
-
-  @Override
-  public Tool<I> lookUp(Tool.Handler<I, Optional<Reconciliation>> lookUp) {
-    if (signature.kind() == EffectKind.READ) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Tool " + name() + " is a read, which is never in doubt. Remove its look-up hook.");
-    }
-    return new ToolValue<>(
-        signature,
-        input,
-        handler,
-        limit,
-        asks,
-        requireNonNull(lookUp, "hook"),
-        simulation,
-        resolver);
+    return copy(tool -> tool.limit = positive("timeout", timeout));
   }
 
   @Override
   public Tool<I> simulate(Tool.Action<I> action) {
-    return new ToolValue<>(
-        signature,
-        input,
-        handler,
-        limit,
-        asks,
-        hook,
-        requireNonNull(action, "simulation"),
-        resolver);
+    return copy(tool -> tool.simulation = requireNonNull(action, "simulation"));
   }
 
   @Override
   public Tool<I> resolver(Resolver<I> names) {
-    return new ToolValue<>(
-        signature,
-        input,
-        handler,
-        limit,
-        asks,
-        hook,
-        simulation,
-        requireNonNull(names, "resolver"));
+    return copy(tool -> tool.resolver = requireNonNull(names, "resolver"));
   }
 
-  private Tool<I> asking(Ask<I> ask) {
-    return pinned(
-        signature.version(),
-        signature.output(),
-        signature.actions(),
-        Stream.concat(asks.stream(), Stream.of(ask)).toList());
+  @Override
+  public Tool<I> kindOf(Function<? super I, EffectKind> each) {
+    return writeOnly("a kind for each call")
+        .copy(tool -> tool.kindOf = requireNonNull(each, "kind"));
   }
 
-  private Tool<I> pinned(
-      String version, Schema output, List<String> actions, List<Ask<I>> conditions) {
-    Signature changed =
-        new Signature(
-            name(),
-            signature.kind(),
-            version,
-            signature.input(),
-            output,
-            actions,
-            !conditions.isEmpty(),
-            List.of());
-    return new ToolValue<>(changed, input, handler, limit, conditions, hook, simulation, resolver);
+  @Override
+  public Tool<I> lookUp(Tool.Handler<I, Optional<Reconciliation>> lookUp) {
+    return writeOnly("a look-up hook").copy(tool -> tool.hook = requireNonNull(lookUp, "hook"));
+  }
+
+  @Override
+  public Tool<I> businessKey(Function<? super I, String> key) {
+    return writeOnly("a business key").copy(tool -> tool.businessKey = requireNonNull(key, "key"));
+  }
+
+  @Override
+  public Tool<I> secrets(Function<JsonValue, List<Secret>> inInput) {
+    return copy(tool -> tool.secrets = plus(secrets, requireNonNull(inInput, "secrets")));
+  }
+
+  @Override
+  public Tool<I> spends(String counter, Function<? super I, BigDecimal> reservation) {
+    if (Set.of(Budget.TIME, Budget.STEPS, Budget.TOOL_CALLS, Budget.MODEL_CALLS)
+        .contains(counter)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Writ counts "
+              + counter
+              + " itself. Give the counter of tool "
+              + name
+              + " another name.");
+    }
+    return copy(
+        tool ->
+            tool.spends =
+                plus(
+                    spends,
+                    new Spend<>(
+                        Catalog.checkName(counter), requireNonNull(reservation, "reservation"))));
+  }
+
+  private Tool<I> asking(Predicate<? super I> condition, @Nullable Duration expires) {
+    return copy(
+        tool -> tool.asks = plus(asks, new Ask<>(requireNonNull(condition, "condition"), expires)));
+  }
+
+  private ToolValue<I> writeOnly(String setting) {
+    if (kind == EffectKind.READ) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Tool " + name + " is a read, and only a write can have " + setting + ".");
+    }
+    return this;
   }
 
   private Duration positive(String what, Duration duration) {
@@ -183,8 +298,8 @@ public record ToolValue<I>(
           ErrorCode.INVALID_USE,
           "The "
               + what
-              + " of tool "
-              + name()
+              + " of "
+              + name
               + " must be positive and at most ten years, not "
               + duration
               + ".");
@@ -194,6 +309,6 @@ public record ToolValue<I>(
 
   @Override
   public String toString() {
-    return "tool " + name();
+    return "tool " + name;
   }
 }

@@ -39,6 +39,7 @@ class ManifestDocsTest {
           """
           ''                              | qqqqqq: 1
           /$defs/step                     | steps: [{id: a, uses: value, qqqqqq: 1}]
+          /$defs/agent                    | agents: {a: {qqqqqq: 1}}
           /$defs/assertion                | steps: [{id: a, uses: assert, with: {that: true, qqqqqq: 1}}]
           /$defs/policy                   | policy: {qqqqqq: 1}
           /$defs/policy/properties/files  | policy: {files: {qqqqqq: 1}}
@@ -56,7 +57,7 @@ class ManifestDocsTest {
     Map<String, JsonValue> keys = level.asObject().get("properties").asObject().members();
 
     assertThatThrownBy(() -> Manifests.compile(Manifests.with(lines)))
-        .hasMessageEndingWith("Expected one of: " + String.join(", ", keys.keySet()) + ".");
+        .hasMessageContaining("Expected one of: " + String.join(", ", keys.keySet()) + ".");
     assertThat(level.asObject().get("additionalProperties").asBoolean()).isFalse();
     assertThat(keys.values()).allMatch(key -> key.asObject().find("description").isPresent());
   }
@@ -79,7 +80,11 @@ class ManifestDocsTest {
           false | description: 1
           false | concurrency: 0
           false | concurrency: 1.5
-          false | budget: {toolCalls: 1}
+          true  | budget: {toolCalls: 1, money: 0.5, time: 10m}
+          false | budget: {toolCalls: -1}
+          false | budget: {time: 10}
+          false | models: {a: {}}
+          false | agents: {a: {instructions: Hi}}
           false | inputs: {a: string}
           false | inputs: {a b: {}}
           false | outputs: [a]

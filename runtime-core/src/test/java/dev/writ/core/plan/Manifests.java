@@ -1,5 +1,6 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.agent.Declarations;
 import dev.writ.core.json.Schema;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
@@ -32,15 +33,36 @@ final class Manifests {
                   """)),
           List.of("spend"),
           true,
-          List.of());
+          List.of(),
+          Signature.About.NOTHING);
 
   private static final Schema ANY = Schema.trusted(Json.object());
 
   static final Map<String, Signature> REGISTERED =
       Map.of(
           "pay", PAY,
-          "look", new Signature("look", EffectKind.READ, "", ANY, ANY, List.of(), false, List.of()),
-          "settle", new Signature("settle", null, "2", ANY, ANY, List.of(), false, List.of("pay")));
+          "look",
+              new Signature(
+                  "look",
+                  EffectKind.READ,
+                  "",
+                  ANY,
+                  ANY,
+                  List.of(),
+                  false,
+                  List.of(),
+                  Signature.About.NOTHING),
+          "settle",
+              new Signature(
+                  "settle",
+                  null,
+                  "2",
+                  ANY,
+                  ANY,
+                  List.of(),
+                  false,
+                  List.of("pay"),
+                  Signature.About.NOTHING));
 
   private Manifests() {}
 
@@ -49,7 +71,11 @@ final class Manifests {
   }
 
   static PlanValue compile(Flow flow, Limits limits) {
-    return Compiler.compile((FlowValue) flow, REGISTERED, limits);
+    return Compiler.compile(
+        (FlowValue) flow,
+        REGISTERED,
+        Declarations.sections(Declarations.catalog(List.of())),
+        limits);
   }
 
   /** A manifest with these lines, parted by semicolons, and whatever else is required. */

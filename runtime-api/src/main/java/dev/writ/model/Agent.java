@@ -1,0 +1,79 @@
+package dev.writ.model;
+
+import dev.writ.flow.Flow;
+import dev.writ.internal.Core;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.Component;
+import dev.writ.tool.Tool;
+
+/**
+ * A bounded loop between a model and a fixed list of tools. It is the step {@code agent:NAME}, and
+ * a flow by itself. Immutable: each setting returns a copy.
+ *
+ * <p>Its input is {@code prompt}, which is text or any value, and optionally the {@code messages}
+ * of an earlier conversation. Tool errors, invalid arguments, denials and refused approvals go back
+ * to the model. A write in doubt never does: the run waits. A truncated or refused reply runs no
+ * tool, and fails the step.
+ */
+public interface Agent extends Component {
+  /** An agent that still needs its model. */
+  static Agent named(String name) {
+    return Core.get(Core.Agents.class).agent(name);
+  }
+
+  /**
+   * The tool {@code artifacts.write}, with which an agent produces a file and touches no workspace.
+   */
+  static Tool<JsonValue> artifactWriter() {
+    return Core.get(Core.Agents.class).artifactWriter();
+  }
+
+  /** Sets the model. */
+  Agent model(Model model);
+
+  /**
+   * Sets the models that take over, in order and for the rest of the step, on a refusal or an
+   * outage.
+   */
+  Agent fallback(Model... models);
+
+  /** Sets the system prompt. */
+  Agent instructions(String text);
+
+  /** Sets the only tools that it may call: single tools, or components that add some. */
+  Agent tools(Component... tools);
+
+  /**
+   * Makes its output a value of this type, with its constraints. By default it is {@code {text}}.
+   */
+  Agent returns(Class<?> type);
+
+  /** Makes its output a value that fits a JSON Schema. */
+  Agent returns(JsonValue schema);
+
+  /** Sets how many replies it may take. The default is 16. */
+  Agent maxTurns(int turns);
+
+  /** Sets the limit of each reply. The default is 4,096. */
+  Agent maxOutputTokens(int tokens);
+
+  /** Sets how often an answer that does not fit the output is sent back. The default is 2. */
+  Agent maxCorrections(int corrections);
+
+  /** Sets the largest result that the model is shown. The default is 100,000. */
+  Agent maxResultBytes(int bytes);
+
+  /**
+   * Leaves the oldest messages out of a request that has more than this many. A turn's calls and
+   * results stay or go together, and the prompt and the last turn always stay. By default nothing
+   * is left out, which providers that sign their reasoning require.
+   */
+  Agent maxMessages(int messages);
+
+  /**
+   * The flow that is only this agent, to add a policy or a budget to. Its inputs are the agent's,
+   * its step is {@code agent}, and its output {@code result} is the text or the value. It grants
+   * what the models need.
+   */
+  Flow.Builder flow();
+}

@@ -1,0 +1,41 @@
+package dev.writ.model;
+
+import dev.writ.error.WritException;
+import dev.writ.internal.Core;
+import dev.writ.json.Json;
+import dev.writ.policy.Secret;
+import dev.writ.tool.Component;
+import java.time.Duration;
+
+/**
+ * A model that agents use. Behind the gate it is the tool {@code model:NAME}, so rules, budgets,
+ * dry runs and replay treat it like any other. Immutable: each setting returns a copy.
+ */
+public interface Model extends Component {
+  /** A model served by a client of your own. */
+  static Model of(String name, ModelClient client) {
+    return Core.get(Core.Agents.class).model(name, client);
+  }
+
+  /**
+   * A model of a provider, with the settings that a manifest's {@code models} entry would have.
+   *
+   * @param settings a map or a JSON object, in which a {@link Secret} stands for its reference
+   * @throws WritException {@code invalid_input}, with every problem
+   */
+  static Model of(String name, ModelProvider provider, Object settings) {
+    return Core.get(Core.Agents.class).model(name, provider, Json.from(settings));
+  }
+
+  /** The name that agents use. */
+  String name();
+
+  /** Sets the tokens that an earlier conversation and a reply must fit. The default is 128,000. */
+  Model contextWindow(int tokens);
+
+  /** Holds a call whose reply was lost in doubt. By default it is sent again, at most twice. */
+  Model doubtLostReplies();
+
+  /** Bounds each dispatch. The default is ten minutes. */
+  Model timeout(Duration timeout);
+}

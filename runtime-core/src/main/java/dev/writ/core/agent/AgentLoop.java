@@ -1,0 +1,212 @@
+package dev.writ.core.agent;
+
+import dev.writ.core.tool.InputType;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Message;
+import dev.writ.model.ModelRequest;
+import dev.writ.model.RequestedCall;
+import dev.writ.run.Effect;
+import dev.writ.tool.Invocation;
+import dev.writ.tool.StepContext;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * One execution of an agent. It keeps nothing: after a wait or a restart it begins again, and the
+ * context hands back each recorded reply and result until the conversation is where it was.
+ */
+final class AgentLoop {
+  private static final Set<ErrorCode> HANDED_OVER =
+      Set.of(ErrorCode.MODEL_REFUSED, ErrorCode.PROVIDER_UNAVAILABLE);
+
+  private final AgentValue agent;
+  private final StepContext context;
+  private final Toolbox toolbox;
+
+  /** The model in charge, and then those that may take over. */
+  private final Deque<ModelValue> models;
+
+  AgentLoop(AgentValue agent, StepContext context) {
+    this.agent = agent;
+    this.context = context;
+    this.toolbox = new Toolbox(agent.toolNames(), context::describe);
+    this.models = new ArrayDeque<>(agent.models());
+  }
+
+  JsonValue run(JsonObject input) {
+    List<Message> earlier =
+        input.find("messages").map(JsonValue::asList).orElse(List.of()).stream()
+            .map(Message::fromJson)
+            .toList();
+    Conversation conversation =
+        new Conversation(
+            earlier,
+            Message.user(text(input.get("prompt"))),
+            agent.bound(AgentValue.Bound.MESSAGES));
+    if (!earlier.isEmpty()) {
+      checkFits(request(conversation));
+    }
+    int corrections = 0;
+    for (int turn = 1; turn <= agent.bound(AgentValue.Bound.TURNS); turn++) {
+      Message reply = ask(request(conversation).toJson());
+      if (!reply.calls().isEmpty()) {
+        // Nothing would read the results of the last turn's calls, so they are not made.
+        conversation.add(
+            reply,
+            turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : results(reply.calls()));
+        continue;
+      }
+      try {
+        return answer(reply.text());
+      } catch (WritException e) {
+        if (corrections++ == agent.bound(AgentValue.Bound.CORRECTIONS)) {
+          throw new WritException(
+              ErrorCode.INVALID_OUTPUT,
+              "The answer of "
+                  + agent
+                  + " does not fit its output, after "
+                  + (corrections - 1)
+                  + " corrections. "
+                  + e.getMessage(),
+              e);
+        }
+        conversation.add(
+            reply,
+            List.of(
+                Message.user(
+                    "That answer cannot be used. "
+                        + e.getMessage()
+                        + "\nAnswer again, with only JSON that fits the schema.")));
+      }
+    }
+    throw new WritException(
+        ErrorCode.MAX_TURNS,
+        agent
+            + " gave no answer in "
+            + agent.bound(AgentValue.Bound.TURNS)
+            + " turns. Raise its maxTurns, or narrow its task.");
+  }
+
+  private ModelRequest request(Conversation conversation) {
+    return agent
+        .request(toolbox, conversation.messages())
+        .omittedReplies(conversation.omittedReplies());
+  }
+
+  private void checkFits(ModelRequest request) {
+    long needed = ModelTool.tokensIn(request.toJson()) + request.maxOutputTokens();
+    ModelValue model = models.element();
+    if (needed > model.window()) {
+      throw new WritException(
+          ErrorCode.CONTEXT_OVERFLOW,
+          "The conversation and a reply need about "
+              + needed
+              + " tokens, and the contextWindow of model "
+              + model.name()
+              + " is "
+              + model.window()
+              + ". Start a new conversation, set maxMessages, or correct the contextWindow.");
+    }
+  }
+
+  private Message ask(JsonObject request) {
+    ModelValue model = models.element();
+    try {
+      return whole(model, context.call(model.toolName(), request).asObject());
+    } catch (WritException e) {
+      if (models.size() == 1 || !HANDED_OVER.contains(e.code())) {
+        throw e;
+      }
+      models.remove();
+      return ask(request.with(ModelTool.TAKES_OVER, model.name() + ": " + e.code()));
+    }
+  }
+
+  private static Message whole(ModelValue model, JsonObject reply) {
+    String detail = reply.find("detail").map(reason -> ": " + reason.asText()).orElse("");
+    return switch (reply.get("stop").asText()) {
+      case ModelTool.COMPLETE -> Message.fromJson(reply.get("message"));
+      case "truncated" ->
+          throw new WritException(
+              ErrorCode.MODEL_TRUNCATED,
+              "The reply of model "
+                  + model.name()
+                  + " was truncated"
+                  + detail
+                  + ". None of its calls was made. Raise maxOutputTokens.");
+      case "refused" ->
+          throw new WritException(
+              ErrorCode.MODEL_REFUSED, "Model " + model.name() + " refused" + detail);
+      default ->
+          throw new WritException(
+              ErrorCode.PROVIDER_FAILED,
+              "Model " + model.name() + " did not finish its reply" + detail);
+    };
+  }
+
+  /** Exactly one result for each call, in the order of the calls. */
+  private List<Message> results(List<RequestedCall> calls) {
+    List<Invocation> invocations = new ArrayList<>();
+    Map<RequestedCall, Failure> unusable = new HashMap<>();
+    for (RequestedCall call : calls) {
+      try {
+        invocations.add(toolbox.invocation(call));
+      } catch (WritException e) {
+        unusable.put(call, e.failure());
+      }
+    }
+    Iterator<Effect> effects = context.callAll(invocations).iterator();
+    List<Message> results = new ArrayList<>();
+    for (RequestedCall call : calls) {
+      results.add(
+          unusable.containsKey(call)
+              ? Message.result(call, unusable.get(call).toString(), true)
+              : result(call, effects.next()));
+    }
+    return results;
+  }
+
+  private Message result(RequestedCall call, Effect effect) {
+    if (effect.failure().isPresent()) {
+      return Message.result(call, effect.failure().get().toString(), true);
+    }
+    JsonValue output = effect.output().orElseThrow();
+    int most = agent.bound(AgentValue.Bound.RESULT_BYTES);
+    // Not an error, or the model would try again.
+    return Message.result(
+        call,
+        output.byteSize() <= most
+            ? text(output)
+            : "The call succeeded, so do not repeat it. Its result has "
+                + output.byteSize()
+                + " bytes, and you can be shown only "
+                + most
+                + ".",
+        false);
+  }
+
+  private JsonValue answer(String text) {
+    InputType<?> type = agent.answer();
+    if (type == null) {
+      return Json.object().with("text", text);
+    }
+    return Json.from(
+        type.decode("The answer", new Boxed(type.schema().document()).unbox(Json.parse(text))));
+  }
+
+  private static String text(JsonValue value) {
+    return value instanceof JsonString string ? string.value() : value.toString();
+  }
+}

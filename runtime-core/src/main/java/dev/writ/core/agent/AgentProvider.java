@@ -1,0 +1,52 @@
+package dev.writ.core.agent;
+
+import dev.writ.core.document.Document;
+import dev.writ.error.ErrorCode;
+import dev.writ.flow.Limits;
+import dev.writ.internal.Core;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Agent;
+import dev.writ.model.Model;
+import dev.writ.model.ModelClient;
+import dev.writ.model.ModelProvider;
+import dev.writ.model.Prices;
+import dev.writ.tool.Tool;
+import java.nio.file.Path;
+
+/** Implements the factories of {@link Agent}, {@link Model} and {@link Prices}. */
+public final class AgentProvider implements Core.Agents {
+  /** For the service loader. */
+  public AgentProvider() {}
+
+  @Override
+  public Agent agent(String name) {
+    return AgentValue.named(name);
+  }
+
+  @Override
+  public Tool<JsonValue> artifactWriter() {
+    return ArtifactWriter.TOOL;
+  }
+
+  @Override
+  public Model model(String name, ModelClient client) {
+    return ModelValue.of(name, client);
+  }
+
+  @Override
+  public Model model(String name, ModelProvider provider, JsonValue settings) {
+    return Document.of("model '" + name + "'", settings)
+        .check(ErrorCode.INVALID_INPUT, field -> ModelValue.read(name, provider, field))
+        .orElseThrow();
+  }
+
+  @Override
+  public Prices readPrices(Path file) {
+    return PriceList.of(Document.read(file, ErrorCode.INVALID_INPUT, Limits.defaults()));
+  }
+
+  @Override
+  public Prices parsePrices(String text) {
+    return PriceList.of(Document.parse("prices", text, ErrorCode.INVALID_INPUT, Limits.defaults()));
+  }
+}

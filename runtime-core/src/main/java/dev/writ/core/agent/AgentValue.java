@@ -1,0 +1,292 @@
+package dev.writ.core.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.json.Schema;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.InputType;
+import dev.writ.core.tool.StepValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Agent;
+import dev.writ.model.Message;
+import dev.writ.model.Model;
+import dev.writ.model.ModelRequest;
+import dev.writ.policy.Grant;
+import dev.writ.policy.Policy;
+import dev.writ.tool.Component;
+import dev.writ.tool.StepContext;
+import dev.writ.tool.StepExecutor;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An agent's settings.
+ *
+ * @param toolNames in the order in which the model is told of them
+ * @param parts what is registered along with it
+ * @param answer null for an agent that answers with text
+ */
+record AgentValue(
+    String name,
+    @Nullable ModelValue main,
+    List<ModelValue> fallbacks,
+    String prompt,
+    List<String> toolNames,
+    List<Component> parts,
+    @Nullable InputType<?> answer,
+    Map<Bound, Integer> bounds)
+    implements Agent, StepExecutor<JsonValue> {
+  /** A number that bounds the loop, with its key in a manifest, its least value and its default. */
+  enum Bound {
+    TURNS("maxTurns", 1, 16),
+    OUTPUT_TOKENS("maxOutputTokens", 1, 4096),
+    CORRECTIONS("maxCorrections", 0, 2),
+    RESULT_BYTES("maxResultBytes", 1, 100_000),
+    MESSAGES("maxMessages", 1, Integer.MAX_VALUE);
+
+    final String key;
+    final int least;
+    final int preset;
+
+    Bound(String key, int least, int preset) {
+      this.key = key;
+      this.least = least;
+      this.preset = preset;
+    }
+  }
+
+  static AgentValue named(String name) {
+    return new AgentValue(
+        Catalog.checkName(name), null, List.of(), "", List.of(), List.of(), null, Map.of());
+  }
+
+  int bound(Bound bound) {
+    return bounds.getOrDefault(bound, bound.preset);
+  }
+
+  /** The main model, and then the fallbacks. */
+  List<ModelValue> models() {
+    if (main == null) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "Agent " + name + " has no model. Give it one with Agent.model.");
+    }
+    return Stream.concat(Stream.of(main), fallbacks.stream()).toList();
+  }
+
+  StepValue<JsonValue> step() {
+    List<String> callable =
+        Stream.concat(toolNames.stream(), models().stream().map(ModelValue::toolName)).toList();
+    return new StepValue<>(
+        "agent:" + name,
+        "",
+        new InputType<>(JsonValue.class, Schema.trusted(Schemas.AGENT_INPUT)),
+        answer == null ? Schema.trusted(Schemas.AGENT_TEXT) : answer.schema(),
+        this,
+        callable,
+        Stream.<Component>concat(parts.stream(), models().stream()).toList());
+  }
+
+  /** Checks that every model can be sent this agent's tools and output schema. */
+  void check(Map<String, Signature> signatures) {
+    ModelRequest request =
+        request(
+            new Toolbox(toolNames, tool -> requireNonNull(signatures.get(tool)).describe()),
+            List.of());
+    for (ModelValue model : models()) {
+      try {
+        model.client().check(request);
+      } catch (WritException e) {
+        throw new WritException(
+            ErrorCode.INVALID_USE,
+            "Agent " + name + " cannot use model " + model.name() + ". " + e.getMessage(),
+            e);
+      }
+    }
+  }
+
+  ModelRequest request(Toolbox toolbox, List<Message> messages) {
+    ModelRequest request =
+        ModelRequest.of(messages, bound(Bound.OUTPUT_TOKENS))
+            .instructions(prompt)
+            .tools(toolbox.descriptions());
+    return answer == null
+        ? request
+        : request.output(new Boxed(answer.schema().document()).forModel());
+  }
+
+  @Override
+  public JsonValue execute(JsonValue input, StepContext context) {
+    return new AgentLoop(this, context).run(input.asObject());
+  }
+
+  @Override
+  public void addTo(Component.Registry registry) {
+    check(Catalog.EMPTY.plus(parts).signatures());
+    registry.add(step());
+  }
+
+  @Override
+  public Flow.Builder flow() {
+    Policy.Builder grants = Policy.builder();
+    for (ModelValue model : models()) {
+      new TreeMap<>(
+              model.client().grants().entrySet().stream()
+                  .collect(Collectors.toMap(grant -> grant.getKey().name(), Map.Entry::getValue)))
+          .forEach(
+              (grant, entries) -> grants.grant(new Grant(grant), entries.toArray(String[]::new)));
+      model.client().secrets().stream()
+          .filter(secret -> !secret.source().equals("env"))
+          .forEach(secret -> grants.grant(Grant.SECRETS, secret.toString()));
+    }
+    return Flow.builder(name)
+        .policy(grants.build())
+        .input("prompt", JsonObject.EMPTY)
+        .input("messages", Json.object().with("type", "array").with("default", List.of()))
+        .step(
+            "agent",
+            "agent:" + name,
+            step ->
+                step.with("prompt", "${{ inputs.prompt }}")
+                    .with("messages", "${{ inputs.messages }}"))
+        .output(
+            "result",
+            answer == null ? "${{ steps.agent.output.text }}" : "${{ steps.agent.output }}");
+  }
+
+  @Override
+  public AgentValue model(Model model) {
+    return new AgentValue(
+        name, (ModelValue) model, fallbacks, prompt, toolNames, parts, answer, bounds);
+  }
+
+  @Override
+  public AgentValue fallback(Model... others) {
+    return new AgentValue(
+        name,
+        main,
+        Arrays.stream(others).map(ModelValue.class::cast).toList(),
+        prompt,
+        toolNames,
+        parts,
+        answer,
+        bounds);
+  }
+
+  @Override
+  public AgentValue instructions(String text) {
+    return new AgentValue(
+        name,
+        main,
+        fallbacks,
+        requireNonNull(text, "instructions"),
+        toolNames,
+        parts,
+        answer,
+        bounds);
+  }
+
+  @Override
+  public AgentValue tools(Component... components) {
+    List<String> names =
+        Arrays.stream(components)
+            .flatMap(
+                component ->
+                    Catalog.EMPTY.plus(List.of(component)).signatures().values().stream()
+                        .sorted(Comparator.comparing(Signature::name)))
+            .map(
+                signature -> {
+                  if (!signature.isTool()) {
+                    throw new WritException(
+                        ErrorCode.INVALID_USE,
+                        signature.name() + " is a step, and an agent can call only tools.");
+                  }
+                  return signature.name();
+                })
+            .toList();
+    return calling(names, List.of(components));
+  }
+
+  AgentValue calling(List<String> names, List<Component> components) {
+    return new AgentValue(
+        name,
+        main,
+        fallbacks,
+        prompt,
+        names.stream().distinct().toList(),
+        components,
+        answer,
+        bounds);
+  }
+
+  @Override
+  public AgentValue returns(Class<?> type) {
+    return answering(InputType.of(type, null));
+  }
+
+  @Override
+  public AgentValue returns(JsonValue schema) {
+    return answering(InputType.of(JsonValue.class, schema));
+  }
+
+  AgentValue answering(InputType<?> type) {
+    return new AgentValue(name, main, fallbacks, prompt, toolNames, parts, type, bounds);
+  }
+
+  @Override
+  public Agent maxTurns(int turns) {
+    return bounded(Bound.TURNS, turns);
+  }
+
+  @Override
+  public Agent maxOutputTokens(int tokens) {
+    return bounded(Bound.OUTPUT_TOKENS, tokens);
+  }
+
+  @Override
+  public Agent maxCorrections(int corrections) {
+    return bounded(Bound.CORRECTIONS, corrections);
+  }
+
+  @Override
+  public Agent maxResultBytes(int bytes) {
+    return bounded(Bound.RESULT_BYTES, bytes);
+  }
+
+  @Override
+  public Agent maxMessages(int messages) {
+    return bounded(Bound.MESSAGES, messages);
+  }
+
+  AgentValue bounded(Bound bound, int value) {
+    Map<Bound, Integer> changed = new HashMap<>(bounds);
+    changed.put(bound, atLeast(bound.least, bound.key, value));
+    return new AgentValue(
+        name, main, fallbacks, prompt, toolNames, parts, answer, Map.copyOf(changed));
+  }
+
+  static int atLeast(int least, String setting, int value) {
+    if (value < least) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, setting + " must be at least " + least + ", not " + value + ".");
+    }
+    return value;
+  }
+
+  @Override
+  public String toString() {
+    return "agent:" + name;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.writ.core.agent;
+
+import dev.writ.core.tool.ToolValue;
+import dev.writ.flow.Budget;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
+import java.io.ByteArrayInputStream;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+
+/** The tool {@code artifacts.write}. */
+final class ArtifactWriter {
+  private static final JsonObject TEXT = Json.object().with("type", "string");
+
+  static final Tool<JsonValue> TOOL =
+      ToolValue.builtIn(
+              "artifacts.write",
+              EffectKind.IDEMPOTENT,
+              "",
+              Schemas.object(
+                  Map.of(
+                      "name",
+                      TEXT.with("minLength", 1)
+                          .with("maxLength", 255)
+                          .with("description", "A file name, such as report.md"),
+                      "text",
+                      TEXT),
+                  "name",
+                  "text"),
+              Schemas.object(Map.of("artifact", TEXT), "artifact"),
+              (input, call) ->
+                  Map.of(
+                      "artifact",
+                      call.artifact(
+                          input.asObject().get("name").asText(),
+                          new ByteArrayInputStream(bytes(input)))))
+          .description("Stores text as a file that belongs to this run, and returns its digest.")
+          .spends(Budget.ARTIFACT_BYTES, input -> BigDecimal.valueOf(bytes(input).length));
+
+  private ArtifactWriter() {}
+
+  private static byte[] bytes(JsonValue input) {
+    return input.asObject().get("text").asText().getBytes(StandardCharsets.UTF_8);
+  }
+}

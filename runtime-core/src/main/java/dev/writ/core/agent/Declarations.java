@@ -1,0 +1,233 @@
+package dev.writ.core.agent;
+
+import dev.writ.core.document.Document;
+import dev.writ.core.document.Field;
+import dev.writ.core.json.Schema;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Sections;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.InputType;
+import dev.writ.core.tool.StepValue;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Model;
+import dev.writ.model.ModelClient;
+import dev.writ.model.ModelProvider;
+import dev.writ.model.ModelReply;
+import dev.writ.model.ModelRequest;
+import dev.writ.tool.Component;
+import dev.writ.tool.Tool;
+import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what a host registers, and what a manifest declares under {@code models} and {@code
+ * agents}, into plain tools and steps. A stored plan goes through the same reader as a new
+ * manifest.
+ */
+public final class Declarations {
+  static final List<String> AGENT_KEYS =
+      Stream.concat(
+              Stream.of("model", "fallback", "instructions", "tools", "output"),
+              Arrays.stream(AgentValue.Bound.values()).map(bound -> bound.key))
+          .toList();
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,63}");
+
+  private final Catalog host;
+  private final Map<String, Signature> signatures;
+  private final Map<String, ModelValue> models = new HashMap<>();
+  private final List<Component> declared = new ArrayList<>();
+
+  private Declarations(Catalog host, Map<String, Signature> signatures) {
+    this.host = host;
+    this.signatures = signatures;
+    host.all(Model.class).forEach(model -> models.put(model.name(), (ModelValue) model));
+  }
+
+  /** The host's components, with Writ's own tool and a tool for each model. */
+  public static Catalog catalog(List<Component> components) {
+    Catalog given = Catalog.EMPTY.plus(List.of(ArtifactWriter.TOOL)).plus(components);
+    return given.plus(
+        given.all(Model.class).stream()
+            .map(model -> ModelTool.of((ModelValue) model, given))
+            .toList());
+  }
+
+  /** Reads a new manifest's models and agents for the compiler. */
+  public static Sections sections(Catalog host) {
+    return (manifest, signatures, schemas) ->
+        new Declarations(host, signatures).read(manifest, schemas);
+  }
+
+  /** The host's catalog with whatever of the plan's own models and agents this host can make. */
+  public static Catalog forPlan(Catalog host, PlanValue plan) {
+    JsonObject stored =
+        Json.object().with("models", plan.section("models")).with("agents", plan.section("agents"));
+    Map<String, Signature> signatures = new HashMap<>(plan.signatures());
+    signatures.keySet().removeIf(name -> name.startsWith("model:") || name.startsWith("agent:"));
+    signatures.putAll(host.signatures());
+    Declarations reader = new Declarations(host, signatures);
+    try {
+      Document.of("plan", stored)
+          .check(ErrorCode.INVALID_MANIFEST, manifest -> reader.read(manifest, schema -> {}));
+    } catch (WritException e) {
+      // What could not be made is missing from the catalog, which blocks a run and names it.
+    }
+    return host.plus(reader.declared);
+  }
+
+  private JsonObject read(Field manifest, Consumer<Field> schemas) {
+    Field modelSection = manifest.get("models", JsonObject.EMPTY);
+    Field agentSection = manifest.get("agents", JsonObject.EMPTY);
+    modelSection
+        .members()
+        .forEach((name, entry) -> model(nameOf(modelSection, name, "model:"), entry));
+    agentSection
+        .members()
+        .forEach((name, entry) -> agent(nameOf(agentSection, name, "agent:"), entry, schemas));
+    return Json.object()
+        .with("models", unlessEmpty(modelSection))
+        .with("agents", unlessEmpty(agentSection));
+  }
+
+  private static @Nullable JsonValue unlessEmpty(Field section) {
+    return section.value().equals(JsonObject.EMPTY) ? null : section.value();
+  }
+
+  private Optional<String> nameOf(Field section, String name, String prefix) {
+    if (host.signatures().containsKey(prefix + name)) {
+      section
+          .key(name)
+          .report(
+              "The host has registered "
+                  + prefix
+                  + name
+                  + ". Use that one, or choose another name.");
+      return Optional.empty();
+    }
+    return section
+        .key(name)
+        .text(NAME, "a name that starts with a letter and has up to 64 letters, digits, _ and -");
+  }
+
+  private void model(Optional<String> name, Field entry) {
+    Set<String> providers =
+        host.all(ModelProvider.class).stream().map(ModelProvider::name).collect(Collectors.toSet());
+    Optional<ModelProvider> provider =
+        entry
+            .require("provider")
+            .flatMap(field -> field.oneOf("provider", providers))
+            .flatMap(chosen -> host.named(ModelProvider.class, ModelProvider::name, chosen));
+    if (name.isEmpty() || !entry.passes(entry::members)) {
+      return;
+    }
+    Optional<ModelValue> made =
+        provider.flatMap(found -> ModelValue.read(name.get(), found, entry));
+    // A model that could not be made is still declared, so that its agents are checked, and can
+    // replay.
+    ModelValue model = made.orElseGet(() -> ModelValue.of(name.get(), new Absent()));
+    Tool<JsonValue> tool = ModelTool.of(model, host);
+    models.put(name.get(), model);
+    signatures.put(tool.name(), ((ToolValue<?>) tool).signature());
+    made.ifPresent(unused -> declared.add(tool));
+  }
+
+  private void agent(Optional<String> name, Field entry, Consumer<Field> schemas) {
+    entry.allow(AGENT_KEYS);
+    Set<String> tools =
+        signatures.values().stream()
+            .filter(tool -> tool.isTool() && !tool.isModel())
+            .map(Signature::name)
+            .collect(Collectors.toSet());
+    Function<Field, Optional<ModelValue>> known =
+        field -> field.oneOf("model", models.keySet()).map(models::get);
+    AgentValue agent =
+        AgentValue.named(name.orElse("invalid"))
+            .model(
+                entry
+                    .require("model")
+                    .flatMap(known)
+                    .orElseGet(() -> ModelValue.of("invalid", new Absent())))
+            .fallback(
+                entry.items("fallback").stream()
+                    .flatMap(field -> known.apply(field).stream())
+                    .toArray(Model[]::new))
+            .instructions(entry.find("instructions").flatMap(Declarations::instructions).orElse(""))
+            .calling(
+                entry.items("tools").stream()
+                    .flatMap(tool -> tool.oneOf("tool", tools).stream())
+                    .toList(),
+                List.of());
+    for (AgentValue.Bound bound : AgentValue.Bound.values()) {
+      agent =
+          agent.bounded(
+              bound,
+              entry
+                  .find(bound.key)
+                  .flatMap(field -> field.whole(bound.least, Integer.MAX_VALUE))
+                  .orElse(bound.preset));
+    }
+    Optional<Field> output =
+        entry.find("output").filter(schema -> schema.passes(() -> schemas.accept(schema)));
+    agent =
+        output.isEmpty()
+            ? agent
+            : agent.answering(
+                new InputType<>(JsonValue.class, Schema.trusted(output.get().value())));
+    try {
+      agent.check(signatures);
+    } catch (WritException e) {
+      entry.report(e.failure().message());
+    }
+    if (name.isPresent()) {
+      StepValue<JsonValue> step = agent.step();
+      signatures.put(step.name(), step.signature());
+      declared.add(step);
+    }
+  }
+
+  private static Optional<String> instructions(Field field) {
+    field
+        .text()
+        .filter(text -> text.contains("${{"))
+        .ifPresent(
+            text ->
+                field.report(
+                    "Instructions are fixed text and take no templates. Put the value in the step's prompt."));
+    return field.text();
+  }
+
+  /**
+   * Stands in for a model whose provider is unknown. No tool is made of it, so it is never called.
+   */
+  private static final class Absent implements ModelClient {
+    @Override
+    public String model() {
+      return "unknown";
+    }
+
+    @Override
+    public ModelReply complete(ModelRequest request, ToolCall call) {
+      throw ToolException.notApplied("The model has no provider.");
+    }
+  }
+}

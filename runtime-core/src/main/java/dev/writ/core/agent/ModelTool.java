@@ -1,0 +1,239 @@
+package dev.writ.core.agent;
+
+import dev.writ.core.json.Samples;
+import dev.writ.core.json.Schema;
+import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.flow.Budget;
+import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Message;
+import dev.writ.model.ModelClient;
+import dev.writ.model.ModelReply;
+import dev.writ.model.ModelRequest;
+import dev.writ.model.Prices;
+import dev.writ.model.RequestedCall;
+import dev.writ.model.Usage;
+import dev.writ.policy.Authority;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Resolver;
+import dev.writ.tool.Tool;
+import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolException;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model as a tool: it reserves tokens and money, calls the client, and settles by what came back.
+ */
+public final class ModelTool implements Resolver<JsonValue> {
+  /** In a request, why a fallback was given a turn that is already counted. */
+  static final String TAKES_OVER = "takesOverBecause";
+
+  static final String COMPLETE = "complete";
+
+  /** English runs at about four bytes to a token, so this errs on the high side. */
+  private static final int BYTES_PER_TOKEN = 3;
+
+  private final ModelClient client;
+  private final PriceList.@Nullable Price price;
+
+  private ModelTool(ModelClient client, PriceList.@Nullable Price price) {
+    this.client = client;
+    this.price = price;
+  }
+
+  static Tool<JsonValue> of(ModelValue model, Catalog catalog) {
+    ModelClient client = model.client();
+    PriceList.Price price =
+        catalog.all(Prices.class).stream()
+            .map(list -> ((PriceList) list).models().get(client.model()))
+            .filter(Objects::nonNull)
+            .reduce((earlier, later) -> later)
+            .orElse(null);
+    ModelTool code = new ModelTool(client, price);
+    Tool<JsonValue> tool =
+        ToolValue.builtIn(
+                model.toolName(),
+                model.doubts() ? EffectKind.ONCE : EffectKind.READ,
+                client.model(),
+                Schemas.REQUEST,
+                Schemas.REPLY,
+                code::complete)
+            .timeout(model.limit())
+            .resolver(code)
+            .secrets(with -> client.secrets())
+            .simulate(ModelTool::simulate)
+            .spends(
+                Budget.TURNS,
+                request ->
+                    request.asObject().find(TAKES_OVER).isPresent()
+                        ? BigDecimal.ZERO
+                        : BigDecimal.ONE)
+            .spends(Budget.INPUT_TOKENS, request -> BigDecimal.valueOf(tokensIn(request)))
+            .spends(Budget.OUTPUT_TOKENS, request -> BigDecimal.valueOf(limitOf(request)))
+            .spends(
+                Budget.TOKENS, request -> BigDecimal.valueOf(tokensIn(request) + limitOf(request)));
+    return price == null
+        ? tool
+        : tool.spends(Budget.MONEY, request -> price.atMost(tokensIn(request), limitOf(request)));
+  }
+
+  /** An estimate. A message's raw form repeats its text, so only the larger of the two counts. */
+  static long tokensIn(JsonValue request) {
+    long bytes = request.byteSize();
+    for (JsonValue message : request.asObject().get("messages").asList()) {
+      long raw = message.asObject().find("raw").map(JsonValue::byteSize).orElse(0L);
+      bytes -= Math.min(raw, message.byteSize() - raw);
+    }
+    return bytes / BYTES_PER_TOKEN + 1;
+  }
+
+  private static long limitOf(JsonValue request) {
+    return request.asObject().get("maxOutputTokens").asLong();
+  }
+
+  @Override
+  public JsonValue resolve(JsonValue input, Authority authority, JsonValue pinned) {
+    client.authorise(authority);
+    return input;
+  }
+
+  @Override
+  public void preflight(JsonValue with, Authority authority) throws Exception {
+    client.authorise(authority);
+    client.preflight(authority);
+  }
+
+  private JsonObject complete(JsonValue input, ToolCall call) throws Exception {
+    ModelRequest request = ModelRequest.fromJson(input);
+    ModelReply reply;
+    try {
+      reply = client.complete(request, call);
+    } catch (ToolException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // The request may have been processed and billed, so this is a lost reply like any other.
+      throw new IOException(e.getMessage(), e);
+    }
+    Message message = withIds(reply.message(), request.messages().size());
+    long written =
+        message.text().length()
+            + message.calls().stream().mapToLong(asked -> asked.arguments().length() + 1L).sum();
+    // Some servers report zeros where they do not count.
+    Optional<Usage> reported =
+        reply.usage().filter(usage -> usage.input() > 0 && (usage.output() > 0 || written == 0));
+    Usage usage =
+        reported.orElseGet(
+            () ->
+                Usage.of(
+                    tokensIn(input),
+                    Math.min(request.maxOutputTokens(), written / BYTES_PER_TOKEN + 1)));
+    boolean atLimit =
+        reported.isPresent()
+            && usage.output() >= request.maxOutputTokens()
+            && reply.stop() == ModelReply.Stop.COMPLETE;
+    return Json.object()
+        .with("model", client.model())
+        .with("message", message.toJson())
+        .with(
+            "stop",
+            (atLimit ? ModelReply.Stop.TRUNCATED : reply.stop()).name().toLowerCase(Locale.ROOT))
+        .with(
+            "detail",
+            atLimit
+                ? "it used every output token"
+                : reply.detail().isEmpty() ? null : reply.detail())
+        .with("usage", charge(call, usage, reported.isEmpty(), reply.usage().flatMap(Usage::cost)));
+  }
+
+  private JsonObject charge(ToolCall call, Usage usage, boolean guess, Optional<BigDecimal> cost) {
+    Map<String, Long> tokens =
+        new HashMap<>(
+            Map.of(
+                "cachedTokens",
+                usage.cached(),
+                "cacheWriteTokens",
+                usage.cacheWrites(),
+                "reasoningTokens",
+                usage.reasoning()));
+    tokens.values().removeIf(count -> count == 0);
+    tokens.putAll(
+        Map.of(
+            Budget.INPUT_TOKENS,
+            usage.input(),
+            Budget.OUTPUT_TOKENS,
+            usage.output(),
+            Budget.TOKENS,
+            usage.input() + usage.output()));
+    BiConsumer<String, BigDecimal> charge = guess ? call::estimate : call::charge;
+    tokens.forEach((counter, count) -> charge.accept(counter, BigDecimal.valueOf(count)));
+    JsonObject shown = Json.from(tokens).asObject().with("estimated", guess ? true : null);
+    if (cost.isPresent()) {
+      call.charge(Budget.MONEY, cost.get());
+      return shown.with(Budget.MONEY, cost.get());
+    } else if (price != null) {
+      charge.accept(Budget.MONEY, price.of(usage));
+      return shown.with(Budget.MONEY, price.of(usage)).with("prices", price.version());
+    }
+    return shown;
+  }
+
+  /**
+   * Results are paired with calls by id, so an id that is missing or taken gets one from its
+   * position.
+   */
+  private static Message withIds(Message message, int position) {
+    Set<String> taken = new HashSet<>();
+    List<RequestedCall> calls = new ArrayList<>();
+    for (RequestedCall call : message.calls()) {
+      String id = call.id();
+      for (int n = calls.size(); id.isBlank() || !taken.add(id); n++) {
+        id = "call_" + position + "_" + n;
+      }
+      calls.add(new RequestedCall(id, call.name(), call.arguments()));
+    }
+    return Message.fromJson(
+        message
+            .toJson()
+            .with("calls", Message.assistant("", calls).toJson().find("calls").orElse(null)));
+  }
+
+  private static JsonObject simulate(JsonValue input) {
+    String text =
+        ModelRequest.fromJson(input)
+            .output()
+            .map(schema -> Samples.of(Schema.trusted(schema)).toString())
+            .orElse("simulated");
+    return Json.object()
+        .with("message", Message.assistant(text, List.of()).toJson())
+        .with("stop", COMPLETE);
+  }
+
+  /** The messages of a request and its reply, if that reply was a whole answer. */
+  public static Optional<JsonArray> conversation(JsonValue request, JsonValue reply) {
+    JsonValue answer = reply.asObject().get("message");
+    if (!reply.asObject().get("stop").asText().equals(COMPLETE)
+        || !Message.fromJson(answer).calls().isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        JsonArray.of(
+            Stream.concat(request.asObject().get("messages").asList().stream(), Stream.of(answer))
+                .toList()));
+  }
+}

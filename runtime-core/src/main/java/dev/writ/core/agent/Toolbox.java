@@ -1,0 +1,74 @@
+package dev.writ.core.agent;
+
+import dev.writ.core.document.Names;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.model.RequestedCall;
+import dev.writ.tool.Invocation;
+import dev.writ.tool.ToolDescription;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** An agent's tools as its model knows them, under names that every provider accepts. */
+final class Toolbox {
+  private static final int MAX_NAME = 64;
+
+  private final Map<String, ToolDescription> byAlias = new LinkedHashMap<>();
+
+  Toolbox(List<String> tools, Function<String, ToolDescription> describe) {
+    for (String tool : tools) {
+      String alias = tool.replaceAll("[^A-Za-z0-9_-]", "_");
+      ToolDescription other = byAlias.put(alias, describe.apply(tool));
+      if (other != null || alias.length() > MAX_NAME) {
+        throw new WritException(
+            ErrorCode.INVALID_USE,
+            "A model would know tool "
+                + tool
+                + " as "
+                + alias
+                + ", which is "
+                + (other == null ? "over 64 characters" : "also " + other.name())
+                + ". Rename it.");
+      }
+    }
+  }
+
+  List<ToolDescription> descriptions() {
+    return byAlias.entrySet().stream()
+        .map(
+            tool ->
+                new ToolDescription(
+                    tool.getKey(),
+                    tool.getValue().description(),
+                    new Boxed(tool.getValue().input()).forModel()))
+        .toList();
+  }
+
+  /**
+   * The call that a model means. Broken JSON is never repaired.
+   *
+   * @throws WritException with a message for the model
+   */
+  Invocation invocation(RequestedCall call) {
+    ToolDescription tool = byAlias.get(call.name());
+    if (tool == null) {
+      throw new WritException(
+          ErrorCode.NOT_FOUND,
+          "There is no tool named "
+              + Names.brief(call.name())
+              + ". The tools are "
+              + byAlias.keySet()
+              + ".");
+    }
+    JsonValue arguments = call.arguments().isBlank() ? JsonNull.NULL : Json.parse(call.arguments());
+    return new Invocation(
+        tool.name(),
+        new Boxed(tool.input()).unbox(arguments == JsonNull.NULL ? JsonObject.EMPTY : arguments));
+  }
+}
