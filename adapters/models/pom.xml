@@ -23,8 +23,19 @@
       <artifactId>writ-http</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.writ</groupId>
-      <artifactId>writ-runtime-core</artifactId>
+      <artifactId>writ-runtime-duckdb</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>${snakeyaml-engine.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

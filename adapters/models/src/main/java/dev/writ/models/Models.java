@@ -1,0 +1,114 @@
+package dev.writ.models;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.error.WritException;
+import dev.writ.http.Http;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Message;
+import dev.writ.model.Model;
+import dev.writ.model.ModelProvider;
+import dev.writ.model.ModelRequest;
+import dev.writ.tool.Component;
+import dev.writ.tool.Tool;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Model providers, embeddings and the scripted model.
+ *
+ * <p>{@code settings} is a map or a {@link JsonObject} with the keys of a manifest's {@code models}
+ * entry, such as {@code Map.of("model", "some-model", "apiKey", Secret.env("MODEL_KEY"))}. One that
+ * is unknown or cannot be honoured is a {@link WritException}. Nothing here reads a secret or uses
+ * the network until a run does.
+ *
+ * <p><b>The providers are tested against recordings and stubs, never against the live services.</b>
+ */
+public final class Models {
+  private Models() {}
+
+  /** Every provider, for manifests to name. */
+  public static Component providers() {
+    return providers(Http.create());
+  }
+
+  /** Every provider, over a client that the runtime releases when it closes. */
+  public static Component providers(Http http) {
+    List<ModelProvider> providers =
+        List.of(
+            RemoteProvider.openAiResponses(http),
+            RemoteProvider.openAiChat(http),
+            RemoteProvider.azureOpenAi(http),
+            RemoteProvider.anthropic(http),
+            RemoteProvider.gemini(http),
+            ScriptedModel.PROVIDER);
+    return registry -> {
+      providers.forEach(provider -> registry.provide(ModelProvider.class, provider));
+      registry.onClose(http::release);
+    };
+  }
+
+  /** A model behind OpenAI's Responses API. */
+  public static Model openAiResponses(String name, Object settings) {
+    return Model.of(name, RemoteProvider.openAiResponses(Http.create()), settings);
+  }
+
+  /** A model behind Chat Completions: OpenAI's, or that of Ollama, vLLM, llama.cpp and the like. */
+  public static Model openAiChat(String name, Object settings) {
+    return Model.of(name, RemoteProvider.openAiChat(Http.create()), settings);
+  }
+
+  /** A deployment of Azure OpenAI. */
+  public static Model azureOpenAi(String name, Object settings) {
+    return Model.of(name, RemoteProvider.azureOpenAi(Http.create()), settings);
+  }
+
+  /** A model behind Anthropic's Messages API. */
+  public static Model anthropic(String name, Object settings) {
+    return Model.of(name, RemoteProvider.anthropic(Http.create()), settings);
+  }
+
+  /** A model behind Google's generateContent API. */
+  public static Model gemini(String name, Object settings) {
+    return Model.of(name, RemoteProvider.gemini(Http.create()), settings);
+  }
+
+  /**
+   * A model that gives these replies, one for each turn of a conversation. A reply is a text, or a
+   * map with {@code text} and {@code calls}, each of which has {@code name} and {@code arguments}.
+   */
+  public static Model scripted(String name, List<?> replies) {
+    return Model.of(name, ScriptedModel.PROVIDER, Map.of("replies", replies));
+  }
+
+  /**
+   * A model whose reply is computed. The function returns an {@linkplain Message#assistant
+   * assistant's message}. It should keep no state, since a run may resume in another process.
+   */
+  public static Model scripted(String name, Function<ModelRequest, Message> script) {
+    return Model.of(name, new ScriptedModel(requireNonNull(script, "script")));
+  }
+
+  /**
+   * A read tool that turns {@code texts} into {@code vectors} with OpenAI's embeddings API, and
+   * spends the run's tokens. A flow that uses it must grant the host.
+   */
+  public static Component embeddings(String name, Object settings) {
+    return embeddings(name, settings, Http.create());
+  }
+
+  /**
+   * Like {@link #embeddings(String, Object)}, over a client that the runtime releases when it
+   * closes.
+   */
+  public static Component embeddings(String name, Object settings, Http http) {
+    Tool<JsonValue> tool = Embeddings.tool(name, Json.from(settings).asObject(), http);
+    return registry -> {
+      registry.add(tool);
+      registry.onClose(http::release);
+    };
+  }
+}
