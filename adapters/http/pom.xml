@@ -15,6 +15,7 @@
 
   <properties>
     <ipaddress.version>5.6.2</ipaddress.version>
+    <jsoup.version>1.24.1</jsoup.version>
   </properties>
 
   <dependencies>
@@ -38,6 +39,11 @@
       <version>${ipaddress.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.jsoup</groupId>
+      <artifactId>jsoup</artifactId>
+      <version>${jsoup.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-core</artifactId>
       <scope>test</scope>
@@ -49,4 +55,17 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <WRIT_TEST_TOKEN>only-a-test-token</WRIT_TEST_TOKEN>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -133,6 +133,7 @@ final class Exchange {
     if (used == null) {
       return false;
     }
+    used.close(); // So that the handshake cannot finish, and the request follow, after this looks.
     var tls = request.target().secure() ? used.getSslSessionData() : null;
     return tls == null || !NO_CIPHER.equals(tls.sslSession().getCipherSuite());
   }

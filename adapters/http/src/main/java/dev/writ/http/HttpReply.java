@@ -36,7 +36,7 @@ public final class HttpReply implements AutoCloseable {
   /**
    * The decompressed body, as it arrives. A read throws an {@link IOException} if the body is cut
    * off, stalls or passes the request's {@code maxBytes}. An interrupt ends it with an {@link
-   * InterruptedIOException} and stays set.
+   * java.io.InterruptedIOException} and stays set.
    */
   public InputStream body() {
     return body;

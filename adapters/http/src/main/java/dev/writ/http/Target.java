@@ -117,9 +117,12 @@ record Target(boolean secure, Endpoint endpoint, String resource) {
     }
   }
 
-  /** Escapes what is not ASCII, and spells every escape in one way. */
   private static String escape(String raw) {
-    String ascii = URI.create("?" + raw).toASCIIString().substring(1);
+    return normaliseEscapes(URI.create("?" + raw).toASCIIString().substring(1));
+  }
+
+  /** Spells every percent-escape in one way. */
+  static String normaliseEscapes(String ascii) {
     return ESCAPE
         .matcher(ascii)
         .replaceAll(

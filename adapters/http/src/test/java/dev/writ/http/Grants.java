@@ -3,6 +3,7 @@ package dev.writ.http;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
+import dev.writ.policy.Secret;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -34,5 +35,10 @@ record Grants(List<Policy> layers) implements Authority {
   @Override
   public boolean allows(Grant grant, Predicate<String> covers) {
     return layers.stream().allMatch(layer -> layer.granted(grant).stream().anyMatch(covers));
+  }
+
+  @Override
+  public boolean allows(Secret secret) {
+    return allows(Grant.SECRETS, secret.toString()::equals);
   }
 }

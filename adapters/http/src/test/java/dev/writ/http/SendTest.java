@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.writ.error.WritException;
+import dev.writ.policy.Authority;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -22,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -258,6 +262,20 @@ class SendTest extends LoopbackTest {
       Thread.currentThread().interrupt();
       http.release();
       assertThat(Thread.interrupted()).isTrue();
+    }
+  }
+
+  @Test
+  void a_client_that_never_sends_needs_no_jetty() throws Exception {
+    URL[] writOnly =
+        Stream.of(Http.class, Authority.class)
+            .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+            .toArray(URL[]::new);
+    try (var loader = new URLClassLoader(writOnly, ClassLoader.getPlatformClassLoader())) {
+      Class<?> type = loader.loadClass(Http.class.getName());
+      Object client = type.getMethod("create").invoke(null);
+      type.getMethod("release").invoke(client);
+      assertThat(client.getClass().getClassLoader()).isSameAs(loader);
     }
   }
 
