@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * What a process wrote.
@@ -18,9 +19,13 @@ final class Capture {
 
   private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
   private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
+  private final String name;
+  private final Process process;
   private final int maxBytes;
 
-  private Capture(int maxBytes) {
+  Capture(String name, Process process, int maxBytes) {
+    this.name = name;
+    this.process = process;
     this.maxBytes = maxBytes;
   }
 
@@ -28,16 +33,14 @@ final class Capture {
    * Reads until the process exits, keeping at most one byte more than the limit. Whenever this
    * throws, it has ended the process and its descendants.
    */
-  static Capture untilExit(String name, Process process, int maxBytes)
-      throws IOException, InterruptedException {
-    Capture capture = new Capture(maxBytes);
+  void untilExit(BooleanSupplier overdue) throws IOException, InterruptedException {
     ProcessTree tree = new ProcessTree(process.toHandle());
     boolean exited = false;
     try (InputStream out = process.getInputStream();
         InputStream err = process.getErrorStream()) {
       try {
         process.getOutputStream().close();
-        exited = capture.follow(process, out, err, tree);
+        exited = follow(out, err, tree, overdue);
       } finally {
         // Before the pipes close: a parent that died of a broken pipe would hide its children.
         if (!exited) {
@@ -49,18 +52,15 @@ final class Capture {
           "'" + name + "' was killed by a timeout or a cancel, so what it did is unknown.");
     }
     if (!exited) {
+      String why = overflowed() ? "writing more than " + maxBytes + " bytes" : "taking too long";
       throw new IOException(
-          "'"
-              + name
-              + "' was killed for writing more than "
-              + maxBytes
-              + " bytes, so what it did is unknown.");
+          "'" + name + "' was killed for " + why + ", so what it did is unknown.");
     }
-    return capture;
   }
 
-  /** Returns true once the process has exited, or false if it overflows first. */
-  private boolean follow(Process process, InputStream out, InputStream err, ProcessTree tree)
+  /** Returns true once the process has exited, or false if it overflows or is overdue first. */
+  private boolean follow(
+      InputStream out, InputStream err, ProcessTree tree, BooleanSupplier overdue)
       throws IOException, InterruptedException {
     long pauseMillis = 0;
     while (true) {
@@ -69,7 +69,7 @@ final class Capture {
       }
       boolean exited = process.waitFor(pauseMillis, TimeUnit.MILLISECONDS);
       int taken = take(out, stdout) + take(err, stderr);
-      if (room() == 0 || (exited && taken == 0)) {
+      if (overflowed() || (exited ? taken == 0 : overdue.getAsBoolean())) {
         return exited;
       } else if (!exited) {
         tree.observeIfDue();
@@ -79,13 +79,17 @@ final class Capture {
   }
 
   private int take(InputStream pipe, ByteArrayOutputStream sink) throws IOException {
-    byte[] bytes = pipe.readNBytes(Math.min(pipe.available(), room()));
+    byte[] bytes = pipe.readNBytes(Math.min(pipe.available(), maxBytes + 1 - size()));
     sink.writeBytes(bytes);
     return bytes.length;
   }
 
-  private int room() {
-    return maxBytes + 1 - stdout.size() - stderr.size();
+  boolean overflowed() {
+    return size() > maxBytes;
+  }
+
+  int size() {
+    return stdout.size() + stderr.size();
   }
 
   String stdout() {
@@ -94,12 +98,5 @@ final class Capture {
 
   String stderr() {
     return stderr.toString(StandardCharsets.UTF_8);
-  }
-
-  String stderrTail(int limit) {
-    byte[] bytes = stderr.toByteArray();
-    int from = Math.max(0, bytes.length - limit);
-    return (from > 0 ? "…" : "")
-        + new String(bytes, from, bytes.length - from, StandardCharsets.UTF_8);
   }
 }

@@ -23,7 +23,6 @@ final class ListFiles {
   private static final String INPUT =
       """
       {"type": "object", "additionalProperties": false,
-       "description": "Lists a folder, sorted by path. Fails if more than 10,000 entries match.",
        "properties": {
          "path": {"type": "string", "minLength": 1,
                   "description": "The folder, relative to the workspace. Default: the workspace."},
@@ -47,6 +46,7 @@ final class ListFiles {
 
   static final Tool<JsonValue> TOOL =
       Tool.of("files.list", EffectKind.READ, Json.parse(INPUT), ListFiles::list)
+          .description("Lists a folder, sorted by path. Fails if more than 10,000 entries match.")
           .returns(Json.parse(OUTPUT))
           .resolver(new PathResolver(Grant.FILES_READ))
           .simulate(input -> Json.object().with("entries", List.of()));

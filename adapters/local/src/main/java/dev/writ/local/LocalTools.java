@@ -1,5 +1,6 @@
 package dev.writ.local;
 
+import dev.writ.policy.SecretSource;
 import dev.writ.tool.Component;
 
 /**
@@ -30,11 +31,20 @@ public final class LocalTools {
     return registry -> registry.add(RunProcess.TOOL);
   }
 
-  /** Both {@link #files} and {@link #processes}. */
+  /**
+   * The source of secrets such as {@code {process: [./print-key]}}. It starts the executables that
+   * {@code policy.secrets} grants, with whatever arguments the reference has.
+   */
+  public static Component secrets() {
+    return registry -> registry.provide(SecretSource.class, ProcessSecrets.SOURCE);
+  }
+
+  /** {@link #files}, {@link #processes} and {@link #secrets}. */
   public static Component all() {
     return registry -> {
       files().addTo(registry);
       processes().addTo(registry);
+      secrets().addTo(registry);
     };
   }
 }

@@ -18,7 +18,6 @@ final class ReadFile {
   private static final String INPUT =
       """
       {"type": "object", "additionalProperties": false, "required": ["path"],
-       "description": "Reads the whole of a UTF-8 text file.",
        "properties": {
          "path": {"type": "string", "minLength": 1,
                   "description": "The file, relative to the workspace."}}}
@@ -31,6 +30,7 @@ final class ReadFile {
 
   static final Tool<JsonValue> TOOL =
       Tool.of("files.read", EffectKind.READ, Json.parse(INPUT), ReadFile::read)
+          .description("Reads the whole of a UTF-8 text file.")
           .returns(Json.parse(OUTPUT))
           .resolver(new PathResolver(Grant.FILES_READ))
           .simulate(input -> Json.object().with("text", ""));

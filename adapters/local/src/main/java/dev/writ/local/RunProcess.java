@@ -1,26 +1,30 @@
 package dev.writ.local;
 
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Secret;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
-import java.io.File;
 import java.io.IOException;
-import java.nio.charset.Charset;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** {@code process.run}. */
 final class RunProcess {
-  private static final int STDERR_TAIL_BYTES = 2000;
+  private static final int STDERR_TAIL_CHARS = 2000;
 
   /** How the JDK and shells report an end by SIGHUP, SIGINT, SIGKILL and SIGTERM. */
   private static final Set<Integer> KILLED = Set.of(129, 130, 137, 143);
@@ -28,14 +32,13 @@ final class RunProcess {
   private static final String INPUT =
       """
       {"type": "object", "additionalProperties": false, "required": ["command"],
-       "description": "Runs a program, with no shell and no input, and waits for it. A non-zero exit fails the call.",
        "properties": {
          "command": {"type": "array", "minItems": 1, "items": {"type": "string"},
                      "description": "A granted executable and its arguments. Nothing is split or expanded."},
          "cwd": {"type": "string", "minLength": 1,
                  "description": "The folder to run in, relative to the workspace. Default: the workspace."},
-         "env": {"type": "object", "additionalProperties": {"type": "string"},
-                 "description": "The whole environment. Nothing is inherited, not even PATH."}}}
+         "env": {"type": "object", "additionalProperties": {"type": ["string", "object"]},
+                 "description": "The whole environment. Nothing is inherited, not even PATH. A value is a text, or a reference to a declared secret."}}}
       """;
   private static final String OUTPUT =
       """
@@ -49,8 +52,13 @@ final class RunProcess {
 
   static final Tool<JsonValue> TOOL =
       Tool.of("process.run", EffectKind.ONCE, Json.parse(INPUT), RunProcess::run)
+          .description(
+              "Runs a program, with no shell and no input, and waits for it. A non-zero exit fails the call.")
           .returns(Json.parse(OUTPUT))
           .resolver(new ProcessResolver())
+          .secrets(with -> List.copyOf(secrets(with).values()))
+          // The size is unknown beforehand. One byte stops the call once nothing is left.
+          .spends(Budget.PROCESS_OUTPUT, input -> BigDecimal.ONE)
           .simulate(input -> result("", ""));
 
   private RunProcess() {}
@@ -59,14 +67,21 @@ final class RunProcess {
       throws IOException, InterruptedException {
     String name = input.asObject().get("command").asList().get(0).asText();
     int max = call.maxResultBytes();
-    Process process = start(name, input.asObject(), call);
-    Capture output = Capture.untilExit(name, process, max);
+    Map<String, String> secrets = new HashMap<>();
+    secrets(input).forEach((variable, secret) -> secrets.put(variable, call.secret(secret)));
+    Process process = start(name, input.asObject(), secrets, call);
+    Capture output = new Capture(name, process, max);
+    try {
+      output.untilExit(() -> false);
+    } finally {
+      call.charge(Budget.PROCESS_OUTPUT, BigDecimal.valueOf(output.size()));
+    }
     int code = process.exitValue();
     if (KILLED.contains(code)) {
       throw new IOException(
           "'" + name + "' was killed by signal " + (code - 128) + ", so what it did is unknown.");
     } else if (code != 0) {
-      String tail = output.stderrTail(STDERR_TAIL_BYTES).strip();
+      String tail = tail(output.stderr(), secrets.values());
       throw ToolException.failed(
           "'" + name + "' exited with code " + code + (tail.isEmpty() ? "." : ":\n" + tail));
     }
@@ -83,11 +98,46 @@ final class RunProcess {
     return result;
   }
 
-  private static Process start(String name, JsonObject input, ToolCall call) {
-    List<String> command = new ArrayList<>();
-    input.get("command").asList().forEach(argument -> command.add(passable(argument.asText())));
-    command.set(
-        0, ProcessResolver.commands(call.authority(), call.pinned()).locate(name).toString());
+  /** The variables that are secrets. In a step as written, any part may still be a template. */
+  private static Map<String, Secret> secrets(JsonValue with) {
+    Map<String, Secret> secrets = new TreeMap<>();
+    if (with instanceof JsonObject input
+        && input.find("env").orElse(null) instanceof JsonObject env) {
+      env.members()
+          .forEach(
+              (variable, value) -> {
+                if (value instanceof JsonObject) {
+                  secrets.put(variable, Secret.fromJson(value));
+                }
+              });
+    }
+    return secrets;
+  }
+
+  /**
+   * The end of the text. The runtime masks only whole values, so the process's own secrets go
+   * before the cut, and for the sake of the run's others the cut falls between lines, or else
+   * between words.
+   */
+  private static String tail(String stderr, Collection<String> secrets) {
+    String text = stderr.strip();
+    if (text.length() <= STDERR_TAIL_CHARS) {
+      return text;
+    }
+    for (String secret :
+        secrets.stream()
+            .map(String::strip)
+            .sorted(Comparator.comparing(String::length).reversed())
+            .toList()) {
+      text = text.replace(secret, Secret.MASK);
+    }
+    String end = text.substring(Math.max(0, text.length() - STDERR_TAIL_CHARS));
+    return "…" + end.replaceFirst(end.contains("\n") ? "^[^\n]*" : "^\\S*", "");
+  }
+
+  private static Process start(
+      String name, JsonObject input, Map<String, String> secrets, ToolCall call) {
+    Path executable = ProcessResolver.commands(call.authority(), call.pinned()).locate(name);
     String cwd = input.get("cwd").asText();
     Path folder = Workspace.of(call).locate(cwd);
     if (!Files.isDirectory(folder)) {
@@ -95,35 +145,13 @@ final class RunProcess {
           ErrorCode.NOT_FOUND,
           "Cannot start '" + name + "': its cwd '" + cwd + "' is not a folder.");
     }
-    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
-    try {
-      Map<String, String> env = builder.environment();
-      env.clear();
-      input
-          .get("env")
-          .asObject()
-          .members()
-          .forEach((key, value) -> env.put(passable(key), passable(value.asText())));
-      return builder.start();
-    } catch (IOException | IllegalArgumentException e) {
-      throw ToolException.notApplied("Cannot start '" + name + "': " + e.getMessage());
-    }
-  }
-
-  /** The JDK would pass '?' for a character that the locale lacks, which is another argument. */
-  private static String passable(String text) {
-    Charset charset =
-        Runtime.version().feature() < 18
-            ? Charset.defaultCharset()
-            : Charset.forName(System.getProperty("native.encoding"));
-    if (File.separatorChar == '/' && !charset.newEncoder().canEncode(text)) {
-      throw Refusals.of(
-          ErrorCode.INVALID_INPUT,
-          "An argument or variable has characters that the host's encoding, "
-              + charset
-              + ", cannot pass to a process. Use valid text and a UTF-8 locale, such as LC_ALL=C.UTF-8.");
-    }
-    return text;
+    Map<String, String> env = new HashMap<>(secrets);
+    input
+        .get("env")
+        .asObject()
+        .members()
+        .forEach((variable, value) -> env.computeIfAbsent(variable, plain -> value.asText()));
+    return Launcher.start(executable, input.get("command").asList(), folder, env);
   }
 
   private static JsonValue result(String stdout, String stderr) {

@@ -22,7 +22,6 @@ final class SearchFiles {
   private static final String INPUT =
       """
       {"type": "object", "additionalProperties": false, "required": ["text"],
-       "description": "Finds lines in UTF-8 text files, sorted by path and line. Skips binary files and links.",
        "properties": {
          "text": {"type": "string", "minLength": 1, "maxLength": 400,
                   "description": "Literal, case-sensitive text within one line. Not a pattern."},
@@ -51,6 +50,8 @@ final class SearchFiles {
 
   static final Tool<JsonValue> TOOL =
       Tool.of("files.search", EffectKind.READ, Json.parse(INPUT), SearchFiles::search)
+          .description(
+              "Finds lines in UTF-8 text files, sorted by path and line. Skips binary files and links.")
           .returns(Json.parse(OUTPUT))
           .resolver(new PathResolver(Grant.FILES_READ))
           .simulate(input -> new SearchFiles("", 0).result());

@@ -1,6 +1,7 @@
 package dev.writ.local;
 
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
@@ -9,6 +10,7 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -21,7 +23,6 @@ final class WriteFile {
   private static final String INPUT =
       """
       {"type": "object", "additionalProperties": false, "required": ["path", "text"],
-       "description": "Creates or replaces a UTF-8 text file, and any missing folder above it.",
        "properties": {
          "path": {"type": "string", "minLength": 1,
                   "description": "The file, relative to the workspace."},
@@ -37,8 +38,12 @@ final class WriteFile {
 
   static final Tool<JsonValue> TOOL =
       Tool.of("files.write", EffectKind.IDEMPOTENT, Json.parse(INPUT), WriteFile::write)
+          .description("Creates or replaces a UTF-8 text file, and any missing folder above it.")
           .returns(Json.parse(OUTPUT))
           .resolver(new PathResolver(Grant.FILES_WRITE))
+          .spends(
+              Budget.ARTIFACT_BYTES,
+              input -> BigDecimal.valueOf(text(input).getBytes(StandardCharsets.UTF_8).length))
           .simulate(WriteFile::simulate);
 
   private WriteFile() {}
@@ -68,8 +73,12 @@ final class WriteFile {
         .with("artifact", "sha256:" + HexFormat.of().formatHex(hash));
   }
 
+  private static String text(JsonValue input) {
+    return input.asObject().get("text").asText();
+  }
+
   private static byte[] bytes(JsonValue input) {
-    String text = input.asObject().get("text").asText();
+    String text = text(input);
     if (!StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
       throw Refusals.of(
           ErrorCode.INVALID_INPUT,

@@ -56,7 +56,7 @@ class ProcessTest extends LocalTest {
 
   @Test
   void a_non_zero_exit_is_a_known_failure_with_the_tail_of_stderr() throws IOException {
-    bench.file("big", "x".repeat(100_000));
+    bench.file("big", "x".repeat(100_000) + "\n");
     assertThat(bench.failure("process.run", sh("cat big >&2; echo last words >&2; exit 7")))
         .startsWith("tool_failed")
         .contains("'sh' exited with code 7")
