@@ -27,6 +27,14 @@
       <artifactId>writ-local</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-models</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>
@@ -99,6 +107,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <skipTests>${skipTests}</skipTests>
           <useModulePath>false</useModulePath>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>

@@ -31,6 +31,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       PlanCommand.class,
+      DoctorCommand.class,
       RunCommand.class,
       RunsCommand.class,
       ShowCommand.class,
@@ -39,6 +40,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ApproveCommand.class,
       DenyCommand.class,
       ReconcileCommand.class,
+      RaiseCommand.class,
       ExportCommand.class,
       VerifyCommand.class,
       ReplayCommand.class
@@ -49,7 +51,7 @@ final class Cli {
       paramLabel = "FOLDER",
       scope = ScopeType.INHERIT,
       description =
-          "The folder that keeps runs. Default: WRIT_STORE. Only 'run' creates one; 'plan', 'verify' and 'replay' need none.")
+          "The folder that keeps runs. Default: WRIT_STORE. Only 'run' creates one; 'plan', 'doctor', 'verify' and 'replay' need none.")
   @Nullable String store;
 
   /** Declared for the parser and the help; {@link #wantsJson} reads it. */

@@ -1,16 +1,20 @@
 package dev.writ.cli;
 
 import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 
 /** The exit codes. */
 enum Exit {
   SUCCESS(0, "Success."),
   FAULT(1, "A fault in Writ itself."),
-  INVALID(2, "Invalid input: an option, manifest, policy or value, or a missing file or run."),
-  WAITING(3, "The run waits or is blocked, or an answer was refused."),
+  INVALID(
+      2, "Invalid input: an option, manifest, policy or value, or a missing file, run or secret."),
+  WAITING(3, "The run waits or is blocked, or an answer or a grant was refused."),
   FAILED(4, "The run, the verification or the replay failed."),
   STORE(5, "The store is locked, damaged or unusable."),
+  PROVIDER(6, "A model's provider failed, or its reply was refused or truncated."),
   CANCELLED(130, "The run was cancelled, or Ctrl-C was pressed.");
 
   private final int code;
@@ -21,7 +25,16 @@ enum Exit {
     this.meaning = meaning;
   }
 
-  static Exit of(RunStatus status) {
+  static Exit of(Run run) {
+    // These two send an operator somewhere other than the flow, whatever became of the run.
+    return run.failure()
+        .map(Failure::code)
+        .filter(code -> of(code) == PROVIDER || code.equals(ErrorCode.SECRET_MISSING))
+        .map(Exit::of)
+        .orElse(of(run.status()));
+  }
+
+  private static Exit of(RunStatus status) {
     return switch (status) {
       case SUCCEEDED, SKIPPED -> SUCCESS;
       case RUNNING, WAITING, BLOCKED -> WAITING;
@@ -35,6 +48,8 @@ enum Exit {
       case "ambiguous_wait", "wait_closed", "approval_expired", "still_running", "denied" ->
           WAITING;
       case "invalid_envelope", "tool_missing", "tool_changed" -> FAILED;
+      case "provider_failed", "provider_unavailable", "model_refused", "model_truncated" ->
+          PROVIDER;
       case "cancelled" -> CANCELLED;
       case "internal" -> FAULT;
       default -> error.code().startsWith("store_") ? STORE : INVALID;

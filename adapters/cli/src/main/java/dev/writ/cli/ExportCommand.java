@@ -35,6 +35,8 @@ final class ExportCommand implements Subcommand {
         RunJson.of(run, false).with("file", file.toString()),
         new Page()
             .line("Exported run " + run.id() + " (" + run.status() + ") to " + file + ".")
-            .line("Next: " + new Hints(null, Tenant.DEFAULT).command("replay", file.toString())));
+            .line(
+                "Next: "
+                    + new Hints(null, Tenant.DEFAULT, null).command("replay", file.toString())));
   }
 }

@@ -1,5 +1,7 @@
 package dev.writ.cli;
 
+import dev.writ.Check;
+import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
 import dev.writ.duckdb.DuckDbStore;
@@ -7,29 +9,40 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
+import dev.writ.http.Http;
+import dev.writ.http.HttpTools;
 import dev.writ.local.LocalTools;
+import dev.writ.model.Prices;
+import dev.writ.models.Models;
 import dev.writ.policy.Policy;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The runtime that one command uses. It opens the store only if asked to, and closes it. */
 final class Host implements AutoCloseable {
-  /** Every tool that the command line offers. */
-  static final Component TOOLS = LocalTools.all();
+  /**
+   * Every tool and provider that the command line offers. No client starts before its first
+   * request.
+   */
+  static final Component TOOLS = tools(Http.create());
 
   private final @Nullable String storeOption;
   private final Map<String, String> env;
   private final Terminal terminal;
   private final Interrupt interrupt;
-  private final Writ.Builder builder = Writ.builder().register(TOOLS).autoResume(false);
+  private @Nullable Policy ceiling;
+  private @Nullable Path pricesFile;
+  private @Nullable Prices prices;
   private @Nullable Writ writ;
 
   Host(
@@ -41,6 +54,11 @@ final class Host implements AutoCloseable {
     this.env = env;
     this.terminal = terminal;
     this.interrupt = interrupt;
+  }
+
+  private static Component tools(Http http) {
+    List<Component> parts = List.of(LocalTools.all(), HttpTools.all(http), Models.providers(http));
+    return registry -> parts.forEach(part -> part.addTo(registry));
   }
 
   static Plan plan(Flow flow) {
@@ -56,7 +74,37 @@ final class Host implements AutoCloseable {
   /** Sets the ceiling from a file, if one was given. Call this before opening the store. */
   void ceiling(@Nullable Path file) {
     if (file != null) {
-      builder.policy(Policy.read(file));
+      ceiling = Policy.read(file);
+    }
+  }
+
+  /** Sets the price list from a file, if one was given. Call this before opening the store. */
+  void prices(@Nullable Path file) {
+    if (file != null) {
+      pricesFile = file;
+      prices = Prices.read(file);
+    }
+  }
+
+  private Writ.Builder builder() {
+    Writ.Builder builder = Writ.builder().register(TOOLS, new Environment(env)).autoResume(false);
+    if (ceiling != null) {
+      builder.policy(ceiling);
+    }
+    return prices == null ? builder : builder.register(prices);
+  }
+
+  /** What starting the request would check, with no store. */
+  List<Check> check(RunRequest request) {
+    try (Writ checker = builder().build()) {
+      return checker.check(request);
+    }
+  }
+
+  /** Takes a run as far as it goes, and keeps nothing of it. */
+  Run runInMemory(RunRequest request) {
+    try (Writ passing = builder().store(Store.inMemory()).build()) {
+      return passing.start(request).await();
     }
   }
 
@@ -75,7 +123,12 @@ final class Host implements AutoCloseable {
   Runs openOrCreate(Tenant tenant) {
     interrupt.defer();
     interrupt.check();
-    writ = builder.listener(this::progress).store(DuckDbStore.open(folder())).build();
+    writ =
+        builder()
+            .listener(this::progress)
+            .progressListener(terminal::stream)
+            .store(DuckDbStore.open(folder()))
+            .build();
     return writ.tenant(tenant);
   }
 
@@ -87,7 +140,7 @@ final class Host implements AutoCloseable {
     Run run = begun.await();
     // The run may have come to a wait by itself before the hook's cancel reached it.
     run = interrupt.isRaised() ? cancel(runs, run).await() : run;
-    return report(Exit.of(run.status()), run, run.mode() == RunMode.DRY_RUN);
+    return report(Exit.of(run), run, run.mode() == RunMode.DRY_RUN);
   }
 
   private static Run cancel(Runs runs, Run run) {
@@ -103,7 +156,7 @@ final class Host implements AutoCloseable {
     return new Report(
         exit,
         RunJson.of(run, detailed),
-        RunText.of(run, detailed, new Hints(storeOption, run.tenant())));
+        RunText.of(run, detailed, new Hints(storeOption, run.tenant(), pricesFile)));
   }
 
   private void progress(Event event) {

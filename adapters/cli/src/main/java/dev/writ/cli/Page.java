@@ -71,7 +71,7 @@ final class Page {
     return number + " " + noun + (number == 1 ? "" : "s");
   }
 
-  private static String escape(String text) {
+  static String escape(String text) {
     return UNSAFE
         .matcher(text)
         .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));

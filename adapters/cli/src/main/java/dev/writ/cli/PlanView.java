@@ -17,7 +17,15 @@ import java.util.stream.Stream;
 /** A plan as text, as JSON and as a Mermaid flowchart. */
 final class PlanView {
   private static final List<Grant> GRANTS =
-      List.of(Grant.FILES_READ, Grant.FILES_WRITE, Grant.COMMANDS);
+      List.of(
+          Grant.FILES_READ,
+          Grant.FILES_WRITE,
+          Grant.COMMANDS,
+          Grant.HOSTS,
+          Grant.PRIVATE_NETWORK,
+          Grant.REDIRECTS,
+          Grant.PROXY,
+          Grant.SECRETS);
 
   /** All but these could end a label, or be read as markup in it. */
   private static final Pattern NOT_PLAIN = Pattern.compile("[^\\p{L}\\p{N} .,_/'()=!?-]");
@@ -34,6 +42,8 @@ final class PlanView {
         .with("inputs", plan.inputs())
         .with("steps", plan.steps().stream().map(PlanView::json).toList())
         .with("tools", tools)
+        .with("models", plan.models())
+        .with("budget", plan.budget().limits())
         .with("policy", plan.policy().toJson());
   }
 
@@ -67,6 +77,8 @@ final class PlanView {
         .line("  " + plan.digest())
         .section("Inputs", inputs)
         .section("Steps", plan.steps().stream().flatMap(step -> rows(plan, step)).toList())
+        .section("Models", Rows.models(plan.models()))
+        .section("Budget", Rows.amounts(plan.budget().limits(), List.of()))
         .section("Grants", grants);
   }
 

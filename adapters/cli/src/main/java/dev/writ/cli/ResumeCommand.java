@@ -24,11 +24,13 @@ final class ResumeCommand implements Subcommand {
       description = "A ceiling that applies on top of the one that the run started under.")
   @Nullable Path policy;
 
+  @Mixin PricesOption prices = new PricesOption();
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
   public Report execute(Host host) {
     host.ceiling(policy);
+    host.prices(prices.file);
     Runs runs = owner.open(host);
     return host.advance(runs, () -> runs.resume(requireNonNull(id)));
   }

@@ -2,9 +2,11 @@ package dev.writ.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
@@ -12,10 +14,11 @@ import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -51,18 +54,13 @@ final class RunCommand implements Subcommand {
   List<String> inputs = new ArrayList<>();
 
   @Option(
-      names = "--workspace",
-      paramLabel = "FOLDER",
-      description = "Where relative paths start. Default: the manifest's folder.")
-  @Nullable Path workspace;
-
-  @Option(
-      names = "--policy",
-      paramLabel = "FILE",
+      names = "--continue",
+      paramLabel = "RUN",
       description =
-          "The ceiling: its rules apply, and the manifest gets only the grants that it has too. Default: the manifest's grants apply.")
-  @Nullable Path policy;
+          "Give the flow's input 'messages' the conversation of this run, which must have succeeded.")
+  @Nullable RunId earlier;
 
+  @Mixin StartOptions start = new StartOptions();
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
@@ -73,28 +71,43 @@ final class RunCommand implements Subcommand {
       return plan(plan);
     }
     // Everything that can be checked is checked first, so that bad input creates no store.
-    RunRequest request = request(manifest).inputs(Inputs.bind(inputs, plan));
-    host.ceiling(policy);
-    Runs runs = host.openOrCreate(owner.tenant);
-    return host.advance(runs, () -> runs.start(request));
+    RunRequest request =
+        start
+            .apply(host, RunRequest.of(manifest, id == null ? RunId.random() : id).mode(mode))
+            .inputs(bind(plan));
+    refuseUnlessPassed(host.check(request));
+    Runs runs = earlier == null ? host.openOrCreate(owner.tenant) : owner.open(host);
+    RunRequest whole = earlier == null ? request : request.continuing(runs.run(earlier));
+    return host.advance(runs, () -> runs.start(whole));
   }
 
-  private RunRequest request(Flow manifest) {
-    RunRequest request = RunRequest.of(manifest, id == null ? RunId.random() : id).mode(mode);
-    if (workspace == null) {
-      return request;
-    } else if (!Files.isDirectory(workspace)) {
+  private JsonObject bind(Plan plan) {
+    if (earlier == null) {
+      return Inputs.bind(inputs, plan);
+    } else if (!plan.inputs().containsKey("messages")) {
       throw new WritException(
-          ErrorCode.NOT_FOUND, "The workspace " + workspace + " is not a folder.");
+          ErrorCode.INVALID_USE,
+          "--continue sets the input 'messages', which this flow lacks. Declare it as {type: array, default: []}, and pass it to the agent's step.");
     }
-    return request.workspace(workspace);
+    // The conversation is in the store, which is not open yet.
+    return Inputs.bind(Stream.concat(inputs.stream(), Stream.of("messages=[]")).toList(), plan);
+  }
+
+  private static void refuseUnlessPassed(List<Check> checks) {
+    List<Failure> failures =
+        checks.stream().flatMap(check -> check.failure().stream()).distinct().toList();
+    if (!failures.isEmpty()) {
+      throw new WritException(
+          failures.get(0).code(),
+          failures.stream().map(Failure::message).collect(Collectors.joining("\n")));
+    }
   }
 
   private Report plan(Plan plan) {
-    if (id != null || workspace != null || policy != null || !owner.tenant.equals(Tenant.DEFAULT)) {
+    if (id != null || earlier != null || start.isUsed() || !owner.tenant.equals(Tenant.DEFAULT)) {
       throw new WritException(
           ErrorCode.INVALID_USE,
-          "--mode plan starts no run, so it takes no --id, --workspace, --policy or --tenant. Leave them out, or use --mode dry-run.");
+          "--mode plan starts no run, so it takes no --id, --continue, --workspace, --policy, --prices or --tenant. Leave them out, or use --mode dry-run.");
     }
     JsonObject bound = inputs.isEmpty() ? null : Inputs.bind(inputs, plan);
     return new Report(

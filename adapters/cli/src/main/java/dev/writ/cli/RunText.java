@@ -1,5 +1,6 @@
 package dev.writ.cli;
 
+import dev.writ.flow.Budget;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
@@ -10,6 +11,7 @@ import dev.writ.run.StepRun;
 import dev.writ.run.Wait;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A run as a person reads it: where it stands, and what to type next. */
@@ -28,12 +30,17 @@ final class RunText {
           .section("Artifacts", run.artifacts().stream().map(RunText::artifact).toList());
     }
     page.section("Outputs", values(run.outputs(), run.simulatedOutputs()));
+    Map<String, String> models = History.models(run);
+    page.section("Models", Rows.models(models));
+    if (detailed || !models.isEmpty()) {
+      page.section("Spent", Rows.amounts(run.spent(), run.estimated()));
+    }
     if (detailed || run.status().isFinished()) {
       page.section("Not certifiable", run.caveats().stream().map(List::of).toList());
     }
-    run.waits().forEach(wait -> page.section(heading(wait), waiting(wait, hints)));
+    run.waits().forEach(wait -> page.section(heading(wait), waiting(run, wait, hints)));
     if (!run.status().isFinished()) {
-      String resume = hints.command("resume", run.id().value());
+      String resume = hints.resume(run.id());
       page.line("").line((run.waits().isEmpty() ? "Next: " : "Then: ") + resume);
     }
     return page;
@@ -95,7 +102,7 @@ final class RunText {
             : " waits for " + wait.kind());
   }
 
-  private static List<List<String>> waiting(Wait wait, Hints hints) {
+  private static List<List<String>> waiting(Run run, Wait wait, Hints hints) {
     List<List<String>> rows = new ArrayList<>();
     wait.effect()
         .ifPresent(call -> rows.add(List.of("Call", call.tool() + " " + Page.value(call.input()))));
@@ -113,6 +120,11 @@ final class RunText {
               hints.command("reconcile", wait.id(), "applied", "--result", result)));
       rows.add(List.of("If it did not", hints.command("reconcile", wait.id(), "not-applied")));
     }
+    History.counter(run, wait)
+        .map(counter -> counter + (counter.equals(Budget.TIME) ? "=DURATION" : "=TOTAL"))
+        .ifPresent(
+            limit ->
+                rows.add(List.of("Raise it", hints.command("raise", run.id().value(), limit))));
     return rows;
   }
 }

@@ -15,6 +15,62 @@ final class Flows {
         said: ${{ steps.say.output }}
       """;
 
+  /**
+   * An agent that reads files, and a step that saves its answer. It takes the URL of a {@link
+   * ChatStub}.
+   */
+  static final String DIGEST =
+      """
+      writ: 1
+      name: digest
+      inputs:
+        files: {type: array, items: {type: string}}
+        public: {type: boolean, default: false}
+      policy:
+        files: {read: [.], write: [out]}
+        commands: [git, /bin/sh]
+        hosts: [127.0.0.1]
+        privateNetwork: true
+        deny: ["action:publish"]
+        ask:
+          - tool: files.write
+            when: startsWith(input.path, 'out/public')
+      budget: {toolCalls: 50, modelCalls: 10, tokens: 20000, time: 10m}
+      concurrency: 4
+      models:
+        main: {provider: openai-chat, model: some-model, baseUrl: "%s", apiKey: {env: MODEL_KEY}, stream: true}
+      agents:
+        writer: {model: main, instructions: Be brief., tools: [files.read], maxTurns: 8, maxOutputTokens: 2048}
+      steps:
+        - id: draft
+          uses: agent:writer
+          with: {prompt: "Summarise ${{ json(inputs.files) }}"}
+        - id: save
+          needs: [draft]
+          when: inputs.public and size(steps.draft.output.text) > 0
+          uses: files.write
+          with: {path: out/public.md, text: "${{ steps.draft.output.text }}"}
+      outputs:
+        summary: ${{ steps.draft.output.text }}
+      """;
+
+  /** A scripted agent that can be continued once. */
+  static final String CHAT =
+      """
+      writ: 1
+      name: chat
+      inputs:
+        messages: {type: array, default: []}
+      models:
+        main: {provider: scripted, replies: [first, second]}
+      agents:
+        talker: {model: main}
+      steps:
+        - {id: talk, uses: "agent:talker", with: {prompt: Hello, messages: "${{ inputs.messages }}"}}
+      outputs:
+        said: ${{ steps.talk.output.text }}
+      """;
+
   /** Appends a line to {@code ledger}, once somebody approves. */
   static final String PAY =
       """

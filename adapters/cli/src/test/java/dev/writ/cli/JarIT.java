@@ -5,10 +5,12 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.writ.Writ;
 import dev.writ.duckdb.DuckDbStore;
+import dev.writ.policy.Secret;
 import dev.writ.run.RunQuery;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -176,7 +178,7 @@ class JarIT {
   }
 
   @Test
-  void planning_loads_no_database_and_prints_utf_8_in_any_locale() throws Exception {
+  void planning_loads_no_database_or_http_client_and_prints_utf_8_in_any_locale() throws Exception {
     ProcessBuilder builder = writ("plan", flow(Flows.ECHO.replace("hello", "héllo 🙂")));
     builder.command().add(1, "-Xlog:class+load:file=classes.log");
     builder.environment().put("LC_ALL", "C");
@@ -184,7 +186,44 @@ class JarIT {
     assertThat(finish(start(builder)).exits(0).at("inputs.text.default")).isEqualTo("héllo 🙂");
     assertThat(Files.readString(folder.resolve("classes.log")).lines())
         .anyMatch(line -> line.contains("PlanView"))
-        .noneMatch(line -> line.contains("duckdb"));
+        .noneMatch(line -> line.contains("duckdb") || line.contains("jetty"));
+  }
+
+  @Test
+  void an_agents_key_is_kept_nowhere_and_replay_needs_neither_it_nor_the_server() throws Exception {
+    Files.writeString(folder.resolve("notes.md"), "The launch is on Friday.");
+    List<Outcome> outcomes = new ArrayList<>();
+    try (ChatStub provider = new ChatStub()) {
+      provider
+          .calls("files_read", "{\"path\":\"notes.md\"}")
+          .says("Friday. Your key is " + ChatStub.KEY);
+      flow(Flows.DIGEST.formatted(provider.url()));
+      ProcessBuilder start =
+          writ("run", "flow.yaml", "--id", "r1", "--input", "files=[\"notes.md\"]");
+      start.environment().put("MODEL_KEY", ChatStub.KEY);
+      outcomes.add(finish(start(start)).exits(0));
+
+      assertThat(provider.requests())
+          .hasSize(2)
+          .last()
+          .asString()
+          .contains("The launch is on Friday.");
+    }
+    assertThat(outcomes.get(0).at("outputs.summary"))
+        .isEqualTo("Friday. Your key is " + Secret.MASK);
+    assertThat(outcomes.get(0).err()).contains("[draft] | Friday. Your key is " + Secret.MASK);
+    outcomes.add(run("export", "r1", "r1.writ").exits(0));
+    outcomes.add(run("replay", "r1.writ").exits(0));
+
+    assertThat(outcomes.get(2).at("verdict")).isEqualTo("acceptable");
+    assertThat(outcomes.toString()).doesNotContain(ChatStub.KEY);
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1).contains(ChatStub.KEY))
+            .as("the key is in %s", file)
+            .isFalse();
+      }
+    }
   }
 
   @Test

@@ -23,12 +23,13 @@ class RunTest extends CliTest {
   @Test
   void a_run_prints_its_document_and_sends_progress_elsewhere() throws IOException {
     Outcome outcome = json("run", flow(Flows.ECHO), "--id", "r1", "--input", "text=007").exits(0);
-    assertThat(outcome.json())
+    assertThat(outcome.at("spent.steps")).isEqualTo("1");
+    assertThat(outcome.json().with("spent", null))
         .isEqualTo(
             Json.parse(
                 """
                 {"run": "r1", "flow": "echo", "mode": "live", "status": "succeeded",
-                 "outputs": {"said": "007"}, "certifiable": true, "caveats": [], "waiting": []}
+                 "outputs": {"said": "007"}, "certifiable": true, "caveats": [], "models": {}, "estimated": [], "waiting": []}
                 """));
     assertThat(outcome.err()).contains("[say] succeeded");
   }

@@ -1,0 +1,105 @@
+package dev.writ.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.Check;
+import dev.writ.RunRequest;
+import dev.writ.error.Failure;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Plan;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "doctor",
+    description =
+        "Check the secrets, hosts, executables and prices that a flow needs. Needs no store.")
+final class DoctorCommand implements Subcommand {
+  @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
+  @Nullable Path flow;
+
+  @Option(
+      names = "--call",
+      description =
+          "If every check passes, send each model one tiny request, which its provider may bill.")
+  boolean call;
+
+  @Mixin StartOptions start = new StartOptions();
+
+  /** One line of the report. The note says what a success proved. */
+  private record Finding(String subject, Optional<Failure> failure, String note) {
+    Finding(Check check) {
+      this(check.subject(), check.failure(), "");
+    }
+
+    List<String> row() {
+      return List.of(
+          failure.isEmpty() ? "ok" : "FAILED",
+          subject,
+          failure.map(Failure::toString).orElse(note));
+    }
+
+    JsonValue json() {
+      return Json.object()
+          .with("subject", subject)
+          .with("ok", failure.isEmpty())
+          .with("note", note.isEmpty() ? null : note)
+          .with("error", failure.map(RunJson::failure).orElse(null));
+    }
+  }
+
+  @Override
+  public Report execute(Host host) {
+    Flow manifest = Flow.read(requireNonNull(flow));
+    Plan plan = Host.plan(manifest);
+    RunRequest request = start.apply(host, RunRequest.of(manifest, RunId.random()));
+    List<Finding> findings =
+        new ArrayList<>(host.check(request).stream().map(Finding::new).toList());
+    boolean calling = call && firstFailure(findings).isEmpty();
+    if (calling) {
+      Path workspace = request.workspace().orElse(flow.toAbsolutePath().resolveSibling("."));
+      plan.models()
+          .forEach(
+              (name, id) ->
+                  findings.add(
+                      new Finding(
+                          "call model:" + name,
+                          new Probe(manifest, name).send(host, workspace),
+                          Rows.model(id))));
+    }
+    Optional<Failure> failure = firstFailure(findings);
+    long failed = findings.stream().filter(finding -> finding.failure().isPresent()).count();
+    Page page =
+        new Page()
+            .line(
+                plan.name()
+                    + ": "
+                    + Page.count(findings.size(), "check")
+                    + ", "
+                    + failed
+                    + " failed."
+                    + (calling || plan.models().isEmpty() ? "" : " No model was called."))
+            .table("  ", findings.stream().map(Finding::row).toList());
+    JsonObject json =
+        Json.object()
+            .with("flow", plan.name())
+            .with("checks", findings.stream().map(Finding::json).toList())
+            .with("error", failure.map(RunJson::failure).orElse(null));
+    return new Report(failure.map(Failure::code).map(Exit::of).orElse(Exit.SUCCESS), json, page);
+  }
+
+  private static Optional<Failure> firstFailure(List<Finding> findings) {
+    return findings.stream().flatMap(finding -> finding.failure().stream()).findFirst();
+  }
+}
