@@ -11,12 +11,16 @@
 
   <artifactId>writ-sample-invoices</artifactId>
   <name>Writ sample: invoices</name>
-  <description>Pays a CSV file of invoices into a ledger, through a crash.</description>
+  <description>An agent pays a CSV file of invoices into a ledger, through a crash.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-duckdb</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-models</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

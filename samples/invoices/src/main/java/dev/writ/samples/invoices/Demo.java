@@ -1,15 +1,14 @@
 package dev.writ.samples.invoices;
 
 import dev.writ.Writ;
-import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
-import dev.writ.json.Json;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,37 +16,26 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Pays {@code invoices.csv} through an approval and a crash. It throws if a promise is broken. */
+/** Takes an agent through an approval and a crash. It throws if a promise is broken. */
 public final class Demo {
-  private static final Path INVOICES = Path.of("invoices.csv");
   private static final RunId ID = RunId.of("december");
+  private static final Path FOLDER = Path.of("target", "demo");
+  private static final Path STORE = FOLDER.resolve("runs");
+  private static final Path LEDGER = FOLDER.resolve("ledger.csv");
 
-  private final Flow flow = Flow.read(Path.of("flow.yaml"));
-  private final Path folder;
-  private final Path store;
-  private final Path ledgerFile;
-  private final Ledger ledger;
-  private final Payables payables;
-  private final Consumer<String> out;
+  private final Ledger ledger = new Ledger(LEDGER);
+  private final Payables payables = new Payables(DemoModel.fromEnvironment(), ledger::pay);
 
-  Demo(Path folder, Consumer<String> out) {
-    this.folder = folder;
-    this.store = folder.resolve("runs");
-    this.ledgerFile = folder.resolve("ledger.csv");
-    this.ledger = new Ledger(ledgerFile);
-    this.payables = new Payables(ledger::pay);
-    this.out = out;
-  }
+  private Demo() {}
 
   /** Runs in the sample's folder, and works in {@code target/demo}. */
   public static void main(String[] args) throws IOException {
-    new Demo(Path.of("target", "demo"), System.out::println).tell();
+    new Demo().tell();
   }
 
-  void tell() throws IOException {
+  private void tell() throws IOException {
     startAfresh();
     plan();
     crash(startUntilApproval());
@@ -57,20 +45,28 @@ public final class Demo {
   }
 
   private void plan() {
-    out.accept("1. Plan. Nothing runs.");
-    try (Writ writ = Writ.builder().register(payables).build()) {
-      for (Plan.Node step : writ.plan(flow).steps()) {
-        say("step " + step.id() + " can call " + String.join(", ", step.tools()));
-        step.rules().forEach(rule -> say("  under the rule: " + rule));
-      }
+    System.out.println("1. Plan. Nothing runs.");
+    try (Writ writ = Writ.builder().register(payables.agent()).build()) {
+      Plan plan = writ.plan(payables.flow());
+      Plan.Node step = plan.steps().get(0);
+      String model = String.join(", ", plan.models().values());
+      say(step.uses() + " can call " + String.join(", ", step.tools()));
+      say(
+          "its model is "
+              + model
+              + (model.equals("scripted")
+                  ? "; samples/invoices/README.md says how to use a real one"
+                  : ""));
+      say("its budget is " + plan.budget());
+      step.rules().forEach(rule -> say("under the rule: " + rule));
     }
   }
 
   private Wait startUntilApproval() throws IOException {
-    out.accept("2. Start the run.");
-    try (Writ writ = payables.open(store)) {
-      Run run = writ.start(flow, ID, Map.of("file", INVOICES.toString())).await();
-      check(run.approvals().size() == 1, "Expected one approval: " + run);
+    System.out.println("2. Start the run.");
+    try (Writ writ = payables.open(STORE)) {
+      Run run = writ.start(payables.flow(), ID, Map.of("prompt", "Settle December.")).await();
+      check(run.approvals().size() == 1, "Expected one approval: " + run + " " + run.failure());
       Wait approval = run.approvals().get(0);
       say("paid " + String.join(", ", paid()));
       say(invoiceOf(approval) + " needs an approval, so the run waits");
@@ -78,21 +74,21 @@ public final class Demo {
     }
   }
 
-  private void crash(Wait approval) throws IOException {
-    out.accept("3. Approve it in a second JVM, and kill that JVM.");
-    String invoice = Doomed.approveAndDie(store, ledgerFile, approval, folder);
+  private static void crash(Wait approval) throws IOException {
+    System.out.println("3. Approve it in a second JVM, and kill that JVM.");
+    String invoice = Doomed.approveAndDie(STORE, LEDGER, approval, FOLDER);
     say("killed after " + invoice + " reached the ledger, and before Writ recorded that");
   }
 
   private Run recover() throws IOException {
-    out.accept("4. Restart.");
-    try (Writ writ = payables.open(store)) {
+    System.out.println("4. Restart.");
+    try (Writ writ = payables.open(STORE)) {
       Run run = writ.run(ID).await();
       check(run.doubts().size() == 1, "Expected one payment in doubt: " + run);
       Wait doubt = run.doubts().get(0);
       say(invoiceOf(doubt) + " is in doubt, and is not sent again");
 
-      out.accept("5. Reconcile from the ledger.");
+      System.out.println("5. Reconcile from the ledger.");
       Ledger.Receipt receipt = ledger.find(invoiceOf(doubt)).orElseThrow();
       run =
           writ.reconcile(
@@ -108,22 +104,34 @@ public final class Demo {
   }
 
   private void audit(Run run) throws IOException {
-    out.accept("6. Check " + ledgerFile + ".");
-    Files.readAllLines(ledgerFile).forEach(row -> say("| " + row));
-    List<String> owed = Invoice.readAll(INVOICES).stream().map(Invoice::number).toList();
-    check(paid().equals(owed), "The ledger has " + paid() + " and should have " + owed);
+    System.out.println("6. Check " + LEDGER + ".");
+    Files.readAllLines(LEDGER).forEach(row -> say("| " + row));
+    List<String> owed =
+        Invoice.readAll(Payables.INVOICES).stream()
+            .map(Invoice::number)
+            .distinct()
+            .sorted()
+            .toList();
     check(
-        run.outputs().get("receipts").equals(Json.from(ledger.receipts())),
-        "The receipts are not the ledger's.");
-    say("each of the " + owed.size() + " invoices was paid once");
+        paid().stream().sorted().toList().equals(owed),
+        "The ledger has " + paid() + " and should have " + owed);
+    check(run.status() == RunStatus.SUCCEEDED, "The run did not succeed: " + run.failure());
+    long asked = run.effects().stream().filter(call -> call.tool().equals("ledger.pay")).count();
+    say(
+        "the agent asked for "
+            + asked
+            + " payments, and each of the "
+            + owed.size()
+            + " invoices was paid once");
+    say("it spent " + run.spent().get(Payables.EUROS) + " euros");
   }
 
   private void replay(Run run) throws IOException {
-    Path envelope = folder.resolve(ID + ".writ");
-    out.accept("7. Export " + envelope + " and replay it.");
+    Path envelope = FOLDER.resolve(ID + ".writ");
+    System.out.println("7. Export " + envelope + " and replay it.");
     List<String> before = paid();
     run.export(envelope);
-    Replay replay = Envelope.read(envelope).replay(payables);
+    Replay replay = Envelope.read(envelope).replay(payables.agent());
     check(replay.verdict() == Verdict.ACCEPTABLE, "The replay differs: " + replay.differences());
     check(paid().equals(before), "The replay paid something.");
     say(replay.effects().size() + " calls matched and nothing was paid: " + replay.verdict());
@@ -138,16 +146,16 @@ public final class Demo {
   }
 
   /** With the old store, starting the same id would only find the finished run. */
-  private void startAfresh() throws IOException {
-    try (Stream<Path> tree = Files.walk(Files.createDirectories(folder))) {
+  private static void startAfresh() throws IOException {
+    try (Stream<Path> tree = Files.walk(Files.createDirectories(FOLDER))) {
       for (Path path : tree.skip(1).sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);
       }
     }
   }
 
-  private void say(String line) {
-    out.accept("   " + line);
+  private static void say(String line) {
+    System.out.println("   " + line);
   }
 
   private static void check(boolean promise, String otherwise) {

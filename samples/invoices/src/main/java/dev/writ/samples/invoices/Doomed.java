@@ -40,6 +40,7 @@ final class Doomed {
     Ledger ledger = new Ledger(Path.of(args[1]));
     Payables payables =
         new Payables(
+            DemoModel.fromEnvironment(),
             invoice -> {
               Ledger.Receipt receipt = ledger.pay(invoice);
               System.out.println(receipt.invoice());

@@ -2,44 +2,57 @@ package dev.writ.samples.invoices;
 
 import dev.writ.Writ;
 import dev.writ.duckdb.DuckDbStore;
-import dev.writ.tool.Component;
-import dev.writ.tool.Step;
-import dev.writ.tool.StepContext;
+import dev.writ.flow.Budget;
+import dev.writ.flow.Flow;
+import dev.writ.model.Agent;
+import dev.writ.model.Model;
+import dev.writ.policy.Policy;
 import dev.writ.tool.Tool;
-import jakarta.validation.constraints.NotBlank;
 import java.nio.file.Path;
-import java.util.List;
 
-/** The application: the two tools and the Java step that {@code flow.yaml} names. */
-final class Payables implements Component {
-  private final Tool<Source> read =
-      Tool.read("invoices.read", Source.class, source -> Invoice.readAll(Path.of(source.path())));
-  private final Tool<Invoice> pay;
+/** The application: an agent that settles suppliers' invoices, and the limits that it works in. */
+final class Payables {
+  static final Path INVOICES = Path.of("invoices.csv");
+  static final String EUROS = "euros";
 
-  record Source(@NotBlank String path) {}
+  private final Agent agent;
 
-  record Batch(List<Invoice> invoices) {}
+  /** The model has no say in which file is read. */
+  record NoInput() {}
 
-  Payables(Tool.Action<Invoice> payment) {
-    // The ledger would take a second payment, so Writ must never send one on a guess.
-    pay = Tool.once("ledger.pay", Invoice.class, payment).returns(Ledger.Receipt.class);
+  Payables(Model model, Tool.Action<Invoice> payment) {
+    Tool<NoInput> due =
+        Tool.read("invoices.due", NoInput.class, none -> Invoice.readAll(INVOICES))
+            .description("Lists the invoices that suppliers have sent.");
+    // The ledger would take a second payment, so neither a crash nor the model may cause one.
+    Tool<Invoice> pay =
+        Tool.once("ledger.pay", Invoice.class, payment)
+            .description("Pays one invoice, in euros.")
+            .returns(Ledger.Receipt.class)
+            .businessKey(Invoice::number)
+            .spends(EUROS, Invoice::amount);
+    agent =
+        Agent.named("support")
+            .model(model)
+            .instructions(
+                "You support our suppliers. Pay every invoice that is due, exactly as it is listed. Then report in one short sentence.")
+            .tools(due, pay);
   }
 
-  @Override
-  public void addTo(Registry registry) {
-    registry.add(read);
-    registry.add(Step.of("pay-each", Batch.class, this::payEach).tools(pay));
+  Agent agent() {
+    return agent;
   }
 
-  /** Entered from the top after each wait or crash. A call already made returns its old receipt. */
-  private List<Ledger.Receipt> payEach(Batch batch, StepContext context) {
-    return batch.invoices().stream()
-        .map(invoice -> context.call(pay, invoice, Ledger.Receipt.class))
-        .toList();
+  Flow flow() {
+    return agent
+        .flow()
+        .policy(Policy.builder().ask("tool:ledger.pay", "input.amount > 10000").build())
+        .budget(Budget.unlimited().limit(EUROS, 15_000).limit(Budget.MODEL_CALLS, 16))
+        .build();
   }
 
   /** A runtime, which resumes whatever was left unfinished in that store. */
   Writ open(Path store) {
-    return Writ.builder().store(DuckDbStore.open(store)).register(this).build();
+    return Writ.builder().store(DuckDbStore.open(store)).register(agent).build();
   }
 }

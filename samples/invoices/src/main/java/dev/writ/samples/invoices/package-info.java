@@ -1,5 +1,5 @@
 /**
- * A host that pays invoices into a ledger. {@link dev.writ.samples.invoices.Payables} is the
+ * A host whose agent pays invoices into a ledger. {@link dev.writ.samples.invoices.Payables} is the
  * application, and {@link dev.writ.samples.invoices.Demo} takes it through a crash.
  */
 @NullMarked

@@ -1,0 +1,68 @@
+package dev.writ.samples.invoices;
+
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Message;
+import dev.writ.model.Model;
+import dev.writ.model.ModelRequest;
+import dev.writ.model.RequestedCall;
+import dev.writ.models.Models;
+import dev.writ.policy.Secret;
+import java.util.List;
+
+/** The agent's model: a provider's if the environment names one, and otherwise a script. */
+final class DemoModel {
+  private static final String NAME = "main";
+  private static final String PROVIDER = "WRIT_DEMO_PROVIDER";
+  private static final String KEY = "WRIT_DEMO_KEY";
+
+  private DemoModel() {}
+
+  static Model fromEnvironment() {
+    String provider = System.getenv(PROVIDER);
+    if (provider == null) {
+      return scripted();
+    }
+    JsonObject settings =
+        Json.object()
+            .with("model", System.getenv("WRIT_DEMO_MODEL"))
+            .with("baseUrl", System.getenv("WRIT_DEMO_BASE_URL"))
+            .with("apiKey", System.getenv(KEY) == null ? null : Secret.env(KEY));
+    return switch (provider) {
+      case "openai-responses" -> Models.openAiResponses(NAME, settings);
+      case "openai-chat" -> Models.openAiChat(NAME, settings);
+      case "azure-openai" -> Models.azureOpenAi(NAME, settings);
+      case "anthropic" -> Models.anthropic(NAME, settings);
+      case "gemini" -> Models.gemini(NAME, settings);
+      default ->
+          throw new IllegalArgumentException(
+              PROVIDER
+                  + " is '"
+                  + provider
+                  + "'. Use openai-responses, openai-chat, azure-openai, anthropic or gemini.");
+    };
+  }
+
+  /** Lists the invoices and pays one in each turn. Like a careless model, it misses a repeat. */
+  static Model scripted() {
+    return Models.scripted(NAME, DemoModel::reply);
+  }
+
+  private static Message reply(ModelRequest request) {
+    List<Message> results =
+        request.messages().stream().filter(message -> message.role() == Message.Role.TOOL).toList();
+    if (results.isEmpty()) {
+      return call("invoices_due", Json.object());
+    }
+    List<JsonValue> due = Json.parse(results.get(0).text()).asList();
+    int asked = results.size() - 1;
+    return asked < due.size()
+        ? call("ledger_pay", due.get(asked))
+        : Message.assistant("I have been through every invoice.", List.of());
+  }
+
+  private static Message call(String tool, JsonValue arguments) {
+    return Message.assistant("", List.of(new RequestedCall("", tool, arguments.toString())));
+  }
+}
