@@ -27,16 +27,6 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
-      <artifactId>writ-http</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.writ</groupId>
-      <artifactId>writ-models</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.writ</groupId>
       <artifactId>writ-testkit</artifactId>
       <scope>test</scope>
     </dependency>

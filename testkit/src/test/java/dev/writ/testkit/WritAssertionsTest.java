@@ -9,12 +9,20 @@ import dev.writ.Writ;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.json.JsonValue;
+import dev.writ.model.Agent;
+import dev.writ.model.Message;
+import dev.writ.model.Model;
+import dev.writ.model.ModelClient;
+import dev.writ.model.ModelReply;
+import dev.writ.model.ModelRequest;
+import dev.writ.model.RequestedCall;
 import dev.writ.replay.Verdict;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.spi.Store;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolCall;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -22,6 +30,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.AbstractThrowableAssert;
@@ -64,6 +73,40 @@ class WritAssertionsTest {
 
   private static AbstractThrowableAssert<?, ?> assertFails(ThrowingCallable assertion) {
     return assertThatThrownBy(assertion).isInstanceOf(AssertionError.class);
+  }
+
+  @Test
+  void an_agent_brings_its_tools_and_neither_they_nor_its_model_are_called() {
+    AtomicInteger replies = new AtomicInteger();
+    ModelClient client =
+        new ModelClient() {
+          @Override
+          public String model() {
+            return "scripted";
+          }
+
+          @Override
+          public ModelReply complete(ModelRequest request, ToolCall call) {
+            RequestedCall pay = new RequestedCall("1", "refund", "{\"amount\":50}");
+            return ModelReply.of(
+                Message.assistant(
+                    "On it.", replies.incrementAndGet() == 1 ? List.of(pay) : List.of()));
+          }
+        };
+    Agent agent = Agent.named("support").model(Model.of("main", client)).tools(refund);
+    Path file = folder.resolve("agent.writ");
+    try (Writ writ = Writ.builder().store(Store.inMemory()).register(agent).build()) {
+      writ.start(agent, RunId.of("r1"), "It broke.").await().export(file);
+    }
+
+    assertThatReplay(file)
+        .against(agent)
+        .hasVerdict(Verdict.ACCEPTABLE)
+        .called("refund", 1)
+        .called("model:main", 2);
+    assertThatReplay(file).against(agent.instructions("Refuse.")).isUnacceptable();
+    assertThat(refunds).hasValue(1);
+    assertThat(replies).hasValue(2);
   }
 
   @Test

@@ -45,6 +45,7 @@ class ArchitectureTest {
             "dev.writ.duckdb",
             "dev.writ.local",
             "dev.writ.http",
+            "dev.writ.models",
             "dev.writ.cli",
             "dev.writ.testkit");
   }
