@@ -2,9 +2,13 @@ package dev.writ.architecture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.Writ;
 import dev.writ.core.state.EventType;
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Flow;
 import dev.writ.json.Json;
+import dev.writ.local.LocalTools;
+import dev.writ.models.Models;
 import dev.writ.policy.Policy;
 import java.io.File;
 import java.io.IOException;
@@ -33,6 +37,8 @@ class ManualTest {
       import dev.writ.duckdb.*;
       import dev.writ.error.*;
       import dev.writ.flow.*;
+      import dev.writ.model.*;
+      import dev.writ.models.*;
       import dev.writ.policy.*;
       import dev.writ.replay.*;
       import dev.writ.run.*;
@@ -83,7 +89,7 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"concepts", "tools", "policy", "replay"})
+  @ValueSource(strings = {"concepts", "tools", "policy", "replay", "agents", "budgets", "secrets"})
   void the_java_on_a_page_compiles(String page) throws IOException {
     assertThat(compileJavaOf("docs/" + page + ".md").resolve("Page.class")).exists();
   }
@@ -93,6 +99,14 @@ class ManualTest {
     String example = find("docs/policy.md", "^```yaml\npolicy:\n(.*?)^```").get(0);
 
     assertThat(Policy.parse(example).toJson().members()).containsKeys("deny", "ask");
+  }
+
+  @Test
+  void the_agents_pages_manifest_compiles() throws IOException {
+    Flow flow = Flow.parse(find("docs/agents.md", "^```yaml\n(.*?)^```").get(0));
+    try (Writ writ = Writ.builder().register(LocalTools.all(), Models.providers()).build()) {
+      assertThat(writ.plan(flow).tools()).containsOnlyKeys("files.read", "model:main");
+    }
   }
 
   @Test
