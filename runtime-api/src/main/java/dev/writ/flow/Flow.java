@@ -7,6 +7,8 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -52,6 +54,9 @@ public interface Flow {
     /** Says what the flow is for. */
     Builder description(String text);
 
+    /** Sets the semantic version, such as {@code 1.2.0}, which a sub-flow must have. */
+    Builder version(String version);
+
     /** Declares an input by its JSON Schema. It is required unless the schema has a default. */
     Builder input(String name, JsonValue schema);
 
@@ -67,8 +72,26 @@ public interface Flow {
     /** Sets how many steps may execute at once. The default is 1. */
     Builder concurrency(int steps);
 
-    /** Adds a step that uses {@code value}, {@code assert}, or a registered tool or Java step. */
+    /** Declares a key of working memory by its JSON Schema, whose default is its first value. */
+    Builder memory(String key, JsonValue schema);
+
+    /**
+     * Declares a sub-flow, which steps use as {@code flow:NAME}. It needs a version, and cannot set
+     * a budget, concurrency, models, agents or {@code onFailure}: those are the root flow's.
+     */
+    Builder flow(String name, Flow subFlow);
+
+    /** Runs the steps' declared inverses if the run fails. */
+    Builder compensateOnFailure();
+
+    /**
+     * Adds a step that uses a built-in step, a registered tool or Java step, {@code agent:NAME} or
+     * {@code flow:NAME}.
+     */
     Builder step(String id, String uses, Consumer<StepBuilder> settings);
+
+    /** Adds a step that uses nothing, whose settings must give it a route. */
+    Builder step(String id, Consumer<StepBuilder> settings);
 
     /** Declares an output: any value, whose strings may hold templates. */
     Builder output(String name, Object value);
@@ -96,5 +119,60 @@ public interface Flow {
 
     /** Fails the step unless its output fits this JSON Schema. */
     StepBuilder output(JsonValue schema);
+
+    /** Runs the step even if some of its needs were skipped, so that branches can rejoin. */
+    StepBuilder joinAny();
+
+    /** Runs the step however its needs ended, as a clean-up must. */
+    StepBuilder joinAlways();
+
+    /** Lets the run go on if this step fails. */
+    StepBuilder continueOnFailure();
+
+    /**
+     * Repeats the step for each item of a list, or of a template that gives one, binding {@code
+     * item} and {@code index}. The output is a list. <b>A longer list fails the step.</b>
+     */
+    StepBuilder foreach(Object items, int maxItems);
+
+    /** Like {@link #foreach}, over every combination: {@code item} has a member for each axis. */
+    StepBuilder matrix(Map<String, ?> axes, int maxItems);
+
+    /**
+     * Repeats the step while the condition holds, binding {@code previous} and {@code index}. The
+     * output is the last pass's. <b>A condition that still holds after {@code max} passes fails the
+     * step.</b>
+     */
+    StepBuilder loop(String condition, int max);
+
+    /** Like {@link #loop(String, int)}, with the first value of {@code previous}. */
+    StepBuilder loop(String condition, int max, Object initial);
+
+    /**
+     * Chooses among steps by the value of an expression. Each case is that value as text, and each
+     * of its steps must need this one.
+     */
+    StepBuilder route(String on, Map<String, List<String>> cases);
+
+    /** Like {@link #route(String, Map)}, with the steps for any other value. */
+    StepBuilder route(String on, Map<String, List<String>> cases, List<String> otherwise);
+
+    /** Allows 2 to 100 attempts in all, with a back-off that grows from a second to a minute. */
+    StepBuilder retry(int attempts);
+
+    /** Like {@link #retry(int)}, with the first back-off. One over a minute does not grow. */
+    StepBuilder retry(int attempts, Duration backoff);
+
+    /** Like {@link #retry(int)}, with the first and the longest back-off. */
+    StepBuilder retry(int attempts, Duration backoff, Duration maxBackoff);
+
+    /**
+     * Names the tool, Java step or agent that undoes this step. The templates of its input may also
+     * read this step's {@code input} and {@code output}, but not {@code memory}.
+     */
+    StepBuilder compensate(String uses, Object input);
+
+    /** Writes a key of working memory once the step has succeeded. It may read {@code output}. */
+    StepBuilder remember(String key, Object value);
   }
 }

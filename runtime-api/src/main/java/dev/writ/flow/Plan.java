@@ -43,6 +43,9 @@ public interface Plan {
   /** What a run may spend. */
   Budget budget();
 
+  /** The most that a run can do. */
+  WorstCase worstCase();
+
   /** The manifest's own grants and rules. The host's ceiling may narrow them. */
   Policy policy();
 
@@ -70,5 +73,52 @@ public interface Plan {
      * The {@code deny} and {@code ask} rules that can apply to those tools, described for people.
      */
     List<String> rules();
+
+    /**
+     * How it joins, repeats, retries and fails, and what a route selects on, in a few words each
+     * for people. Defaults are left out.
+     */
+    List<String> notes();
+
+    /** If it is a route, the steps that each value leads to. */
+    Map<String, List<String>> cases();
+
+    /** If it is a route with a default, the steps that any other value leads to. */
+    List<String> otherwise();
+
+    /** What undoes it, as a node with the same id. */
+    Optional<Node> inverse();
+
+    /** If it uses a sub-flow, that flow's steps. */
+    List<Node> steps();
+  }
+
+  /**
+   * Upper bounds for one run, as if every branch were taken, every repetition reached its bound and
+   * every attempt were needed. A call that is sent again after a lost reply counts once, and
+   * compensation, which is a run of its own, does not count. A step of a sub-flow is named by its
+   * path, as in {@code deploy/check}.
+   */
+  interface WorstCase {
+    /** The steps, with one for each pass and attempt, and those of sub-flows. */
+    long steps();
+
+    /** The calls to tools other than models, apart from those of {@link #unbounded} steps. */
+    long toolCalls();
+
+    /** The calls to models by the manifest's own agents, and by steps that use a model directly. */
+    long modelCalls();
+
+    /** How many of the counted calls can ask for approval. The host's ceiling may add more. */
+    long approvals();
+
+    /**
+     * The steps that can make calls which are not counted, and which only a budget limits: agents
+     * that have tools, and the host's own agents and Java steps that can call anything.
+     */
+    List<String> unbounded();
+
+    /** The steps, unbounded or not, whose calls can ask for approval. */
+    List<String> asking();
   }
 }

@@ -85,6 +85,11 @@ public final class Document {
     return root.value();
   }
 
+  /** The size that counts against the limit. */
+  public long bytes() {
+    return bytes;
+  }
+
   /** Refuses a document that was built, or was read under looser limits, and exceeds these. */
   public void checkLimits(Limits limits) {
     checkSize(source, bytes, limits);
@@ -101,9 +106,15 @@ public final class Document {
    */
   public <T> T check(ErrorCode code, Function<Field, T> reader) {
     Report report = new Report(source, code, faults);
-    T result = reader.apply(new Field(report, root, () -> ""));
+    T result = reader.apply(new Field(report, source, root, () -> ""));
     report.throwIfAny();
     return result;
+  }
+
+  /** The whole document as a field that reports to another's check, with its own source. */
+  Field within(Report report) {
+    faults.forEach(report::add);
+    return new Field(report, source, root, () -> "");
   }
 
   static String tooLarge(Limits limits) {

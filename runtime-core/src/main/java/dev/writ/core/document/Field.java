@@ -32,11 +32,13 @@ public final class Field {
   private static final int MAX_LISTED = 20;
 
   private final Report report;
+  private final String source;
   private final Node node;
   private final Supplier<String> path;
 
-  Field(Report report, Node node, Supplier<String> path) {
+  Field(Report report, String source, Node node, Supplier<String> path) {
     this.report = report;
+    this.source = source;
     this.node = node;
     this.path = path;
   }
@@ -98,7 +100,7 @@ public final class Field {
       return List.of();
     }
     return IntStream.range(0, array.items().size())
-        .mapToObj(i -> new Field(report, node.item(i), () -> JsonPaths.item(path.get(), i)))
+        .mapToObj(i -> new Field(report, source, node.item(i), () -> JsonPaths.item(path.get(), i)))
         .toList();
   }
 
@@ -167,12 +169,25 @@ public final class Field {
     try {
       return text().map(parser);
     } catch (WritException e) {
-      if (e.code().equals(ErrorCode.LIMIT_EXCEEDED)) {
-        report.limitExceeded();
-      }
-      report(e.failure().message());
+      report(e);
       return Optional.empty();
     }
+  }
+
+  /** Another document, whose problems are reported with this one's, each in its own place. */
+  public Field include(Document other) {
+    return other.within(report);
+  }
+
+  /** Reports an error's problems where they are or, if it has none, its message here. */
+  public void report(WritException error) {
+    if (error.code().equals(ErrorCode.LIMIT_EXCEEDED)) {
+      report.limitExceeded();
+    }
+    if (error.problems().isEmpty()) {
+      report(error.failure().message());
+    }
+    error.problems().forEach(report::add);
   }
 
   public void report(String message) {
@@ -181,7 +196,7 @@ public final class Field {
 
   /** Reports a message that is costly to write, and is not written once the report is full. */
   public void report(Supplier<String> message) {
-    report.add(node.place(), path, message);
+    report.add(source, node.place(), path, message);
   }
 
   /** Reports each violation at the part of this value that it names. */
@@ -205,7 +220,12 @@ public final class Field {
 
   /** Reports a name that is not among the valid ones, with the nearest or else all of them. */
   public void unknown(String kind, String name, Collection<String> valid) {
-    report(() -> "Unknown " + kind + " '" + Names.brief(name) + "'." + choices(name, valid));
+    unknown(kind, name, () -> valid);
+  }
+
+  /** The same, for names that are costly to collect. */
+  public void unknown(String kind, String name, Supplier<Collection<String>> valid) {
+    report(() -> "Unknown " + kind + " '" + Names.brief(name) + "'." + choices(name, valid.get()));
   }
 
   private static String choices(String name, Collection<String> valid) {
@@ -235,7 +255,7 @@ public final class Field {
   }
 
   private Field child(String name, Node child) {
-    return new Field(report, child, () -> JsonPaths.member(path.get(), Names.brief(name)));
+    return new Field(report, source, child, () -> JsonPaths.member(path.get(), Names.brief(name)));
   }
 
   private String written() {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** The problems found in one pass over a document. */
+/** The problems found in one pass over a document and those that it includes. */
 final class Report {
   /** Keeps the message readable, and the search for near names short. */
   static final int MAX_PROBLEMS = 100;
@@ -35,10 +35,17 @@ final class Report {
     return count;
   }
 
-  void add(Place place, Supplier<String> path, Supplier<String> message) {
+  void add(String file, Place place, Supplier<String> path, Supplier<String> message) {
     count++;
     if (!isFull()) {
-      problems.add(place.problem(source, path.get(), message.get()));
+      problems.add(place.problem(file, path.get(), message.get()));
+    }
+  }
+
+  void add(Problem problem) {
+    count++;
+    if (!isFull()) {
+      problems.add(problem);
     }
   }
 
@@ -51,7 +58,11 @@ final class Report {
       return;
     }
     List<Problem> shown = new ArrayList<>(problems);
-    shown.sort(Comparator.comparingInt(Problem::line).thenComparingInt(Problem::column));
+    shown.sort(
+        Comparator.comparing((Problem problem) -> !problem.source().equals(source))
+            .thenComparing(Problem::source)
+            .thenComparingInt(Problem::line)
+            .thenComparingInt(Problem::column));
     if (isFull()) {
       shown.set(
           MAX_PROBLEMS,

@@ -73,7 +73,12 @@ final class Evaluator {
   private Optional<JsonValue> follow(Term.Lookup lookup) {
     Term.Root root = lookup.root();
     Optional<JsonValue> value =
-        root.isStep() ? scope.stepOutput(root.name()) : scope.variable(root.name());
+        switch (root.source()) {
+          case VARIABLE -> scope.variable(root.name());
+          case OUTPUT -> scope.stepOutput(root.name());
+          case STATUS -> scope.stepStatus(root.name());
+          case ERROR -> scope.stepError(root.name());
+        };
     Term.Span reached = root.span();
     for (Term.Key key : lookup.keys()) {
       if (value.isEmpty()) {

@@ -86,6 +86,18 @@ public final class Expression {
     return Reference.steps(references());
   }
 
+  /** The variables that it reads, such as {@code inputs}. */
+  public Set<String> variables() {
+    return Reference.variables(references());
+  }
+
+  /** The path, if the whole expression is one path with no computed key. */
+  public Optional<Reference> path() {
+    return term instanceof Term.Lookup lookup
+        ? Optional.of(lookup.reference()).filter(path -> path.keys().size() == lookup.keys().size())
+        : Optional.empty();
+  }
+
   /** Each path that it mentions, as written, with its value. Those that have none are left out. */
   public JsonObject reads(Scope scope) {
     Map<String, JsonValue> values = new HashMap<>();

@@ -32,6 +32,14 @@ final class Parser {
   private static final Set<String> OPERATOR_WORDS = Set.of("and", "or", "not", "in");
   private static final Map<String, JsonValue> CONSTANTS =
       Map.of("true", new JsonBoolean(true), "false", new JsonBoolean(false), "null", JsonNull.NULL);
+  private static final Map<String, Reference.Source> OF_STEPS =
+      Map.of(
+          "output",
+          Reference.Source.OUTPUT,
+          "status",
+          Reference.Source.STATUS,
+          "error",
+          Reference.Source.ERROR);
 
   private final String text;
   private final int maxNesting;
@@ -167,17 +175,19 @@ final class Parser {
   }
 
   private Term lookup(int start, String name) {
-    Term.Root root = new Term.Root(since(start), false, name);
+    Term.Root root = new Term.Root(since(start), Reference.Source.VARIABLE, name);
     List<Term.Key> keys = new ArrayList<>();
     for (Term key = key(); key != null; key = key()) {
       keys.add(new Term.Key(since(start), key));
     }
     if (name.equals("steps")) {
       String id = literalName(keys, 0);
-      if (id.isEmpty() || !literalName(keys, 1).equals("output")) {
-        throw error("A step is read as steps.ID.output, with its id written out.");
+      Reference.Source source = OF_STEPS.get(literalName(keys, 1));
+      if (id.isEmpty() || source == null) {
+        throw error(
+            "A step is read as steps.ID.output, .status or .error, with its id written out.");
       }
-      root = new Term.Root(keys.get(1).span(), true, id);
+      root = new Term.Root(keys.get(1).span(), source, id);
       keys = keys.subList(2, keys.size());
     }
     Term.Lookup lookup = new Term.Lookup(since(start), root, List.copyOf(keys));

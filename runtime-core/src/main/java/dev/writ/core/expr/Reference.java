@@ -5,17 +5,38 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A path that an expression mentions, as far as it is known without evaluating anything.
  *
- * @param root the variable or, for {@code steps.ID.output}, the step's id
+ * @param root the variable or, for a path that starts with {@code steps}, the step's id
  * @param keys the names and indexes after the root, up to the first that is computed
  */
-public record Reference(boolean isStep, String root, List<JsonValue> keys) {
+public record Reference(Source source, String root, List<JsonValue> keys) {
+  /** Where a path starts: at a variable, or at one of the things that are known of a step. */
+  public enum Source {
+    VARIABLE,
+    OUTPUT,
+    STATUS,
+    ERROR
+  }
+
+  public boolean isStep() {
+    return source != Source.VARIABLE;
+  }
+
   static Set<String> steps(List<Reference> references) {
-    Set<String> ids = new LinkedHashSet<>();
-    references.stream().filter(Reference::isStep).forEach(step -> ids.add(step.root()));
-    return Collections.unmodifiableSet(ids);
+    return roots(references.stream().filter(Reference::isStep));
+  }
+
+  static Set<String> variables(List<Reference> references) {
+    return roots(references.stream().filter(path -> !path.isStep()));
+  }
+
+  private static Set<String> roots(Stream<Reference> paths) {
+    Set<String> roots = new LinkedHashSet<>();
+    paths.forEach(path -> roots.add(path.root()));
+    return Collections.unmodifiableSet(roots);
   }
 }

@@ -12,4 +12,14 @@ public interface Scope {
   default Optional<JsonValue> stepOutput(String id) {
     return Optional.empty();
   }
+
+  /** The value of {@code steps.ID.status}; empty if the step has not ended. */
+  default Optional<JsonValue> stepStatus(String id) {
+    return Optional.empty();
+  }
+
+  /** The value of {@code steps.ID.error}; empty unless the step failed. */
+  default Optional<JsonValue> stepError(String id) {
+    return Optional.empty();
+  }
 }

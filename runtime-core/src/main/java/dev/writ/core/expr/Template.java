@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -68,6 +69,16 @@ public final class Template {
   /** The ids of the steps that it reads. */
   public Set<String> steps() {
     return Reference.steps(references);
+  }
+
+  /** The variables that it reads, such as {@code inputs}. */
+  public Set<String> variables() {
+    return Reference.variables(references);
+  }
+
+  /** The path, if this is a single expression that is {@linkplain Expression#path one}. */
+  public Optional<Reference> path() {
+    return root instanceof Whole whole ? whole.expression().path() : Optional.empty();
   }
 
   /**

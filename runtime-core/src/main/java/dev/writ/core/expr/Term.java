@@ -19,8 +19,8 @@ sealed interface Term {
 
   record ListOf(Span span, List<Term> items) implements Term {}
 
-  /** The start of a path: a variable, or the output of the step with that id. */
-  record Root(Span span, boolean isStep, String name) {}
+  /** The start of a path: a variable, or something of the step with that id. */
+  record Root(Span span, Reference.Source source, String name) {}
 
   /** One name or index of a path. Its span runs from the start of the path. */
   record Key(Span span, Term term) {}
@@ -28,7 +28,7 @@ sealed interface Term {
   record Lookup(Span span, Root root, List<Key> keys) implements Term {
     Reference reference() {
       return new Reference(
-          root.isStep(),
+          root.source(),
           root.name(),
           keys.stream()
               .map(Key::term)

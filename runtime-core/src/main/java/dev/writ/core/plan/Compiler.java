@@ -4,27 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
-import dev.writ.core.policy.PolicyReader;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
-import dev.writ.json.JsonArray;
 import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +39,12 @@ public final class Compiler {
           "$schema",
           "writ",
           "name",
+          "version",
           "description",
           "inputs",
+          "memory",
+          "flows",
+          "onFailure",
           "policy",
           "budget",
           "models",
@@ -51,6 +52,9 @@ public final class Compiler {
           "concurrency",
           "steps",
           "outputs");
+
+  /** What holds for a whole run, so that only the root flow can set it. */
+  static final List<String> SHARED_KEYS = List.of("budget", "concurrency", "models", "agents");
 
   static final List<String> COUNTERS =
       List.of(
@@ -72,14 +76,13 @@ public final class Compiler {
   private final Map<String, Signature> registered;
   private final Sections sections;
   private final Limits limits;
-  private final Reads reads;
   private final SchemaChecker schemas = new SchemaChecker();
+  private final Set<String> used = new HashSet<>();
 
   private Compiler(Map<String, Signature> registered, Sections sections, Limits limits) {
     this.registered = registered;
     this.sections = sections;
     this.limits = limits;
-    this.reads = new Reads(limits.nesting());
   }
 
   /**
@@ -91,21 +94,16 @@ public final class Compiler {
       FlowValue flow, Map<String, Signature> hosts, Sections sections, Limits limits) {
     Map<String, Signature> registered = new HashMap<>(hosts);
     flow.document().checkLimits(limits);
+    Compiler compiler = new Compiler(registered, sections, limits);
     JsonObject manifest =
-        flow.document()
-            .check(ErrorCode.INVALID_MANIFEST, new Compiler(registered, sections, limits)::read);
+        flow.document().check(ErrorCode.INVALID_MANIFEST, field -> compiler.read(flow, field));
     Map<String, Signature> used = new HashMap<>();
-    for (JsonValue step : manifest.get("steps").asList()) {
-      String uses = step.asObject().get("uses").asText();
-      if (!StepSpec.BUILT_IN.contains(uses)) {
-        Signature signature = requireNonNull(registered.get(uses));
-        used.put(uses, signature);
-        signature
-            .tools()
-            .forEach(name -> used.put(name, requireNonNull(registered.get(name), name)));
-      }
+    for (String uses : compiler.used) {
+      Signature signature = requireNonNull(registered.get(uses));
+      used.put(uses, signature);
+      signature.tools().forEach(name -> used.put(name, requireNonNull(registered.get(name), name)));
     }
-    return new PlanValue(manifest, used);
+    return Linker.link(manifest, used);
   }
 
   /** Rebuilds a plan from its {@link Plan#toJson}, with no registry, limits or schema checks. */
@@ -116,63 +114,48 @@ public final class Compiler {
         .asObject()
         .members()
         .forEach((name, json) -> signatures.put(name, Signature.fromJson(name, json.asObject())));
-    return new PlanValue(stored.get("manifest").asObject(), signatures);
+    return Linker.link(stored.get("manifest").asObject(), signatures);
   }
 
-  private JsonObject read(Field manifest) {
+  private JsonObject read(FlowValue flow, Field manifest) {
     manifest.allow(KEYS);
+    Optional<String> name = heading(manifest);
+    JsonObject declared = sections.read(manifest, registered, schemas::check);
+    DeclaredFlow root = new Includes(limits).read(flow, manifest);
+    FlowReader flows = new FlowReader(registered, schemas, limits);
+    JsonObject normal = flows.read(root);
+    List<CompiledFlow> reached = flows.reachedFrom(root);
+    reached.forEach(compiled -> used.addAll(compiled.calls()));
+    for (Map.Entry<String, JsonValue> section : declared.members().entrySet()) {
+      normal = normal.with(section.getKey(), section.getValue());
+    }
+    return normal
+        .with("writ", VERSION)
+        .with("name", name.orElse(null))
+        .with("budget", unlessEmpty(budget(manifest.get("budget", JsonObject.EMPTY))))
+        .with("concurrency", manifest.find("concurrency").map(this::concurrency).orElse(null))
+        .with(
+            "onFailure",
+            manifest.find("onFailure").flatMap(f -> onFailure(f, reached)).orElse(null));
+  }
+
+  /** Checks the keys that every file has, and gives its name. */
+  static Optional<String> heading(Field manifest) {
     manifest.find("$schema").ifPresent(Field::text);
     manifest
         .require("writ")
         .filter(version -> !version.value().equals(Json.from(VERSION)))
         .ifPresent(version -> version.expected("the manifest version " + VERSION));
-    Optional<String> name =
-        manifest.require("name").flatMap(f -> f.text(NAME, "one line of 1 to 128 characters"));
-    Optional<String> description = manifest.find("description").flatMap(Field::text);
-    JsonObject declared = sections.read(manifest, registered, schemas::check);
-    StepReader steps = new StepReader(registered, reads, schemas);
-    JsonObject normal =
-        declared
-            .with("budget", unlessEmpty(budget(manifest.get("budget", JsonObject.EMPTY))))
-            .with("writ", VERSION)
-            .with("name", name.orElse(null))
-            .with("description", description.filter(text -> !text.isEmpty()).orElse(null))
-            .with("inputs", named(manifest, "inputs", this::input))
-            .with("policy", unlessEmpty(policy(manifest.get("policy", JsonObject.EMPTY))))
-            .with("concurrency", manifest.find("concurrency").map(this::concurrency).orElse(null))
-            .with("steps", steps.read(manifest.require("steps").map(this::steps).orElse(List.of())))
-            .with("outputs", named(manifest, "outputs", (key, f) -> reads.templates(f, null)));
-    reads.check(steps.graph());
-    return normal;
+    return manifest.require("name").flatMap(f -> f.text(NAME, "one line of 1 to 128 characters"));
   }
 
-  private static @Nullable JsonValue named(
-      Field manifest, String key, BiConsumer<String, Field> check) {
-    Field section = manifest.get(key, JsonObject.EMPTY);
-    section.members().keySet().forEach(name -> identifier(section.key(name)));
-    section.members().forEach(check);
-    return unlessEmpty(section.value());
-  }
-
-  private void input(String name, Field schema) {
-    schemas.check(schema);
-    reads.declareInput(name, schema.value());
-  }
-
-  private JsonObject policy(Field policy) {
-    Set<String> tools =
-        registered.values().stream()
-            .filter(Signature::isTool)
-            .map(Signature::name)
-            .collect(Collectors.toSet());
-    // A misspelt name would protect nothing, and nobody would notice.
-    BiConsumer<Field, String> mustExist =
-        (rule, tool) -> {
-          if (!tools.contains(tool)) {
-            rule.unknown("tool", tool, tools);
-          }
-        };
-    return new PolicyReader(limits.nesting(), mustExist).read(policy);
+  private static Optional<String> onFailure(Field field, List<CompiledFlow> reached) {
+    Optional<String> choice = choice(field, "stop", "compensate");
+    if (choice.isPresent() && reached.stream().noneMatch(CompiledFlow::hasInverse)) {
+      field.report(
+          "No step has 'compensate', so nothing could be undone. Declare an inverse, or remove this.");
+    }
+    return choice;
   }
 
   private JsonObject budget(Field budget) {
@@ -209,16 +192,18 @@ public final class Compiler {
     return field.value().equals(Json.from(1)) ? null : field.value();
   }
 
-  private List<Field> steps(Field field) {
-    List<Field> steps = field.items();
-    if (steps.size() > limits.steps()) {
-      field.exceeds(
-          "The flow has %s steps, and at most %s are allowed. Split it, or raise the limit steps."
-              .formatted(steps.size(), limits.steps()));
-    } else if (steps.isEmpty() && field.value() instanceof JsonArray) {
-      field.expected("at least one step");
-    }
-    return steps;
+  /** One of a few words; empty for the default, which the normal form leaves out. */
+  static Optional<String> choice(Field field, String preset, String... others) {
+    Set<String> words = new HashSet<>(List.of(others));
+    words.add(preset);
+    return field.oneOf("choice", words).filter(word -> !word.equals(preset));
+  }
+
+  /** The members of a mapping whose keys are identifiers. */
+  static Map<String, Field> named(Field section) {
+    Map<String, Field> members = section.members();
+    members.keySet().forEach(name -> identifier(section.key(name)));
+    return members;
   }
 
   /** The name of a step, input or output, which a path can reach with a dot. */

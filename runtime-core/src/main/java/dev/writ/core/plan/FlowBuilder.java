@@ -27,6 +27,9 @@ final class FlowBuilder implements Flow.Builder {
   private final String source;
   private final Map<String, JsonValue> inputs = new HashMap<>();
   private final Map<String, JsonValue> outputs = new HashMap<>();
+  private final Map<String, JsonValue> memory = new HashMap<>();
+  private final Map<String, JsonValue> flows = new HashMap<>();
+  private final Map<String, FlowValue> parts = new HashMap<>();
   private final List<JsonValue> steps = new ArrayList<>();
   private JsonObject manifest;
 
@@ -38,6 +41,11 @@ final class FlowBuilder implements Flow.Builder {
   @Override
   public Flow.Builder description(String text) {
     return set("description", text);
+  }
+
+  @Override
+  public Flow.Builder version(String version) {
+    return set("version", version);
   }
 
   @Override
@@ -83,10 +91,40 @@ final class FlowBuilder implements Flow.Builder {
   }
 
   @Override
+  public Flow.Builder memory(String key, JsonValue schema) {
+    return declare(memory, "memory key", key, schema);
+  }
+
+  @Override
+  public Flow.Builder flow(String name, Flow subFlow) {
+    JsonValue inline = subFlow.toJson();
+    if (inline instanceof JsonObject file) {
+      inline = file.with("$schema", null).with("writ", null).with("name", null);
+    }
+    declare(flows, "flow", name, inline);
+    parts.put(name, (FlowValue) subFlow);
+    return this;
+  }
+
+  @Override
+  public Flow.Builder compensateOnFailure() {
+    return set("onFailure", "compensate");
+  }
+
+  @Override
   public Flow.Builder step(String id, String uses, Consumer<Flow.StepBuilder> settings) {
-    StepSettings step = new StepSettings(Json.object().with("id", id).with("uses", uses));
+    return add(Json.object().with("id", id).with("uses", uses), settings);
+  }
+
+  @Override
+  public Flow.Builder step(String id, Consumer<Flow.StepBuilder> settings) {
+    return add(Json.object().with("id", id), settings);
+  }
+
+  private Flow.Builder add(JsonObject start, Consumer<Flow.StepBuilder> settings) {
+    StepSettings step = new StepSettings(start);
     settings.accept(step);
-    steps.add(step.json.with("needs", step.needs.isEmpty() ? null : step.needs));
+    steps.add(step.toJson());
     return this;
   }
 
@@ -100,9 +138,11 @@ final class FlowBuilder implements Flow.Builder {
     JsonObject json =
         manifest
             .with("inputs", inputs.isEmpty() ? null : inputs)
+            .with("memory", memory.isEmpty() ? null : memory)
+            .with("flows", flows.isEmpty() ? null : flows)
             .with("steps", steps)
             .with("outputs", outputs.isEmpty() ? null : outputs);
-    return new FlowValue(Document.of(source, json), null);
+    return new FlowValue(Document.of(source, json), null, parts);
   }
 
   private Flow.Builder set(String key, Object value) {
@@ -118,56 +158,5 @@ final class FlowBuilder implements Flow.Builder {
           "The " + source + " already has the " + kind + " '" + name + "'. Declare it once.");
     }
     return this;
-  }
-
-  private static final class StepSettings implements Flow.StepBuilder {
-    private final List<String> needs = new ArrayList<>();
-    private JsonObject json;
-
-    StepSettings(JsonObject json) {
-      this.json = json;
-    }
-
-    @Override
-    public Flow.StepBuilder needs(String... steps) {
-      needs.addAll(List.of(steps));
-      return this;
-    }
-
-    @Override
-    public Flow.StepBuilder with(Object input) {
-      return set("with", input);
-    }
-
-    @Override
-    public Flow.StepBuilder with(String name, Object value) {
-      if (json.find("with").orElse(JsonObject.EMPTY) instanceof JsonObject input) {
-        return set("with", input.with(name, Json.from(value)));
-      }
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "The input of step %s is not an object, so it cannot have the member '%s'."
-              .formatted(json.get("id"), name));
-    }
-
-    @Override
-    public Flow.StepBuilder when(String expression) {
-      return set("when", expression);
-    }
-
-    @Override
-    public Flow.StepBuilder timeout(Duration timeout) {
-      return set("timeout", Durations.format(timeout));
-    }
-
-    @Override
-    public Flow.StepBuilder output(JsonValue schema) {
-      return set("output", schema);
-    }
-
-    private Flow.StepBuilder set(String key, Object value) {
-      json = json.with(key, Json.from(value));
-      return this;
-    }
   }
 }

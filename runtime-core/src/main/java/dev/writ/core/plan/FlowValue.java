@@ -1,29 +1,84 @@
 package dev.writ.core.plan;
 
+import static dev.writ.core.plan.Includes.invalid;
+
 import dev.writ.core.document.Document;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
+import dev.writ.flow.Limits;
 import dev.writ.json.JsonValue;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A manifest that has not been compiled. Immutable. */
+/** A manifest that has not been compiled. Thread-safe. */
 public final class FlowValue implements Flow {
   private final Document document;
-  private final @Nullable Path folder;
+  private final @Nullable Path file;
+  private final Map<String, FlowValue> parts;
 
-  FlowValue(Document document, @Nullable Path folder) {
+  /** Each file is read once, so that one flow always gives one plan. */
+  private final Map<Path, Document> included = new ConcurrentHashMap<>();
+
+  /**
+   * The parts are the sub-flows that a builder was given, which keep their own places and files.
+   */
+  FlowValue(Document document, @Nullable Path file, Map<String, FlowValue> parts) {
     this.document = document;
-    this.folder = folder;
+    this.file = file;
+    this.parts = Map.copyOf(parts);
   }
 
   /** The absolute folder of the file, if the manifest came from one. */
   public Optional<Path> folder() {
-    return Optional.ofNullable(folder);
+    return file().map(path -> path.toAbsolutePath().normalize().getParent());
+  }
+
+  Optional<Path> file() {
+    return Optional.ofNullable(file);
   }
 
   Document document() {
     return document;
+  }
+
+  Map<String, FlowValue> parts() {
+    return parts;
+  }
+
+  /**
+   * A file inside this manifest's folder, as it was when it was first read.
+   *
+   * @throws WritException if it is elsewhere, or cannot be read within the limits
+   */
+  Document include(Path other, Limits limits) {
+    Document found = included.computeIfAbsent(other, unused -> read(other, limits));
+    found.checkLimits(limits);
+    return found;
+  }
+
+  private Document read(Path other, Limits limits) {
+    Path folder = folder().orElseThrow();
+    try {
+      // The first test keeps a manifest from learning which files exist elsewhere.
+      if (!other.toAbsolutePath().normalize().startsWith(folder)
+          || (Files.exists(other) && !other.toRealPath().startsWith(folder.toRealPath()))) {
+        throw invalid(
+            "The file " + other + " is outside the root manifest's folder. Move it inside.");
+      }
+    } catch (IOException e) {
+      throw invalid("The file " + other + " cannot be read: " + e + ".");
+    }
+    if (!Files.isRegularFile(other)) {
+      throw invalid(
+          "There is no file " + other + ". A path is relative to the file that holds it.");
+    }
+    return Document.read(other, ErrorCode.INVALID_MANIFEST, limits);
   }
 
   @Override

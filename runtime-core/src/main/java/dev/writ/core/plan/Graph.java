@@ -25,9 +25,10 @@ final class Graph {
   /** The steps that can be ordered: all but those in or after a cycle. */
   private final int[] order;
 
+  private final int[] positions;
   private final BitSet ordered = new BitSet();
 
-  /** That one step reads the output of another. */
+  /** That one step relies on another having ended, as it does when it reads its output. */
   record Read(String reader, String target) {}
 
   /** From each step's needs, in the order of declaration. Every need must be one of the steps. */
@@ -40,11 +41,21 @@ final class Graph {
             .toArray(int[][]::new);
     order = sort(needs);
     Arrays.stream(order).forEach(ordered::set);
+    positions = new int[needs.length];
+    Arrays.fill(positions, -1);
+    for (int i = 0; i < order.length; i++) {
+      positions[order[i]] = i;
+    }
   }
 
   /** Each step after those that it needs, and otherwise as early as it was declared. */
   List<String> order() {
     return Arrays.stream(order).mapToObj(ids::get).toList();
+  }
+
+  /** A step's place in {@link #order}, or -1 if it has none. */
+  int position(String id) {
+    return positions[index(id)];
   }
 
   /** Cycles that share no step. In each, a step needs the next, and the last needs the first. */

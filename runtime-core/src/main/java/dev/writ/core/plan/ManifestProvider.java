@@ -9,6 +9,7 @@ import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
 import dev.writ.policy.Policy;
 import java.nio.file.Path;
+import java.util.Map;
 
 /** Implements the factories of {@link Flow} and {@link Policy}. */
 public final class ManifestProvider implements Core.Manifests {
@@ -17,15 +18,13 @@ public final class ManifestProvider implements Core.Manifests {
 
   @Override
   public Flow readFlow(Path file, Limits limits) {
-    return new FlowValue(
-        Document.read(file, ErrorCode.INVALID_MANIFEST, limits),
-        file.toAbsolutePath().normalize().getParent());
+    return new FlowValue(Document.read(file, ErrorCode.INVALID_MANIFEST, limits), file, Map.of());
   }
 
   @Override
   public Flow parseFlow(String text, Limits limits) {
     return new FlowValue(
-        Document.parse("manifest", text, ErrorCode.INVALID_MANIFEST, limits), null);
+        Document.parse("manifest", text, ErrorCode.INVALID_MANIFEST, limits), null, Map.of());
   }
 
   @Override

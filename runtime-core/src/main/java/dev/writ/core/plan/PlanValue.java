@@ -10,28 +10,29 @@ import dev.writ.core.expr.Template;
 import dev.writ.core.json.Schema;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Plan;
-import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A compiled flow, with what the engine needs to run it. Immutable and thread-safe. */
+/**
+ * A compiled flow, with what the engine needs to run it. Immutable and thread-safe. A sub-flow is
+ * one too: it has the root's signatures, stored form, budget, concurrency, models and agents.
+ */
 public final class PlanValue implements Plan {
   private final JsonObject manifest;
   private final Map<String, Signature> signatures;
@@ -40,29 +41,20 @@ public final class PlanValue implements Plan {
   private final PolicyValue policy;
   private final List<StepSpec> specs;
   private final Map<String, Schema> inputSchemas;
+  private final Map<String, Schema> memory;
   private final Template outputs;
   private final Map<String, Template> outputTemplates;
 
-  private record StepNode(
-      String id,
-      String uses,
-      List<String> needs,
-      Optional<String> condition,
-      List<String> tools,
-      List<String> rules)
-      implements Node {}
-
-  /** From a manifest in normal form, and the signatures of all that it uses. */
-  PlanValue(JsonObject manifest, Map<String, Signature> signatures) {
+  /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
+  PlanValue(
+      JsonObject manifest, Linker.Root root, String digest, Function<String, PlanValue> flows) {
     this.manifest = manifest;
-    this.signatures = Collections.unmodifiableMap(new TreeMap<>(signatures));
-    json =
-        Json.object()
-            .with("manifest", manifest)
-            .with("signatures", mapValues(signatures, Signature::toJson));
-    digest = json.digest();
+    this.digest = digest;
+    signatures = root.signatures();
+    json = root.json();
     policy = PolicyValue.fromJson(section("policy"));
-    specs = ordered(manifest.get("steps").asList());
+    specs = ordered(manifest.get("steps").asList(), flows);
+    memory = mapValues(section("memory").members(), Schema::trusted);
     inputSchemas = mapValues(section("inputs").members(), Schema::trusted);
     outputs = Template.parse(section("outputs"), Expression.MAX_NESTING);
     outputTemplates =
@@ -86,18 +78,12 @@ public final class PlanValue implements Plan {
 
   @Override
   public List<Node> steps() {
-    Map<String, List<String>> rules = mapValues(signatures, this::rulesOf);
-    return specs.stream()
-        .<Node>map(
-            step ->
-                new StepNode(
-                    step.id(),
-                    step.uses(),
-                    step.needs(),
-                    Optional.ofNullable(step.when()).map(Expression::text),
-                    toolsOf(step.uses()),
-                    rules.getOrDefault(step.uses(), List.of())))
-        .toList();
+    return StepNode.of(this, List.of());
+  }
+
+  @Override
+  public WorstCase worstCase() {
+    return Tally.of(this);
   }
 
   @Override
@@ -153,6 +139,35 @@ public final class PlanValue implements Plan {
     return specs;
   }
 
+  /** Every spec of this flow and of the sub-flows that it uses, with their inverses, each once. */
+  public List<StepSpec> allSpecs() {
+    List<StepSpec> all = new ArrayList<>();
+    collect(all, new HashSet<>());
+    return Collections.unmodifiableList(all);
+  }
+
+  private void collect(List<StepSpec> all, Set<PlanValue> seen) {
+    for (StepSpec spec : specs) {
+      all.add(spec);
+      if (spec.compensate() != null) {
+        all.add(spec.compensate());
+      }
+      if (spec.flow() != null && seen.add(spec.flow())) {
+        spec.flow().collect(all, seen);
+      }
+    }
+  }
+
+  /** The schema of each key of this flow's working memory. */
+  public Map<String, Schema> memory() {
+    return memory;
+  }
+
+  /** Whether a failed run goes on to run its steps' inverses. */
+  public boolean compensatesOnFailure() {
+    return manifest.find("onFailure").isPresent();
+  }
+
   /** All the outputs, which render to one object. */
   public Template outputs() {
     return outputs;
@@ -206,40 +221,27 @@ public final class PlanValue implements Plan {
     return signature.isTool() ? List.of(uses) : signature.tools();
   }
 
-  private List<String> rulesOf(Signature used) {
-    Set<String> rules = new LinkedHashSet<>();
-    for (String name : toolsOf(used.name())) {
-      Signature tool = requireNonNull(signatures.get(name), name);
-      rules.addAll(policy.describe(name, tool.actions()));
-      if (tool.asks()) {
-        rules.add("ask tool:" + name + " when the tool's own condition holds");
-      }
-    }
-    return List.copyOf(rules);
-  }
-
   /** A top-level mapping of the manifest, which is empty if it was left out. */
   public JsonObject section(String key) {
     return manifest.find(key).orElse(JsonObject.EMPTY).asObject();
   }
 
-  private static List<StepSpec> ordered(List<JsonValue> steps) {
+  private static List<StepSpec> ordered(List<JsonValue> steps, Function<String, PlanValue> flows) {
     Map<String, StepSpec> byId = new HashMap<>();
     Map<String, List<String>> needs = new LinkedHashMap<>();
     for (JsonValue step : steps) {
-      StepSpec spec = StepSpec.fromJson(step.asObject());
+      StepSpec spec = StepSpec.fromJson(step.asObject(), flows);
       byId.put(spec.id(), spec);
       needs.put(spec.id(), spec.needs());
     }
     List<String> order = new Graph(needs).order();
     if (order.size() != steps.size()) {
-      throw new WritException(
-          ErrorCode.INVALID_MANIFEST, "The stored plan is damaged: its steps have no order.");
+      throw Linker.damaged("its steps have no order");
     }
     return order.stream().map(id -> requireNonNull(byId.get(id))).toList();
   }
 
-  private static <A, B> Map<String, B> mapValues(Map<String, A> map, Function<A, B> function) {
+  static <A, B> Map<String, B> mapValues(Map<String, A> map, Function<A, B> function) {
     Map<String, B> result = new TreeMap<>();
     map.forEach((key, value) -> result.put(key, function.apply(value)));
     return Collections.unmodifiableMap(result);

@@ -5,12 +5,14 @@ import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Reference;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.JsonPaths;
+import dev.writ.core.json.Schema;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,107 +20,193 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses a manifest's expressions and checks what they read. The paths are judged last, when every
- * input and step is known.
+ * Parses one flow's expressions and checks what they read. Every step must be declared before the
+ * first expression is read.
  */
 final class Reads {
   private static final String INPUTS = "inputs";
+  private static final String MEMORY = "memory";
+  private static final Shape TEXT = Shape.ofType("string");
+  private static final Shape ERROR = Shape.object(Map.of("code", TEXT, "message", TEXT), List.of());
+
+  /** Where each variable that is not always there can be read. */
+  private static final Map<String, String> HOMES =
+      Map.of(
+          "item", "the 'with' and 'compensate' of a step that has 'foreach' or 'matrix'",
+          "index", "the 'with', 'while' and 'compensate' of a step that repeats",
+          "previous", "the 'with', 'while' and 'compensate' of a step that has 'loop'",
+          "output", "'remember' and 'compensate'");
 
   private final int maxNesting;
-  private final List<Use> uses = new ArrayList<>();
-  private final Map<String, Shape> inputs = new HashMap<>();
+  private final Map<String, Schema> inputs;
+  private final Memory memory;
   private final Map<String, List<Shape>> outputs = new HashMap<>();
+  private final List<Use> ofSteps = new ArrayList<>();
 
-  /** A path in a field. The reader is its step, or null where any step may be read. */
-  private record Use(Field field, @Nullable String reader, Reference path) {
-    Optional<Graph.Read> read() {
-      return Optional.ofNullable(reader).map(id -> new Graph.Read(id, path.root()));
+  /**
+   * Where an expression stands, which decides what it can read.
+   *
+   * @param step its step, or null where any step may be read
+   * @param variables those that are bound here, each with the shapes that its value fits
+   */
+  record Site(@Nullable String step, Map<String, List<Shape>> variables, boolean hasMemory) {
+    static Site of(@Nullable String step) {
+      return new Site(step, Map.of(), true);
+    }
+
+    Site with(String variable, List<Shape> shapes) {
+      Map<String, List<Shape>> more = new HashMap<>(variables);
+      more.put(variable, shapes);
+      return new Site(step, more, hasMemory);
+    }
+
+    Site withoutMemory() {
+      return new Site(step, variables, false);
     }
   }
 
-  Reads(int maxNesting) {
+  private record Use(Field field, Graph.Read read) {}
+
+  Reads(int maxNesting, Map<String, Schema> inputs, Memory memory) {
     this.maxNesting = maxNesting;
+    this.inputs = inputs;
+    this.memory = memory;
   }
 
-  void declareInput(String name, JsonValue schema) {
-    inputs.put(name, Shape.of(schema));
+  /** Declares a step whose output fits each of the shapes. */
+  void declareStep(String id, List<Shape> shapes) {
+    outputs.put(id, shapes);
   }
 
-  /** Declares a step whose output fits each of the schemas. */
-  void declareStep(String id, List<JsonValue> schemas) {
-    outputs.put(id, schemas.stream().map(Shape::of).toList());
+  Optional<Expression> expression(Field field, Site site) {
+    Optional<Expression> expression = Expression.read(field, maxNesting);
+    expression.ifPresent(parsed -> parsed.references().forEach(path -> follow(field, site, path)));
+    return expression;
   }
 
   /** The bare text of a condition. */
-  Optional<String> condition(Field field, @Nullable String reader) {
-    Optional<Expression> condition = Expression.read(field, maxNesting);
-    condition.ifPresent(parsed -> note(field, reader, parsed.references()));
-    return condition.map(Expression::text);
+  Optional<String> condition(Field field, Site site) {
+    return expression(field, site).map(Expression::text);
   }
 
-  /** Takes in every template in a value. */
-  void templates(Field field, @Nullable String reader) {
+  /** Takes in every template in a value, and gives the path if the whole value is one. */
+  Optional<Reference> templates(Field field, Site site) {
     if (field.value() instanceof JsonString string && Template.appearsIn(string.value())) {
-      field
-          .parse(text -> Template.parse(string, maxNesting))
-          .ifPresent(parsed -> note(field, reader, parsed.references()));
+      Optional<Template> template = field.parse(text -> Template.parse(string, maxNesting));
+      template.ifPresent(parsed -> parsed.references().forEach(path -> follow(field, site, path)));
+      return template.flatMap(Template::path);
     } else if (field.value() instanceof JsonArray) {
-      field.items().forEach(item -> templates(item, reader));
+      field.items().forEach(item -> templates(item, site));
     } else if (field.value() instanceof JsonObject) {
       for (Map.Entry<String, Field> member : field.members().entrySet()) {
         if (Template.appearsIn(member.getKey())) {
           field.key(member.getKey()).report("A key cannot hold a template. Only values can.");
         }
-        templates(member.getValue(), reader);
+        templates(member.getValue(), site);
       }
     }
+    return Optional.empty();
   }
 
-  /** Reports each path that names nothing, or a step that may not have run yet. */
-  void check(Graph graph) {
-    List<Use> ofSteps = new ArrayList<>();
-    for (Use use : uses) {
-      String root = use.path().root();
-      List<Shape> shapes = outputs.get(root);
-      if (!use.path().isStep()) {
-        checkVariable(use.field(), use.path());
-      } else if (shapes == null) {
-        use.field().unknown("step", root, outputs.keySet());
-      } else {
-        ofSteps.add(use);
-        String path = "steps." + root + ".output";
-        shapes.forEach(shape -> shape.checkPath(use.field(), path, use.path().keys()));
-      }
-    }
-    Set<Graph.Read> strays =
-        graph.strays(ofSteps.stream().flatMap(use -> use.read().stream()).toList());
-    for (Use use : ofSteps) {
-      use.read().filter(strays::contains).ifPresent(read -> use.field().report(describe(read)));
-    }
+  /** Takes in every template in a value, and gives what is known of the result. */
+  Shape shapeOf(Field field, Site site) {
+    return templates(field, site).stream()
+        .flatMap(path -> follow(field, site, path).stream())
+        .filter(shape -> !shape.saysNothing())
+        .findFirst()
+        .orElse(Shape.ANY);
   }
 
-  private void checkVariable(Field field, Reference path) {
-    List<JsonValue> keys = path.keys();
-    if (!path.root().equals(INPUTS)) {
-      field.unknown("variable", path.root(), List.of(INPUTS, "steps"));
-    } else if (!keys.isEmpty()) {
-      String name = keys.get(0) instanceof JsonString text ? text.value() : keys.get(0).toString();
-      Shape shape = inputs.get(name);
-      if (shape == null) {
-        field.unknown("input", name, inputs.keySet());
-      } else {
-        shape.checkPath(field, JsonPaths.member(INPUTS, name), keys.subList(1, keys.size()));
-      }
+  /** The shapes that the value at a path fits. A path that names nothing is reported. */
+  List<Shape> follow(Field field, Site site, Reference path) {
+    String root = path.root();
+    List<Shape> bound = site.variables().get(root);
+    if (path.isStep()) {
+      return step(field, site, path);
+    } else if (bound != null) {
+      return follow(field, bound, root, path.keys());
+    } else if (root.equals(INPUTS)) {
+      return path.keys().isEmpty() ? List.of() : member(field, path, "input", inputs);
+    } else if (root.equals(MEMORY)) {
+      return memory(field, site, path);
+    } else if (HOMES.containsKey(root)) {
+      field.report("'%s' cannot be read here, only in %s.".formatted(root, HOMES.get(root)));
+    } else {
+      Set<String> known = new HashSet<>(site.variables().keySet());
+      known.addAll(site.hasMemory() ? List.of(INPUTS, "steps", MEMORY) : List.of(INPUTS, "steps"));
+      field.unknown("variable", root, known);
     }
+    return List.of();
   }
 
-  private void note(Field field, @Nullable String reader, List<Reference> paths) {
-    paths.forEach(path -> uses.add(new Use(field, reader, path)));
+  /** Reports each read of a step that may not have ended yet. */
+  void checkOrder(Graph graph) {
+    Set<Graph.Read> strays = graph.strays(ofSteps.stream().map(Use::read).toList());
+    ofSteps.stream()
+        .filter(use -> strays.contains(use.read()))
+        .forEach(use -> use.field().report(describe(use.read())));
+  }
+
+  private List<Shape> step(Field field, Site site, Reference path) {
+    String id = path.root();
+    List<Shape> output = outputs.get(id);
+    if (output == null) {
+      field.unknown("step", id, outputs.keySet());
+      return List.of();
+    }
+    if (site.step() != null) {
+      ofSteps.add(new Use(field, new Graph.Read(site.step(), id)));
+    }
+    return switch (path.source()) {
+      case STATUS -> follow(field, List.of(TEXT), "steps." + id + ".status", path.keys());
+      case ERROR -> follow(field, List.of(ERROR), "steps." + id + ".error", path.keys());
+      default -> follow(field, output, "steps." + id + ".output", path.keys());
+    };
+  }
+
+  private List<Shape> memory(Field field, Site site, Reference path) {
+    if (!site.hasMemory()) {
+      field.report(
+          "An inverse cannot read memory, which may have changed since its step ran. Read the step's input or output.");
+      return List.of();
+    } else if (path.keys().isEmpty()) {
+      field.report("Memory is read as memory.KEY, with its key written out.");
+      return List.of();
+    }
+    if (site.step() != null) {
+      memory.read(firstKey(path), site.step(), field);
+    }
+    return member(field, path, "memory key", memory.schemas());
+  }
+
+  private static List<Shape> member(
+      Field field, Reference path, String kind, Map<String, Schema> declared) {
+    String name = firstKey(path);
+    Schema schema = declared.get(name);
+    if (schema == null) {
+      field.unknown(kind, name, declared.keySet());
+      return List.of();
+    }
+    List<JsonValue> rest = path.keys().subList(1, path.keys().size());
+    return List.of(
+        Shape.of(schema.document()).follow(field, JsonPaths.member(path.root(), name), rest));
+  }
+
+  private static String firstKey(Reference path) {
+    JsonValue key = path.keys().get(0);
+    return key instanceof JsonString text ? text.value() : key.toString();
+  }
+
+  private static List<Shape> follow(
+      Field field, List<Shape> shapes, String root, List<JsonValue> keys) {
+    return shapes.stream().map(shape -> shape.follow(field, root, keys)).toList();
   }
 
   private static String describe(Graph.Read stray) {
     return stray.reader().equals(stray.target())
-        ? "Step '" + stray.reader() + "' cannot read its own output."
+        ? "Step '"
+            + stray.reader()
+            + "' cannot read its own output, status or error through 'steps'."
         : "Step '%s' reads step '%s', which is not among its ancestors. Add '%2$s' to its needs."
             .formatted(stray.reader(), stray.target());
   }

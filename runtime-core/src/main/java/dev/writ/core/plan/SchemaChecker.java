@@ -1,6 +1,7 @@
 package dev.writ.core.plan;
 
 import dev.writ.core.document.Field;
+import dev.writ.core.expr.Template;
 import dev.writ.core.json.Schema;
 import dev.writ.core.json.Violation;
 import dev.writ.json.JsonArray;
@@ -60,6 +61,28 @@ final class SchemaChecker {
     schema.report("Not a valid JSON Schema: ", found);
     if (found.isEmpty()) {
       schema.find("default").ifPresent(value -> checkDefault(schema, value));
+    }
+  }
+
+  /**
+   * The schemas of a mapping, by name. One that is at fault is reported, and then allows anything.
+   */
+  Map<String, Schema> named(Field section) {
+    Map<String, Schema> schemas = new HashMap<>();
+    Compiler.named(section)
+        .forEach(
+            (name, schema) ->
+                schemas.put(
+                    name,
+                    Schema.trusted(
+                        schema.passes(() -> check(schema)) ? schema.value() : JsonObject.EMPTY)));
+    return schemas;
+  }
+
+  /** Holds a value to the whole of a schema, which is possible only if it has no template. */
+  static void checkConstant(Field value, Schema schema) {
+    if (!Template.appearsIn(value.value().toString())) {
+      value.report("Does not fit its schema: ", schema.check(value.value()));
     }
   }
 

@@ -6,12 +6,15 @@ import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.error.WritException;
+import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonBoolean;
 import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +25,7 @@ import java.util.stream.Stream;
  * ignores can only narrow a schema further, so whatever it rules out could never have fitted.
  */
 final class Shape {
-  private static final Shape ANY = new Shape(JsonObject.EMPTY);
+  static final Shape ANY = new Shape(JsonObject.EMPTY);
 
   private final JsonObject schema;
 
@@ -37,29 +40,65 @@ final class Shape {
         : ANY;
   }
 
-  /** Reports a path into a value of this shape that can never lead anywhere. */
-  void checkPath(Field field, String root, List<JsonValue> keys) {
+  static Shape ofType(String type) {
+    return new Shape(Json.object().with("type", type));
+  }
+
+  /** An object with these members and no others. */
+  static Shape object(Map<String, Shape> members, Collection<String> required) {
+    Map<String, JsonValue> properties = new HashMap<>();
+    members.forEach((name, member) -> properties.put(name, member.schema));
+    return new Shape(
+        ofType("object")
+            .schema
+            .with("properties", JsonObject.of(properties))
+            .with("required", List.copyOf(required))
+            .with("additionalProperties", false));
+  }
+
+  /** A list of values of this shape. */
+  Shape list() {
+    return new Shape(ofType("array").schema.with("items", schema));
+  }
+
+  boolean saysNothing() {
+    return schema.members().isEmpty();
+  }
+
+  /** Every value that fits, if the schema lists them. */
+  Optional<List<JsonValue>> values() {
+    if (schema.members().get("enum") instanceof JsonArray listed) {
+      return Optional.of(listed.items());
+    } else if (types().equals(List.of("boolean")) && schema.find("const").isEmpty()) {
+      return Optional.of(List.of(Json.from(true), Json.from(false)));
+    }
+    return schema.find("const").map(List::of);
+  }
+
+  /** The shape at the end of a path. A path that can never lead anywhere is reported. */
+  Shape follow(Field field, String root, List<JsonValue> keys) {
     Shape shape = this;
     String path = root;
     for (JsonValue key : keys) {
-      if (shape == ANY) {
-        return;
+      if (shape.saysNothing()) {
+        return ANY;
       } else if (!shape.admits(key instanceof JsonString ? "object" : "array")) {
         field.report(
             "%s is declared as %s, so it has no %s."
                 .formatted(path, String.join(" or ", shape.types()), Names.brief(key.toString())));
-        return;
+        return ANY;
       } else if (!(key instanceof JsonString name)) {
         shape = shape.item();
         path += "[" + key + "]";
       } else if (shape.isClosed() && !shape.properties().containsKey(name.value())) {
         field.unknown(path + " member", name.value(), shape.properties().keySet());
-        return;
+        return ANY;
       } else {
         shape = shape.member(name.value());
         path = JsonPaths.member(path, name.value());
       }
     }
+    return shape;
   }
 
   /** Reports what is wrong with a value as written, whatever its expressions turn out to be. */
@@ -89,7 +128,8 @@ final class Shape {
     }
   }
 
-  private static boolean mayBeAnything(JsonString text) {
+  /** Whether the text is one whole template, which may give a value of any type. */
+  static boolean mayBeAnything(JsonString text) {
     try {
       return Template.parse(text, Expression.MAX_NESTING).isExpression();
     } catch (WritException e) {
@@ -98,16 +138,16 @@ final class Shape {
     }
   }
 
-  private static boolean isWhole(JsonValue value) {
+  static boolean isWhole(JsonValue value) {
     return value instanceof JsonNumber number && number.value().scale() == 0;
   }
 
-  private boolean admits(String type) {
+  boolean admits(String type) {
     List<String> types = types();
     return types.isEmpty() || types.contains(type);
   }
 
-  private List<String> types() {
+  List<String> types() {
     return texts("type");
   }
 
@@ -136,7 +176,7 @@ final class Shape {
     return declared != null ? of(declared) : rest("additionalProperties", "patternProperties");
   }
 
-  private Shape item() {
+  Shape item() {
     return rest("items", "prefixItems");
   }
 

@@ -4,20 +4,30 @@ import dev.writ.core.document.Durations;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.Schema;
+import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One compiled step.
+ * One compiled step. If it repeats, {@code with}, {@code timeout}, {@code output}, {@code retry}
+ * and {@code compensate} are for each pass, and the rest is for the whole step.
  *
  * @param written its {@code with} as the manifest has it
  * @param with for {@code assert}, renders to an object with {@code that} and perhaps {@code
  *     message}
+ * @param continues whether the run goes on if it fails
+ * @param compensate its inverse: a spec with the same id, and only its own uses and input
+ * @param remember what it writes to working memory, by key
+ * @param flow the sub-flow that it uses
  */
 public record StepSpec(
     String id,
@@ -27,14 +37,73 @@ public record StepSpec(
     Template with,
     @Nullable Expression when,
     @Nullable Duration timeout,
-    @Nullable Schema output) {
+    @Nullable Schema output,
+    Join join,
+    boolean continues,
+    @Nullable Each each,
+    @Nullable Loop loop,
+    @Nullable Route route,
+    @Nullable Retry retry,
+    @Nullable StepSpec compensate,
+    Map<String, Template> remember,
+    @Nullable PlanValue flow) {
   /** The built-in step whose output is its input. */
   public static final String VALUE = "value";
 
   /** The built-in step that fails unless its condition holds. */
   public static final String ASSERT = "assert";
 
-  public static final Set<String> BUILT_IN = Set.of(VALUE, ASSERT);
+  /** The built-in step that waits {@code for} a duration or {@code until} an instant. */
+  public static final String SLEEP = "sleep";
+
+  /** The built-in step that waits for an answer. */
+  public static final String SIGNAL = "signal";
+
+  /** What a step with a {@code route} uses, although its manifest does not say so. */
+  public static final String ROUTE = "route";
+
+  public static final Set<String> BUILT_IN = Set.of(VALUE, ASSERT, SLEEP, SIGNAL, ROUTE);
+
+  static final String FLOW = "flow:";
+
+  /** How a step's needs must have ended for it to run. */
+  public enum Join {
+    ALL,
+    ANY,
+    ALWAYS
+  }
+
+  /**
+   * A {@code foreach} or a {@code matrix}.
+   *
+   * @param items renders to the list or, for a matrix, to the object of its axes
+   */
+  public record Each(Template items, boolean matrix, int maxItems) {}
+
+  /** A {@code loop}. */
+  public record Loop(Expression condition, int max, @Nullable Template initial) {}
+
+  /**
+   * A {@code route}.
+   *
+   * @param cases the destinations, by the selector's text
+   * @param otherwise null if there is no default
+   */
+  public record Route(
+      Expression on, Map<String, List<String>> cases, @Nullable List<String> otherwise) {}
+
+  /**
+   * A {@code retry}.
+   *
+   * @param attempts in all, with the first
+   */
+  public record Retry(int attempts, Duration backoff, Duration maxBackoff) {
+    static final Duration BACKOFF = Duration.ofSeconds(1);
+
+    static Duration presetMax(Duration backoff) {
+      return Collections.max(List.of(Duration.ofMinutes(1), backoff));
+    }
+  }
 
   /**
    * What the manifest says about this step's calls to a tool: nothing, if code or a model makes
@@ -44,25 +113,108 @@ public record StepSpec(
     return uses.equals(tool) ? written : JsonNull.NULL;
   }
 
-  /** From the normal form that {@link StepReader} gives. */
-  static StepSpec fromJson(JsonObject step) {
-    String uses = step.get("uses").asText();
+  /** The most times that it can start: every attempt of every pass. */
+  long starts() {
+    long passes = each != null ? each.maxItems() : loop != null ? loop.max() : 1;
+    return retry == null ? passes : passes * retry.attempts();
+  }
+
+  /** The name in {@code flow:NAME}. */
+  static Optional<String> flowName(String uses) {
+    return uses.startsWith(FLOW) ? Optional.of(uses.substring(FLOW.length())) : Optional.empty();
+  }
+
+  /** From the normal form that {@link StepReader} gives, and the sub-flows that it can name. */
+  static StepSpec fromJson(JsonObject step, Function<String, PlanValue> flows) {
+    String id = step.get("id").asText();
+    String uses = step.find("route").isPresent() ? ROUTE : step.get("uses").asText();
     JsonValue with = step.find("with").orElse(JsonObject.EMPTY);
     if (uses.equals(ASSERT)) {
       with = with.asObject().with("that", "${{ " + with.asObject().get("that").asText() + " }}");
     }
     return new StepSpec(
-        step.get("id").asText(),
+        id,
         uses,
-        step.find("needs").map(JsonValue::asList).orElse(List.of()).stream()
-            .map(JsonValue::asText)
-            .toList(),
+        step.find("needs").map(StepSpec::texts).orElse(List.of()),
         with,
-        Template.parse(with, Expression.MAX_NESTING),
-        step.find("when")
-            .map(when -> Expression.parse(when.asText(), Expression.MAX_NESTING))
+        template(with),
+        step.find("when").map(StepSpec::expression).orElse(null),
+        duration(step, "timeout").orElse(null),
+        step.find("output").map(Schema::trusted).orElse(null),
+        step.find("join").map(StepSpec::readJoin).orElse(Join.ALL),
+        step.find("onFailure").equals(Optional.of(Json.from("continue"))),
+        readEach(step, "foreach", "items").or(() -> readEach(step, "matrix", "axes")).orElse(null),
+        part(step, "loop").map(StepSpec::readLoop).orElse(null),
+        part(step, "route").map(StepSpec::readRoute).orElse(null),
+        part(step, "retry").map(StepSpec::readRetry).orElse(null),
+        part(step, "compensate")
+            .map(inverse -> fromJson(inverse.with("id", id), flows))
             .orElse(null),
-        step.find("timeout").map(timeout -> Durations.parse(timeout.asText())).orElse(null),
-        step.find("output").map(Schema::trusted).orElse(null));
+        part(step, "remember")
+            .map(keys -> PlanValue.mapValues(keys.members(), StepSpec::template))
+            .orElse(Map.of()),
+        flowName(uses).map(flows).orElse(null));
+  }
+
+  private static Join readJoin(JsonValue word) {
+    return switch (word.asText()) {
+      case "all" -> Join.ALL;
+      case "any" -> Join.ANY;
+      case "always" -> Join.ALWAYS;
+      default -> throw Linker.damaged("it has the join " + word);
+    };
+  }
+
+  private static Optional<Each> readEach(JsonObject step, String key, String items) {
+    return part(step, key)
+        .map(
+            each ->
+                new Each(template(each.get(items)), key.equals("matrix"), count(each, "maxItems")));
+  }
+
+  private static Loop readLoop(JsonObject loop) {
+    return new Loop(
+        expression(loop.get("while")),
+        count(loop, "max"),
+        loop.find("initial").map(StepSpec::template).orElse(null));
+  }
+
+  private static Route readRoute(JsonObject route) {
+    return new Route(
+        expression(route.get("on")),
+        PlanValue.mapValues(route.get("cases").asObject().members(), StepSpec::texts),
+        route.find("default").map(StepSpec::texts).orElse(null));
+  }
+
+  private static Retry readRetry(JsonObject retry) {
+    Duration backoff = duration(retry, "backoff").orElse(Retry.BACKOFF);
+    return new Retry(
+        count(retry, "attempts"),
+        backoff,
+        duration(retry, "maxBackoff").orElse(Retry.presetMax(backoff)));
+  }
+
+  private static Optional<JsonObject> part(JsonObject step, String key) {
+    return step.find(key).map(JsonValue::asObject);
+  }
+
+  private static int count(JsonObject json, String key) {
+    return json.get(key).asNumber().intValue();
+  }
+
+  private static Optional<Duration> duration(JsonObject json, String key) {
+    return json.find(key).map(text -> Durations.parse(text.asText()));
+  }
+
+  private static List<String> texts(JsonValue list) {
+    return list.asList().stream().map(JsonValue::asText).toList();
+  }
+
+  private static Template template(JsonValue value) {
+    return Template.parse(value, Expression.MAX_NESTING);
+  }
+
+  private static Expression expression(JsonValue text) {
+    return Expression.parse(text.asText(), Expression.MAX_NESTING);
   }
 }

@@ -40,7 +40,7 @@ class PlanTest {
       steps:
         - {id: last, needs: [check], uses: settle, with: {}, when: true, output: {type: object}}
         - {id: check, uses: assert, with: {that: "${{ inputs.cents > 0 }}", message: "Bad ${{ inputs.cents }}"}}
-        - {id: free, needs: [], uses: value, with: null, timeout: 90s}
+        - {id: free, needs: [], uses: look, with: null, timeout: 90s}
       outputs:
         to: ${{ inputs.to }}
       """;
@@ -53,7 +53,7 @@ class PlanTest {
        "steps": [
          {"id": "last", "needs": ["check"], "uses": "settle", "when": "true", "output": {"type": "object"}},
          {"id": "check", "uses": "assert", "with": {"that": "inputs.cents > 0", "message": "Bad ${{ inputs.cents }}"}},
-         {"id": "free", "uses": "value", "with": null, "timeout": "1m30s"}],
+         {"id": "free", "uses": "look", "with": null, "timeout": "1m30s"}],
        "outputs": {"to": "${{ inputs.to }}"}}
       """;
 
@@ -64,7 +64,7 @@ class PlanTest {
     assertThat(plan.toJson().members()).containsOnlyKeys("manifest", "signatures");
     assertThat(plan.toJson().get("manifest")).isEqualTo(Json.parse(NORMAL));
     assertThat(plan.toJson().get("signatures").asObject().members())
-        .containsOnlyKeys("settle", "pay")
+        .containsOnlyKeys("settle", "pay", "look")
         .containsEntry("pay", Manifests.PAY.toJson());
     assertThat(plan.digest()).isEqualTo(plan.toJson().digest());
   }
@@ -89,7 +89,7 @@ class PlanTest {
                 "check",
                 "assert",
                 s -> s.with("that", "inputs.cents > 0").with("message", "Bad ${{ inputs.cents }}"))
-            .step("free", "value", s -> s.with(JsonNull.NULL).timeout(Duration.ofSeconds(90)))
+            .step("free", "look", s -> s.with(JsonNull.NULL).timeout(Duration.ofSeconds(90)))
             .output("to", "${{ inputs.to }}")
             .build();
     assertThat(Manifests.compile(built, Limits.defaults()).digest())
@@ -104,7 +104,7 @@ class PlanTest {
         .hasMessageContaining("already has the output 'a'");
     assertThatThrownBy(() -> Flow.builder("f").step("a", "value", s -> s.with(1).with("b", 2)))
         .hasMessageContaining("is not an object");
-    Flow instant = Flow.builder("f").step("a", "value", s -> s.timeout(Duration.ZERO)).build();
+    Flow instant = Flow.builder("f").step("a", "look", s -> s.timeout(Duration.ZERO)).build();
     assertThatThrownBy(() -> Manifests.compile(instant, Limits.defaults()))
         .hasMessageContaining("steps[0].timeout: Expected a duration");
   }
@@ -142,7 +142,7 @@ class PlanTest {
   @Test
   void a_step_shows_the_tools_and_rules_that_it_can_meet() {
     Plan.Node last = plan.steps().get(1);
-    assertThat(plan.tools()).isEqualTo(Map.of("pay", EffectKind.ONCE));
+    assertThat(plan.tools()).isEqualTo(Map.of("pay", EffectKind.ONCE, "look", EffectKind.READ));
     assertThat(last.condition()).contains("true");
     assertThat(last.tools()).containsExactly("pay");
     assertThat(last.rules())

@@ -1,0 +1,74 @@
+package dev.writ.core.plan;
+
+import dev.writ.core.expr.Expression;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.flow.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A step as the public plan shows it. */
+record StepNode(
+    String id,
+    String uses,
+    List<String> needs,
+    Optional<String> condition,
+    List<String> tools,
+    List<String> rules,
+    List<String> notes,
+    Map<String, List<String>> cases,
+    List<String> otherwise,
+    Optional<Plan.Node> inverse,
+    List<Plan.Node> steps)
+    implements Plan.Node {
+
+  /** The steps of a flow, which the policies of its callers bind as well as its own. */
+  static List<Plan.Node> of(PlanValue flow, List<PolicyValue> callers) {
+    Rules rules = new Rules(flow, callers);
+    return flow.specs().stream().map(spec -> of(spec, flow, rules)).toList();
+  }
+
+  private static Plan.Node of(StepSpec spec, PlanValue flow, Rules rules) {
+    Optional<StepSpec.Route> route = Optional.ofNullable(spec.route());
+    return new StepNode(
+        spec.id(),
+        spec.uses(),
+        spec.needs(),
+        Optional.ofNullable(spec.when()).map(Expression::text),
+        flow.toolsOf(spec.uses()),
+        flow.toolsOf(spec.uses()).stream()
+            .flatMap(tool -> rules.of(tool).stream())
+            .distinct()
+            .toList(),
+        notesOn(spec),
+        route.map(StepSpec.Route::cases).orElse(Map.of()),
+        route.map(StepSpec.Route::otherwise).orElse(List.of()),
+        Optional.ofNullable(spec.compensate()).map(inverse -> of(inverse, flow, rules)),
+        spec.flow() == null ? List.of() : of(spec.flow(), rules.policies()));
+  }
+
+  private static List<String> notesOn(StepSpec spec) {
+    List<String> notes = new ArrayList<>();
+    if (spec.join() != StepSpec.Join.ALL) {
+      notes.add(spec.join() == StepSpec.Join.ANY ? "join any" : "join always");
+    }
+    if (spec.route() != null) {
+      notes.add("on " + spec.route().on().text());
+    }
+    if (spec.each() != null) {
+      notes.add(
+          (spec.each().matrix() ? "matrix" : "foreach") + ", at most " + spec.each().maxItems());
+    }
+    if (spec.loop() != null) {
+      notes.add("loop while " + spec.loop().condition().text() + ", at most " + spec.loop().max());
+    }
+    if (spec.retry() != null) {
+      notes.add("up to " + spec.retry().attempts() + " attempts");
+    }
+    if (spec.continues()) {
+      notes.add("continues on failure");
+    }
+    return List.copyOf(notes);
+  }
+}

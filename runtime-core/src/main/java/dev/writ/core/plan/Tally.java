@@ -1,0 +1,114 @@
+package dev.writ.core.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.flow.Plan;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Counts the most that a plan can do. Its sums stop at the largest long and never wrap. */
+final class Tally {
+  /** An agent's default {@code maxTurns}, which its normal form leaves out. */
+  private static final long TURNS = 16;
+
+  private static final String AGENT = "agent:";
+
+  private final PlanValue root;
+  private final List<String> unbounded = new ArrayList<>();
+  private final List<String> asking = new ArrayList<>();
+  private long steps;
+  private long toolCalls;
+  private long modelCalls;
+  private long approvals;
+
+  private record Totals(
+      long steps,
+      long toolCalls,
+      long modelCalls,
+      long approvals,
+      List<String> unbounded,
+      List<String> asking)
+      implements Plan.WorstCase {}
+
+  private Tally(PlanValue root) {
+    this.root = root;
+  }
+
+  static Plan.WorstCase of(PlanValue plan) {
+    Tally sum = new Tally(plan);
+    sum.addFlow(plan, "", 1, List.of());
+    return new Totals(
+        sum.steps,
+        sum.toolCalls,
+        sum.modelCalls,
+        sum.approvals,
+        List.copyOf(sum.unbounded),
+        List.copyOf(sum.asking));
+  }
+
+  static long plus(long a, long b) {
+    return a > Long.MAX_VALUE - b ? Long.MAX_VALUE : a + b;
+  }
+
+  static long times(long a, long b) {
+    return b != 0 && a > Long.MAX_VALUE / b ? Long.MAX_VALUE : a * b;
+  }
+
+  private void addFlow(PlanValue flow, String prefix, long entries, List<PolicyValue> callers) {
+    Rules rules = new Rules(flow, callers);
+    for (StepSpec spec : flow.specs()) {
+      long starts = times(entries, spec.starts());
+      steps = plus(steps, starts);
+      if (spec.flow() != null) {
+        addFlow(spec.flow(), prefix + spec.id() + "/", starts, rules.policies());
+      } else {
+        addCalls(spec.uses(), prefix + spec.id(), starts, rules);
+      }
+    }
+  }
+
+  private void addCalls(String uses, String path, long starts, Rules rules) {
+    List<String> callable = root.toolsOf(uses);
+    List<String> models =
+        callable.stream()
+            .filter(name -> requireNonNull(root.signatures().get(name), name).isModel())
+            .toList();
+    Optional<JsonObject> agent = agent(uses);
+    List<String> counted = List.of();
+    long calls = 0;
+    if (callable.contains(uses)) {
+      counted = callable;
+      calls = starts;
+    } else if (agent.isPresent()) {
+      counted = models;
+      calls = times(starts, modelCallsOf(agent.get()));
+    }
+    modelCalls = plus(modelCalls, models.isEmpty() ? 0 : calls);
+    toolCalls = plus(toolCalls, models.isEmpty() ? calls : 0);
+    approvals = plus(approvals, counted.stream().anyMatch(rules::canAsk) ? calls : 0);
+    if (counted.size() < callable.size()) {
+      unbounded.add(path);
+    }
+    if (callable.stream().anyMatch(rules::canAsk)) {
+      asking.add(path);
+    }
+  }
+
+  /** A fallback takes over for good, so each adds only one call to the turns. */
+  private static long modelCallsOf(JsonObject agent) {
+    return agent.find("maxTurns").map(JsonValue::asLong).orElse(TURNS)
+        + agent.find("fallback").map(models -> models.asList().size()).orElse(0);
+  }
+
+  /** The settings of an agent that the manifest declares. A signature does not hold them. */
+  private Optional<JsonObject> agent(String uses) {
+    return Optional.of(uses)
+        .filter(name -> name.startsWith(AGENT))
+        .flatMap(name -> root.section("agents").find(name.substring(AGENT.length())))
+        .map(JsonValue::asObject);
+  }
+}
