@@ -79,6 +79,26 @@ public interface Runs {
   Run deny(String waitId, String actor, String reason);
 
   /**
+   * Gives a step the answer that it waits for.
+   *
+   * @throws WritException {@code invalid_input} if it does not fit the step's schema, and the wait
+   *     stays open; or {@code wait_closed}, {@code ambiguous_wait} or {@code not_found}
+   */
+  Run signal(String waitId, Object answer, String actor, String reason);
+
+  /** What deriving a run would reuse, execute or be blocked by. This has no effect. */
+  Preview preview(Derivation request);
+
+  /**
+   * Starts a retry, repair, fork or compensation, in its source's mode and workspace and with a
+   * budget of its own.
+   *
+   * @throws WritException {@code derivation_blocked} or {@code already_claimed}, and no run is
+   *     created
+   */
+  Run derive(Derivation request, String actor, String reason);
+
+  /**
    * Records what became of a write in doubt, also in a run that has finished.
    *
    * @throws WritException {@code invalid_output} if the result does not fit the tool's schema,

@@ -50,6 +50,12 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** The write is still running in this process, so nobody can know that it did not happen. */
   public static final ErrorCode STILL_RUNNING = new ErrorCode("still_running");
 
+  /** Something prevents a retry, repair, fork or compensation. No run was created. */
+  public static final ErrorCode DERIVATION_BLOCKED = new ErrorCode("derivation_blocked");
+
+  /** The run has been retried or repaired already. The message names its successor. */
+  public static final ErrorCode ALREADY_CLAIMED = new ErrorCode("already_claimed");
+
   /** Policy does not allow the call. */
   public static final ErrorCode DENIED = new ErrorCode("denied");
 

@@ -43,6 +43,9 @@ public interface Agent extends Component {
   /** Sets the only tools that it may call: single tools, or components that add some. */
   Agent tools(Component... tools);
 
+  /** Fails the step, before any model is called, unless its prompt fits this JSON Schema. */
+  Agent accepts(JsonValue schema);
+
   /**
    * Makes its output a value of this type, with its constraints. By default it is {@code {text}}.
    */

@@ -25,6 +25,12 @@ public interface Run {
   /** The digest of the plan that it started with and keeps. */
   String planDigest();
 
+  /** The run that this one is a retry, repair, fork or compensation of. */
+  Optional<RunId> source();
+
+  /** The retry or repair and the compensations that have claimed this run, in that order. */
+  List<RunId> successors();
+
   /** Its mode. */
   RunMode mode();
 
@@ -88,7 +94,8 @@ public interface Run {
   }
 
   /**
-   * Waits until this runtime can take the run no further: it is finished, waiting or blocked.
+   * Waits until this runtime can take the run no further: it is finished, waiting or blocked. A
+   * timer or back-off that is due within 30 seconds is waited for.
    *
    * @return the run at that moment
    * @throws WritException if the store keeps failing, the runtime closes or the thread is

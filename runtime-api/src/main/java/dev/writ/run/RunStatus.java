@@ -14,7 +14,9 @@ public enum RunStatus {
   FAILED("failed"),
   /** Finished because it was told to stop. */
   CANCELLED("cancelled"),
-  /** Of a step only: its condition was false, or a step that it needs was skipped. */
+  /**
+   * Of a step only: its condition was false, its needs were not met, or another step had failed.
+   */
   SKIPPED("skipped");
 
   private final String name;

@@ -6,11 +6,17 @@ import java.util.Optional;
 
 /** One step of a run at one moment. */
 public interface StepRun {
-  /** The step's id. */
+  /** The step's path: its id, after that of any step around it, as in {@code ship[2]/book}. */
   String id();
 
   /** Its status. */
   RunStatus status();
+
+  /** How many attempts it has begun; 0 if it was skipped, reused or computed without executing. */
+  int attempts();
+
+  /** Whether its output was taken from the run that this one is derived from. */
+  boolean reused();
 
   /** Its output, if it succeeded. */
   Optional<JsonValue> output();

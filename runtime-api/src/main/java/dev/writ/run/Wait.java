@@ -38,6 +38,12 @@ public interface Wait {
     /** A counter has reached its limit, which must be raised. */
     public static final Kind BUDGET = new Kind("budget");
 
+    /** A step needs a value from a person or a system. */
+    public static final Kind SIGNAL = new Kind("signal");
+
+    /** A step sleeps, or backs off before another attempt. It ends by itself when it expires. */
+    public static final Kind TIMER = new Kind("timer");
+
     @Override
     public String toString() {
       return name;

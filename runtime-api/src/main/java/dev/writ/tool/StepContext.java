@@ -4,6 +4,7 @@ import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
@@ -49,6 +50,16 @@ public interface StepContext {
 
   /** One of the step's tools, as it was described when the run started. */
   ToolDescription describe(String tool);
+
+  /** Waits for that long, on a durable timer. */
+  void sleep(Duration time);
+
+  /**
+   * Waits for a person or a system to {@code signal} an answer that fits the type's schema.
+   *
+   * @param prompt what the wait shows: text, or any value
+   */
+  <T> T signal(Object prompt, Class<T> answer);
 
   /** The time by the host's clock, recorded. */
   Instant now();

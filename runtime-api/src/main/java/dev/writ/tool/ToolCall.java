@@ -47,6 +47,12 @@ public interface ToolCall {
    */
   String secret(Secret reference);
 
+  /**
+   * The text with the run's secrets masked. Results are masked anyway; do it yourself before
+   * cutting text.
+   */
+  String mask(String text);
+
   /** Streams more text to the host's progress listeners. The journal keeps only a few excerpts. */
   void progress(String text);
 

@@ -47,6 +47,7 @@ record AgentValue(
     List<String> toolNames,
     List<Component> parts,
     @Nullable InputType<?> answer,
+    JsonValue accepted,
     Map<Bound, Integer> bounds)
     implements Agent, StepExecutor<JsonValue> {
   /** A number that bounds the loop, with its key in a manifest, its least value and its default. */
@@ -70,7 +71,15 @@ record AgentValue(
 
   static AgentValue named(String name) {
     return new AgentValue(
-        Catalog.checkName(name), null, List.of(), "", List.of(), List.of(), null, Map.of());
+        Catalog.checkName(name),
+        null,
+        List.of(),
+        "",
+        List.of(),
+        List.of(),
+        null,
+        JsonObject.EMPTY,
+        Map.of());
   }
 
   int bound(Bound bound) {
@@ -89,10 +98,16 @@ record AgentValue(
   StepValue<JsonValue> step() {
     List<String> callable =
         Stream.concat(toolNames.stream(), models().stream().map(ModelValue::toolName)).toList();
+    // A repair sees by this digest that the agent has changed. Runs do not pin it.
+    String settings =
+        Json.from(
+                List.of(prompt, callable, Arrays.stream(Bound.values()).map(this::bound).toList()))
+            .digest();
     return new StepValue<>(
         "agent:" + name,
         "",
-        new InputType<>(JsonValue.class, Schema.trusted(Schemas.AGENT_INPUT)),
+        settings,
+        new InputType<>(JsonValue.class, Schema.trusted(Schemas.agentInput(accepted))),
         answer == null ? Schema.trusted(Schemas.AGENT_TEXT) : answer.schema(),
         this,
         callable,
@@ -169,7 +184,7 @@ record AgentValue(
   @Override
   public AgentValue model(Model model) {
     return new AgentValue(
-        name, (ModelValue) model, fallbacks, prompt, toolNames, parts, answer, bounds);
+        name, (ModelValue) model, fallbacks, prompt, toolNames, parts, answer, accepted, bounds);
   }
 
   @Override
@@ -182,6 +197,7 @@ record AgentValue(
         toolNames,
         parts,
         answer,
+        accepted,
         bounds);
   }
 
@@ -195,6 +211,7 @@ record AgentValue(
         toolNames,
         parts,
         answer,
+        accepted,
         bounds);
   }
 
@@ -228,6 +245,7 @@ record AgentValue(
         names.stream().distinct().toList(),
         components,
         answer,
+        accepted,
         bounds);
   }
 
@@ -241,8 +259,17 @@ record AgentValue(
     return answering(InputType.of(JsonValue.class, schema));
   }
 
+  @Override
+  public AgentValue accepts(JsonValue schema) {
+    return accepting(Schema.of(schema).document());
+  }
+
+  AgentValue accepting(JsonValue schema) {
+    return new AgentValue(name, main, fallbacks, prompt, toolNames, parts, answer, schema, bounds);
+  }
+
   AgentValue answering(InputType<?> type) {
-    return new AgentValue(name, main, fallbacks, prompt, toolNames, parts, type, bounds);
+    return new AgentValue(name, main, fallbacks, prompt, toolNames, parts, type, accepted, bounds);
   }
 
   @Override
@@ -274,7 +301,7 @@ record AgentValue(
     Map<Bound, Integer> changed = new HashMap<>(bounds);
     changed.put(bound, atLeast(bound.least, bound.key, value));
     return new AgentValue(
-        name, main, fallbacks, prompt, toolNames, parts, answer, Map.copyOf(changed));
+        name, main, fallbacks, prompt, toolNames, parts, answer, accepted, Map.copyOf(changed));
   }
 
   static int atLeast(int least, String setting, int value) {

@@ -19,16 +19,7 @@ record Boxed(JsonValue schema) {
   }
 
   JsonValue forModel() {
-    if (!isBoxed()) {
-      return schema;
-    }
-    // References start from the root, so definitions move up to the new one.
-    JsonValue definitions =
-        schema instanceof JsonObject keywords ? keywords.find("$defs").orElse(null) : null;
-    return Schemas.object(
-            Map.of(MEMBER, definitions == null ? schema : schema.asObject().with("$defs", null)),
-            MEMBER)
-        .with("$defs", definitions);
+    return isBoxed() ? Schemas.around(MEMBER, schema, Map.of()) : schema;
   }
 
   JsonValue unbox(JsonValue fromModel) {

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 public final class Declarations {
   static final List<String> AGENT_KEYS =
       Stream.concat(
-              Stream.of("model", "fallback", "instructions", "tools", "output"),
+              Stream.of("model", "fallback", "instructions", "tools", "input", "output"),
               Arrays.stream(AgentValue.Bound.values()).map(bound -> bound.key))
           .toList();
 
@@ -145,7 +145,8 @@ public final class Declarations {
     // A model that could not be made is still declared, so that its agents are checked, and can
     // replay.
     ModelValue model = made.orElseGet(() -> ModelValue.of(name.get(), new Absent()));
-    Tool<JsonValue> tool = ModelTool.of(model, host);
+    // A repair sees by this digest that the settings have changed. Runs do not pin it.
+    Tool<JsonValue> tool = ModelTool.of(model, host).description(entry.value().digest());
     models.put(name.get(), model);
     signatures.put(tool.name(), ((ToolValue<?>) tool).signature());
     made.ifPresent(unused -> declared.add(tool));
@@ -186,6 +187,13 @@ public final class Declarations {
                   .flatMap(field -> field.whole(bound.least, Integer.MAX_VALUE))
                   .orElse(bound.preset));
     }
+    agent =
+        agent.accepting(
+            entry
+                .find("input")
+                .filter(schema -> schema.passes(() -> schemas.accept(schema)))
+                .map(Field::value)
+                .orElse(JsonObject.EMPTY));
     Optional<Field> output =
         entry.find("output").filter(schema -> schema.passes(() -> schemas.accept(schema)));
     agent =

@@ -33,11 +33,29 @@ final class Schemas {
           "messages",
           "maxOutputTokens");
   static final JsonObject REPLY = open(Map.of("message", MESSAGE, "stop", TEXT), "message", "stop");
-  static final JsonObject AGENT_INPUT =
-      object(Map.of("prompt", JsonObject.EMPTY, "messages", array(MESSAGE)), "prompt");
+
   static final JsonObject AGENT_TEXT = object(Map.of("text", TEXT), "text");
 
   private Schemas() {}
+
+  static JsonObject agentInput(JsonValue prompt) {
+    return around("prompt", prompt, Map.of("messages", array(MESSAGE)));
+  }
+
+  /**
+   * An object with one required member. References start from the root, so definitions move up to
+   * it.
+   */
+  static JsonObject around(String member, JsonValue schema, Map<String, JsonValue> optional) {
+    JsonValue definitions =
+        schema instanceof JsonObject keywords ? keywords.find("$defs").orElse(null) : null;
+    return object(
+            JsonObject.of(optional)
+                .with(member, definitions == null ? schema : schema.asObject().with("$defs", null))
+                .members(),
+            member)
+        .with("$defs", definitions);
+  }
 
   static JsonObject object(Map<String, ?> properties, String... required) {
     return open(properties, required).with("additionalProperties", false);

@@ -10,6 +10,7 @@ import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.secret.Vault;
+import dev.writ.core.state.Lineage;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.tool.Catalog;
@@ -18,6 +19,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
+import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
@@ -31,41 +33,52 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Checks a request to start a run, before anything is stored. */
 final class Admission {
-  private final Tenant tenant;
-  private final RunRequest request;
+  private final RunSetup run;
   private final PlanValue plan;
   private final Catalog catalog;
-  private final Settings settings;
-  private final @Nullable String workspace;
+  private final Limits limits;
   private final Map<String, JsonValue> pins = new HashMap<>();
 
   private record CheckValue(String subject, Optional<Failure> failure) implements Check {}
 
-  Admission(Tenant tenant, RunRequest request, Plans plans, Settings settings) {
-    this.tenant = tenant;
-    this.request = request;
-    this.plan = plans.compile(request.flow());
+  /** For a run that has everything but its pins. */
+  Admission(RunSetup run, Plans plans, Settings settings) {
+    this.run = run;
+    this.plan = run.plan();
     this.catalog = plans.catalog(plan);
-    this.settings = settings;
-    this.workspace =
+    this.limits = settings.limits();
+  }
+
+  static Admission of(Tenant tenant, RunRequest request, Plans plans, Settings settings) {
+    String workspace =
         request
             .workspace()
             .or(((FlowValue) request.flow())::folder)
             .map(Path::toString)
             .orElse(null);
+    return new Admission(
+        new RunSetup(
+            tenant,
+            request.id(),
+            request.mode(),
+            plans.compile(request.flow()),
+            request.inputs(),
+            workspace,
+            JsonObject.EMPTY,
+            settings.ceiling(),
+            Lineage.NONE),
+        plans,
+        settings);
   }
 
   /** The first event of a new run. */
   Draft started() {
-    plan.bind(Payloads.within(settings.limits(), "The run's input", request.inputs()).asObject());
+    plan.bind(Payloads.within(limits, "The run's input", run.given()).asObject());
     List<Failure> failures =
         checks().stream().flatMap(check -> check.failure().stream()).distinct().toList();
     if (!failures.isEmpty()) {
@@ -78,32 +91,20 @@ final class Admission {
             .with("java", Runtime.version().toString())
             .with("os", System.getProperty("os.name"))
             .with("arch", System.getProperty("os.arch"));
-    return new RunSetup(
-            tenant,
-            request.id(),
-            request.mode(),
-            plan,
-            request.inputs(),
-            workspace,
-            JsonObject.of(pins),
-            settings.ceiling())
-        .started(environment);
+    return run.withPins(JsonObject.of(pins)).started(environment);
   }
 
   /** A dry run reads no secret and uses no network. */
   List<Check> checks() {
-    Authority authority =
-        new AuthorityValue(
-            workspace,
-            Stream.of(plan.policy(), settings.ceiling()).filter(Objects::nonNull).toList());
-    boolean live = request.mode() == RunMode.LIVE;
+    Authority authority = AuthorityValue.of(run, null);
+    boolean live = run.mode() == RunMode.LIVE;
     List<Check> checks = new ArrayList<>();
     if (live) {
       Vault vault = new Vault(catalog, plan);
       vault
           .load(authority)
           .forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
-      JsonValue stored = Json.object().with("inputs", request.inputs()).with("plan", plan.toJson());
+      JsonValue stored = Json.object().with("inputs", run.given()).with("plan", plan.toJson());
       Change.between("", vault.masker().mask(stored), stored)
           .ifPresent(
               leak ->
@@ -141,7 +142,7 @@ final class Admission {
         pins.put(tool, pinned);
       }
       for (JsonValue with :
-          plan.specs().stream()
+          plan.allSpecs().stream()
               .filter(step -> live && plan.toolsOf(step.uses()).contains(tool))
               .map(step -> step.writtenFor(tool))
               .distinct()
@@ -175,23 +176,14 @@ final class Admission {
 
   /** Refuses the request unless it asks for the run that already has its id. */
   void checkSameAs(RunSetup existing) {
-    RunSetup again =
-        new RunSetup(
-            tenant,
-            existing.id(),
-            request.mode(),
-            existing.plan(),
-            request.inputs(),
-            null,
-            JsonObject.EMPTY,
-            null);
+    RunSetup again = run.withPlan(existing.plan());
     Change.between("", identity(existing, existing.plan()), identity(again, plan))
         .ifPresent(
             change -> {
               throw new WritException(
                   ErrorCode.RUN_CONFLICT,
                   "Run "
-                      + request.id()
+                      + run.id()
                       + " exists, and differs from this request in "
                       + change.path()
                       + ". Use another id for another run.");

@@ -117,7 +117,9 @@ final class Flights {
   private void timeOut(Flight flight, Duration limit) {
     if (flights.contains(flight) && flight.report == null) {
       flight.job.interrupt();
-      tell(flight, new Report.Lost(TIMED_OUT + Durations.format(limit) + ".", false));
+      tell(
+          flight,
+          new Report.Lost(TIMED_OUT + Durations.format(limit) + ".", false, Charge.NOTHING));
     }
   }
 

@@ -14,6 +14,8 @@ import dev.writ.core.state.Charge;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.Pauses;
+import dev.writ.core.state.Precedents;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
 import dev.writ.core.tool.ToolValue;
@@ -116,26 +118,33 @@ final class LiveWorld implements World {
   private Optional<List<String>> open(Request request, EffectState effect) {
     if (request.draw() != null) {
       JsonValue drawn = request.draw().get();
-      return record(effect, state -> Effects.supplied(request.call(), drawn, false));
+      return record(
+          effect,
+          state ->
+              Pauses.open(state, effect, driver.engine().settings().now())
+                  .orElseGet(() -> Effects.supplied(request.call(), drawn, false)));
+    }
+    Optional<Draft> applied = entry.read(state -> new Precedents(state, effect).alreadyApplied());
+    if (applied.isPresent()) {
+      return record(effect, state -> applied.get());
     }
     Clearance clearance = examineAgain(request, effect);
+    Ruling asks =
+        entry
+            .read(state -> new Precedents(state, effect).ruling())
+            .and(clearance.ruling())
+            .and(effect.clearance().ruling());
     Failure refusal = clearance.refusal();
     if (refusal != null || effect.tries() >= MAX_DISPATCHES) {
       return record(
           effect,
           state -> Effects.refused(effect, refusal != null ? refusal : gaveUp(request, effect)));
-    } else if (needsApproval(effect, clearance)) {
-      Ruling asks = clearance.ruling().and(effect.clearance().ruling());
+    } else if (!effect.approved() && asks.decision() == Ruling.Decision.ASK) {
       return unlessTwinned(
           effect,
           state -> record(Effects.ask(state, effect, asks, driver.engine().settings().now())));
     }
     return send(request, effect);
-  }
-
-  private static boolean needsApproval(EffectState effect, Clearance now) {
-    return !effect.approved()
-        && now.ruling().and(effect.clearance().ruling()).decision() == Ruling.Decision.ASK;
   }
 
   /** Does the action, unless another call with the same business key has the say. */
@@ -148,7 +157,7 @@ final class LiveWorld implements World {
                     twin ->
                         twin.openWait().isEmpty()
                             && twin.isUnresolved()
-                            && driver.entries().has(twin.step()))
+                            && driver.entries().has(twin.call().step()))
                 .isPresent();
     if (!effect.clearance().businessKey().isEmpty()) {
       entry.await(twinIsInFlight.negate());
@@ -164,7 +173,7 @@ final class LiveWorld implements World {
           }
           return Optional.of(
               twin.get().openWait().isEmpty()
-                  ? state.step(twin.get().step()).stoppedAt()
+                  ? state.step(twin.get().call().step()).stoppedAt()
                   : List.of(twin.get().openWait()));
         });
   }
@@ -238,7 +247,8 @@ final class LiveWorld implements World {
     if (effect.kind() != EffectKind.ONCE && effect.tries() < MAX_DISPATCHES) {
       pause(FIRST_PAUSE.multipliedBy((long) effect.tries() * effect.tries()));
       Clearance clearance = examineAgain(request, effect);
-      if (clearance.refusal() == null && !needsApproval(effect, clearance)) {
+      if (clearance.refusal() == null
+          && (effect.approved() || clearance.ruling().decision() == Ruling.Decision.ALLOW)) {
         return send(request, effect);
       }
       stop =

@@ -59,6 +59,7 @@ final class RunDriver {
 
   private @Nullable Future<?> delayedCommit;
   private @Nullable Vault vault;
+  private long changes;
 
   RunDriver(Engine engine, RunKey key) {
     this.engine = engine;
@@ -197,15 +198,17 @@ final class RunDriver {
     Decision next;
     do {
       next = Decider.decide(state, settings.now(), settings.limits());
+      if (next.compensate()) {
+        Derivations.compensate(this);
+      }
       record(next.events());
     } while (!next.events().isEmpty() || entries.stop(next.stop()));
     next.enter().forEach(entries::enter);
-    if (settings.autoResume()) {
-      engine.wakeAt(key, state.nextExpiry());
-    }
+    engine.wakeAt(key, state.nextExpiry());
   }
 
   void record(List<Draft> events) {
+    changes += events.size();
     guarded(() -> events.forEach(event -> log.history().append(event, engine.settings().now())));
   }
 
@@ -277,48 +280,26 @@ final class RunDriver {
     commit();
     Engine owner = engine;
     RunKey run = key;
-    return new RunValue(log.history(), timeout -> owner.with(run, driver -> driver.await(timeout)));
+    return new RunValue(
+        log.history(), timeout -> owner.with(run, driver -> new Awaiting(driver, timeout).await()));
   }
 
-  private Run await(@Nullable Duration timeout) {
-    Deadline deadline = Deadline.after(timeout);
-    inBackground(
-        () -> {
-          setbacks.giveAnotherChance();
-          recover();
-          if (driving || engine.settings().autoResume()) {
-            advance();
-          }
-        });
-    return locked(
-        () -> {
-          if (lock.isInListener()) {
-            throw new WritException(
-                ErrorCode.INVALID_USE, "A listener cannot await the run that it is hearing about.");
-          }
-          try {
-            if (!lock.await(
-                () ->
-                    engine.isClosing()
-                        || setbacks.verdict().isPresent()
-                        || (!driving && lock.isDelivered()),
-                deadline)) {
-              throw new WritException(
-                  ErrorCode.TIMEOUT,
-                  "Run " + key + " is still going after " + timeout + ". It was not cancelled.");
-            }
-          } catch (InterruptedException e) {
-            throw RunLock.interrupted(e);
-          }
-          engine.checkOpen();
-          setbacks
-              .verdict()
-              .ifPresent(
-                  error -> {
-                    throw new WritException(error.code(), error.failure().message(), error);
-                  });
-          return snapshot();
-        });
+  /** Does now what recovery, a retry or an alarm would do soon, for somebody who awaits the run. */
+  void catchUp() {
+    setbacks.giveAnotherChance();
+    recover();
+    if (driving || engine.settings().autoResume()) {
+      advance();
+    }
+  }
+
+  boolean isAtRest() {
+    return !driving && lock.isDelivered();
+  }
+
+  /** How many events this driver has recorded. */
+  long changes() {
+    return changes;
   }
 
   /** Lets writes in flight finish until the deadline, then stops everything. */
@@ -356,6 +337,14 @@ final class RunDriver {
 
   Engine engine() {
     return engine;
+  }
+
+  RunKey key() {
+    return key;
+  }
+
+  Setbacks setbacks() {
+    return setbacks;
   }
 
   RunLock lock() {

@@ -88,7 +88,8 @@ final class StepEntry implements StepHandle {
    * good.
    */
   private Optional<Failure> lack() {
-    Map<Secret, Optional<Failure>> secrets = vault.load(read(AuthorityValue::of));
+    Map<Secret, Optional<Failure>> secrets =
+        vault.load(read(state -> AuthorityValue.of(run, state.ceiling())));
     boolean countsMoney = read(state -> state.spending().limits(Budget.MONEY));
     return run.plan().toolsOf(spec.uses()).stream()
         .flatMap(

@@ -1,5 +1,7 @@
 package dev.writ.core.engine;
 
+import dev.writ.Derivation;
+import dev.writ.Preview;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.core.state.Actor;
@@ -11,7 +13,9 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
@@ -46,7 +50,7 @@ class TenantRuns implements Runs {
 
   @Override
   public Run start(RunRequest request) {
-    Admission admission = new Admission(tenant, request, engine().plans(), engine().settings());
+    Admission admission = Admission.of(tenant, request, engine().plans(), engine().settings());
     return act(
         request.id(),
         driver -> {
@@ -131,6 +135,26 @@ class TenantRuns implements Runs {
   public Run raiseBudget(RunId id, Budget limits, String actor, String reason) {
     Actor by = new Actor(actor, reason);
     return act(id, driver -> driver.answer(state -> Spending.raise(state, limits, by)));
+  }
+
+  @Override
+  public Run signal(String waitId, Object answer, String actor, String reason) {
+    Actor by = new Actor(actor, reason);
+    JsonValue value = Json.from(answer);
+    Limits limits = engine().settings().limits();
+    return act(
+        Answers.runOf(waitId),
+        driver -> driver.answer(state -> Answers.signal(state, waitId, value, by, limits)));
+  }
+
+  @Override
+  public Preview preview(Derivation request) {
+    return new Derivations(engine(), tenant, request).preview();
+  }
+
+  @Override
+  public Run derive(Derivation request, String actor, String reason) {
+    return new Derivations(engine(), tenant, request).derive(new Actor(actor, reason));
   }
 
   @Override

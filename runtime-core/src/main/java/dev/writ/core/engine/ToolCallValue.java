@@ -61,11 +61,11 @@ final class ToolCallValue implements ToolCall {
       BiConsumer<Long, String> excerpts) {
     this.run = state.setup();
     this.effect = effect;
-    this.authority = AuthorityValue.of(state);
+    this.authority = AuthorityValue.of(state, effect.call().step(), state.ceiling());
     this.store = engine.store().artifacts();
     this.limits = engine.settings().limits();
     this.vault = vault;
-    this.step = state.step(effect.step()).spec();
+    this.step = state.step(effect.call().step()).spec();
     this.progress =
         new ProgressFeed(run, effect, vault, engine.settings().progressListeners(), excerpts);
   }
@@ -85,7 +85,7 @@ final class ToolCallValue implements ToolCall {
     } catch (Throwable e) {
       boolean cutShort = job.wasInterrupted() || Thrown.isTimeout(e);
       if (effect.isWrite() || cutShort || Thrown.isTransport(e)) {
-        return new Report.Lost("It threw " + describe(e), !cutShort);
+        return new Report.Lost("It threw " + describe(e), !cutShort, charge());
       }
       return failed(ErrorCode.TOOL_FAILED, tool.name() + " threw " + describe(e), true);
     }
@@ -150,6 +150,11 @@ final class ToolCallValue implements ToolCall {
   }
 
   @Override
+  public String mask(String text) {
+    return vault.masker().mask(text);
+  }
+
+  @Override
   public void progress(String text) {
     progress.add(text);
   }
@@ -171,7 +176,7 @@ final class ToolCallValue implements ToolCall {
   }
 
   <I> Optional<Reconciliation> lookUp(ToolValue<I> tool) throws Exception {
-    vault.load(authority);
+    vault.load(AuthorityValue.of(run, run.ceiling()));
     Optional<Reconciliation> finding =
         Objects.requireNonNullElse(
             requireNonNull(tool.hook()).handle(tool.decode(effect.input()), this),

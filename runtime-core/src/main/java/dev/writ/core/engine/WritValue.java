@@ -35,7 +35,7 @@ final class WritValue extends TenantRuns implements Writ {
 
   @Override
   public List<Check> check(RunRequest request) {
-    return List.copyOf(new Admission(Tenant.DEFAULT, request, plans, settings).checks());
+    return List.copyOf(Admission.of(Tenant.DEFAULT, request, plans, settings).checks());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.writ.core.gate;
 
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Grant;
@@ -9,13 +10,42 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The grants of a run: what every one of its policies grants. */
-public record AuthorityValue(@Nullable String folder, List<PolicyValue> layers)
+/**
+ * The authority of one step: what every one of its policies allows.
+ *
+ * @param layers the manifest's policy and the host's ceilings
+ * @param narrowing those of the sub-flows around the step. One that lists no grant of a kind leaves
+ *     that kind as it is.
+ */
+public record AuthorityValue(
+    @Nullable String folder, List<PolicyValue> layers, List<PolicyValue> narrowing)
     implements Authority {
-  public static AuthorityValue of(RunState state) {
-    return new AuthorityValue(state.setup().workspace(), state.setup().policies(state.ceiling()));
+  /** Of a run as a whole. */
+  public static AuthorityValue of(RunSetup run, @Nullable PolicyValue ceiling) {
+    return new AuthorityValue(run.workspace(), run.policies(ceiling), List.of());
+  }
+
+  public static AuthorityValue of(RunState state, String step, @Nullable PolicyValue ceiling) {
+    return new AuthorityValue(
+        state.setup().workspace(),
+        state.setup().policies(ceiling),
+        state.narrowing(state.step(step)));
+  }
+
+  /** The policies whose rules apply. */
+  public List<PolicyValue> policies() {
+    return Stream.concat(layers.stream(), narrowing.stream()).toList();
+  }
+
+  private Stream<List<String>> granted(Grant grant) {
+    return Stream.concat(
+        layers.stream().map(layer -> layer.granted(grant)),
+        narrowing.stream()
+            .map(layer -> layer.granted(grant))
+            .filter(entries -> !entries.isEmpty()));
   }
 
   @Override
@@ -24,23 +54,22 @@ public record AuthorityValue(@Nullable String folder, List<PolicyValue> layers)
   }
 
   @Override
+  public List<String> entries(Grant grant) {
+    return granted(grant).flatMap(List::stream).distinct().toList();
+  }
+
+  @Override
+  public boolean allows(Grant grant, Predicate<String> covers) {
+    return granted(grant).allMatch(entries -> entries.stream().anyMatch(covers));
+  }
+
+  @Override
   public boolean allows(Secret secret) {
-    return layers.stream()
-        .map(layer -> layer.granted(Grant.SECRETS))
+    return granted(Grant.SECRETS)
         .allMatch(
             entries ->
                 entries.contains(secret.toString())
                     || (secret.source().equals("env")
                         && entries.stream().noneMatch(entry -> entry.startsWith("env:"))));
-  }
-
-  @Override
-  public List<String> entries(Grant grant) {
-    return layers.stream().flatMap(layer -> layer.granted(grant).stream()).distinct().toList();
-  }
-
-  @Override
-  public boolean allows(Grant grant, Predicate<String> covers) {
-    return layers.stream().allMatch(layer -> layer.granted(grant).stream().anyMatch(covers));
   }
 }

@@ -16,6 +16,7 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
@@ -47,15 +48,17 @@ public final class Examiner {
   /** Examines a call against the world as it is now. */
   public static Clearance examine(Request request, StepHandle handle) {
     RunSetup run = handle.read(RunState::setup);
-    List<PolicyValue> policies = handle.read(state -> run.policies(state.ceiling()));
-    return examine(request, policies, (tool, input) -> resolve(tool, input, run, policies));
+    AuthorityValue authority =
+        handle.read(state -> AuthorityValue.of(state, request.call().step(), state.ceiling()));
+    return examine(
+        request, authority.policies(), (tool, input) -> resolve(tool, input, run, authority));
   }
 
   public static Clearance examine(
       Request request, List<PolicyValue> policies, Resolution resolution) {
     Call call = request.call();
     ToolValue<?> tool = request.tool();
-    if (request.draw() != null) {
+    if (request.draw() != null && request.oversize() == null) {
       return new Clearance(call.input(), Ruling.ALLOWED, null, null, "");
     } else if (request.oversize() != null) {
       return refused(call.input(), SCHEMA, request.oversize());
@@ -142,17 +145,14 @@ public final class Examiner {
   }
 
   private static <I> JsonValue resolve(
-      ToolValue<I> tool, JsonValue input, RunSetup run, List<PolicyValue> policies)
-      throws Exception {
+      ToolValue<I> tool, JsonValue input, RunSetup run, Authority authority) throws Exception {
     Resolver<I> resolver = tool.resolver();
     if (resolver == null) {
       return input;
     }
     return Json.from(
         resolver.resolve(
-            tool.decode(input),
-            new AuthorityValue(run.workspace(), policies),
-            run.pins().find(tool.name()).orElse(JsonNull.NULL)));
+            tool.decode(input), authority, run.pins().find(tool.name()).orElse(JsonNull.NULL)));
   }
 
   private static <I> Ruling asks(ToolValue<I> tool, JsonValue input) {

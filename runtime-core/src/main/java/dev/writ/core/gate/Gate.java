@@ -1,5 +1,6 @@
 package dev.writ.core.gate;
 
+import dev.writ.core.document.Durations;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
@@ -8,7 +9,9 @@ import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.Call;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Ending;
+import dev.writ.core.state.Pauses;
 import dev.writ.core.state.Payloads;
+import dev.writ.core.state.Precedents;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
@@ -18,6 +21,7 @@ import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
@@ -29,7 +33,9 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolDescription;
 import java.security.SecureRandom;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -88,21 +94,19 @@ public final class Gate implements StepContext {
   public static Ending enter(String stepId, StepHandle handle, World world, Host host) {
     try {
       return new Gate(stepId, handle, world, host)
-          .execute(handle.read(state -> state.step(stepId).input()));
+          .execute(
+              handle.read(state -> state.step(stepId).input()),
+              handle.read(state -> state.step(stepId).pause()));
     } catch (Unwind unwind) {
       return unwind.ending();
     }
   }
 
-  private Ending execute(JsonValue input) {
+  private Ending execute(JsonValue input, Duration backoff) {
     Ending outcome;
     try {
-      StepValue<?> code = host.catalog().step(step.uses());
-      outcome =
-          new Ending.Returned(
-              code == null
-                  ? call(step.uses(), input)
-                  : world.masker().mask(Json.from(code.execute(input, this))));
+      sleep(backoff);
+      outcome = new Ending.Returned(executor(input));
     } catch (WritException e) {
       outcome = new Ending.Threw(world.masker().mask(e.failure()));
     } catch (Throwable e) {
@@ -120,6 +124,42 @@ public final class Gate implements StepContext {
     // An executor that swallowed the unwinding has no say.
     ending = ending == null ? outcome : ending;
     return ending;
+  }
+
+  private JsonValue executor(JsonValue input) throws Exception {
+    StepValue<?> code = host.catalog().step(step.uses());
+    return switch (step.uses()) {
+      case StepSpec.SLEEP -> intrinsic(Pauses.SLEEP, input, () -> JsonNull.NULL);
+      case StepSpec.SIGNAL ->
+          signal(
+              input
+                  .asObject()
+                  .with("answer", step.output() == null ? null : step.output().document()));
+      default ->
+          code == null
+              ? call(step.uses(), input)
+              : world.masker().mask(Json.from(code.execute(input, this)));
+    };
+  }
+
+  @Override
+  public void sleep(Duration time) {
+    if (time.toMillis() > 0) {
+      intrinsic(
+          Pauses.SLEEP,
+          Json.object().with("for", Durations.format(time.truncatedTo(ChronoUnit.MILLIS))),
+          () -> JsonNull.NULL);
+    }
+  }
+
+  @Override
+  public <T> T signal(Object prompt, Class<T> answer) {
+    return signal(Json.object().with("prompt", prompt).with("answer", Json.schema(answer)))
+        .as(answer);
+  }
+
+  private JsonValue signal(JsonObject input) {
+    return intrinsic(Pauses.SIGNAL, input, () -> Samples.of(Pauses.answer(input)));
   }
 
   @Override
@@ -181,8 +221,11 @@ public final class Gate implements StepContext {
   }
 
   private JsonValue draw(String name, Supplier<Object> source) {
-    return output(
-        pass(List.of(new Invocation(name, JsonObject.EMPTY)), () -> Json.from(source.get())));
+    return intrinsic(name, JsonObject.EMPTY, () -> Json.from(source.get()));
+  }
+
+  private JsonValue intrinsic(String name, JsonValue input, Supplier<JsonValue> draw) {
+    return output(pass(List.of(new Invocation(name, input)), draw));
   }
 
   private static JsonValue output(List<EffectState> one) {
@@ -245,17 +288,6 @@ public final class Gate implements StepContext {
       input = Json.object().with("omittedBytes", given.byteSize());
     }
     String digest = input.digest();
-    // It leaves out the call's key, so it holds for this write wherever it falls among the others.
-    String idempotencyKey =
-        Json.from(
-                List.of(
-                    run.tenant().name(),
-                    run.id().value(),
-                    stepId,
-                    name,
-                    digest,
-                    count(List.of(name, digest))))
-            .digest();
     Call call =
         new Call(
             stepId,
@@ -263,7 +295,7 @@ public final class Gate implements StepContext {
             name,
             input,
             digest,
-            idempotencyKey.substring(idempotencyKey.length() - 32));
+            Precedents.key(run, stepId, name, digest, count(List.of(name, digest))));
     Optional<Signature> signature = callable(name);
     return new Request(
         call,

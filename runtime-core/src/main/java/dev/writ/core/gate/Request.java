@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param signature null if the step may not call that tool, and for the clock and randomness
  * @param tool the code; null as above, and in a replay that was not given it
- * @param draw for the clock and randomness, which need no tool and no authority
+ * @param draw for what needs no tool and no authority: the time, a random value, or what a dry run
+ *     takes a timer or a signal to give
  * @param oversize why the input cannot be recorded, in which case the call holds a stand-in for it
  */
 public record Request(

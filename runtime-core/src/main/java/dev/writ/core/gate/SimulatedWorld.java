@@ -7,6 +7,7 @@ import dev.writ.core.json.Schema;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.Pauses;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
@@ -35,7 +36,9 @@ public record SimulatedWorld(StepHandle handle, Limits limits) implements World 
 
   private void settle(Request request) {
     if (request.draw() != null) {
-      handle.record(Effects.supplied(request.call(), request.draw().get(), false));
+      handle.record(
+          Effects.supplied(
+              request.call(), request.draw().get(), request.call().tool().equals(Pauses.SIGNAL)));
       return;
     }
     EffectState effect = handle.read(state -> state.effect(request.call()));

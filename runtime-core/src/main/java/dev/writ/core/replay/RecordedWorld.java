@@ -2,6 +2,7 @@ package dev.writ.core.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Examiner;
 import dev.writ.core.gate.Request;
 import dev.writ.core.gate.StepHandle;
@@ -95,7 +96,11 @@ final class RecordedWorld implements World, StepHandle {
 
   private Clearance examineAgain(Request request, Clearance then) {
     List<PolicyValue> policies =
-        state.setup().policies(recording.served(recorded.id(), request.call().key()).ceiling());
+        AuthorityValue.of(
+                state,
+                recorded.id(),
+                recording.served(recorded.id(), request.call().key()).ceiling())
+            .policies();
     String rule = then.ruling().rule();
     Signature signature = request.signature();
     if (signature != null && request.tool() == null) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.gate.Gate;
+import dev.writ.core.journal.Draft;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
@@ -12,6 +13,7 @@ import dev.writ.core.state.Decider;
 import dev.writ.core.state.Ending;
 import dev.writ.core.state.EventType;
 import dev.writ.core.state.Fields;
+import dev.writ.core.state.Nesting;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepEnd;
@@ -93,17 +95,7 @@ final class Replayer {
                 + " was not given, so its schema and its own conditions were not compared.");
       }
     }
-    RunState state =
-        new RunState(
-            new RunSetup(
-                then.tenant(),
-                then.id(),
-                then.mode(),
-                plan,
-                then.given(),
-                then.workspace(),
-                then.pins(),
-                then.ceiling()));
+    RunState state = new RunState(then.withPlan(plan));
     Optional<Difference> difference =
         Pinned.compare(then, state.setup()).or(() -> steps(state)).or(() -> end(state));
     Verdict verdict =
@@ -127,18 +119,20 @@ final class Replayer {
   }
 
   private Optional<Difference> steps(RunState state) {
-    Deque<StepState> queue = new ArrayDeque<>(recorded.begun());
+    Deque<StepState> queue = new ArrayDeque<>(recorded.steps().begun());
     // A step is put back when today's manifest makes it wait for one that was recorded later.
     for (int putBack = 0; putBack < queue.size(); ) {
       StepState then = queue.remove();
-      Optional<StepState> now = state.findStep(then.id()).filter(state.ready()::contains);
+      Optional<StepState> now =
+          state.steps().find(then.id()).filter(state.steps().ready()::contains);
       if (now.isEmpty()) {
         queue.add(then);
         putBack++;
         continue;
       }
       putBack = 0;
-      Optional<Difference> difference = step(state, then, now.get());
+      Optional<Difference> difference =
+          step(state, then, now.get()).or(() -> climb(state, now.get()));
       if (difference.isPresent()) {
         return difference;
       }
@@ -149,14 +143,38 @@ final class Replayer {
   }
 
   private Optional<Difference> step(RunState state, StepState then, StepState now) {
-    state.apply(StepStart.begin(state, now, limits));
+    state.apply(StepStart.begin(state, now, then.wasHalted(), limits));
     Optional<Difference> difference =
         DifferenceValue.between(now.id(), "uses", then.spec().uses(), now.spec().uses());
-    if (difference.isPresent() || now.isFinished() || !then.wasEntered()) {
-      return difference.or(() -> outcome(then, now));
+    if (now.isFinished() || !then.wasStarted()) {
+      return difference
+          .or(() -> outcome(then, now))
+          .or(() -> DifferenceValue.between(now.id(), "input", then.input(), now.input()));
     }
-    return DifferenceValue.between(now.id(), "input", then.input(), now.input())
-        .or(() -> execute(state, then, now));
+    return difference
+        .or(() -> DifferenceValue.between(now.id(), "nested", !then.isLeaf(), !now.isLeaf()))
+        .or(() -> DifferenceValue.between(now.id(), "input", then.input(), now.input()))
+        .or(() -> now.isLeaf() ? execute(state, then, now) : Optional.empty());
+  }
+
+  /** Lets this step and those around it repeat or end, as far as their children have finished. */
+  private Optional<Difference> climb(RunState state, StepState from) {
+    for (StepState now = from; now != null; now = now.owner().orElse(null)) {
+      if (now.isIdle()) {
+        StepState then = recorded.step(now.id());
+        Draft next = Nesting.next(state, now, limits);
+        boolean repeats = EventType.of(next) == EventType.STEP_REPEATING;
+        if (!repeats && recording.wasCutShort(then)) {
+          break;
+        }
+        state.apply(next);
+        Optional<Difference> difference = repeats ? Optional.empty() : outcome(then, now);
+        if (difference.isPresent()) {
+          return difference;
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   private Optional<Difference> execute(RunState state, StepState then, StepState now) {
@@ -212,8 +230,13 @@ final class Replayer {
 
   private Optional<Difference> end(RunState state) {
     Optional<Difference> added =
-        state.steps().stream()
-            .filter(step -> recorded.findStep(step.id()).isEmpty())
+        state.steps().all().stream()
+            .filter(
+                step ->
+                    recorded.steps().find(step.id()).isEmpty()
+                        && step.owner()
+                            .filter(owner -> recording.wasCutShort(recorded.step(owner.id())))
+                            .isEmpty())
             .findFirst()
             .flatMap(step -> DifferenceValue.between(step.id(), "uses", null, step.spec().uses()));
     if (added.isPresent() || !recorded.status().isFinished()) {
@@ -222,8 +245,12 @@ final class Replayer {
     recorded
         .cancellation()
         .ifPresent(why -> state.apply(EventType.CANCEL_REQUESTED.draft(Fields.error(why))));
-    // Every approval is closed by now, so the time decides nothing.
-    Decider.decide(state, Instant.EPOCH, limits).events().forEach(state::apply);
+    // Every wait is closed by now, so the time decides nothing.
+    List<Draft> next;
+    do {
+      next = Decider.decide(state, Instant.EPOCH, limits).events();
+      next.forEach(state::apply);
+    } while (!next.isEmpty() && recorded.cancellation().isPresent());
     return outcome(
             "",
             recorded.status().toString(),

@@ -57,7 +57,7 @@ public final class Vault {
    */
   public synchronized Map<Secret, Optional<Failure>> load(Authority authority) {
     if (!loaded) {
-      for (StepSpec step : plan.specs()) {
+      for (StepSpec step : plan.allSpecs()) {
         plan.toolsOf(step.uses())
             .forEach(
                 tool ->

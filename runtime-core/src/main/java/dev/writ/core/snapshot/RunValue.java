@@ -7,6 +7,7 @@ import dev.writ.core.state.EffectState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepState;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
@@ -43,6 +44,7 @@ public final class RunValue implements Run {
   private final List<EffectState> effects;
   private final List<Artifact> artifacts;
   private final Map<String, BigDecimal> spent;
+  private final List<RunId> successors;
   private final List<Link> links;
   private final @Nullable Awaiter awaiter;
 
@@ -64,6 +66,8 @@ public final class RunValue implements Run {
   private record StepRunValue(
       String id,
       RunStatus status,
+      int attempts,
+      boolean reused,
       Optional<JsonValue> output,
       Optional<Failure> failure,
       boolean simulated,
@@ -85,28 +89,45 @@ public final class RunValue implements Run {
                     new WaitValue(
                         wait.id(),
                         wait.kind(),
-                        wait.step(),
+                        StepState.withoutAttempt(wait.step()),
                         Optional.ofNullable(wait.call()).map(state::effect),
                         wait.reason(),
                         Optional.ofNullable(wait.expires())))
             .toList();
     this.steps =
-        state.begun().stream()
-            .<StepRun>map(
-                step ->
-                    new StepRunValue(
-                        step.id(),
-                        step.status().orElseThrow(),
-                        step.output(),
-                        step.failure(),
-                        step.simulated(),
-                        step.note()))
-            .toList();
+        state.steps().begun().stream().filter(step -> !step.isAttempt()).map(this::view).toList();
+    this.successors = state.successors();
     this.effects = state.effects();
     this.artifacts = List.copyOf(state.artifacts());
     this.spent = state.spending().spent();
     this.links = List.copyOf(history.links());
     this.awaiter = awaiter;
+  }
+
+  private StepRun view(StepState step) {
+    // A step with children is running for as long as it is open, even while all of them wait.
+    RunStatus own =
+        !step.isFinished() && status == RunStatus.WAITING ? status : step.status().orElseThrow();
+    int attempts = (int) step.attempts().stream().filter(StepState::wasStarted).count();
+    return new StepRunValue(
+        step.id(),
+        own,
+        attempts,
+        step.wasReused(),
+        step.output(),
+        step.failure(),
+        step.simulated(),
+        step.note());
+  }
+
+  @Override
+  public Optional<RunId> source() {
+    return setup.lineage().source();
+  }
+
+  @Override
+  public List<RunId> successors() {
+    return successors;
   }
 
   @Override

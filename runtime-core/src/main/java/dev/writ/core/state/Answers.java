@@ -1,10 +1,15 @@
 package dev.writ.core.state;
 
 import dev.writ.core.journal.Draft;
+import dev.writ.core.json.Violation;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
 import dev.writ.run.Wait;
 import java.time.Instant;
@@ -56,19 +61,47 @@ public final class Answers {
   public static List<Draft> expire(RunState state, Instant now) {
     return state.waits.expired(now).stream()
         .map(
-            wait ->
-                EventType.APPROVAL_EXPIRED.draft(
-                    wait.about(),
-                    Fields.error(
-                            new Failure(
-                                ErrorCode.APPROVAL_EXPIRED,
-                                "Nobody approved the call to "
-                                    + wait.about().tool()
-                                    + " by "
-                                    + wait.expires()
-                                    + "."))
-                        .with("wait", wait.id())))
+            wait -> {
+              JsonObject data = Json.object().with("wait", wait.id());
+              if (wait.kind().equals(Wait.Kind.TIMER)) {
+                return EventType.TIMER_FIRED.draft(
+                    wait.about(), data.with("output", JsonNull.NULL));
+              } else if (wait.kind().equals(Wait.Kind.SIGNAL)) {
+                return Effects.refused(
+                    state.effect(wait.about()),
+                    new Failure(ErrorCode.TIMEOUT, "No signal came by " + wait.expires() + "."));
+              }
+              Failure why =
+                  new Failure(
+                      ErrorCode.APPROVAL_EXPIRED,
+                      "Nobody approved the call to "
+                          + wait.about().tool()
+                          + " by "
+                          + wait.expires()
+                          + ".");
+              return EventType.APPROVAL_EXPIRED.draft(
+                  wait.about(), Fields.error(why).with("wait", wait.id()));
+            })
         .toList();
+  }
+
+  public static List<Draft> signal(
+      RunState state, String id, JsonValue answer, Actor actor, Limits limits) {
+    WaitState wait = find(state, id, Wait.Kind.SIGNAL);
+    List<Violation> violations =
+        Pauses.answer(wait.about().input()).check(Payloads.within(limits, "The answer", answer));
+    if (!violations.isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "The answer does not fit what step "
+              + wait.step()
+              + " waits for: "
+              + Violation.describe(violations));
+    }
+    return List.of(
+        EventType.SIGNAL_RECEIVED.draft(
+            wait.about(),
+            actor.addTo(Json.object().with("wait", wait.id()).with("output", answer))));
   }
 
   public static List<Draft> cancel(RunState state, Actor actor) {

@@ -1,5 +1,7 @@
 package dev.writ.core.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
@@ -53,6 +55,18 @@ public record Charge(Map<String, BigDecimal> amounts, Set<String> estimated) {
         Map.copyOf(merged),
         Stream.concat(stillGuessed, other.estimated.stream())
             .collect(Collectors.toUnmodifiableSet()));
+  }
+
+  /**
+   * The larger amount of each counter: a dispatch that was cut off has used at least what it named.
+   */
+  Charge atLeast(Charge other) {
+    return overriddenBy(
+        other.only(
+            counter ->
+                requireNonNull(other.amounts.get(counter))
+                        .compareTo(amounts.getOrDefault(counter, BigDecimal.ZERO))
+                    > 0));
   }
 
   Charge callsOnly() {

@@ -1,23 +1,16 @@
 package dev.writ.core.state;
 
-import dev.writ.core.expr.Template;
 import dev.writ.core.journal.Draft;
-import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /** Decides what a run does next, from its state alone. */
 public final class Decider {
@@ -40,85 +33,75 @@ public final class Decider {
         : proceed(state, limits);
   }
 
+  /** From the leaves up to the run. */
   private static Decision cancel(RunState state, Failure why) {
-    if (!state.waiting.isEmpty()) {
-      return Decision.record(StepEnd.cancel(state, state.waiting.first(), why));
-    } else if (!state.running.isEmpty()) {
-      return new Decision(List.of(), List.of(), List.copyOf(state.running));
+    StepTree steps = state.steps;
+    if (!steps.waiting.isEmpty()) {
+      return Decision.record(StepEnd.cancel(state, steps.waiting.first(), why));
+    } else if (!steps.running.isEmpty()) {
+      return new Decision(List.of(), List.of(), List.copyOf(steps.running), false);
+    } else if (!steps.open.isEmpty()) {
+      return Decision.record(StepEnd.cancel(state, steps.open.last(), why));
     }
     return Decision.record(List.of(EventType.RUN_CANCELLED.draft(Fields.error(why))));
   }
 
   private static Decision proceed(RunState state, Limits limits) {
-    if (state.running.size() < state.setup().plan().concurrency()) {
-      if (!state.woken.isEmpty()) {
+    StepTree steps = state.steps;
+    if (!steps.idle.isEmpty()) {
+      return Decision.record(List.of(Nesting.next(state, steps.idle.first(), limits)));
+    } else if (steps.running.size() < state.setup().plan().concurrency()) {
+      if (!steps.woken.isEmpty()) {
         return Decision.record(
-            List.of(EventType.STEP_RESUMED.draft(state.woken.iterator().next(), JsonObject.EMPTY)));
+            List.of(EventType.STEP_RESUMED.draft(steps.woken.iterator().next(), JsonObject.EMPTY)));
       } else if (state.canBegin()) {
-        StepState next = state.ready.first();
-        return Decision.record(
-            List.of(
-                state
-                    .spending()
-                    .stepShortfall()
-                    .map(lack -> state.spending().exhaust(lack, next.id()))
-                    .orElseGet(() -> StepStart.begin(state, next, limits))));
+        return Decision.record(List.of(begin(state, steps.ready.first(), limits)));
       }
     }
-    if (!state.failed.isEmpty()) {
-      // Nobody should be asked to approve a call for a run that is lost. A doubt still needs its
-      // answer.
-      for (StepState step : state.waiting) {
-        if (!state.woken.contains(step)
-            && step.effects.values().stream().noneMatch(EffectState::isUnresolved)) {
-          Failure why =
-              new Failure(ErrorCode.CANCELLED, "Step " + state.failed.first().id() + " failed.");
-          return Decision.record(StepEnd.cancel(state, step, why));
-        }
+    // Nobody should be asked to approve a call for a flow that is lost. A doubt still needs its
+    // answer.
+    for (StepState step : steps.anyHalted ? steps.waiting : List.<StepState>of()) {
+      if (step.isHalted()
+          && !steps.woken.contains(step)
+          && step.effects.values().stream().noneMatch(EffectState::isUnresolved)) {
+        return Decision.record(StepEnd.cancel(state, step, StepEnd.HALTED));
       }
     }
-    if (state.running.isEmpty()
-        && state.waiting.isEmpty()
-        && (state.ready.isEmpty() || !state.failed.isEmpty())) {
-      return Decision.record(List.of(finish(state, limits)));
+    if (steps.root.unfinished > 0) {
+      return new Decision(List.of(), List.copyOf(steps.running), List.of(), false);
     }
-    return new Decision(List.of(), List.copyOf(state.running), List.of());
+    Draft end = finish(state, limits);
+    return new Decision(
+        List.of(end),
+        List.of(),
+        List.of(),
+        EventType.of(end) == EventType.RUN_FAILED && state.setup().plan().compensatesOnFailure());
   }
 
-  /** Of several failures the first in the plan is the run's, whichever came first in time. */
+  private static Draft begin(RunState state, StepState step, Limits limits) {
+    Draft event = StepStart.begin(state, step, step.isHalted(), limits);
+    return state
+        .spending()
+        .stepShortfall()
+        .filter(lack -> Spending.counts(step, event))
+        .map(lack -> state.spending().exhaust(lack, step.id()))
+        .orElse(event);
+  }
+
   private static Draft finish(RunState state, Limits limits) {
-    if (!state.failed.isEmpty()) {
-      StepState step = state.failed.first();
-      Failure failure = step.failure().orElseThrow();
-      return EventType.RUN_FAILED.draft(
-          Fields.error(
-              new Failure(failure.code(), "Step " + step.id() + ": " + failure.message())));
+    Optional<Failure> failure = state.steps.root.failure();
+    if (failure.isPresent()) {
+      return EventType.RUN_FAILED.draft(Fields.error(failure.get()));
     }
-    Map<String, JsonValue> outputs = new HashMap<>();
-    List<String> simulated = new ArrayList<>();
-    long bytesLeft = limits.payloadBytes();
-    for (Map.Entry<String, Template> output :
-        new TreeMap<>(state.setup().plan().outputTemplates()).entrySet()) {
-      boolean tainted = StepStart.readsSimulated(state, output.getValue().steps());
-      JsonValue value = JsonNull.NULL;
-      try {
-        value = Payloads.within(limits, "Its value", output.getValue().render(state, bytesLeft));
-      } catch (WritException e) {
-        if (!tainted) {
-          return EventType.RUN_FAILED.draft(
-              Fields.error(
-                  new Failure(e.code(), "Output " + output.getKey() + ": " + e.getMessage())));
-        }
-      }
-      bytesLeft -= value.byteSize();
-      outputs.put(output.getKey(), value);
-      if (tainted) {
-        simulated.add(output.getKey());
-      }
+    try {
+      List<String> simulated = new ArrayList<>();
+      JsonObject outputs = state.steps.rootFrame.outputs(limits, simulated);
+      return EventType.RUN_SUCCEEDED.draft(
+          Json.object()
+              .with("outputs", outputs)
+              .with("simulated", simulated.isEmpty() ? null : simulated));
+    } catch (WritException e) {
+      return EventType.RUN_FAILED.draft(Fields.error(e.failure()));
     }
-    return EventType.RUN_SUCCEEDED.draft(
-        Json.object()
-            .with("outputs", outputs)
-            .with("simulated", simulated.isEmpty() ? null : simulated));
   }
 }

@@ -9,9 +9,11 @@ import java.util.List;
  *
  * @param enter the steps that should be executing
  * @param stop the steps that should no longer be
+ * @param compensate whether the run's compensation must exist before the events end the run
  */
-public record Decision(List<Draft> events, List<StepState> enter, List<StepState> stop) {
+public record Decision(
+    List<Draft> events, List<StepState> enter, List<StepState> stop, boolean compensate) {
   static Decision record(List<Draft> events) {
-    return new Decision(events, List.of(), List.of());
+    return new Decision(events, List.of(), List.of(), false);
   }
 }

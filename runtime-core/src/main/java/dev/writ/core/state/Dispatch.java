@@ -34,8 +34,13 @@ public record Dispatch(
     return new Dispatch(process, next, reason, reserved, now);
   }
 
-  Dispatch lost(boolean ended, String why) {
+  Dispatch lost(JsonObject data) {
+    Charge now = data.find("charged").isPresent() ? Charge.of(data, "charged") : charged;
     return new Dispatch(
-        process, ended ? Fate.ENDED : Fate.UNKNOWN, why, reserved, charged.guessed());
+        process,
+        Fields.flag(data, "ended") ? Fate.ENDED : Fate.UNKNOWN,
+        data.get("reason").asText(),
+        reserved,
+        now.guessed());
   }
 }

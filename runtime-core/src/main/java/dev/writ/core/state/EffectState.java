@@ -44,7 +44,7 @@ public record EffectState(
   public enum Phase {
     /** Known not to have happened, and free to go on to an approval or a dispatch. */
     OPEN,
-    /** Waits for an approval. */
+    /** Waits for an approval, a timer or a signal. */
     ASKED,
     /** Its intent is recorded and its outcome is not. */
     SENT,
@@ -89,7 +89,8 @@ public record EffectState(
   EffectState after(EventType type, Draft event) {
     JsonObject data = event.data();
     return switch (type) {
-      case APPROVAL_REQUESTED -> from(event, Phase.OPEN).in(Phase.ASKED, data.get("wait").asText());
+      case APPROVAL_REQUESTED, TIMER_SET, SIGNAL_REQUESTED ->
+          from(event, Phase.OPEN).in(Phase.ASKED, data.get("wait").asText());
       case APPROVAL_GRANTED ->
           new EffectState(
               call,
@@ -101,7 +102,7 @@ public record EffectState(
               tries,
               "",
               null);
-      case APPROVAL_DENIED, APPROVAL_EXPIRED, APPROVAL_VOIDED ->
+      case TIMER_FIRED, SIGNAL_RECEIVED, APPROVAL_DENIED, APPROVAL_EXPIRED, APPROVAL_VOIDED ->
           from(event, Phase.ASKED).settled(data);
       case EFFECT_INTENT -> intended(event);
       case EFFECT_SUCCEEDED, EFFECT_FAILED -> reported(data).settled(data);
@@ -163,10 +164,7 @@ public record EffectState(
   }
 
   private EffectState lost(JsonObject data) {
-    EffectState marked =
-        with(
-            data,
-            dispatch -> dispatch.lost(Fields.flag(data, "ended"), data.get("reason").asText()));
+    EffectState marked = with(data, dispatch -> dispatch.lost(data));
     return phase == Phase.SENT && data.get("dispatch").asLong() == sent.size()
         ? marked.in(Phase.LOST, "")
         : marked;
@@ -239,7 +237,7 @@ public record EffectState(
 
   @Override
   public String step() {
-    return call.step();
+    return StepState.withoutAttempt(call.step());
   }
 
   @Override
@@ -289,6 +287,6 @@ public record EffectState(
 
   @Override
   public String toString() {
-    return call.key() + " in step " + call.step();
+    return call.key() + " in step " + step();
   }
 }

@@ -132,7 +132,9 @@ public final class Effects {
       return Optional.empty();
     } else if (report instanceof Report.Succeeded success) {
       List<String> parents =
-          success.artifacts().isEmpty() ? List.of() : state.step(effect.step()).nearestArtifacts();
+          success.artifacts().isEmpty()
+              ? List.of()
+              : state.step(effect.call().step()).nearestArtifacts();
       List<JsonObject> artifacts =
           success.artifacts().stream()
               .map(artifact -> artifact.toJson().with("parents", parents))
@@ -148,9 +150,13 @@ public final class Effects {
     }
     Report.Lost lost = (Report.Lost) report;
     boolean news = fate == Dispatch.Fate.PENDING || (fate == Dispatch.Fate.UNKNOWN && lost.ended());
-    return news
-        ? Optional.of(lost(effect, dispatch, lost.ended(), lost.reason()))
-        : Optional.empty();
+    Charge held = effect.sent().get(dispatch - 1).charged();
+    Charge known = held.atLeast(lost.charge());
+    Draft event = lost(effect, dispatch, lost.ended(), lost.reason());
+    if (fate == Dispatch.Fate.RECONCILED || known.amounts().equals(held.amounts())) {
+      return news ? Optional.of(event) : Optional.empty();
+    }
+    return Optional.of(new Draft(event.type(), event.step(), known.addTo(event.data(), "charged")));
   }
 
   /** That one dispatch of a write failed says nothing about another whose outcome is unknown. */
@@ -167,7 +173,8 @@ public final class Effects {
           new Report.Lost(
               "Another dispatch has no known outcome, and this one failed: "
                   + failed.failure().message(),
-              true));
+              true,
+              Charge.NOTHING));
     }
     return Optional.of(
         EventType.EFFECT_FAILED.draft(

@@ -40,7 +40,7 @@ public final class History {
     if (state == null) {
       state = new RunState(RunSetup.of(link.event(), plans));
     } else {
-      state.spending().tick(link.event(), !state.running.isEmpty());
+      state.spending().tick(link.event(), !state.steps.running.isEmpty());
       state.apply(link.event().draft());
     }
   }

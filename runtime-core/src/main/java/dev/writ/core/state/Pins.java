@@ -3,6 +3,7 @@ package dev.writ.core.state;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.json.Change;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -54,7 +55,7 @@ public final class Pins {
 
   /** Marks that nothing was executing since the last event, though steps were left running. */
   public static List<Draft> recovered(RunState state) {
-    return state.running.isEmpty() || state.status() != RunStatus.RUNNING
+    return state.steps.running.isEmpty() || state.status() != RunStatus.RUNNING
         ? List.of()
         : List.of(EventType.RUN_RECOVERED.draft(JsonObject.EMPTY));
   }
@@ -64,11 +65,18 @@ public final class Pins {
   }
 
   /** Only what unfinished steps use matters, so retiring a tool strands no run that is past it. */
-  private static Optional<Failure> mismatch(RunState state, Map<String, Signature> registered) {
+  public static Optional<Failure> mismatch(RunState state, Map<String, Signature> registered) {
     Map<String, Signature> pinned = state.setup().plan().signatures();
-    return state.steps().stream()
-        .filter(step -> !step.isFinished())
-        .map(step -> step.spec.uses())
+    return state.steps().all().stream()
+        .filter(
+            step ->
+                !step.isFinished()
+                    && step.level == StepState.Level.WHOLE
+                    && state.setup().lineage().reused(step.id()).isEmpty())
+        .map(step -> step.spec)
+        .map(spec -> spec.flow() == null ? List.of(spec) : spec.flow().allSpecs())
+        .flatMap(List::stream)
+        .map(StepSpec::uses)
         .distinct()
         .map(pinned::get)
         .filter(Objects::nonNull)

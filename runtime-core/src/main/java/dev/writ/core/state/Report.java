@@ -17,5 +17,5 @@ public sealed interface Report {
   record Failed(Failure failure, boolean mayHaveChanged, Charge charge) implements Report {}
 
   /** Its outcome is unknown. Unless it has ended, it may yet take effect. */
-  record Lost(String reason, boolean ended) implements Report {}
+  record Lost(String reason, boolean ended, Charge charge) implements Report {}
 }

@@ -36,7 +36,8 @@ public record RunSetup(
     JsonObject given,
     @Nullable String workspace,
     JsonObject pins,
-    @Nullable PolicyValue ceiling) {
+    @Nullable PolicyValue ceiling,
+    Lineage lineage) {
   /** The meaning of the events. A run keeps the semantics that it started with. */
   private static final int FORMAT = 1;
 
@@ -51,6 +52,7 @@ public record RunSetup(
             .with("workspace", workspace)
             .with("pins", pins.members().isEmpty() ? null : pins)
             .with("ceiling", ceiling == null ? null : ceiling.toJson())
+            .with("lineage", lineage.toJson())
             .with("environment", environment));
   }
 
@@ -76,13 +78,22 @@ public record RunSetup(
         data.get("inputs").asObject(),
         data.find("workspace").map(JsonValue::asText).orElse(null),
         data.find("pins").orElse(JsonObject.EMPTY).asObject(),
-        ceilingIn(data));
+        ceilingIn(data),
+        data.find("lineage").map(lineage -> new Lineage(lineage.asObject())).orElse(Lineage.NONE));
   }
 
   static @Nullable PolicyValue ceilingIn(JsonObject data) {
     return data.find("ceiling")
         .map(ceiling -> PolicyValue.fromJson(ceiling.asObject()))
         .orElse(null);
+  }
+
+  public RunSetup withPlan(PlanValue other) {
+    return new RunSetup(tenant, id, mode, other, given, workspace, pins, ceiling, lineage);
+  }
+
+  public RunSetup withPins(JsonObject fixed) {
+    return new RunSetup(tenant, id, mode, plan, given, workspace, fixed, ceiling, lineage);
   }
 
   /** The inputs with the plan's defaults. They were checked when the run started. */

@@ -37,6 +37,8 @@ public final class Spending {
           EventType.CEILING_CHANGED,
           EventType.CANCEL_REQUESTED,
           EventType.BUDGET_RAISED,
+          EventType.TIMER_FIRED,
+          EventType.SIGNAL_RECEIVED,
           EventType.APPROVAL_GRANTED,
           EventType.APPROVAL_DENIED,
           EventType.APPROVAL_EXPIRED,
@@ -73,6 +75,13 @@ public final class Spending {
     return lastEvent == null
         ? BigDecimal.ZERO
         : BigDecimal.valueOf(Math.max(0, Duration.between(lastEvent, time).toMillis()), 3);
+  }
+
+  /**
+   * Whether a step's first event counts against the budget. A skip does not, nor a step's attempts.
+   */
+  static boolean counts(StepState step, Draft first) {
+    return !step.isAttempt() && EventType.of(first) != EventType.STEP_SKIPPED;
   }
 
   void stepBegun() {

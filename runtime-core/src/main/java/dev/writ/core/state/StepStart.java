@@ -1,5 +1,8 @@
 package dev.writ.core.state;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.plan.StepSpec;
@@ -7,75 +10,232 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonBoolean;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
-import java.util.Set;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Decides how a step whose needs are finished begins: it is skipped, computed here, or started. */
+/**
+ * Decides how a step whose needs are finished begins: it is skipped, computed here, reused, or
+ * started.
+ */
 public final class StepStart {
   private final RunState state;
   private final StepState step;
-  private JsonObject data = JsonObject.EMPTY;
-  private Taint taint = Taint.NONE;
+  private final StepSpec spec;
+  private final Limits limits;
+  private final StepEvent event;
 
-  private StepStart(RunState state, StepState step) {
+  private StepStart(RunState state, StepState step, Limits limits) {
     this.state = state;
     this.step = step;
+    this.spec = step.spec;
+    this.limits = limits;
+    this.event = new StepEvent(state, step, limits);
   }
 
-  public static Draft begin(RunState state, StepState step, Limits limits) {
-    StepStart start = new StepStart(state, step);
+  /**
+   * The step's first event.
+   *
+   * @param halted whether a failure came first. That is a matter of timing, so replay says it
+   *     itself.
+   */
+  public static Draft begin(RunState state, StepState step, boolean halted, Limits limits) {
+    StepStart start = new StepStart(state, step, limits);
+    if (halted) {
+      return start
+          .event
+          .with("halted", true)
+          .with("note", StepEnd.HALTED.message())
+          .draft(EventType.STEP_SKIPPED);
+    }
+    return start.event.decide(
+        () ->
+            start
+                .reasonToSkip()
+                .map(why -> start.event.with("note", why).draft(EventType.STEP_SKIPPED))
+                .orElseGet(start::begin));
+  }
+
+  private Optional<String> reasonToSkip() {
+    step.owner().ifPresent(owner -> event.taint(true, owner.taint));
+    if (step.level != StepState.Level.WHOLE) {
+      return Optional.empty();
+    }
+    event.taint(step.needs.stream().anyMatch(need -> need.taint == Taint.BRANCH), Taint.BRANCH);
+    List<String> obstacles = step.needs.stream().flatMap(need -> obstacle(need).stream()).toList();
+    boolean joins =
+        switch (spec.join()) {
+          case ALL -> obstacles.isEmpty();
+          case ANY -> obstacles.isEmpty() || obstacles.size() < step.needs.size();
+          case ALWAYS -> true;
+        };
+    Expression when = spec.when();
+    return !joins
+        ? Optional.of(obstacles.get(0))
+        : when == null || holds(when)
+            ? Optional.empty()
+            : Optional.of("Its condition is false: " + when.text());
+  }
+
+  private Optional<String> obstacle(StepState need) {
+    StepSpec.Route route = need.spec.route();
+    if (need.status != RunStatus.SUCCEEDED) {
+      return Optional.of(
+          "It needs "
+              + need.id()
+              + ", which "
+              + (need.status == RunStatus.FAILED ? "failed." : "was " + need.status + "."));
+    } else if (route == null
+        || !(need.output instanceof JsonObject chosen)
+        || Fields.texts(chosen, "to").contains(spec.id())) {
+      return Optional.empty();
+    }
+    boolean isDestination =
+        Stream.concat(route.cases().values().stream(), Stream.ofNullable(route.otherwise()))
+            .anyMatch(steps -> steps.contains(spec.id()));
+    return isDestination
+        ? Optional.of("Route " + need.id() + " went elsewhere.")
+        : Optional.empty();
+  }
+
+  private boolean holds(Expression when) {
     try {
-      return start.begin(limits);
+      return event.evaluate("when", when, JsonObject.EMPTY, true).asBoolean();
     } catch (WritException e) {
-      return StepEnd.failed(state, step, start.data, start.taint, e.failure());
+      if (!event.isTainted()) {
+        throw e;
+      }
+      event.with("note", "Its condition was taken as true. " + e.getMessage());
+      return true;
     }
   }
 
-  private Draft begin(Limits limits) {
-    if (step.needs.stream().anyMatch(need -> need.taint == Taint.BRANCH)) {
-      taint = Taint.BRANCH;
-    }
-    for (StepState need : step.needs) {
-      if (need.status == RunStatus.SKIPPED) {
-        return skip("It needs " + need.id() + ", which was skipped.");
-      }
-    }
-    Expression when = step.spec.when();
-    if (when != null && !holds(when, limits)) {
-      return skip("Its condition is false: " + when.text());
-    }
-    taint = taint.and(readsSimulated(state, step.spec.with().steps()) ? Taint.VALUE : Taint.NONE);
-    JsonValue input =
-        Payloads.within(
-            limits, "The step's input", step.spec.with().render(state, limits.payloadBytes()));
-    return switch (step.spec.uses()) {
-      case StepSpec.VALUE -> succeed(input, limits);
-      case StepSpec.ASSERT -> succeed(asserted(input.asObject()), limits);
-      default ->
-          EventType.STEP_STARTED.draft(
-              step, taint.mark(data.with("uses", step.spec.uses()).with("input", input)));
+  private Draft begin() {
+    return switch (step.role()) {
+      case EACH -> start(items(requireNonNull(spec.each())));
+      case LOOP ->
+          start(
+              Optional.ofNullable(requireNonNull(spec.loop()).initial())
+                  .map(
+                      initial ->
+                          event.render("The loop's initial value", initial, JsonObject.EMPTY))
+                  .orElse(null));
+      case FLOW -> start(requireNonNull(spec.flow()).bind(input().asObject()));
+      case RETRY, LEAF ->
+          switch (spec.uses()) {
+            case StepSpec.VALUE -> event.succeeded(input());
+            case StepSpec.ASSERT -> event.succeeded(asserted(input().asObject()));
+            case StepSpec.ROUTE -> event.succeeded(routed(requireNonNull(spec.route())));
+            default -> {
+              JsonValue input = input();
+              yield state
+                  .setup()
+                  .lineage()
+                  .reused(step.id())
+                  .map(earlier -> reuse(input, earlier))
+                  .orElseGet(() -> start(input));
+            }
+          };
     };
   }
 
-  private boolean holds(Expression when, Limits limits) {
-    JsonValue from = Payloads.within(limits, "What the condition reads", when.reads(state));
-    boolean guess = readsSimulated(state, when.steps());
-    taint = guess ? Taint.BRANCH : taint;
-    boolean result = true;
-    try {
-      result = when.test(state);
-    } catch (WritException e) {
-      if (!guess) {
-        throw e;
-      }
-      data = data.with("note", "Its condition was taken as true. " + e.getMessage());
+  private JsonValue input() {
+    if (step.isAttempt()) {
+      return step.owner().orElseThrow().input();
     }
-    data = data.with("when", Json.object().with("result", result).with("from", from));
-    return result;
+    return state
+        .setup()
+        .lineage()
+        .undo(step.id())
+        .map(Undo::arguments)
+        .orElseGet(() -> event.render("The step's input", spec.with(), JsonObject.EMPTY));
+  }
+
+  private Draft start(@Nullable JsonValue input) {
+    return event.with("uses", spec.uses()).with("input", input).draft(EventType.STEP_STARTED);
+  }
+
+  private Draft reuse(JsonValue input, Lineage.Reused earlier) {
+    event.taint(earlier.simulated(), Taint.VALUE);
+    return event
+        .with("reused", true)
+        .with("input", input)
+        .with("artifacts", earlier.artifacts().isEmpty() ? null : earlier.artifacts())
+        .succeeded(earlier.output());
+  }
+
+  /** A longer list fails the step. Cutting it would drop work without a trace. */
+  private JsonValue items(StepSpec.Each each) {
+    JsonValue given = event.render("The step's items", each.items(), JsonObject.EMPTY);
+    Map<String, JsonValue> axes =
+        each.matrix() ? given.asObject().members() : Map.of("items", given);
+    BigInteger count = BigInteger.ONE;
+    for (Map.Entry<String, JsonValue> axis : axes.entrySet()) {
+      if (!(axis.getValue() instanceof JsonArray list)) {
+        throw new WritException(
+            ErrorCode.EXPRESSION_FAILED,
+            "'" + axis.getKey() + "' must be a list, and is " + axis.getValue().type() + ".");
+      }
+      count = count.multiply(BigInteger.valueOf(list.items().size()));
+    }
+    if (count.compareTo(BigInteger.valueOf(each.maxItems())) > 0) {
+      throw new WritException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "There are "
+              + count
+              + " items, and maxItems is "
+              + each.maxItems()
+              + ". None was begun. Raise maxItems.");
+    } else if (!each.matrix()) {
+      return given;
+    }
+    List<JsonObject> combinations = count.signum() == 0 ? List.of() : List.of(JsonObject.EMPTY);
+    for (Map.Entry<String, JsonValue> axis : axes.entrySet()) {
+      combinations =
+          combinations.stream()
+              .flatMap(
+                  partial ->
+                      axis.getValue().asList().stream()
+                          .map(value -> partial.with(axis.getKey(), value)))
+              .toList();
+    }
+    return Payloads.within(limits, "The step's items", JsonArray.of(combinations));
+  }
+
+  private JsonValue routed(StepSpec.Route route) {
+    JsonValue value = event.evaluate("route", route.on(), JsonObject.EMPTY, false);
+    if (value.depth() > 0 || value == JsonNull.NULL) {
+      throw new WritException(
+          ErrorCode.EXPRESSION_FAILED,
+          "A route selects on text, a boolean or a number, and '"
+              + route.on().text()
+              + "' is "
+              + value.type()
+              + ".");
+    }
+    String text = value instanceof JsonString string ? string.value() : value.toString();
+    List<String> to = route.cases().containsKey(text) ? route.cases().get(text) : route.otherwise();
+    if (to == null) {
+      throw new WritException(
+          ErrorCode.EXPRESSION_FAILED,
+          "The route has no case for '"
+              + Names.brief(text)
+              + "' and no default. Its cases are "
+              + new TreeSet<>(route.cases().keySet())
+              + ".");
+    }
+    return Json.object().with("value", value).with("to", to);
   }
 
   private static JsonValue asserted(JsonObject input) {
@@ -92,22 +252,5 @@ public final class StepStart {
       throw new WritException(ErrorCode.ASSERTION_FAILED, message);
     }
     return that;
-  }
-
-  private Draft succeed(JsonValue output, Limits limits) {
-    return EventType.STEP_SUCCEEDED.draft(
-        step,
-        taint.mark(
-            data.with(
-                "output",
-                Payloads.output(limits, "The step's output", output, step.spec.output()))));
-  }
-
-  private Draft skip(String why) {
-    return EventType.STEP_SKIPPED.draft(step, taint.mark(data.with("note", why)));
-  }
-
-  static boolean readsSimulated(RunState state, Set<String> steps) {
-    return steps.stream().anyMatch(id -> state.step(id).simulated());
   }
 }

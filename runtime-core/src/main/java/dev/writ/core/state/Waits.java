@@ -35,7 +35,12 @@ final class Waits {
       return;
     }
     Wait.Kind kind =
-        after.phase() == EffectState.Phase.ASKED ? Wait.Kind.APPROVAL : Wait.Kind.IN_DOUBT;
+        switch (EventType.of(event)) {
+          case APPROVAL_REQUESTED -> Wait.Kind.APPROVAL;
+          case TIMER_SET -> Wait.Kind.TIMER;
+          case SIGNAL_REQUESTED -> Wait.Kind.SIGNAL;
+          default -> Wait.Kind.IN_DOUBT;
+        };
     Instant expires =
         event.data().find("expires").map(time -> Instant.parse(time.asText())).orElse(null);
     open(

@@ -13,6 +13,7 @@ import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record StepValue<I>(
     String name,
     String version,
+    String description,
     InputType<I> input,
     Schema output,
     StepExecutor<I> executor,
@@ -33,6 +35,7 @@ public record StepValue<I>(
   public static <I> StepValue<I> of(String name, Class<I> type, StepExecutor<I> executor) {
     return new StepValue<>(
         Catalog.checkName(name),
+        "",
         "",
         InputType.of(type, null),
         Schema.trusted(JsonObject.EMPTY),
@@ -51,7 +54,7 @@ public record StepValue<I>(
         List.of(),
         false,
         callable.stream().sorted().distinct().toList(),
-        Signature.About.NOTHING);
+        new Signature.About(description, "", Set.of()));
   }
 
   public @Nullable Object execute(JsonValue value, StepContext context) throws Exception {
@@ -63,6 +66,7 @@ public record StepValue<I>(
     return new StepValue<>(
         name,
         version,
+        description,
         input,
         output,
         executor,
@@ -73,7 +77,14 @@ public record StepValue<I>(
   @Override
   public Step<I> version(String next) {
     return new StepValue<>(
-        name, requireNonNull(next, "version"), input, output, executor, callable, parts);
+        name,
+        requireNonNull(next, "version"),
+        description,
+        input,
+        output,
+        executor,
+        callable,
+        parts);
   }
 
   @Override

@@ -1,0 +1,48 @@
+package dev.writ;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What a {@link Derivation} would do, and why. Making one has no effect. Immutable. */
+public interface Preview {
+  /** One item for each step, in order, and one for each thing that blocks the derivation. */
+  List<Item> items();
+
+  /** Whether deriving would be refused. There is no way to force it. */
+  default boolean isBlocked() {
+    return items().stream().anyMatch(item -> item.action() == Action.BLOCK);
+  }
+
+  /** What happens to a step. */
+  enum Action {
+    /** Its recorded output is taken as it is. */
+    REUSE,
+    /** It is executed, if the run gets that far. */
+    EXECUTE,
+    /** Its inverse is executed. */
+    COMPENSATE,
+    /** Nothing is done. */
+    SKIP,
+    /** It prevents the derivation. */
+    BLOCK;
+
+    /** The name on the command line. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** A decision about a step, or about the source as a whole. */
+  interface Item {
+    /** The step's path. */
+    Optional<String> step();
+
+    /** What happens. */
+    Action action();
+
+    /** Why. */
+    String reason();
+  }
+}

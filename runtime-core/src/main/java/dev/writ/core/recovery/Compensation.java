@@ -1,0 +1,127 @@
+package dev.writ.core.recovery;
+
+import dev.writ.Derivation;
+import dev.writ.Preview;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.state.Lineage;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.Undo;
+import dev.writ.core.state.Write;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Plans a compensation. It is an ordinary run of a flow that is made here: one step for each
+ * inverse, each joining the one before with {@code always}, so that a failure stops none of the
+ * others and still fails the run.
+ */
+public final class Compensation {
+  private Compensation() {}
+
+  /** The signatures are those of the host that will execute it. */
+  public static Outline plan(Source source, Map<String, Signature> registered, Limits limits) {
+    List<Undo> owed = new ArrayList<>(source.owed(limits));
+    Collections.reverse(owed);
+    List<Preview.Item> items = new ArrayList<>();
+    List<JsonObject> steps = new ArrayList<>();
+    Map<String, JsonValue> signatures = new HashMap<>();
+    for (Undo inverse : owed) {
+      Signature used = registered.get(inverse.uses());
+      List<String> names =
+          Stream.concat(
+                  Stream.of(inverse.uses()), used == null ? Stream.of() : used.tools().stream())
+              .toList();
+      Optional<String> missing =
+          names.stream().filter(name -> !registered.containsKey(name)).findFirst();
+      names.stream()
+          .map(registered::get)
+          .filter(Objects::nonNull)
+          .forEach(signature -> signatures.put(signature.name(), signature.toJson()));
+      items.add(
+          missing
+              .map(
+                  name ->
+                      PreviewItem.block(
+                          inverse.step(),
+                          "Its inverse needs " + name + ", which is not registered."))
+              .orElse(
+                  new PreviewItem(
+                      inverse.step(),
+                      Preview.Action.COMPENSATE,
+                      "It succeeded, and its inverse is " + inverse.uses() + ".")));
+      steps.add(
+          Json.object()
+              .with("id", Undo.PREFIX + inverse.step())
+              .with("uses", inverse.uses())
+              .with("with", inverse.written())
+              .with("join", "always")
+              .with(
+                  "needs",
+                  steps.isEmpty() ? null : List.of(steps.get(steps.size() - 1).get("id"))));
+    }
+    items.addAll(leftAlone(source, owed));
+    if (owed.isEmpty()) {
+      items.add(PreviewItem.block("", "Nothing is left to compensate."));
+    }
+    PlanValue original = source.run().setup().plan();
+    JsonObject manifest =
+        Json.object().with("writ", 1).with("name", original.name()).with("steps", steps);
+    for (String section : List.of("policy", "models", "agents")) {
+      manifest =
+          manifest.with(
+              section,
+              original.section(section).members().isEmpty() ? null : original.section(section));
+    }
+    PlanValue plan =
+        Compiler.restore(Json.object().with("manifest", manifest).with("signatures", signatures));
+    return new Outline(items, plan, JsonObject.EMPTY, lineage(source).owing(owed), Map.of());
+  }
+
+  /**
+   * A second compensation is a retry of the first: its writes keep their keys and are not repeated.
+   */
+  private static Lineage lineage(Source source) {
+    String kind = Derivation.Kind.COMPENSATE.toString();
+    RunId id = source.run().setup().id();
+    if (source.compensations().isEmpty()) {
+      return Lineage.of(kind, id, null);
+    }
+    RunState last = source.compensations().get(source.compensations().size() - 1);
+    return Lineage.of(kind, id, last.setup().lineage().root(last.setup().id()))
+        .after(Source.writesOf(last), Source.retiredKeys(last, Set.of()));
+  }
+
+  private static List<PreviewItem> leftAlone(Source source, List<Undo> owed) {
+    Map<String, String> reasons = new TreeMap<>();
+    Lineage lineage = source.run().setup().lineage();
+    for (Write write : source.standingWrites()) {
+      reasons.put(
+          write.step(),
+          lineage.reused(write.step()).filter(Lineage.Reused::forked).isPresent()
+              ? "It belongs to the run that this one was forked from."
+              : "Its call to "
+                  + write.tool()
+                  + " stays as it is: the step did not succeed, or declares no inverse.");
+    }
+    source.compensated().forEach(step -> reasons.put(step, "It has been compensated."));
+    owed.forEach(inverse -> reasons.remove(inverse.step()));
+    return reasons.entrySet().stream()
+        .map(step -> new PreviewItem(step.getKey(), Preview.Action.SKIP, step.getValue()))
+        .toList();
+  }
+}

@@ -1,0 +1,345 @@
+package dev.writ.core.recovery;
+
+import dev.writ.Derivation;
+import dev.writ.Preview;
+import dev.writ.core.document.Names;
+import dev.writ.core.json.Change;
+import dev.writ.core.json.Schema;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.state.Ending;
+import dev.writ.core.state.Lineage;
+import dev.writ.core.state.Nesting;
+import dev.writ.core.state.Pins;
+import dev.writ.core.state.RunSetup;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepEnd;
+import dev.writ.core.state.StepStart;
+import dev.writ.core.state.StepState;
+import dev.writ.core.state.Write;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Artifact;
+import dev.writ.run.RunStatus;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Plans a derived run.
+ *
+ * <p>It rehearses the new plan with the real decider. Each step that the rehearsal reaches has its
+ * true input, and is reused if the source succeeded with the same one. Any other stays unfinished,
+ * so the rehearsal never reaches the steps after it, and those are executed too.
+ */
+public final class Planner {
+  private final Derivation request;
+  private final Source source;
+  private final RunState then;
+  private final RunState rehearsal;
+  private final Limits limits;
+  private final boolean isFork;
+  private final Set<String> compensated;
+  private final Map<String, Lineage.Reused> reused = new HashMap<>();
+  private final Map<String, PreviewItem> decided = new HashMap<>();
+  private final Set<String> chosen = new HashSet<>();
+
+  private Planner(Derivation request, Source source, RunSetup setup, Limits limits) {
+    this.request = request;
+    this.source = source;
+    this.then = source.run();
+    this.rehearsal = new RunState(setup);
+    this.limits = limits;
+    this.isFork = request.kind() == Derivation.Kind.FORK;
+    this.compensated = source.compensated();
+  }
+
+  /**
+   * What the request would do.
+   *
+   * @param plan the source's own, or a repair's
+   * @param registered the signatures of the host that would execute it
+   */
+  public static Outline plan(
+      Derivation request,
+      Source source,
+      PlanValue plan,
+      Map<String, Signature> registered,
+      Limits limits) {
+    RunSetup old = source.run().setup();
+    List<PreviewItem> blocks = source.blocks(request.kind() == Derivation.Kind.FORK);
+    if (old.lineage().kind().equals(Derivation.Kind.COMPENSATE.toString())) {
+      blocks.add(
+          PreviewItem.block(
+              "",
+              "Run "
+                  + old.id()
+                  + " is a compensation. Compensate run "
+                  + old.lineage().source().orElseThrow()
+                  + " again instead."));
+      return new Outline(List.of(), plan, JsonObject.EMPTY, Lineage.NONE, Map.of())
+          .blockedBy(blocks);
+    } else if (request.kind() == Derivation.Kind.COMPENSATE) {
+      return Compensation.plan(source, registered, limits).blockedBy(blocks);
+    }
+    Map<String, JsonValue> inputs = new HashMap<>(old.given().members());
+    inputs.keySet().retainAll(plan.inputs().keySet());
+    inputs.putAll(request.inputs().members());
+    JsonObject given = JsonObject.of(inputs);
+    plan.bind(given);
+    RunSetup setup =
+        new RunSetup(
+            old.tenant(),
+            old.id(),
+            old.mode(),
+            plan,
+            given,
+            null,
+            JsonObject.EMPTY,
+            null,
+            Lineage.NONE);
+    return new Planner(request, source, setup, limits).outline(registered).blockedBy(blocks);
+  }
+
+  private Outline outline(Map<String, Signature> registered) {
+    RunSetup setup = rehearsal.setup();
+    for (String path : request.steps()) {
+      if (definition(setup.plan(), path).isEmpty()
+          || (path.contains("[") && then.steps().find(path).isEmpty())) {
+        throw new WritException(
+            ErrorCode.INVALID_INPUT,
+            "The flow has no step "
+                + path
+                + "."
+                + Names.hint(path, then.steps().all().stream().map(StepState::id).toList()));
+      }
+    }
+    rehearse();
+    List<Write> writes =
+        source.standingWrites().stream()
+            .filter(write -> !isFork || reused.containsKey(write.step()))
+            .toList();
+    List<PreviewItem> blocks = new ArrayList<>();
+    writes.stream()
+        .filter(Write::isApplied)
+        .flatMap(write -> conflict(write).stream())
+        .distinct()
+        .forEach(blocks::add);
+    Pins.mismatch(rehearsal, registered)
+        .ifPresent(why -> blocks.add(PreviewItem.block("", why.message())));
+    if (request.kind() == Derivation.Kind.RETRY
+        && then.status() == RunStatus.SUCCEEDED
+        && rehearsal.steps().all().stream().allMatch(StepState::isFinished)) {
+      blocks.add(
+          PreviewItem.block(
+              "",
+              "Every step succeeded, so there is nothing to retry. Choose a step to start from, or fork the run."));
+    }
+    RunSetup old = then.setup();
+    Lineage lineage =
+        Lineage.of(
+                request.kind().toString(), old.id(), isFork ? null : old.lineage().root(old.id()))
+            .reusing(reused)
+            .after(writes, isFork ? Set.of() : Source.retiredKeys(then, compensated))
+            .owing(isFork ? List.of() : source.owed(limits));
+    Map<String, List<Write>> writesByStep =
+        source.standingWrites().stream().collect(Collectors.groupingBy(Write::step));
+    List<Preview.Item> items =
+        rehearsal.steps().all().stream()
+            .filter(step -> !step.isAttempt() && (step.isUnit() || !step.wasStarted()))
+            .<Preview.Item>map(
+                step -> warned(item(step), writesByStep.getOrDefault(step.id(), List.of())))
+            .toList();
+    Map<String, List<String>> artifacts = new TreeMap<>();
+    reused
+        .keySet()
+        .forEach(
+            step ->
+                artifacts.put(
+                    step, then.step(step).artifacts().stream().map(Artifact::digest).toList()));
+    return new Outline(items, setup.plan(), setup.given(), lineage, artifacts).blockedBy(blocks);
+  }
+
+  private void rehearse() {
+    while (true) {
+      Optional<StepState> idle = rehearsal.steps().idle().stream().findFirst();
+      Optional<StepState> ready =
+          rehearsal.steps().ready().stream()
+              .filter(step -> !chosen.contains(step.id()))
+              .findFirst();
+      if (idle.isPresent()) {
+        rehearsal.apply(Nesting.next(rehearsal, idle.get(), limits));
+      } else if (ready.isEmpty()) {
+        return;
+      } else if (request.steps().contains(ready.get().id())) {
+        chosen.add(ready.get().id());
+      } else {
+        begin(ready.get());
+      }
+    }
+  }
+
+  private void begin(StepState step) {
+    rehearsal.apply(StepStart.begin(rehearsal, step, false, limits));
+    if (!step.isUnit() || step.isFinished()) {
+      return;
+    }
+    Optional<String> reason = reasonToExecute(step);
+    if (reason.isPresent()) {
+      decided.put(step.id(), new PreviewItem(step.id(), Preview.Action.EXECUTE, reason.get()));
+      return;
+    }
+    StepState earlier = then.step(step.id());
+    reused.put(
+        step.id(),
+        Lineage.Reused.of(
+            earlier,
+            isFork
+                || then.setup()
+                    .lineage()
+                    .reused(step.id())
+                    .filter(Lineage.Reused::forked)
+                    .isPresent()));
+    decided.put(
+        step.id(),
+        new PreviewItem(
+            step.id(),
+            Preview.Action.REUSE,
+            "It succeeded, and nothing that it reads has changed."));
+    StepEnd.end(rehearsal, step, new Ending.Returned(earlier.output().orElseThrow()), limits)
+        .forEach(rehearsal::apply);
+  }
+
+  private Optional<String> reasonToExecute(StepState step) {
+    Optional<StepState> found =
+        then.steps()
+            .find(step.id())
+            .filter(earlier -> earlier.isUnit() && earlier.status().isPresent());
+    if (isFork && request.steps().isEmpty()) {
+      return Optional.of("The fork starts from the beginning.");
+    } else if (found.isEmpty()) {
+      return Optional.of("The source did not get to it, or does not have it.");
+    }
+    StepState earlier = found.get();
+    if (earlier.output().isEmpty() || compensated.contains(step.id())) {
+      return Optional.of(
+          earlier.output().isPresent()
+              ? "It was compensated."
+              : "Its status in the source is " + earlier.status().orElseThrow() + ".");
+    } else if (!fingerprint(earlier, then).equals(fingerprint(step, rehearsal))) {
+      return Optional.of(
+          Change.between("input", earlier.input(), step.input())
+              .map(change -> "Its " + change.path() + " has changed.")
+              .orElse("What it uses has changed."));
+    }
+    Schema schema = step.spec().output();
+    return schema == null || schema.check(earlier.output().get()).isEmpty()
+        ? Optional.empty()
+        : Optional.of("Its output no longer fits its schema.");
+  }
+
+  private static String fingerprint(StepState step, RunState run) {
+    return Write.fingerprint(step.spec(), step.input(), run.setup().plan());
+  }
+
+  private PreviewItem item(StepState step) {
+    if (decided.containsKey(step.id())) {
+      return decided.get(step.id());
+    } else if (step.status().isEmpty()) {
+      return new PreviewItem(
+          step.id(),
+          Preview.Action.EXECUTE,
+          chosen.contains(step.id())
+              ? "It was chosen."
+              : "It comes after a step that is executed.");
+    } else if (step.status().get() == RunStatus.SKIPPED) {
+      return new PreviewItem(step.id(), Preview.Action.SKIP, step.note().orElseThrow());
+    }
+    return new PreviewItem(
+        step.id(),
+        Preview.Action.EXECUTE,
+        "It has no effect, and is computed again."
+            + step.failure().map(why -> " It fails: " + why.message()).orElse(""));
+  }
+
+  private PreviewItem warned(PreviewItem item, List<Write> writes) {
+    if (writes.isEmpty() || item.action() != Preview.Action.EXECUTE) {
+      return item;
+    }
+    String tool = writes.get(0).tool();
+    String warning =
+        isFork
+            ? " It calls " + tool + " again, as a new write."
+            : writes.stream().allMatch(Write::isApplied)
+                ? " Its call to " + tool + " was applied, and is not sent again."
+                : " Its failed call may have changed something, so calling that tool again asks first.";
+    return new PreviewItem(item.path(), item.action(), item.reason() + warning);
+  }
+
+  /** A step that is not the one that applied a write could apply it again under another key. */
+  private Optional<PreviewItem> conflict(Write write) {
+    PlanValue plan = rehearsal.setup().plan();
+    Optional<StepState> reached =
+        rehearsal.steps().find(write.step()).filter(step -> step.status().isPresent());
+    boolean same =
+        reached
+            .map(
+                step ->
+                    step.isUnit()
+                        && step.wasStarted()
+                        && fingerprint(step, rehearsal).equals(write.fingerprint()))
+            .orElseGet(
+                () ->
+                    !isPassedOver(write.step())
+                        && definition(plan, write.step())
+                            .filter(
+                                spec ->
+                                    Write.fingerprint(spec, spec.written(), plan)
+                                        .equals(write.definition()))
+                            .isPresent());
+    return same
+        ? Optional.empty()
+        : Optional.of(
+            PreviewItem.block(
+                write.step(),
+                "It has changed or is gone, and has already applied a call to "
+                    + write.tool()
+                    + ". Restore the step, compensate the run first, or fork it."));
+  }
+
+  /** Whether the nearest step around a path has finished without it. */
+  private boolean isPassedOver(String path) {
+    int cut = Math.max(path.lastIndexOf('/'), path.lastIndexOf('['));
+    return cut > 0
+        && rehearsal
+            .steps()
+            .find(path.substring(0, cut))
+            .map(StepState::isFinished)
+            .orElseGet(() -> isPassedOver(path.substring(0, cut)));
+  }
+
+  private static Optional<StepSpec> definition(PlanValue plan, String path) {
+    String[] parts = path.split("/", 2);
+    Optional<StepSpec> outer =
+        plan.specs().stream()
+            .filter(
+                spec ->
+                    parts[0].equals(spec.id())
+                        || (parts[0].startsWith(spec.id() + "[")
+                            && (spec.each() != null || spec.loop() != null)))
+            .findFirst();
+    return parts.length == 1
+        ? outer
+        : outer.map(StepSpec::flow).flatMap(flow -> definition(flow, parts[1]));
+  }
+}

@@ -1,0 +1,143 @@
+package dev.writ.core.state;
+
+import dev.writ.core.expr.Expression;
+import dev.writ.core.expr.Scope;
+import dev.writ.core.expr.Template;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the expressions of one flow can read: of the run's own flow, or of one use of a sub-flow.
+ */
+final class Frame implements Scope {
+  final PlanValue flow;
+  final Map<String, StepState> steps = new HashMap<>();
+
+  /** The policies of this sub-flow and of those around it. */
+  final List<PolicyValue> policies;
+
+  private final JsonObject inputs;
+  private JsonObject memory = JsonObject.EMPTY;
+  private boolean memoryIsSimulated;
+
+  Frame(PlanValue flow, JsonObject inputs, List<PolicyValue> policies) {
+    this.flow = flow;
+    this.inputs = inputs;
+    this.policies = policies;
+    flow.memory()
+        .forEach(
+            (key, schema) ->
+                memory =
+                    memory.with(
+                        key,
+                        schema.document() instanceof JsonObject keywords
+                            ? keywords.find("default").orElse(null)
+                            : null));
+  }
+
+  void remember(StepState step, JsonObject values) {
+    values.members().forEach((key, value) -> memory = memory.with(key, value));
+    memoryIsSimulated |= step.simulated() && !step.spec.remember().isEmpty();
+  }
+
+  boolean isSimulated(Template template) {
+    return isSimulated(template.steps(), template.variables());
+  }
+
+  boolean isSimulated(Expression expression) {
+    return isSimulated(expression.steps(), expression.variables());
+  }
+
+  private boolean isSimulated(Set<String> read, Set<String> variables) {
+    return (memoryIsSimulated && variables.contains("memory"))
+        || read.stream().map(steps::get).anyMatch(step -> step != null && step.simulated());
+  }
+
+  /** This frame with more variables, such as a pass's {@code item}. */
+  Scope with(JsonObject variables) {
+    return new Scope() {
+      @Override
+      public Optional<JsonValue> variable(String name) {
+        return variables.find(name).or(() -> Frame.this.variable(name));
+      }
+
+      @Override
+      public Optional<JsonValue> stepOutput(String id) {
+        return Frame.this.stepOutput(id);
+      }
+
+      @Override
+      public Optional<JsonValue> stepStatus(String id) {
+        return Frame.this.stepStatus(id);
+      }
+
+      @Override
+      public Optional<JsonValue> stepError(String id) {
+        return Frame.this.stepError(id);
+      }
+    };
+  }
+
+  @Override
+  public Optional<JsonValue> variable(String name) {
+    return name.equals("inputs")
+        ? Optional.of(inputs)
+        : name.equals("memory") ? Optional.of(memory) : Optional.empty();
+  }
+
+  @Override
+  public Optional<JsonValue> stepOutput(String id) {
+    return step(id).flatMap(StepState::output);
+  }
+
+  @Override
+  public Optional<JsonValue> stepStatus(String id) {
+    return step(id).flatMap(StepState::status).map(status -> Json.from(status.toString()));
+  }
+
+  @Override
+  public Optional<JsonValue> stepError(String id) {
+    return step(id).flatMap(StepState::failure).map(failure -> Fields.error(failure).get("error"));
+  }
+
+  private Optional<StepState> step(String id) {
+    return Optional.ofNullable(steps.get(id));
+  }
+
+  /**
+   * Renders the flow's outputs. One that rests on a simulated value is named in the list, and is
+   * null if that value makes it fail.
+   */
+  JsonObject outputs(Limits limits, List<String> simulated) {
+    Map<String, JsonValue> outputs = new HashMap<>();
+    long bytesLeft = limits.payloadBytes();
+    for (Map.Entry<String, Template> output : flow.outputTemplates().entrySet()) {
+      boolean tainted = isSimulated(output.getValue());
+      JsonValue value = JsonNull.NULL;
+      try {
+        value = Payloads.within(limits, "Its value", output.getValue().render(this, bytesLeft));
+      } catch (WritException e) {
+        if (!tainted) {
+          throw new WritException(e.code(), "Output " + output.getKey() + ": " + e.getMessage(), e);
+        }
+      }
+      bytesLeft -= value.byteSize();
+      outputs.put(output.getKey(), value);
+      if (tainted) {
+        simulated.add(output.getKey());
+      }
+    }
+    return JsonObject.of(outputs);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.writ.core.state;
+
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a derived run inherits. All of it is in that run's first event, so the run stays whole when
+ * its source is gone. Immutable.
+ */
+public final class Lineage {
+  /** Of a run that was not derived. */
+  public static final Lineage NONE = new Lineage(JsonObject.EMPTY);
+
+  private final JsonObject json;
+  private final List<Write> writes;
+  private final Map<String, List<Write>> writesByTool;
+  private final Map<String, Undo> undo = new LinkedHashMap<>();
+  private final Set<String> retired;
+
+  /**
+   * A success of the source.
+   *
+   * @param forked whether it came through a fork, and so is another run's to compensate
+   */
+  public record Reused(
+      JsonValue output, List<JsonValue> artifacts, boolean simulated, boolean forked) {
+    public static Reused of(StepState step, boolean forked) {
+      return new Reused(
+          step.output().orElseThrow(),
+          step.artifacts.stream().<JsonValue>map(ArtifactValue::toJson).toList(),
+          step.simulated(),
+          forked);
+    }
+
+    private JsonObject toJson() {
+      return Json.object()
+          .with("output", output)
+          .with("artifacts", artifacts.isEmpty() ? null : artifacts)
+          .with("simulated", simulated ? true : null)
+          .with("forked", forked ? true : null);
+    }
+  }
+
+  Lineage(JsonObject json) {
+    this.json = json;
+    this.writes =
+        list(json, "writes").stream().map(write -> Write.fromJson(write.asObject())).toList();
+    this.writesByTool = writes.stream().collect(Collectors.groupingBy(Write::tool));
+    this.retired = Set.copyOf(Fields.texts(json, "retired"));
+    list(json, "undo").stream()
+        .map(entry -> Undo.fromJson(entry.asObject()))
+        .forEach(inverse -> undo.put(Undo.PREFIX + inverse.step(), inverse));
+  }
+
+  /**
+   * A lineage that inherits nothing yet.
+   *
+   * @param root the run whose id goes into idempotency keys, or null for the new run's own
+   */
+  public static Lineage of(String kind, RunId source, @Nullable RunId root) {
+    return new Lineage(
+        Json.object()
+            .with("kind", kind)
+            .with("source", source.value())
+            .with("root", root == null ? null : root.value()));
+  }
+
+  public Lineage reusing(Map<String, Reused> steps) {
+    return new Lineage(
+        json.with(
+            "reused",
+            steps.entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, step -> step.getValue().toJson()))));
+  }
+
+  /**
+   * Adds the writes that stand, and the keys of those that were undone and so must not be used
+   * again.
+   */
+  public Lineage after(Collection<Write> standing, Collection<String> undoneKeys) {
+    return new Lineage(
+        json.with("writes", standing.stream().map(Write::toJson).toList())
+            .with("retired", undoneKeys.stream().sorted().toList()));
+  }
+
+  /**
+   * Adds inverses: those that a compensation executes, or that a retry's own compensation will have
+   * to.
+   */
+  public Lineage owing(Collection<Undo> inverses) {
+    return new Lineage(json.with("undo", inverses.stream().map(Undo::toJson).toList()));
+  }
+
+  /** Records who asked for the run, and why. */
+  public Lineage by(Actor actor) {
+    return new Lineage(actor.addTo(json));
+  }
+
+  @Nullable JsonObject toJson() {
+    return json.members().isEmpty() ? null : json;
+  }
+
+  /** How the run was derived, or the empty string. */
+  public String kind() {
+    return Fields.text(json, "kind");
+  }
+
+  public Optional<RunId> source() {
+    return json.find("source").map(id -> RunId.of(id.asText()));
+  }
+
+  public RunId root(RunId own) {
+    return json.find("root").map(id -> RunId.of(id.asText())).orElse(own);
+  }
+
+  public Optional<Reused> reused(String step) {
+    return json.find("reused")
+        .flatMap(steps -> steps.asObject().find(step))
+        .map(JsonValue::asObject)
+        .map(
+            entry ->
+                new Reused(
+                    entry.get("output"),
+                    list(entry, "artifacts"),
+                    Fields.flag(entry, "simulated"),
+                    Fields.flag(entry, "forked")));
+  }
+
+  public List<Write> writes() {
+    return writes;
+  }
+
+  List<Write> writes(String tool) {
+    return writesByTool.getOrDefault(tool, List.of());
+  }
+
+  public Set<String> retired() {
+    return retired;
+  }
+
+  public Collection<Undo> undo() {
+    return Collections.unmodifiableCollection(undo.values());
+  }
+
+  /** The inverse that a compensation's step executes. */
+  Optional<Undo> undo(String step) {
+    return Optional.ofNullable(undo.get(step));
+  }
+
+  private static List<JsonValue> list(JsonObject json, String member) {
+    return json.find(member).map(JsonValue::asList).orElse(List.of());
+  }
+}

@@ -1,0 +1,152 @@
+package dev.writ.core.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunStatus;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Decides what a step does once its children have all finished: it repeats, or it ends. */
+public final class Nesting {
+  /** Another attempt would meet the same answer, or would go against somebody's decision. */
+  private static final Set<ErrorCode> PERMANENT =
+      Set.of(
+          ErrorCode.DENIED,
+          ErrorCode.APPROVAL_DENIED,
+          ErrorCode.APPROVAL_EXPIRED,
+          ErrorCode.INVALID_INPUT,
+          ErrorCode.LIMIT_EXCEEDED,
+          ErrorCode.CANCELLED,
+          ErrorCode.COMPENSATED,
+          ErrorCode.CONTEXT_OVERFLOW,
+          ErrorCode.SECRET_MISSING);
+
+  private final RunState state;
+  private final StepState step;
+  private final Group children;
+  private final Limits limits;
+  private final StepEvent event;
+
+  private Nesting(RunState state, StepState step, Limits limits) {
+    this.state = state;
+    this.step = step;
+    this.children = requireNonNull(step.children);
+    this.limits = limits;
+    this.event = new StepEvent(state, step, limits);
+  }
+
+  public static Draft next(RunState state, StepState step, Limits limits) {
+    Nesting nesting = new Nesting(state, step, limits);
+    return nesting.event.decide(nesting::next);
+  }
+
+  private Draft next() {
+    Optional<Failure> failure = children.failure();
+    if (failure.isPresent() || children.cutShort) {
+      return event.ended(
+          failure.isPresent() ? EventType.STEP_FAILED : EventType.STEP_CANCELLED,
+          failure.orElse(StepEnd.HALTED));
+    }
+    boolean oneAtATime = step.role() == StepState.Role.LOOP || step.role() == StepState.Role.RETRY;
+    event.taint(
+        (oneAtATime ? children.last().stream() : children.members.stream())
+            .anyMatch(StepState::simulated),
+        Taint.VALUE);
+    return switch (step.role()) {
+      case EACH ->
+          event.succeeded(
+              JsonArray.of(
+                  children.members.stream().map(pass -> pass.output().orElseThrow()).toList()));
+      case FLOW ->
+          event.succeeded(children.members.get(0).frame.outputs(limits, new ArrayList<>()));
+      case LOOP -> loop(requireNonNull(step.spec.loop()));
+      case RETRY, LEAF -> retry(requireNonNull(step.spec.retry()));
+    };
+  }
+
+  /**
+   * Without an initial value there is nothing to test yet, so the first pass is made in any case.
+   */
+  private Draft loop(StepSpec.Loop loop) {
+    int passes = children.members.size();
+    JsonValue previous = children.last().map(pass -> pass.output).orElse(step.input);
+    if (previous == null || (passes == 0 && event.isTainted())) {
+      return event.draft(EventType.STEP_REPEATING);
+    } else if (event.isTainted()) {
+      return event
+          .with("note", "Its condition rests on simulated values, so it ends after one pass.")
+          .succeeded(previous);
+    } else if (!event
+        .evaluate(
+            "while",
+            loop.condition(),
+            Json.object().with("previous", previous).with("index", passes),
+            true)
+        .asBoolean()) {
+      return event.succeeded(previous);
+    } else if (passes == loop.max()) {
+      throw new WritException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The loop's condition is still true after "
+              + passes
+              + " passes, its max: "
+              + loop.condition().text());
+    }
+    return event.draft(EventType.STEP_REPEATING);
+  }
+
+  private Draft retry(StepSpec.Retry retry) {
+    int attempts = children.members.size();
+    StepState last = children.last().orElse(null);
+    if (last == null) {
+      return event.with("backoffMillis", 0).draft(EventType.STEP_REPEATING);
+    } else if (last.status == RunStatus.SUCCEEDED) {
+      return event.succeeded(last.output().orElseThrow());
+    }
+    Failure failure = last.failure().orElseThrow();
+    // Code is entered again and the gate guards each of its writes. A lone write is all that there
+    // is to repeat.
+    boolean unsafe =
+        last.effects.values().stream()
+            .anyMatch(
+                effect ->
+                    effect.tool().equals(step.spec.uses())
+                        && Write.of(last, effect, state.setup().plan()).isPresent());
+    if (attempts < retry.attempts() && !unsafe && !PERMANENT.contains(failure.code())) {
+      return event
+          .with("backoffMillis", backoffMillis(retry, attempts))
+          .draft(EventType.STEP_REPEATING);
+    }
+    String why =
+        unsafe
+            ? " It is not retried, because it may have changed something."
+            : attempts > 1 ? " That was attempt " + attempts + "." : "";
+    return event.ended(EventType.STEP_FAILED, new Failure(failure.code(), failure.message() + why));
+  }
+
+  /**
+   * Doubles up to the maximum, less up to half. The jitter is a hash, so deciding needs no
+   * randomness.
+   */
+  private long backoffMillis(StepSpec.Retry retry, int attempts) {
+    long most =
+        BigInteger.valueOf(retry.backoff().toMillis())
+            .shiftLeft(attempts - 1)
+            .min(BigInteger.valueOf(retry.maxBackoff().toMillis()))
+            .longValue();
+    String digest = Json.from(List.of(state.setup().id().value(), step.id(), attempts)).digest();
+    return most - Long.parseLong(digest.substring(digest.length() - 12), 16) % (most / 2 + 1);
+  }
+}

@@ -1,0 +1,207 @@
+package dev.writ.core.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.Writ;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Run;
+import dev.writ.run.Wait;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Store;
+import dev.writ.tool.Component;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Invocation;
+import dev.writ.tool.Step;
+import dev.writ.tool.Tool;
+import dev.writ.tool.ToolException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * One world for a random flow: its tools, its people, the order in which calls finish, and its
+ * crashes.
+ */
+final class Simulation implements AutoCloseable {
+  private final Random random;
+  private final Store store = Store.inMemory();
+  private final Map<String, String> keysByTag = new ConcurrentHashMap<>();
+  private final Set<String> seen = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger dispatches = new AtomicInteger();
+  private final List<Semaphore> inFlight = new CopyOnWriteArrayList<>();
+  private final BlockingQueue<Boolean> news = new LinkedBlockingQueue<>();
+  private final ExecutorService awaiter = Executors.newCachedThreadPool();
+  private final Component[] components;
+  private volatile int limit;
+  private int crashesLeft;
+  private FaultyStore faulty;
+  private Writ writ;
+
+  final List<String> applied = new CopyOnWriteArrayList<>();
+  final List<String> violations = new CopyOnWriteArrayList<>();
+  int crashes;
+
+  Simulation(long seed, int crashes) {
+    this.random = new Random(seed);
+    this.crashesLeft = crashes;
+    Tool<String> once = tool("once", EffectKind.ONCE);
+    Tool<String> read = tool("read", EffectKind.READ);
+    Step<String> code =
+        Step.of(
+                "code",
+                String.class,
+                (tag, context) -> {
+                  context.callAll(
+                      List.of(
+                          new Invocation("once", "first of " + tag + " ok"),
+                          new Invocation("read", "second of " + tag + " ok")));
+                  return context.call(once, tag);
+                })
+            .tools(once, read);
+    components = new Component[] {code, tool("keyed", EffectKind.KEYED)};
+    open();
+  }
+
+  Component[] components() {
+    return components;
+  }
+
+  private Tool<String> tool(String name, EffectKind kind) {
+    return Tool.of(
+            name,
+            kind,
+            String.class,
+            (tag, call) -> {
+              if (dispatches.incrementAndGet() > limit) {
+                violations.add("The budget was exceeded by " + tag);
+              }
+              Semaphore turn = new Semaphore(0);
+              inFlight.add(turn);
+              news.add(true);
+              turn.acquire();
+              boolean first = seen.add(tag);
+              if (tag.endsWith("fails") || (tag.endsWith("flaky") && first)) {
+                throw ToolException.notApplied("Refused");
+              } else if (kind == EffectKind.ONCE) {
+                applied.add(tag);
+              } else if (kind == EffectKind.KEYED
+                  && !keysByTag
+                      .computeIfAbsent(tag, unused -> call.idempotencyKey())
+                      .equals(call.idempotencyKey())) {
+                violations.add("The key of " + tag + " changed");
+              }
+              if (tag.endsWith("lost") && first) {
+                throw new IOException("Reset");
+              }
+              return "did " + tag;
+            })
+        .askWhen(tag -> tag.endsWith("approved") || tag.endsWith("refused"));
+  }
+
+  private void open() {
+    FaultyStore next = new FaultyStore(store);
+    AtomicInteger appendsLeft =
+        new AtomicInteger(crashesLeft-- > 0 ? 1 + random.nextInt(8) : Integer.MAX_VALUE);
+    Predicate<List<Entry>> crash =
+        entries -> appendsLeft.decrementAndGet() == 0 && next.crash() && news.add(true);
+    if (random.nextBoolean()) {
+      next.failsBefore = crash;
+    } else {
+      next.failsAfter = crash;
+    }
+    faulty = next;
+    writ = Writ.builder().store(next).register(components).closeTimeout(Duration.ZERO).build();
+  }
+
+  /** Takes a run to its end. The request is repeated after every crash, as a host would. */
+  Run finish(int toolCalls, Function<Writ, Run> request) throws InterruptedException {
+    limit = toolCalls;
+    dispatches.set(0);
+    for (int turn = 0; turn < 1000; turn++) {
+      try {
+        Run run = rest(request.apply(writ));
+        if (run.status().isFinished()) {
+          return run;
+        }
+        assertThat(run.waits()).as("the waits of %s", run).isNotEmpty();
+        answer(run, run.waits().get(random.nextInt(run.waits().size())));
+      } catch (WritException e) {
+        if (!faulty.crashed) {
+          throw e;
+        }
+        crashes++;
+        writ.close();
+        inFlight.clear();
+        open();
+      }
+    }
+    throw new AssertionError("The run does not end");
+  }
+
+  /** Lets the calls in flight finish in a random order, until the run can go no further. */
+  private Run rest(Run run) throws InterruptedException {
+    CompletableFuture<Run> rested = CompletableFuture.supplyAsync(run::await, awaiter);
+    rested.whenComplete((result, error) -> news.add(true));
+    while (!rested.isDone()) {
+      if (faulty.crashed) {
+        throw new WritException(ErrorCode.STORE_FAILED, "Crashed");
+      }
+      // While news keeps coming, more calls may join those that there are to choose from.
+      if (news.poll(inFlight.isEmpty() ? 1000 : 1, TimeUnit.MILLISECONDS) == null
+          && !inFlight.isEmpty()) {
+        inFlight.remove(random.nextInt(inFlight.size())).release();
+      }
+    }
+    try {
+      return rested.join();
+    } catch (CompletionException e) {
+      throw (RuntimeException) e.getCause();
+    }
+  }
+
+  private void answer(Run run, Wait wait) {
+    String tag =
+        wait.effect().map(effect -> effect.input().toString().replace("\"", "")).orElse("");
+    if (wait.kind().equals(Wait.Kind.BUDGET)) {
+      limit += 1 + random.nextInt(6);
+      writ.raiseBudget(run.id(), Budget.unlimited().limit(Budget.TOOL_CALLS, limit), "cfo", "");
+    } else if (wait.kind().equals(Wait.Kind.IN_DOUBT)) {
+      writ.reconcile(
+          wait.id(),
+          applied.contains(tag)
+              ? Reconciliation.applied("did " + tag)
+              : Reconciliation.notApplied(),
+          "ops",
+          "");
+    } else if (wait.kind().equals(Wait.Kind.APPROVAL) && tag.endsWith("refused")) {
+      writ.deny(wait.id(), "lead", "");
+    } else if (wait.kind().equals(Wait.Kind.APPROVAL)) {
+      writ.approve(wait.id(), "lead");
+    }
+  }
+
+  @Override
+  public void close() {
+    writ.close();
+    awaiter.shutdownNow();
+  }
+}
