@@ -27,6 +27,9 @@ import java.util.stream.Stream;
 final class Shape {
   static final Shape ANY = new Shape(JsonObject.EMPTY);
 
+  /** Flows that hand on each other's outputs nest shapes, which must stay valid JSON values. */
+  private static final int MAX_DEPTH = 256;
+
   private final JsonObject schema;
 
   private Shape(JsonObject schema) {
@@ -47,7 +50,9 @@ final class Shape {
   /** An object with these members and no others. */
   static Shape object(Map<String, Shape> members, Collection<String> required) {
     Map<String, JsonValue> properties = new HashMap<>();
-    members.forEach((name, member) -> properties.put(name, member.schema));
+    members.forEach(
+        (name, member) ->
+            properties.put(name, member.schema.depth() > MAX_DEPTH ? ANY.schema : member.schema));
     return new Shape(
         ofType("object")
             .schema

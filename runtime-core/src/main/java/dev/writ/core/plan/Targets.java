@@ -2,6 +2,7 @@ package dev.writ.core.plan;
 
 import dev.writ.core.document.Field;
 import dev.writ.core.json.Schema;
+import dev.writ.json.JsonObject;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -34,10 +35,13 @@ final class Targets {
     }
 
     void checkInput(Field with) {
-      if (with.passes(() -> input.checkValue(with))) {
-        inputs.forEach(
-            (key, schema) ->
-                with.find(key).ifPresent(value -> SchemaChecker.checkConstant(value, schema)));
+      if (with.passes(() -> input.checkValue(with)) && with.value() instanceof JsonObject) {
+        for (Map.Entry<String, Field> member : with.members().entrySet()) {
+          Schema schema = inputs.get(member.getKey());
+          if (schema != null) {
+            SchemaChecker.checkConstant(member.getValue(), schema);
+          }
+        }
       }
     }
   }
