@@ -25,4 +25,15 @@ record Data(JsonValue inputs) implements Scope {
     return Optional.<JsonValue>of(Json.object().with("text", "hi"))
         .filter(unused -> id.equals("ran"));
   }
+
+  @Override
+  public Optional<JsonValue> stepStatus(String id) {
+    return Optional.of(Json.from(id.equals("broke") ? "failed" : "succeeded"));
+  }
+
+  @Override
+  public Optional<JsonValue> stepError(String id) {
+    return Optional.<JsonValue>of(Json.object().with("code", "timeout"))
+        .filter(unused -> id.equals("broke"));
+  }
 }

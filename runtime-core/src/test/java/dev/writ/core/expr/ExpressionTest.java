@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +48,8 @@ class ExpressionTest {
           [has(inputs.nil), has(inputs.a.b), has(steps.skipped.output)] | [true,false,false]
           [startsWith('abc', 'ab'), endsWith('abc', 'ab')] | [true,false]
           json(steps.ran.output)                       | "{\\"text\\":\\"hi\\"}"
+          [steps.broke.status, steps.broke.error.code] | ["failed","timeout"]
+          steps.ran.error.code ?? steps.ran.status     | "succeeded"
           notes ?? order ?? 1                          | 1
           ${{ inputs.n }}                              | 2
           """)
@@ -152,6 +155,7 @@ class ExpressionTest {
             " has(steps.skipped.output) and inputs.s.x or steps.ran.output.text == inputs.map[inputs.key] ");
     assertThat(when.text()).startsWith("has(").endsWith("]");
     assertThat(when.steps()).containsExactly("skipped", "ran");
+    assertThat(when.variables()).containsExactly("inputs");
     assertThat(when.reads(Data.SAMPLE))
         .isEqualTo(
             Json.from(
@@ -162,6 +166,14 @@ class ExpressionTest {
                     "x y",
                     "inputs.map[inputs.key]",
                     1)));
+  }
+
+  @Test
+  void only_a_path_that_is_written_out_is_a_path() {
+    assertThat(parse("steps.a.error.code").path())
+        .contains(new Reference(Reference.Source.ERROR, "a", List.of(Json.from("code"))));
+    assertThat(parse("inputs.map[inputs.key]").path()).isEmpty();
+    assertThat(parse("inputs.a ?? 1").path()).isEmpty();
   }
 
   private static Expression parse(String text) {

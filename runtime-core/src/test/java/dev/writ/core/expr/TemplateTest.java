@@ -46,6 +46,8 @@ class TemplateTest {
     Object value = Map.of("a", List.of(1, Map.of("b", "${{ steps.ran.output.text }}")));
     assertThat(render(value, 1000)).hasToString("{\"a\":[1,{\"b\":\"hi\"}]}");
     assertThat(Template.parse(Json.from(value), 64).steps()).containsExactly("ran");
+    assertThat(Template.parse(Json.from(List.of(value, "${{ item[index] }}")), 64).variables())
+        .containsExactlyInAnyOrder("item", "index");
   }
 
   @ParameterizedTest

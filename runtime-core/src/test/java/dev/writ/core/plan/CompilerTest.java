@@ -91,10 +91,7 @@ class CompilerTest {
           policy: {ask: [{tool: settle}]}                         | Unknown tool 'settle'
           """)
   void one_mistake_is_one_problem(String lines, String message) {
-    WritException e =
-        catchThrowableOfType(WritException.class, () -> Manifests.compile(Manifests.with(lines)));
-    assertThat(e).hasMessageContaining(message);
-    assertThat(e.problems()).singleElement().matches(problem -> problem.line() > 0);
+    Manifests.assertOneProblem(lines, message);
   }
 
   @ParameterizedTest
@@ -186,13 +183,13 @@ class CompilerTest {
     assertThat(output).content().endsWith("s0 to s9999");
   }
 
-  /** Declared backwards, with each step reading a distant ancestor. */
+  /** Declared backwards, with each step reading a distant ancestor and writing one memory key. */
   static final class LongChain {
     public static void main(String[] args) {
-      StringBuilder text = new StringBuilder("writ: 1\nname: chain\nsteps:\n");
+      StringBuilder text = new StringBuilder("writ: 1\nname: chain\nmemory: {m: {}}\nsteps:\n");
       for (int i = 9999; i > 0; i--) {
         text.append(
-            "- {id: s%s, needs: [s%s], uses: value, with: '${{ steps.s%s.output }}'}\n"
+            "- {id: s%s, needs: [s%s], uses: value, remember: {m: '${{ steps.s%s.output }}'}}\n"
                 .formatted(i, i - 1, i / 2));
       }
       List<StepSpec> steps = Manifests.compile(text + "- {id: s0, uses: value}").specs();

@@ -39,6 +39,16 @@ class ManifestDocsTest {
           """
           ''                              | qqqqqq: 1
           /$defs/step                     | steps: [{id: a, uses: value, qqqqqq: 1}]
+          /$defs/foreach                  | steps: [{id: a, uses: look, foreach: {qqqqqq: 1}}]
+          /$defs/matrix                   | steps: [{id: a, uses: look, matrix: {qqqqqq: 1}}]
+          /$defs/loop                     | steps: [{id: a, uses: look, loop: {qqqqqq: 1}}]
+          /$defs/retry                    | steps: [{id: a, uses: look, retry: {qqqqqq: 1}}]
+          /$defs/compensate               | steps: [{id: a, uses: look, compensate: {qqqqqq: 1}}]
+          /$defs/route                    | steps: [{id: a, route: {qqqqqq: 1}}]
+          /$defs/sleep                    | steps: [{id: a, uses: sleep, with: {qqqqqq: 1}}]
+          /$defs/signal                   | steps: [{id: a, uses: signal, with: {qqqqqq: 1}}]
+          /$defs/subFlow                  | flows: {f: {qqqqqq: 1}}
+          /$defs/flowFile                 | flows: {f: {file: f.yaml, qqqqqq: 1}}
           /$defs/agent                    | agents: {a: {qqqqqq: 1}}
           /$defs/assertion                | steps: [{id: a, uses: assert, with: {that: true, qqqqqq: 1}}]
           /$defs/policy                   | policy: {qqqqqq: 1}
@@ -74,6 +84,35 @@ class ManifestDocsTest {
           true  | steps: [{id: a, uses: assert, with: {that: 1 < 2, message: m}}, {id: b, uses: value, needs: [a]}]
           true  | policy: {files: {read: [.]}, commands: [git], deny: [tool:*, {action: a, when: true}]}
           true  | policy: {ask: [action:a, {tool: pay, expires: 1d}]}
+          true  | version: 1.0.0-rc.1+b7;onFailure: stop;memory: {m: {default: 1}}
+          true  | onFailure: compensate;steps: [{id: a, uses: look, retry: {attempts: 2, backoff: 2s, maxBackoff: 1h}, compensate: {uses: look, with: 1}}]
+          true  | steps: [{id: a, uses: value, foreach: {items: [1], maxItems: 1}, onFailure: continue}]
+          true  | steps: [{id: a, uses: value, matrix: {axes: {x: [1], y: '${{ [1] }}'}, maxItems: 1}}]
+          true  | memory: {m: {}};steps: [{id: a, uses: value, loop: {while: true, max: 1, initial: 0}, remember: {m: 1}}]
+          true  | steps: [{id: a, route: {on: '1', cases: {1: [b]}, default: []}}, {id: b, uses: value, needs: [a], join: any}]
+          true  | steps: [{id: a, uses: sleep, with: {for: '${{ 1 }}s'}}, {id: b, uses: sleep, with: {until: 2030-01-31T09:00:00Z}}]
+          true  | steps: [{id: a, uses: signal}, {id: b, uses: signal, with: {prompt: [1], expires: 1d}}]
+          true  | flows: {f: {version: 1.0.0, steps: [{id: a, uses: value}]}};steps: [{id: a, uses: flow:f}]
+          false | version: 1.0
+          false | onFailure: continue
+          false | memory: {m: string}
+          false | flows: {f: {steps: [{id: a, uses: value}]}}
+          false | flows: {f: {version: 1.0.0, concurrency: 2, steps: [{id: a, uses: value}]}}
+          false | steps: [{id: a, uses: value, join: some}]
+          false | steps: [{id: a, uses: value, onFailure: compensate}]
+          false | steps: [{id: a, uses: value, timeout: 1s}]
+          false | steps: [{id: a, uses: value, foreach: {items: [1]}}]
+          false | steps: [{id: a, uses: value, foreach: {items: text, maxItems: 1}}]
+          false | steps: [{id: a, uses: value, matrix: {axes: {}, maxItems: 1}}]
+          false | steps: [{id: a, uses: value, loop: {while: true, max: 0}}]
+          false | steps: [{id: a, uses: value, loop: {while: true, max: 1}, foreach: {items: [], maxItems: 1}}]
+          false | steps: [{id: a, uses: value, route: {on: '1', cases: {1: []}}}]
+          false | steps: [{id: a, route: {on: '1', cases: {}}}]
+          false | steps: [{id: a, uses: look, retry: {attempts: 1}}]
+          false | steps: [{id: a, uses: look, compensate: {}}]
+          false | steps: [{id: a, uses: sleep}]
+          false | steps: [{id: a, uses: sleep, with: {until: tomorrow}}]
+          false | steps: [{id: a, uses: signal, with: {expires: soon}}]
           false | writ: 2
           false | writ: '1'
           false | name: ''
@@ -95,10 +134,10 @@ class ManifestDocsTest {
           false | steps: [{id: a/b, uses: value}]
           false | steps: [{id: a, uses: value, needs: a}]
           false | steps: [{id: a, uses: value, when: 1}]
-          false | steps: [{id: a, uses: value, timeout: 0s}]
-          false | steps: [{id: a, uses: value, timeout: 30}]
+          false | steps: [{id: a, uses: look, timeout: 0s}]
+          false | steps: [{id: a, uses: look, timeout: 30}]
           false | steps: [{id: a, uses: value, output: []}]
-          false | steps: [{id: a, uses: value, retry: {}}]
+          false | steps: [{id: a, uses: look, retry: {}}]
           false | steps: [{id: a, uses: assert}]
           false | steps: [{id: a, uses: assert, with: {that: true, message: 1}}]
           false | policy: {commands: git}

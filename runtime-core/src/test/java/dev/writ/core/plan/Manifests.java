@@ -1,11 +1,22 @@
 package dev.writ.core.plan;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.json.Schema;
+import dev.writ.core.tool.Catalog;
+import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
+import dev.writ.model.Model;
+import dev.writ.model.ModelClient;
+import dev.writ.model.ModelReply;
+import dev.writ.model.ModelRequest;
 import dev.writ.tool.EffectKind;
+import dev.writ.tool.ToolCall;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -64,6 +75,22 @@ final class Manifests {
                   List.of("pay"),
                   Signature.About.NOTHING));
 
+  private static final Catalog MODELS =
+      Declarations.catalog(
+          List.of(Model.of("main", new Unasked()), Model.of("spare", new Unasked())));
+
+  private record Unasked() implements ModelClient {
+    @Override
+    public String model() {
+      return "unasked";
+    }
+
+    @Override
+    public ModelReply complete(ModelRequest request, ToolCall call) {
+      throw new AssertionError("Compiling must call no model.");
+    }
+  }
+
   private Manifests() {}
 
   static PlanValue compile(String text) {
@@ -71,11 +98,20 @@ final class Manifests {
   }
 
   static PlanValue compile(Flow flow, Limits limits) {
-    return Compiler.compile(
-        (FlowValue) flow,
-        REGISTERED,
-        Declarations.sections(Declarations.catalog(List.of())),
-        limits);
+    Map<String, Signature> signatures = new HashMap<>(MODELS.signatures());
+    signatures.putAll(REGISTERED);
+    return Compiler.compile((FlowValue) flow, signatures, Declarations.sections(MODELS), limits);
+  }
+
+  static WritException refusal(Flow flow, Limits limits) {
+    return catchThrowableOfType(WritException.class, () -> compile(flow, limits));
+  }
+
+  /** Asserts that the lines have exactly one problem, which has a place and this message. */
+  static void assertOneProblem(String lines, String message) {
+    WritException e = refusal(Flow.parse(with(lines)), Limits.defaults());
+    assertThat(e).hasMessageContaining(message);
+    assertThat(e.problems()).singleElement().matches(problem -> problem.line() > 0);
   }
 
   /** A manifest with these lines, parted by semicolons, and whatever else is required. */
