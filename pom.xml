@@ -29,6 +29,8 @@
     <module>adapters/models</module>
     <module>adapters/cli</module>
     <module>samples/invoices</module>
+    <module>samples/deployment</module>
+    <module>samples/benchmarks</module>
     <module>samples/architecture</module>
   </modules>
 
