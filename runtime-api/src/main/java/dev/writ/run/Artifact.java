@@ -16,6 +16,9 @@ public interface Artifact {
   /** The step that stored it. */
   String producer();
 
-  /** The digests of the nearest earlier artifacts: of the same step, or else of its ancestors. */
+  /**
+   * The digests of up to 32 of the nearest earlier artifacts: of the same step, or else of its
+   * ancestors.
+   */
   List<String> parents();
 }

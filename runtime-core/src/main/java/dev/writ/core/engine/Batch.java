@@ -2,6 +2,9 @@ package dev.writ.core.engine;
 
 import dev.writ.core.gate.Request;
 import dev.writ.core.gate.Unwind;
+import dev.writ.core.state.Ending;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -90,6 +93,18 @@ final class Batch {
       }
     } catch (Unwind unwind) {
       unwound.compareAndSet(null, unwind);
+    } catch (RuntimeException | Error e) {
+      // Intents may be open, so the step can neither fail nor go on. Blocking keeps the run
+      // resumable.
+      Failure why =
+          new Failure(
+              ErrorCode.INTERNAL,
+              "A call of step "
+                  + entry.step()
+                  + " could not be settled: "
+                  + e.getClass().getName()
+                  + ". Resume the run to try again.");
+      unwound.compareAndSet(null, new Unwind(new Ending.Diverged(why)));
     }
   }
 }

@@ -142,16 +142,25 @@ final class Derivations {
       return;
     }
     derivations.claim(driver, id, actor);
-    derivations.locked(
-        id,
-        compensation -> {
-          if (compensation.exists()) {
-            compensation.resume();
-          } else {
-            compensation.create(started);
-          }
-          return compensation.snapshot();
-        });
+    driver
+        .engine()
+        .with(
+            new RunKey(run.tenant(), id),
+            compensation ->
+                compensation
+                    .lock()
+                    .holdQuietly(
+                        () -> {
+                          // The next holder of its lock tells the listeners, and this makes sure
+                          // that there is one.
+                          driver.engine().workers().run(() -> compensation.inBackground(() -> {}));
+                          if (compensation.exists()) {
+                            compensation.resume();
+                          } else {
+                            compensation.create(started);
+                          }
+                          return compensation.snapshot();
+                        }));
   }
 
   private RunId claim(RunDriver source, RunId id, Actor actor) {

@@ -22,6 +22,7 @@ final class Engine {
   private final ThisProcess process;
   private final Alarms alarms;
   private final Recovery recovery;
+  private final Shelf shelf;
 
   /** A run that only waits has no driver, and costs no memory but its alarm. */
   private final Map<RunKey, Lease> drivers = new ConcurrentHashMap<>();
@@ -36,6 +37,7 @@ final class Engine {
     this.store = store;
     this.workers = new Workers(settings.limits().concurrency());
     this.process = new ThisProcess(store.isExclusive());
+    this.shelf = new Shelf(store.isExclusive());
     this.alarms = new Alarms(settings, workers);
     this.recovery =
         new Recovery(settings.autoResume() ? Recovery.unfinished(store.journal()) : List.of());
@@ -78,10 +80,17 @@ final class Engine {
   void release(RunKey key, int users) {
     drivers.computeIfPresent(
         key,
-        (unused, lease) ->
-            lease.users() == users && !lease.driver().isBusy()
-                ? null
-                : new Lease(lease.driver(), lease.users() - users));
+        (unused, lease) -> {
+          if (lease.users() > users || lease.driver().isBusy()) {
+            return new Lease(lease.driver(), lease.users() - users);
+          }
+          lease.driver().retire().ifPresent(history -> shelf.put(key, history));
+          return null;
+        });
+  }
+
+  Shelf shelf() {
+    return shelf;
   }
 
   /** Has the run advanced at that time, or at no time. */

@@ -6,12 +6,15 @@ import dev.writ.core.snapshot.RunValue;
 import dev.writ.core.state.Answers;
 import dev.writ.core.state.Decider;
 import dev.writ.core.state.Decision;
+import dev.writ.core.state.EventType;
+import dev.writ.core.state.History;
 import dev.writ.core.state.Pins;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import java.time.Duration;
@@ -27,9 +30,10 @@ import org.slf4j.LoggerFactory;
 /**
  * Carries out the decider's decisions for one run.
  *
- * <p>Everything happens under the run's lock, and the host's code never does. Recorded events take
- * effect in memory at once and are committed where the world could notice: before a write, before a
- * caller or listener sees them, when the run comes to rest, and otherwise within milliseconds.
+ * <p>Everything happens under the run's lock, and no step, tool or listener runs under it. Recorded
+ * events take effect in memory at once and are committed where the world could notice: before a
+ * write, before a caller or listener sees them, when the run comes to rest, and otherwise within
+ * milliseconds.
  *
  * <p>A store failure is handled like a crash. The state and every entry into a step are dropped,
  * and the run is read again after a back-off. Only writes in flight survive, so that an outcome
@@ -57,6 +61,12 @@ final class RunDriver {
   /** Whether that check is part of a resume, which lifts blocks and asks look-up hooks. */
   private boolean resuming;
 
+  /**
+   * Whether the run has been read and not advanced since, so that its running steps are on no
+   * thread.
+   */
+  private boolean unattended;
+
   private @Nullable Future<?> delayedCommit;
   private @Nullable Vault vault;
   private long changes;
@@ -65,6 +75,7 @@ final class RunDriver {
     this.engine = engine;
     this.key = key;
     this.log = new RunLog(engine.store().journal(), key, engine.plans());
+    engine.shelf().take(key).ifPresent(log::offer);
     this.entries = new Entries(this);
     this.flights = new Flights(this);
     this.lookUps = new LookUps(this);
@@ -104,6 +115,7 @@ final class RunDriver {
   boolean exists() {
     if (!log.isLoaded()) {
       checked = false;
+      unattended = true;
       guarded(
           () -> {
             log.history();
@@ -185,9 +197,11 @@ final class RunDriver {
 
   private void decide(RunState state) {
     Settings settings = engine.settings();
+    record(List.of());
+    unattended = false;
     if (!checked) {
       checked = true;
-      record(entries.isEmpty() ? Pins.recovered(state) : List.of());
+
       record(Pins.check(state, catalog().signatures(), settings.ceiling(), resuming));
       if (resuming && state.status() != RunStatus.BLOCKED) {
         state.openWaits().stream()
@@ -209,7 +223,16 @@ final class RunDriver {
 
   void record(List<Draft> events) {
     changes += events.size();
-    guarded(() -> events.forEach(event -> log.history().append(event, engine.settings().now())));
+    guarded(
+        () -> {
+          if (unattended
+              && !log.history().links().isEmpty()
+              && log.history().state().isExecuting()) {
+            log.history()
+                .append(EventType.RUN_RECOVERED.draft(JsonObject.EMPTY), engine.settings().now());
+          }
+          events.forEach(event -> log.history().append(event, engine.settings().now()));
+        });
   }
 
   void commit() {
@@ -320,6 +343,11 @@ final class RunDriver {
   /** Commits what the last threads left. */
   void close() {
     inBackground(this::advance);
+  }
+
+  /** Gives up the history of a run that waits, now that nobody uses this driver. */
+  Optional<History> retire() {
+    return lock.ifFree(log::giveUpIfWaiting);
   }
 
   Catalog catalog() {

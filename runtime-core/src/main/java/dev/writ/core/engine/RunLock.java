@@ -5,6 +5,7 @@ import dev.writ.error.WritException;
 import dev.writ.run.Event;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -46,6 +47,28 @@ final class RunLock {
         deliver();
       }
       unlock();
+    }
+  }
+
+  /** For a thread that holds another run's lock, under which no listener may be called. */
+  <T> T holdQuietly(Supplier<T> action) {
+    lock.lock();
+    try {
+      return action.get();
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Does the action only if it need not wait for the lock. */
+  <T> Optional<T> ifFree(Supplier<Optional<T>> action) {
+    if (lock.isHeldByCurrentThread() || !lock.tryLock()) {
+      return Optional.empty();
+    }
+    try {
+      return action.get();
+    } finally {
+      lock.unlock();
     }
   }
 

@@ -7,10 +7,12 @@ import dev.writ.core.state.RunState;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
+import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class RunLog {
   private final RunKey key;
   private final Plans plans;
   private @Nullable History history;
+  private @Nullable History offered;
   private int committed;
 
   RunLog(Journal journal, RunKey key, Plans plans) {
@@ -37,7 +40,11 @@ final class RunLog {
 
   /** The history, which is empty if there is no such run. */
   History history() {
-    if (history == null) {
+    if (history == null && offered != null) {
+      history = offered;
+      committed = offered.links().size();
+      offered = null;
+    } else if (history == null) {
       List<Entry> entries = call(() -> journal.read(key.tenant(), key.id()));
       History read = new History(key.tenant(), key.id(), plans::restore);
       entries.forEach(entry -> read(read, entry));
@@ -97,6 +104,23 @@ final class RunLog {
     return fresh;
   }
 
+  /** Takes a history that is known to equal the journal's, in place of reading it. */
+  void offer(History kept) {
+    offered = kept;
+  }
+
+  Optional<History> giveUpIfWaiting() {
+    Optional<History> kept =
+        Optional.ofNullable(history)
+            .filter(
+                loaded ->
+                    committed > 0
+                        && !hasUncommitted()
+                        && loaded.state().status() == RunStatus.WAITING);
+    forget();
+    return kept;
+  }
+
   void forget() {
     history = null;
   }
@@ -115,9 +139,10 @@ final class RunLog {
     }
   }
 
+  /** Always a new exception, so that a store which throws one object twice has failed twice. */
   static WritException storeError(RuntimeException e) {
     return e instanceof WritException known
-        ? known
+        ? new WritException(known.code(), known.failure().message(), e)
         : new WritException(ErrorCode.STORE_FAILED, "The store failed: " + Thrown.describe(e), e);
   }
 }

@@ -75,7 +75,7 @@ final class StepEntry implements StepHandle {
           .orElseGet(() -> Gate.enter(step, this, new LiveWorld(driver, this, vault), host));
     } catch (Unwind unwind) {
       return unwind.ending();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       return new Ending.Diverged(
           new Failure(
               ErrorCode.SECRET_MISSING,

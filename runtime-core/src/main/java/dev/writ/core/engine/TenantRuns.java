@@ -4,16 +4,20 @@ import dev.writ.Derivation;
 import dev.writ.Preview;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.core.gate.AuthorityValue;
+import dev.writ.core.secret.Masker;
 import dev.writ.core.state.Actor;
 import dev.writ.core.state.Answers;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
@@ -111,7 +115,7 @@ class TenantRuns implements Runs {
 
   @Override
   public Run reconcile(String waitId, Reconciliation finding, String actor, String reason) {
-    JsonObject by = new Actor(actor, reason).addTo(JsonObject.EMPTY);
+    Actor by = new Actor(actor, reason);
     Limits limits = engine().settings().limits();
     return act(
         Answers.runOf(waitId),
@@ -127,7 +131,18 @@ class TenantRuns implements Runs {
                             + effect
                             + " is still running in this process and may yet happen. Wait for it to end, or restart the host.");
                   }
-                  return List.of(Effects.reconciled(state, effect, finding, by, limits));
+                  Masker masker = masker(driver);
+                  Reconciliation masked =
+                      finding.result() == JsonNull.NULL
+                          ? finding
+                          : Reconciliation.applied(masker.mask(finding.result()));
+                  return List.of(
+                      Effects.reconciled(
+                          state,
+                          effect,
+                          masked,
+                          masked(by, masker).addTo(JsonObject.EMPTY),
+                          limits));
                 }));
   }
 
@@ -144,7 +159,15 @@ class TenantRuns implements Runs {
     Limits limits = engine().settings().limits();
     return act(
         Answers.runOf(waitId),
-        driver -> driver.answer(state -> Answers.signal(state, waitId, value, by, limits)));
+        driver ->
+            driver.answer(
+                state ->
+                    Answers.signal(
+                        state,
+                        waitId,
+                        masker(driver).mask(value),
+                        masked(by, masker(driver)),
+                        limits)));
   }
 
   @Override
@@ -160,6 +183,17 @@ class TenantRuns implements Runs {
   @Override
   public InputStream artifact(String digest) {
     return engine().store().artifacts().open(tenant, digest);
+  }
+
+  /** What is pasted from another system's reply may hold one of the run's secrets. */
+  private static Masker masker(RunDriver driver) {
+    RunState state = driver.state();
+    driver.vault().load(AuthorityValue.of(state.setup(), state.ceiling()));
+    return driver.vault().masker();
+  }
+
+  private static Actor masked(Actor actor, Masker masker) {
+    return new Actor(actor.name(), masker.mask(actor.reason()));
   }
 
   private Run act(RunId id, Consumer<RunDriver> action) {

@@ -98,7 +98,7 @@ final class ToolCallValue implements ToolCall {
               vault.masker().mask(Payloads.within(limits, what, Json.from(result))),
               tool.signature().output());
       return new Report.Succeeded(output, List.copyOf(artifacts), charge());
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       ErrorCode code =
           e instanceof WritException known && known.code().equals(ErrorCode.LIMIT_EXCEEDED)
               ? known.code()

@@ -112,7 +112,7 @@ public final class Compensation {
     for (Write write : source.standingWrites()) {
       reasons.put(
           write.step(),
-          lineage.reused(write.step()).filter(Lineage.Reused::forked).isPresent()
+          lineage.reused(write.step()).filter(Lineage.Reused::foreign).isPresent()
               ? "It belongs to the run that this one was forked from."
               : "Its call to "
                   + write.tool()

@@ -92,6 +92,9 @@ public final class Planner {
     } else if (request.kind() == Derivation.Kind.COMPENSATE) {
       return Compensation.plan(source, registered, limits).blockedBy(blocks);
     }
+    if (request.kind() != Derivation.Kind.FORK) {
+      blocks.addAll(source.halfUndone(limits));
+    }
     Map<String, JsonValue> inputs = new HashMap<>(old.given().members());
     inputs.keySet().retainAll(plan.inputs().keySet());
     inputs.putAll(request.inputs().members());
@@ -200,16 +203,7 @@ public final class Planner {
       return;
     }
     StepState earlier = then.step(step.id());
-    reused.put(
-        step.id(),
-        Lineage.Reused.of(
-            earlier,
-            isFork
-                || then.setup()
-                    .lineage()
-                    .reused(step.id())
-                    .filter(Lineage.Reused::forked)
-                    .isPresent()));
+    reused.put(step.id(), Lineage.Reused.of(earlier, isFork || source.isForeign(earlier)));
     decided.put(
         step.id(),
         new PreviewItem(

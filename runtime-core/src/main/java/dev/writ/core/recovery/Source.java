@@ -1,5 +1,7 @@
 package dev.writ.core.recovery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Lineage;
@@ -53,13 +55,59 @@ public record Source(RunState run, List<RunState> compensations) {
     return blocks;
   }
 
-  /** The paths of the steps that have been undone. */
-  Set<String> compensated() {
+  /** What keeps the run from going forward again: a step that is neither as it was nor undone. */
+  List<PreviewItem> halfUndone(Limits limits) {
+    Set<String> undone = compensated();
+    Set<String> begun =
+        compensations.stream()
+            .flatMap(state -> writesOf(state).stream())
+            .map(write -> write.step().substring(Undo.PREFIX.length()))
+            .collect(Collectors.toSet());
+    return owed(limits).stream()
+        .filter(
+            inverse -> begun.contains(inverse.step()) || undone.contains(Undo.path(inverse.step())))
+        .map(
+            inverse ->
+                PreviewItem.block(
+                    Undo.path(inverse.step()),
+                    "Its compensation stopped halfway. Compensate the run again first."))
+        .toList();
+  }
+
+  /** The inverses that have been executed. */
+  private Set<String> executed() {
     return compensations.stream()
         .flatMap(state -> state.steps().begun().stream())
         .filter(step -> step.isUnit() && result(step).isPresent())
         .map(step -> step.id().substring(Undo.PREFIX.length()))
         .collect(Collectors.toSet());
+  }
+
+  /** The paths of the steps that have been undone. */
+  Set<String> compensated() {
+    return executed().stream().map(Undo::path).collect(Collectors.toSet());
+  }
+
+  /**
+   * Whether a step's result came through a fork, or only from other steps' writes with its business
+   * keys.
+   */
+  boolean isForeign(StepState step) {
+    List<EffectState> writes =
+        effects(step).filter(effect -> effect.isWrite() && effect.output().isPresent()).toList();
+    return run.setup()
+        .lineage()
+        .reused(step.id())
+        .map(Lineage.Reused::foreign)
+        .orElse(
+            !writes.isEmpty()
+                && writes.stream()
+                    .map(write -> requireNonNull(write.outcome()).takenFrom())
+                    .noneMatch(from -> from.isEmpty() || from.equals(step.id())));
+  }
+
+  private static Stream<EffectState> effects(StepState step) {
+    return step.attempts().stream().flatMap(attempt -> attempt.effects().values().stream());
   }
 
   /**
@@ -70,8 +118,7 @@ public record Source(RunState run, List<RunState> compensations) {
     return step.output()
         .or(
             () ->
-                step.attempts().stream()
-                    .flatMap(attempt -> attempt.effects().values().stream())
+                effects(step)
                     .filter(effect -> effect.isWrite() && effect.tool().equals(step.spec().uses()))
                     .flatMap(effect -> effect.output().stream())
                     .findFirst());
@@ -117,23 +164,28 @@ public record Source(RunState run, List<RunState> compensations) {
 
   /** The inverses that are still to be executed, in the order in which their steps finished. */
   Collection<Undo> owed(Limits limits) {
-    Lineage lineage = run.setup().lineage();
     Map<String, Undo> owed = new LinkedHashMap<>();
-    lineage.undo().forEach(inverse -> owed.put(inverse.step(), inverse));
+    run.setup().lineage().undo().forEach(inverse -> owed.put(inverse.step(), inverse));
     for (StepState step : run.steps().finished()) {
       StepSpec inverse = step.spec().compensate();
-      if (inverse != null
-          && step.isUnit()
-          && lineage.reused(step.id()).filter(Lineage.Reused::forked).isEmpty()) {
-        result(step)
-            .ifPresent(
-                output -> {
-                  owed.remove(step.id());
-                  owed.put(step.id(), Undo.of(step, output, inverse, limits));
-                });
+      if (inverse != null && step.isUnit() && !isForeign(step)) {
+        result(step).ifPresent(output -> owe(owed, step, Undo.of(step, output, inverse, limits)));
       }
     }
-    owed.keySet().removeAll(compensated());
+    owed.keySet().removeAll(executed());
     return owed.values();
+  }
+
+  /** A step that made a second, different write in this run owes both inverses. */
+  private void owe(Map<String, Undo> owed, StepState step, Undo inverse) {
+    Undo inherited = owed.get(step.id());
+    boolean wroteAgain =
+        effects(step).anyMatch(effect -> Write.of(step, effect, run.setup().plan()).isPresent());
+    if (inherited != null && wroteAgain && !inherited.rendered().equals(inverse.rendered())) {
+      Undo second = inverse.numbered(owed.size());
+      owed.put(second.step(), second);
+    } else {
+      owed.put(step.id(), inverse);
+    }
   }
 }

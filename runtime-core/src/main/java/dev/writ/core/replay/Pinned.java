@@ -1,11 +1,17 @@
 package dev.writ.core.replay;
 
 import dev.writ.core.json.JsonPaths;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.RunSetup;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -35,7 +41,17 @@ final class Pinned {
    * Rules are applied again, but a grant cannot be: that takes the files and commands themselves.
    */
   private static JsonObject grants(RunSetup run) {
-    return run.plan().policy().toJson().with("deny", null).with("ask", null);
+    Map<String, JsonValue> inner = new HashMap<>();
+    run.plan().allSpecs().stream()
+        .map(StepSpec::flow)
+        .filter(Objects::nonNull)
+        .filter(flow -> !grants(flow).members().isEmpty())
+        .forEach(flow -> inner.put(flow.name(), grants(flow)));
+    return grants(run.plan()).with("flows", inner);
+  }
+
+  private static JsonObject grants(PlanValue flow) {
+    return flow.policy().toJson().with("deny", null).with("ask", null);
   }
 
   private static Optional<Difference> signatures(RunSetup then, RunSetup now) {

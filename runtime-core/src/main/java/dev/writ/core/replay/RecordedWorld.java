@@ -86,10 +86,7 @@ final class RecordedWorld implements World, StepHandle {
     Clearance then = requireNonNull(next).clearance();
     Clearance now = examineAgain(request, then);
     compare(path(call), describe(then), describe(now));
-    compare(
-        path(call),
-        Json.object().with("businessKey", then.businessKey()),
-        Json.object().with("businessKey", now.businessKey()));
+    compare(path(call), traits(then), traits(now));
     // The step gets the recorded wording of a refusal, which an upgrade of Writ may have changed.
     return then;
   }
@@ -155,6 +152,12 @@ final class RecordedWorld implements World, StepHandle {
     if (difference.isPresent()) {
       throw new Unwind(new Ending.Abandoned());
     }
+  }
+
+  private static JsonObject traits(Clearance clearance) {
+    return Json.object()
+        .with("businessKey", clearance.businessKey())
+        .with("kind", clearance.kind() == null ? null : clearance.kind().toString());
   }
 
   private static String path(Call call) {

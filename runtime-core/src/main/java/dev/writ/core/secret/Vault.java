@@ -102,7 +102,7 @@ public final class Vault {
           catalog.named(SecretSource.class, SecretSource::name, secret.source());
       value =
           source.isPresent() ? source.get().resolve(secret, authority) : builtIn(secret, authority);
-    } catch (Exception e) {
+    } catch (Exception | Error e) {
       throw new WritException(
           ErrorCode.SECRET_MISSING,
           "The secret "

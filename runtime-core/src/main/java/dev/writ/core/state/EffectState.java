@@ -56,12 +56,17 @@ public record EffectState(
     SETTLED
   }
 
-  /** How an effect was settled: with an output or with a failure. */
+  /**
+   * How an effect was settled: with an output or with a failure.
+   *
+   * @param takenFrom the step whose write it repeats and was not sent for, or the empty string
+   */
   public record Outcome(
       @Nullable JsonValue output,
       @Nullable Failure failure,
       boolean simulated,
-      boolean mayHaveChanged) {}
+      boolean mayHaveChanged,
+      String takenFrom) {}
 
   static EffectState requested(Draft event, Map<String, Signature> signatures) {
     JsonObject data = event.data();
@@ -201,7 +206,8 @@ public record EffectState(
                 data.find("output").orElse(null),
                 Fields.failure(data),
                 Fields.flag(data, "simulated"),
-                Fields.flag(data, "mayHaveChanged") || data.find("output").isPresent());
+                Fields.flag(data, "mayHaveChanged") || data.find("output").isPresent(),
+                Fields.text(data, "sameAs"));
     return new EffectState(call, kind, clearance, Phase.SETTLED, approved, sent, tries, "", first);
   }
 

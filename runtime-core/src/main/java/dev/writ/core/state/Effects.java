@@ -13,6 +13,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
+import dev.writ.tool.EffectKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -78,7 +79,10 @@ public final class Effects {
             .failure()
             .map(Fields::error)
             .orElseGet(() -> Json.object().with("output", first.output().orElseThrow()))
-            .with("sameAs", first.toString());
+            .with(
+                "sameAs",
+                Fields.unlessEmpty(requireNonNull(first.outcome()).takenFrom())
+                    .orElse(first.step()));
     return (first.failure().isPresent() ? EventType.EFFECT_FAILED : EventType.EFFECT_SUCCEEDED)
         .draft(effect.call(), data);
   }
@@ -89,7 +93,14 @@ public final class Effects {
   private static JsonObject charged(
       JsonObject data, EffectState effect, int dispatch, boolean happened, Charge named) {
     Charge reserved = effect.sent().get(dispatch - 1).reserved();
-    Charge charge = (happened ? reserved : reserved.callsOnly()).overriddenBy(named);
+    // However often it is sent, a write that is safe to repeat is charged once: to its last
+    // dispatch.
+    boolean once = effect.isWrite() && effect.kind() != EffectKind.ONCE;
+    Charge charge =
+        once && dispatch < effect.dispatches()
+            ? reserved.callsOnly()
+            : (happened || (once && effect.output().isPresent()) ? reserved : reserved.callsOnly())
+                .overriddenBy(named);
     return (charge.equals(reserved) ? data : charge.addTo(data, "charged"))
         .with("dispatch", dispatch);
   }

@@ -40,7 +40,7 @@ public final class History {
     if (state == null) {
       state = new RunState(RunSetup.of(link.event(), plans));
     } else {
-      state.spending().tick(link.event(), !state.steps.running.isEmpty());
+      state.spending().tick(link.event(), state.isExecuting());
       state.apply(link.event().draft());
     }
   }

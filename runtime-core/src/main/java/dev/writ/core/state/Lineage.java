@@ -4,14 +4,17 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,23 +27,23 @@ public final class Lineage {
 
   private final JsonObject json;
   private final List<Write> writes;
-  private final Map<String, List<Write>> writesByTool;
+  private final Map<List<String>, List<Write>> related = new HashMap<>();
   private final Map<String, Undo> undo = new LinkedHashMap<>();
   private final Set<String> retired;
 
   /**
    * A success of the source.
    *
-   * @param forked whether it came through a fork, and so is another run's to compensate
+   * @param foreign whether its write is another run's or another step's to compensate
    */
   public record Reused(
-      JsonValue output, List<JsonValue> artifacts, boolean simulated, boolean forked) {
-    public static Reused of(StepState step, boolean forked) {
+      JsonValue output, List<JsonValue> artifacts, boolean simulated, boolean foreign) {
+    public static Reused of(StepState step, boolean foreign) {
       return new Reused(
           step.output().orElseThrow(),
           step.artifacts.stream().<JsonValue>map(ArtifactValue::toJson).toList(),
           step.simulated(),
-          forked);
+          foreign);
     }
 
     private JsonObject toJson() {
@@ -48,7 +51,7 @@ public final class Lineage {
           .with("output", output)
           .with("artifacts", artifacts.isEmpty() ? null : artifacts)
           .with("simulated", simulated ? true : null)
-          .with("forked", forked ? true : null);
+          .with("foreign", foreign ? true : null);
     }
   }
 
@@ -56,7 +59,11 @@ public final class Lineage {
     this.json = json;
     this.writes =
         list(json, "writes").stream().map(write -> Write.fromJson(write.asObject())).toList();
-    this.writesByTool = writes.stream().collect(Collectors.groupingBy(Write::tool));
+    writes.forEach(
+        write ->
+            relations(write.tool(), write.step(), write.inputDigest(), write.businessKey())
+                .forEach(
+                    key -> related.computeIfAbsent(key, unused -> new ArrayList<>()).add(write)));
     this.retired = Set.copyOf(Fields.texts(json, "retired"));
     list(json, "undo").stream()
         .map(entry -> Undo.fromJson(entry.asObject()))
@@ -134,15 +141,31 @@ public final class Lineage {
                     entry.get("output"),
                     list(entry, "artifacts"),
                     Fields.flag(entry, "simulated"),
-                    Fields.flag(entry, "forked")));
+                    Fields.flag(entry, "foreign")));
   }
 
   public List<Write> writes() {
     return writes;
   }
 
-  List<Write> writes(String tool) {
-    return writesByTool.getOrDefault(tool, List.of());
+  /** The writes to the effect's tool that share its step, its input or its business key. */
+  List<Write> writesLike(EffectState effect) {
+    return relations(
+            effect.tool(),
+            effect.step(),
+            effect.call().inputDigest(),
+            effect.clearance().businessKey())
+        .flatMap(key -> related.getOrDefault(key, List.of()).stream())
+        .toList();
+  }
+
+  private static Stream<List<String>> relations(
+      String tool, String step, String inputDigest, String businessKey) {
+    return Stream.of(
+            List.of(tool, "step", step),
+            List.of(tool, "input", inputDigest),
+            List.of(tool, "key", businessKey))
+        .filter(key -> !key.get(2).isEmpty());
   }
 
   public Set<String> retired() {

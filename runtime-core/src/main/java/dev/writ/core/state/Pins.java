@@ -53,13 +53,6 @@ public final class Pins {
     return events;
   }
 
-  /** Marks that nothing was executing since the last event, though steps were left running. */
-  public static List<Draft> recovered(RunState state) {
-    return state.steps.running.isEmpty() || state.status() != RunStatus.RUNNING
-        ? List.of()
-        : List.of(EventType.RUN_RECOVERED.draft(JsonObject.EMPTY));
-  }
-
   private static @Nullable JsonObject document(@Nullable PolicyValue policy) {
     return policy == null ? null : policy.toJson();
   }

@@ -22,7 +22,7 @@ public final class Precedents {
     this.state = state;
     this.effect = effect;
     this.step = state.step(effect.call().step());
-    earlier.addAll(state.setup().lineage().writes(effect.tool()));
+    earlier.addAll(state.setup().lineage().writesLike(effect));
     for (StepState attempt : step.isAttempt() ? step.group.members : List.<StepState>of()) {
       attempt.effects.values().stream()
           .filter(other -> !attempt.equals(step) && other.tool().equals(effect.tool()))
@@ -64,9 +64,7 @@ public final class Precedents {
         .findFirst()
         .map(
             write -> {
-              JsonObject data =
-                  requireNonNull(write.outcome())
-                      .with("sameAs", "an earlier write of step " + write.step());
+              JsonObject data = requireNonNull(write.outcome()).with("sameAs", write.step());
               return (Fields.failure(data) == null
                       ? EventType.EFFECT_SUCCEEDED
                       : EventType.EFFECT_FAILED)

@@ -32,7 +32,7 @@ public final class RunState {
   private final List<RunId> successors = new ArrayList<>();
   private final Spending spending;
 
-  final Waits waits = new Waits();
+  final Waits waits = new Waits(id -> steps().wake(id));
   final StepTree steps;
 
   /** The calls that have a business key, by tool and key. */
@@ -90,10 +90,7 @@ public final class RunState {
       case RUN_RECOVERED -> {}
       case RUN_CLAIMED -> successors.add(RunId.of(data.get("successor").asText()));
       case BUDGET_EXHAUSTED -> spending.exhausted(data);
-      case BUDGET_RAISED -> {
-        spending.raised(event);
-        steps.waiting.forEach(steps::wakeIfAnswered);
-      }
+      case BUDGET_RAISED -> spending.raised(event);
       case RUN_BLOCKED, RUN_UNBLOCKED -> block = Fields.failure(data);
       case CANCEL_REQUESTED -> cancellation = Fields.failure(data);
       case RUN_SUCCEEDED -> end(RunStatus.SUCCEEDED, event);
@@ -138,7 +135,6 @@ public final class RunState {
     spending.replace(before.sent(), after.sent());
     if (!before.openWait().equals(after.openWait())) {
       waits.update(before, after, event);
-      steps.wakeIfAnswered(step);
     }
   }
 
@@ -158,9 +154,15 @@ public final class RunState {
         : RunStatus.RUNNING;
   }
 
-  /** Whether a step is ready, and the budget does not hold it back. */
+  /** Whether a step is ready, and the budget does not hold it back. Skipping one costs nothing. */
   boolean canBegin() {
-    return !steps.ready.isEmpty() && spending.waitFor(Budget.STEPS).isEmpty();
+    return !steps.ready.isEmpty()
+        && (spending.waitFor(Budget.STEPS).isEmpty() || steps.ready.first().isHalted());
+  }
+
+  /** Whether steps are executing, as far as the events tell. */
+  public boolean isExecuting() {
+    return !steps.running.isEmpty() && status() == RunStatus.RUNNING;
   }
 
   public Spending spending() {

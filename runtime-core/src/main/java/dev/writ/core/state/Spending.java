@@ -14,12 +14,10 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,20 +27,6 @@ import org.jspecify.annotations.Nullable;
  * stays charged.
  */
 public final class Spending {
-  private static final Set<EventType> FROM_OUTSIDE =
-      EnumSet.of(
-          EventType.RUN_RECOVERED,
-          EventType.RUN_BLOCKED,
-          EventType.RUN_UNBLOCKED,
-          EventType.CEILING_CHANGED,
-          EventType.CANCEL_REQUESTED,
-          EventType.BUDGET_RAISED,
-          EventType.TIMER_FIRED,
-          EventType.SIGNAL_RECEIVED,
-          EventType.APPROVAL_GRANTED,
-          EventType.APPROVAL_DENIED,
-          EventType.APPROVAL_EXPIRED,
-          EventType.EFFECT_RECONCILED);
 
   private final RunId run;
   private final Waits waits;
@@ -61,11 +45,10 @@ public final class Spending {
   }
 
   /**
-   * Counts the time since the last event if a step was executing. An event from outside the steps
-   * is no proof of that: it may be the first after a crash.
+   * Counts the time since the last event if a step was executing, and not if its process was gone.
    */
   void tick(EventValue event, boolean stepsAreRunning) {
-    if (stepsAreRunning && !FROM_OUTSIDE.contains(EventType.of(event.draft()))) {
+    if (stepsAreRunning && EventType.of(event.draft()) != EventType.RUN_RECOVERED) {
       add(Budget.TIME, secondsUntil(event.time()));
     }
     lastEvent = event.time();

@@ -35,6 +35,9 @@ public final class StepState {
   static final Comparator<StepState> PLAN_ORDER =
       (first, second) -> Arrays.compare(first.order, second.order);
 
+  /** Keeps a fan-out that follows another from recording every pair of their artifacts. */
+  private static final int MAX_PARENTS = 32;
+
   /** Which part of a manifest's step a node stands for. */
   enum Level {
     WHOLE,
@@ -239,9 +242,12 @@ public final class StepState {
     }
     Set<String> found = new TreeSet<>();
     Set<StepState> seen = new HashSet<>();
-    for (Deque<StepState> queue = new ArrayDeque<>(upstream()); !queue.isEmpty(); ) {
+    for (Deque<StepState> queue = new ArrayDeque<>(upstream());
+        !queue.isEmpty() && found.size() < MAX_PARENTS; ) {
       StepState step = queue.remove();
-      step.artifacts.forEach(artifact -> found.add(artifact.digest()));
+      step.artifacts.stream()
+          .limit(MAX_PARENTS - found.size())
+          .forEach(artifact -> found.add(artifact.digest()));
       step.upstream().stream()
           .filter(need -> step.artifacts.isEmpty() && seen.add(need))
           .forEach(queue::add);

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class StepTree {
   private final Map<String, StepState> byId = new LinkedHashMap<>();
   private final List<StepState> begun = new ArrayList<>();
   private final List<StepState> finished = new ArrayList<>();
+  private final Map<String, Set<StepState>> parked = new HashMap<>();
   private final Predicate<String> waitIsOpen;
 
   final Group root = new Group(null);
@@ -127,8 +129,7 @@ public final class StepTree {
     } else if (status == RunStatus.RUNNING) {
       running.add(step);
     } else {
-      waiting.add(step);
-      wakeIfAnswered(step);
+      park(step);
     }
   }
 
@@ -209,11 +210,23 @@ public final class StepTree {
     }
   }
 
-  void wakeIfAnswered(StepState step) {
-    if (step.status == RunStatus.WAITING
-        && (step.stoppedAt.isEmpty() || !step.stoppedAt.stream().allMatch(waitIsOpen))) {
+  private void park(StepState step) {
+    waiting.add(step);
+    if (step.stoppedAt.isEmpty() || !step.stoppedAt.stream().allMatch(waitIsOpen)) {
       woken.add(step);
+    } else {
+      step.stoppedAt.forEach(
+          wait -> parked.computeIfAbsent(wait, unused -> new LinkedHashSet<>()).add(step));
     }
+  }
+
+  /**
+   * A wait can hold up other steps than its own: those that share its budget or its business key.
+   */
+  void wake(String wait) {
+    Optional.ofNullable(parked.remove(wait)).orElse(Set.of()).stream()
+        .filter(step -> step.stoppedAt.contains(wait))
+        .forEach(woken::add);
   }
 
   public Optional<StepState> find(String id) {

@@ -14,7 +14,7 @@ import java.util.List;
 /**
  * The inverse of a step that succeeded, ready to be executed by another run.
  *
- * @param step the path of the step that it undoes
+ * @param step the path of the step that it undoes, with a number if that step owes several
  * @param written its {@code with} as the manifest has it, which is what may name secrets
  * @param rendered its input, or the error that rendering gave
  * @param policies of the sub-flows around that step, which bind its inverse too
@@ -42,6 +42,16 @@ public record Undo(
     return new Undo(step.id(), inverse.uses(), inverse.written(), rendered, step.frame.policies);
   }
 
+  /** The same inverse under a name of its own, for a step that already owes one. */
+  public Undo numbered(int number) {
+    return new Undo(step + "@" + number, uses, written, rendered, policies);
+  }
+
+  /** The path of the step that an inverse of this name undoes. */
+  public static String path(String name) {
+    return name.replaceFirst("@\\d+$", "");
+  }
+
   JsonValue arguments() {
     Failure failure = Fields.failure(rendered);
     if (failure != null) {
@@ -63,7 +73,9 @@ public record Undo(
         Fields.text(json, "step"),
         Fields.text(json, "uses"),
         json.get("with"),
-        json,
+        Json.object()
+            .with("input", json.find("input").orElse(null))
+            .with("error", json.find("error").orElse(null)),
         json.get("policies").asList().stream()
             .map(policy -> PolicyValue.fromJson(policy.asObject()))
             .toList());

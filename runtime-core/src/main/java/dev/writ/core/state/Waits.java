@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** The waits of one run: those that are open, and what closed the others. */
 final class Waits {
@@ -27,6 +28,12 @@ final class Waits {
       new TreeSet<>(
           Comparator.<WaitState, Instant>comparing(wait -> requireNonNull(wait.expires()))
               .thenComparing(WaitState::id));
+
+  private final Consumer<String> onClose;
+
+  Waits(Consumer<String> onClose) {
+    this.onClose = onClose;
+  }
 
   /** Follows an event that made an effect enter or leave a wait. */
   void update(EffectState before, EffectState after, Draft event) {
@@ -64,6 +71,7 @@ final class Waits {
     WaitState closed = requireNonNull(open.remove(id));
     closedBy.put(id, event);
     lastClosed.put(closed.kind(), id);
+    onClose.accept(id);
     if (closed.expires() != null) {
       expiring.remove(closed);
     }

@@ -173,6 +173,14 @@ class ApprovalTest extends EngineFixture {
   }
 
   @Test
+  void a_step_that_shares_a_business_key_wakes_with_the_other_ones_answer() {
+    Writ writ = open(pay.businessKey(payment -> "order 7"));
+
+    assertSucceeded(writ.approve(onlyWait(run(writ, TWO)), "lead").await());
+    assertThat(ledger.payees()).containsExactly("ana");
+  }
+
+  @Test
   void a_listener_may_approve() {
     AtomicReference<Writ> writ = new AtomicReference<>();
     writ.set(

@@ -11,6 +11,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.model.Message;
 import dev.writ.model.ModelReply;
@@ -28,6 +29,8 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -259,6 +262,71 @@ class BudgetTest extends EngineFixture {
     assertThat(ledger.rows).hasSize(2);
 
     assertSucceeded(writ.raiseBudget(ID, limit("steps", 3), "ops", "").await());
+  }
+
+  @Test
+  void time_counts_across_an_answer_to_another_step_and_not_across_a_crash()
+      throws InterruptedException {
+    CountDownLatch ready = new CountDownLatch(2);
+    Tool<?> slow =
+        Tool.read(
+            "slow",
+            JsonValue.class,
+            input -> {
+              ready.countDown();
+              new Semaphore(0).acquire();
+              return null;
+            });
+    Writ writ = open(builder -> builder.register(slow).listener(on("step.waiting", ready)));
+    writ.start(
+        flow("concurrency: 2\nsteps: [{id: a, uses: slow}, {id: b, uses: signal}]"), ID, Map.of());
+    ready.await();
+    clock.advance(Duration.ofMinutes(8));
+    writ.signal("r1", 1, "ops", "");
+    closeAll();
+    clock.advance(Duration.ofDays(1));
+
+    assertThat(open(builder -> builder.autoResume(false)).cancel(ID, "ops", "").spent().get("time"))
+        .isEqualTo("480");
+  }
+
+  @Test
+  void a_keyed_write_that_answers_late_is_charged_once() throws InterruptedException {
+    Semaphore release = new Semaphore(0);
+    CountDownLatch both = new CountDownLatch(2);
+    Tool<?> pay =
+        Ledger.tool(
+                EffectKind.KEYED,
+                (payment, call) -> {
+                  if (ledger.pay(payment, call).row() == 1) {
+                    awaitStubbornly(release);
+                  }
+                  return new Ledger.Receipt(1);
+                })
+            .timeout(Duration.ofSeconds(1))
+            .spends("euros", Ledger.Payment::amount);
+    Writ writ = open(builder -> builder.register(pay).listener(on("effect.succeeded", both)));
+    assertSucceeded(run(writ, payments(1, limit("euros", 50), 1)));
+
+    release.release();
+    both.await();
+
+    assertThat(writ.run(ID).spent().get("euros")).isEqualTo("40");
+  }
+
+  @Test
+  void a_failed_run_does_not_wait_for_a_budget_of_steps() {
+    Writ writ =
+        open(
+            Tool.read(
+                "pay",
+                JsonValue.class,
+                input -> {
+                  throw ToolException.notApplied("No");
+                }));
+
+    assertEnded(
+        run(writ, payments(3, limit("steps", 1), 2)), RunStatus.FAILED, ErrorCode.TOOL_FAILED);
   }
 
   @Test

@@ -7,13 +7,17 @@ import dev.writ.Derivation;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
+import dev.writ.tool.Tool;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +45,81 @@ class CompensationTest extends RecoveryFixture {
     assertThat(undone()).containsExactly("undo row 1 to ana", "undo parcel");
     assertBlocked(writ, Derivation.compensate(ID), "Nothing is left");
     assertReplays(first, tools);
+  }
+
+  @Test
+  void steps_that_share_one_write_by_a_business_key_owe_one_inverse() {
+    tools[0] = pay.businessKey(Ledger.Payment::to);
+    Writ writ = open(tools);
+    failedRun(
+        writ,
+        """
+        steps:
+          - {id: all, foreach: {items: [ana, ana], maxItems: 2}, uses: pay, with: {to: "${{ item }}", amount: 1}, compensate: {uses: undo, with: "row ${{ output.row }}"}}
+          - {id: ship, needs: [all], uses: ship, with: Oslo}
+        """,
+        "Oslo");
+
+    assertThat(actions(writ.preview(Derivation.compensate(ID))))
+        .containsExactly("compensate all[0]");
+    derive(writ, Derivation.compensate(derive(writ, Derivation.retry(ID)).id()));
+    assertThat(undone()).containsExactly("undo row 1");
+  }
+
+  @Test
+  void a_step_that_wrote_in_a_run_and_again_in_its_retry_owes_both_inverses() {
+    AtomicInteger price = new AtomicInteger();
+    Writ writ =
+        open(
+            builder ->
+                builder
+                    .register(tools)
+                    .register(
+                        Tool.read("quote", JsonValue.class, input -> price.incrementAndGet())));
+    failedRun(
+        writ,
+        ORDER.replace("uses: stock", "uses: quote").replace("inputs.amount", "steps.stock.output"),
+        "Oslo");
+    Run retry =
+        writ.approve(onlyWait(derive(writ, Derivation.retry(ID).from("stock"))), "lead").await();
+
+    assertSucceeded(derive(writ, Derivation.compensate(retry.id())));
+    assertThat(undone()).containsExactly("undo parcel", "undo row 2 to ana", "undo row 1 to ana");
+  }
+
+  @Test
+  void an_inverse_that_stopped_halfway_blocks_a_retry_and_asks_before_it_goes_again() {
+    Writ writ = open(tools);
+    failedRun(writ, ORDER, "Oslo");
+    broken.add("halfway row 1 to ana");
+    derive(writ, Derivation.compensate(ID));
+    broken.clear();
+
+    assertBlocked(writ, Derivation.retry(ID), "stopped halfway");
+    assertSucceeded(
+        writ.approve(onlyWait(derive(writ, Derivation.compensate(ID))), "lead").await());
+    assertSucceeded(derive(writ, Derivation.retry(ID)));
+  }
+
+  @Test
+  void a_listener_may_call_back_while_a_run_starts_its_own_compensation() {
+    AtomicReference<Writ> writ = new AtomicReference<>();
+    writ.set(
+        open(
+            builder ->
+                builder
+                    .register(tools)
+                    .listener(
+                        event -> {
+                          if (!event.run().equals(ID)) {
+                            writ.get().resume(ID);
+                          }
+                        })));
+
+    Run source = failedRun(writ.get(), "onFailure: compensate\n" + ORDER, "Oslo");
+
+    assertSucceeded(writ.get().run(source.successors().get(0)).await());
+    assertThat(types(writ.get().run(ID))).containsOnlyOnce("run.failed", "run.claimed");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
@@ -83,6 +84,41 @@ class CrashTest extends EngineFixture {
     assertThat(faulty.faults).hasValue(1);
     assertSucceeded(run);
     assertThat(ledger.payees()).containsExactly("ana", "bo", "cy");
+  }
+
+  @Test
+  void a_store_that_keeps_throwing_one_exception_is_reported() {
+    WritException cached = new WritException(ErrorCode.STORE_FAILED, "Still down.");
+    faulty.failsBefore =
+        entries -> {
+          if (entries.get(0).sequence() > 1) {
+            throw cached;
+          }
+          return false;
+        };
+
+    assertRefused(ErrorCode.STORE_FAILED, () -> run(openFaulty(ledger.tool()), THREE))
+        .contains("Still down");
+  }
+
+  @Test
+  void a_waiting_run_is_not_read_again_for_each_answer_from_an_exclusive_store() {
+    AtomicInteger reads = new AtomicInteger();
+    faulty.exclusive = true;
+    faulty.failsToRead = run -> reads.incrementAndGet() < 0;
+    Writ writ = openFaulty(ledger.tool().askWhen(payment -> true));
+    Run run =
+        run(
+            writ,
+            flow(
+                "steps: [{id: l, loop: {while: index < 40, max: 40}, uses: pay, with: {to: ana, amount: 1}}]"));
+
+    while (!run.waits().isEmpty()) {
+      run = writ.approve(onlyWait(run), "lead").await();
+    }
+
+    assertThat(ledger.rows).hasSize(40);
+    assertThat(reads).hasValueLessThan(30);
   }
 
   @Test

@@ -23,6 +23,7 @@ final class FaultyStore implements Store, Journal {
   volatile Predicate<List<Entry>> failsAfter = entries -> false;
   volatile Predicate<RunId> failsToRead = run -> false;
   volatile boolean crashed;
+  volatile boolean exclusive;
 
   FaultyStore(Store store) {
     this.store = store;
@@ -73,6 +74,11 @@ final class FaultyStore implements Store, Journal {
   @Override
   public ArtifactStore artifacts() {
     return store.artifacts();
+  }
+
+  @Override
+  public boolean isExclusive() {
+    return exclusive;
   }
 
   @Override

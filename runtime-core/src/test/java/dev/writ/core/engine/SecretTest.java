@@ -16,6 +16,7 @@ import dev.writ.policy.Authority;
 import dev.writ.policy.Policy;
 import dev.writ.policy.Secret;
 import dev.writ.policy.SecretSource;
+import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
@@ -272,6 +273,21 @@ class SecretTest extends EngineFixture {
                     Map.of("note", "Use " + VALUE)))
         .contains("inputs.note")
         .doesNotContain("made-up");
+  }
+
+  @Test
+  void a_pasted_reconciliation_or_signal_is_masked() throws IOException {
+    Tool<?> tool =
+        use(
+            (input, call) -> {
+              throw new IOException("Reset");
+            });
+    run(open(variables, tool), flow("steps: [{id: a, uses: use}, {id: b, uses: signal}]"));
+    Writ writ = reopen(variables, tool);
+
+    writ.reconcile("r1", Reconciliation.applied(Map.of("key", VALUE)), "ops", "It says " + VALUE);
+
+    assertNowhere(writ.signal("r1", VALUE, "ops", VALUE).await(), "made-up");
   }
 
   @Test

@@ -128,6 +128,7 @@ final class Simulation implements AutoCloseable {
     } else {
       next.failsAfter = crash;
     }
+    next.exclusive = random.nextBoolean();
     faulty = next;
     writ = Writ.builder().store(next).register(components).closeTimeout(Duration.ZERO).build();
   }

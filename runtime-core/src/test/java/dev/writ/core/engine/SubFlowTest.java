@@ -7,6 +7,8 @@ import dev.writ.error.ErrorCode;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Secret;
+import dev.writ.replay.Difference;
+import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import dev.writ.run.StepRun;
@@ -102,6 +104,20 @@ class SubFlowTest extends EngineFixture {
         .containsExactlyInAnyOrder("one", "one/a", "two", "two/slow");
     assertRefused(ErrorCode.WAIT_CLOSED, () -> writ.approve(wait, "lead"));
     assertReplays(run, mail, pay, slow);
+  }
+
+  @Test
+  void replay_notices_a_childs_changed_grants_and_a_calls_changed_kind() {
+    String body =
+        "flows: {c: {version: 1.0.0, policy: {commands: [git]}, steps: [{id: m, uses: mail, with: Hi}]}}\nsteps: [{id: c, uses: 'flow:c'}]";
+    Envelope envelope = envelope(run(open(mail), flow(body)));
+
+    assertThat(envelope.replay(flow(body.replace("git", "ls")), mail).differences())
+        .extracting(Difference::path)
+        .containsExactly("policy.flows.c.commands[0]");
+    assertThat(envelope.replay(mail.kindOf(text -> EffectKind.READ)).differences())
+        .extracting(Difference::path)
+        .containsExactly("calls['mail#1'].kind");
   }
 
   @Test

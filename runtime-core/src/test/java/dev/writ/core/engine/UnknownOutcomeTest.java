@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
+import dev.writ.json.Json;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
@@ -174,6 +175,20 @@ class UnknownOutcomeTest extends EngineFixture {
 
     assertEnded(run, RunStatus.FAILED, ErrorCode.INVALID_OUTPUT).contains("The write happened");
     assertThat(dispatches).hasValue(1);
+  }
+
+  @Test
+  void an_error_while_reading_a_result_does_not_hang_the_run() {
+    Json.Convertible broken =
+        () -> {
+          throw new NoClassDefFoundError("Receipt");
+        };
+
+    assertEnded(
+            run(open(Ledger.tool(EffectKind.ONCE, (payment, call) -> broken)), PAY),
+            RunStatus.FAILED,
+            ErrorCode.INVALID_OUTPUT)
+        .contains("The write happened");
   }
 
   @Test
