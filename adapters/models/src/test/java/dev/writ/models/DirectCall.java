@@ -80,6 +80,11 @@ final class DirectCall implements ToolCall, Authority {
   }
 
   @Override
+  public String mask(String text) {
+    return text;
+  }
+
+  @Override
   public void progress(String text) {
     progress.add(text);
   }
