@@ -71,6 +71,7 @@ class ArchitectureTest {
           DECIDING_IS_PURE                 | core.state   | dev.writ.core.gate.World world;
           DECIDING_IS_PURE                 | core.journal | dev.writ.spi.Journal journal;
           DECIDING_IS_PURE                 | core.journal | boolean there = new java.io.File("x").exists();
+          DECIDING_IS_PURE                 | core.recovery | dev.writ.spi.Store store;
           DECIDING_IS_PURE                 | core.expr    | Object thread = new Thread();
           DECIDING_IS_PURE                 | core.policy  | int roll = new java.util.Random().nextInt();
           """)

@@ -7,9 +7,11 @@ import dev.writ.core.state.EventType;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.local.LocalTools;
 import dev.writ.models.Models;
 import dev.writ.policy.Policy;
+import dev.writ.tool.Tool;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -89,7 +91,18 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"concepts", "tools", "policy", "replay", "agents", "budgets", "secrets"})
+  @ValueSource(
+      strings = {
+        "concepts",
+        "tools",
+        "policy",
+        "replay",
+        "agents",
+        "budgets",
+        "secrets",
+        "flows",
+        "recovery"
+      })
   void the_java_on_a_page_compiles(String page) throws IOException {
     assertThat(compileJavaOf("docs/" + page + ".md").resolve("Page.class")).exists();
   }
@@ -106,6 +119,21 @@ class ManualTest {
     Flow flow = Flow.parse(find("docs/agents.md", "^```yaml\n(.*?)^```").get(0));
     try (Writ writ = Writ.builder().register(LocalTools.all(), Models.providers()).build()) {
       assertThat(writ.plan(flow).tools()).containsOnlyKeys("files.read", "model:main");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"flows", "recovery"})
+  void the_manifests_on_a_page_compile(String page) throws IOException {
+    Writ.Builder host = Writ.builder().register(Models.scripted("main", List.of("Done")));
+    Stream.of(
+            "carrier.book", "carrier.track", "refund", "hotel.book", "hotel.cancel", "flight.book")
+        .forEach(name -> host.register(Tool.once(name, JsonValue.class, input -> input)));
+
+    try (Writ writ = host.build()) {
+      assertThat(find("docs/" + page + ".md", "^```yaml\n(.*?)^```"))
+          .isNotEmpty()
+          .allSatisfy(manifest -> assertThat(writ.plan(Flow.parse(manifest)).tools()).isNotEmpty());
     }
   }
 

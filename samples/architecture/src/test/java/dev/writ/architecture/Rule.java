@@ -72,6 +72,7 @@ enum Rule {
           .that()
           .resideInAnyPackage(
               "dev.writ.core.state..",
+              "dev.writ.core.recovery..",
               "dev.writ.core.journal..",
               "dev.writ.core.expr..",
               "dev.writ.core.policy..")
