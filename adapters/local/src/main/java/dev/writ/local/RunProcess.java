@@ -14,8 +14,6 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,9 +65,7 @@ final class RunProcess {
       throws IOException, InterruptedException {
     String name = input.asObject().get("command").asList().get(0).asText();
     int max = call.maxResultBytes();
-    Map<String, String> secrets = new HashMap<>();
-    secrets(input).forEach((variable, secret) -> secrets.put(variable, call.secret(secret)));
-    Process process = start(name, input.asObject(), secrets, call);
+    Process process = start(name, input.asObject(), call);
     Capture output = new Capture(name, process, max);
     try {
       output.untilExit(() -> false);
@@ -81,7 +77,7 @@ final class RunProcess {
       throw new IOException(
           "'" + name + "' was killed by signal " + (code - 128) + ", so what it did is unknown.");
     } else if (code != 0) {
-      String tail = tail(output.stderr(), secrets.values());
+      String tail = tail(call.mask(output.stderr()).strip());
       throw ToolException.failed(
           "'" + name + "' exited with code " + code + (tail.isEmpty() ? "." : ":\n" + tail));
     }
@@ -114,29 +110,14 @@ final class RunProcess {
     return secrets;
   }
 
-  /**
-   * The end of the text. The runtime masks only whole values, so the process's own secrets go
-   * before the cut, and for the sake of the run's others the cut falls between lines, or else
-   * between words.
-   */
-  private static String tail(String stderr, Collection<String> secrets) {
-    String text = stderr.strip();
-    if (text.length() <= STDERR_TAIL_CHARS) {
-      return text;
-    }
-    for (String secret :
-        secrets.stream()
-            .map(String::strip)
-            .sorted(Comparator.comparing(String::length).reversed())
-            .toList()) {
-      text = text.replace(secret, Secret.MASK);
-    }
-    String end = text.substring(Math.max(0, text.length() - STDERR_TAIL_CHARS));
-    return "…" + end.replaceFirst(end.contains("\n") ? "^[^\n]*" : "^\\S*", "");
+  /** The text must be masked already: nothing would recognise a secret that the cut has halved. */
+  private static String tail(String text) {
+    return text.codePointCount(0, text.length()) <= STDERR_TAIL_CHARS
+        ? text
+        : "…" + text.substring(text.offsetByCodePoints(text.length(), -STDERR_TAIL_CHARS));
   }
 
-  private static Process start(
-      String name, JsonObject input, Map<String, String> secrets, ToolCall call) {
+  private static Process start(String name, JsonObject input, ToolCall call) {
     Path executable = ProcessResolver.commands(call.authority(), call.pinned()).locate(name);
     String cwd = input.get("cwd").asText();
     Path folder = Workspace.of(call).locate(cwd);
@@ -145,7 +126,8 @@ final class RunProcess {
           ErrorCode.NOT_FOUND,
           "Cannot start '" + name + "': its cwd '" + cwd + "' is not a folder.");
     }
-    Map<String, String> env = new HashMap<>(secrets);
+    Map<String, String> env = new HashMap<>();
+    secrets(input).forEach((variable, secret) -> env.put(variable, call.secret(secret)));
     input
         .get("env")
         .asObject()

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** {@code files.search}. An instance collects the result of one call. */
 final class SearchFiles {
@@ -54,18 +55,20 @@ final class SearchFiles {
               "Finds lines in UTF-8 text files, sorted by path and line. Skips binary files and links.")
           .returns(Json.parse(OUTPUT))
           .resolver(new PathResolver(Grant.FILES_READ))
-          .simulate(input -> new SearchFiles("", 0).result());
+          .simulate(input -> new SearchFiles("", 0, UnaryOperator.identity()).result());
 
   private final String wanted;
   private final int maxBytes;
+  private final UnaryOperator<String> mask;
   private final List<JsonValue> matches = new ArrayList<>();
   private final List<JsonValue> skipped = new ArrayList<>();
   private boolean truncated;
   private long bytes;
 
-  private SearchFiles(String wanted, int maxBytes) {
+  private SearchFiles(String wanted, int maxBytes, UnaryOperator<String> mask) {
     this.wanted = wanted;
     this.maxBytes = maxBytes;
+    this.mask = mask;
     this.bytes = result().byteSize();
   }
 
@@ -78,7 +81,7 @@ final class SearchFiles {
     Workspace workspace = Workspace.of(call);
     Path start = workspace.locate(given.get("path").asText());
     String glob = given.find("glob").map(JsonValue::asText).orElse("*");
-    SearchFiles search = new SearchFiles(wanted, call.maxResultBytes());
+    SearchFiles search = new SearchFiles(wanted, call.maxResultBytes(), call::mask);
     for (FileTree.Item item : FileTree.find(workspace, start, glob, true)) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedIOException("Interrupted while searching " + item.name());
@@ -108,7 +111,10 @@ final class SearchFiles {
 
   private void scan(String name, Iterator<String> lines) {
     for (int number = 1; lines.hasNext() && !truncated; number++) {
-      String line = lines.next();
+      String raw = lines.next();
+      // Masked before the cut, which could halve a secret, and before the match, which could spell
+      // one out.
+      String line = raw.contains(wanted) ? mask.apply(raw) : raw;
       if (line.contains(wanted)) {
         add(
             matches,

@@ -80,6 +80,47 @@ class SecretsTest extends LocalTest {
         .doesNotContain("alf", "first", "cond");
   }
 
+  /** The tool under test does not know the secret: an earlier step declares it. */
+  private Run afterAStepWithAToken(String tool, Map<String, ?> input) throws IOException {
+    bench.file("key", "QQQQQQQQQQ-QQQQQQQQQQ");
+    bench.policy("{commands: [sh], files: {read: [log]}, secrets: ['file:key']}");
+    return bench
+        .start(
+            Flow.builder("test")
+                .step("first", "process.run", step -> step.with(sh("true", Secret.file("key"))))
+                .step("call", tool, step -> step.needs("first").with(input))
+                .output("result", "${{ steps.call.output }}"))
+        .await();
+  }
+
+  @Test
+  void the_tail_of_stderr_holds_no_part_of_another_steps_secret() throws IOException {
+    bench.file("log", "a".repeat(3000) + "QQQQQQQQQQ-QQQQQQQQQQ" + "z".repeat(1985));
+    Run run =
+        afterAStepWithAToken(
+            "process.run",
+            Map.of("command", List.of("sh", "-c", "read l < log; echo $l >&2; exit 1")));
+
+    assertThat(run.failure().orElseThrow().message())
+        .endsWith("…aa" + Secret.MASK + "z".repeat(1985));
+  }
+
+  @Test
+  void a_search_cuts_no_secret_in_half() throws IOException {
+    bench.file("log", "found" + "a".repeat(480) + "QQQQQQQQQQ-QQQQQQQQQQ" + "z".repeat(100));
+    Run run = afterAStepWithAToken("files.search", Map.of("path", "log", "text", "found"));
+
+    assertThat(run.outputs().toString()).contains("a" + Secret.MASK + "zz…").doesNotContain("Q");
+  }
+
+  @Test
+  void a_search_does_not_confirm_a_guess_at_a_secret() throws IOException {
+    bench.file("log", "key=QQQQQQQQQQ-QQQQQQQQQQ");
+    Run run = afterAStepWithAToken("files.search", Map.of("path", "log", "text", "key=QQ"));
+
+    assertThat(run.outputs().get("result").asObject().get("matches").asList()).isEmpty();
+  }
+
   @Test
   void a_command_prints_a_secret_in_the_workspace_with_no_environment() throws IOException {
     bench.script("vault", "echo \"token-for-$1$HOME\"");

@@ -33,6 +33,14 @@ class SpendingTest extends LocalTest {
   }
 
   @Test
+  void a_killed_process_is_charged_for_what_it_printed() {
+    Run run = bench.run("process.run", sh("echo out; echo error >&2; kill -9 $$"));
+
+    assertThat(run.doubts()).hasSize(1);
+    assertThat(run.spent()).containsEntry(Budget.PROCESS_OUTPUT, BigDecimal.valueOf(10));
+  }
+
+  @Test
   void no_process_starts_once_one_has_overrun_the_budget() {
     Run run =
         bench
