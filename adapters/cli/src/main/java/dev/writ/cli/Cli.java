@@ -39,8 +39,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       CancelCommand.class,
       ApproveCommand.class,
       DenyCommand.class,
-      ReconcileCommand.class,
-      RaiseCommand.class,
+      SignalCommand.class,
+ ReconcileCommand.class,
+ RaiseCommand.class,
+ RetryCommand.class, RepairCommand.class, ForkCommand.class, CompensateCommand.class,
       ExportCommand.class,
       VerifyCommand.class,
       ReplayCommand.class

@@ -11,7 +11,7 @@ enum Exit {
   FAULT(1, "A fault in Writ itself."),
   INVALID(
       2, "Invalid input: an option, manifest, policy or value, or a missing file, run or secret."),
-  WAITING(3, "The run waits or is blocked, or an answer or a grant was refused."),
+  WAITING(3, "The run waits or is blocked, or an answer, a grant or a derived run was refused."),
   FAILED(4, "The run, the verification or the replay failed."),
   STORE(5, "The store is locked, damaged or unusable."),
   PROVIDER(6, "A model's provider failed, or its reply was refused or truncated."),
@@ -45,7 +45,7 @@ enum Exit {
 
   static Exit of(ErrorCode error) {
     return switch (error.code()) {
-      case "ambiguous_wait", "wait_closed", "approval_expired", "still_running", "denied" ->
+      case "ambiguous_wait", "wait_closed", "approval_expired", "still_running", "denied", "derivation_blocked", "already_claimed" ->
           WAITING;
       case "invalid_envelope", "tool_missing", "tool_changed" -> FAILED;
       case "provider_failed", "provider_unavailable", "model_refused", "model_truncated" ->

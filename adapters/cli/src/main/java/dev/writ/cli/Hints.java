@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 record Hints(@Nullable String store, Tenant tenant, @Nullable Path prices) {
   private static final Pattern PLAIN = Pattern.compile("[\\w@%+:,./-][\\w@%+=:,./#-]*");
 
-  /** A run does not keep the price list, so resuming needs it again. */
-  String resume(RunId run) {
+  /** A command that executes steps. A run does not keep the price list, so it is needed again. */
+  String advance(String verb, RunId run) {
     return prices == null
-        ? command("resume", run.value())
-        : command("resume", run.value(), "--prices", prices.toString());
+        ? command(verb, run.value())
+        : command(verb, run.value(), "--prices", prices.toString());
   }
 
   String command(String... words) {

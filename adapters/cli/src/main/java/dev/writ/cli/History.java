@@ -1,5 +1,11 @@
 package dev.writ.cli;
 
+import dev.writ.Derivation;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
+import java.util.stream.Stream;
+
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Event;
@@ -16,8 +22,7 @@ final class History {
   /** The models of the run's plan, as {@link Plan#models} has them. */
   static Map<String, String> models(Run run) {
     Map<String, String> models = new TreeMap<>();
-    JsonObject plan = run.events().get(0).data().get("plan").asObject();
-    plan.get("signatures")
+    plan(run).get("signatures")
         .asObject()
         .members()
         .forEach(
@@ -28,6 +33,46 @@ final class History {
                     .ifPresent(
                         id -> models.put(tool.substring(tool.indexOf(':') + 1), id.asText())));
     return models;
+  }
+
+  /** The inputs of the run's plan, as {@link Plan#inputs} has them. */
+  static Map<String, JsonValue> inputSchemas(Run run) {
+    return plan(run).get("manifest").asObject().find("inputs").orElse(JsonObject.EMPTY).asObject().members();
+  }
+
+  private static JsonObject plan(Run run) {
+    return run.events().get(0).data().get("plan").asObject();
+  }
+
+  /** How the run was derived from its source, as {@link Derivation.Kind} spells it. */
+  static Optional<String> derivation(Run run) {
+    return run.events().get(0).data().find("lineage").map(lineage -> lineage.asObject().get("kind").asText());
+  }
+
+  /** The compensation that a run started as it failed. Any other claim comes after its end. */
+  static Optional<RunId> ownCompensation(Run run) {
+    return run.status() == RunStatus.FAILED
+        ? claims(run.events().stream().takeWhile(event -> !event.type().equals("run.failed")))
+            .map(claim -> RunId.of(claim.get("successor").asText()))
+            .findFirst()
+        : Optional.empty();
+  }
+
+  /** Whether a retry or a repair has taken the run's place. */
+  static boolean isSuperseded(Run run) {
+    return claims(run.events().stream())
+        .anyMatch(claim -> !claim.get("kind").asText().equals(Derivation.Kind.COMPENSATE.toString()));
+  }
+
+  private static Stream<JsonObject> claims(Stream<Event> events) {
+    return events.filter(event -> event.type().equals("run.claimed")).map(Event::data);
+  }
+
+  /** The schema that the answer must fit, if this is a wait for a signal that has one. */
+  static Optional<JsonValue> answerSchema(Wait wait) {
+    return wait.effect()
+        .filter(call -> wait.kind().equals(Wait.Kind.SIGNAL))
+        .flatMap(call -> call.input().asObject().find("answer"));
   }
 
   /** The counter that ran out, if this is a wait for budget. */

@@ -132,15 +132,26 @@ final class Host implements AutoCloseable {
     return writ.tenant(tenant);
   }
 
-  /** Starts or resumes a run and takes it as far as it goes. Ctrl-C cancels it. */
+  /**
+   * Starts or resumes a run and takes it as far as it goes, and then the compensation that its
+   * failure started, which closing would cut short. Ctrl-C cancels whichever is under way.
+   */
   Report advance(Runs runs, Supplier<Run> begin) {
     interrupt.check();
-    Run begun = begin.get();
+    Run run = await(runs, begin.get());
+    boolean detailed = run.mode() == RunMode.DRY_RUN;
+    Report report = report(Exit.of(run), run, detailed);
+    return History.ownCompensation(run)
+        .map(id -> await(runs, runs.run(id)))
+        .map(undo -> report.with("compensation", report(Exit.of(undo), undo, detailed)))
+        .orElse(report);
+  }
+
+  private Run await(Runs runs, Run begun) {
     interrupt.whenRaised(() -> cancel(runs, begun));
     Run run = begun.await();
     // The run may have come to a wait by itself before the hook's cancel reached it.
-    run = interrupt.isRaised() ? cancel(runs, run).await() : run;
-    return report(Exit.of(run), run, run.mode() == RunMode.DRY_RUN);
+    return interrupt.isRaised() ? cancel(runs, run).await() : run;
   }
 
   private static Run cancel(Runs runs, Run run) {

@@ -15,12 +15,17 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Reads {@code --input NAME=VALUE}, each value by the schema of its input. */
+/** Reads the values on a command line: {@code --input NAME=VALUE} by its schema, and JSON. */
 final class Inputs {
   private Inputs() {}
 
   /** The inputs with their defaults, checked against the plan. */
   static JsonObject bind(List<String> arguments, Plan plan) {
+    return plan.bind(read(arguments, plan.inputs()));
+  }
+
+  /** Only the inputs that were given, not yet checked. */
+  static JsonObject read(List<String> arguments, Map<String, JsonValue> schemas) {
     Map<String, JsonValue> given = new HashMap<>();
     for (String argument : arguments) {
       int equals = argument.indexOf('=');
@@ -29,20 +34,28 @@ final class Inputs {
             ErrorCode.INVALID_INPUT, "--input takes NAME=VALUE, not '" + argument + "'.");
       }
       String name = argument.substring(0, equals);
-      Set<String> types = types(plan.inputs().getOrDefault(name, JsonObject.EMPTY));
-      if (given.put(name, read(name, argument.substring(equals + 1), types)) != null) {
+      Set<String> types = types(schemas.getOrDefault(name, JsonObject.EMPTY));
+      if (given.put(name, value(name, argument.substring(equals + 1), types)) != null) {
         throw new WritException(
             ErrorCode.INVALID_INPUT,
             "The input '" + name + "' is given twice. Give it once; a list is written as JSON.");
       }
     }
-    return plan.bind(JsonObject.of(given));
+    return JsonObject.of(given);
+  }
+
+  static JsonValue json(String option, String text) {
+    try {
+      return Json.parse(text);
+    } catch (WritException e) {
+      throw new WritException(e.code(), option + " is not JSON. " + e.getMessage(), e);
+    }
   }
 
   /**
    * Where the schema allows both, what is JSON of an allowed type is JSON, and the rest is text.
    */
-  private static JsonValue read(String name, String text, Set<String> types) {
+  private static JsonValue value(String name, String text, Set<String> types) {
     boolean mayBeText = types.contains("string");
     try {
       JsonValue value = Json.parse(text);

@@ -32,7 +32,7 @@ final class PlanCommand implements Subcommand {
   @Override
   public Report execute(Host host) {
     Plan plan = Host.plan(Flow.read(requireNonNull(flow)));
-    Page page = format == Format.MERMAID ? PlanView.mermaid(plan) : PlanView.text(plan);
+    Page page = format == Format.MERMAID ? Flowchart.of(plan) : PlanView.text(plan);
     JsonObject json =
         PlanView.json(plan)
             .with("text", format == Format.TEXT ? page.toString() : null)

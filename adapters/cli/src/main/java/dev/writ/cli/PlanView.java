@@ -1,5 +1,7 @@
 package dev.writ.cli;
 
+import java.util.TreeMap;
+
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -14,7 +16,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A plan as text, as JSON and as a Mermaid flowchart. */
+/** A plan as text and as JSON. */
 final class PlanView {
   private static final List<Grant> GRANTS =
       List.of(
@@ -26,9 +28,6 @@ final class PlanView {
           Grant.REDIRECTS,
           Grant.PROXY,
           Grant.SECRETS);
-
-  /** All but these could end a label, or be read as markup in it. */
-  private static final Pattern NOT_PLAIN = Pattern.compile("[^\\p{L}\\p{N} .,_/'()=!?-]");
 
   private PlanView() {}
 
@@ -44,6 +43,7 @@ final class PlanView {
         .with("tools", tools)
         .with("models", plan.models())
         .with("budget", plan.budget().limits())
+        .with("worstCase", json(plan.worstCase()))
         .with("policy", plan.policy().toJson());
   }
 
@@ -54,19 +54,27 @@ final class PlanView {
         .with("needs", step.needs())
         .with("when", step.condition().orElse(null))
         .with("tools", step.tools())
-        .with("rules", step.rules());
+        .with("rules", step.rules())
+        .with("notes", step.notes())
+        .with("cases", step.cases().isEmpty() ? null : step.cases())
+        .with("otherwise", step.otherwise().isEmpty() ? null : step.otherwise())
+        .with("inverse", step.inverse().map(PlanView::json).orElse(null))
+        .with("steps", step.steps().isEmpty() ? null : step.steps().stream().map(PlanView::json).toList());
+  }
+
+  private static JsonValue json(Plan.WorstCase most) {
+    return Json.object()
+        .with("steps", most.steps())
+        .with("toolCalls", most.toolCalls())
+        .with("modelCalls", most.modelCalls())
+        .with("approvals", most.approvals())
+        .with("unbounded", most.unbounded())
+        .with("asking", most.asking());
   }
 
   static Page text(Plan plan) {
     List<List<String>> inputs = new ArrayList<>();
     plan.inputs().forEach((name, schema) -> inputs.add(List.of(name, Page.value(schema))));
-    List<List<String>> grants = new ArrayList<>();
-    for (Grant grant : GRANTS) {
-      List<String> entries = plan.policy().granted(grant);
-      if (!entries.isEmpty()) {
-        grants.add(List.of(grant.name(), String.join(", ", entries)));
-      }
-    }
     return new Page()
         .line(
             "Plan of "
@@ -76,42 +84,81 @@ final class PlanView {
                 + ". Nothing was run or authorised.")
         .line("  " + plan.digest())
         .section("Inputs", inputs)
-        .section("Steps", plan.steps().stream().flatMap(step -> rows(plan, step)).toList())
+        .section("Steps", rows(plan, plan.steps(), "").toList())
+        .section("Worst case", worstCase(plan))
         .section("Models", Rows.models(plan.models()))
         .section("Budget", Rows.amounts(plan.budget().limits(), List.of()))
-        .section("Grants", grants);
+        .section("Tools", tools(plan))
+        .section("Grants", grants(plan));
   }
 
-  private static Stream<List<String>> rows(Plan plan, Plan.Node step) {
+  static List<List<String>> worstCase(Plan plan) {
+    Plan.WorstCase most = plan.worstCase();
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("steps", String.valueOf(most.steps())));
+    rows.add(List.of("tool calls", String.valueOf(most.toolCalls())));
+    rows.add(List.of("model calls", String.valueOf(most.modelCalls())));
+    rows.add(List.of("approvals", String.valueOf(most.approvals())));
+    if (!most.asking().isEmpty()) {
+      rows.add(List.of("may ask", String.join(", ", most.asking())));
+    }
+    if (!most.unbounded().isEmpty()) {
+      String steps = String.join(", ", most.unbounded());
+      rows.add(List.of("not counted", "tool calls by " + steps + ", which only a budget limits"));
+    }
+    return rows;
+  }
+
+  static List<List<String>> tools(Plan plan) {
+    return new TreeMap<>(plan.tools())
+        .entrySet().stream().map(tool -> List.of(tool.getKey(), "(" + tool.getValue() + ")")).toList();
+  }
+
+  static List<List<String>> grants(Plan plan) {
+    return GRANTS.stream()
+        .filter(grant -> !plan.policy().granted(grant).isEmpty())
+        .map(grant -> List.of(grant.name(), String.join(", ", plan.policy().granted(grant))))
+        .toList();
+  }
+
+  private static Stream<List<String>> rows(Plan plan, List<Plan.Node> steps, String parent) {
+    return steps.stream()
+        .flatMap(
+            step -> {
+              String path = parent + step.id();
+              return Stream.concat(rows(plan, step, path), rows(plan, step.steps(), path + "/"));
+            });
+  }
+
+  private static Stream<List<String>> rows(Plan plan, Plan.Node step, String path) {
     List<String> notes = new ArrayList<>();
     if (!step.needs().isEmpty()) {
       notes.add("needs " + String.join(", ", step.needs()));
     }
     step.condition().ifPresent(condition -> notes.add("when " + condition));
+    notes.addAll(step.notes());
+    step.cases().forEach((value, targets) -> notes.add("case " + value + leadsTo(targets)));
+    if (!step.otherwise().isEmpty()) {
+      notes.add("otherwise" + leadsTo(step.otherwise()));
+    }
     notes.addAll(step.rules());
-    EffectKind kind = plan.tools().get(step.uses());
-    String uses = step.uses() + (kind == null ? "" : " (" + kind + ")");
+    step.inverse()
+        .ifPresent(
+            inverse -> {
+              notes.add("undone by " + uses(plan, inverse));
+              inverse.rules().forEach(rule -> notes.add("  " + rule));
+            });
     return Stream.concat(
-        Stream.of(List.of(step.id(), uses, notes.isEmpty() ? "" : notes.get(0))),
+        Stream.of(List.of(path, uses(plan, step), notes.isEmpty() ? "" : notes.get(0))),
         notes.stream().skip(1).map(note -> List.of("", "", note)));
   }
 
-  /** Nodes are numbered, because a step's id may be a keyword of Mermaid, such as {@code end}. */
-  static Page mermaid(Plan plan) {
-    Page page = new Page().line("flowchart TD");
-    Map<String, String> nodes = new HashMap<>();
-    for (Plan.Node step : plan.steps()) {
-      String node = "n" + nodes.size();
-      nodes.put(step.id(), node);
-      String when = step.condition().map(condition -> "<br>when " + label(condition)).orElse("");
-      page.line(
-          "  " + node + "[\"" + label(step.id()) + "<br>" + label(step.uses()) + when + "\"]");
-      step.needs().forEach(need -> page.line("  " + nodes.get(need) + " --> " + node));
-    }
-    return page;
+  private static String leadsTo(List<String> targets) {
+    return " -> " + (targets.isEmpty() ? "no step" : String.join(", ", targets));
   }
 
-  private static String label(String text) {
-    return NOT_PLAIN.matcher(text).replaceAll(found -> "#" + found.group().codePointAt(0) + ";");
+  private static String uses(Plan plan, Plan.Node step) {
+    EffectKind kind = plan.tools().get(step.uses());
+    return step.uses() + (kind == null ? "" : " (" + kind + ")");
   }
 }

@@ -54,7 +54,7 @@ final class ReconcileCommand implements Subcommand {
     }
     Reconciliation reconciliation =
         switch (requireNonNull(finding)) {
-          case APPLIED -> Reconciliation.applied(result == null ? null : parse(result));
+          case APPLIED -> Reconciliation.applied(result == null ? null : Inputs.json("--result", result));
           case NOT_APPLIED -> Reconciliation.notApplied();
           case COMPENSATED -> Reconciliation.compensated();
         };
@@ -62,11 +62,4 @@ final class ReconcileCommand implements Subcommand {
         owner.open(host).reconcile(id, reconciliation, decision.actor, decision.reason));
   }
 
-  private static JsonValue parse(String result) {
-    try {
-      return Json.parse(result);
-    } catch (WritException e) {
-      throw new WritException(e.code(), "--result is not JSON. " + e.getMessage(), e);
-    }
-  }
 }

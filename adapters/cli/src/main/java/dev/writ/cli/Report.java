@@ -26,6 +26,12 @@ record Report(Exit exit, JsonObject json, Page text, boolean isError) {
     return new Report(Exit.of(error.code()), Json.object().with("error", json), text, true);
   }
 
+  /** This report with another as a member of its document, and below its text. */
+  Report with(String member, Report part) {
+    Page both = new Page().lines("", text + "\n" + part.text);
+    return new Report(exit, json.with(member, part.json), both, isError);
+  }
+
   private static JsonValue problem(Problem problem) {
     return Json.object()
         .with("source", problem.source())

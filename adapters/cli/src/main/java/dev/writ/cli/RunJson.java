@@ -1,5 +1,7 @@
 package dev.writ.cli;
 
+import dev.writ.run.RunId;
+
 import dev.writ.error.Failure;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -23,6 +25,9 @@ final class RunJson {
             .with("flow", run.flow())
             .with("mode", run.mode().toString())
             .with("status", run.status().toString())
+            .with("source", run.source().map(RunId::value).orElse(null))
+            .with("derivation", History.derivation(run).orElse(null))
+            .with("successors", run.successors().stream().map(RunId::value).toList())
             .with("outputs", run.outputs())
             .with("simulatedOutputs", run.mode() == RunMode.DRY_RUN ? run.simulatedOutputs() : null)
             .with("certifiable", run.certifiable())
@@ -54,6 +59,7 @@ final class RunJson {
         .with("tool", wait.effect().map(Effect::tool).orElse(null))
         .with("input", wait.effect().map(Effect::input).orElse(null))
         .with("counter", History.counter(run, wait).orElse(null))
+        .with("schema", History.answerSchema(wait).orElse(null))
         .with("reason", wait.reason())
         .with("expires", Json.from(wait.expires().map(Instant::toString).orElse(null)));
   }
@@ -62,6 +68,8 @@ final class RunJson {
     return Json.object()
         .with("id", step.id())
         .with("status", step.status().toString())
+        .with("attempts", step.attempts())
+.with("reused", step.reused())
         .with("simulated", step.simulated())
         .with("output", step.output().orElse(null))
         .with("note", step.note().orElse(null))

@@ -1,5 +1,8 @@
 package dev.writ.cli;
 
+import dev.writ.Derivation;
+import java.util.Optional;
+
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Artifact;
@@ -23,6 +26,7 @@ final class RunText {
     String kind = run.mode() == RunMode.DRY_RUN ? "Dry run " : "Run ";
     page.line(kind + run.id() + " of " + run.flow() + ": " + status(run));
     run.failure().ifPresent(failure -> page.lines("  ", failure.toString()));
+    page.section("Related runs", related(run));
     if (detailed) {
       page.section("Inputs", values(run.inputs(), List.of()))
           .section("Steps", run.steps().stream().map(RunText::step).toList())
@@ -38,12 +42,33 @@ final class RunText {
     if (detailed || run.status().isFinished()) {
       page.section("Not certifiable", run.caveats().stream().map(List::of).toList());
     }
-    run.waits().forEach(wait -> page.section(heading(wait), waiting(run, wait, hints)));
-    if (!run.status().isFinished()) {
-      String resume = hints.resume(run.id());
-      page.line("").line((run.waits().isEmpty() ? "Next: " : "Then: ") + resume);
-    }
+    run.waits().forEach(wait -> page.section(WaitText.heading(wait), WaitText.rows(run, wait, hints)));
+    next(run, hints).ifPresent(next -> page.line("").line(next));
     return page;
+  }
+
+  private static Optional<String> next(Run run, Hints hints) {
+    if (!run.status().isFinished()) {
+      return Optional.of(
+          (run.waits().isEmpty() ? "Next: " : "Then: ") + hints.advance("resume", run.id()));
+    } else if (run.status() != RunStatus.FAILED || History.isSuperseded(run)) {
+      return Optional.empty();
+    }
+    String again =
+        History.derivation(run)
+            .filter(Derivation.Kind.COMPENSATE.toString()::equals)
+            .map(verb -> hints.advance(verb, run.source().orElseThrow()))
+            .orElse(hints.advance("retry", run.id()));
+    return Optional.of((run.waits().isEmpty() ? "To try again: " : "Then, to try again: ") + again);
+  }
+
+  private static List<List<String>> related(Run run) {
+    List<List<String>> rows = new ArrayList<>();
+    run.source()
+        .ifPresent(
+            id -> rows.add(List.of("source", id + " (" + History.derivation(run).orElseThrow() + ")")));
+    run.successors().forEach(id -> rows.add(List.of("successor", id.value())));
+    return rows;
   }
 
   /** No command leaves a run executing, so "running" would mislead. */
@@ -67,7 +92,12 @@ final class RunText {
 
   private static List<String> step(StepRun step) {
     String note = step.failure().map(failure -> failure.code().code()).or(step::note).orElse("");
-    return List.of(step.id(), step.status() + (step.simulated() ? " (simulated)" : ""), note);
+    String status =
+        step.status()
+            + (step.reused() ? " (reused)" : "")
+            + (step.attempts() > 1 ? " (" + step.attempts() + " attempts)" : "")
+            + (step.simulated() ? " (simulated)" : "");
+    return List.of(step.id(), status, note);
   }
 
   private static Stream<List<String>> effect(Effect effect) {
@@ -94,37 +124,4 @@ final class RunText {
     return List.of(artifact.name(), artifact.size() + " bytes", artifact.digest());
   }
 
-  private static String heading(Wait wait) {
-    return "Step "
-        + wait.step()
-        + (wait.kind().equals(Wait.Kind.IN_DOUBT)
-            ? " has a write in doubt"
-            : " waits for " + wait.kind());
-  }
-
-  private static List<List<String>> waiting(Run run, Wait wait, Hints hints) {
-    List<List<String>> rows = new ArrayList<>();
-    wait.effect()
-        .ifPresent(call -> rows.add(List.of("Call", call.tool() + " " + Page.value(call.input()))));
-    rows.add(List.of("Why", wait.reason()));
-    wait.expires().ifPresent(time -> rows.add(List.of("Expires", time.toString())));
-    if (wait.kind().equals(Wait.Kind.APPROVAL)) {
-      rows.add(List.of("Allow it", hints.command("approve", wait.id())));
-      rows.add(List.of("Refuse it", hints.command("deny", wait.id())));
-    } else if (wait.kind().equals(Wait.Kind.IN_DOUBT)) {
-      boolean process = wait.effect().filter(call -> call.tool().equals("process.run")).isPresent();
-      String result = process ? "{\"exitCode\":0,\"stdout\":\"\",\"stderr\":\"\"}" : "JSON";
-      rows.add(
-          List.of(
-              "If it happened",
-              hints.command("reconcile", wait.id(), "applied", "--result", result)));
-      rows.add(List.of("If it did not", hints.command("reconcile", wait.id(), "not-applied")));
-    }
-    History.counter(run, wait)
-        .map(counter -> counter + (counter.equals(Budget.TIME) ? "=DURATION" : "=TOTAL"))
-        .ifPresent(
-            limit ->
-                rows.add(List.of("Raise it", hints.command("raise", run.id().value(), limit))));
-    return rows;
-  }
 }

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs commands in this JVM, on a real store that {@code WRIT_STORE} names. */
 abstract class CliTest {
   final Map<String, String> env = new HashMap<>();
+  final Interrupt interrupt = new Interrupt();
   Path folder;
   Path store;
 
@@ -37,7 +38,7 @@ abstract class CliTest {
     List<String> args = Stream.of(words).map(Object::toString).toList();
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    Exit exit = Cli.run(args, env, new Terminal(out, err, Cli.wantsJson(args)), new Interrupt());
+    Exit exit = Cli.run(args, env, new Terminal(out, err, Cli.wantsJson(args)), interrupt);
     return new Outcome(
         exit.code(), out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
   }

@@ -16,7 +16,7 @@ final class Flows {
       """;
 
   /**
-   * An agent that reads files, and a step that saves its answer. It takes the URL of a {@link
+   * Reads files, has an agent summarise them and saves its answer. It takes the URL of a {@link
    * ChatStub}.
    */
   static final String DIGEST =
@@ -42,9 +42,14 @@ final class Flows {
       agents:
         writer: {model: main, instructions: Be brief., tools: [files.read], maxTurns: 8, maxOutputTokens: 2048}
       steps:
+        - id: read
+          foreach: {items: "${{ inputs.files }}", maxItems: 100}
+          uses: files.read
+          with: {path: "${{ item }}"}
         - id: draft
+          needs: [read]
           uses: agent:writer
-          with: {prompt: "Summarise ${{ json(inputs.files) }}"}
+          with: {prompt: "Summarise ${{ json(steps.read.output) }}"}
         - id: save
           needs: [draft]
           when: inputs.public and size(steps.draft.output.text) > 0
@@ -91,6 +96,26 @@ final class Flows {
         - {id: pay, uses: process.run, with: {command: [sh, -c, "echo paid >> ledger; kill -9 $$"]}}
       outputs:
         receipt: ${{ steps.pay.output.stdout }}
+      """;
+
+  /** Pays, and then fails to ship until the file that {@code carrier} names exists. */
+  static final String ORDER =
+      """
+      writ: 1
+      name: order
+      inputs:
+        carrier: {type: string, default: post}
+        boxes: {type: integer, default: 1}
+      policy: {commands: [sh], files: {read: [.]}}
+      steps:
+        - id: pay
+          uses: process.run
+          with: {command: [sh, -c, "echo paid >> ledger"]}
+          compensate: {uses: process.run, with: {command: [sh, -c, "echo refunded >> ledger"]}}
+        - {id: ship, needs: [pay], uses: files.read, with: {path: "${{ inputs.carrier }}"}}
+      outputs:
+        label: ${{ steps.ship.output.text }}
+        boxes: ${{ inputs.boxes }}
       """;
 
   static final String SAVE =

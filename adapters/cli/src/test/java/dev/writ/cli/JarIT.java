@@ -127,6 +127,20 @@ class JarIT {
   }
 
   @Test
+  void a_failed_run_is_previewed_and_repaired_once_and_pays_once() throws Exception {
+    run("run", flow(Flows.ORDER), "--id", "r1").fails(4, "not_found");
+    assertThat(run("retry", "r1", "--plan").exits(0).at("items.0.action")).isEqualTo("reuse");
+
+    Files.writeString(folder.resolve("rail"), "By rail");
+    String mended = flow(Flows.ORDER.replace("default: post", "default: rail"));
+    Outcome repaired = run("repair", "r1", "--flow", mended, "--id", "r2").exits(0);
+    assertThat(repaired.at("outputs.label")).isEqualTo("By rail");
+
+    assertThat(run("retry", "r1").fails(3, "already_claimed").at("error.message")).contains("r2");
+    assertThat(folder.resolve("ledger")).hasContent("paid");
+  }
+
+  @Test
   void a_locked_store_names_its_holder_and_gains_no_run() throws Exception {
     try (Writ holder = Writ.builder().store(DuckDbStore.open(folder.resolve("store"))).build()) {
       assertThat(run("run", flow(Flows.ECHO)).fails(5, "store_locked").at("error.message"))
@@ -192,6 +206,8 @@ class JarIT {
   @Test
   void an_agents_key_is_kept_nowhere_and_replay_needs_neither_it_nor_the_server() throws Exception {
     Files.writeString(folder.resolve("notes.md"), "The launch is on Friday.");
+    Files.writeString(folder.resolve("venue.md"), "It is in Oslo.");
+    Files.writeString(folder.resolve("team.md"), "Ada leads it.");
     List<Outcome> outcomes = new ArrayList<>();
     try (ChatStub provider = new ChatStub()) {
       provider
@@ -199,7 +215,7 @@ class JarIT {
           .says("Friday. Your key is " + ChatStub.KEY);
       flow(Flows.DIGEST.formatted(provider.url()));
       ProcessBuilder start =
-          writ("run", "flow.yaml", "--id", "r1", "--input", "files=[\"notes.md\"]");
+          writ("run", "flow.yaml", "--id", "r1", "--input", "files=[\"venue.md\", \"team.md\"]");
       start.environment().put("MODEL_KEY", ChatStub.KEY);
       outcomes.add(finish(start(start)).exits(0));
 
@@ -207,7 +223,7 @@ class JarIT {
           .hasSize(2)
           .last()
           .asString()
-          .contains("The launch is on Friday.");
+          .containsSubsequence("It is in Oslo.", "Ada leads it.", "The launch is on Friday.");
     }
     assertThat(outcomes.get(0).at("outputs.summary"))
         .isEqualTo("Friday. Your key is " + Secret.MASK);

@@ -28,7 +28,7 @@ class RunTest extends CliTest {
         .isEqualTo(
             Json.parse(
                 """
-                {"run": "r1", "flow": "echo", "mode": "live", "status": "succeeded",
+                {"run": "r1", "flow": "echo", "mode": "live", "status": "succeeded", "successors": [],
                  "outputs": {"said": "007"}, "certifiable": true, "caveats": [], "models": {}, "estimated": [], "waiting": []}
                 """));
     assertThat(outcome.err()).contains("[say] succeeded");

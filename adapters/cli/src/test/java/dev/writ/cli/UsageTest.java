@@ -49,6 +49,11 @@ class UsageTest extends CliTest {
       runs --limit 0 | 1 to 10,000
       reconcile r maybe | applied, not-applied, compensated
       reconcile r not-applied --result 1 | --result
+      repair r | --flow
+      signal r | --value
+      retry r --input a=1 | --input
+      compensate r --from a | --from
+      fork r --plan --actor me | --plan starts no run
       runs --store jdbc:x | must be a folder
       """)
   void a_usage_error_is_one_document_that_says_what_is_wrong(String line, String message) {
@@ -80,6 +85,7 @@ class UsageTest extends CliTest {
         "approve r",
         "deny r",
         "reconcile r applied",
+"signal r --value 1", "retry r", "fork r --plan", "compensate r",
         "export r f"
       })
   void only_run_creates_a_store(String line) {

@@ -1,0 +1,41 @@
+package dev.writ.cli;
+
+import dev.writ.Derivation;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.List;
+import dev.writ.Preview;
+
+/** What a derivation would do, as text and as JSON. */
+final class PreviewView {
+  private PreviewView() {}
+
+  static Report of(Derivation request, Preview preview) {
+    JsonObject json =
+        Json.object()
+            .with("source", request.source().value())
+            .with("derivation", request.kind().toString())
+            .with("blocked", preview.isBlocked())
+            .with("items", preview.items().stream().map(PreviewView::json).toList());
+    Page text =
+        new Page()
+            .line(
+                "Plan to %s run %s%s. Nothing was run or changed."
+                    .formatted(
+                        request.kind(), request.source(), preview.isBlocked() ? ": blocked" : ""))
+            .section("Steps", preview.items().stream().map(PreviewView::row).toList());
+    return new Report(preview.isBlocked() ? Exit.WAITING : Exit.SUCCESS, json, text);
+  }
+
+  private static JsonValue json(Preview.Item item) {
+    return Json.object()
+        .with("step", item.step().orElse(null))
+        .with("action", item.action().toString())
+        .with("reason", item.reason());
+  }
+
+  private static List<String> row(Preview.Item item) {
+    return List.of(item.step().orElse("(the run)"), item.action().toString(), item.reason());
+  }
+}

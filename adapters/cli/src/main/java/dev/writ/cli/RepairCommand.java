@@ -1,0 +1,35 @@
+package dev.writ.cli;
+
+import dev.writ.Derivation;
+import dev.writ.flow.Flow;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import dev.writ.run.Run;
+import static java.util.Objects.requireNonNull;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "repair",
+    description =
+        "Retry a run on a changed manifest, also executing the steps that changed. Ctrl-C cancels it.")
+final class RepairCommand extends DeriveCommand {
+  @Option(
+      names = "--flow",
+      paramLabel = "FLOW",
+      required = true,
+      description = "The changed manifest. It runs in the source's workspace, wherever it is.")
+  @Nullable Path flow;
+
+  @Mixin FromOption start = new FromOption();
+  @Mixin ChangedInputsOption inputs = new ChangedInputsOption();
+
+  @Override
+  Derivation derivation(Run from) {
+    Flow changed = Flow.read(requireNonNull(flow));
+    return inputs.apply(
+        start.apply(Derivation.repair(from.id(), changed)), Host.plan(changed).inputs());
+  }
+}
