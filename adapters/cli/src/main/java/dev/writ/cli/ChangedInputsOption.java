@@ -1,11 +1,10 @@
 package dev.writ.cli;
 
-import java.util.ArrayList;
 import dev.writ.Derivation;
 import dev.writ.json.JsonValue;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-
 import picocli.CommandLine.Option;
 
 /** Shared by the commands that can give a derived run other inputs than its source had. */

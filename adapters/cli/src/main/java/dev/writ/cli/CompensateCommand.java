@@ -2,7 +2,6 @@ package dev.writ.cli;
 
 import dev.writ.Derivation;
 import dev.writ.run.Run;
-
 import picocli.CommandLine.Command;
 
 @Command(

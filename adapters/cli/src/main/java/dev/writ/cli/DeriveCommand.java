@@ -1,16 +1,16 @@
 package dev.writ.cli;
 
-import dev.writ.Derivation;
-import dev.writ.error.ErrorCode;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.writ.run.Run;
-import dev.writ.run.RunId;
-import dev.writ.Runs;
-import java.util.stream.Stream;
-import dev.writ.error.WritException;
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Derivation;
+import dev.writ.Runs;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;

@@ -45,7 +45,13 @@ enum Exit {
 
   static Exit of(ErrorCode error) {
     return switch (error.code()) {
-      case "ambiguous_wait", "wait_closed", "approval_expired", "still_running", "denied", "derivation_blocked", "already_claimed" ->
+      case "ambiguous_wait",
+          "wait_closed",
+          "approval_expired",
+          "still_running",
+          "denied",
+          "derivation_blocked",
+          "already_claimed" ->
           WAITING;
       case "invalid_envelope", "tool_missing", "tool_changed" -> FAILED;
       case "provider_failed", "provider_unavailable", "model_refused", "model_truncated" ->

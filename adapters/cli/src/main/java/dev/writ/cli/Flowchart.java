@@ -1,15 +1,16 @@
 package dev.writ.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.flow.Plan;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import dev.writ.flow.Plan;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /**
  * A plan as a Mermaid flowchart. Nodes are numbered, because a step's id may be a keyword of
@@ -91,7 +92,8 @@ final class Flowchart {
   private void legend(String node, String heading, List<List<String>> rows) {
     if (!rows.isEmpty()) {
       Stream<String> lines = rows.stream().map(row -> String.join(" ", row));
-      page.line("  " + node + "[/" + label(Stream.concat(Stream.of(heading), lines).toList()) + "/]");
+      page.line(
+          "  " + node + "[/" + label(Stream.concat(Stream.of(heading), lines).toList()) + "/]");
     }
   }
 

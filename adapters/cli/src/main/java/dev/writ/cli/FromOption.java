@@ -1,9 +1,8 @@
 package dev.writ.cli;
 
-import java.util.ArrayList;
 import dev.writ.Derivation;
+import java.util.ArrayList;
 import java.util.List;
-
 import picocli.CommandLine.Option;
 
 /** Shared by the commands that can execute a step again. */

@@ -1,19 +1,18 @@
 package dev.writ.cli;
 
 import dev.writ.Derivation;
-import dev.writ.json.JsonValue;
-import dev.writ.run.RunId;
-import dev.writ.run.RunStatus;
-import java.util.stream.Stream;
-
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What only a run's events say. */
 final class History {
@@ -22,7 +21,8 @@ final class History {
   /** The models of the run's plan, as {@link Plan#models} has them. */
   static Map<String, String> models(Run run) {
     Map<String, String> models = new TreeMap<>();
-    plan(run).get("signatures")
+    plan(run)
+        .get("signatures")
         .asObject()
         .members()
         .forEach(
@@ -37,7 +37,13 @@ final class History {
 
   /** The inputs of the run's plan, as {@link Plan#inputs} has them. */
   static Map<String, JsonValue> inputSchemas(Run run) {
-    return plan(run).get("manifest").asObject().find("inputs").orElse(JsonObject.EMPTY).asObject().members();
+    return plan(run)
+        .get("manifest")
+        .asObject()
+        .find("inputs")
+        .orElse(JsonObject.EMPTY)
+        .asObject()
+        .members();
   }
 
   private static JsonObject plan(Run run) {
@@ -46,7 +52,11 @@ final class History {
 
   /** How the run was derived from its source, as {@link Derivation.Kind} spells it. */
   static Optional<String> derivation(Run run) {
-    return run.events().get(0).data().find("lineage").map(lineage -> lineage.asObject().get("kind").asText());
+    return run.events()
+        .get(0)
+        .data()
+        .find("lineage")
+        .map(lineage -> lineage.asObject().get("kind").asText());
   }
 
   /** The compensation that a run started as it failed. Any other claim comes after its end. */
@@ -61,7 +71,8 @@ final class History {
   /** Whether a retry or a repair has taken the run's place. */
   static boolean isSuperseded(Run run) {
     return claims(run.events().stream())
-        .anyMatch(claim -> !claim.get("kind").asText().equals(Derivation.Kind.COMPENSATE.toString()));
+        .anyMatch(
+            claim -> !claim.get("kind").asText().equals(Derivation.Kind.COMPENSATE.toString()));
   }
 
   private static Stream<JsonObject> claims(Stream<Event> events) {

@@ -1,7 +1,5 @@
 package dev.writ.cli;
 
-import java.util.TreeMap;
-
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -13,7 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A plan as text and as JSON. */
@@ -59,7 +57,9 @@ final class PlanView {
         .with("cases", step.cases().isEmpty() ? null : step.cases())
         .with("otherwise", step.otherwise().isEmpty() ? null : step.otherwise())
         .with("inverse", step.inverse().map(PlanView::json).orElse(null))
-        .with("steps", step.steps().isEmpty() ? null : step.steps().stream().map(PlanView::json).toList());
+        .with(
+            "steps",
+            step.steps().isEmpty() ? null : step.steps().stream().map(PlanView::json).toList());
   }
 
   private static JsonValue json(Plan.WorstCase most) {
@@ -111,7 +111,9 @@ final class PlanView {
 
   static List<List<String>> tools(Plan plan) {
     return new TreeMap<>(plan.tools())
-        .entrySet().stream().map(tool -> List.of(tool.getKey(), "(" + tool.getValue() + ")")).toList();
+        .entrySet().stream()
+            .map(tool -> List.of(tool.getKey(), "(" + tool.getValue() + ")"))
+            .toList();
   }
 
   static List<List<String>> grants(Plan plan) {

@@ -1,11 +1,11 @@
 package dev.writ.cli;
 
 import dev.writ.Derivation;
+import dev.writ.Preview;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.List;
-import dev.writ.Preview;
 
 /** What a derivation would do, as text and as JSON. */
 final class PreviewView {

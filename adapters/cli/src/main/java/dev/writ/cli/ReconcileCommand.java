@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.json.Json;
-import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -54,12 +52,12 @@ final class ReconcileCommand implements Subcommand {
     }
     Reconciliation reconciliation =
         switch (requireNonNull(finding)) {
-          case APPLIED -> Reconciliation.applied(result == null ? null : Inputs.json("--result", result));
+          case APPLIED ->
+              Reconciliation.applied(result == null ? null : Inputs.json("--result", result));
           case NOT_APPLIED -> Reconciliation.notApplied();
           case COMPENSATED -> Reconciliation.compensated();
         };
     return host.done(
         owner.open(host).reconcile(id, reconciliation, decision.actor, decision.reason));
   }
-
 }

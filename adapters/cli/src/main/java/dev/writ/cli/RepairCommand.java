@@ -1,12 +1,12 @@
 package dev.writ.cli;
 
-import dev.writ.Derivation;
-import dev.writ.flow.Flow;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.writ.run.Run;
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Derivation;
+import dev.writ.flow.Flow;
+import dev.writ.run.Run;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

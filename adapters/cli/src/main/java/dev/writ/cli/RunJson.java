@@ -1,7 +1,5 @@
 package dev.writ.cli;
 
-import dev.writ.run.RunId;
-
 import dev.writ.error.Failure;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -9,6 +7,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.StepRun;
 import dev.writ.run.Wait;
@@ -69,7 +68,7 @@ final class RunJson {
         .with("id", step.id())
         .with("status", step.status().toString())
         .with("attempts", step.attempts())
-.with("reused", step.reused())
+        .with("reused", step.reused())
         .with("simulated", step.simulated())
         .with("output", step.output().orElse(null))
         .with("note", step.note().orElse(null))

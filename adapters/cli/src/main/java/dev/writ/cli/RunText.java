@@ -1,9 +1,6 @@
 package dev.writ.cli;
 
 import dev.writ.Derivation;
-import java.util.Optional;
-
-import dev.writ.flow.Budget;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
@@ -11,10 +8,10 @@ import dev.writ.run.Run;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.StepRun;
-import dev.writ.run.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A run as a person reads it: where it stands, and what to type next. */
@@ -42,7 +39,8 @@ final class RunText {
     if (detailed || run.status().isFinished()) {
       page.section("Not certifiable", run.caveats().stream().map(List::of).toList());
     }
-    run.waits().forEach(wait -> page.section(WaitText.heading(wait), WaitText.rows(run, wait, hints)));
+    run.waits()
+        .forEach(wait -> page.section(WaitText.heading(wait), WaitText.rows(run, wait, hints)));
     next(run, hints).ifPresent(next -> page.line("").line(next));
     return page;
   }
@@ -66,7 +64,9 @@ final class RunText {
     List<List<String>> rows = new ArrayList<>();
     run.source()
         .ifPresent(
-            id -> rows.add(List.of("source", id + " (" + History.derivation(run).orElseThrow() + ")")));
+            id ->
+                rows.add(
+                    List.of("source", id + " (" + History.derivation(run).orElseThrow() + ")")));
     run.successors().forEach(id -> rows.add(List.of("successor", id.value())));
     return rows;
   }
@@ -123,5 +123,4 @@ final class RunText {
   private static List<String> artifact(Artifact artifact) {
     return List.of(artifact.name(), artifact.size() + " bytes", artifact.digest());
   }
-
 }

@@ -1,7 +1,6 @@
 package dev.writ.cli;
 
 import dev.writ.json.JsonValue;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

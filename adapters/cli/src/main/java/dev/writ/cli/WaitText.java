@@ -1,10 +1,10 @@
 package dev.writ.cli;
 
-import java.util.ArrayList;
 import dev.writ.flow.Budget;
-import java.util.List;
 import dev.writ.run.Run;
 import dev.writ.run.Wait;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A wait as a person reads it: what it is about, and what to type or when it ends. */
 final class WaitText {
@@ -29,7 +29,8 @@ final class WaitText {
         .ifPresent(call -> rows.add(List.of("Call", call.tool() + " " + Page.value(call.input()))));
     rows.add(List.of(signal ? "Question" : "Why", wait.reason()));
     History.answerSchema(wait).ifPresent(schema -> rows.add(List.of("Schema", Page.value(schema))));
-    wait.expires().ifPresent(time -> rows.add(List.of(timer ? "Ends" : "Expires", time.toString())));
+    wait.expires()
+        .ifPresent(time -> rows.add(List.of(timer ? "Ends" : "Expires", time.toString())));
     if (signal) {
       rows.add(List.of("Answer it", hints.command("signal", wait.id(), "--value", "JSON")));
     } else if (wait.kind().equals(Wait.Kind.APPROVAL)) {

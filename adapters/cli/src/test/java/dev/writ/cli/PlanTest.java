@@ -63,7 +63,8 @@ class PlanTest extends CliTest {
   @Test
   void a_plan_says_which_calls_it_cannot_count() throws IOException {
     assertThat(text("plan", flow(Flows.DIGEST.formatted("http://127.0.0.1/v1"))).exits(0).out())
-        .containsIgnoringWhitespaces("tool calls 101 model calls 8", "not counted tool calls by draft");
+        .containsIgnoringWhitespaces(
+            "tool calls 101 model calls 8", "not counted tool calls by draft");
   }
 
   @Test

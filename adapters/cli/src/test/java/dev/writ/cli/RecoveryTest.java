@@ -1,17 +1,17 @@
 package dev.writ.cli;
 
-import dev.writ.json.JsonObject;
-import java.io.OutputStream;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
+import dev.writ.json.JsonObject;
 import java.io.IOException;
-import java.util.List;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RecoveryTest extends CliTest {
   private static final String SAGA = "onFailure: compensate\n" + Flows.ORDER;
@@ -91,9 +91,11 @@ class RecoveryTest extends CliTest {
   @Test
   void a_fork_writes_again_under_the_ceiling_that_it_is_given() throws IOException {
     failToShip();
-    Path asking = file("policy.yaml", "{commands: [sh], files: {read: [.]}, ask: ['tool:process.run']}");
+    Path asking =
+        file("policy.yaml", "{commands: [sh], files: {read: [.]}, ask: ['tool:process.run']}");
 
-    assertThat(json("fork", "r1", "--policy", asking).exits(3).at("waiting.0.step")).isEqualTo("pay");
+    assertThat(json("fork", "r1", "--policy", asking).exits(3).at("waiting.0.step"))
+        .isEqualTo("pay");
     json("fork", "r1").exits(4);
     assertThat(ledger()).containsExactly("paid", "paid");
   }
@@ -135,7 +137,8 @@ class RecoveryTest extends CliTest {
     assertThat(Files.readAllLines(pipe)).containsExactly("up");
 
     // The hook's own terminal has reported, so that it does not wait for the command's.
-    Terminal hook = new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), true);
+    Terminal hook =
+        new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), true);
     hook.report(new Report(Exit.CANCELLED, JsonObject.EMPTY, new Page()));
     interrupt.raise(hook);
 

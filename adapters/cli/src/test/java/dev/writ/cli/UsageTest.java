@@ -85,7 +85,10 @@ class UsageTest extends CliTest {
         "approve r",
         "deny r",
         "reconcile r applied",
-"signal r --value 1", "retry r", "fork r --plan", "compensate r",
+        "signal r --value 1",
+        "retry r",
+        "fork r --plan",
+        "compensate r",
         "export r f"
       })
   void only_run_creates_a_store(String line) {

@@ -1,9 +1,10 @@
 package dev.writ.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class WaitTest extends CliTest {
   @Test
@@ -33,7 +34,8 @@ class WaitTest extends CliTest {
   @Test
   void a_timer_says_when_it_ends() throws IOException {
     Path flow =
-        flow("{writ: 1, name: nap, steps: [{id: nap, uses: sleep, with: {until: '2999-01-01T00:00:00Z'}}]}");
+        flow(
+            "{writ: 1, name: nap, steps: [{id: nap, uses: sleep, with: {until: '2999-01-01T00:00:00Z'}}]}");
 
     assertThat(text("run", flow, "--id", "r1").exits(3).out())
         .containsIgnoringWhitespaces(
