@@ -19,9 +19,11 @@ import java.util.stream.Stream;
 final class Inputs {
   private Inputs() {}
 
-  /** The inputs with their defaults, checked against the plan. */
-  static JsonObject bind(List<String> arguments, Plan plan) {
-    return plan.bind(read(arguments, plan.inputs()));
+  /** Checked against the plan. Defaults are left out, so that a repair can change them. */
+  static JsonObject checked(List<String> arguments, Plan plan) {
+    JsonObject given = read(arguments, plan.inputs());
+    plan.bind(given);
+    return given;
   }
 
   /** Only the inputs that were given, not yet checked. */

@@ -74,23 +74,23 @@ final class RunCommand implements Subcommand {
     RunRequest request =
         start
             .apply(host, RunRequest.of(manifest, id == null ? RunId.random() : id).mode(mode))
-            .inputs(bind(plan));
+            .inputs(given(plan));
     refuseUnlessPassed(host.check(request));
     Runs runs = earlier == null ? host.openOrCreate(owner.tenant) : owner.open(host);
     RunRequest whole = earlier == null ? request : request.continuing(runs.run(earlier));
     return host.advance(runs, () -> runs.start(whole));
   }
 
-  private JsonObject bind(Plan plan) {
+  private JsonObject given(Plan plan) {
     if (earlier == null) {
-      return Inputs.bind(inputs, plan);
+      return Inputs.checked(inputs, plan);
     } else if (!plan.inputs().containsKey("messages")) {
       throw new WritException(
           ErrorCode.INVALID_USE,
           "--continue sets the input 'messages', which this flow lacks. Declare it as {type: array, default: []}, and pass it to the agent's step.");
     }
     // The conversation is in the store, which is not open yet.
-    return Inputs.bind(Stream.concat(inputs.stream(), Stream.of("messages=[]")).toList(), plan);
+    return Inputs.checked(Stream.concat(inputs.stream(), Stream.of("messages=[]")).toList(), plan);
   }
 
   private static void refuseUnlessPassed(List<Check> checks) {
@@ -109,7 +109,7 @@ final class RunCommand implements Subcommand {
           ErrorCode.INVALID_USE,
           "--mode plan starts no run, so it takes no --id, --continue, --workspace, --policy, --prices or --tenant. Leave them out, or use --mode dry-run.");
     }
-    JsonObject bound = inputs.isEmpty() ? null : Inputs.bind(inputs, plan);
+    JsonObject bound = inputs.isEmpty() ? null : plan.bind(Inputs.read(inputs, plan.inputs()));
     return new Report(
         Exit.SUCCESS, PlanView.json(plan).with("boundInputs", bound), PlanView.text(plan));
   }

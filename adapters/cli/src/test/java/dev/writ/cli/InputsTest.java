@@ -36,6 +36,6 @@ class InputsTest {
                 "{writ: 1, name: f, inputs: {x: "
                     + schema
                     + "}, steps: [{id: s, uses: value, with: 1}]}"));
-    assertThat(Inputs.bind(List.of("x=" + text), plan).get("x")).hasToString(expected);
+    assertThat(Inputs.checked(List.of("x=" + text), plan).get("x")).hasToString(expected);
   }
 }
