@@ -28,8 +28,14 @@ public interface Run {
   /** The run that this one is a retry, repair, fork or compensation of. */
   Optional<RunId> source();
 
+  /** How it was derived: {@code retry}, {@code repair}, {@code fork} or {@code compensate}. */
+  Optional<String> derivation();
+
   /** The retry or repair and the compensations that have claimed this run, in that order. */
   List<RunId> successors();
+
+  /** Each model of its plan, by name, with its id at its provider or {@code scripted}. */
+  Map<String, String> models();
 
   /** Its mode. */
   RunMode mode();

@@ -20,6 +20,9 @@ public interface Wait {
   /** The rule that asked, what is known about the write in doubt, or the counter that ran out. */
   String reason();
 
+  /** The counter that ran out, if this is a wait for budget. */
+  Optional<String> counter();
+
   /** When it stops accepting an answer. */
   Optional<Instant> expires();
 

@@ -11,52 +11,25 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** What only a run's events say. */
 final class History {
   private History() {}
 
-  /** The models of the run's plan, as {@link Plan#models} has them. */
-  static Map<String, String> models(Run run) {
-    Map<String, String> models = new TreeMap<>();
-    plan(run)
-        .get("signatures")
-        .asObject()
-        .members()
-        .forEach(
-            (tool, signature) ->
-                signature
-                    .asObject()
-                    .find("model")
-                    .ifPresent(
-                        id -> models.put(tool.substring(tool.indexOf(':') + 1), id.asText())));
-    return models;
-  }
-
   /** The inputs of the run's plan, as {@link Plan#inputs} has them. */
   static Map<String, JsonValue> inputSchemas(Run run) {
-    return plan(run)
+    return run.events()
+        .get(0)
+        .data()
+        .get("plan")
+        .asObject()
         .get("manifest")
         .asObject()
         .find("inputs")
         .orElse(JsonObject.EMPTY)
         .asObject()
         .members();
-  }
-
-  private static JsonObject plan(Run run) {
-    return run.events().get(0).data().get("plan").asObject();
-  }
-
-  /** How the run was derived from its source, as {@link Derivation.Kind} spells it. */
-  static Optional<String> derivation(Run run) {
-    return run.events()
-        .get(0)
-        .data()
-        .find("lineage")
-        .map(lineage -> lineage.asObject().get("kind").asText());
   }
 
   /** The compensation that a run started as it failed. Any other claim comes after its end. */
@@ -84,15 +57,5 @@ final class History {
     return wait.effect()
         .filter(call -> wait.kind().equals(Wait.Kind.SIGNAL))
         .flatMap(call -> call.input().asObject().find("answer"));
-  }
-
-  /** The counter that ran out, if this is a wait for budget. */
-  static Optional<String> counter(Run run, Wait wait) {
-    return run.events().stream()
-        .filter(event -> event.type().equals("budget.exhausted"))
-        .map(Event::data)
-        .filter(data -> data.get("wait").asText().equals(wait.id()))
-        .map(data -> data.get("counter").asText())
-        .findAny();
   }
 }

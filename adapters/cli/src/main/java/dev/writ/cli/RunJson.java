@@ -25,14 +25,14 @@ final class RunJson {
             .with("mode", run.mode().toString())
             .with("status", run.status().toString())
             .with("source", run.source().map(RunId::value).orElse(null))
-            .with("derivation", History.derivation(run).orElse(null))
+            .with("derivation", run.derivation().orElse(null))
             .with("successors", run.successors().stream().map(RunId::value).toList())
             .with("outputs", run.outputs())
             .with("simulatedOutputs", run.mode() == RunMode.DRY_RUN ? run.simulatedOutputs() : null)
             .with("certifiable", run.certifiable())
             .with("caveats", run.caveats())
-            .with("waiting", run.waits().stream().map(wait -> waiting(run, wait)).toList())
-            .with("models", History.models(run))
+            .with("waiting", run.waits().stream().map(RunJson::waiting).toList())
+            .with("models", run.models())
             .with("spent", run.spent())
             .with("estimated", run.estimated())
             .with("error", run.failure().map(RunJson::failure).orElse(null));
@@ -50,14 +50,14 @@ final class RunJson {
     return Json.object().with("code", failure.code().code()).with("message", failure.message());
   }
 
-  private static JsonValue waiting(Run run, Wait wait) {
+  private static JsonValue waiting(Wait wait) {
     return Json.object()
         .with("id", wait.id())
         .with("kind", wait.kind().name())
         .with("step", wait.step())
         .with("tool", wait.effect().map(Effect::tool).orElse(null))
         .with("input", wait.effect().map(Effect::input).orElse(null))
-        .with("counter", History.counter(run, wait).orElse(null))
+        .with("counter", wait.counter().orElse(null))
         .with("schema", History.answerSchema(wait).orElse(null))
         .with("reason", wait.reason())
         .with("expires", Json.from(wait.expires().map(Instant::toString).orElse(null)));

@@ -31,7 +31,7 @@ final class RunText {
           .section("Artifacts", run.artifacts().stream().map(RunText::artifact).toList());
     }
     page.section("Outputs", values(run.outputs(), run.simulatedOutputs()));
-    Map<String, String> models = History.models(run);
+    Map<String, String> models = run.models();
     page.section("Models", Rows.models(models));
     if (detailed || !models.isEmpty()) {
       page.section("Spent", Rows.amounts(run.spent(), run.estimated()));
@@ -53,7 +53,7 @@ final class RunText {
       return Optional.empty();
     }
     String again =
-        History.derivation(run)
+        run.derivation()
             .filter(Derivation.Kind.COMPENSATE.toString()::equals)
             .map(verb -> hints.advance(verb, run.source().orElseThrow()))
             .orElse(hints.advance("retry", run.id()));
@@ -64,9 +64,7 @@ final class RunText {
     List<List<String>> rows = new ArrayList<>();
     run.source()
         .ifPresent(
-            id ->
-                rows.add(
-                    List.of("source", id + " (" + History.derivation(run).orElseThrow() + ")")));
+            id -> rows.add(List.of("source", id + " (" + run.derivation().orElseThrow() + ")")));
     run.successors().forEach(id -> rows.add(List.of("successor", id.value())));
     return rows;
   }

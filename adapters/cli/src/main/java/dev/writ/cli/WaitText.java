@@ -45,7 +45,7 @@ final class WaitText {
               hints.command("reconcile", wait.id(), "applied", "--result", result)));
       rows.add(List.of("If it did not", hints.command("reconcile", wait.id(), "not-applied")));
     }
-    History.counter(run, wait)
+    wait.counter()
         .map(counter -> counter + (counter.equals(Budget.TIME) ? "=DURATION" : "=TOTAL"))
         .ifPresent(
             limit ->

@@ -3,6 +3,7 @@ package dev.writ.core.agent;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.json.Schema;
+import dev.writ.core.plan.Sections;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.InputType;
@@ -52,7 +53,7 @@ record AgentValue(
     implements Agent, StepExecutor<JsonValue> {
   /** A number that bounds the loop, with its key in a manifest, its least value and its default. */
   enum Bound {
-    TURNS("maxTurns", 1, 16),
+    TURNS("maxTurns", 1, Sections.DEFAULT_TURNS),
     OUTPUT_TOKENS("maxOutputTokens", 1, 4096),
     CORRECTIONS("maxCorrections", 0, 2),
     RESULT_BYTES("maxResultBytes", 1, 100_000),

@@ -8,6 +8,9 @@ import java.util.function.Consumer;
 /** Reads the parts of a manifest that declare tools and steps of its own: its models and agents. */
 @FunctionalInterface
 public interface Sections {
+  /** An agent's {@code maxTurns} where its entry has none. A plan's worst case counts on it. */
+  int DEFAULT_TURNS = 16;
+
   /**
    * Checks those parts, and returns them in normal form as members of the manifest.
    *

@@ -12,8 +12,6 @@ import java.util.Optional;
 
 /** Counts the most that a plan can do. Its sums stop at the largest long and never wrap. */
 final class Tally {
-  /** An agent's default {@code maxTurns}, which its normal form leaves out. */
-  private static final long TURNS = 16;
 
   private static final String AGENT = "agent:";
 
@@ -100,7 +98,7 @@ final class Tally {
 
   /** A fallback takes over for good, so each adds only one call to the turns. */
   private static long modelCallsOf(JsonObject agent) {
-    return agent.find("maxTurns").map(JsonValue::asLong).orElse(TURNS)
+    return agent.find("maxTurns").map(JsonValue::asLong).orElse((long) Sections.DEFAULT_TURNS)
         + agent.find("fallback").map(models -> models.asList().size()).orElse(0);
   }
 

@@ -60,6 +60,7 @@ public final class RunValue implements Run {
       String step,
       Optional<Effect> effect,
       String reason,
+      Optional<String> counter,
       Optional<Instant> expires)
       implements Wait {}
 
@@ -92,6 +93,7 @@ public final class RunValue implements Run {
                         StepState.withoutAttempt(wait.step()),
                         Optional.ofNullable(wait.call()).map(state::effect),
                         wait.reason(),
+                        state.spending().counterOf(wait.id()),
                         Optional.ofNullable(wait.expires())))
             .toList();
     this.steps =
@@ -123,6 +125,16 @@ public final class RunValue implements Run {
   @Override
   public Optional<RunId> source() {
     return setup.lineage().source();
+  }
+
+  @Override
+  public Optional<String> derivation() {
+    return source().map(unused -> setup.lineage().kind());
+  }
+
+  @Override
+  public Map<String, String> models() {
+    return setup.plan().models();
   }
 
   @Override

@@ -131,6 +131,12 @@ public final class Spending {
     return Optional.ofNullable(waitByCounter.get(counter));
   }
 
+  public Optional<String> counterOf(String wait) {
+    return waitByCounter.keySet().stream()
+        .filter(counter -> wait.equals(waitByCounter.get(counter)))
+        .findAny();
+  }
+
   /** What keeps the effect's next dispatch from reserving that much. */
   public Optional<Shortfall> shortfall(EffectState effect, Charge reservation, Instant now) {
     return limits.keySet().stream()

@@ -29,6 +29,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
@@ -65,7 +66,7 @@ class BudgetTest extends EngineFixture {
         .matches(
             wait ->
                 wait.kind().equals(Wait.Kind.BUDGET)
-                    && wait.reason().contains("for " + counter + " is"));
+                    && wait.counter().equals(Optional.of(counter)));
   }
 
   @Test
