@@ -68,9 +68,7 @@ final class Flights {
     boolean budgeted =
         reservation.amounts().keySet().stream()
             .anyMatch(counter -> counter.equals(Budget.TOKENS) || state.spending().limits(counter));
-    if (effect.isWrite()
-        || budgeted
-        || flights.stream().anyMatch(flight -> flight.write && flight.report != null)) {
+    if (effect.isWrite() || budgeted || hasUncommittedOutcome()) {
       driver.commit();
     }
     driver.commitSoon();
@@ -184,6 +182,11 @@ final class Flights {
   void interruptAll() {
     abandonReads();
     flights.forEach(flight -> flight.job.interrupt());
+  }
+
+  /** Whether a write has reported since the last commit. */
+  boolean hasUncommittedOutcome() {
+    return flights.stream().anyMatch(flight -> flight.write && flight.report != null);
   }
 
   boolean isEmpty() {

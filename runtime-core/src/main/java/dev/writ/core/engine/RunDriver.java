@@ -20,7 +20,6 @@ import dev.writ.run.RunStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +31,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Everything happens under the run's lock, and no step, tool or listener runs under it. Recorded
  * events take effect in memory at once and are committed where the world could notice: before a
- * write, before a caller or listener sees them, when the run comes to rest, and otherwise within
- * milliseconds.
+ * write, before a caller or listener sees them, when the run comes to rest, and otherwise after a
+ * short delay.
  *
  * <p>A store failure is handled like a crash. The state and every entry into a step are dropped,
  * and the run is read again after a back-off. Only writes in flight survive, so that an outcome
@@ -41,7 +40,6 @@ import org.slf4j.LoggerFactory;
  */
 final class RunDriver {
   private static final Logger LOG = LoggerFactory.getLogger(RunDriver.class);
-  private static final Duration COMMIT_DELAY = Duration.ofMillis(5);
 
   private final Engine engine;
   private final RunKey key;
@@ -50,6 +48,7 @@ final class RunDriver {
   private final Entries entries;
   private final Flights flights;
   private final LookUps lookUps;
+  private final LazyCommit lazyCommit;
   private final Setbacks setbacks = new Setbacks();
 
   /** Whether this runtime is taking the run forward. Awaiting a run means waiting for false. */
@@ -67,7 +66,6 @@ final class RunDriver {
    */
   private boolean unattended;
 
-  private @Nullable Future<?> delayedCommit;
   private @Nullable Vault vault;
   private long changes;
 
@@ -76,6 +74,7 @@ final class RunDriver {
     this.key = key;
     this.log = new RunLog(engine.store().journal(), key, engine.plans());
     engine.shelf().take(key).ifPresent(log::offer);
+    this.lazyCommit = new LazyCommit(this);
     this.entries = new Entries(this);
     this.flights = new Flights(this);
     this.lookUps = new LookUps(this);
@@ -236,10 +235,7 @@ final class RunDriver {
   }
 
   void commit() {
-    if (delayedCommit != null) {
-      delayedCommit.cancel(false);
-      delayedCommit = null;
-    }
+    lazyCommit.cancel();
     if (log.hasUncommitted()) {
       guarded(() -> log.commit().forEach(link -> lock.publish(link.event())));
       setbacks.clear();
@@ -251,8 +247,8 @@ final class RunDriver {
   }
 
   void commitSoon() {
-    if (delayedCommit == null && log.hasUncommitted()) {
-      delayedCommit = engine.workers().after(COMMIT_DELAY, () -> inBackground(this::commit));
+    if (log.hasUncommitted()) {
+      lazyCommit.schedule(flights.hasUncommittedOutcome());
     }
   }
 

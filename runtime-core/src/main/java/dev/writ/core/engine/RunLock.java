@@ -122,6 +122,8 @@ final class RunLock {
 
   /** Lets go of the lock until the condition holds. Returns false if the deadline comes first. */
   boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
+    // Waiting lets go of the lock like any release, so others must get to look at what has changed.
+    changed.signalAll();
     while (!condition.getAsBoolean()) {
       if (deadline.nanosLeft() <= 0) {
         return false;
