@@ -27,9 +27,15 @@
     <module>adapters/local</module>
     <module>adapters/http</module>
     <module>adapters/models</module>
+    <module>adapters/mcp</module>
+    <module>adapters/a2a</module>
+    <module>adapters/retrieval</module>
+    <module>adapters/packs</module>
     <module>adapters/cli</module>
     <module>samples/invoices</module>
     <module>samples/deployment</module>
+    <module>samples/answers</module>
+    <module>samples/folder</module>
     <module>samples/benchmarks</module>
     <module>samples/architecture</module>
   </modules>
@@ -39,6 +45,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <test.timeout>5m</test.timeout>
+    <test.excludedTags>interop</test.excludedTags>
+    <type.checker>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.writ</type.checker>
 
     <archunit.version>1.5.0</archunit.version>
     <assertj.version>3.27.7</assertj.version>
@@ -88,6 +96,26 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-models</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-mcp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-a2a</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-retrieval</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-packs</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -171,7 +199,7 @@
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.writ</arg>
+                <arg>${type.checker}</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>
@@ -201,6 +229,7 @@
         <version>3.6.1</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <excludedGroups>${test.excludedTags}</excludedGroups>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
           <properties>
             <!-- Only ends a test that hangs. No test measures time. -->
@@ -293,6 +322,13 @@
       <build>
         <defaultGoal>package</defaultGoal>
       </build>
+    </profile>
+    <profile>
+      <!-- Adds the tests against real peers, which .ci/peers installs. A missing peer fails them. -->
+      <id>interop</id>
+      <properties>
+        <test.excludedTags/>
+      </properties>
     </profile>
     <profile>
       <!-- No one release of the formatter is accepted on both JDK 17 and JDK 25. -->
