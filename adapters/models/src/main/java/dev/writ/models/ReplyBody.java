@@ -3,10 +3,9 @@ package dev.writ.models;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.writ.error.ErrorCode;
+import dev.writ.http.EventStream;
 import dev.writ.http.HttpReply;
 import dev.writ.tool.ToolException;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -19,14 +18,14 @@ final class ReplyBody {
   private static final int STREAM_OVERHEAD = 8;
 
   private final InputStream in;
+  private final EventStream events;
   private final String contentType;
   private final String host;
   private final int limit;
-  private long total;
-  private boolean afterCarriageReturn;
 
   ReplyBody(HttpReply reply, String host, int limit) {
-    this.in = new BufferedInputStream(reply.body());
+    this.in = reply.body();
+    this.events = EventStream.of(in, limit, streamLimit(limit));
     this.contentType = reply.header("content-type").orElse("").toLowerCase(Locale.ROOT);
     this.host = host;
     this.limit = limit;
@@ -45,7 +44,7 @@ final class ReplyBody {
   ObjectNode document() throws IOException {
     byte[] bytes = in.readNBytes(limit);
     if (in.read() >= 0) {
-      throw tooLarge("A reply", limit);
+      throw tooLarge("A reply from %s is over %s bytes.".formatted(host, limit));
     }
     return parse(new String(bytes, StandardCharsets.UTF_8));
   }
@@ -79,55 +78,16 @@ final class ReplyBody {
     return Wire.document(text).orElseThrow(() -> lost("is cut off or is not a JSON object."));
   }
 
-  /** Some servers omit the blank line after their last event. One cut short does not parse. */
   private String nextData() throws IOException {
-    StringBuilder data = new StringBuilder();
-    for (String line = nextLine(); line != null; line = nextLine()) {
-      if (line.startsWith("data:")) {
-        data.append(line, "data:".length(), line.length()).append('\n');
-        if (data.length() > limit) {
-          throw tooLarge("An event", limit);
-        }
-      } else if (line.isEmpty()) {
-        if (!data.toString().isBlank()) {
-          break;
-        }
-        data.setLength(0);
-      }
+    try {
+      return events.next().orElse("");
+    } catch (EventStream.TooLargeException e) {
+      throw tooLarge(e.from(host));
     }
-    return data.toString().strip();
   }
 
-  /** Decodes whole lines only, so that a character split between packets stays whole. */
-  private @Nullable String nextLine() throws IOException {
-    ByteArrayOutputStream line = new ByteArrayOutputStream();
-    for (int next = in.read(); next >= 0; next = in.read()) {
-      if (++total > streamLimit(limit)) {
-        throw tooLarge("A stream", streamLimit(limit));
-      }
-      boolean endsCrLf = afterCarriageReturn && next == '\n';
-      afterCarriageReturn = next == '\r';
-      if (next != '\r' && next != '\n') {
-        line.write(next);
-      } else if (!endsCrLf) {
-        return decode(line);
-      }
-      if (line.size() > limit) {
-        throw tooLarge("An event", limit);
-      }
-    }
-    return line.size() == 0 ? null : decode(line);
-  }
-
-  private static String decode(ByteArrayOutputStream line) {
-    String text = line.toString(StandardCharsets.UTF_8);
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
-  }
-
-  private ToolException tooLarge(String what, long bytes) {
-    return ToolException.failed(
-            "%s from %s is over %s bytes. Ask for less, or raise the limit on a payload."
-                .formatted(what, host, bytes))
+  private static ToolException tooLarge(String excess) {
+    return ToolException.failed(excess + " Ask for less, or raise the limit on a payload.")
         .withCode(ErrorCode.LIMIT_EXCEEDED);
   }
 }
