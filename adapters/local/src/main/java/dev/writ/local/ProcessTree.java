@@ -22,13 +22,13 @@ final class ProcessTree {
     members.add(root);
   }
 
-  void observeIfDue() {
+  synchronized void observeIfDue() {
     if (System.nanoTime() - observedNanos >= INTERVAL.toNanos()) {
       observe();
     }
   }
 
-  void observe() {
+  synchronized void observe() {
     members.removeIf(member -> !member.isAlive());
     Set<ProcessHandle> reached = new LinkedHashSet<>();
     for (ProcessHandle member : members) {
@@ -40,8 +40,14 @@ final class ProcessTree {
     observedNanos = System.nanoTime();
   }
 
+  /** Takes a look and asks every member to exit. */
+  synchronized void terminate() {
+    observe();
+    members.forEach(ProcessHandle::destroy);
+  }
+
   /** Takes a last look and kills every member, with a signal that none can ignore. */
-  void end() {
+  synchronized void end() {
     observe();
     members.forEach(ProcessHandle::destroyForcibly);
   }

@@ -12,8 +12,6 @@ import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +20,6 @@ import java.util.TreeMap;
 
 /** {@code process.run}. */
 final class RunProcess {
-  private static final int STDERR_TAIL_CHARS = 2000;
-
   /** How the JDK and shells report an end by SIGHUP, SIGINT, SIGKILL and SIGTERM. */
   private static final Set<Integer> KILLED = Set.of(129, 130, 137, 143);
 
@@ -65,7 +61,7 @@ final class RunProcess {
       throws IOException, InterruptedException {
     String name = input.asObject().get("command").asList().get(0).asText();
     int max = call.maxResultBytes();
-    Process process = start(name, input.asObject(), call);
+    Process process = start(input.asObject(), call);
     Capture output = new Capture(name, process, max);
     try {
       output.untilExit(() -> false);
@@ -77,7 +73,7 @@ final class RunProcess {
       throw new IOException(
           "'" + name + "' was killed by signal " + (code - 128) + ", so what it did is unknown.");
     } else if (code != 0) {
-      String tail = tail(call.mask(output.stderr()).strip());
+      String tail = Tail.of(call.mask(output.stderr()));
       throw ToolException.failed(
           "'" + name + "' exited with code " + code + (tail.isEmpty() ? "." : ":\n" + tail));
     }
@@ -110,22 +106,7 @@ final class RunProcess {
     return secrets;
   }
 
-  /** The text must be masked already: nothing would recognise a secret that the cut has halved. */
-  private static String tail(String text) {
-    return text.codePointCount(0, text.length()) <= STDERR_TAIL_CHARS
-        ? text
-        : "…" + text.substring(text.offsetByCodePoints(text.length(), -STDERR_TAIL_CHARS));
-  }
-
-  private static Process start(String name, JsonObject input, ToolCall call) {
-    Path executable = ProcessResolver.commands(call.authority(), call.pinned()).locate(name);
-    String cwd = input.get("cwd").asText();
-    Path folder = Workspace.of(call).locate(cwd);
-    if (!Files.isDirectory(folder)) {
-      throw Refusals.of(
-          ErrorCode.NOT_FOUND,
-          "Cannot start '" + name + "': its cwd '" + cwd + "' is not a folder.");
-    }
+  private static Process start(JsonObject input, ToolCall call) {
     Map<String, String> env = new HashMap<>();
     secrets(input).forEach((variable, secret) -> env.put(variable, call.secret(secret)));
     input
@@ -133,7 +114,7 @@ final class RunProcess {
         .asObject()
         .members()
         .forEach((variable, value) -> env.computeIfAbsent(variable, plain -> value.asText()));
-    return Launcher.start(executable, input.get("command").asList(), folder, env);
+    return Launch.of(input, call.authority(), call.pinned(), env).start();
   }
 
   private static JsonValue result(String stdout, String stderr) {
