@@ -83,6 +83,7 @@ final class Exchange {
             .host(target.endpoint().host())
             .port(target.endpoint().port())
             .method(request.method())
+            .timeout(request.timeoutMillis(), TimeUnit.MILLISECONDS)
             .tag(route);
     request
         .content()

@@ -7,29 +7,59 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** A tool's {@code headers}: each value is a text, a reference to a secret, or a list of those. */
-final class HeaderValues {
+/**
+ * Headers as a manifest writes them: each value is a text, a reference to a secret, or a list of
+ * those to join. Immutable.
+ */
+public final class HeaderValues {
   /** With one of these, a GET could be a DELETE that no rule saw and that is freely repeated. */
   private static final Pattern OVERRIDE =
       Pattern.compile("x[-_]http[-_]method([-_]override)?|x[-_]method[-_]override");
 
-  private HeaderValues() {}
+  private final JsonObject headers;
+
+  private HeaderValues(JsonObject headers) {
+    this.headers = headers;
+  }
+
+  /**
+   * Checks an object of names and values.
+   *
+   * @throws WritException if a name, text or reference cannot be used
+   */
+  public static HeaderValues of(JsonValue headers) {
+    return new HeaderValues(normalise(headers));
+  }
+
+  /** The references among the values. */
+  public List<Secret> secrets() {
+    return references(headers).map(Secret::fromJson).toList();
+  }
+
+  /** The headers to send, by their names in lower case, given the value of each secret. */
+  public Map<String, String> resolve(Function<Secret, String> secrets) {
+    Map<String, String> resolved = new TreeMap<>();
+    headers.members().forEach((name, value) -> resolved.put(name, join(value, secrets)));
+    return Collections.unmodifiableMap(resolved);
+  }
 
   /** The references that a step's {@code with} spells out. One with a template is data's choice. */
-  static List<Secret> secrets(JsonValue with) {
+  static List<Secret> spelledOut(JsonValue with) {
     if (with instanceof JsonObject object
         && object.members().get("headers") instanceof JsonObject headers) {
-      return headers.members().values().stream()
-          .flatMap(value -> parts(value).stream())
-          .filter(part -> part instanceof JsonObject && !UrlResolver.isTemplate(part.toString()))
+      return references(headers)
+          .filter(part -> !UrlResolver.isTemplate(part.toString()))
           .map(Secret::fromJson)
           .toList();
     }
@@ -72,6 +102,12 @@ final class HeaderValues {
                     ? text.value()
                     : secrets.apply(Secret.fromJson(part)))
         .collect(Collectors.joining());
+  }
+
+  private static Stream<JsonValue> references(JsonObject headers) {
+    return headers.members().values().stream()
+        .flatMap(value -> parts(value).stream())
+        .filter(JsonObject.class::isInstance);
   }
 
   private static List<JsonValue> parts(JsonValue value) {

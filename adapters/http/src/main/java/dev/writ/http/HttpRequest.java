@@ -4,6 +4,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * WritException} that repeats no value.
  */
 public final class HttpRequest {
-  private static final long DEFAULT_MAX_BYTES = 16 << 20;
+  private static final Bounds DEFAULTS = new Bounds(16 << 20, Duration.ZERO, true);
   private static final Pattern TOKEN = Pattern.compile("[A-Za-z0-9!#$%&'*+.^_`|~-]+");
   private static final Pattern PRINTABLE = Pattern.compile("[ -~]*");
 
@@ -31,19 +32,19 @@ public final class HttpRequest {
   private final Target target;
   private final List<Map.Entry<String, String>> headers;
   private final @Nullable Body body;
-  private final long maxBytes;
+  private final Bounds bounds;
 
   private HttpRequest(
       String method,
       Target target,
       List<Map.Entry<String, String>> headers,
       @Nullable Body body,
-      long maxBytes) {
+      Bounds bounds) {
     this.method = method;
     this.target = target;
     this.headers = headers;
     this.body = body;
-    this.maxBytes = maxBytes;
+    this.bounds = bounds;
   }
 
   /** A request with no headers and no body. The method is sent in upper case. */
@@ -55,8 +56,7 @@ public final class HttpRequest {
     if (!TOKEN.matcher(method).matches() || method.equalsIgnoreCase("CONNECT")) {
       throw invalid("Expected a method such as GET or POST, and not CONNECT.");
     }
-    return new HttpRequest(
-        method.toUpperCase(Locale.ROOT), target, List.of(), null, DEFAULT_MAX_BYTES);
+    return new HttpRequest(method.toUpperCase(Locale.ROOT), target, List.of(), null, DEFAULTS);
   }
 
   /**
@@ -67,14 +67,14 @@ public final class HttpRequest {
     checkHeader(name, value);
     var others = headers.stream().filter(header -> !header.getKey().equalsIgnoreCase(name));
     var all = Stream.concat(others, Stream.of(Map.entry(name, value))).toList();
-    return new HttpRequest(method, target, all, body, maxBytes);
+    return new HttpRequest(method, target, all, body, bounds);
   }
 
   /** Sets the body to a copy of the bytes. A Content-Type header wins over this type. */
   public HttpRequest body(String contentType, byte[] bytes) {
     checkHeader("Content-Type", contentType);
     Body copy = new Body(contentType, ByteBuffer.wrap(bytes.clone()));
-    return new HttpRequest(method, target, headers, copy, maxBytes);
+    return new HttpRequest(method, target, headers, copy, bounds);
   }
 
   /** Bounds the reply's body after it is decompressed. The default is 16 MiB. */
@@ -82,7 +82,27 @@ public final class HttpRequest {
     if (maxBytes < 0) {
       throw invalid("maxBytes cannot be negative, and is " + maxBytes + ".");
     }
-    return new HttpRequest(method, target, headers, body, maxBytes);
+    return within(new Bounds(maxBytes, bounds.timeout(), bounds.redirects()));
+  }
+
+  /**
+   * Bounds the time from connecting to the end of the reply, for each hop. By default only the
+   * client's timeouts apply.
+   */
+  public HttpRequest timeout(Duration timeout) {
+    if (timeout.toMillis() < 1) {
+      throw invalid("A timeout must be at least a millisecond, not " + timeout + ".");
+    }
+    return within(new Bounds(bounds.maxBytes(), timeout, bounds.redirects()));
+  }
+
+  /** Makes a redirect the reply whatever policy grants, so that a status is about this request. */
+  public HttpRequest withoutRedirects() {
+    return within(new Bounds(bounds.maxBytes(), bounds.timeout(), false));
+  }
+
+  private HttpRequest within(Bounds other) {
+    return new HttpRequest(method, target, headers, body, other);
   }
 
   String method() {
@@ -102,7 +122,12 @@ public final class HttpRequest {
   }
 
   long limit() {
-    return maxBytes;
+    return bounds.maxBytes();
+  }
+
+  /** Zero if there is no timeout. */
+  long timeoutMillis() {
+    return bounds.timeout().toMillis();
   }
 
   /** Whether the method asks the server to change nothing. */
@@ -113,12 +138,13 @@ public final class HttpRequest {
   /** Whether a reply with this status can be followed without sending a write or a body again. */
   boolean canFollow(int status) {
     boolean repeatable = isRead() && body == null;
-    return switch (status) {
-      case 301, 302 -> repeatable || method.equals("POST");
-      case 303 -> true;
-      case 307, 308 -> repeatable;
-      default -> false;
-    };
+    return bounds.redirects()
+        && switch (status) {
+          case 301, 302 -> repeatable || method.equals("POST");
+          case 303 -> true;
+          case 307, 308 -> repeatable;
+          default -> false;
+        };
   }
 
   /** The read that follows a redirect. Any header may be a credential, so none changes origin. */
@@ -129,7 +155,7 @@ public final class HttpRequest {
             .filter(header -> next.origin().equals(target.origin()))
             .filter(header -> !header.getKey().toLowerCase(Locale.ROOT).startsWith("content-"))
             .toList();
-    return new HttpRequest(sameMethod ? method : "GET", next, kept, null, maxBytes);
+    return new HttpRequest(sameMethod ? method : "GET", next, kept, null, bounds);
   }
 
   static void checkHeader(String name, String value) {
@@ -155,6 +181,8 @@ public final class HttpRequest {
   public String toString() {
     return method + " " + target.origin();
   }
+
+  private record Bounds(long maxBytes, Duration timeout, boolean redirects) {}
 
   record Body(String contentType, ByteBuffer bytes) {}
 }

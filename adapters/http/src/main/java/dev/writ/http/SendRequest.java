@@ -63,7 +63,7 @@ final class SendRequest {
         .returns(Json.parse(OUTPUT))
         .resolver(new UrlResolver(http, this::normalise))
         .kindOf(this::kind)
-        .secrets(HeaderValues::secrets)
+        .secrets(HeaderValues::spelledOut)
         .simulate(input -> Map.of("status", 200, "headers", Map.of(), "body", ""));
   }
 

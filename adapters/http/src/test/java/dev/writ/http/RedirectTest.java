@@ -25,6 +25,13 @@ class RedirectTest extends LoopbackTest {
   }
 
   @Test
+  void a_request_can_decline_redirects_that_are_granted() throws Exception {
+    HttpRequest request = get(server.on("/a", redirect(302, "/b"))).withoutRedirects();
+    assertThat(send(request, FOLLOWING)).isEqualTo("302");
+    assertThat(server.requests()).containsExactly("GET /a");
+  }
+
+  @Test
   void headers_stay_with_their_origin_and_do_not_come_back() throws Exception {
     URI start = server.on("/a", redirect(301, "b"));
     server.on("/b", redirect(307, server.url("other.test", "/c")));

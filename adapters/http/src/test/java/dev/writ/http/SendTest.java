@@ -131,6 +131,14 @@ class SendTest extends LoopbackTest {
   }
 
   @Test
+  void a_requests_timeout_covers_its_body_too() {
+    HttpRequest request = post(server.on("/", partly(Server.STALL)));
+    assertThatThrownBy(() -> send(request.timeout(Duration.ofSeconds(1))))
+        .isExactlyInstanceOf(IOException.class)
+        .hasMessageContaining("it timed out");
+  }
+
+  @Test
   void an_interrupt_ends_the_wait_for_a_reply() {
     Thread caller = Thread.currentThread();
     URI url =
