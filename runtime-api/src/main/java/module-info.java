@@ -13,6 +13,7 @@ module dev.writ {
   exports dev.writ.run;
   exports dev.writ.spi;
   exports dev.writ.tool;
+  exports dev.writ.verify;
   exports dev.writ.internal to
       dev.writ.core;
 

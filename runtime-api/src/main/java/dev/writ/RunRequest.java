@@ -25,19 +25,26 @@ public final class RunRequest {
   private final JsonObject inputs;
   private final RunMode mode;
   private final @Nullable Path workspace;
+  private final boolean deprecated;
 
   private RunRequest(
-      Flow flow, RunId id, JsonObject inputs, RunMode mode, @Nullable Path workspace) {
+      Flow flow,
+      RunId id,
+      JsonObject inputs,
+      RunMode mode,
+      @Nullable Path workspace,
+      boolean deprecated) {
     this.flow = requireNonNull(flow, "flow");
     this.id = requireNonNull(id, "id");
     this.inputs = inputs;
     this.mode = requireNonNull(mode, "mode");
     this.workspace = workspace;
+    this.deprecated = deprecated;
   }
 
   /** A live run with no inputs. */
   public static RunRequest of(Flow flow, RunId id) {
-    return new RunRequest(flow, id, JsonObject.EMPTY, RunMode.LIVE, null);
+    return new RunRequest(flow, id, JsonObject.EMPTY, RunMode.LIVE, null, false);
   }
 
   /** A live run of an agent alone. */
@@ -77,7 +84,7 @@ public final class RunRequest {
           ErrorCode.INVALID_INPUT,
           "A run's inputs have names: pass a map or a record. Found " + value.type() + ".");
     }
-    return new RunRequest(flow, id, object, mode, workspace);
+    return new RunRequest(flow, id, object, mode, workspace, deprecated);
   }
 
   /** The inputs. */
@@ -85,13 +92,16 @@ public final class RunRequest {
     return inputs;
   }
 
-  /** Sets the mode. {@code PLAN} is refused, because it has no run. */
+  /** Sets the mode. {@code PLAN} and {@code OBSERVE} are refused, because they execute no flow. */
   public RunRequest mode(RunMode runMode) {
     if (runMode == RunMode.PLAN) {
       throw new WritException(
           ErrorCode.INVALID_USE, "Planning starts no run. Call Writ.plan(flow).");
+    } else if (runMode == RunMode.OBSERVE) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "Observing executes no flow. Call Runs.observe.");
     }
-    return new RunRequest(flow, id, inputs, runMode, workspace);
+    return new RunRequest(flow, id, inputs, runMode, workspace, deprecated);
   }
 
   /** The mode. */
@@ -101,7 +111,20 @@ public final class RunRequest {
 
   /** Sets the folder that relative paths start from, in place of the manifest's own folder. */
   public RunRequest workspace(Path folder) {
-    return new RunRequest(flow, id, inputs, mode, folder.toAbsolutePath().normalize());
+    return new RunRequest(flow, id, inputs, mode, folder.toAbsolutePath().normalize(), deprecated);
+  }
+
+  /**
+   * Lets the run use a flow or a dataset that is deprecated. The run records this, and those
+   * derived from it inherit it.
+   */
+  public RunRequest allowDeprecated() {
+    return new RunRequest(flow, id, inputs, mode, workspace, true);
+  }
+
+  /** Whether deprecated flows and datasets are allowed. */
+  public boolean allowsDeprecated() {
+    return deprecated;
   }
 
   /** The workspace, if one was set. */

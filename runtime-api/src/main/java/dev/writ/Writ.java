@@ -103,6 +103,12 @@ public interface Writ extends Runs, AutoCloseable {
      */
     Builder autoResume(boolean enabled);
 
+    /**
+     * Lets runs be started, resumed and derived in the mode {@code unsafe}, which is otherwise
+     * refused.
+     */
+    Builder allowUnsafe();
+
     /** The runtime. Recovery begins in the background. */
     Writ build();
   }

@@ -118,6 +118,21 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** An agent used all of its turns without an answer. */
   public static final ErrorCode MAX_TURNS = new ErrorCode("max_turns");
 
+  /** Verification failed, or a person refused what was escalated. */
+  public static final ErrorCode VERIFICATION_FAILED = new ErrorCode("verification_failed");
+
+  /** The flow's determinism or entropy budget does not allow the call. */
+  public static final ErrorCode ENTROPY_EXHAUSTED = new ErrorCode("entropy_exhausted");
+
+  /** A dataset's bytes do not have the hash that was declared or found at the start. */
+  public static final ErrorCode DATASET_CHANGED = new ErrorCode("dataset_changed");
+
+  /** A frozen version of a flow or dataset was used before with other content. */
+  public static final ErrorCode FROZEN = new ErrorCode("frozen");
+
+  /** The flow is a draft, or it or a dataset is deprecated and that was not allowed. */
+  public static final ErrorCode NOT_RELEASED = new ErrorCode("not_released");
+
   /** The runtime or store is closed. */
   public static final ErrorCode CLOSED = new ErrorCode("closed");
 

@@ -49,6 +49,15 @@ public interface Flow {
   /** The manifest as written, with aliases expanded. */
   JsonValue toJson();
 
+  /**
+   * This flow with the flows, agents and tool declarations of a pack that its manifest names, or
+   * that such a pack does. A name that is declared twice is a compile error, and a pack cannot set
+   * policy, models or a budget.
+   *
+   * @param identity what the plan records about the pack, such as its version and digest
+   */
+  Flow including(String name, Flow pack, JsonValue identity);
+
   /** Builds a flow. Methods are named for the manifest's keys. Not thread-safe. */
   interface Builder {
     /** Says what the flow is for. */
@@ -80,6 +89,17 @@ public interface Flow {
      * a budget, concurrency, models, agents or {@code onFailure}: those are the root flow's.
      */
     Builder flow(String name, Flow subFlow);
+
+    /**
+     * Adds rules or verifiers that apply to every step or, by their phase, to the end of the run.
+     */
+    Builder verify(String... names);
+
+    /**
+     * Sets any other top-level key, such as {@code verification} or {@code datasets}, to what a
+     * manifest would have there. A mapping or a list is merged with what the key has.
+     */
+    Builder setting(String key, Object value);
 
     /** Runs the steps' declared inverses if the run fails. */
     Builder compensateOnFailure();
@@ -119,6 +139,9 @@ public interface Flow {
 
     /** Fails the step unless its output fits this JSON Schema. */
     StepBuilder output(JsonValue schema);
+
+    /** Sets the rules or verifiers that check the step. */
+    StepBuilder verify(String... names);
 
     /** Runs the step even if some of its needs were skipped, so that branches can rejoin. */
     StepBuilder joinAny();

@@ -43,6 +43,9 @@ public interface Plan {
   /** What a run may spend. */
   Budget budget();
 
+  /** The verification policy with its defaults filled in, and its {@code fingerprint}. */
+  JsonObject verification();
+
   /** The most that a run can do. */
   WorstCase worstCase();
 

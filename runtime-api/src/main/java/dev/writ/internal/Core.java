@@ -20,7 +20,9 @@ import dev.writ.tool.EffectKind;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
+import dev.writ.verify.Rule;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +75,8 @@ public final class Core {
     Policy parsePolicy(String text);
 
     Policy.Builder policyBuilder();
+
+    Duration duration(String text);
   }
 
   /** Behind {@link Store} and {@link ArtifactStore}. */
@@ -82,7 +86,7 @@ public final class Core {
     ArtifactStore artifactsInFolder(Path folder);
   }
 
-  /** Behind {@link Agent}, {@link Model} and {@link Prices}. */
+  /** Behind {@link Agent}, {@link Model}, {@link Prices} and {@link Rule}. */
   public interface Agents {
     Agent agent(String name);
 
@@ -95,6 +99,12 @@ public final class Core {
     Prices readPrices(Path file);
 
     Prices parsePrices(String text);
+
+    Rule rule(String id, Rule.Code code);
+
+    Rule expressionRule(String id, String that);
+
+    Rule judge(String id, Model model, String criteria);
   }
 
   /** Behind {@link Writ}, {@link Tool}, {@link Step} and {@link Envelope}. */
@@ -108,7 +118,10 @@ public final class Core {
         @Nullable JsonValue schema,
         Tool.Handler<I, ?> handler);
 
-    <I> Step<I> step(String name, Class<I> type, StepExecutor<I> executor);
+    <I> Step<I> step(
+        String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor);
+
+    String hashOf(Path dataset);
 
     Envelope readEnvelope(Path file, Limits limits);
   }

@@ -4,6 +4,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -57,6 +58,14 @@ public sealed interface JsonValue
   /** The value of a boolean. */
   default boolean asBoolean() {
     return expect(JsonBoolean.class, "a boolean").value();
+  }
+
+  /**
+   * The length of time that a string gives as a manifest would, such as {@code 500ms} or {@code
+   * 1h30m}.
+   */
+  default Duration asDuration() {
+    return Core.get(Core.Manifests.class).duration(asText());
   }
 
   /** The items of an array. */

@@ -40,7 +40,7 @@ public interface Agent extends Component {
   /** Sets the system prompt. */
   Agent instructions(String text);
 
-  /** Sets the only tools that it may call: single tools, or components that add some. */
+  /** Sets the only tools that it may call: tools, Java steps, or components that add some. */
   Agent tools(Component... tools);
 
   /** Fails the step, before any model is called, unless its prompt fits this JSON Schema. */

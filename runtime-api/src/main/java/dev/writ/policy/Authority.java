@@ -25,6 +25,9 @@ public interface Authority {
   /** Whether every layer grants a secret. A layer that lists no variable grants them all. */
   boolean allows(Secret secret);
 
+  /** A dataset that the manifest declares. */
+  Optional<Dataset> dataset(String id);
+
   /** Whether every layer has turned a switch on. */
   default boolean allows(Grant on) {
     return allows(on, entry -> true);

@@ -88,10 +88,25 @@ public interface Run {
    */
   JsonArray conversation();
 
+  /**
+   * Its verification decisions, in the order in which they were made. Where there was nothing to
+   * check, there is none.
+   */
+  List<Verification> verifications();
+
+  /**
+   * How many calls it made to each source of entropy: {@code random}, {@code data}, {@code oracle}
+   * and {@code person}.
+   */
+  Map<String, Long> entropy();
+
   /** Its whole history. */
   List<Event> events();
 
-  /** What this run does not prove: it is not live, not finished, or has an unresolved effect. */
+  /**
+   * What this run does not prove: it is not live or not finished, a check was permissive or
+   * shadowed, entropy was overrun, or an effect is unresolved.
+   */
   List<String> caveats();
 
   /** Whether there is no {@linkplain #caveats caveat}. It does not mean that the run succeeded. */

@@ -1,6 +1,7 @@
 package dev.writ.tool;
 
 import dev.writ.internal.Core;
+import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 
 /**
@@ -12,14 +13,39 @@ import dev.writ.json.JsonValue;
 public interface Step<I> extends Component {
   /** A step that a manifest names in {@code uses}. It can call no tool until it is given some. */
   static <I> Step<I> of(String name, Class<I> input, StepExecutor<I> executor) {
-    return Core.get(Core.Runtimes.class).step(name, input, executor);
+    return Core.get(Core.Runtimes.class).step(name, input, null, executor);
+  }
+
+  /** A step whose input is described by a JSON Schema instead of a Java type. */
+  static Step<JsonValue> of(String name, JsonValue schema, StepExecutor<JsonValue> executor) {
+    return Core.get(Core.Runtimes.class).step(name, JsonValue.class, schema, executor);
   }
 
   /** The name that manifests use. */
   String name();
 
-  /** Sets the only tools that the step may call. Registering the step registers them. */
-  Step<I> tools(Tool<?>... tools);
+  /**
+   * Sets the only tools, models and steps that the step may call. Registering the step registers
+   * them. A step that is called runs inside its caller, and its effects are the caller's.
+   */
+  Step<I> tools(Component... tools);
+
+  /**
+   * Adds tools, models ({@code model:NAME}) or steps that are registered or declared elsewhere. A
+   * plan checks that they are.
+   */
+  Step<I> calls(String... names);
+
+  /** Says what the step does, for the models that may call it. */
+  Step<I> description(String text);
+
+  /** Checks outputs against the type's schema. By default any is accepted. */
+  default Step<I> returns(Class<?> type) {
+    return returns(Json.schema(type));
+  }
+
+  /** Checks outputs against a JSON Schema. */
+  Step<I> returns(JsonValue schema);
 
   /** Sets a version. Change it when unfinished runs must not continue with the new code. */
   Step<I> version(String version);

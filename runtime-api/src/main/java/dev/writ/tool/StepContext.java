@@ -51,6 +51,18 @@ public interface StepContext {
   /** One of the step's tools, as it was described when the run started. */
   ToolDescription describe(String tool);
 
+  /**
+   * Verifies an output before it is returned, for code that can try again, as an agent does.
+   * Returning an output verifies it in any case.
+   *
+   * @return why the step is sent back to do better. It is empty if the output may be returned, and
+   *     always once the policy's {@code sendBack} is used up; then the failure takes its course.
+   */
+  List<String> review(Object output);
+
+  /** The version of one of the step's tools, as the run pinned it. It may be empty. */
+  String version(String tool);
+
   /** Waits for that long, on a durable timer. */
   void sleep(Duration time);
 

@@ -51,7 +51,10 @@ public interface Tool<I> extends Component {
     return of(name, EffectKind.ONCE, input, handler);
   }
 
-  /** A tool of any kind. A name has letters, digits, '_', '-' and '.', and starts with a letter. */
+  /**
+   * A tool of any kind. A name has letters, digits and {@code _ - . /}, starts with a letter, and
+   * may have one {@code prefix:}.
+   */
   static <I> Tool<I> of(String name, EffectKind kind, Class<I> input, Handler<I, ?> handler) {
     return Core.get(Core.Runtimes.class).tool(name, kind, input, null, handler);
   }
@@ -113,6 +116,12 @@ public interface Tool<I> extends Component {
   /** Bounds each dispatch and each look-up. The default is ten minutes. */
   Tool<I> timeout(Duration timeout);
 
+  /**
+   * Bounds how often a call is sent before it is given up or held in doubt, from 1 to 3. The
+   * default is 3.
+   */
+  Tool<I> maxDispatches(int dispatches);
+
   /** Asks a person before each call whose input matches. A predicate that throws denies. */
   Tool<I> askWhen(Predicate<? super I> condition);
 
@@ -128,6 +137,9 @@ public interface Tool<I> extends Component {
 
   /** Sets what a dry run takes as the result. The default is a sample made from the schema. */
   Tool<I> simulate(Action<I> simulation);
+
+  /** Sets how to fetch the description and input schema, for a tool that lives elsewhere. */
+  Tool<I> discovery(Discovery discovery);
 
   /** Sets how the input's names become real resources, for a tool that needs grants. */
   Tool<I> resolver(Resolver<I> resolver);

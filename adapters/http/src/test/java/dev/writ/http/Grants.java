@@ -1,5 +1,7 @@
 package dev.writ.http;
 
+import dev.writ.policy.Dataset;
+
 import dev.writ.policy.Authority;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
@@ -20,6 +22,11 @@ record Grants(List<Policy> layers) implements Authority {
 
   static Authority local(String more) {
     return of("{hosts: ['*.test', 127.0.0.1], privateNetwork: true, " + more + "}");
+  }
+
+  @Override
+  public Optional<Dataset> dataset(String id) {
+    return Optional.empty();
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.writ.models;
 
+import dev.writ.policy.Dataset;
+import dev.writ.tool.ToolDescription;
+
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Grant;
@@ -23,6 +26,16 @@ final class DirectCall implements ToolCall, Authority {
   String key = KEY;
   int maxResultBytes = 1 << 20;
   Path workspace;
+
+  @Override
+  public Optional<Dataset> dataset(String id) {
+    return Optional.empty();
+  }
+
+  @Override
+  public ToolDescription description() {
+    throw new UnsupportedOperationException();
+  }
 
   @Override
   public Tenant tenant() {

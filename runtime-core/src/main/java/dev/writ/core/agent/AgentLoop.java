@@ -68,8 +68,9 @@ final class AgentLoop {
             turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : results(reply.calls()));
         continue;
       }
+      JsonValue answer;
       try {
-        return answer(reply.text());
+        answer = answer(reply.text());
       } catch (WritException e) {
         if (corrections++ == agent.bound(AgentValue.Bound.CORRECTIONS)) {
           throw new WritException(
@@ -89,7 +90,19 @@ final class AgentLoop {
                     "That answer cannot be used. "
                         + e.getMessage()
                         + "\nAnswer again, with only JSON that fits the schema.")));
+        continue;
       }
+      List<String> objections = context.review(answer);
+      if (objections.isEmpty()) {
+        return answer;
+      }
+      conversation.add(
+          reply,
+          List.of(
+              Message.user(
+                  "That answer did not pass verification.\n- "
+                      + String.join("\n- ", objections)
+                      + "\nPut this right, and answer again.")));
     }
     throw new WritException(
         ErrorCode.MAX_TURNS,
@@ -134,7 +147,7 @@ final class AgentLoop {
     }
   }
 
-  private static Message whole(ModelValue model, JsonObject reply) {
+  static Message whole(ModelValue model, JsonObject reply) {
     String detail = reply.find("detail").map(reason -> ": " + reason.asText()).orElse("");
     return switch (reply.get("stop").asText()) {
       case ModelTool.COMPLETE -> Message.fromJson(reply.get("message"));

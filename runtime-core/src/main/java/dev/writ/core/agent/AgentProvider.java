@@ -1,6 +1,7 @@
 package dev.writ.core.agent;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.tool.RuleValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
@@ -10,7 +11,9 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.Prices;
+import dev.writ.run.Vote;
 import dev.writ.tool.Tool;
+import dev.writ.verify.Rule;
 import java.nio.file.Path;
 
 /** Implements the factories of {@link Agent}, {@link Model} and {@link Prices}. */
@@ -38,6 +41,21 @@ public final class AgentProvider implements Core.Agents {
     return Document.of("model '" + name + "'", settings)
         .check(ErrorCode.INVALID_INPUT, field -> ModelValue.read(name, provider, field))
         .orElseThrow();
+  }
+
+  @Override
+  public Rule rule(String id, Rule.Code code) {
+    return RuleValue.of(id, "", code);
+  }
+
+  @Override
+  public Rule expressionRule(String id, String that) {
+    return DeclaredRules.expression(id, that, null, Vote.Result.FAIL);
+  }
+
+  @Override
+  public Rule judge(String id, Model model, String criteria) {
+    return DeclaredRules.judge(id, (ModelValue) model, criteria);
   }
 
   @Override

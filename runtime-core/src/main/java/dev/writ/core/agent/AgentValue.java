@@ -24,7 +24,6 @@ import dev.writ.tool.Component;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -218,22 +217,16 @@ record AgentValue(
 
   @Override
   public AgentValue tools(Component... components) {
-    List<String> names =
-        Arrays.stream(components)
-            .flatMap(
-                component ->
-                    Catalog.EMPTY.plus(List.of(component)).signatures().values().stream()
-                        .sorted(Comparator.comparing(Signature::name)))
-            .map(
-                signature -> {
-                  if (!signature.isTool()) {
-                    throw new WritException(
-                        ErrorCode.INVALID_USE,
-                        signature.name() + " is a step, and an agent can call only tools.");
-                  }
-                  return signature.name();
-                })
-            .toList();
+    List<String> names = Catalog.namesOf(List.of(components));
+    names.stream()
+        .filter(tool -> !Catalog.isName(tool))
+        .findFirst()
+        .ifPresent(
+            other -> {
+              throw new WritException(
+                  ErrorCode.INVALID_USE,
+                  other + " is not a tool or a Java step, and an agent can call only those.");
+            });
     return calling(names, List.of(components));
   }
 

@@ -1,5 +1,7 @@
 package dev.writ.core.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
 import dev.writ.core.json.Schema;
@@ -8,11 +10,12 @@ import dev.writ.core.plan.Sections;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.InputType;
+import dev.writ.core.tool.RuleValue;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.ToolValue;
+import dev.writ.core.verify.Arbiters;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Model;
@@ -24,6 +27,8 @@ import dev.writ.tool.Component;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
+import dev.writ.tool.ToolProvider;
+import dev.writ.verify.Arbiter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,17 +36,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Turns what a host registers, and what a manifest declares under {@code models} and {@code
- * agents}, into plain tools and steps. A stored plan goes through the same reader as a new
- * manifest.
+ * Turns what a host registers, and what a manifest declares under {@code models}, {@code agents},
+ * {@code verification.rules} and the sections of tool providers, into plain tools, steps and rules.
+ * A stored plan goes through the same reader as a new manifest.
  */
 public final class Declarations {
   static final List<String> AGENT_KEYS =
@@ -74,43 +79,133 @@ public final class Declarations {
 
   /** Reads a new manifest's models and agents for the compiler. */
   public static Sections sections(Catalog host) {
-    return (manifest, signatures, schemas) ->
-        new Declarations(host, signatures).read(manifest, schemas);
+    return new Sections() {
+      @Override
+      public Set<String> keys() {
+        return providers(host).keySet();
+      }
+
+      @Override
+      public Set<String> arbiters() {
+        return Arbiters.of(host).map(Arbiter::id).collect(Collectors.toSet());
+      }
+
+      @Override
+      public JsonObject read(
+          List<Field> manifests,
+          Set<String> mentions,
+          Map<String, Signature> signatures,
+          Consumer<Field> schemas) {
+        return new Declarations(host, signatures).read(manifests, mentions, schemas);
+      }
+    };
+  }
+
+  private static Map<String, ToolProvider> providers(Catalog host) {
+    Map<String, ToolProvider> providers = new TreeMap<>();
+    host.all(ToolProvider.class).forEach(provider -> providers.put(provider.section(), provider));
+    return providers;
   }
 
   /** The host's catalog with whatever of the plan's own models and agents this host can make. */
   public static Catalog forPlan(Catalog host, PlanValue plan) {
-    JsonObject stored =
-        Json.object().with("models", plan.section("models")).with("agents", plan.section("agents"));
+
     Map<String, Signature> signatures = new HashMap<>(plan.signatures());
     signatures.keySet().removeIf(name -> name.startsWith("model:") || name.startsWith("agent:"));
     signatures.putAll(host.signatures());
     Declarations reader = new Declarations(host, signatures);
     try {
-      Document.of("plan", stored)
-          .check(ErrorCode.INVALID_MANIFEST, manifest -> reader.read(manifest, schema -> {}));
+      Document.of("plan", plan.manifest())
+          .check(
+              ErrorCode.INVALID_MANIFEST,
+              manifest -> reader.read(List.of(manifest), plan.signatures().keySet(), schema -> {}));
     } catch (WritException e) {
       // What could not be made is missing from the catalog, which blocks a run and names it.
     }
     return host.plus(reader.declared);
   }
 
-  private JsonObject read(Field manifest, Consumer<Field> schemas) {
-    Field modelSection = manifest.get("models", JsonObject.EMPTY);
-    Field agentSection = manifest.get("agents", JsonObject.EMPTY);
-    modelSection
-        .members()
-        .forEach((name, entry) -> model(nameOf(modelSection, name, "model:"), entry));
-    agentSection
-        .members()
-        .forEach((name, entry) -> agent(nameOf(agentSection, name, "agent:"), entry, schemas));
-    return Json.object()
-        .with("models", unlessEmpty(modelSection))
-        .with("agents", unlessEmpty(agentSection));
+  private JsonObject read(List<Field> manifests, Set<String> mentions, Consumer<Field> schemas) {
+    Map<String, JsonValue> normal = new HashMap<>();
+    providers(host)
+        .forEach(
+            (key, provider) ->
+                normal.put(
+                    key,
+                    section(
+                        manifests,
+                        key,
+                        key + ":",
+                        (name, entry) ->
+                            name.flatMap(
+                                    valid -> ProvidedTools.read(provider, valid, entry, mentions))
+                                .ifPresent(tools -> declare(tools, entry)))));
+    normal.put("models", section(manifests, "models", "model:", this::model));
+    normal.put(
+        "agents",
+        section(manifests, "agents", "agent:", (name, entry) -> agent(name, entry, schemas)));
+    section(
+        manifests.get(0).find("verification").stream().toList(),
+        "rules",
+        Signature.RULE,
+        (name, entry) -> name.ifPresent(id -> rule(id, entry)));
+    normal.values().removeIf(JsonObject.EMPTY::equals);
+    return JsonObject.of(normal);
   }
 
-  private static @Nullable JsonValue unlessEmpty(Field section) {
-    return section.value().equals(JsonObject.EMPTY) ? null : section.value();
+  /**
+   * Reads the entries that a manifest and its packs have under a key, and returns them together.
+   */
+  private JsonObject section(
+      List<Field> parents, String key, String prefix, BiConsumer<Optional<String>, Field> reader) {
+    Map<String, JsonValue> entries = new HashMap<>();
+    for (Field parent : parents) {
+      Field section = parent.get(key, JsonObject.EMPTY);
+      section
+          .members()
+          .forEach(
+              (name, entry) -> {
+                if (entries.putIfAbsent(name, entry.value()) == null) {
+                  reader.accept(nameOf(section, name, prefix), entry);
+                } else {
+                  section
+                      .key(name)
+                      .report(
+                          "The manifest or another pack declares "
+                              + prefix
+                              + name
+                              + " too. Rename one.");
+                }
+              });
+    }
+    return JsonObject.of(entries);
+  }
+
+  private void declare(Component tools, Field entry) {
+    try {
+      Map<String, Signature> all = host.plus(declared).plus(List.of(tools)).signatures();
+      Catalog.namesOf(List.of(tools)).stream()
+          .flatMap(name -> Signature.reach(name, all).stream())
+          .filter(all::containsKey)
+          .forEach(name -> signatures.put(name, requireNonNull(all.get(name))));
+      declared.add(tools);
+    } catch (WritException e) {
+      entry.report(e.failure().message());
+    }
+  }
+
+  private void rule(String id, Field entry) {
+    try {
+      RuleValue rule = DeclaredRules.read(id, entry, this::knownModel);
+      signatures.put(rule.signature().name(), rule.signature());
+      declared.add(rule);
+    } catch (WritException e) {
+      entry.report(e.failure().message());
+    }
+  }
+
+  private Optional<ModelValue> knownModel(Field name) {
+    return name.oneOf("model", models.keySet()).map(models::get);
   }
 
   private Optional<String> nameOf(Field section, String name, String prefix) {
@@ -156,21 +251,20 @@ public final class Declarations {
     entry.allow(AGENT_KEYS);
     Set<String> tools =
         signatures.values().stream()
-            .filter(tool -> tool.isTool() && !tool.isModel())
             .map(Signature::name)
+            .filter(Catalog::isName)
             .collect(Collectors.toSet());
-    Function<Field, Optional<ModelValue>> known =
-        field -> field.oneOf("model", models.keySet()).map(models::get);
+
     AgentValue agent =
         AgentValue.named(name.orElse("invalid"))
             .model(
                 entry
                     .require("model")
-                    .flatMap(known)
+                    .flatMap(this::knownModel)
                     .orElseGet(() -> ModelValue.of("invalid", new Absent())))
             .fallback(
                 entry.items("fallback").stream()
-                    .flatMap(field -> known.apply(field).stream())
+                    .flatMap(field -> knownModel(field).stream())
                     .toArray(Model[]::new))
             .instructions(entry.find("instructions").flatMap(Declarations::instructions).orElse(""))
             .calling(

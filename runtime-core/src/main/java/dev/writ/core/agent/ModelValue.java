@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
-import dev.writ.core.json.Schema;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * A model and the settings that Writ applies to it. It becomes a tool once the prices are known.
@@ -42,9 +40,7 @@ record ModelValue(String name, ModelClient client, int window, boolean doubts, D
     Map<String, JsonValue> settings = new HashMap<>();
     entry.members().forEach((key, setting) -> settings.put(key, setting.value()));
     settings.keySet().removeAll(KEYS);
-    JsonObject schema = provider.settingsSchema();
-    Set<String> known =
-        schema.find("properties").orElse(JsonObject.EMPTY).asObject().members().keySet();
+
     Optional<Integer> window =
         entry.find("contextWindow").flatMap(tokens -> tokens.whole(1, Integer.MAX_VALUE));
     Optional<String> onLostReply =
@@ -52,12 +48,8 @@ record ModelValue(String name, ModelClient client, int window, boolean doubts, D
             .find("onLostReply")
             .flatMap(choice -> choice.oneOf("choice", Set.of("resend", "doubt")));
     Optional<Duration> timeout = entry.find("timeout").flatMap(Durations::read);
-    if (!entry.passes(() -> entry.allow(Stream.concat(KEYS.stream(), known.stream()).toList()))
-        || !entry.passes(
-            () ->
-                entry.report(
-                    "Not a valid setting of " + provider.name() + ": ",
-                    Schema.trusted(schema).check(JsonObject.of(settings))))) {
+    if (!ProvidedTools.fits(
+        entry, JsonObject.of(settings), provider.settingsSchema(), KEYS, provider.name())) {
       return Optional.empty();
     }
     try {

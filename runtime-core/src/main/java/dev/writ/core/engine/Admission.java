@@ -6,10 +6,12 @@ import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Thrown;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.json.Change;
+import dev.writ.core.json.Schema;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.secret.Vault;
+import dev.writ.core.state.Fixed;
 import dev.writ.core.state.Lineage;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.RunSetup;
@@ -19,7 +21,6 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
-import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
@@ -27,31 +28,43 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
+import dev.writ.tool.Discovery;
 import dev.writ.tool.Resolver;
+import dev.writ.tool.ToolDescription;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Checks a request to start a run, before anything is stored. */
+/** Checks a request to start a run, and fixes what it needs, before anything is stored. */
 final class Admission {
-  private final RunSetup run;
+  static final Failure UNSAFE =
+      new Failure(
+          ErrorCode.INVALID_USE,
+          "This host does not allow the mode unsafe. Allow it with Writ.Builder.allowUnsafe.");
+
   private final PlanValue plan;
   private final Catalog catalog;
-  private final Limits limits;
-  private final Map<String, JsonValue> pins = new HashMap<>();
+  private final Settings settings;
+  private final Vault vault;
+  private final List<Check> checks = new ArrayList<>();
+  private RunSetup run;
 
   private record CheckValue(String subject, Optional<Failure> failure) implements Check {}
 
-  /** For a run that has everything but its pins. */
+  @FunctionalInterface
+  private interface Probe {
+    void run() throws Exception;
+  }
+
+  /** For a run about which nothing is fixed yet. */
   Admission(RunSetup run, Plans plans, Settings settings) {
     this.run = run;
     this.plan = run.plan();
     this.catalog = plans.catalog(plan);
-    this.limits = settings.limits();
+    this.settings = settings;
+    this.vault = new Vault(catalog, plan);
   }
 
   static Admission of(Tenant tenant, RunRequest request, Plans plans, Settings settings) {
@@ -69,16 +82,20 @@ final class Admission {
             plans.compile(request.flow()),
             request.inputs(),
             workspace,
-            JsonObject.EMPTY,
+            Fixed.nothing(request.allowsDeprecated()),
             settings.ceiling(),
             Lineage.NONE),
         plans,
         settings);
   }
 
+  RunSetup run() {
+    return run;
+  }
+
   /** The first event of a new run. */
   Draft started() {
-    plan.bind(Payloads.within(limits, "The run's input", run.given()).asObject());
+    plan.bind(Payloads.within(settings.limits(), "The run's input", run.given()).asObject());
     List<Failure> failures =
         checks().stream().flatMap(check -> check.failure().stream()).distinct().toList();
     if (!failures.isEmpty()) {
@@ -91,73 +108,117 @@ final class Admission {
             .with("java", Runtime.version().toString())
             .with("os", System.getProperty("os.name"))
             .with("arch", System.getProperty("os.arch"));
-    return run.withPins(JsonObject.of(pins)).started(environment);
+    return run.started(environment);
   }
 
   /** A dry run reads no secret and uses no network. */
   List<Check> checks() {
-    Authority authority = AuthorityValue.of(run, null);
-    boolean live = run.mode() == RunMode.LIVE;
-    List<Check> checks = new ArrayList<>();
-    if (live) {
-      Vault vault = new Vault(catalog, plan);
-      vault
-          .load(authority)
-          .forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
-      JsonValue stored = Json.object().with("inputs", run.given()).with("plan", plan.toJson());
-      Change.between("", vault.masker().mask(stored), stored)
-          .ifPresent(
-              leak ->
-                  checks.add(
-                      new CheckValue(
-                          "secrets",
-                          Optional.of(
-                              new Failure(
-                                  ErrorCode.INVALID_INPUT,
-                                  "The value of a secret is in "
-                                      + vault.masker().mask(leak.path())
-                                      + ", and would be stored. Remove it, or use a reference.")))));
+    checks.clear();
+    if (run.mode() == RunMode.UNSAFE && !settings.allowsUnsafe()) {
+      return List.of(new CheckValue("mode", Optional.of(UNSAFE)));
     }
+    Releases.refusal(run).ifPresent(why -> checks.add(new CheckValue("flow", Optional.of(why))));
+    for (String id : plan.section("datasets").members().keySet()) {
+      check("dataset", id, () -> run = run.with(run.fixed().hashing(id, Releases.hash(run, id))));
+    }
+    if (run.mode().dispatches()) {
+      secrets();
+    }
+    // Only a run that may go ahead gets to start another program or reach another host.
+    boolean clean = checks.stream().allMatch(check -> check.failure().isEmpty());
     for (String name : plan.signatures().keySet()) {
       ToolValue<?> tool = catalog.tool(name);
-      if (tool != null && tool.resolver() != null) {
-        Optional<Failure> unpriced =
-            live && plan.budget().limits().containsKey(Budget.MONEY)
-                ? unpriced(tool)
-                : Optional.empty();
-        checks.add(
-            new CheckValue(
-                "tool " + name,
-                prepare(name, tool.resolver(), authority, live).or(() -> unpriced)));
+      if (tool != null && (tool.resolver() != null || tool.discovery() != null)) {
+        check("tool", name, () -> prepare(tool, clean));
       }
     }
     return checks;
   }
 
-  private Optional<Failure> prepare(
-      String tool, Resolver<?> resolver, Authority authority, boolean live) {
+  private void secrets() {
+    vault
+        .load(AuthorityValue.of(run, null))
+        .forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
+    JsonValue stored = Json.object().with("inputs", run.given()).with("plan", plan.toJson());
+    Change.between("", vault.masker().mask(stored), stored)
+        .map(
+            leak ->
+                "The value of a secret is in "
+                    + vault.masker().mask(leak.path())
+                    + ", and would be stored. Remove it, or use a reference.")
+        .ifPresent(
+            why ->
+                checks.add(
+                    new CheckValue(
+                        "secrets", Optional.of(new Failure(ErrorCode.INVALID_INPUT, why)))));
+  }
+
+  private void check(String kind, String name, Probe probe) {
+    Optional<Failure> failure = Optional.empty();
     try {
-      JsonValue pinned = resolver.pin(authority);
-      if (pinned != JsonNull.NULL) {
-        pins.put(tool, pinned);
-      }
-      for (JsonValue with :
-          plan.allSpecs().stream()
-              .filter(step -> live && plan.toolsOf(step.uses()).contains(tool))
-              .map(step -> step.writtenFor(tool))
-              .distinct()
-              .toList()) {
+      probe.run();
+    } catch (WritException e) {
+      failure = Optional.of(e.failure());
+    } catch (Exception e) {
+      failure =
+          Optional.of(
+              new Failure(
+                  ErrorCode.INVALID_INPUT,
+                  name + " cannot be used in this run: " + Thrown.describe(e)));
+    }
+    checks.add(new CheckValue(kind + " " + name, failure.map(vault.masker()::mask)));
+  }
+
+  private void prepare(ToolValue<?> tool, boolean discover) throws Exception {
+    Authority authority = AuthorityValue.of(run, null);
+    Resolver<?> resolver = tool.resolver();
+    if (resolver != null) {
+      run = run.with(run.fixed().pinning(tool.name(), resolver.pin(authority)));
+    }
+    if (!run.mode().dispatches()) {
+      return;
+    }
+    for (JsonValue with :
+        plan.allSpecs().stream()
+            .filter(step -> plan.toolsOf(step).contains(tool.name()))
+            .map(step -> step.writtenFor(tool.name()))
+            .distinct()
+            .toList()) {
+      if (resolver != null) {
         resolver.preflight(with, authority);
       }
-      return Optional.empty();
-    } catch (WritException e) {
-      return Optional.of(e.failure());
-    } catch (Exception e) {
-      return Optional.of(
-          new Failure(
-              ErrorCode.INVALID_INPUT,
-              tool + " cannot be used in this run: " + Thrown.describe(e)));
     }
+    unpriced(tool)
+        .filter(unused -> plan.budget().limits().containsKey(Budget.MONEY))
+        .ifPresent(
+            why -> {
+              throw new WritException(why.code(), why.message());
+            });
+    Discovery discovery = tool.discovery();
+    if (discovery != null && discover && !isAlwaysDenied(tool.signature())) {
+      ToolDescription found =
+          discovery.discover(
+              new AccessValue(
+                  run, tool.name(), authority, vault, () -> tool.secretsFor(JsonNull.NULL)));
+      Payloads.within(
+          settings.limits(),
+          "The description of " + tool.name(),
+          Json.from(List.of(found.description(), found.input())));
+      run =
+          run.with(
+              run.fixed()
+                  .describing(
+                      tool.name(),
+                      vault.masker().mask(found.description()),
+                      Schema.of(vault.masker().mask(found.input())).document()));
+    }
+  }
+
+  /** Discovery may start a program, and a rule that forbids every call forbids that too. */
+  private boolean isAlwaysDenied(Signature tool) {
+    return run.policies(null).stream()
+        .flatMap(policy -> policy.describe(tool.name(), tool.actions()).stream())
+        .anyMatch(rule -> rule.matches("deny tool:\\S+"));
   }
 
   /** Why a limit on money could not be held to: the tool is a model that reserves none. */

@@ -12,6 +12,7 @@ import dev.writ.core.recovery.PreviewItem;
 import dev.writ.core.recovery.Source;
 import dev.writ.core.state.Actor;
 import dev.writ.core.state.EventType;
+import dev.writ.core.state.Fixed;
 import dev.writ.core.state.History;
 import dev.writ.core.state.Lineage;
 import dev.writ.core.state.RunSetup;
@@ -19,13 +20,9 @@ import dev.writ.core.state.RunState;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
-import dev.writ.json.JsonObject;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -85,7 +82,9 @@ final class Derivations {
         unfulfilled
             .or(request::id)
             .orElseGet(() -> newId(UUID.randomUUID().toString().substring(0, 8)));
-    Draft started = admission(source.setup(), id, outline, actor).started();
+    Admission admission = admission(source.setup(), id, outline, actor);
+    Draft started = admission.started();
+    Releases.hold(new TenantRuns(tenant, engine), admission.run());
     if (request.kind() != Derivation.Kind.FORK) {
       locked(
           request.source(),
@@ -218,7 +217,8 @@ final class Derivations {
             (step, digests) ->
                 digests.forEach(
                     digest ->
-                        damage(digest)
+                        engine
+                            .damage(tenant, digest)
                             .ifPresent(
                                 why ->
                                     blocks.add(
@@ -227,15 +227,6 @@ final class Derivations {
                                             why
                                                 + " Restore it, or choose the step so that it is executed.")))));
     return outline.blockedBy(blocks);
-  }
-
-  private Optional<String> damage(String digest) {
-    try (InputStream bytes = engine.store().artifacts().open(tenant, digest)) {
-      bytes.transferTo(OutputStream.nullOutputStream());
-      return Optional.empty();
-    } catch (IOException | WritException e) {
-      return Optional.of(String.valueOf(e.getMessage()));
-    }
   }
 
   /** A derived run keeps its source's ceiling unless this host has one of its own. */
@@ -250,7 +241,7 @@ final class Derivations {
             outline.plan(),
             outline.given(),
             source.workspace(),
-            JsonObject.EMPTY,
+            Fixed.nothing(source.fixed().allowsDeprecated()),
             ceiling,
             outline.lineage().by(actor));
     return new Admission(setup, engine.plans(), engine.settings());

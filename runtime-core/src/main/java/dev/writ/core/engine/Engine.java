@@ -2,7 +2,11 @@ package dev.writ.core.engine;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.Tenant;
 import dev.writ.spi.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -87,6 +91,16 @@ final class Engine {
           lease.driver().retire().ifPresent(history -> shelf.put(key, history));
           return null;
         });
+  }
+
+  /** What is wrong with an artifact, found by reading all of it. */
+  Optional<String> damage(Tenant tenant, String digest) {
+    try (InputStream bytes = store.artifacts().open(tenant, digest)) {
+      bytes.transferTo(OutputStream.nullOutputStream());
+      return Optional.empty();
+    } catch (IOException | WritException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
   }
 
   Shelf shelf() {

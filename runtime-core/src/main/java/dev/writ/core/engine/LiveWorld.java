@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * is still as it was seen, since an answer or a late outcome can arrive at any time.
  */
 final class LiveWorld implements World {
-  private static final int MAX_DISPATCHES = 3;
+
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
 
   /**
@@ -62,6 +62,11 @@ final class LiveWorld implements World {
   @Override
   public Masker masker() {
     return vault.masker();
+  }
+
+  @Override
+  public Optional<String> damage(String digest) {
+    return driver.engine().damage(driver.key().tenant(), digest);
   }
 
   @Override
@@ -116,7 +121,11 @@ final class LiveWorld implements World {
   }
 
   private Optional<List<String>> open(Request request, EffectState effect) {
-    if (request.draw() != null) {
+    Ruling first = effect.clearance().ruling();
+    if (request.draw() != null && first.decision() == Ruling.Decision.ASK && !effect.approved()) {
+      return record(
+          effect, state -> Effects.ask(state, effect, first, driver.engine().settings().now()));
+    } else if (request.draw() != null) {
       JsonValue drawn = request.draw().get();
       return record(
           effect,
@@ -133,9 +142,9 @@ final class LiveWorld implements World {
         entry
             .read(state -> new Precedents(state, effect).ruling())
             .and(clearance.ruling())
-            .and(effect.clearance().ruling());
+            .and(first);
     Failure refusal = clearance.refusal();
-    if (refusal != null || effect.tries() >= MAX_DISPATCHES) {
+    if (refusal != null || effect.tries() >= requireNonNull(request.tool()).maxDispatches()) {
       return record(
           effect,
           state -> Effects.refused(effect, refusal != null ? refusal : gaveUp(request, effect)));
@@ -244,7 +253,8 @@ final class LiveWorld implements World {
 
   private Optional<List<String>> lost(Request request, EffectState effect) {
     Failure stop = gaveUp(request, effect);
-    if (effect.kind() != EffectKind.ONCE && effect.tries() < MAX_DISPATCHES) {
+    if (effect.kind() != EffectKind.ONCE
+        && effect.tries() < requireNonNull(request.tool()).maxDispatches()) {
       pause(FIRST_PAUSE.multipliedBy((long) effect.tries() * effect.tries()));
       Clearance clearance = examineAgain(request, effect);
       if (clearance.refusal() == null

@@ -2,6 +2,7 @@ package dev.writ.core.engine;
 
 import dev.writ.Writ;
 import dev.writ.core.replay.EnvelopeValue;
+import dev.writ.core.store.DatasetValue;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.flow.Limits;
@@ -36,8 +37,14 @@ public final class RuntimeProvider implements Core.Runtimes {
   }
 
   @Override
-  public <I> Step<I> step(String name, Class<I> type, StepExecutor<I> executor) {
-    return StepValue.of(name, type, executor);
+  public <I> Step<I> step(
+      String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor) {
+    return StepValue.of(name, type, schema, executor);
+  }
+
+  @Override
+  public String hashOf(Path dataset) {
+    return DatasetValue.hashOf(dataset);
   }
 
   @Override

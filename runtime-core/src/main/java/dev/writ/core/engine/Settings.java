@@ -19,7 +19,8 @@ record Settings(
     List<Consumer<Event>> listeners,
     List<Consumer<Progress>> progressListeners,
     Duration closeTimeout,
-    boolean autoResume) {
+    boolean autoResume,
+    boolean allowsUnsafe) {
   Catalog catalog() {
     return host.catalog();
   }

@@ -15,6 +15,7 @@ import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.verify.Arbiters;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -84,14 +85,25 @@ final class StepEntry implements StepHandle {
   }
 
   /**
-   * A secret or a price that this host lacks. That blocks the run, where failing would end it for
-   * good.
+   * What this host lacks, such as a secret or a price. That blocks the run, where failing would end
+   * it for good.
    */
   private Optional<Failure> lack() {
+    String arbiter = run.plan().verificationPolicy().arbiter();
+    if (run.mode() == RunMode.UNSAFE && !driver.engine().settings().allowsUnsafe()) {
+      return Optional.of(Admission.UNSAFE);
+    } else if (Arbiters.of(catalog).noneMatch(known -> known.id().equals(arbiter))) {
+      return Optional.of(
+          new Failure(
+              ErrorCode.TOOL_MISSING,
+              "The arbiter "
+                  + arbiter
+                  + " is not registered. Resume the run in a host that has it, or cancel the run."));
+    }
     Map<Secret, Optional<Failure>> secrets =
         vault.load(read(state -> AuthorityValue.of(run, state.ceiling())));
     boolean countsMoney = read(state -> state.spending().limits(Budget.MONEY));
-    return run.plan().toolsOf(spec.uses()).stream()
+    return run.plan().toolsOf(spec).stream()
         .flatMap(
             tool ->
                 Stream.concat(
@@ -133,12 +145,12 @@ final class StepEntry implements StepHandle {
   }
 
   @Override
-  public void record(Draft event) {
+  public void record(Function<RunState, Draft> event) {
     act(
         state -> {
-          driver.record(List.of(event));
+          driver.record(List.of(event.apply(state)));
           driver.commitSoon();
-          return event;
+          return state;
         });
   }
 

@@ -5,6 +5,7 @@ import dev.writ.Preview;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.core.gate.AuthorityValue;
+import dev.writ.core.journal.Draft;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.state.Actor;
 import dev.writ.core.state.Answers;
@@ -30,6 +31,7 @@ import dev.writ.run.Wait;
 import java.io.InputStream;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the host's requests into events for one tenant's runs. */
@@ -55,14 +57,26 @@ class TenantRuns implements Runs {
   @Override
   public Run start(RunRequest request) {
     Admission admission = Admission.of(tenant, request, engine().plans(), engine().settings());
+    Supplier<Draft> started = admission::started;
+    if (Releases.areVersioned(admission.run())
+        && !engine()
+            .with(new RunKey(tenant, request.id()), driver -> driver.locked(driver::exists))) {
+      Draft admitted = admission.started();
+      Releases.hold(this, admission.run());
+      started = () -> admitted;
+    }
+    return start(admission, started);
+  }
+
+  private Run start(Admission admission, Supplier<Draft> started) {
     return act(
-        request.id(),
+        admission.run().id(),
         driver -> {
           if (driver.exists()) {
             admission.checkSameAs(driver.state().setup());
             driver.resume();
           } else {
-            driver.create(admission.started());
+            driver.create(started.get());
           }
         });
   }

@@ -23,13 +23,11 @@ import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
-import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
 import dev.writ.run.Reconciliation;
-import dev.writ.run.RunId;
-import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolDescription;
 import dev.writ.tool.ToolException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -38,16 +36,17 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** One call as the tool's code sees it, and what that code's result or exception says about it. */
-final class ToolCallValue implements ToolCall {
+final class ToolCallValue extends AccessValue implements ToolCall {
   private final RunSetup run;
   private final EffectState effect;
-  private final Authority authority;
+
   private final ArtifactStore store;
   private final Limits limits;
   private final Vault vault;
-  private final StepSpec step;
+
   private final ProgressFeed progress;
   private final List<ArtifactValue> artifacts = new CopyOnWriteArrayList<>();
   private Charge charge = Charge.NOTHING;
@@ -59,15 +58,30 @@ final class ToolCallValue implements ToolCall {
       Engine engine,
       Vault vault,
       BiConsumer<Long, String> excerpts) {
+    super(
+        state.setup(),
+        effect.tool(),
+        AuthorityValue.of(state, effect.call().step(), state.ceiling()),
+        vault,
+        secrets(vault, state.step(effect.call().step()).spec(), effect));
     this.run = state.setup();
     this.effect = effect;
-    this.authority = AuthorityValue.of(state, effect.call().step(), state.ceiling());
+
     this.store = engine.store().artifacts();
     this.limits = engine.settings().limits();
     this.vault = vault;
-    this.step = state.step(effect.call().step()).spec();
+
     this.progress =
         new ProgressFeed(run, effect, vault, engine.settings().progressListeners(), excerpts);
+  }
+
+  private static Supplier<List<Secret>> secrets(Vault vault, StepSpec step, EffectState effect) {
+    return () -> vault.declared(step, effect.tool());
+  }
+
+  @Override
+  public ToolDescription description() {
+    return run.describe(requireNonNull(run.plan().signatures().get(effect.tool())));
   }
 
   Report dispatch(ToolValue<?> tool, Job job) {
@@ -150,29 +164,8 @@ final class ToolCallValue implements ToolCall {
   }
 
   @Override
-  public String mask(String text) {
-    return vault.masker().mask(text);
-  }
-
-  @Override
   public void progress(String text) {
     progress.add(text);
-  }
-
-  @Override
-  public String secret(Secret reference) {
-    if (!vault.declared(step, effect.tool()).contains(reference)) {
-      throw ToolException.notApplied(
-              "The secret "
-                  + reference
-                  + " is not declared for this call. Only the tool itself, or a step's 'with' as written, can name one.")
-          .withCode(ErrorCode.DENIED);
-    }
-    try {
-      return vault.resolve(reference, authority);
-    } catch (WritException e) {
-      throw ToolException.notApplied(e.failure().message()).withCode(e.code());
-    }
   }
 
   <I> Optional<Reconciliation> lookUp(ToolValue<I> tool) throws Exception {
@@ -189,16 +182,6 @@ final class ToolCallValue implements ToolCall {
   }
 
   @Override
-  public Tenant tenant() {
-    return run.tenant();
-  }
-
-  @Override
-  public RunId run() {
-    return run.id();
-  }
-
-  @Override
   public String step() {
     return effect.step();
   }
@@ -206,16 +189,6 @@ final class ToolCallValue implements ToolCall {
   @Override
   public String idempotencyKey() {
     return effect.idempotencyKey();
-  }
-
-  @Override
-  public Authority authority() {
-    return authority;
-  }
-
-  @Override
-  public JsonValue pinned() {
-    return run.pins().find(effect.tool()).orElse(JsonNull.NULL);
   }
 
   @Override

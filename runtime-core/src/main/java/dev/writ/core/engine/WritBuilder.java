@@ -32,6 +32,7 @@ final class WritBuilder implements Writ.Builder {
   private Limits limits = Limits.defaults();
   private Duration closeTimeout = Duration.ofSeconds(10);
   private boolean autoResume = true;
+  private boolean allowsUnsafe;
 
   @Override
   public Writ.Builder store(Store value) {
@@ -92,6 +93,12 @@ final class WritBuilder implements Writ.Builder {
   }
 
   @Override
+  public Writ.Builder allowUnsafe() {
+    allowsUnsafe = true;
+    return this;
+  }
+
+  @Override
   public Writ build() {
     try {
       Settings settings =
@@ -101,7 +108,8 @@ final class WritBuilder implements Writ.Builder {
               List.copyOf(listeners),
               List.copyOf(progressListeners),
               closeTimeout,
-              autoResume);
+              autoResume,
+              allowsUnsafe);
       Plans plans = new Plans(settings);
       return new WritValue(
           settings, plans, store == null ? null : Engine.start(settings, plans, store));

@@ -3,7 +3,10 @@ package dev.writ.core.gate;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
+import dev.writ.core.store.DatasetValue;
+import dev.writ.json.JsonObject;
 import dev.writ.policy.Authority;
+import dev.writ.policy.Dataset;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Secret;
 import java.nio.file.Path;
@@ -20,19 +23,16 @@ import org.jspecify.annotations.Nullable;
  * @param narrowing those of the sub-flows around the step. One that lists no grant of a kind leaves
  *     that kind as it is.
  */
-public record AuthorityValue(
-    @Nullable String folder, List<PolicyValue> layers, List<PolicyValue> narrowing)
+public record AuthorityValue(RunSetup run, List<PolicyValue> layers, List<PolicyValue> narrowing)
     implements Authority {
   /** Of a run as a whole. */
   public static AuthorityValue of(RunSetup run, @Nullable PolicyValue ceiling) {
-    return new AuthorityValue(run.workspace(), run.policies(ceiling), List.of());
+    return new AuthorityValue(run, run.policies(ceiling), List.of());
   }
 
   public static AuthorityValue of(RunState state, String step, @Nullable PolicyValue ceiling) {
     return new AuthorityValue(
-        state.setup().workspace(),
-        state.setup().policies(ceiling),
-        state.narrowing(state.step(step)));
+        state.setup(), state.setup().policies(ceiling), state.narrowing(state.step(step)));
   }
 
   /** The policies whose rules apply. */
@@ -50,7 +50,23 @@ public record AuthorityValue(
 
   @Override
   public Optional<Path> workspace() {
-    return Optional.ofNullable(folder).map(Path::of);
+    return Optional.ofNullable(run.workspace()).map(Path::of);
+  }
+
+  @Override
+  public Optional<Dataset> dataset(String id) {
+    return run.fixed()
+        .datasets()
+        .find(id)
+        .map(
+            hash -> {
+              JsonObject declared = run.plan().section("datasets").get(id).asObject();
+              return new DatasetValue(
+                  id,
+                  declared.get("version").asText(),
+                  hash.asText(),
+                  workspace().orElseThrow().resolve(declared.get("path").asText()));
+            });
   }
 
   @Override

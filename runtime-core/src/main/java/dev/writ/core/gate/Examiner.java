@@ -7,14 +7,15 @@ import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.Call;
 import dev.writ.core.state.Clearance;
+import dev.writ.core.state.Decisions;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
+import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
@@ -59,7 +60,12 @@ public final class Examiner {
     Call call = request.call();
     ToolValue<?> tool = request.tool();
     if (request.draw() != null && request.oversize() == null) {
-      return new Clearance(call.input(), Ruling.ALLOWED, null, null, "");
+      Ruling ruling =
+          call.tool().equals(Decisions.ESCALATE)
+              ? Ruling.ask(
+                  "verification: " + String.join(" ", Decisions.reasons(call.input())), null)
+              : Ruling.ALLOWED;
+      return new Clearance(call.input(), ruling, null, null, "");
     } else if (request.oversize() != null) {
       return refused(call.input(), SCHEMA, request.oversize());
     } else if (tool == null) {
@@ -74,6 +80,10 @@ public final class Examiner {
     try {
       // A record's constructor may fill in or tidy values, and rules must see what the tool will.
       input = Json.from(tool.decode(call.input()));
+      if (request.discovered() != null) {
+        new InputType<>(JsonValue.class, request.discovered())
+            .decode("The input of " + tool.name(), input);
+      }
     } catch (WritException e) {
       return refused(call.input(), SCHEMA, e.failure());
     }
@@ -151,8 +161,7 @@ public final class Examiner {
       return input;
     }
     return Json.from(
-        resolver.resolve(
-            tool.decode(input), authority, run.pins().find(tool.name()).orElse(JsonNull.NULL)));
+        resolver.resolve(tool.decode(input), authority, run.fixed().pinned(tool.name())));
   }
 
   private static <I> Ruling asks(ToolValue<I> tool, JsonValue input) {

@@ -1,14 +1,14 @@
 package dev.writ.core.gate;
 
-import dev.writ.core.document.Durations;
 import dev.writ.core.json.Change;
-import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.Call;
+import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Ending;
+import dev.writ.core.state.Entropy;
 import dev.writ.core.state.Pauses;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.Precedents;
@@ -16,34 +16,28 @@ import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.StepValue;
+import dev.writ.core.verify.Checkpoint;
+import dev.writ.core.verify.Station;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
-import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
-import dev.writ.run.RunId;
-import dev.writ.run.RunMode;
 import dev.writ.tool.Invocation;
 import dev.writ.tool.StepContext;
-import dev.writ.tool.Tool;
-import dev.writ.tool.ToolDescription;
-import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.Set;
-import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +50,7 @@ import org.jspecify.annotations.Nullable;
  * the run's state says afterwards, so its first execution is no different from a resume or a
  * replay.
  */
-public final class Gate implements StepContext {
+public final class Gate implements Station {
   private final RunSetup run;
   private final StepSpec step;
   private final String stepId;
@@ -70,6 +64,7 @@ public final class Gate implements StepContext {
   /** The keys of the recorded calls that this entry has yet to make again. */
   private final Set<String> unmatched;
 
+  private final List<Effect> made = new ArrayList<>();
   private @Nullable Ending ending;
 
   /** What the gate needs from the runtime around it. */
@@ -105,14 +100,10 @@ public final class Gate implements StepContext {
   private Ending execute(JsonValue input, Duration backoff) {
     Ending outcome;
     try {
-      sleep(backoff);
-      outcome = new Ending.Returned(executor(input));
-    } catch (WritException e) {
-      outcome = new Ending.Threw(world.masker().mask(e.failure()));
+      Context.of(this, "").sleep(backoff);
+      outcome = new Ending.Returned(verified(input));
     } catch (Throwable e) {
-      outcome =
-          new Ending.Threw(
-              new Failure(ErrorCode.STEP_FAILED, world.masker().mask(Thrown.describe(e))));
+      outcome = new Ending.Threw(failure(e));
     }
     if (ending == null && !unmatched.isEmpty()) {
       String how =
@@ -126,118 +117,125 @@ public final class Gate implements StepContext {
     return ending;
   }
 
-  private JsonValue executor(JsonValue input) throws Exception {
+  Failure failure(Throwable thrown) {
+    return world
+        .masker()
+        .mask(
+            thrown instanceof WritException known
+                ? known.failure()
+                : new Failure(ErrorCode.STEP_FAILED, Thrown.describe(thrown)));
+  }
+
+  private JsonValue verified(JsonValue input) throws Exception {
+    Checkpoint checkpoint = new Checkpoint(this, stepId, host.catalog(), host.limits());
+    if (step.isFinal()) {
+      checkpoint.end();
+      return JsonNull.NULL;
+    }
+    checkpoint.before();
+    JsonValue output =
+        executor(input, new Context(this, step.uses(), draft -> checkpoint.after(draft, true)));
+    checkpoint.after(output, false);
+    return output;
+  }
+
+  private JsonValue executor(JsonValue input, Context context) throws Exception {
     StepValue<?> code = host.catalog().step(step.uses());
     return switch (step.uses()) {
+      case StepSpec.VALUE -> input;
       case StepSpec.SLEEP -> intrinsic(Pauses.SLEEP, input, () -> JsonNull.NULL);
       case StepSpec.SIGNAL ->
-          signal(
+          context.signal(
               input
                   .asObject()
                   .with("answer", step.output() == null ? null : step.output().document()));
-      default ->
-          code == null
-              ? call(step.uses(), input)
-              : world.masker().mask(Json.from(code.execute(input, this)));
+      default -> code == null ? context.call(step.uses(), input) : context.execute(code, input);
     };
   }
 
-  @Override
-  public void sleep(Duration time) {
-    if (time.toMillis() > 0) {
-      intrinsic(
-          Pauses.SLEEP,
-          Json.object().with("for", Durations.format(time.truncatedTo(ChronoUnit.MILLIS))),
-          () -> JsonNull.NULL);
-    }
+  RunSetup run() {
+    return run;
+  }
+
+  String stepId() {
+    return stepId;
+  }
+
+  Host host() {
+    return host;
   }
 
   @Override
-  public <T> T signal(Object prompt, Class<T> answer) {
-    return signal(Json.object().with("prompt", prompt).with("answer", Json.schema(answer)))
-        .as(answer);
-  }
-
-  private JsonValue signal(JsonObject input) {
-    return intrinsic(Pauses.SIGNAL, input, () -> Samples.of(Pauses.answer(input)));
+  public <T> T read(Function<RunState, T> view) {
+    return handle.read(view);
   }
 
   @Override
-  public RunId run() {
-    return run.id();
+  public List<Effect> made() {
+    return List.copyOf(made);
+  }
+
+  /** Takes note of a call to a step. */
+  Effect note(Effect inner) {
+    made.add(inner);
+    return inner;
   }
 
   @Override
-  public JsonValue call(String tool, Object input) {
-    return output(pass(List.of(new Invocation(tool, input)), null));
+  public StepContext contextOf(String name) {
+    return Context.of(this, name);
   }
 
   @Override
-  public List<Effect> callAll(List<Invocation> calls) {
-    return List.copyOf(pass(calls, null));
+  public Optional<String> damage(String digest) {
+    return world.damage(digest);
   }
 
   @Override
-  public ToolDescription describe(String tool) {
-    return callable(tool)
+  public JsonValue mask(JsonValue value) {
+    return world.masker().mask(value);
+  }
+
+  @Override
+  public Unwind halt(Failure why) {
+    return unwind(new Ending.Threw(why));
+  }
+
+  Unwind diverge(String how) {
+    return unwind(diverged(how));
+  }
+
+  private Unwind unwind(Ending how) {
+    ending =
+        ending != null
+            ? ending
+            : how instanceof Ending.Threw && !unmatched.isEmpty()
+                ? diverged("stopped before its recorded call " + unmatched.iterator().next())
+                : how;
+    return new Unwind(ending);
+  }
+
+  @Override
+  public JsonValue intrinsic(String name, JsonValue input, Supplier<JsonValue> draw) {
+    return output(
+        pass(List.of(new Invocation(name, input)), unused -> Optional.empty(), draw).get(0));
+  }
+
+  static JsonValue output(Effect effect) {
+    return effect
+        .output()
         .orElseThrow(
             () ->
                 new WritException(
-                    ErrorCode.INVALID_USE, tool + " is not one of this step's tools."))
-        .describe();
-  }
-
-  @Override
-  public <I, O> O call(Tool<I> tool, I input, Class<O> result) {
-    JsonValue output = call(tool, input);
-    try {
-      return output.as(result);
-    } catch (WritException e) {
-      if (run.mode() == RunMode.DRY_RUN) {
-        return Samples.of(Schema.trusted(Json.schema(result))).as(result);
-      }
-      ending =
-          diverged("cannot read the recorded result of " + tool.name() + ". " + e.getMessage());
-      throw new Unwind(ending);
-    }
-  }
-
-  @Override
-  public Instant now() {
-    return Instant.parse(draw("writ.now", () -> host.clock().instant().toString()).asText());
-  }
-
-  @Override
-  public UUID uuid() {
-    return UUID.fromString(draw("writ.uuid", () -> UUID.randomUUID().toString()).asText());
-  }
-
-  /**
-   * The algorithm of {@link Random} is specified, so a seed gives the same numbers on every JDK.
-   */
-  @Override
-  public Random random() {
-    return new Random(draw("writ.seed", () -> new SecureRandom().nextLong()).asLong());
-  }
-
-  private JsonValue draw(String name, Supplier<Object> source) {
-    return intrinsic(name, JsonObject.EMPTY, () -> Json.from(source.get()));
-  }
-
-  private JsonValue intrinsic(String name, JsonValue input, Supplier<JsonValue> draw) {
-    return output(pass(List.of(new Invocation(name, input)), draw));
-  }
-
-  private static JsonValue output(List<EffectState> one) {
-    Optional<Failure> failure = one.get(0).failure();
-    return one.get(0)
-        .output()
-        .orElseThrow(
-            () -> new WritException(failure.orElseThrow().code(), failure.orElseThrow().message()));
+                    effect.failure().orElseThrow().code(),
+                    effect.failure().orElseThrow().message()));
   }
 
   /** Returns the effects once every one is settled, and otherwise unwinds. */
-  private List<EffectState> pass(List<Invocation> calls, @Nullable Supplier<JsonValue> draw) {
+  List<EffectState> pass(
+      List<Invocation> calls,
+      Function<String, Optional<Signature>> callable,
+      @Nullable Supplier<JsonValue> draw) {
     if (!thread.equals(Thread.currentThread())) {
       throw new WritException(
           ErrorCode.INVALID_USE,
@@ -254,7 +252,13 @@ public final class Gate implements StepContext {
     List<JsonValue> inputs = calls.stream().map(call -> Json.from(call.input())).toList();
     List<Request> requests =
         IntStream.range(0, calls.size())
-            .mapToObj(i -> request(calls.get(i).tool(), inputs.get(i), draw))
+            .mapToObj(
+                i ->
+                    request(
+                        calls.get(i).tool(),
+                        inputs.get(i),
+                        callable.apply(calls.get(i).tool()),
+                        draw))
             .toList();
     try {
       requests.forEach(this::admit);
@@ -271,6 +275,15 @@ public final class Gate implements StepContext {
       if (effects.stream().anyMatch(effect -> effect.outcome() == null)) {
         throw new Unwind(new Ending.Parked(waits));
       }
+      made.addAll(effects);
+      Optional<Failure> exhausted =
+          effects.stream()
+              .filter(effect -> effect.rule().equals(Optional.of(Entropy.RULE)))
+              .flatMap(effect -> effect.failure().stream())
+              .findFirst();
+      if (exhausted.isPresent() && run.plan().determinism().halts()) {
+        throw halt(exhausted.get());
+      }
       return effects;
     } catch (Unwind unwind) {
       ending = unwind.ending();
@@ -278,7 +291,11 @@ public final class Gate implements StepContext {
     }
   }
 
-  private Request request(String name, JsonValue given, @Nullable Supplier<JsonValue> draw) {
+  private Request request(
+      String name,
+      JsonValue given,
+      Optional<Signature> signature,
+      @Nullable Supplier<JsonValue> draw) {
     JsonValue input;
     Failure oversize = null;
     try {
@@ -296,19 +313,14 @@ public final class Gate implements StepContext {
             input,
             digest,
             Precedents.key(run, stepId, name, digest, count(List.of(name, digest))));
-    Optional<Signature> signature = callable(name);
+
     return new Request(
         call,
         signature.orElse(null),
         signature.isPresent() ? host.catalog().tool(name) : null,
         draw,
-        oversize);
-  }
-
-  private Optional<Signature> callable(String tool) {
-    return run.plan().toolsOf(step.uses()).contains(tool)
-        ? Optional.ofNullable(run.plan().signatures().get(tool))
-        : Optional.empty();
+        oversize,
+        run.fixed().discovered(name).map(found -> Schema.trusted(found.input())).orElse(null));
   }
 
   private int count(List<String> what) {
@@ -339,7 +351,8 @@ public final class Gate implements StepContext {
                   + " before its recorded call "
                   + unmatched.iterator().next()));
     } else {
-      handle.record(world.examine(request).requested(call));
+      Clearance clearance = world.examine(request);
+      handle.record(state -> world.request(state, call, clearance));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.writ.core.gate;
 
+import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.state.Call;
 import dev.writ.core.tool.ToolValue;
@@ -16,10 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param draw for what needs no tool and no authority: the time, a random value, or what a dry run
  *     takes a timer or a signal to give
  * @param oversize why the input cannot be recorded, in which case the call holds a stand-in for it
+ * @param discovered the input schema that the tool's discovery found
  */
 public record Request(
     Call call,
     @Nullable Signature signature,
     @Nullable ToolValue<?> tool,
     @Nullable Supplier<JsonValue> draw,
-    @Nullable Failure oversize) {}
+    @Nullable Failure oversize,
+    @Nullable Schema discovered) {}

@@ -12,5 +12,10 @@ public interface StepHandle {
   <T> T read(Function<RunState, T> view);
 
   /** Records an event. It is not durable yet. */
-  void record(Draft event);
+  default void record(Draft event) {
+    record(state -> event);
+  }
+
+  /** Decides on an event and records it, with nothing in between. */
+  void record(Function<RunState, Draft> event);
 }

@@ -10,8 +10,10 @@ import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -22,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,10 +54,29 @@ public final class Compiler {
           "agents",
           "concurrency",
           "steps",
-          "outputs");
+          "outputs",
+          "state",
+          "determinism",
+          "entropy",
+          "datasets",
+          "verification",
+          "replay",
+          "packs");
 
   /** What holds for a whole run, so that only the root flow can set it. */
-  static final List<String> SHARED_KEYS = List.of("budget", "concurrency", "models", "agents");
+  static final List<String> SHARED_KEYS =
+      List.of(
+          "budget",
+          "concurrency",
+          "models",
+          "agents",
+          "state",
+          "determinism",
+          "entropy",
+          "datasets",
+          "verification",
+          "replay",
+          "packs");
 
   static final List<String> COUNTERS =
       List.of(
@@ -99,9 +121,8 @@ public final class Compiler {
         flow.document().check(ErrorCode.INVALID_MANIFEST, field -> compiler.read(flow, field));
     Map<String, Signature> used = new HashMap<>();
     for (String uses : compiler.used) {
-      Signature signature = requireNonNull(registered.get(uses));
-      used.put(uses, signature);
-      signature.tools().forEach(name -> used.put(name, requireNonNull(registered.get(name), name)));
+      Signature.reach(uses, registered)
+          .forEach(name -> used.put(name, requireNonNull(registered.get(name), name)));
     }
     return Linker.link(manifest, used);
   }
@@ -118,18 +139,31 @@ public final class Compiler {
   }
 
   private JsonObject read(FlowValue flow, Field manifest) {
-    manifest.allow(KEYS);
+    manifest.allow(Stream.concat(KEYS.stream(), sections.keys().stream()).toList());
     Optional<String> name = heading(manifest);
-    JsonObject declared = sections.read(manifest, registered, schemas::check);
-    DeclaredFlow root = new Includes(limits).read(flow, manifest);
-    FlowReader flows = new FlowReader(registered, schemas, limits);
-    JsonObject normal = flows.read(root);
+    Map<String, Field> packs = Packs.read(flow, manifest, sections.keys());
+    DeclaredFlow root = new Includes(limits).read(flow, manifest, packs);
+    List<Field> manifests = Stream.concat(Stream.of(manifest), packs.values().stream()).toList();
+    Set<String> mentions = new HashSet<>();
+    Stream.concat(manifests.stream(), root.all().flatMap(one -> one.body().stream()))
+        .forEach(body -> mention(body.value(), mentions));
+    Map<String, JsonValue> normal =
+        new HashMap<>(sections.read(manifests, mentions, registered, schemas::check).members());
+    VerificationReader verification =
+        new VerificationReader(
+            manifest.get("verification", JsonObject.EMPTY), registered, sections.arbiters());
+    FlowReader flows = new FlowReader(registered, schemas, limits, verification);
+    Stream.of(flows.read(root), Determinism.read(manifest), Lifecycle.read(manifest))
+        .forEach(part -> normal.putAll(part.members()));
     List<CompiledFlow> reached = flows.reachedFrom(root);
     reached.forEach(compiled -> used.addAll(compiled.calls()));
-    for (Map.Entry<String, JsonValue> section : declared.members().entrySet()) {
-      normal = normal.with(section.getKey(), section.getValue());
-    }
-    return normal
+    used.addAll(verification.finish());
+    return JsonObject.of(normal)
+        .with("verification", unlessEmpty(verification.normal()))
+        .with("replay", unlessEmpty(Tolerances.read(manifest.get("replay", JsonObject.EMPTY))))
+        .with(
+            "packs",
+            packs.isEmpty() ? null : PlanValue.mapValues(flow.packs(), FlowValue.Pack::identity))
         .with("writ", VERSION)
         .with("name", name.orElse(null))
         .with("budget", unlessEmpty(budget(manifest.get("budget", JsonObject.EMPTY))))
@@ -137,6 +171,25 @@ public final class Compiler {
         .with(
             "onFailure",
             manifest.find("onFailure").flatMap(f -> onFailure(f, reached)).orElse(null));
+  }
+
+  /**
+   * Collects the texts that could name a provider's tool, in a {@code uses}, an agent's list or a
+   * rule.
+   */
+  private static void mention(JsonValue value, Set<String> mentions) {
+    if (value instanceof JsonString text && text.value().contains(":")) {
+      mentions.add(text.value().replaceFirst("^tool:", ""));
+    } else if (value instanceof JsonArray list) {
+      list.items().forEach(item -> mention(item, mentions));
+    } else if (value instanceof JsonObject object) {
+      object.members().values().forEach(member -> mention(member, mentions));
+    }
+  }
+
+  /** Whether a top-level key of a stored manifest declares what its tools need. */
+  public static boolean declaresTools(String key) {
+    return !KEYS.contains(key) || Set.of("policy", "models", "agents", "datasets").contains(key);
   }
 
   /** Checks the keys that every file has, and gives its name. */

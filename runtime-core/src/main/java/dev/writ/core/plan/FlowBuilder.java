@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -69,7 +70,7 @@ final class FlowBuilder implements Flow.Builder {
       right.members().forEach((key, value) -> members.merge(key, value, FlowBuilder::merge));
       return JsonObject.of(members);
     }
-    return first instanceof JsonArray left
+    return first instanceof JsonArray left && second instanceof JsonArray
         ? JsonArray.of(
             Stream.concat(left.items().stream(), second.asList().stream()).distinct().toList())
         : second;
@@ -104,6 +105,26 @@ final class FlowBuilder implements Flow.Builder {
     declare(flows, "flow", name, inline);
     parts.put(name, (FlowValue) subFlow);
     return this;
+  }
+
+  @Override
+  public Flow.Builder verify(String... names) {
+    return setting("verification", Map.of("verify", List.of(names)));
+  }
+
+  @Override
+  public Flow.Builder setting(String key, Object value) {
+    if (Set.of("inputs", "memory", "flows", "steps", "outputs").contains(key)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "The builder has methods of its own for '" + key + "'. Use those.");
+    }
+    return set(
+        key,
+        manifest
+            .find(key)
+            .map(earlier -> merge(earlier, Json.from(value)))
+            .orElseGet(() -> Json.from(value)));
   }
 
   @Override

@@ -31,11 +31,17 @@ final class FlowReader {
   private final Map<String, Signature> registered;
   private final SchemaChecker schemas;
   private final Limits limits;
+  private final VerificationReader verification;
   private final PolicyReader policies;
   private final Map<String, Map<String, Field>> callees = new LinkedHashMap<>();
   private final Map<String, CompiledFlow> compiled = new HashMap<>();
 
-  FlowReader(Map<String, Signature> registered, SchemaChecker schemas, Limits limits) {
+  FlowReader(
+      Map<String, Signature> registered,
+      SchemaChecker schemas,
+      Limits limits,
+      VerificationReader verification) {
+    this.verification = verification;
     this.registered = registered;
     this.schemas = schemas;
     this.limits = limits;
@@ -129,7 +135,7 @@ final class FlowReader {
     Memory memory = new Memory(schemas.named(memorySection));
     Reads reads = new Reads(limits.nesting(), inputs, memory);
     Targets targets = new Targets(registered, flow, compiled);
-    StepReader steps = new StepReader(targets, reads, memory, schemas);
+    StepReader steps = new StepReader(targets, reads, memory, schemas, verification);
     List<JsonObject> normalSteps =
         steps.read(body.require("steps").map(FlowReader::steps).orElse(List.of()));
     Map<String, Shape> outputs =

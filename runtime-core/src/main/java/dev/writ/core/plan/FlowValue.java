@@ -11,6 +11,7 @@ import dev.writ.json.JsonValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +22,10 @@ public final class FlowValue implements Flow {
   private final Document document;
   private final @Nullable Path file;
   private final Map<String, FlowValue> parts;
+  private final Map<String, Pack> packs;
+
+  /** An included pack, and what the plan records about it. */
+  record Pack(FlowValue flow, JsonValue identity) {}
 
   /** Each file is read once, so that one flow always gives one plan. */
   private final Map<Path, Document> included = new ConcurrentHashMap<>();
@@ -29,6 +34,15 @@ public final class FlowValue implements Flow {
    * The parts are the sub-flows that a builder was given, which keep their own places and files.
    */
   FlowValue(Document document, @Nullable Path file, Map<String, FlowValue> parts) {
+    this(document, file, parts, Map.of());
+  }
+
+  private FlowValue(
+      Document document,
+      @Nullable Path file,
+      Map<String, FlowValue> parts,
+      Map<String, Pack> packs) {
+    this.packs = Map.copyOf(packs);
     this.document = document;
     this.file = file;
     this.parts = Map.copyOf(parts);
@@ -37,6 +51,20 @@ public final class FlowValue implements Flow {
   /** The absolute folder of the file, if the manifest came from one. */
   public Optional<Path> folder() {
     return file().map(path -> path.toAbsolutePath().normalize().getParent());
+  }
+
+  @Override
+  public Flow including(String name, Flow pack, JsonValue identity) {
+    Map<String, Pack> more = new HashMap<>(packs);
+    if (more.putIfAbsent(name, new Pack((FlowValue) pack, identity)) != null) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "The flow already includes a pack named " + name + ".");
+    }
+    return new FlowValue(document, file, parts, more);
+  }
+
+  Map<String, Pack> packs() {
+    return packs;
   }
 
   Optional<Path> file() {

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Steps and the steps that they need. Nothing here recurses, so a chain may be of any length. */
-final class Graph {
+public final class Graph {
   private final List<String> ids;
   private final Map<String, Integer> indexes = new HashMap<>();
   private final int[][] needs;
@@ -32,7 +32,7 @@ final class Graph {
   record Read(String reader, String target) {}
 
   /** From each step's needs, in the order of declaration. Every need must be one of the steps. */
-  Graph(Map<String, List<String>> steps) {
+  public Graph(Map<String, List<String>> steps) {
     ids = List.copyOf(steps.keySet());
     ids.forEach(id -> indexes.put(id, indexes.size()));
     needs =
@@ -59,7 +59,7 @@ final class Graph {
   }
 
   /** Cycles that share no step. In each, a step needs the next, and the last needs the first. */
-  List<List<String>> cycles() {
+  public List<List<String>> cycles() {
     List<List<String>> cycles = new ArrayList<>();
     BitSet seen = (BitSet) ordered.clone();
     for (int start = 0; start < needs.length; start++) {

@@ -1,5 +1,7 @@
 package dev.writ.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
 import dev.writ.error.ErrorCode;
@@ -50,10 +52,21 @@ final class Includes {
     this.limits = limits;
   }
 
-  DeclaredFlow read(FlowValue flow, Field manifest) {
+  DeclaredFlow read(FlowValue flow, Field manifest, Map<String, Field> packs) {
     bytes = flow.document().bytes();
     DeclaredFlow root = new DeclaredFlow(manifest);
     declareFlows(root, manifest, Origin.of(flow, 0));
+    packs.forEach(
+        (name, body) -> {
+          FlowValue pack = requireNonNull(flow.packs().get(name)).flow();
+          bytes += pack.document().bytes();
+          if (bytes > limits.manifestBytes()) {
+            body.exceeds(
+                "With this pack, the manifest is larger than %s bytes. Raise the limit manifestBytes."
+                    .formatted(limits.manifestBytes()));
+          }
+          declareFlows(root, body, Origin.of(pack, 0));
+        });
     return root;
   }
 
@@ -67,7 +80,11 @@ final class Includes {
       if (Compiler.identifier(section.key(name)).isEmpty()) {
         continue;
       }
-      if (part != null) {
+      if (outer.flows().containsKey(name)) {
+        section
+            .key(name)
+            .report("The manifest or another pack has a flow of this name. Rename one.");
+      } else if (part != null) {
         whole(outer, name, entry.include(part.document()), Origin.of(part, inner.depth()));
       } else if (entry.find("file").isPresent()) {
         file(outer, name, entry, inner);

@@ -1,6 +1,7 @@
 package dev.writ.core.plan;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.document.Durations;
 import dev.writ.core.policy.PolicyBuilder;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
@@ -9,6 +10,7 @@ import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
 import dev.writ.policy.Policy;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 
 /** Implements the factories of {@link Flow} and {@link Policy}. */
@@ -41,6 +43,11 @@ public final class ManifestProvider implements Core.Manifests {
   public Policy parsePolicy(String text) {
     return PolicyValue.of(
         Document.parse("policy", text, ErrorCode.INVALID_POLICY, Limits.defaults()));
+  }
+
+  @Override
+  public Duration duration(String text) {
+    return Durations.parse(text);
   }
 
   @Override

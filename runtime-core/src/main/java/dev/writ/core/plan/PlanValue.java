@@ -44,6 +44,7 @@ public final class PlanValue implements Plan {
   private final Map<String, Schema> memory;
   private final Template outputs;
   private final Map<String, Template> outputTemplates;
+  private volatile @Nullable JsonObject verification;
 
   /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
   PlanValue(
@@ -139,10 +140,16 @@ public final class PlanValue implements Plan {
     return specs;
   }
 
-  /** Every spec of this flow and of the sub-flows that it uses, with their inverses, each once. */
+  /**
+   * Every spec of this flow and of the sub-flows that it uses, with their inverses, each once; and
+   * the final one, if it has rules.
+   */
   public List<StepSpec> allSpecs() {
     List<StepSpec> all = new ArrayList<>();
     collect(all, new HashSet<>());
+    if (!verificationPolicy().rules(StepSpec.FINAL).isEmpty()) {
+      all.add(StepSpec.FINAL);
+    }
     return Collections.unmodifiableList(all);
   }
 
@@ -214,11 +221,50 @@ public final class PlanValue implements Plan {
 
   /** The tools that a step can call, given what it uses. */
   public List<String> toolsOf(String uses) {
-    Signature signature = signatures.get(uses);
-    if (signature == null) {
-      return List.of();
+    return onlyTools(Signature.reach(uses, signatures));
+  }
+
+  /** The tools that a step and its rules can call. */
+  public List<String> toolsOf(StepSpec step) {
+    return onlyTools(neededBy(step));
+  }
+
+  private List<String> onlyTools(Set<String> names) {
+    return names.stream()
+        .filter(name -> requireNonNull(signatures.get(name), name).isTool())
+        .toList();
+  }
+
+  /** The names of all the host's code that a step can run: tools, steps and rules. */
+  public Set<String> neededBy(StepSpec step) {
+    Set<String> needed = Signature.reach(step.uses(), signatures);
+    verificationPolicy()
+        .rules(step)
+        .forEach(rule -> needed.addAll(Signature.reach(rule, signatures)));
+    return needed;
+  }
+
+  public VerificationPolicy verificationPolicy() {
+    return new VerificationPolicy(section("verification"), signatures);
+  }
+
+  @Override
+  public JsonObject verification() {
+    JsonObject described = verification;
+    if (described == null) {
+      described = verificationPolicy().describe();
+      verification = described;
     }
-    return signature.isTool() ? List.of(uses) : signature.tools();
+    return described;
+  }
+
+  public Determinism determinism() {
+    return Determinism.of(manifest);
+  }
+
+  /** The manifest in normal form. */
+  public JsonObject manifest() {
+    return manifest;
   }
 
   /** A top-level mapping of the manifest, which is empty if it was left out. */

@@ -2,20 +2,36 @@ package dev.writ.core.plan;
 
 import dev.writ.core.document.Field;
 import dev.writ.json.JsonObject;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Reads the parts of a manifest that declare tools and steps of its own: its models and agents. */
-@FunctionalInterface
+/**
+ * Reads the parts of a manifest that declare tools, steps and rules of its own, such as its models
+ * and agents.
+ */
 public interface Sections {
   /** An agent's {@code maxTurns} where its entry has none. A plan's worst case counts on it. */
   int DEFAULT_TURNS = 16;
 
+  /** The top-level keys that the host's tool providers add. */
+  Set<String> keys();
+
+  /** The names of the arbiters that a manifest can choose. */
+  Set<String> arbiters();
+
   /**
    * Checks those parts, and returns them in normal form as members of the manifest.
    *
-   * @param signatures what can be used so far; whatever the manifest declares is added
+   * @param manifests the manifest, and then its packs
+   * @param mentions every text in them that could name a tool
+   * @param signatures what can be used so far; whatever the manifests declare is added
    * @param schemas checks a JSON Schema
    */
-  JsonObject read(Field manifest, Map<String, Signature> signatures, Consumer<Field> schemas);
+  JsonObject read(
+      List<Field> manifests,
+      Set<String> mentions,
+      Map<String, Signature> signatures,
+      Consumer<Field> schemas);
 }

@@ -6,8 +6,12 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.ToolDescription;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +37,32 @@ public record Signature(
    *
    * @param model the id of a model at its provider, or the empty string for any other tool
    * @param spends the counters that it reserves. They are the registered tool's, and not stored.
+   * @param rule the traits of a verification rule; empty for anything else
    */
-  public record About(String description, String model, Set<String> spends) {
-    public static final About NOTHING = new About("", "", Set.of());
+  public record About(String description, String model, Set<String> spends, JsonObject rule) {
+    public static final About NOTHING = new About("", "", Set.of(), JsonObject.EMPTY);
+  }
+
+  /** What comes before a verification rule's id in its name. */
+  public static final String RULE = "rule:";
+
+  public boolean isRule() {
+    return !about.rule().members().isEmpty();
+  }
+
+  /** The name, if it has a signature, and those of all that it can call, however indirectly. */
+  public static Set<String> reach(String name, Map<String, Signature> signatures) {
+    Set<String> reached = new LinkedHashSet<>();
+    Deque<String> queue =
+        new ArrayDeque<>(signatures.containsKey(name) ? List.of(name) : List.of());
+    while (!queue.isEmpty()) {
+      String next = queue.remove();
+      Signature own = signatures.get(next);
+      if (reached.add(next) && own != null) {
+        queue.addAll(own.tools());
+      }
+    }
+    return reached;
   }
 
   public ToolDescription describe() {
@@ -71,6 +98,7 @@ public record Signature(
     return pinned()
         .with("asks", asks ? true : null)
         .with("description", about.description().isEmpty() ? null : about.description())
+        .with("rule", isRule() ? about.rule() : null)
         .with("model", isModel() ? about.model() : null);
   }
 
@@ -88,7 +116,11 @@ public record Signature(
         texts(json, "actions"),
         json.find("asks").isPresent(),
         texts(json, "tools"),
-        new About(text(json, "description"), text(json, "model"), Set.of()));
+        new About(
+            text(json, "description"),
+            text(json, "model"),
+            Set.of(),
+            json.find("rule").orElse(JsonObject.EMPTY).asObject()));
   }
 
   private static String text(JsonObject json, String name) {

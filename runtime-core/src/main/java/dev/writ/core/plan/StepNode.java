@@ -36,11 +36,8 @@ record StepNode(
         spec.uses(),
         spec.needs(),
         Optional.ofNullable(spec.when()).map(Expression::text),
-        flow.toolsOf(spec.uses()),
-        flow.toolsOf(spec.uses()).stream()
-            .flatMap(tool -> rules.of(tool).stream())
-            .distinct()
-            .toList(),
+        flow.toolsOf(spec),
+        flow.toolsOf(spec).stream().flatMap(tool -> rules.of(tool).stream()).distinct().toList(),
         notesOn(spec),
         route.map(StepSpec.Route::cases).orElse(Map.of()),
         route.map(StepSpec.Route::otherwise).orElse(List.of()),
@@ -65,6 +62,9 @@ record StepNode(
     }
     if (spec.retry() != null) {
       notes.add("up to " + spec.retry().attempts() + " attempts");
+    }
+    if (!spec.verify().isEmpty()) {
+      notes.add("verified by " + String.join(", ", spec.verify()));
     }
     if (spec.continues()) {
       notes.add("continues on failure");

@@ -41,12 +41,13 @@ final class StepReader {
           "route",
           "retry",
           "compensate",
-          "remember");
+          "remember",
+          "verify");
 
   private static final int MAX_ATTEMPTS = 100;
   private static final List<String> ONLY_FOR_CALLS = List.of("timeout", "retry", "compensate");
   private static final List<String> NOT_FOR_ROUTES =
-      Stream.of(List.of("uses", "with", "output"), Repetition.KEYS, ONLY_FOR_CALLS)
+      Stream.of(List.of("uses", "with", "output", "verify"), Repetition.KEYS, ONLY_FOR_CALLS)
           .flatMap(List::stream)
           .toList();
 
@@ -54,6 +55,7 @@ final class StepReader {
   private final Reads reads;
   private final Memory memory;
   private final SchemaChecker schemas;
+  private final VerificationReader verification;
   private final Map<String, Field> byId = new LinkedHashMap<>();
   private final Map<String, Set<String>> needsById = new LinkedHashMap<>();
   private long expanded;
@@ -71,7 +73,13 @@ final class StepReader {
     }
   }
 
-  StepReader(Targets targets, Reads reads, Memory memory, SchemaChecker schemas) {
+  StepReader(
+      Targets targets,
+      Reads reads,
+      Memory memory,
+      SchemaChecker schemas,
+      VerificationReader verification) {
+    this.verification = verification;
     this.targets = targets;
     this.reads = reads;
     this.memory = memory;
@@ -201,6 +209,15 @@ final class StepReader {
             .with("uses", target.name())
             .with("with", Compiler.unlessEmpty(input(step, target, repetition.site())))
             .with("output", Compiler.unlessEmpty(step.get("output", JsonObject.EMPTY).value()));
+    if (target.isInternal() && !Set.of(StepSpec.VALUE, StepSpec.SIGNAL).contains(target.name())) {
+      refuse(
+          step,
+          List.of("verify"),
+          "This step takes no '%s'. Put it on a step that calls something, or on a 'value' step that reads this one.");
+    } else {
+      List<String> verify = verification.ofStep(step);
+      normal = normal.with("verify", verify.isEmpty() ? null : verify);
+    }
     if (target.isInternal()) {
       refuse(
           step,

@@ -59,6 +59,11 @@ final class StepSettings implements Flow.StepBuilder {
   }
 
   @Override
+  public Flow.StepBuilder verify(String... names) {
+    return set("verify", List.of(names));
+  }
+
+  @Override
   public Flow.StepBuilder joinAny() {
     return set("join", "any");
   }

@@ -46,6 +46,7 @@ public record StepSpec(
     @Nullable Retry retry,
     @Nullable StepSpec compensate,
     Map<String, Template> remember,
+    List<String> verify,
     @Nullable PlanValue flow) {
   /** The built-in step whose output is its input. */
   public static final String VALUE = "value";
@@ -65,6 +66,19 @@ public record StepSpec(
   public static final Set<String> BUILT_IN = Set.of(VALUE, ASSERT, SLEEP, SIGNAL, ROUTE);
 
   static final String FLOW = "flow:";
+
+  private static final String VERIFY = "writ.verify";
+
+  /**
+   * The step that verifies a run at its end. It joins the run then, and only if there is something
+   * to check.
+   */
+  public static final StepSpec FINAL =
+      fromJson(
+          Json.object().with("id", VERIFY).with("uses", VERIFY),
+          name -> {
+            throw Linker.damaged("its last step uses a flow");
+          });
 
   /** How a step's needs must have ended for it to run. */
   public enum Join {
@@ -103,6 +117,10 @@ public record StepSpec(
     static Duration presetMax(Duration backoff) {
       return Collections.max(List.of(Duration.ofMinutes(1), backoff));
     }
+  }
+
+  public boolean isFinal() {
+    return id.equals(VERIFY);
   }
 
   /**
@@ -153,6 +171,7 @@ public record StepSpec(
         part(step, "remember")
             .map(keys -> PlanValue.mapValues(keys.members(), StepSpec::template))
             .orElse(Map.of()),
+        step.find("verify").map(StepSpec::texts).orElse(List.of()),
         flowName(uses).map(flows).orElse(null));
   }
 

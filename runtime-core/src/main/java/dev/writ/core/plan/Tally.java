@@ -39,6 +39,7 @@ final class Tally {
   static Plan.WorstCase of(PlanValue plan) {
     Tally sum = new Tally(plan);
     sum.addFlow(plan, "", 1, List.of());
+    sum.addRules(StepSpec.FINAL, StepSpec.FINAL.id());
     return new Totals(
         sum.steps,
         sum.toolCalls,
@@ -65,6 +66,7 @@ final class Tally {
         addFlow(spec.flow(), prefix + spec.id() + "/", starts, rules.policies());
       } else {
         addCalls(spec.uses(), prefix + spec.id(), starts, rules);
+        addRules(spec, prefix + spec.id());
       }
     }
   }
@@ -93,6 +95,15 @@ final class Tally {
     }
     if (callable.stream().anyMatch(rules::canAsk)) {
       asking.add(path);
+    }
+  }
+
+  /** What a rule calls is up to its code. */
+  private void addRules(StepSpec spec, String path) {
+    if (root.verificationPolicy().rules(spec).stream()
+            .anyMatch(rule -> !root.toolsOf(rule).isEmpty())
+        && !unbounded.contains(path)) {
+      unbounded.add(path);
     }
   }
 

@@ -4,7 +4,9 @@ import dev.writ.core.document.Field;
 import dev.writ.core.json.Schema;
 import dev.writ.json.JsonObject;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -75,7 +77,24 @@ final class Targets {
       uses.report("A route has no 'uses'. Write route: {on: ..., cases: ...} in its place.");
     } else if (StepSpec.BUILT_IN.contains(name)) {
       return Target.untyped(name);
-    } else if (signature != null) {
+    } else if (signature != null && !signature.isRule()) {
+      // An agent's own list has been checked where it was declared.
+      List<String> absent =
+          Signature.reach(name, registered).stream()
+              .filter(caller -> !caller.startsWith("agent:"))
+              .map(registered::get)
+              .filter(Objects::nonNull)
+              .flatMap(caller -> caller.tools().stream())
+              .filter(callee -> !registered.containsKey(callee))
+              .toList();
+      if (!absent.isEmpty()) {
+        uses.report(
+            name
+                + " calls "
+                + String.join(" and ", absent)
+                + ", which is neither registered nor declared.");
+        return Target.UNKNOWN;
+      }
       calls.add(name);
       return new Target(
           name,
@@ -103,7 +122,7 @@ final class Targets {
   private Set<String> names() {
     Set<String> names = new HashSet<>(StepSpec.BUILT_IN);
     names.remove(StepSpec.ROUTE);
-    names.addAll(registered.keySet());
+    registered.values().stream().filter(one -> !one.isRule()).forEach(one -> names.add(one.name()));
     flow.visible().forEach(name -> names.add(StepSpec.FLOW + name));
     return names;
   }

@@ -41,10 +41,9 @@ public final class Compensation {
     List<JsonObject> steps = new ArrayList<>();
     Map<String, JsonValue> signatures = new HashMap<>();
     for (Undo inverse : owed) {
-      Signature used = registered.get(inverse.uses());
       List<String> names =
           Stream.concat(
-                  Stream.of(inverse.uses()), used == null ? Stream.of() : used.tools().stream())
+                  Stream.of(inverse.uses()), Signature.reach(inverse.uses(), registered).stream())
               .toList();
       Optional<String> missing =
           names.stream().filter(name -> !registered.containsKey(name)).findFirst();
@@ -81,11 +80,8 @@ public final class Compensation {
     PlanValue original = source.run().setup().plan();
     JsonObject manifest =
         Json.object().with("writ", 1).with("name", original.name()).with("steps", steps);
-    for (String section : List.of("policy", "models", "agents")) {
-      manifest =
-          manifest.with(
-              section,
-              original.section(section).members().isEmpty() ? null : original.section(section));
+    for (String key : original.manifest().members().keySet()) {
+      manifest = Compiler.declaresTools(key) ? manifest.with(key, original.section(key)) : manifest;
     }
     PlanValue plan =
         Compiler.restore(Json.object().with("manifest", manifest).with("signatures", signatures));

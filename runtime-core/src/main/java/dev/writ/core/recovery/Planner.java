@@ -8,7 +8,9 @@ import dev.writ.core.json.Schema;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.core.state.Decisions;
 import dev.writ.core.state.Ending;
+import dev.writ.core.state.Fixed;
 import dev.writ.core.state.Lineage;
 import dev.writ.core.state.Nesting;
 import dev.writ.core.state.Pins;
@@ -108,7 +110,7 @@ public final class Planner {
             plan,
             given,
             null,
-            JsonObject.EMPTY,
+            Fixed.nothing(false),
             null,
             Lineage.NONE);
     return new Planner(request, source, setup, limits).outline(registered).blockedBy(blocks);
@@ -203,7 +205,7 @@ public final class Planner {
       return;
     }
     StepState earlier = then.step(step.id());
-    reused.put(step.id(), Lineage.Reused.of(earlier, isFork || source.isForeign(earlier)));
+    reused.put(step.id(), Lineage.Reused.of(then, earlier, isFork || source.isForeign(earlier)));
     decided.put(
         step.id(),
         new PreviewItem(
@@ -235,6 +237,13 @@ public final class Planner {
           Change.between("input", earlier.input(), step.input())
               .map(change -> "Its " + change.path() + " has changed.")
               .orElse("What it uses has changed."));
+    }
+    if (Decisions.in(Source.effects(earlier).toList()).stream()
+        .anyMatch(decision -> decision.consequence().equals(Decisions.RECORDED))) {
+      return Optional.of("It failed verification.");
+    } else if (!earlier.spec().verify().equals(step.spec().verify())
+        || !then.setup().plan().verification().equals(rehearsal.setup().plan().verification())) {
+      return Optional.of("How it is verified has changed.");
     }
     Schema schema = step.spec().output();
     return schema == null || schema.check(earlier.output().get()).isEmpty()

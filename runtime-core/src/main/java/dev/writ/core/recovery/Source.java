@@ -106,7 +106,7 @@ public record Source(RunState run, List<RunState> compensations) {
                     .noneMatch(from -> from.isEmpty() || from.equals(step.id())));
   }
 
-  private static Stream<EffectState> effects(StepState step) {
+  static Stream<EffectState> effects(StepState step) {
     return step.attempts().stream().flatMap(attempt -> attempt.effects().values().stream());
   }
 

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Compares what a replay starts from with what its recording started from. */
@@ -26,6 +27,7 @@ final class Pinned {
             () ->
                 DifferenceValue.between(
                     "", "budget", then.plan().budget().limits(), now.plan().budget().limits()))
+        .or(() -> DifferenceValue.between("", "", limits(then), limits(now)))
         .or(() -> signatures(then, now));
   }
 
@@ -35,6 +37,13 @@ final class Pinned {
     } catch (WritException e) {
       return DifferenceValue.between("", "inputs", then.given(), e.getMessage());
     }
+  }
+
+  /** What was enforced against the world or by timing, and so cannot be applied again. */
+  private static JsonObject limits(RunSetup run) {
+    Map<String, JsonValue> sections = new HashMap<>(run.plan().manifest().members());
+    sections.keySet().retainAll(Set.of("determinism", "entropy", "datasets"));
+    return JsonObject.of(sections);
   }
 
   /**

@@ -17,6 +17,7 @@ import dev.writ.core.state.Call;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Ending;
+import dev.writ.core.state.Entropy;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.Failure;
@@ -67,7 +68,8 @@ final class RecordedWorld implements World, StepHandle {
   }
 
   @Override
-  public void record(Draft event) {
+  public void record(Function<RunState, Draft> decision) {
+    Draft event = decision.apply(state);
     state.apply(event);
     recording
         .served(event.step(), event.data().get("effect").asText())
@@ -76,6 +78,14 @@ final class RecordedWorld implements World, StepHandle {
     if (isOver()) {
       throw new Unwind(new Ending.Abandoned());
     }
+  }
+
+  /**
+   * Which call met the end of an entropy budget was a matter of timing, so the recording says it.
+   */
+  @Override
+  public Draft request(RunState run, Call call, Clearance clearance) {
+    return clearance.requested(call);
   }
 
   @Override
@@ -100,7 +110,9 @@ final class RecordedWorld implements World, StepHandle {
             .policies();
     String rule = then.ruling().rule();
     Signature signature = request.signature();
-    if (signature != null && request.tool() == null) {
+    if (rule.equals(Entropy.RULE)) {
+      return then;
+    } else if (signature != null && request.tool() == null) {
       // Without the tool's code, what that code decided has to be taken from the record.
       if (Set.of(Examiner.SCHEMA, Examiner.GRANTS, Examiner.SETTINGS).contains(rule)) {
         return then;

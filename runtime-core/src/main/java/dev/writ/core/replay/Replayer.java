@@ -20,6 +20,7 @@ import dev.writ.core.state.StepEnd;
 import dev.writ.core.state.StepStart;
 import dev.writ.core.state.StepState;
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.verify.Arbiters;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -82,18 +83,26 @@ final class Replayer {
     catalog = Declarations.forPlan(given, plan);
     List<String> warnings = new ArrayList<>(caveats);
     for (Signature used : plan.signatures().values()) {
-      if (!used.isTool() && catalog.step(used.name()) == null) {
+      if (!used.isTool() && !catalog.signatures().containsKey(used.name())) {
         throw new WritException(
             ErrorCode.TOOL_MISSING,
-            "Replay runs the code of Java step "
+            "Replay runs the code of "
+                + (used.isRule() ? "" : "Java step ")
                 + used.name()
-                + ", and was not given it. Replay this envelope from Java, and pass the step.");
+                + ", and was not given it. Replay this envelope from Java, and pass the "
+                + (used.isRule() ? "rule." : "step."));
       } else if (used.isTool() && catalog.tool(used.name()) == null) {
         warnings.add(
             "Tool "
                 + used.name()
                 + " was not given, so its schema and its own conditions were not compared.");
       }
+    }
+    String arbiter = plan.verificationPolicy().arbiter();
+    if (Arbiters.of(catalog).noneMatch(known -> known.id().equals(arbiter))) {
+      throw new WritException(
+          ErrorCode.TOOL_MISSING,
+          "Replay runs the arbiter " + arbiter + ", and was not given it. Pass it.");
     }
     RunState state = new RunState(then.withPlan(plan));
     Optional<Difference> difference =
@@ -111,9 +120,8 @@ final class Replayer {
   private static PlanValue withTodaysSignatures(PlanValue plan, Map<String, Signature> signatures) {
     Map<String, JsonValue> used = new HashMap<>();
     for (String name : plan.signatures().keySet()) {
-      Signature today = requireNonNull(signatures.get(name));
-      used.put(name, today.toJson());
-      today.tools().forEach(tool -> used.put(tool, requireNonNull(signatures.get(tool)).toJson()));
+      Signature.reach(name, signatures)
+          .forEach(reached -> used.put(reached, requireNonNull(signatures.get(reached)).toJson()));
     }
     return Compiler.restore(plan.toJson().with("signatures", used));
   }
@@ -123,6 +131,11 @@ final class Replayer {
     // A step is put back when today's manifest makes it wait for one that was recorded later.
     for (int putBack = 0; putBack < queue.size(); ) {
       StepState then = queue.remove();
+      if (then.spec().isFinal() && queue.isEmpty()) {
+        Decider.decide(state, Instant.EPOCH, limits).events().stream()
+            .filter(event -> EventType.of(event) == EventType.RUN_VERIFYING)
+            .forEach(state::apply);
+      }
       Optional<StepState> now =
           state.steps().find(then.id()).filter(state.steps().ready()::contains);
       if (now.isEmpty()) {

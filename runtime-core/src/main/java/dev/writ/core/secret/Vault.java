@@ -58,7 +58,7 @@ public final class Vault {
   public synchronized Map<Secret, Optional<Failure>> load(Authority authority) {
     if (!loaded) {
       for (StepSpec step : plan.allSpecs()) {
-        plan.toolsOf(step.uses())
+        plan.toolsOf(step)
             .forEach(
                 tool ->
                     declared(step, tool)

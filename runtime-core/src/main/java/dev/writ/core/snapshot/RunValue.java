@@ -3,6 +3,7 @@ package dev.writ.core.snapshot;
 import dev.writ.core.agent.ModelTool;
 import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.state.Decisions;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunSetup;
@@ -21,12 +22,12 @@ import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.StepRun;
 import dev.writ.run.Tenant;
+import dev.writ.run.Verification;
 import dev.writ.run.Wait;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +45,8 @@ public final class RunValue implements Run {
   private final List<EffectState> effects;
   private final List<Artifact> artifacts;
   private final Map<String, BigDecimal> spent;
+  private final Map<String, Long> entropy;
+  private final List<String> overrun;
   private final List<RunId> successors;
   private final List<Link> links;
   private final @Nullable Awaiter awaiter;
@@ -102,6 +105,8 @@ public final class RunValue implements Run {
     this.effects = state.effects();
     this.artifacts = List.copyOf(state.artifacts());
     this.spent = state.spending().spent();
+    this.entropy = state.entropy().used();
+    this.overrun = state.entropy().overrun();
     this.links = List.copyOf(history.links());
     this.awaiter = awaiter;
   }
@@ -250,20 +255,17 @@ public final class RunValue implements Run {
 
   @Override
   public List<String> caveats() {
-    List<String> caveats = new ArrayList<>();
-    if (mode() != RunMode.LIVE) {
-      caveats.add(
-          "This is a "
-              + mode()
-              + ": nothing was dispatched, so no permission, latency or provider was exercised.");
-    }
-    if (!status.isFinished()) {
-      caveats.add("The run has not finished.");
-    }
-    effects.stream()
-        .filter(EffectState::isUnresolved)
-        .forEach(effect -> caveats.add("The outcome of " + effect + " is unknown."));
-    return List.copyOf(caveats);
+    return Caveats.of(setup, status, effects, overrun);
+  }
+
+  @Override
+  public List<Verification> verifications() {
+    return Decisions.in(effects);
+  }
+
+  @Override
+  public Map<String, Long> entropy() {
+    return entropy;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.writ.core.state;
 
 import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
@@ -96,6 +97,10 @@ public final class Decider {
     try {
       List<String> simulated = new ArrayList<>();
       JsonObject outputs = state.steps.rootFrame.outputs(limits, simulated);
+      if (state.steps.find(StepSpec.FINAL.id()).isEmpty()
+          && Decisions.areDueAtTheEnd(state, outputs)) {
+        return EventType.RUN_VERIFYING.draft(JsonObject.EMPTY);
+      }
       return EventType.RUN_SUCCEEDED.draft(
           Json.object()
               .with("outputs", outputs)

@@ -4,6 +4,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
+import dev.writ.verify.Evidence;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -37,11 +38,16 @@ public final class Lineage {
    * @param foreign whether its write is another run's or another step's to compensate
    */
   public record Reused(
-      JsonValue output, List<JsonValue> artifacts, boolean simulated, boolean foreign) {
-    public static Reused of(StepState step, boolean foreign) {
+      JsonValue output,
+      List<JsonValue> artifacts,
+      List<Evidence> evidence,
+      boolean simulated,
+      boolean foreign) {
+    public static Reused of(RunState source, StepState step, boolean foreign) {
       return new Reused(
           step.output().orElseThrow(),
           step.artifacts.stream().<JsonValue>map(ArtifactValue::toJson).toList(),
+          Provenance.cited(source, step),
           step.simulated(),
           foreign);
     }
@@ -50,6 +56,7 @@ public final class Lineage {
       return Json.object()
           .with("output", output)
           .with("artifacts", artifacts.isEmpty() ? null : artifacts)
+          .with("evidence", evidence.isEmpty() ? null : evidence)
           .with("simulated", simulated ? true : null)
           .with("foreign", foreign ? true : null);
     }
@@ -140,6 +147,7 @@ public final class Lineage {
                 new Reused(
                     entry.get("output"),
                     list(entry, "artifacts"),
+                    Evidence.in(entry),
                     Fields.flag(entry, "simulated"),
                     Fields.flag(entry, "foreign")));
   }

@@ -30,6 +30,8 @@ public final class Nesting {
           ErrorCode.LIMIT_EXCEEDED,
           ErrorCode.CANCELLED,
           ErrorCode.COMPENSATED,
+          ErrorCode.VERIFICATION_FAILED,
+          ErrorCode.ENTROPY_EXHAUSTED,
           ErrorCode.CONTEXT_OVERFLOW,
           ErrorCode.SECRET_MISSING);
 

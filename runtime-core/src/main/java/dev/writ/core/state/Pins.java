@@ -1,7 +1,10 @@
 package dev.writ.core.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.journal.Draft;
 import dev.writ.core.json.Change;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
@@ -59,27 +62,27 @@ public final class Pins {
 
   /** Only what unfinished steps use matters, so retiring a tool strands no run that is past it. */
   public static Optional<Failure> mismatch(RunState state, Map<String, Signature> registered) {
-    Map<String, Signature> pinned = state.setup().plan().signatures();
-    return state.steps().all().stream()
-        .filter(
-            step ->
-                !step.isFinished()
-                    && step.level == StepState.Level.WHOLE
-                    && state.setup().lineage().reused(step.id()).isEmpty())
-        .map(step -> step.spec)
-        .map(spec -> spec.flow() == null ? List.of(spec) : spec.flow().allSpecs())
-        .flatMap(List::stream)
-        .map(StepSpec::uses)
+    PlanValue plan = state.setup().plan();
+    Stream<StepSpec> unfinished =
+        state.steps().all().stream()
+            .filter(
+                step ->
+                    !step.isFinished()
+                        && step.level == StepState.Level.WHOLE
+                        && state.setup().lineage().reused(step.id()).isEmpty())
+            .map(step -> step.spec)
+            .map(spec -> spec.flow() == null ? List.of(spec) : spec.flow().allSpecs())
+            .flatMap(List::stream);
+    return Stream.concat(unfinished, Stream.of(StepSpec.FINAL))
+        .flatMap(spec -> plan.neededBy(spec).stream())
         .distinct()
-        .map(pinned::get)
-        .filter(Objects::nonNull)
-        .flatMap(used -> Stream.concat(Stream.of(used), used.tools().stream().map(pinned::get)))
+        .map(name -> requireNonNull(plan.signatures().get(name)))
         .flatMap(signature -> compare(signature, registered.get(signature.name())).stream())
         .findFirst();
   }
 
   private static Optional<Failure> compare(Signature pinned, @Nullable Signature now) {
-    String what = (pinned.isTool() ? "Tool " : "Step ") + pinned.name();
+    String what = (pinned.isTool() ? "Tool " : pinned.isRule() ? "The " : "Step ") + pinned.name();
     if (now == null) {
       return Optional.of(
           new Failure(

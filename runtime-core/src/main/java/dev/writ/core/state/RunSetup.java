@@ -3,6 +3,7 @@ package dev.writ.core.state;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.journal.EventValue;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -12,6 +13,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
+import dev.writ.tool.ToolDescription;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * What a run is pinned to: the content of its first event.
  *
  * @param given the inputs as the caller gave them, without defaults
- * @param pins what each tool's resolver fixed at the start, by the tool's name
  */
 public record RunSetup(
     Tenant tenant,
@@ -35,7 +36,7 @@ public record RunSetup(
     PlanValue plan,
     JsonObject given,
     @Nullable String workspace,
-    JsonObject pins,
+    Fixed fixed,
     @Nullable PolicyValue ceiling,
     Lineage lineage) {
   /** The meaning of the events. A run keeps the semantics that it started with. */
@@ -43,14 +44,15 @@ public record RunSetup(
 
   public Draft started(JsonObject environment) {
     return EventType.RUN_STARTED.draft(
-        Json.object()
+        fixed
+            .addTo(Json.object())
             .with("format", FORMAT)
             .with("mode", mode.toString())
             .with("plan", plan.toJson())
             .with("planDigest", plan.digest())
             .with("inputs", given)
             .with("workspace", workspace)
-            .with("pins", pins.members().isEmpty() ? null : pins)
+            .with("verification", plan.verification())
             .with("ceiling", ceiling == null ? null : ceiling.toJson())
             .with("lineage", lineage.toJson())
             .with("environment", environment));
@@ -77,7 +79,7 @@ public record RunSetup(
         plans.apply(data.get("plan").asObject()),
         data.get("inputs").asObject(),
         data.find("workspace").map(JsonValue::asText).orElse(null),
-        data.find("pins").orElse(JsonObject.EMPTY).asObject(),
+        Fixed.of(data),
         ceilingIn(data),
         data.find("lineage").map(lineage -> new Lineage(lineage.asObject())).orElse(Lineage.NONE));
   }
@@ -89,11 +91,16 @@ public record RunSetup(
   }
 
   public RunSetup withPlan(PlanValue other) {
-    return new RunSetup(tenant, id, mode, other, given, workspace, pins, ceiling, lineage);
+    return new RunSetup(tenant, id, mode, other, given, workspace, fixed, ceiling, lineage);
   }
 
-  public RunSetup withPins(JsonObject fixed) {
-    return new RunSetup(tenant, id, mode, plan, given, workspace, fixed, ceiling, lineage);
+  public RunSetup with(Fixed found) {
+    return new RunSetup(tenant, id, mode, plan, given, workspace, found, ceiling, lineage);
+  }
+
+  /** A tool as this run knows it. */
+  public ToolDescription describe(Signature tool) {
+    return fixed.discovered(tool.name()).orElseGet(tool::describe);
   }
 
   /** The inputs with the plan's defaults. They were checked when the run started. */

@@ -30,6 +30,8 @@ public final class RunState {
   private final List<Call> calls = new ArrayList<>();
   private final List<ArtifactValue> artifacts = new ArrayList<>();
   private final List<RunId> successors = new ArrayList<>();
+  private final Map<List<String>, List<ArtifactValue>> artifactsByCall = new HashMap<>();
+  private final Entropy entropy = new Entropy();
   private final Spending spending;
 
   final Waits waits = new Waits(id -> steps().wake(id));
@@ -78,6 +80,10 @@ public final class RunState {
       ArtifactValue artifact =
           ArtifactValue.fromJson(StepState.withoutAttempt(step.id()), stored.asObject());
       artifacts.add(artifact);
+      artifactsByCall
+          .computeIfAbsent(
+              List.of(step.id(), Fields.text(event.data(), "effect")), unused -> new ArrayList<>())
+          .add(artifact);
       Stream.iterate(step, Objects::nonNull, inner -> inner.group.owner)
           .forEach(holder -> holder.artifacts.add(artifact));
     }
@@ -88,6 +94,7 @@ public final class RunState {
     switch (type) {
       case CEILING_CHANGED -> ceiling = RunSetup.ceilingIn(data);
       case RUN_RECOVERED -> {}
+      case RUN_VERIFYING -> steps.addFinal(event);
       case RUN_CLAIMED -> successors.add(RunId.of(data.get("successor").asText()));
       case BUDGET_EXHAUSTED -> spending.exhausted(data);
       case BUDGET_RAISED -> spending.raised(event);
@@ -124,6 +131,7 @@ public final class RunState {
     step.taint = step.taint.and(after.simulated() ? Taint.VALUE : Taint.NONE);
     if (before == null) {
       calls.add(after.call());
+      entropy.count(event.data());
       Fields.unlessEmpty(after.clearance().businessKey())
           .ifPresent(
               about ->
@@ -167,6 +175,14 @@ public final class RunState {
 
   public Spending spending() {
     return spending;
+  }
+
+  public Entropy entropy() {
+    return entropy;
+  }
+
+  public List<ArtifactValue> artifactsOf(Call call) {
+    return List.copyOf(artifactsByCall.getOrDefault(List.of(call.step(), call.key()), List.of()));
   }
 
   public JsonObject outputs() {

@@ -64,7 +64,9 @@ public final class Spending {
    * Whether a step's first event counts against the budget. A skip does not, nor a step's attempts.
    */
   static boolean counts(StepState step, Draft first) {
-    return !step.isAttempt() && EventType.of(first) != EventType.STEP_SKIPPED;
+    return !step.isAttempt()
+        && !step.spec.isFinal()
+        && EventType.of(first) != EventType.STEP_SKIPPED;
   }
 
   void stepBegun() {

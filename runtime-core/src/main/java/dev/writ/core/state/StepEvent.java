@@ -119,7 +119,9 @@ final class StepEvent {
    * about the real one. A denial stands: showing it is what a dry run is for.
    */
   Draft failed(Failure failure) {
-    if (taint == Taint.NONE || failure.code().equals(ErrorCode.DENIED)) {
+    if (taint == Taint.NONE
+        || failure.code().equals(ErrorCode.DENIED)
+        || failure.code().equals(ErrorCode.ENTROPY_EXHAUSTED)) {
       return ended(EventType.STEP_FAILED, failure);
     }
     Signature used = state.setup().plan().signatures().get(step.spec.uses());

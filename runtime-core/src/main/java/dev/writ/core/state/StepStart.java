@@ -18,6 +18,7 @@ import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,25 +135,30 @@ public final class StepStart {
       case FLOW -> start(requireNonNull(spec.flow()).bind(input().asObject()));
       case RETRY, LEAF ->
           switch (spec.uses()) {
-            case StepSpec.VALUE -> event.succeeded(input());
+            case StepSpec.VALUE -> spec.verify().isEmpty() ? event.succeeded(input()) : execute();
             case StepSpec.ASSERT -> event.succeeded(asserted(input().asObject()));
             case StepSpec.ROUTE -> event.succeeded(routed(requireNonNull(spec.route())));
-            default -> {
-              JsonValue input = input();
-              yield state
-                  .setup()
-                  .lineage()
-                  .reused(step.id())
-                  .map(earlier -> reuse(input, earlier))
-                  .orElseGet(() -> start(input));
-            }
+            default -> execute();
           };
     };
+  }
+
+  private Draft execute() {
+    JsonValue input = input();
+    return state
+        .setup()
+        .lineage()
+        .reused(step.id())
+        .map(earlier -> reuse(input, earlier))
+        .orElseGet(() -> start(input));
   }
 
   private JsonValue input() {
     if (step.isAttempt()) {
       return step.owner().orElseThrow().input();
+    } else if (spec.isFinal()) {
+      event.taint(state.steps.all().stream().anyMatch(StepState::simulated), Taint.VALUE);
+      return step.frame.outputs(limits, new ArrayList<>());
     }
     return state
         .setup()

@@ -83,6 +83,19 @@ public final class StepTree {
     }
   }
 
+  void addFinal(Draft event) {
+    Fields.check(
+        root.unfinished == 0 && !byId.containsKey(StepSpec.FINAL.id()), event, "is out of place");
+    add(
+        new StepState(
+            StepSpec.FINAL.id(),
+            StepSpec.FINAL,
+            StepState.Level.WHOLE,
+            rootFrame,
+            root,
+            JsonObject.EMPTY));
+  }
+
   private void add(StepState step) {
     byId.put(step.id(), step);
     step.group.members.add(step);

@@ -77,7 +77,9 @@ public record Write(
    */
   public static String fingerprint(StepSpec spec, JsonValue input, PlanValue plan) {
     List<Signature> used =
-        Stream.concat(Stream.of(spec.uses()), plan.toolsOf(spec.uses()).stream())
+        Stream.concat(
+                Stream.of(spec.uses()), Signature.reach(spec.uses(), plan.signatures()).stream())
+            .distinct()
             .map(plan.signatures()::get)
             .filter(Objects::nonNull)
             .toList();

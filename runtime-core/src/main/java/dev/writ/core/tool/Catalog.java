@@ -11,6 +11,9 @@ import dev.writ.policy.SecretSource;
 import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolProvider;
+import dev.writ.verify.Arbiter;
+import dev.writ.verify.Rule;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +32,18 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
   public static final Catalog EMPTY = new Catalog();
 
-  private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_.-]{0,127}");
+  private static final Pattern NAME =
+      Pattern.compile(
+          "(?!(model|agent|flow|rule|undo|tool):)([a-z][A-Za-z0-9]{0,31}:)?[A-Za-z][A-Za-z0-9_./-]{0,199}");
   private static final List<Class<?>> SPIS =
-      List.of(ModelProvider.class, SecretSource.class, Model.class, Prices.class);
+      List.of(
+          ModelProvider.class,
+          SecretSource.class,
+          Model.class,
+          Prices.class,
+          ToolProvider.class,
+          Rule.class,
+          Arbiter.class);
 
   private final Map<String, Component> parts = new HashMap<>();
   private final Map<String, Signature> signatures = new HashMap<>();
@@ -71,7 +84,13 @@ public final class Catalog {
         throw new WritException(
             ErrorCode.INVALID_USE, spi.getName() + " is not one of Writ's SPIs.");
       }
-      provided.add(new Provided(spi, implementation));
+      if (spi == Rule.class) {
+        RuleValue rule = own(RuleValue.class, (Rule) implementation);
+        put(rule, rule.signature());
+        rule.parts().forEach(part -> part.addTo(this));
+      } else {
+        provided.add(new Provided(spi, implementation));
+      }
     }
 
     @Override
@@ -82,7 +101,9 @@ public final class Catalog {
 
   private void put(Component part, Signature signature) {
     String name = signature.name();
-    if (StepSpec.BUILT_IN.contains(name) || name.startsWith("writ.")) {
+    if (StepSpec.BUILT_IN.contains(name)
+        || name.startsWith("writ.")
+        || name.startsWith(Signature.RULE + "writ.")) {
       throw new WritException(
           ErrorCode.INVALID_USE, "The name " + name + " is Writ's own. Choose another.");
     }
@@ -107,11 +128,50 @@ public final class Catalog {
     return type.cast(part);
   }
 
+  /**
+   * The names of the tools, steps and models that components add themselves, without what those
+   * steps call.
+   */
+  public static List<String> namesOf(List<? extends Component> components) {
+    List<String> names = new ArrayList<>();
+    for (Component component : components) {
+      Set<String> added = new TreeSet<>();
+      component.addTo(
+          new Component.Registry() {
+            @Override
+            public void add(Tool<?> tool) {
+              added.add(tool.name());
+            }
+
+            @Override
+            public void add(Step<?> step) {
+              added.add(step.name());
+            }
+
+            @Override
+            public <T> void provide(Class<T> spi, T implementation) {
+              if (spi == Model.class) {
+                added.add("model:" + ((Model) implementation).name());
+              }
+            }
+
+            @Override
+            public void onClose(Runnable release) {}
+          });
+      names.addAll(added);
+    }
+    return names.stream().distinct().toList();
+  }
+
+  public static boolean isName(String text) {
+    return NAME.matcher(text).matches();
+  }
+
   public static String checkName(String name) {
-    if (!NAME.matcher(name).matches()) {
+    if (!isName(name)) {
       throw new WritException(
           ErrorCode.INVALID_USE,
-          "A name starts with a letter and has up to 128 letters, digits, '_', '-' and '.'. Found '"
+          "A name starts with a letter and has up to 200 letters, digits and _ - . /, perhaps after a provider's prefix. Found '"
               + name
               + "'.");
     }
@@ -128,6 +188,10 @@ public final class Catalog {
 
   public @Nullable StepValue<?> step(String name) {
     return parts.get(name) instanceof StepValue<?> step ? step : null;
+  }
+
+  public @Nullable RuleValue rule(String name) {
+    return parts.get(name) instanceof RuleValue rule ? rule : null;
   }
 
   /** The implementations of an SPI, in the order in which they were added. */

@@ -10,16 +10,16 @@ import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
-import dev.writ.tool.Tool;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A Java step, or an agent.
  *
- * @param callable the names of the tools that it may call
+ * @param callable the names of the tools and steps that it may call
  * @param parts what is registered along with it
  */
 public record StepValue<I>(
@@ -32,12 +32,13 @@ public record StepValue<I>(
     List<String> callable,
     List<Component> parts)
     implements Step<I> {
-  public static <I> StepValue<I> of(String name, Class<I> type, StepExecutor<I> executor) {
+  public static <I> StepValue<I> of(
+      String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor) {
     return new StepValue<>(
         Catalog.checkName(name),
         "",
         "",
-        InputType.of(type, null),
+        InputType.of(type, schema),
         Schema.trusted(JsonObject.EMPTY),
         requireNonNull(executor, "executor"),
         List.of(),
@@ -54,7 +55,7 @@ public record StepValue<I>(
         List.of(),
         false,
         callable.stream().sorted().distinct().toList(),
-        new Signature.About(description, "", Set.of()));
+        new Signature.About(description, "", Set.of(), JsonObject.EMPTY));
   }
 
   public @Nullable Object execute(JsonValue value, StepContext context) throws Exception {
@@ -62,7 +63,7 @@ public record StepValue<I>(
   }
 
   @Override
-  public Step<I> tools(Tool<?>... tools) {
+  public Step<I> tools(Component... tools) {
     return new StepValue<>(
         name,
         version,
@@ -70,8 +71,43 @@ public record StepValue<I>(
         input,
         output,
         executor,
-        Arrays.stream(tools).map(Tool::name).toList(),
+        Stream.concat(
+                callable.stream().filter(Predicate.not(Catalog.namesOf(parts)::contains)),
+                Catalog.namesOf(List.of(tools)).stream())
+            .toList(),
         List.of(tools));
+  }
+
+  @Override
+  public Step<I> calls(String... names) {
+    return new StepValue<>(
+        name,
+        version,
+        description,
+        input,
+        output,
+        executor,
+        Stream.concat(callable.stream(), Stream.of(names)).toList(),
+        parts);
+  }
+
+  @Override
+  public Step<I> description(String text) {
+    return new StepValue<>(
+        name,
+        version,
+        requireNonNull(text, "description"),
+        input,
+        output,
+        executor,
+        callable,
+        parts);
+  }
+
+  @Override
+  public Step<I> returns(JsonValue schema) {
+    return new StepValue<>(
+        name, version, description, input, Schema.of(schema), executor, callable, parts);
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
 import dev.writ.run.Reconciliation;
+import dev.writ.tool.Discovery;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
 import dev.writ.tool.Tool;
@@ -35,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 public final class ToolValue<I> implements Tool<I>, Cloneable {
   private static final Duration LONGEST = Duration.ofDays(3650);
 
+  private static final int MAX_DISPATCHES = 3;
+
   private final String name;
   private final EffectKind kind;
   private final InputType<I> input;
@@ -45,12 +48,14 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private String model = "";
   private List<String> actions = List.of();
   private Duration limit = Duration.ofMinutes(10);
+  private int maxDispatches = MAX_DISPATCHES;
   private List<Ask<I>> asks = List.of();
   private List<Spend<I>> spends = List.of();
   private List<Function<JsonValue, List<Secret>>> secrets = List.of();
   private Tool.@Nullable Handler<I, Optional<Reconciliation>> hook;
   private Tool.@Nullable Action<I> simulation;
   private @Nullable Resolver<I> resolver;
+  private @Nullable Discovery discovery;
   private @Nullable Function<? super I, String> businessKey;
   private @Nullable Function<? super I, EffectKind> kindOf;
 
@@ -126,7 +131,10 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
         !asks.isEmpty(),
         List.of(),
         new Signature.About(
-            description, model, spends.stream().map(Spend::counter).collect(Collectors.toSet())));
+            description,
+            model,
+            spends.stream().map(Spend::counter).collect(Collectors.toSet()),
+            JsonObject.EMPTY));
   }
 
   public I decode(JsonValue value) {
@@ -139,6 +147,20 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   public Duration limit() {
     return limit;
+  }
+
+  public int maxDispatches() {
+    return maxDispatches;
+  }
+
+  @Override
+  public Tool<I> maxDispatches(int dispatches) {
+    if (dispatches < 1 || dispatches > MAX_DISPATCHES) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Tool " + name + " can be sent 1 to 3 times, not " + dispatches + ".");
+    }
+    return copy(tool -> tool.maxDispatches = dispatches);
   }
 
   public List<Ask<I>> asks() {
@@ -155,6 +177,15 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   public @Nullable Resolver<I> resolver() {
     return resolver;
+  }
+
+  public @Nullable Discovery discovery() {
+    return discovery;
+  }
+
+  @Override
+  public Tool<I> discovery(Discovery fetch) {
+    return copy(tool -> tool.discovery = requireNonNull(fetch, "discovery"));
   }
 
   /** The secrets that it may ask for, given a step's input as written. */

@@ -1,0 +1,234 @@
+package dev.writ.verify;
+
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.math.BigDecimal;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement with what supports it. Immutable. Verification checks those in an output's member
+ * {@code claims}.
+ */
+public final class Claim implements Json.Convertible {
+  private static final Pattern WORD = Pattern.compile("\\p{IsHan}|[\\p{L}\\p{N}&&[^\\p{IsHan}]]+");
+  private static final Set<String> NEGATIONS =
+      Set.of("not", "never", "no", "nicht", "nie", "niemals", "不", "没", "未");
+
+  /**
+   * "It does not float" denies "it does float", and these words are all that may differ besides.
+   */
+  private static final Set<String> FILLERS = Set.of("do", "does", "did", "a", "an");
+
+  private final JsonObject json;
+
+  /**
+   * A span of evidence.
+   *
+   * @param evidence its id
+   * @param quote text that must occur in it exactly
+   * @param hash the evidence's hash when it was cited; empty where a model made the citation
+   */
+  public record Citation(String evidence, String quote, Optional<String> hash) {}
+
+  private Claim(JsonObject json) {
+    this.json = json;
+  }
+
+  /** A claim that cites nothing yet. Confidence is from 0 to 1. */
+  public static Claim of(String id, String statement, BigDecimal confidence) {
+    return new Claim(
+        Json.object()
+            .with("id", id)
+            .with("statement", statement)
+            .with("confidence", confidence)
+            .with("citations", List.of()));
+  }
+
+  /**
+   * The claim that {@link #toJson} or a model wrote.
+   *
+   * @throws WritException {@code invalid_json}
+   */
+  public static Claim fromJson(JsonValue json) {
+    Claim claim = new Claim(json.asObject());
+    claim.id();
+    claim.statement();
+    claim.confidence();
+    claim.citations();
+    claim.supportedBy();
+    return claim;
+  }
+
+  /**
+   * Whether a value has a member {@code claims} in which something has a {@code statement} and
+   * {@code citations}.
+   */
+  public static boolean occurIn(JsonValue value) {
+    return value instanceof JsonObject object
+        && object.members().get("claims") instanceof JsonArray list
+        && list.items().stream()
+            .anyMatch(
+                item ->
+                    item instanceof JsonObject claim
+                        && claim.members().keySet().containsAll(List.of("statement", "citations")));
+  }
+
+  /**
+   * The claims that {@linkplain #occurIn occur in} a value.
+   *
+   * @throws WritException {@code invalid_json} if one is malformed
+   */
+  public static List<Claim> in(JsonValue value) {
+    return occurIn(value)
+        ? value.asObject().get("claims").asList().stream().map(Claim::fromJson).toList()
+        : List.of();
+  }
+
+  /**
+   * The JSON Schema of one claim, as a model should write it. Every provider's strict mode takes
+   * it.
+   */
+  public static JsonValue schema() {
+    JsonObject text = Json.object().with("type", "string");
+    JsonObject list = Json.object().with("type", "array");
+    JsonObject citation =
+        object(
+            Map.of(
+                "evidence", text.with("description", "The id of the evidence"),
+                "quote", text.with("description", "Words copied exactly from that evidence")));
+    return object(
+        Map.of(
+            "id", text,
+            "statement", text,
+            "confidence", Json.object().with("type", "number").with("description", "From 0 to 1"),
+            "citations", list.with("items", citation),
+            "supportedBy",
+                list.with("items", text)
+                    .with("description", "The ids of other claims that this one follows from")));
+  }
+
+  private static JsonObject object(Map<String, JsonObject> properties) {
+    return Json.object()
+        .with("type", "object")
+        .with("properties", properties)
+        .with("required", properties.keySet().stream().sorted().toList());
+  }
+
+  /** Unique among the claims of one output. */
+  public String id() {
+    return json.get("id").asText();
+  }
+
+  /** What it says. */
+  public String statement() {
+    return json.get("statement").asText();
+  }
+
+  /** How sure its author is. */
+  public BigDecimal confidence() {
+    return json.get("confidence").asNumber();
+  }
+
+  /** What it cites. */
+  public List<Citation> citations() {
+    return json.get("citations").asList().stream()
+        .map(JsonValue::asObject)
+        .map(
+            cited ->
+                new Citation(
+                    cited.get("evidence").asText(),
+                    cited.get("quote").asText(),
+                    cited.find("hash").map(JsonValue::asText)))
+        .toList();
+  }
+
+  /** A copy that cites this too. */
+  public Claim citing(Evidence evidence, String quote) {
+    List<JsonValue> citations = new ArrayList<>(json.get("citations").asList());
+    citations.add(
+        Json.object()
+            .with("evidence", evidence.id())
+            .with("quote", quote)
+            .with("hash", evidence.hash()));
+    return new Claim(json.with("citations", citations));
+  }
+
+  /** The ids of the claims that it follows from. */
+  public List<String> supportedBy() {
+    return json.find("supportedBy").map(JsonValue::asList).orElse(List.of()).stream()
+        .map(JsonValue::asText)
+        .toList();
+  }
+
+  /** A copy that follows from these claims. */
+  public Claim supportedBy(String first, String... others) {
+    return new Claim(
+        json.with("supportedBy", Stream.concat(Stream.of(first), Stream.of(others)).toList()));
+  }
+
+  /**
+   * Whether one statement is the other with a negation, in English, German or Chinese. <b>This
+   * compares words, not meaning</b>: "open" does not contradict "closed".
+   */
+  public boolean contradicts(Claim other) {
+    return isNegated() != other.isNegated() && subject().equals(other.subject());
+  }
+
+  /**
+   * The words of the statement without case, punctuation and negations. Claims that contradict each
+   * other share them.
+   */
+  public String subject() {
+    return words()
+        .filter(word -> !NEGATIONS.contains(word) && !FILLERS.contains(word))
+        .collect(Collectors.joining(" "));
+  }
+
+  private boolean isNegated() {
+    return words().filter(NEGATIONS::contains).count() % 2 == 1;
+  }
+
+  private Stream<String> words() {
+    String plain =
+        Normalizer.normalize(statement(), Normalizer.Form.NFKC)
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("\\bcan(not|['’]t)\\b", "can not")
+            .replaceAll("\\bwon['’]t\\b", "will not")
+            .replaceAll("n['’]t\\b", " not")
+            .replaceAll("\\bkein", "nicht ein");
+    return WORD.matcher(plain).results().map(word -> word.group());
+  }
+
+  @Override
+  public JsonObject toJson() {
+    return json;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Claim that && json.equals(that.json);
+  }
+
+  @Override
+  public int hashCode() {
+    return json.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return json.toString();
+  }
+}

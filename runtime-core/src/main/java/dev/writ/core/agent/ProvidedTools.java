@@ -1,0 +1,56 @@
+package dev.writ.core.agent;
+
+import dev.writ.core.document.Field;
+import dev.writ.core.json.Schema;
+import dev.writ.core.tool.Catalog;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.Component;
+import dev.writ.tool.ToolProvider;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Has a {@link ToolProvider} make the tools of one entry in its section. */
+final class ProvidedTools {
+  private ProvidedTools() {}
+
+  /** Empty if the entry has a problem, which is reported. */
+  static Optional<Component> read(
+      ToolProvider provider, String name, Field entry, Set<String> mentions) {
+    String prefix = provider.section() + ":" + name;
+    Set<String> members =
+        mentions.stream()
+            .filter(text -> text.startsWith(prefix + "/") && Catalog.isName(text))
+            .map(text -> text.substring(prefix.length() + 1))
+            .collect(Collectors.toCollection(TreeSet::new));
+    if (!fits(entry, entry.value(), provider.settingsSchema(), List.of(), provider.section())) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          provider.configure(name, entry.value().asObject(), Collections.unmodifiableSet(members)));
+    } catch (WritException e) {
+      entry.report(e.failure().message());
+      return Optional.empty();
+    }
+  }
+
+  /** Whether an entry has only Writ's own keys and settings that fit a provider's schema. */
+  static boolean fits(
+      Field entry, JsonValue settings, JsonObject schema, List<String> ownKeys, String provider) {
+    Set<String> known =
+        schema.find("properties").orElse(JsonObject.EMPTY).asObject().members().keySet();
+    return entry.passes(() -> entry.allow(Stream.concat(ownKeys.stream(), known.stream()).toList()))
+        && entry.passes(
+            () ->
+                entry.report(
+                    "Not a valid setting of " + provider + ": ",
+                    Schema.trusted(schema).check(settings)));
+  }
+}

@@ -1,0 +1,150 @@
+package dev.writ.core.state;
+
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.plan.VerificationPolicy;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Verification;
+import dev.writ.run.Vote;
+import dev.writ.verify.Claim;
+import dev.writ.verify.Evidence;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Verification decisions as the journal has them. Each is an effect that needs no tool. Its input
+ * is what must come out the same on a resume and in a replay. Its output is the wording, which an
+ * upgrade may change, and which code then gets as it was recorded.
+ */
+public final class Decisions {
+  public static final String DECIDE = "writ.verify";
+
+  /** Asks a person, as any call that needs an approval does. */
+  public static final String ESCALATE = "writ.escalate";
+
+  public static final String ACCEPTED = "accepted";
+  public static final String SENT_BACK = "sent_back";
+  public static final String ASKED = "asked";
+  public static final String HALTED = "halted";
+  public static final String RECORDED = "recorded";
+
+  /** One rule's vote. */
+  public record BallotValue(String rule, String version, String category, Vote vote)
+      implements Verification.Ballot {}
+
+  private record VerificationValue(
+      String step,
+      Verification.Phase phase,
+      Vote vote,
+      String consequence,
+      List<Verification.Ballot> ballots,
+      String policy)
+      implements Verification {}
+
+  private Decisions() {}
+
+  public static JsonObject input(
+      Verification.Phase phase, Vote vote, String consequence, Collection<BallotValue> ballots) {
+    return Json.object()
+        .with("phase", phase.toString())
+        .with(
+            "ballots",
+            ballots.stream()
+                .collect(
+                    Collectors.toMap(
+                        BallotValue::rule, ballot -> ballot.vote().result().toString())))
+        .with("result", vote.result().toString())
+        .with("then", consequence);
+  }
+
+  /**
+   * The evidence is what the claims cite. It is kept here so that later steps and derived runs know
+   * it too.
+   */
+  public static JsonObject output(
+      Vote vote, Collection<BallotValue> ballots, String policy, List<Evidence> evidence) {
+    return Json.object()
+        .with("policy", policy)
+        .with("reasons", brief(vote))
+        .with("evidence", evidence.isEmpty() ? null : evidence)
+        .with(
+            "ballots",
+            ballots.stream()
+                .map(
+                    ballot ->
+                        Json.object()
+                            .with("rule", ballot.rule())
+                            .with("version", ballot.version())
+                            .with("category", ballot.category())
+                            .with("reasons", brief(ballot.vote())))
+                .toList());
+  }
+
+  private static @Nullable List<String> brief(Vote vote) {
+    return vote.reasons().isEmpty()
+        ? null
+        : vote.reasons().stream().distinct().limit(20).map(Fields::shorten).toList();
+  }
+
+  public static List<String> reasons(JsonValue output) {
+    return Fields.texts(output.asObject(), "reasons");
+  }
+
+  /** The decisions among some effects. */
+  public static List<Verification> in(Collection<EffectState> effects) {
+    return effects.stream()
+        .filter(effect -> effect.tool().equals(DECIDE) && effect.output().isPresent())
+        .map(Decisions::read)
+        .toList();
+  }
+
+  private static Verification read(EffectState effect) {
+    JsonObject input = effect.input().asObject();
+    JsonObject output = effect.output().orElseThrow().asObject();
+    List<Verification.Ballot> ballots =
+        output.get("ballots").asList().stream()
+            .map(JsonValue::asObject)
+            .<Verification.Ballot>map(
+                ballot ->
+                    new BallotValue(
+                        Fields.text(ballot, "rule"),
+                        Fields.text(ballot, "version"),
+                        Fields.text(ballot, "category"),
+                        vote(
+                            input.get("ballots").asObject().get(Fields.text(ballot, "rule")),
+                            ballot)))
+            .toList();
+    return new VerificationValue(
+        effect.step(),
+        Verification.Phase.valueOf(Fields.text(input, "phase").toUpperCase(Locale.ROOT)),
+        vote(input.get("result"), output),
+        Fields.text(input, "then"),
+        ballots,
+        Fields.text(output, "policy"));
+  }
+
+  private static Vote vote(JsonValue result, JsonObject wording) {
+    return Vote.of(Vote.Result.valueOf(result.asText().toUpperCase(Locale.ROOT)), reasons(wording));
+  }
+
+  /** Whether the end of a run with these outputs has anything to check. */
+  static boolean areDueAtTheEnd(RunState state, JsonObject outputs) {
+    VerificationPolicy policy = state.setup().plan().verificationPolicy();
+    return !policy.verifiers(StepSpec.FINAL, Verification.Phase.END).isEmpty()
+        || !policy.requiredEvidence().isEmpty()
+        || (policy.hasBaseline()
+            && (!state.artifacts().isEmpty() || !holdersOfClaims(outputs).isEmpty()));
+  }
+
+  /** The outputs as a whole and each by itself, as far as they hold claims. */
+  public static List<JsonValue> holdersOfClaims(JsonObject outputs) {
+    return Stream.concat(Stream.of(outputs), outputs.members().values().stream())
+        .filter(Claim::occurIn)
+        .toList();
+  }
+}

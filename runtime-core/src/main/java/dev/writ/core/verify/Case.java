@@ -1,0 +1,159 @@
+package dev.writ.core.verify;
+
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.state.Decisions;
+import dev.writ.core.state.EffectState;
+import dev.writ.core.state.Provenance;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Artifact;
+import dev.writ.run.Effect;
+import dev.writ.run.Verification;
+import dev.writ.tool.StepContext;
+import dev.writ.verify.Claim;
+import dev.writ.verify.Evidence;
+import dev.writ.verify.Subject;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one decision is about. What is costly to find is found once, and only if a rule asks. */
+final class Case {
+  final Verification.Phase phase;
+  final JsonValue input;
+  final JsonValue output;
+  final Station station;
+
+  private final String step;
+  private final List<Effect> made;
+  private @Nullable List<Evidence> evidence;
+
+  Case(Station station, String step, Verification.Phase phase, JsonValue input, JsonValue output) {
+    this.station = station;
+    this.step = step;
+    this.phase = phase;
+    this.input = input;
+    this.output = output;
+    this.made = station.made();
+  }
+
+  /** The values that hold claims. Ids and support have a meaning only within one of them. */
+  List<JsonValue> holders() {
+    return phase == Verification.Phase.END
+        ? Decisions.holdersOfClaims(output.asObject())
+        : Stream.of(output).filter(Claim::occurIn).toList();
+  }
+
+  List<Claim> claims() {
+    return holders().stream().flatMap(holder -> Claim.in(holder).stream()).toList();
+  }
+
+  List<Evidence> evidence() {
+    if (evidence == null) {
+      evidence =
+          station.read(
+              state -> {
+                PlanValue plan = state.setup().plan();
+                Set<Evidence> found =
+                    new LinkedHashSet<>(Provenance.before(state, state.step(step)));
+                made.stream()
+                    .filter(call -> Provenance.isSource(plan, call.tool()))
+                    .forEach(call -> call.output().map(Evidence::in).ifPresent(found::addAll));
+                if (Provenance.isSource(plan, state.step(step).spec().uses())) {
+                  found.addAll(Evidence.in(output));
+                }
+                return List.copyOf(found);
+              });
+    }
+    return evidence;
+  }
+
+  /** The known evidence that the claims cite; none if they are malformed. */
+  List<Evidence> cited() {
+    try {
+      Set<String> ids =
+          claims().stream()
+              .flatMap(claim -> claim.citations().stream())
+              .map(Claim.Citation::evidence)
+              .collect(Collectors.toSet());
+      return ids.isEmpty()
+          ? List.of()
+          : evidence().stream().filter(known -> ids.contains(known.id())).toList();
+    } catch (WritException e) {
+      return List.of();
+    }
+  }
+
+  /** The calls to tools and models. */
+  List<EffectState> effects() {
+    Stream<EffectState> all =
+        phase == Verification.Phase.END
+            ? station
+                .read(
+                    state ->
+                        Provenance.allBut(state, state.step(step)).stream()
+                            .flatMap(other -> other.effects().values().stream())
+                            .toList())
+                .stream()
+            : made.stream().filter(EffectState.class::isInstance).map(EffectState.class::cast);
+    return all.filter(effect -> !effect.tool().startsWith("writ.")).toList();
+  }
+
+  List<Artifact> artifacts() {
+    List<EffectState> effects = effects();
+    return station.read(
+        state ->
+            phase == Verification.Phase.END
+                ? state.artifacts().stream()
+                    .<Artifact>map(artifact -> artifact)
+                    .sorted(Comparator.comparing(Artifact::producer))
+                    .toList()
+                : effects.stream()
+                    .<Artifact>flatMap(effect -> state.artifactsOf(effect.call()).stream())
+                    .toList());
+  }
+
+  /** The case as one rule sees it. */
+  Subject forRule(String signature) {
+    return new Subject() {
+      @Override
+      public JsonValue input() {
+        return input;
+      }
+
+      @Override
+      public JsonValue output() {
+        return output;
+      }
+
+      @Override
+      public List<Claim> claims() {
+        return Case.this.claims();
+      }
+
+      @Override
+      public List<Evidence> evidence() {
+        return Case.this.evidence();
+      }
+
+      @Override
+      public List<Effect> effects() {
+        return List.copyOf(Case.this.effects());
+      }
+
+      @Override
+      public List<Artifact> artifacts() {
+        return Case.this.artifacts();
+      }
+
+      @Override
+      public StepContext context() {
+        return station.contextOf(signature);
+      }
+    };
+  }
+}
