@@ -11,10 +11,10 @@ import java.util.List;
  * Grants and rules: a manifest's {@code policy}, or the host's ceiling over every manifest.
  * Immutable.
  *
- * <p>A rule is {@code tool:GLOB} or {@code action:TAG}, with an optional condition over {@code
- * input}. Deny beats ask and ask beats allow, in any order. A condition that cannot be evaluated
- * denies. A registered tool is allowed unless a rule says otherwise, and a file or command is
- * denied unless both the manifest and the ceiling grant it.
+ * <p>A rule is {@code tool:GLOB}, {@code action:TAG} or {@code command-prefix:TEXT}, with an
+ * optional condition over {@code input}. Deny beats ask and ask beats allow, in any order. A
+ * condition that cannot be evaluated denies. A registered tool is allowed unless a rule says
+ * otherwise, and a file or command is denied unless both the manifest and the ceiling grant it.
  */
 public interface Policy {
   /**
@@ -64,6 +64,12 @@ public interface Policy {
 
     /** Asks when the expression is true, and refuses the call if nobody answers in time. */
     Builder ask(String rule, String when, Duration expires);
+
+    /**
+     * Adds action tags to the commands of a {@code command-prefix:TEXT} or the tools of a {@code
+     * tool:GLOB}. They take the place of {@code unknown}, and of no other built-in tag.
+     */
+    Builder classify(String selector, String... tags);
 
     /**
      * The policy.

@@ -63,6 +63,12 @@ public final class PolicyBuilder implements Policy.Builder {
   }
 
   @Override
+  public Policy.Builder classify(String selector, String... tags) {
+    document = append(document, List.of(PolicyReader.CLASSIFY, selector), List.of(tags));
+    return this;
+  }
+
+  @Override
   public Policy build() {
     return PolicyValue.of(Document.of("policy", document));
   }

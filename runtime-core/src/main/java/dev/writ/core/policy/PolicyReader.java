@@ -7,9 +7,12 @@ import dev.writ.core.expr.Reference;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -37,9 +40,9 @@ public final class PolicyReader {
 
   static final List<Ruling.Decision> DECISIONS = List.of(Ruling.Decision.DENY, Ruling.Decision.ASK);
 
-  private static final List<String> KINDS = List.of(Rule.TOOL, Rule.ACTION);
-  private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.:/*-]{1,256}");
-  private static final Pattern TAG = Pattern.compile("[A-Za-z0-9_.:/-]{1,256}");
+  static final String CLASSIFY = "classify";
+
+  private static final List<String> KINDS = Selector.KINDS;
   private static final Pattern ENTRY = Pattern.compile("\\P{Cc}+");
 
   private static final Pattern HOST =
@@ -60,6 +63,7 @@ public final class PolicyReader {
   public JsonObject read(Field policy) {
     Set<String> keys = keysUnder(List.of());
     DECISIONS.forEach(decision -> keys.add(decision.toString()));
+    keys.add(CLASSIFY);
     policy.allow(keys);
     JsonObject normal = grants(policy, List.of());
     for (Ruling.Decision decision : DECISIONS) {
@@ -67,7 +71,36 @@ public final class PolicyReader {
           policy.items(decision.toString()).stream().map(rule -> rule(rule, decision)).toList();
       normal = normal.with(decision.toString(), rules.isEmpty() ? null : rules);
     }
-    return normal;
+    JsonObject table = table(policy.get(CLASSIFY, JsonObject.EMPTY));
+    return normal.with(CLASSIFY, table.members().isEmpty() ? null : table);
+  }
+
+  private static JsonObject table(Field table) {
+    Map<String, JsonValue> normal = new HashMap<>();
+    List<String> kinds = List.of(Selector.TOOL, Selector.PREFIX);
+    table
+        .members()
+        .forEach(
+            (key, tags) -> {
+              String[] parts = key.split(":", 2);
+              if (parts.length == 2 && kinds.contains(parts[0])) {
+                Selector.check(table.key(key), parts[0], parts[1]);
+              } else {
+                table.key(key).expected("command-prefix:TEXT or tool:GLOB");
+              }
+              if (tags.value().equals(Json.from(List.of()))) {
+                tags.expected("at least one tag");
+              }
+              normal.put(
+                  key,
+                  Json.from(
+                      tags.items().stream()
+                          .flatMap(
+                              tag ->
+                                  tag.text(Selector.TAG, "an action tag, such as publish").stream())
+                          .toList()));
+            });
+    return JsonObject.of(normal);
   }
 
   static List<String> keys(Grant grant) {
@@ -127,7 +160,8 @@ public final class PolicyReader {
       }
       rule.unknown("kind of rule", parts[0], KINDS);
     } else {
-      rule.expected("a rule: tool:GLOB, action:TAG, or a mapping with 'tool' or 'action'");
+      rule.expected(
+          "a rule: tool:GLOB, action:TAG, command-prefix:TEXT, or a mapping with one of those keys");
     }
     return JsonObject.EMPTY;
   }
@@ -145,7 +179,7 @@ public final class PolicyReader {
       Field field = rule.find(kinds.get(0)).orElseThrow();
       normal = field.text().map(name -> target(field, kinds.get(0), name)).orElse(normal);
     } else {
-      rule.report("A rule has exactly one of 'tool' and 'action'.");
+      rule.report("A rule has exactly one of 'tool', 'action' and 'command-prefix'.");
     }
     return normal
         .with("when", rule.find("when").flatMap(this::condition).orElse(null))
@@ -155,13 +189,7 @@ public final class PolicyReader {
   }
 
   private JsonObject target(Field field, String kind, String name) {
-    if (kind.equals(Rule.ACTION)) {
-      if (!TAG.matcher(name).matches()) {
-        field.expected("one action tag of ASCII letters, digits and _ . : / -");
-      }
-    } else if (!GLOB.matcher(name).matches()) {
-      field.expected("one tool name, without spaces, in which * stands for any characters");
-    } else if (!name.contains("*")) {
+    if (Selector.check(field, kind, name) && kind.equals(Selector.TOOL) && !name.contains("*")) {
       exactTool.accept(field, name);
     }
     return Json.object().with(kind, name);

@@ -1,6 +1,10 @@
 package dev.writ.core.policy;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.shell.Classification;
+import dev.writ.core.shell.Extension;
+import dev.writ.core.shell.Match;
+import dev.writ.core.shell.Tags;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
@@ -11,16 +15,17 @@ import dev.writ.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A policy in normal form. Immutable. */
 public final class PolicyValue implements Policy {
   private final JsonObject json;
   private final List<Rule> rules = new ArrayList<>();
+  private final Extension table;
 
   private PolicyValue(JsonObject json) {
     this.json = json;
+    table = new Extension(json.find(PolicyReader.CLASSIFY).orElse(JsonObject.EMPTY).asObject());
     for (Ruling.Decision decision : PolicyReader.DECISIONS) {
       for (JsonValue rule :
           json.find(decision.toString()).map(JsonValue::asList).orElse(List.of())) {
@@ -47,18 +52,92 @@ public final class PolicyValue implements Policy {
 
   /** The strictest thing that any rule says about a call. A condition that fails denies. */
   public Ruling judge(String tool, List<String> actions, JsonValue input) {
-    return covering(tool, actions)
-        .map(rule -> rule.judge(input))
-        .reduce(Ruling.ALLOWED, Ruling::and);
+    return judge(List.of(this), tool, actions, input);
   }
 
-  /** The rules that can apply to a tool, described for people. */
+  /**
+   * The strictest thing that any of the policies says. Each sees the tags that all their tables
+   * add, but only its own table explains an {@code unknown} command, so none can weaken another.
+   */
+  public static Ruling judge(
+      List<PolicyValue> policies, String tool, List<String> actions, JsonValue input) {
+    Ruling ruling = Ruling.ALLOWED;
+    Classification builtIn = null;
+    for (PolicyValue policy : policies) {
+      Classification call = null;
+      for (Rule rule : policy.rules) {
+        if (rule.selector().selects(tool, actions)) {
+          ruling = ruling.and(rule.judge(input));
+        } else if (needsTable(rule.selector(), policies)) {
+          builtIn = builtIn == null ? Classification.of(tool, actions, input) : builtIn;
+          call = call == null ? policy.view(builtIn, policies) : call;
+          ruling = ruling.and(rule.judge(input, call));
+        }
+      }
+    }
+    return ruling;
+  }
+
+  /** A call as the built-in table and those of the policies, all equally trusted, see it. */
+  public static Classification classify(
+      List<PolicyValue> policies, String tool, List<String> actions, JsonValue input) {
+    Classification call = Classification.of(tool, actions, input);
+    for (PolicyValue policy : policies) {
+      call = call.with(policy.table, true);
+    }
+    return call;
+  }
+
+  private Classification view(Classification builtIn, List<PolicyValue> policies) {
+    Classification call = builtIn.with(table, true);
+    for (PolicyValue other : policies) {
+      call = other.equals(this) ? call : call.with(other.table, false);
+    }
+    return call;
+  }
+
+  private static boolean needsTable(Selector selector, List<PolicyValue> policies) {
+    return selector.kind().equals(Selector.PREFIX)
+        || (selector.kind().equals(Selector.ACTION)
+            && (Tags.ALL.contains(selector.name())
+                || policies.stream().anyMatch(policy -> policy.table.gives(selector.name()))));
+  }
+
+  /** The rules that can apply to a tool of which only the name and tags are known, for people. */
   public List<String> describe(String tool, List<String> actions) {
-    return covering(tool, actions).map(Rule::describe).toList();
+    return describe(tool, actions, JsonObject.EMPTY);
   }
 
-  private Stream<Rule> covering(String tool, List<String> actions) {
-    return rules.stream().filter(rule -> rule.covers(tool, actions));
+  /** The same, with the rules about commands if the tool's input schema names a {@code command}. */
+  public List<String> describe(String tool, List<String> actions, JsonValue inputSchema) {
+    boolean hasCommand =
+        inputSchema instanceof JsonObject schema
+            && schema.members().get("properties") instanceof JsonObject properties
+            && properties.find("command").isPresent();
+    List<String> lines = new ArrayList<>();
+    boolean aboutCommands = false;
+    for (Rule rule : rules) {
+      Selector selector = rule.selector();
+      if (selector.selects(tool, actions)) {
+        lines.add(rule.describe());
+      } else if (needsTable(selector, List.of(this))) {
+        boolean command =
+            (hasCommand || Classification.isShell(tool))
+                && (selector.kind().equals(Selector.PREFIX)
+                    || Tags.ALL.contains(selector.name())
+                    || table.givesCommands(selector.name()));
+        aboutCommands |= command;
+        if (command
+            || selector.match(classify(List.of(this), tool, actions, JsonObject.EMPTY))
+                != Match.NO) {
+          lines.add(rule.describe());
+        }
+      }
+    }
+    if (aboutCommands) {
+      lines.add(Ruling.Decision.ASK + " before a command that cannot be read");
+    }
+    return lines;
   }
 
   @Override

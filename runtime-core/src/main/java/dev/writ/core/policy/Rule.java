@@ -1,40 +1,29 @@
 package dev.writ.core.policy;
 
-import com.google.re2j.Pattern;
 import dev.writ.core.document.Durations;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
+import dev.writ.core.shell.Classification;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One entry under {@code deny} or {@code ask}. */
 final class Rule {
-  static final String TOOL = "tool";
-  static final String ACTION = "action";
   static final String INPUT = "input";
 
   private final Ruling ruling;
-  private final boolean byTool;
-  private final Pattern target;
+  private final Selector selector;
   private final @Nullable Expression when;
 
-  /** From the normal form: a mapping of {@code tool} or {@code action}, and its settings. */
+  /** From the normal form: a mapping of one kind of selector, and its settings. */
   Rule(Ruling.Decision decision, JsonObject json) {
-    byTool = json.find(TOOL).isPresent();
-    String kind = byTool ? TOOL : ACTION;
-    String glob = json.get(kind).asText();
-    target =
-        Pattern.compile(
-            Arrays.stream(glob.split("\\*", -1))
-                .map(Pattern::quote)
-                .collect(Collectors.joining(".*")));
+    String kind =
+        Selector.KINDS.stream().filter(json.members()::containsKey).findFirst().orElseThrow();
+    selector = new Selector(kind, json.get(kind).asText());
     when =
         json.find("when")
             .map(text -> Expression.parse(text.asText(), Expression.MAX_NESTING))
@@ -42,19 +31,32 @@ final class Rule {
     ruling =
         new Ruling(
             decision,
-            kind + ":" + glob + (when == null ? "" : " when " + when.text()),
+            selector + (when == null ? "" : " when " + when.text()),
             json.find("expires").map(text -> Durations.parse(text.asText())).orElse(null));
   }
 
-  boolean covers(String tool, List<String> actions) {
-    return byTool ? target.matches(tool) : actions.stream().anyMatch(target::matches);
+  Selector selector() {
+    return selector;
   }
 
   /** What this rule says about a call that it covers. */
   Ruling judge(JsonValue input) {
+    return judge(input, ruling);
+  }
+
+  /** What this rule says about a call that it covers if classification says so. */
+  Ruling judge(JsonValue input, Classification call) {
+    return switch (selector.match(call)) {
+      case YES -> judge(input, ruling);
+      case MAYBE -> judge(input, Selector.inDoubt(ruling, call));
+      case NO -> Ruling.ALLOWED;
+    };
+  }
+
+  private Ruling judge(JsonValue input, Ruling ifItHolds) {
     Scope scope = name -> name.equals(INPUT) ? Optional.of(input) : Optional.empty();
     try {
-      return when == null || when.test(scope) ? ruling : Ruling.ALLOWED;
+      return when == null || when.test(scope) ? ifItHolds : Ruling.ALLOWED;
     } catch (WritException e) {
       return Ruling.deny(ruling.rule() + " (" + e.getMessage() + ")");
     }

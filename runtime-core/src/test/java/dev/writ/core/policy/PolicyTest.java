@@ -152,7 +152,14 @@ class PolicyTest {
           deny: tool:pay                          | Expected a list
           deny: [pay]                             | Expected a rule
           deny: [tools:pay]                       | Did you mean 'tool'?
-          deny: [command-prefix:git]              | Unknown kind of rule
+          deny: [comand-prefix:git] | Did you mean 'command-prefix'?
+          deny: ['command-prefix:git *'] | the first words of one command
+          deny: ['command-prefix:a; b'] | the first words of one command
+          deny: ['command-prefix:A=1 git'] | the first words of one command
+          deny: ['command-prefix:'] | the first words of one command
+          classify: {deploy: [publish]} | command-prefix:TEXT or tool:GLOB
+          classify: {'tool:a': []} | at least one tag
+          classify: {'tool:a': publish} | Expected a list
           deny: ['tool: pay']                     | without spaces
           deny: ['tool:pa?']                      | Expected one tool name
           deny: ['action:*']                      | Expected one action tag

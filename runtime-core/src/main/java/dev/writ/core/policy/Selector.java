@@ -1,0 +1,95 @@
+package dev.writ.core.policy;
+
+import dev.writ.core.document.Field;
+import dev.writ.core.shell.Act;
+import dev.writ.core.shell.Classification;
+import dev.writ.core.shell.Match;
+import dev.writ.core.shell.Prefix;
+import dev.writ.core.shell.Wildcard;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that a rule is about: {@code tool:GLOB}, {@code action:TAG} or {@code
+ * command-prefix:TEXT}.
+ */
+public final class Selector {
+  public static final String TOOL = "tool";
+  public static final String ACTION = "action";
+  public static final String PREFIX = "command-prefix";
+  public static final List<String> KINDS = List.of(TOOL, ACTION, PREFIX);
+
+  private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.:/*-]{1,256}");
+  static final Pattern TAG = Pattern.compile("[A-Za-z0-9_.:/-]{1,256}");
+  private static final Pattern LINE = Pattern.compile("[^\\p{Cc} ]\\P{Cc}{0,255}");
+
+  private final String kind;
+  private final String name;
+  private final @Nullable Prefix prefix;
+
+  /** From parts that have passed {@link #check}. */
+  public Selector(String kind, String name) {
+    this.kind = kind;
+    this.name = name;
+    this.prefix = kind.equals(PREFIX) ? Prefix.parse(name).orElseThrow() : null;
+  }
+
+  /**
+   * Reports what is wrong with the text after one of the {@link #KINDS}, and tells if nothing is.
+   */
+  public static boolean check(Field field, String kind, String name) {
+    if (kind.equals(ACTION) && !TAG.matcher(name).matches()) {
+      field.expected("one action tag of ASCII letters, digits and _ . : / -");
+    } else if (kind.equals(TOOL) && !GLOB.matcher(name).matches()) {
+      field.expected("one tool name, without spaces, in which * stands for any characters");
+    } else if (kind.equals(PREFIX)
+        && (!LINE.matcher(name).matches() || Prefix.parse(name).isEmpty())) {
+      field.expected(
+          "the first words of one command, such as 'git push', with no leading space, wildcard,"
+              + " variable or operator");
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  public String kind() {
+    return kind;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Whether the tool's name or its own tags decide that the call is selected. */
+  public boolean selects(String tool, List<String> actions) {
+    return kind.equals(TOOL)
+        ? Wildcard.matches(name, tool)
+        : kind.equals(ACTION) && actions.contains(name);
+  }
+
+  public Match match(Classification call) {
+    if (prefix != null) {
+      return call.runs(prefix);
+    }
+    return kind.equals(TOOL) ? Match.of(Wildcard.matches(name, call.tool())) : call.has(name);
+  }
+
+  /** Whether this is a prefix that the act, or a wrapper around it, surely starts with. */
+  public boolean covers(Act act) {
+    return prefix != null && prefix.covers(act);
+  }
+
+  /** What a blocking rule says about a call that it may or may not select: ask, and why. */
+  public static Ruling inDoubt(Ruling ruling, Classification call) {
+    String why = call.unclear().orElse("its words do not show what it does");
+    return Ruling.ask(
+        ruling.rule() + " (it may apply to this command: " + why + ")", ruling.expires());
+  }
+
+  @Override
+  public String toString() {
+    return kind + ":" + name;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.writ.core.shell;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The start of a command, in whole words. Its operands must come first and in order, or anywhere
+ * for the goals of a build tool. Its options may stand anywhere, alone or in a cluster. Immutable.
+ */
+public final class Prefix {
+  private final Arguments wanted;
+
+  private Prefix(Arguments wanted) {
+    this.wanted = wanted;
+  }
+
+  /** Empty unless the text is one command of plain words, with no operator or expansion. */
+  public static Optional<Prefix> parse(String text) {
+    List<Simple> found = new ArrayList<>();
+    try {
+      Parser.parse(text, "", new Allowance(), found);
+    } catch (Unreadable e) {
+      return Optional.empty();
+    }
+    if (found.size() != 1) {
+      return Optional.empty();
+    }
+    Simple only = found.get(0);
+    List<Word> words = only.words;
+    boolean plain =
+        !words.isEmpty()
+            && words.get(0).assignment() < 0
+            && words.stream().allMatch(Word::isFixed)
+            && only.decisive
+            && only.stdin == null
+            && only.inputs.isEmpty()
+            && only.outputs.isEmpty();
+    if (!plain) {
+      return Optional.empty();
+    }
+    Program program = Table.program(words.get(0).text());
+    return Optional.of(new Prefix(new Arguments(program, words.subList(1, words.size()), false)));
+  }
+
+  /** Whether an act is a command that starts so. */
+  public Match match(Act act) {
+    return act.command == null ? Match.NO : match(act.command);
+  }
+
+  /** Whether the act surely starts so, or a wrapper around it does. */
+  public boolean covers(Act act) {
+    for (Command command = act.command; command != null; command = command.wrapper()) {
+      if (match(command) == Match.YES) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Match match(Command command) {
+    if (!command.program().name().equals(wanted.program.name())) {
+      return Match.NO;
+    }
+    Arguments given = command.arguments();
+    Match all = operands(given, 0);
+    if (given.doubtfulStart && !command.recognised()) {
+      for (int skip = 1; skip < given.operands.size(); skip++) {
+        all = all.or(operands(given, skip).and(Match.MAYBE));
+      }
+    }
+    for (Arguments.Option option : wanted.options) {
+      Word value = option.value();
+      all = all.and(given.option(option.name(), value == null ? null : value.text()));
+    }
+    return all;
+  }
+
+  private Match operands(Arguments given, int skip) {
+    Match all = Match.YES;
+    for (int i = 0; i < wanted.operands.size(); i++) {
+      String word = wanted.operands.get(i).text();
+      all =
+          all.and(
+              given.program.has(Mark.GOALS)
+                  ? given.anyOperand(word).or(given.anyOperand("*:" + word).and(inProject(given)))
+                  : given.operand(i + skip, word));
+    }
+    return all;
+  }
+
+  /** Gradle's {@code :app:publish} is {@code publish}. Maven's {@code deploy:help} is no phase. */
+  private static Match inProject(Arguments given) {
+    return Match.of(given.program.syntax().values(Mark.GOALS).contains("paths"));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.writ.core.shell;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The built-in table, {@code commands.txt}, which is read when this class is first used. */
+final class Table {
+  private static final Pattern VERSION = Pattern.compile("(?<=[a-z])[0-9.]++$");
+  private static final Table INSTANCE = new Table();
+
+  private final Map<String, Program> programs = new HashMap<>();
+  private final Map<String, Entry> tools = new HashMap<>();
+
+  private Table() {
+    String text;
+    try (InputStream in = requireNonNull(Table.class.getResourceAsStream("commands.txt"))) {
+      text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    List<Entry> entries = new ArrayList<>();
+    List<String> lines = text.replace("\n  |", "|").lines().toList();
+    // From the end, so that a section's entries are complete when its head is reached.
+    for (int i = lines.size() - 1; i >= 0; i--) {
+      String line = lines.get(i);
+      if (line.startsWith("[")) {
+        section(line, List.copyOf(entries));
+        entries.clear();
+      } else if (line.startsWith("tool ")) {
+        List<String> words = words(line);
+        Entry entry = new Entry(List.of(), false, words.subList(3, words.size()));
+        Entry.choices(words.get(1)).forEach(name -> define(tools, name, entry));
+      } else if (!line.isBlank() && !line.startsWith("#")) {
+        List<String> words = words(line);
+        int split = Math.max(words.indexOf("="), words.indexOf("+"));
+        entries.add(
+            0,
+            new Entry(
+                words.subList(0, split),
+                words.contains("+"),
+                words.subList(split + 1, words.size())));
+      }
+    }
+  }
+
+  private void section(String head, List<Entry> entries) {
+    int end = head.lastIndexOf(']');
+    Entry syntax = new Entry(List.of(), false, words(head.substring(end + 1)));
+    for (String spellings : words(head.substring(1, end))) {
+      List<String> names = Entry.choices(spellings);
+      Program program = new Program(names.get(0), syntax, entries);
+      names.forEach(name -> define(programs, name, program));
+    }
+  }
+
+  private static <T> void define(Map<String, T> known, String name, T value) {
+    if (known.put(name, value) != null) {
+      throw new IllegalStateException("The table defines " + name + " twice.");
+    }
+  }
+
+  private static List<String> words(String text) {
+    return Arrays.stream(text.split(" ", -1)).filter(word -> !word.isEmpty()).toList();
+  }
+
+  /** The program that an executable is, whatever its folder, case, version and Windows suffix. */
+  static Program program(String executable) {
+    String name =
+        executable
+            .substring(Math.max(executable.lastIndexOf('/'), executable.lastIndexOf('\\')) + 1)
+            .toLowerCase(Locale.ROOT);
+    if (name.endsWith(".exe") || name.endsWith(".cmd") || name.endsWith(".bat")) {
+      name = name.substring(0, name.length() - 4);
+    }
+    Program known = INSTANCE.programs.get(name);
+    if (known == null) {
+      known = INSTANCE.programs.get(VERSION.matcher(name).replaceFirst(""));
+    }
+    return known == null ? new Program(name, new Entry(), List.of()) : known;
+  }
+
+  static Optional<Entry> tool(String name) {
+    return Optional.ofNullable(INSTANCE.tools.get(name));
+  }
+}
