@@ -31,6 +31,8 @@
     <module>adapters/a2a</module>
     <module>adapters/retrieval</module>
     <module>adapters/packs</module>
+    <module>adapters/postgres</module>
+    <module>adapters/temporal</module>
     <module>adapters/cli</module>
     <module>samples/invoices</module>
     <module>samples/deployment</module>
@@ -116,6 +118,16 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-packs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-temporal</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
