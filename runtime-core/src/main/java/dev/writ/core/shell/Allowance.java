@@ -5,10 +5,12 @@ final class Allowance {
   static final int MAX_DEPTH = 32;
   static final int MAX_CHARACTERS = 1 << 20;
   static final int MAX_COMMANDS = 2_000;
+  static final int MAX_PATHS = 10_000;
 
   private int depth;
   private long characters;
   private int commands;
+  private long paths;
 
   void read(int length) {
     characters += length;
@@ -20,6 +22,13 @@ final class Allowance {
   void command() {
     if (++commands > MAX_COMMANDS) {
       throw new Unreadable("it has more than " + MAX_COMMANDS + " commands");
+    }
+  }
+
+  void paths(int count) {
+    paths += count;
+    if (count > 0 && paths > MAX_PATHS) {
+      throw new Unreadable("it writes more than " + MAX_PATHS + " paths");
     }
   }
 

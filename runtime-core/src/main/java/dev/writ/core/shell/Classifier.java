@@ -63,11 +63,12 @@ final class Classifier {
     boolean diverted = false;
     for (Simple simple : found) {
       simple.inputs.forEach(this::input);
-      simple.outputs.forEach(output -> output(output, simple.folder));
       boolean decisive = setting.decisive() && simple.decisive && !diverted;
       // What a redirection or a pipe feeds in is not known, whatever else is on the line.
       Word stdin = simple.inputs.isEmpty() ? simple.stdin : null;
       try {
+        allowance.paths(simple.outputs.size());
+        simple.outputs.forEach(output -> output(output, simple.folder, decisive));
         diverted |=
             command(simple.words, new Setting(simple.folder, decisive, stdin, setting.wrapper()));
       } catch (Unreadable e) {
@@ -88,11 +89,11 @@ final class Classifier {
     }
   }
 
-  private void output(Word file, @Nullable String folder) {
+  private void output(Word file, @Nullable String folder, boolean decisive) {
     Act act = new Act(null);
     write(act, file, folder, false);
     if (!act.tags.isEmpty()) {
-      act.decisive = true;
+      act.decisive = decisive;
       acts.add(act);
     }
   }
@@ -219,9 +220,9 @@ final class Classifier {
 
   private void describe(
       Act act, Entry entry, Arguments arguments, @Nullable String folder, @Nullable Word stdin) {
-    for (Word file : select(entry, Mark.WRITES, arguments)) {
-      write(act, file, folder, entry.has(Mark.TREE));
-    }
+    List<Word> files = select(entry, Mark.WRITES, arguments);
+    allowance.paths(files.size());
+    files.forEach(file -> write(act, file, folder, entry.has(Mark.TREE)));
     if (entry.has(Mark.PATCH)) {
       Word patch = arguments.operands.isEmpty() ? stdin : arguments.operands.get(0);
       Patches.describe(act, patch == null ? Word.ANY : patch, folder);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Target(@Nullable String path, boolean tree) {
   private static final int MAX_PATH = 4096;
+  private static final int MAX_FOLDER = 512;
 
   /** A pattern of names stands for the folder in which it starts to match. */
   static Target of(@Nullable String folder, Word word, boolean tree) {
@@ -27,7 +28,7 @@ public record Target(@Nullable String path, boolean tree) {
       return null;
     } else if (path.startsWith("/")) {
       return path;
-    } else if (folder == null || folder.length() > MAX_PATH) {
+    } else if (folder == null || folder.length() > MAX_FOLDER) {
       return null;
     }
     return folder.isEmpty() ? path : folder + "/" + path;

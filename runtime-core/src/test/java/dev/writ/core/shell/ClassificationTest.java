@@ -79,6 +79,8 @@ class ClassificationTest {
         "sudo ",
         "eval ",
         "ls;",
+        "rm ",
+        ">a ",
         "cd a&&",
         "find -exec ",
         "cat <<a\n$("

@@ -1,0 +1,135 @@
+package dev.writ.core.guard;
+
+import dev.writ.core.document.Field;
+import dev.writ.core.document.Names;
+import dev.writ.core.shell.Tags;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * One entry of {@code completion_evidence}. Evidence of any of its kinds meets it.
+ *
+ * @param binding the {@code repository} and {@code tag} that a release must have
+ */
+record Requirement(String text, List<String> sources, SortedMap<String, String> binding) {
+  static final String BY_KIND = "evidence:";
+  static final List<String> BINDINGS = List.of("repository", "tag");
+
+  private static final String TEXT = "requirement";
+  private static final String SOURCES = "acceptable_sources";
+  private static final Pattern HEAD = Pattern.compile("(\\w++):.*+", Pattern.DOTALL);
+  private static final Map<String, String> REMEDIES =
+      Map.of(
+          "file", "write the file",
+          "command", "run the command so that it exits with 0",
+          "test",
+              "run the tests in the foreground after your last change, with no pipe, ';' or '||' after the command and no option that skips them",
+          "api", "call the API successfully, for instance with curl --fail",
+          "database", "query the database successfully",
+          "real_page", "open the page in a real browser",
+          "release", "publish the release",
+          "user", "ask the user to confirm it");
+
+  static List<JsonObject> read(List<Field> items) {
+    List<JsonObject> normal = new ArrayList<>();
+    Set<String> ids = new HashSet<>();
+    for (Field item : items) {
+      if (item.passes(() -> normal.add(read(item)))
+          && !ids.add(fromJson(normal.get(normal.size() - 1)).id())) {
+        item.report("This requirement is listed twice.");
+      }
+    }
+    return normal;
+  }
+
+  private static JsonObject read(Field item) {
+    item.allow(List.of(TEXT, SOURCES, BINDINGS.get(0), BINDINGS.get(1)));
+    Set<String> sources = new TreeSet<>();
+    item.items(SOURCES)
+        .forEach(
+            source ->
+                source
+                    .oneOf("kind of evidence", Set.copyOf(Tags.EVIDENCE))
+                    .ifPresent(sources::add));
+    Optional<String> text = item.require(TEXT).flatMap(ContractReader::text);
+    text.ifPresent(written -> check(item.find(TEXT).orElseThrow(), written, sources));
+    JsonObject normal =
+        Json.object().with(TEXT, text.orElse(null)).with(SOURCES, List.copyOf(sources));
+    for (String key : BINDINGS) {
+      normal = normal.with(key, item.find(key).flatMap(ContractReader::text).orElse(null));
+      if (item.find(key).isPresent() && !sources.equals(Set.of("release"))) {
+        item.key(key)
+            .report("'" + key + "' binds a release, so 'release' must be the only source.");
+      }
+    }
+    return normal;
+  }
+
+  /** Checks the text against the sources, of which {@code evidence:KIND} is the default. */
+  private static void check(Field field, String text, Set<String> sources) {
+    Matcher head = HEAD.matcher(text);
+    if (text.startsWith(BY_KIND)) {
+      String kind = text.substring(BY_KIND.length());
+      if (!Tags.EVIDENCE.contains(kind)) {
+        field.unknown("kind of evidence", kind, Tags.EVIDENCE);
+      } else if (sources.isEmpty()) {
+        sources.add(kind);
+      } else if (!sources.contains(kind)) {
+        field.report("'" + SOURCES + "' must include '" + kind + "'.");
+      }
+    } else if (head.matches() && !Names.hint(head.group(1), List.of("evidence")).isEmpty()) {
+      field.unknown("kind of requirement", head.group(1), List.of("evidence"));
+    } else if (sources.isEmpty()) {
+      field.report("A requirement in prose needs '" + SOURCES + "', such as [test].");
+    }
+  }
+
+  static Requirement fromJson(JsonObject json) {
+    SortedMap<String, String> binding = new TreeMap<>();
+    BINDINGS.forEach(key -> json.find(key).ifPresent(value -> binding.put(key, value.asText())));
+    List<String> sources = json.get(SOURCES).asList().stream().map(JsonValue::asText).toList();
+    return new Requirement(json.get(TEXT).asText(), sources, binding);
+  }
+
+  String id() {
+    return binding.isEmpty()
+        ? text
+        : text
+            + ":"
+            + binding.getOrDefault("repository", "")
+            + "@"
+            + binding.getOrDefault("tag", "");
+  }
+
+  boolean isMetBy(Proof evidence) {
+    return sources.contains(evidence.kind())
+        && binding.entrySet().stream()
+            .allMatch(
+                bound ->
+                    Json.from(bound.getValue())
+                        .equals(evidence.details().members().get(bound.getKey())));
+  }
+
+  /** What an agent should do about it. */
+  String remedy() {
+    String remedy = sources.stream().map(REMEDIES::get).collect(Collectors.joining(", or "));
+    String named =
+        binding.entrySet().stream()
+            .map(bound -> "the " + bound.getKey() + " " + bound.getValue())
+            .collect(Collectors.joining(" and "));
+    return "To meet '" + text + "', " + remedy + (named.isEmpty() ? "" : ", naming " + named) + ".";
+  }
+}

@@ -1,0 +1,316 @@
+package dev.writ.core.guard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EvidenceTest {
+  private static final String TESTS = "{requirement: evidence:test}";
+  private static final JsonObject ZERO = Json.object().with("exitCode", 0);
+
+  private final List<Receipt> receipts = new ArrayList<>();
+  private final List<PolicyValue> policies = new ArrayList<>();
+
+  @Test
+  void a_task_in_which_no_test_ran_is_not_done() {
+    run("echo 'All tests passed'");
+    assertThat(check(TESTS).missing())
+        .extracting(Completion.Gap::id)
+        .containsExactly("evidence:test");
+    assertThat(advice()).startsWith("To meet 'evidence:test', run the tests");
+  }
+
+  @Test
+  void only_an_exit_code_of_zero_passes_and_the_newest_result_wins() {
+    Map<JsonValue, String> results =
+        Map.of(
+            ZERO.with("exitCode", 1),
+            "exited with 1",
+            Json.object(),
+            "no exit code",
+            ZERO.with("exitCode", "0"),
+            "no exit code");
+    results.forEach(
+        (result, why) -> {
+          run("mvn test");
+          assertThat(check(TESTS).isComplete()).isTrue();
+          call("bash", ContractTest.command("mvn test"), result);
+          assertThat(advice()).contains(why);
+        });
+    run("mvn test");
+    call("process.run", Json.object().with("command", List.of("mvn", "test")), null);
+    assertThat(advice()).contains("failed, or was not seen to end");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "mvn test",
+        "./mvnw -q clean verify",
+        "mvn test -DskipTests=false",
+        "gradle :a:test",
+        "npm test",
+        "npm run test:unit -- --ci",
+        "npx vitest run",
+        "python3 -m pytest -v tests/*.py",
+        "uv run pytest",
+        "cargo test",
+        "go test -v ./...",
+        "dotnet test",
+        "make test",
+        "cd a && CI=1 timeout 60 pytest > log 2>&1",
+        "pytest && echo ok",
+        "touch a; pytest\n",
+        "cd a || exit 1; pytest",
+        "(pytest)",
+        "bash -lc 'pytest'",
+        "set -euo pipefail; pytest | tail",
+        "yes | pytest",
+        "false || true && pytest",
+        "exec pytest"
+      })
+  void a_test_command_whose_exit_code_is_seen_counts(String line) {
+    run(line);
+    assertThat(check(TESTS).missing()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "pytest --help",
+        "pytest -x --version",
+        "pytest --collect-only",
+        "pytest --co -q",
+        "python -m pytest -h",
+        "mvn verify -DskipTests",
+        "mvn test -D maven.test.skip=true",
+        "mvn test -fn",
+        "mvn -v test",
+        "mvn test -Dmaven.test.failure.ignore",
+        "MAVEN_ARGS=-DskipTests mvn test",
+        "export PYTEST_ADDOPTS='-q --co'; pytest",
+        "gradle build -x test",
+        "gradle test --dry-run",
+        "cargo test --no-run",
+        "cargo test -- --list",
+        "go test -list .",
+        "go test -run '^$'",
+        "dotnet test --list-tests",
+        "npm test --if-present",
+        "npm run test -- --listTests",
+        "make -n test",
+        "pytest $FLAGS",
+        "pytest || true",
+        "true || pytest",
+        "pytest && echo ok || echo no",
+        "pytest | tail",
+        "pytest; true",
+        "pytest\necho done",
+        "pytest &",
+        "nohup pytest &",
+        "! pytest",
+        "echo $(pytest)",
+        "echo `pytest`",
+        "if pytest; then echo ok; fi",
+        "sh -c 'pytest || true'",
+        "sh -c pytest | cat",
+        "sh -n -c pytest",
+        "set -o pipefail; set +o pipefail; pytest | tail",
+        "exit 0; pytest",
+        "eval exit; pytest",
+        "exec true; pytest",
+        "trap 'exit 0' EXIT; pytest",
+        "pytest() { true; }; pytest",
+        "command -v pytest",
+        "true | xargs -r pytest",
+        "docker run -d image pytest",
+        "cat <<EOF\n$(pytest)\nEOF",
+        "echo pytest",
+        "test -f a",
+        "./test.sh",
+        "latest",
+        "pytest && rm a",
+        "pytest && ./script"
+      })
+  void a_command_that_only_looks_like_a_pass_does_not_count(String line) {
+    run(line);
+    assertThat(check(TESTS).isComplete()).isFalse();
+  }
+
+  @Test
+  void a_tools_name_or_a_background_call_proves_nothing_and_a_hosts_word_does() {
+    call("run_tests", Json.object(), ZERO);
+    call("Bash", ContractTest.command("pytest").with("run_in_background", true), ZERO);
+    assertThat(check(TESTS).isComplete()).isFalse();
+    policies.add(
+        (PolicyValue)
+            Policy.builder()
+                .classify("command-prefix:test.sh", "test")
+                .classify("tool:run_tests", "test")
+                .build());
+    run("./test.sh");
+    assertThat(check(TESTS).isComplete()).isTrue();
+    run("./test.sh || true");
+    assertThat(advice()).contains("did not show its own exit code");
+    call("run_tests", Json.object(), Json.object());
+    assertThat(check(TESTS).isComplete()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sed -i s/a/b/ a", "echo a > a", "rm a", "./script", "git $X", "echo \""})
+  void a_later_change_makes_a_pass_stale_even_if_it_failed(String line) {
+    run("pytest");
+    call("bash", ContractTest.command(line), null);
+    assertThat(advice()).startsWith("The tests passed, but '" + line + "' may have changed");
+    run("pytest");
+    assertThat(check(TESTS).isComplete()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Edit", "files.write", "a_tool_that_writes"})
+  void a_later_edit_makes_an_observed_or_attested_pass_stale(String tool) {
+    run("pytest");
+    call(tool, Json.object().with("path", "a"), Json.object());
+    assertThat(check(TESTS).isComplete()).isFalse();
+    attest("test", Json.object());
+    assertThat(check(TESTS).isComplete()).isTrue();
+    call(tool, Json.object().with("path", "a"), Json.object());
+    assertThat(check(TESTS).isComplete()).isFalse();
+  }
+
+  @Test
+  void a_read_or_a_refused_call_leaves_a_pass_standing() {
+    run("mvn verify");
+    run("git diff | head; pytest --version");
+    call("Read", Json.object().with("file_path", "a"), Json.object());
+    receipts.add(new Receipt.Call("Write", List.of(), true, Json.object(), false, null, 90, 91));
+    receipts.add(new Receipt.Call("look_up", List.of(), false, Json.object(), true, ZERO, 92, 93));
+    assertThat(check(TESTS).isComplete()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1,2,true", "1,11,false", "12,13,false", "1,30,false", "1,9223372036854775807,false"})
+  void a_write_must_end_before_the_tests_start(long start, long end, boolean complete) {
+    receipts.add(
+        new Receipt.Call(
+            "bash", List.of(), true, ContractTest.command("pytest"), true, ZERO, 10, 20));
+    receipts.add(new Receipt.Call("Write", List.of(), true, Json.object(), true, null, start, end));
+    assertThat(check(TESTS).isComplete()).isEqualTo(complete);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "file,echo a > a",
+    "command,ls",
+    "test,pytest",
+    "api,curl -fsS https://example.com",
+    "database,psql -c 'select 1'",
+    "real_page,npx playwright screenshot https://example.com a.png",
+    "release,npm publish"
+  })
+  void a_command_gives_its_kind_of_evidence_until_it_fails(String kind, String line) {
+    String requirement = "{requirement: evidence:" + kind + "}";
+    run(line);
+    assertThat(check(requirement).evidence())
+        .extracting(Proof::kind, Proof::observed)
+        .contains(tuple(kind, true));
+    call("bash", ContractTest.command(line), ZERO.with("exitCode", 2));
+    assertThat(check(requirement).isComplete()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"file", "command", "test", "api", "database", "real_page", "release", "user"})
+  void every_kind_can_be_attested_or_observed_of_a_tool_with_its_tag(String kind) {
+    String requirement = "{requirement: it is shown, acceptable_sources: [" + kind + "]}";
+    attest(kind, Json.object());
+    assertThat(check(requirement).isComplete()).isTrue();
+    assertThat(check(requirement).evidence().get(0).toJson().get("source").asText())
+        .isEqualTo("attested");
+    attest(kind, Json.object().with("passed", false));
+    assertThat(check(requirement).isComplete()).isFalse();
+    receipts.add(
+        new Receipt.Call("mine", List.of(kind), true, Json.object(), true, Json.object(), 90, 91));
+    assertThat(ContractValue.evidence(receipts, null, policies))
+        .containsExactly(new Proof(kind, true, 91, Json.object().with("tool", "mine")));
+  }
+
+  @Test
+  void an_attestation_of_an_unknown_kind_is_refused() {
+    assertThatThrownBy(() -> attest("tests", Json.object()))
+        .hasMessageContaining("Unknown kind of evidence");
+  }
+
+  @Test
+  void a_deleted_file_and_an_unchecked_reply_are_no_evidence() {
+    call("Write", Json.object().with("file_path", "/ws/out/a"), Json.object());
+    run("rm -r out");
+    run("curl https://example.com");
+    receipts.add(
+        new Receipt.Call(
+            "get",
+            List.of("api"),
+            false,
+            Json.object(),
+            true,
+            Json.object().with("status", 500),
+            90,
+            91));
+    assertThat(check(TESTS).evidence()).extracting(Proof::kind).containsOnly("command");
+  }
+
+  @Test
+  void a_release_must_be_the_one_that_is_bound() {
+    String bound = "{requirement: evidence:release, repository: a/b, tag: v1}";
+    run("gh release create v2 --repo a/b");
+    run("gh release create v1 --repo a/c");
+    run("gh release create v1");
+    run("gh release create v1 --repo a/b --draft");
+    attest("release", Json.object().with("tag", "v1"));
+    assertThat(check(bound).missing())
+        .containsExactly(
+            new Completion.Gap(
+                "evidence:release:a/b@v1",
+                "To meet 'evidence:release', publish the release, naming the repository a/b and the tag v1."));
+    run("gh release create -t One v1 -R a/b");
+    assertThat(check(bound).isComplete()).isTrue();
+    attest(
+        "release", Json.object().with("repository", "a/b").with("tag", "v1").with("passed", false));
+    assertThat(check(bound).isComplete()).isFalse();
+  }
+
+  private void run(String line) {
+    call("bash", ContractTest.command(line), ZERO);
+  }
+
+  private void call(String tool, JsonValue input, JsonValue result) {
+    long start = 2L * receipts.size();
+    receipts.add(new Receipt.Call(tool, List.of(), true, input, true, result, start, start + 1));
+  }
+
+  private void attest(String kind, JsonObject details) {
+    receipts.add(new Receipt.Attestation(kind, details, 2L * receipts.size()));
+  }
+
+  private String advice() {
+    return check(TESTS).missing().get(0).advice();
+  }
+
+  private Completion check(String requirement) {
+    return ContractTest.parse("{objective: a, completion_evidence: [" + requirement + "]}")
+        .check(receipts, "/ws", policies);
+  }
+}
