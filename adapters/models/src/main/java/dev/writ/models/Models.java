@@ -1,7 +1,5 @@
 package dev.writ.models;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.error.WritException;
 import dev.writ.http.Http;
 import dev.writ.json.Json;
@@ -11,10 +9,10 @@ import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.ModelRequest;
+import dev.writ.model.ScriptedModel;
 import dev.writ.tool.Component;
 import dev.writ.tool.Tool;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -44,7 +42,7 @@ public final class Models {
             RemoteProvider.azureOpenAi(http),
             RemoteProvider.anthropic(http),
             RemoteProvider.gemini(http),
-            ScriptedModel.PROVIDER);
+            ScriptedModel.provider());
     return registry -> {
       providers.forEach(provider -> registry.provide(ModelProvider.class, provider));
       registry.onClose(http::release);
@@ -76,20 +74,14 @@ public final class Models {
     return Model.of(name, RemoteProvider.gemini(Http.create()), settings);
   }
 
-  /**
-   * A model that gives these replies, one for each turn of a conversation. A reply is a text, or a
-   * map with {@code text} and {@code calls}, each of which has {@code name} and {@code arguments}.
-   */
+  /** The same as {@link ScriptedModel#of(String, List)}. */
   public static Model scripted(String name, List<?> replies) {
-    return Model.of(name, ScriptedModel.PROVIDER, Map.of("replies", replies));
+    return ScriptedModel.of(name, replies);
   }
 
-  /**
-   * A model whose reply is computed. The function returns an {@linkplain Message#assistant
-   * assistant's message}. It should keep no state, since a run may resume in another process.
-   */
+  /** The same as {@link ScriptedModel#of(String, Function)}. */
   public static Model scripted(String name, Function<ModelRequest, Message> script) {
-    return Model.of(name, new ScriptedModel(requireNonNull(script, "script")));
+    return ScriptedModel.of(name, script);
   }
 
   /**

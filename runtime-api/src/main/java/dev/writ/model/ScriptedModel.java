@@ -1,27 +1,51 @@
-package dev.writ.models;
+package dev.writ.model;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
-import dev.writ.model.Message;
-import dev.writ.model.ModelClient;
-import dev.writ.model.ModelProvider;
-import dev.writ.model.ModelReply;
-import dev.writ.model.ModelRequest;
-import dev.writ.model.RequestedCall;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** A model that follows a script. Its id always says so, and no run passes for real. */
-record ScriptedModel(Function<ModelRequest, Message> script) implements ModelClient {
+public final class ScriptedModel implements ModelClient {
   private static final String NAME = "scripted";
 
-  static final ModelProvider PROVIDER = new Provider();
+  private static final ModelProvider PROVIDER = new Provider();
+
+  private final Function<ModelRequest, Message> script;
+
+  private ScriptedModel(Function<ModelRequest, Message> script) {
+    this.script = script;
+  }
+
+  /**
+   * A model that gives these replies, one for each turn of a conversation. A reply is a text, or a
+   * map with {@code text} and {@code calls}, each of which has {@code name} and {@code arguments}.
+   */
+  public static Model of(String name, List<?> replies) {
+    return Model.of(name, PROVIDER, Map.of("replies", replies));
+  }
+
+  /**
+   * A model whose reply is computed. The function returns an {@linkplain Message#assistant
+   * assistant's message}. It should keep no state, since a run may resume in another process.
+   */
+  public static Model of(String name, Function<ModelRequest, Message> script) {
+    return Model.of(name, new ScriptedModel(requireNonNull(script, "script")));
+  }
+
+  /** The provider {@code scripted}, for manifests to name. */
+  public static ModelProvider provider() {
+    return PROVIDER;
+  }
 
   @Override
   public String model() {
