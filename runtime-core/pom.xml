@@ -12,6 +12,10 @@
   <name>Writ core</name>
   <description>The compiler, engine, gate and replay.</description>
 
+  <properties>
+    <bouncycastle.version>1.87</bouncycastle.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -77,6 +81,11 @@
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
       <version>${re2j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
+      <version>${bouncycastle.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -11,6 +11,7 @@ module dev.writ.core {
   requires com.networknt.schema;
   requires dev.writ;
   requires jakarta.validation;
+  requires org.bouncycastle.provider;
   requires org.hibernate.validator;
   requires org.slf4j;
   requires org.snakeyaml.engine;

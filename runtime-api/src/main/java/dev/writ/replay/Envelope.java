@@ -1,5 +1,6 @@
 package dev.writ.replay;
 
+import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
@@ -7,14 +8,15 @@ import dev.writ.internal.Core;
 import dev.writ.run.Run;
 import dev.writ.tool.Component;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /**
  * A run exported as one {@code .writ} file. Having one means that it was verified: its hash chain
- * is whole up to the stated head. It names artifacts by digest and does not hold their bytes.
- * Immutable.
+ * is whole up to the stated head, and its signature, if it has one, fits every line. It names
+ * artifacts by digest and does not hold their bytes. Immutable.
  *
- * <p>The chain shows damage and careless edits. It is not signed, so it does not show who wrote the
- * file, or that nobody rebuilt the whole of it.
+ * <p>The chain shows damage and careless edits. <b>Only {@link #requireSigner} shows who wrote the
+ * file, and that nobody rebuilt it</b>: anybody can remove a signature, or sign with another key.
  */
 public interface Envelope {
   /**
@@ -36,6 +38,38 @@ public interface Envelope {
 
   /** The hash of the last event. Keep it elsewhere, and a rebuilt chain shows too. */
   String head();
+
+  /**
+   * The key that signed it, as {@code sha256:} and the hash of its DER form. Nothing says that it
+   * is a key to trust.
+   */
+  Optional<String> signer();
+
+  /**
+   * Returns this envelope if one of these keys signed it.
+   *
+   * @param trustedKeys the PEM text of one or more Ed25519 public keys, as {@code openssl pkey
+   *     -pubout} writes it
+   * @throws WritException {@code invalid_envelope} if it is unsigned or another key signed it, or
+   *     {@code invalid_input} if the text is not such keys
+   */
+  Envelope requireSigner(String trustedKeys);
+
+  /**
+   * Writes this envelope with a signature over every line, in place of any that it has. The file is
+   * replaced atomically.
+   *
+   * @param privateKey the PEM text of an Ed25519 key, as {@code openssl genpkey -algorithm ed25519}
+   *     writes it
+   * @throws WritException {@code invalid_input} if it is not
+   */
+  void exportSigned(Path file, String privateKey);
+
+  /**
+   * Why a host with these components would block the run, if it is unfinished. Each unfinished
+   * step's code is entered as far as its recorded calls go. No tool's code is called.
+   */
+  Optional<Failure> checkResume(Component... components);
 
   /**
    * Runs the recorded manifest again, with the host's step code and with every effect served from

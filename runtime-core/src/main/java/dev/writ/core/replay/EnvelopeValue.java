@@ -4,7 +4,12 @@ import dev.writ.core.agent.Declarations;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.snapshot.EnvelopeFile;
 import dev.writ.core.snapshot.RunValue;
+import dev.writ.core.snapshot.SigningKey;
+import dev.writ.core.snapshot.VerifyingKey;
 import dev.writ.core.state.History;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.replay.Envelope;
@@ -13,14 +18,18 @@ import dev.writ.run.Run;
 import dev.writ.tool.Component;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** A verified envelope. Nothing appends to its history, so it can be shared between threads. */
 public final class EnvelopeValue implements Envelope {
   private final History history;
+  private final Optional<String> signer;
   private final Limits limits;
 
   public EnvelopeValue(Path file, Limits limits) {
-    this.history = EnvelopeFile.read(file, limits);
+    EnvelopeFile.Content content = EnvelopeFile.read(file, limits);
+    this.history = content.history();
+    this.signer = content.signer();
     this.limits = limits;
   }
 
@@ -32,6 +41,39 @@ public final class EnvelopeValue implements Envelope {
   @Override
   public String head() {
     return history.head();
+  }
+
+  @Override
+  public Optional<String> signer() {
+    return signer;
+  }
+
+  @Override
+  public Envelope requireSigner(String trustedKeys) {
+    List<String> trusted =
+        VerifyingKey.allIn(trustedKeys).stream().map(VerifyingKey::fingerprint).toList();
+    if (signer.filter(trusted::contains).isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_ENVELOPE,
+          "The envelope of run %s is %s. Expected a signature by %s."
+              .formatted(
+                  history.state().setup().id(),
+                  signer
+                      .map(key -> "signed by the key " + key + ", which is not trusted")
+                      .orElse("not signed"),
+                  String.join(" or ", trusted)));
+    }
+    return this;
+  }
+
+  @Override
+  public void exportSigned(Path file, String privateKey) {
+    EnvelopeFile.write(history.links(), file, SigningKey.in(privateKey));
+  }
+
+  @Override
+  public Optional<Failure> checkResume(Component... components) {
+    return Reentry.check(history.state(), Declarations.catalog(List.of(components)), limits);
   }
 
   @Override

@@ -29,17 +29,28 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The envelope format: JSON Lines in UTF-8. A header names the run, each event follows exactly as
- * the journal holds it, and a trailer gives the count and the chain's head.
+ * the journal holds it, and a trailer gives the count and the chain's head. A signature is part of
+ * the trailer, so that there is no line whose loss would go unnoticed.
  */
 public final class EnvelopeFile {
   private static final int FORMAT = 1;
 
   private final Path file;
   private final long maxEventBytes;
+  private final SignedText text = new SignedText();
   private int lineNumber;
+  private String lastLine = "";
+
+  /**
+   * What a verified file holds.
+   *
+   * @param signer the fingerprint of the key that signed it
+   */
+  public record Content(History history, Optional<String> signer) {}
 
   private EnvelopeFile(Path file, Limits limits) {
     this.file = file;
@@ -49,7 +60,11 @@ public final class EnvelopeFile {
   }
 
   static void write(List<Link> links, Path file) {
-    Link last = links.get(links.size() - 1);
+    write(links, file, null);
+  }
+
+  /** Replaces the file atomically, and signs it if there is a key. */
+  public static void write(List<Link> links, Path file, @Nullable SigningKey key) {
     Path target = file.toAbsolutePath();
     Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
     try {
@@ -59,11 +74,7 @@ public final class EnvelopeFile {
       Files.createDirectories(requireNonNull(target.getParent()));
       try (FileOutputStream bytes = new FileOutputStream(partial.toFile());
           Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8))) {
-        out.write(header(last.event().tenant(), last.event().run()) + "\n");
-        for (Link link : links) {
-          out.write(link.line() + "\n");
-        }
-        out.write(trailer(links.size(), last.hash()) + "\n");
+        write(links, out, key);
         out.flush();
         bytes.getFD().sync();
         Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
@@ -78,6 +89,18 @@ public final class EnvelopeFile {
     }
   }
 
+  private static void write(List<Link> links, Writer out, @Nullable SigningKey key)
+      throws IOException {
+    Link last = links.get(links.size() - 1);
+    SignedText text = new SignedText();
+    out.write(text.add(header(last.event().tenant(), last.event().run()).toString()));
+    for (Link link : links) {
+      out.write(text.add(link.line()));
+    }
+    JsonObject trailer = trailer(links.size(), last.hash());
+    out.write((key == null ? trailer : text.sign(trailer, key)) + "\n");
+  }
+
   private static JsonObject header(Tenant tenant, RunId run) {
     return Json.object()
         .with("envelope", FORMAT)
@@ -90,7 +113,7 @@ public final class EnvelopeFile {
   }
 
   /** Reads and verifies an envelope. */
-  public static History read(Path file, Limits limits) {
+  public static Content read(Path file, Limits limits) {
     EnvelopeFile reader = new EnvelopeFile(file, limits);
     try (BufferedReader in = Files.newBufferedReader(file)) {
       return reader.read(in);
@@ -106,7 +129,7 @@ public final class EnvelopeFile {
     }
   }
 
-  private History read(Reader in) throws IOException {
+  private Content read(Reader in) throws IOException {
     JsonObject header =
         next(in)
             .filter(first -> first.find("envelope").isPresent())
@@ -123,6 +146,7 @@ public final class EnvelopeFile {
       throw invalid("The header was changed.");
     }
     History history = new History(tenant, run, Compiler::restore);
+    text.add(lastLine);
     while (true) {
       JsonObject line =
           next(in)
@@ -130,17 +154,21 @@ public final class EnvelopeFile {
                   () -> invalid("The envelope ends without its last line, so it was cut short."));
       if (line.find("head").isEmpty()) {
         history.read(line, maxEventBytes);
+        text.add(lastLine);
       } else if (history.links().isEmpty()) {
         throw invalid("The envelope has no events.");
-      } else if (!line.equals(trailer(history.links().size(), history.head()))) {
+      } else if (!SignedText.unsigned(line)
+          .equals(trailer(history.links().size(), history.head()))) {
         throw invalid(
             "The last line does not match the "
                 + history.links().size()
                 + " events before it, so some were removed or it was changed.");
-      } else if (next(in).isPresent()) {
-        throw invalid("There is more after the envelope's last line.");
       } else {
-        return history;
+        Optional<String> signer = text.verify(line);
+        if (next(in).isPresent()) {
+          throw invalid("There is more after the envelope's last line.");
+        }
+        return new Content(history, signer);
       }
     }
   }
@@ -164,9 +192,10 @@ public final class EnvelopeFile {
         }
       }
     }
-    return Optional.of(line.toString())
-        .filter(text -> !text.isBlank())
-        .map(text -> Json.parse(text).asObject());
+    lastLine = line.toString().strip();
+    return lastLine.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Json.parse(line.toString()).asObject());
   }
 
   private static WritException invalid(String message) {

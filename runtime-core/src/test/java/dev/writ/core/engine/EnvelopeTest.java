@@ -7,6 +7,7 @@ import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -14,6 +15,8 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EnvelopeTest extends EngineFixture {
   private Run run;
@@ -47,14 +50,41 @@ class EnvelopeTest extends EngineFixture {
     assertThat(Files.readAllLines(folder.resolve("copy.writ"))).isEqualTo(lines);
   }
 
-  @Test
-  void dropping_repeating_swapping_or_cutting_any_line_fails() {
+  /** A signature that is present is checked by reading alone, with no trusted key. */
+  private void signIf(boolean signed) throws Exception {
+    if (signed) {
+      Path file = folder.resolve("signed.writ");
+      envelope(run).exportSigned(file, SignatureTest.secret(SignatureTest.keys("Ed25519")));
+      lines = Files.readAllLines(file);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void changing_any_character_or_cutting_the_file_there_fails(boolean signed) throws Exception {
+    signIf(signed);
+    String text = String.join("\n", lines);
+    for (int i = 0; i < text.length(); i++) {
+      String before = text.substring(0, i);
+      String changed = before + (char) (text.charAt(i) + 1) + text.substring(i + 1);
+
+      assertRefused(ErrorCode.INVALID_ENVELOPE, () -> read(changed));
+      assertRefused(ErrorCode.INVALID_ENVELOPE, () -> read(before));
+    }
+    assertThat(read(text).signer().isPresent()).isEqualTo(signed);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void dropping_repeating_swapping_or_cutting_any_line_fails(boolean signed) throws Exception {
+    signIf(signed);
     IntStream.range(0, lines.size())
         .forEach(
             i -> {
               assertInvalid(edited -> edited.remove(i));
               assertInvalid(edited -> edited.add(i, edited.get(i)));
-              assertInvalid(edited -> Collections.swap(edited, i, (i + 1) % edited.size()));
+              IntStream.range(0, i)
+                  .forEach(j -> assertInvalid(edited -> Collections.swap(edited, i, j)));
               assertInvalid(edited -> edited.subList(i, edited.size()).clear());
               assertInvalid(
                   edited -> edited.set(i, edited.get(i).substring(0, edited.get(i).length() / 2)));
