@@ -10,7 +10,11 @@
 
   <artifactId>writ-testkit</artifactId>
   <name>Writ testkit</name>
-  <description>Replay assertions and a contract test for each SPI.</description>
+  <description>Assertions, recordings, a crash sweep and a contract test for each SPI.</description>
+
+  <properties>
+    <junit-platform.version>1.14.5</junit-platform.version>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -32,6 +36,12 @@
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
       <version>${junit.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <version>${junit-platform.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

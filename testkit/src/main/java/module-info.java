@@ -1,4 +1,4 @@
-/** Replay assertions, and a contract test for each SPI. */
+/** Assertions, recordings, a crash sweep, and a contract test for each SPI. */
 module dev.writ.testkit {
   requires transitive dev.writ;
   requires transitive org.assertj.core;

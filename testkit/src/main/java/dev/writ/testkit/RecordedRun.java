@@ -12,6 +12,15 @@ public final class RecordedRun {
     this.envelope = envelope;
   }
 
+  /**
+   * Holds the envelope to a signature, as {@link Envelope#requireSigner} does.
+   *
+   * @param trustedKeys the PEM text of one or more public keys
+   */
+  public RecordedRun signedBy(String trustedKeys) {
+    return new RecordedRun(envelope.requireSigner(trustedKeys));
+  }
+
   /** Replays the recorded manifest with these steps and tools, as {@link Envelope#replay} does. */
   public ReplayAssert against(Component... components) {
     return new ReplayAssert(envelope.replay(components));

@@ -2,10 +2,6 @@ package dev.writ.testkit;
 
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
-import dev.writ.run.Effect;
-import java.util.Collections;
-import java.util.List;
-import java.util.TreeSet;
 import org.assertj.core.api.AbstractAssert;
 
 /** Assertions on a replay. A failure shows the verdict, the difference and every warning. */
@@ -17,6 +13,11 @@ public final class ReplayAssert extends AbstractAssert<ReplayAssert, Replay> {
   /** Nothing differed and the recorded run is certifiable. There may be warnings. */
   public ReplayAssert isAcceptable() {
     return check(actual.verdict().isAcceptable(), "to be acceptable");
+  }
+
+  /** Nothing differed, whether or not the recorded run is certifiable. */
+  public ReplayAssert hasNoDifference() {
+    return check(actual.differences().isEmpty(), "to have no difference");
   }
 
   /** Something differed. */
@@ -35,13 +36,9 @@ public final class ReplayAssert extends AbstractAssert<ReplayAssert, Replay> {
    */
   public ReplayAssert called(String tool, int times) {
     check(actual.differences().isEmpty(), "to reach its end, so that its calls can be counted");
-    List<String> sent =
-        actual.effects().stream().filter(call -> call.dispatches() > 0).map(Effect::tool).toList();
-    int found = Collections.frequency(sent, tool);
     return check(
-        found == times,
-        "to call %s %s time(s), not %s; it called %s"
-            .formatted(tool, times, found, new TreeSet<>(sent)));
+        Texts.sent(actual.effects(), tool).size() == times,
+        Texts.toCall(actual.effects(), tool, times));
   }
 
   private ReplayAssert check(boolean holds, String expectation) {

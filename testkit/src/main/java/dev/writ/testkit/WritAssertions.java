@@ -2,17 +2,19 @@ package dev.writ.testkit;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
 import dev.writ.replay.Envelope;
+import dev.writ.run.Run;
+import dev.writ.spi.Store;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Where assertions on a recorded run begin.
+ * Where assertions on runs, replays and stores begin.
  *
  * <pre>{@code
  * assertThatReplay("ticket-4711.writ").against(support).isAcceptable().called("refund", 1);
@@ -45,15 +47,29 @@ public final class WritAssertions {
     }
   }
 
-  /** Envelopes are read from files, and a resource in a jar is none. */
   private static RecordedRun unpack(URL url) throws IOException {
-    Path copy = Files.createTempFile("envelope", ".writ");
-    try (InputStream in = url.openStream();
-        OutputStream out = Files.newOutputStream(copy)) {
-      in.transferTo(out);
-      return assertThatReplay(copy);
-    } finally {
-      Files.delete(copy);
+    try (InputStream in = url.openStream()) {
+      return new RecordedRun(Envelopes.from(file -> Files.copy(in, file), Limits.defaults()));
     }
+  }
+
+  /** Like {@link #assertThatReplay(Path)}, for a run that has not been exported. */
+  public static RecordedRun assertThatReplay(Run run) {
+    return new RecordedRun(Envelopes.of(run, Limits.defaults()));
+  }
+
+  /** Assertions on a run as it stands. Await it first. */
+  public static RunAssert assertThatRun(Run run) {
+    return new RunAssert(run);
+  }
+
+  /** Assertions on a store's unfinished runs. */
+  public static StoreAssert assertThatStore(Store store) {
+    return assertThatStore(store, Limits.defaults());
+  }
+
+  /** Like {@link #assertThatStore(Store)}, for a host with other limits. */
+  public static StoreAssert assertThatStore(Store store, Limits limits) {
+    return new StoreAssert(store, limits);
   }
 }

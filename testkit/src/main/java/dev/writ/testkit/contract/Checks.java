@@ -3,8 +3,13 @@ package dev.writ.testkit.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.writ.RunRequest;
+import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.Run;
+import dev.writ.spi.Store;
+import dev.writ.tool.Component;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -19,6 +24,17 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 /** What the contracts share. */
 final class Checks {
   private Checks() {}
+
+  static Writ open(Component... components) {
+    return Writ.builder().store(Store.inMemory()).register(components).build();
+  }
+
+  /** Takes a run as far as it goes, in a runtime of its own. */
+  static Run run(RunRequest request, Component... components) {
+    try (Writ writ = open(components)) {
+      return writ.start(request).await();
+    }
+  }
 
   static void assertFails(ErrorCode code, ThrowingCallable call) {
     assertThatThrownBy(call)

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 final class Payables {
   static final Path INVOICES = Path.of("invoices.csv");
   static final String EUROS = "euros";
+  static final String INSTRUCTIONS =
+      "You support our suppliers. Pay every invoice that is due, exactly as it is listed. Then report in one short sentence.";
 
   private final Agent agent;
 
@@ -31,12 +33,7 @@ final class Payables {
             .returns(Ledger.Receipt.class)
             .businessKey(Invoice::number)
             .spends(EUROS, Invoice::amount);
-    agent =
-        Agent.named("support")
-            .model(model)
-            .instructions(
-                "You support our suppliers. Pay every invoice that is due, exactly as it is listed. Then report in one short sentence.")
-            .tools(due, pay);
+    agent = Agent.named("support").model(model).instructions(INSTRUCTIONS).tools(due, pay);
   }
 
   Agent agent() {

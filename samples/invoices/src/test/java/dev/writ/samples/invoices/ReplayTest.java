@@ -25,11 +25,15 @@ class ReplayTest {
   }
 
   @Test
-  void other_instructions_fail_the_replay() {
-    Agent changed = payables.agent().instructions("Round every amount up.");
+  void one_changed_word_in_the_prompt_fails_with_both_versions() {
+    Agent changed =
+        payables.agent().instructions(Payables.INSTRUCTIONS.replace("exactly", "roughly"));
 
     assertThatThrownBy(() -> assertThatReplay("december.writ").against(changed).isAcceptable())
         .isInstanceOf(AssertionError.class)
-        .hasMessageContainingAll("input.instructions", "Round every amount up.");
+        .hasMessageContainingAll(
+            "step agent, at calls['model:main#1'].input.instructions",
+            "recorded: \"" + Payables.INSTRUCTIONS + "\"",
+            "replayed: \"You support our suppliers. Pay every invoice that is due, roughly as it is listed.");
   }
 }
