@@ -4,7 +4,8 @@ import dev.writ.json.JsonValue;
 import java.util.Optional;
 
 /**
- * One place where a replay differs from its recording. {@code toString()} says it in a few lines.
+ * One place where a replay, or a second run, differs from a recording. {@code toString()} says it
+ * in a few lines.
  */
 public interface Difference {
   /** The step, or empty for the run as a whole. */
@@ -16,6 +17,6 @@ public interface Difference {
   /** What the recording has there, if anything. */
   Optional<JsonValue> recorded();
 
-  /** What the replay has there, if anything. */
+  /** What the replay or the second run has there, if anything. */
   Optional<JsonValue> replayed();
 }

@@ -83,4 +83,11 @@ public interface Envelope {
 
   /** Like {@link #replay(Component...)}, on today's manifest instead of the recorded one. */
   Replay replay(Flow flow, Component... components);
+
+  /**
+   * Judges another run, such as a fresh live one, under the tolerances that <b>this</b> run
+   * declared in its manifest's {@code replay}. It runs nothing. Run ids, times and the order in
+   * which parallel steps finished are no differences.
+   */
+  Replay compare(Run second);
 }

@@ -3,17 +3,23 @@ package dev.writ.replay;
 import dev.writ.run.Effect;
 import java.util.List;
 
-/** What a replay found. Immutable. */
+/** What a replay or a comparison found. Immutable. */
 public interface Replay {
   /** The judgement. */
   Verdict verdict();
 
-  /** Where the replay first left the recording; empty if it never did. It stops there. */
+  /**
+   * Where the replay first left the recording, since it stops there. A comparison lists up to 100
+   * that its tolerances do not allow.
+   */
   List<Difference> differences();
 
-  /** What could not be compared, and what the recorded run does not prove. */
+  /** What could not be compared or was tolerated, and what the runs do not prove. */
   List<String> warnings();
 
-  /** The tool calls that the replay made and matched, with their recorded outcomes. */
+  /**
+   * The tool calls that the replay made and matched, with their recorded outcomes; or those of the
+   * second run.
+   */
   List<Effect> effects();
 }

@@ -1,14 +1,16 @@
 package dev.writ.replay;
 
-/** How a replay is judged. */
+/** How a replay or a comparison is judged. */
 public enum Verdict {
   /** Everything was compared and matched. */
   ACCEPTABLE("acceptable"),
-  /** Nothing differed, but something could not be compared. */
+  /**
+   * Nothing differed beyond the tolerances, but something was tolerated or could not be compared.
+   */
   ACCEPTABLE_WITH_WARNINGS("acceptable_with_warnings"),
-  /** Something differed. */
+  /** Something differed, beyond any tolerances. */
   UNACCEPTABLE("unacceptable"),
-  /** Nothing differed, but the recorded run is not certifiable. */
+  /** Nothing differed but a run is not certifiable, or the strictness is {@code observational}. */
   NON_CERTIFIABLE("non_certifiable");
 
   private final String name;

@@ -8,18 +8,23 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One difference between a recording and its replay.
+ * One difference between a recording and its replay, or the run that is compared with it.
  *
  * @param stepId the empty string for the run as a whole
+ * @param verb what was done to get the second value
  */
-record DifferenceValue(String stepId, Change change) implements Difference {
+record DifferenceValue(String stepId, Change change, String verb) implements Difference {
+  static Difference compared(String step, Change change) {
+    return new DifferenceValue(step, change, "compared");
+  }
+
   static Optional<Difference> between(
       String step, String path, @Nullable Object recorded, @Nullable Object replayed) {
     return Change.between(
             path,
             recorded == null ? null : Json.from(recorded),
             replayed == null ? null : Json.from(replayed))
-        .map(change -> new DifferenceValue(step, change));
+        .map(change -> new DifferenceValue(step, change, "replayed"));
   }
 
   @Override
@@ -49,7 +54,9 @@ record DifferenceValue(String stepId, Change change) implements Difference {
         + path()
         + "\n  recorded: "
         + change.beforeExcerpt()
-        + "\n  replayed: "
+        + "\n  "
+        + verb
+        + ": "
         + change.afterExcerpt();
   }
 }

@@ -1,7 +1,10 @@
 package dev.writ.core.replay;
 
 import dev.writ.core.agent.Declarations;
+import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
+import dev.writ.core.plan.Tolerances;
 import dev.writ.core.snapshot.EnvelopeFile;
 import dev.writ.core.snapshot.RunValue;
 import dev.writ.core.snapshot.SigningKey;
@@ -14,11 +17,13 @@ import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
+import dev.writ.replay.Verdict;
 import dev.writ.run.Run;
 import dev.writ.tool.Component;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A verified envelope. Nothing appends to its history, so it can be shared between threads. */
 public final class EnvelopeValue implements Envelope {
@@ -78,12 +83,42 @@ public final class EnvelopeValue implements Envelope {
 
   @Override
   public Replay replay(Component... components) {
-    return replayer(components).replay(null);
+    return here(replayer(components).replay(null));
   }
 
   @Override
   public Replay replay(Flow flow, Component... components) {
-    return replayer(components).replay((FlowValue) flow);
+    return here(replayer(components).replay((FlowValue) flow));
+  }
+
+  /** Holds this process to the environment that the recording pinned. */
+  private Replay here(Replay replay) {
+    Tolerances tolerances = Tolerances.of(history.state().setup().plan());
+    return DifferenceValue.between(
+            "",
+            "environment",
+            Environment.pinned(Environment.of(history), tolerances),
+            Environment.pinned(Environment.current(), tolerances))
+        .<Replay>map(
+            pin ->
+                new Findings(
+                    Verdict.UNACCEPTABLE,
+                    Stream.concat(Stream.of(pin), replay.differences().stream()).toList(),
+                    replay.warnings(),
+                    replay.effects()))
+        .orElse(replay);
+  }
+
+  @Override
+  public Replay compare(Run second) {
+    History other = new History(second.tenant(), second.id(), Compiler::restore);
+    second
+        .events()
+        .forEach(
+            event ->
+                other.append(
+                    new Draft(event.type(), event.step().orElse(""), event.data()), event.time()));
+    return new Comparison(new Profile(history), new Profile(other)).judge();
   }
 
   private Replayer replayer(Component... components) {

@@ -53,7 +53,7 @@ record Reentry(RunState state) implements World, StepHandle {
   }
 
   @Override
-  public void record(Draft event) {
+  public void record(Function<RunState, Draft> event) {
     throw new Unwind(new Ending.Abandoned());
   }
 

@@ -1,0 +1,224 @@
+package dev.writ.core.replay;
+
+import dev.writ.core.json.JsonPaths;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.Tolerances;
+import dev.writ.core.snapshot.RunValue;
+import dev.writ.core.state.Decisions;
+import dev.writ.core.state.EffectState;
+import dev.writ.core.state.History;
+import dev.writ.core.state.RunSetup;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepState;
+import dev.writ.error.Failure;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Run;
+import dev.writ.run.RunStatus;
+import dev.writ.run.Verification;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One of two runs that are compared, as values with no time, no order among steps, and no wording
+ * of Writ's.
+ */
+final class Profile {
+  private final RunState state;
+  private final Run run;
+  private final JsonObject environment;
+  private final Incidentals incidentals;
+
+  Profile(History history) {
+    this.state = history.state();
+    this.run = new RunValue(history, null);
+    this.environment = Environment.of(history);
+    this.incidentals = new Incidentals(state);
+  }
+
+  Run run() {
+    return run;
+  }
+
+  Incidentals incidentals() {
+    return incidentals;
+  }
+
+  Tolerances tolerances() {
+    return Tolerances.of(state.setup().plan());
+  }
+
+  JsonObject environment(Tolerances tolerances) {
+    return Environment.pinned(environment, tolerances);
+  }
+
+  /** What it ran under, by part. Versions of the host's code are left out, as in a replay. */
+  JsonObject setup() {
+    RunSetup setup = state.setup();
+    return Json.object()
+        .with("manifest", setup.plan().manifest())
+        .with(
+            "tools",
+            setup.plan().signatures().values().stream()
+                .collect(Collectors.toMap(Signature::name, Signature::contract)))
+        .with("discovered", setup.fixed().descriptions())
+        .with("models", setup.plan().models())
+        .with("datasets", setup.fixed().datasets())
+        .with("ceiling", setup.ceiling() == null ? null : setup.ceiling().toJson());
+  }
+
+  /** A failed step gives the run its error, and which of several does is a matter of timing. */
+  String ending() {
+    Optional<Failure> own =
+        state
+            .failure()
+            .filter(
+                why ->
+                    state.steps().finished().stream()
+                        .noneMatch(
+                            step ->
+                                step.failure().map(Failure::code).equals(Optional.of(why.code()))));
+    return ending(state.status(), own);
+  }
+
+  private static String ending(RunStatus status, Optional<Failure> failure) {
+    return status + failure.map(why -> " (" + why.code().code() + ")").orElse("");
+  }
+
+  /** The steps that have begun, in that order, attempts included. */
+  List<StepState> steps() {
+    return state.steps().begun();
+  }
+
+  Optional<StepState> step(String id) {
+    return state.steps().find(id).filter(step -> step.status().isPresent());
+  }
+
+  /**
+   * Whether a failure or a cancel elsewhere stopped the step, or the one around it before it began.
+   */
+  boolean stopped(String id, Profile other) {
+    return step(id)
+        .map(step -> step.wasHalted() || step.status().orElseThrow() == RunStatus.CANCELLED)
+        .orElseGet(
+            () ->
+                other
+                    .step(id)
+                    .flatMap(StepState::owner)
+                    .filter(owner -> stopped(owner.id(), other))
+                    .isPresent());
+  }
+
+  static String ending(StepState step) {
+    return ending(step.status().orElseThrow(), step.failure());
+  }
+
+  /** Everything that a step did, by path and in the order in which it happened. */
+  Map<String, JsonValue> details(StepState step) {
+    Map<String, JsonValue> details = new LinkedHashMap<>();
+    details.put("input", step.input());
+    step.effects()
+        .forEach(
+            (key, call) -> {
+              String path = JsonPaths.member("calls", key);
+              details.put(
+                  path + ".input",
+                  isModel(call) ? request(call.call().input()) : call.call().input());
+              details.put(path + ".decision", Json.from(call.decision()));
+              call.failure()
+                  .ifPresent(why -> details.put(path + ".error", Json.from(why.code().code())));
+              call.output()
+                  .filter(unused -> !call.tool().equals(Decisions.DECIDE))
+                  .ifPresent(
+                      output ->
+                          details.put(path + ".output", isModel(call) ? reply(output) : output));
+            });
+    details.put("status", Json.from(ending(step)));
+    step.output().ifPresent(output -> details.put("output", output));
+    return details;
+  }
+
+  private boolean isModel(EffectState call) {
+    Signature tool = state.setup().plan().signatures().get(call.tool());
+    return tool != null && tool.isModel() && call.clearance().refusal() == null;
+  }
+
+  private static JsonValue request(JsonValue input) {
+    return input
+        .asObject()
+        .with(
+            "messages",
+            input.asObject().get("messages").asList().stream().map(Profile::message).toList());
+  }
+
+  private static JsonValue reply(JsonValue output) {
+    return Json.object()
+        .with("message", message(output.asObject().get("message")))
+        .with("stop", output.asObject().get("stop"));
+  }
+
+  /** Providers give each call and reply a new id. */
+  private static JsonValue message(JsonValue value) {
+    JsonObject message = value.asObject();
+    return message
+        .with("callId", null)
+        .with("raw", null)
+        .with("format", null)
+        .with(
+            "calls",
+            message
+                .find("calls")
+                .map(
+                    calls ->
+                        calls.asList().stream()
+                            .map(call -> call.asObject().with("id", null))
+                            .toList())
+                .orElse(null));
+  }
+
+  /** The calls of these steps that have changed the world or may have, by tool. */
+  Map<String, List<EffectState>> writes(Predicate<String> steps) {
+    return state.effects().stream()
+        .filter(
+            call ->
+                call.isWrite()
+                    && call.dispatches() > 0
+                    && !isModel(call)
+                    && steps.test(call.call().step()))
+        .filter(
+            call -> call.outcome() == null ? call.isUnresolved() : call.outcome().mayHaveChanged())
+        .sorted(Comparator.comparing(EffectState::step))
+        .collect(Collectors.groupingBy(EffectState::tool));
+  }
+
+  /** The last result of verification in each phase, by step. */
+  Map<String, JsonObject> verifications() {
+    Map<String, JsonObject> results = new HashMap<>();
+    for (Verification decision : run.verifications()) {
+      results.put(
+          decision.step(),
+          results
+              .getOrDefault(decision.step(), JsonObject.EMPTY)
+              .with(decision.phase().toString(), decision.vote().result().toString()));
+    }
+    return results;
+  }
+
+  /** What its outputs and those of these steps claim. */
+  Claims claims(Predicate<String> steps) {
+    return new Claims(
+        Stream.concat(
+            Decisions.holdersOfClaims(state.outputs()).stream(),
+            steps().stream()
+                .filter(step -> steps.test(step.id()))
+                .flatMap(step -> step.output().stream())));
+  }
+}
