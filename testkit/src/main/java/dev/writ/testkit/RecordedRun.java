@@ -2,6 +2,7 @@ package dev.writ.testkit;
 
 import dev.writ.flow.Flow;
 import dev.writ.replay.Envelope;
+import dev.writ.run.Run;
 import dev.writ.tool.Component;
 
 /** A verified envelope, ready to be replayed. Nothing has been asserted yet. */
@@ -29,5 +30,10 @@ public final class RecordedRun {
   /** Like {@link #against(Component...)}, on today's manifest instead of the recorded one. */
   public ReplayAssert against(Flow flow, Component... components) {
     return new ReplayAssert(envelope.replay(flow, components));
+  }
+
+  /** Judges another run under the recording's tolerances, as {@link Envelope#compare} does. */
+  public ReplayAssert comparedWith(Run second) {
+    return new ReplayAssert(envelope.compare(second));
   }
 }

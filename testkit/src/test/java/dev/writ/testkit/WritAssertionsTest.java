@@ -16,6 +16,7 @@ import dev.writ.model.ModelClient;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;
 import dev.writ.model.RequestedCall;
+import dev.writ.replay.Envelope;
 import dev.writ.replay.Verdict;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
@@ -30,6 +31,9 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -227,5 +231,34 @@ class WritAssertionsTest {
     assertThatThrownBy(() -> assertThatReplay(file))
         .isInstanceOf(WritException.class)
         .hasMessageContaining("does not match its hash");
+  }
+
+  @Test
+  void a_second_run_is_compared_and_its_difference_shown() {
+    RecordedRun recorded = assertThatReplay(record());
+    RunRequest request = RunRequest.of(Flow.parse(MANIFEST), RunId.of("r2"));
+    refunds.set(0);
+
+    recorded.comparedWith(Bank.run(request, support)).isAcceptable().called("refund", 1);
+    assertFails(() -> recorded.comparedWith(Bank.run(request, refunding(5))).isAcceptable())
+        .hasMessageContaining("recorded: 50\n  compared: 5");
+  }
+
+  @Test
+  void a_signature_can_be_required() throws Exception {
+    KeyPair keys = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
+    String pem = "-----BEGIN %1$s KEY-----\n%2$s\n-----END %1$s KEY-----";
+    String trusted =
+        pem.formatted("PUBLIC", Base64.getEncoder().encodeToString(keys.getPublic().getEncoded()));
+    Path file = record();
+
+    assertThatThrownBy(() -> assertThatReplay(file).signedBy(trusted))
+        .hasMessageContaining("not signed");
+    Envelope.read(file)
+        .exportSigned(
+            file,
+            pem.formatted(
+                "PRIVATE", Base64.getEncoder().encodeToString(keys.getPrivate().getEncoded())));
+    assertThatReplay(file).signedBy(trusted).against(support).isAcceptable();
   }
 }

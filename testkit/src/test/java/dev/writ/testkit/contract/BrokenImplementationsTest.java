@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.RequestedCall;
@@ -15,6 +16,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.run.Vote;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
@@ -22,18 +24,24 @@ import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepExecutor;
+import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
+import dev.writ.verify.Arbiter;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each contract fails for an implementation with a planted fault. */
 class BrokenImplementationsTest {
@@ -229,5 +237,62 @@ class BrokenImplementationsTest {
     assertCaught(
         contract::a_tenant_cannot_open_the_artifact_of_another,
         "Expecting code to raise a throwable");
+  }
+
+  private static ArbiterContract deciding(Function<Arbiter.Poll, Vote> decision) {
+    return new ArbiterContract() {
+      @Override
+      protected Arbiter arbiter() {
+        return new Arbiter() {
+          @Override
+          public String id() {
+            return "broken";
+          }
+
+          @Override
+          public Vote decide(Arbiter.Poll poll) {
+            return decision.apply(poll);
+          }
+        };
+      }
+    };
+  }
+
+  @Test
+  void arbiters_that_remember_take_escalation_for_a_pass_or_give_no_reason() {
+    AtomicInteger turns = new AtomicInteger();
+    ArbiterContract rotating =
+        deciding(
+            poll ->
+                poll.vote(poll.verifiers().get(turns.incrementAndGet() % poll.verifiers().size())));
+    ArbiterContract careless =
+        deciding(
+            poll ->
+                poll.verifiers().stream()
+                        .anyMatch(name -> poll.vote(name).result() == Vote.Result.FAIL)
+                    ? Vote.of(Vote.Result.FAIL, List.of())
+                    : Vote.pass());
+
+    assertCaught(rotating::a_decision_depends_on_its_poll_alone, "results=");
+    assertCaught(careless::it_passes_when_all_do_and_never_when_none_does, "results=[escalate]");
+    assertCaught(careless::a_decision_that_is_no_pass_says_why, "results=[fail]");
+  }
+
+  @Test
+  void a_tool_provider_that_looks_at_the_world_while_planning(@TempDir Path folder)
+      throws IOException {
+    TableProviderTest contract =
+        new TableProviderTest() {
+          @Override
+          Tool<JsonValue> tool(String name, Path table, String key) {
+            return super.tool(name, table, key).actions(Files.exists(table) ? "present" : "absent");
+          }
+        };
+
+    contract.write(folder);
+    assertCaught(
+        contract::a_plan_is_the_same_in_any_host_and_needs_nothing_behind_the_entry, "absent");
+    contract.write(folder);
+    assertCaught(contract::a_run_replays_with_nothing_behind_the_entry, "actions[0]");
   }
 }
