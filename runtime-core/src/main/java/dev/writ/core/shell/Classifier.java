@@ -17,7 +17,7 @@ final class Classifier {
       Set.of("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2", "-");
   private static final Set<String> ENQUIRIES = Set.of("--help", "--version");
   private static final Set<String> EXEC = Set.of("-exec", "-execdir", "-ok", "-okdir");
-  private static final int MAX_GOALS_TIMES_OPTIONS = 4096;
+  private static final int MAX_ARGUMENTS = 10_000;
 
   private final List<Act> acts = new ArrayList<>();
   private final Allowance allowance = new Allowance();
@@ -131,10 +131,10 @@ final class Classifier {
     Program program = Table.program(all.get(first).text());
     List<Word> words = withVariables(program, all.subList(first + 1, all.size()));
     Arguments arguments = new Arguments(program, words, true);
-    if (program.has(Mark.GOALS)
-        && (long) arguments.operands.size() * (arguments.options.size() + 1)
-            > MAX_GOALS_TIMES_OPTIONS) {
-      throw new Unreadable("a build in it has too many goals and options");
+    // Each goal of a build is read with all of the options.
+    long readings = program.has(Mark.GOALS) ? Math.max(1, arguments.operands.size()) : 1;
+    if (arguments.operands.size() + readings * arguments.options.size() > MAX_ARGUMENTS) {
+      throw new Unreadable("a command in it has too many arguments");
     }
     Program.Reading reading = program.read(arguments);
     Entry entry = reading.entry();

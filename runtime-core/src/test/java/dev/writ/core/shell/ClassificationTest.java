@@ -79,6 +79,7 @@ class ClassificationTest {
         "sudo ",
         "eval ",
         "ls;",
+        "git -a ",
         "rm ",
         ">a ",
         "cd a&&",
