@@ -28,7 +28,12 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
-      <artifactId>writ-runtime-duckdb</artifactId>
+      <artifactId>writ-runtime-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-models</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
