@@ -26,6 +26,7 @@ public final class RunRequest {
   private final RunMode mode;
   private final @Nullable Path workspace;
   private final boolean deprecated;
+  private final boolean shadow;
 
   private RunRequest(
       Flow flow,
@@ -33,7 +34,9 @@ public final class RunRequest {
       JsonObject inputs,
       RunMode mode,
       @Nullable Path workspace,
-      boolean deprecated) {
+      boolean deprecated,
+      boolean shadow) {
+    this.shadow = shadow;
     this.flow = requireNonNull(flow, "flow");
     this.id = requireNonNull(id, "id");
     this.inputs = inputs;
@@ -44,7 +47,7 @@ public final class RunRequest {
 
   /** A live run with no inputs. */
   public static RunRequest of(Flow flow, RunId id) {
-    return new RunRequest(flow, id, JsonObject.EMPTY, RunMode.LIVE, null, false);
+    return new RunRequest(flow, id, JsonObject.EMPTY, RunMode.LIVE, null, false, false);
   }
 
   /** A live run of an agent alone. */
@@ -84,7 +87,7 @@ public final class RunRequest {
           ErrorCode.INVALID_INPUT,
           "A run's inputs have names: pass a map or a record. Found " + value.type() + ".");
     }
-    return new RunRequest(flow, id, object, mode, workspace, deprecated);
+    return new RunRequest(flow, id, object, mode, workspace, deprecated, shadow);
   }
 
   /** The inputs. */
@@ -101,7 +104,7 @@ public final class RunRequest {
       throw new WritException(
           ErrorCode.INVALID_USE, "Observing executes no flow. Call Runs.observe.");
     }
-    return new RunRequest(flow, id, inputs, runMode, workspace, deprecated);
+    return new RunRequest(flow, id, inputs, runMode, workspace, deprecated, shadow);
   }
 
   /** The mode. */
@@ -111,7 +114,8 @@ public final class RunRequest {
 
   /** Sets the folder that relative paths start from, in place of the manifest's own folder. */
   public RunRequest workspace(Path folder) {
-    return new RunRequest(flow, id, inputs, mode, folder.toAbsolutePath().normalize(), deprecated);
+    return new RunRequest(
+        flow, id, inputs, mode, folder.toAbsolutePath().normalize(), deprecated, shadow);
   }
 
   /**
@@ -119,12 +123,25 @@ public final class RunRequest {
    * derived from it inherit it.
    */
   public RunRequest allowDeprecated() {
-    return new RunRequest(flow, id, inputs, mode, workspace, true);
+    return new RunRequest(flow, id, inputs, mode, workspace, true, shadow);
   }
 
   /** Whether deprecated flows and datasets are allowed. */
   public boolean allowsDeprecated() {
     return deprecated;
+  }
+
+  /**
+   * Has contracts only record what they would have decided. The run, and any that is derived from
+   * it, is then not certifiable.
+   */
+  public RunRequest shadowGuard() {
+    return new RunRequest(flow, id, inputs, mode, workspace, deprecated, true);
+  }
+
+  /** Whether contracts are shadowed. */
+  public boolean shadowsGuard() {
+    return shadow;
   }
 
   /** The workspace, if one was set. */

@@ -10,7 +10,9 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The runs of one tenant. Thread-safe. Whatever a method changes is durable when it returns; the
@@ -113,6 +115,28 @@ public interface Runs {
    * @throws WritException {@code invalid_input} if a counter has no limit, or a higher one
    */
   Run raiseBudget(RunId id, Budget limits, String actor, String reason);
+
+  /**
+   * Begins an observed run, or goes on with the one that has this id, under what that began with.
+   */
+  Observation observe(ObserveRequest request, RunId id);
+
+  /**
+   * Stores each conversation in a file of OpenAI-style chat messages, JSON Lines or an array, as a
+   * finished observed run. Importing it again under the same request gives the same runs.
+   *
+   * @throws WritException {@code invalid_input}, with the place, and nothing is stored
+   */
+  void observe(ObserveRequest request, Path transcripts, Consumer<Run> each);
+
+  /**
+   * Gives an unfinished run evidence for its contract that no call shows. It is marked as attested.
+   *
+   * @param kind {@code file}, {@code command}, {@code test}, {@code api}, {@code database}, {@code
+   *     real_page}, {@code release} or {@code user}
+   * @param details a map or a record, such as a release's {@code repository} and {@code tag}
+   */
+  Run attest(RunId id, String kind, Object details, String actor);
 
   /** Opens an artifact, whose bytes are verified as they are read. The caller closes the stream. */
   InputStream artifact(String digest);

@@ -133,6 +133,12 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** The flow is a draft, or it or a dataset is deprecated and that was not allowed. */
   public static final ErrorCode NOT_RELEASED = new ErrorCode("not_released");
 
+  /** The run was purged, and its id cannot be used again. */
+  public static final ErrorCode PURGED = new ErrorCode("purged");
+
+  /** The store's key is missing, wrong or no longer current. */
+  public static final ErrorCode STORE_KEY = new ErrorCode("store_key");
+
   /** The runtime or store is closed. */
   public static final ErrorCode CLOSED = new ErrorCode("closed");
 

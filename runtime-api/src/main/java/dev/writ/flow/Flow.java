@@ -4,6 +4,7 @@ import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Contract;
 import dev.writ.policy.Policy;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -89,6 +90,11 @@ public interface Flow {
      * a budget, concurrency, models, agents or {@code onFailure}: those are the root flow's.
      */
     Builder flow(String name, Flow subFlow);
+
+    /** Binds every step to a contract. */
+    default Builder contract(Contract contract) {
+      return setting("contract", contract);
+    }
 
     /**
      * Adds rules or verifiers that apply to every step or, by their phase, to the end of the run.

@@ -12,6 +12,7 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.Prices;
+import dev.writ.policy.Contract;
 import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.spi.ArtifactStore;
@@ -75,6 +76,10 @@ public final class Core {
     Policy parsePolicy(String text);
 
     Policy.Builder policyBuilder();
+
+    Contract readContract(Path file);
+
+    Contract parseContract(String text);
 
     Duration duration(String text);
   }

@@ -3,6 +3,7 @@ package dev.writ.model;
 import dev.writ.flow.Flow;
 import dev.writ.internal.Core;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Contract;
 import dev.writ.tool.Component;
 import dev.writ.tool.Tool;
 
@@ -53,6 +54,12 @@ public interface Agent extends Component {
 
   /** Makes its output a value that fits a JSON Schema. */
   Agent returns(JsonValue schema);
+
+  /**
+   * Binds its calls to a contract, and sends it back while the contract's evidence is missing. A
+   * run keeps the one it began with.
+   */
+  Agent contract(Contract contract);
 
   /** Sets how many replies it may take. The default is 16. */
   Agent maxTurns(int turns);

@@ -2,6 +2,7 @@ package dev.writ.run;
 
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
+import java.util.List;
 import java.util.Optional;
 
 /** One tool call that a step asked for, whether or not it was dispatched. */
@@ -22,6 +23,18 @@ public interface Effect {
 
   /** The rule or reason behind {@code ask} or {@code deny}. */
   Optional<String> rule();
+
+  /**
+   * What a contract says in prose, if the call is a risky one. An agent reads it with the result.
+   */
+  default List<String> reminders() {
+    return List.of();
+  }
+
+  /** What a shadowed contract would have decided, if not {@code allow}. */
+  default Optional<String> shadow() {
+    return Optional.empty();
+  }
 
   /** The key that every dispatch carries, by which the receiver may know the call. */
   String idempotencyKey();

@@ -4,6 +4,7 @@ import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
+import dev.writ.policy.Policy;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,6 +100,15 @@ public interface Run {
    * and {@code person}.
    */
   Map<String, Long> entropy();
+
+  /** What was decided about its calls, and which writes it asked for more than once. */
+  Audit audit();
+
+  /**
+   * What the rules of another policy would have decided. Grants are not applied, since the files
+   * and hosts may be gone.
+   */
+  Audit audit(Policy policy);
 
   /** Its whole history. */
   List<Event> events();

@@ -3,6 +3,7 @@ package dev.writ.tool;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Contract;
 
 /**
  * A step written in Java: code that decides, and makes its effects through a {@link StepContext}.
@@ -35,6 +36,12 @@ public interface Step<I> extends Component {
    * plan checks that they are.
    */
   Step<I> calls(String... names);
+
+  /**
+   * Binds its calls to a contract, whose evidence must stand when it returns. That holds where a
+   * manifest uses the step.
+   */
+  Step<I> contract(Contract contract);
 
   /** Says what the step does, for the models that may call it. */
   Step<I> description(String text);

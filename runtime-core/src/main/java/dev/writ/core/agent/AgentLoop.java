@@ -192,8 +192,12 @@ final class AgentLoop {
   }
 
   private Message result(RequestedCall call, Effect effect) {
+    String reminder =
+        effect.reminders().isEmpty()
+            ? ""
+            : "\n\nRemember your contract. " + String.join(" ", effect.reminders());
     if (effect.failure().isPresent()) {
-      return Message.result(call, effect.failure().get().toString(), true);
+      return Message.result(call, effect.failure().get() + reminder, true);
     }
     JsonValue output = effect.output().orElseThrow();
     int most = agent.bound(AgentValue.Bound.RESULT_BYTES);
@@ -201,12 +205,13 @@ final class AgentLoop {
     return Message.result(
         call,
         output.byteSize() <= most
-            ? text(output)
+            ? text(output) + reminder
             : "The call succeeded, so do not repeat it. Its result has "
                 + output.byteSize()
                 + " bytes, and you can be shown only "
                 + most
-                + ".",
+                + "."
+                + reminder,
         false);
   }
 

@@ -18,6 +18,7 @@ import dev.writ.model.Agent;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.ModelRequest;
+import dev.writ.policy.Contract;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
 import dev.writ.tool.Component;
@@ -48,7 +49,8 @@ record AgentValue(
     List<Component> parts,
     @Nullable InputType<?> answer,
     JsonValue accepted,
-    Map<Bound, Integer> bounds)
+    Map<Bound, Integer> bounds,
+    @Nullable Contract contract)
     implements Agent, StepExecutor<JsonValue> {
   /** A number that bounds the loop, with its key in a manifest, its least value and its default. */
   enum Bound {
@@ -79,7 +81,8 @@ record AgentValue(
         List.of(),
         null,
         JsonObject.EMPTY,
-        Map.of());
+        Map.of(),
+        null);
   }
 
   int bound(Bound bound) {
@@ -111,7 +114,8 @@ record AgentValue(
         answer == null ? Schema.trusted(Schemas.AGENT_TEXT) : answer.schema(),
         this,
         callable,
-        Stream.<Component>concat(parts.stream(), models().stream()).toList());
+        Stream.<Component>concat(parts.stream(), models().stream()).toList(),
+        contract);
   }
 
   /** Checks that every model can be sent this agent's tools and output schema. */
@@ -184,7 +188,16 @@ record AgentValue(
   @Override
   public AgentValue model(Model model) {
     return new AgentValue(
-        name, (ModelValue) model, fallbacks, prompt, toolNames, parts, answer, accepted, bounds);
+        name,
+        (ModelValue) model,
+        fallbacks,
+        prompt,
+        toolNames,
+        parts,
+        answer,
+        accepted,
+        bounds,
+        contract);
   }
 
   @Override
@@ -198,7 +211,8 @@ record AgentValue(
         parts,
         answer,
         accepted,
-        bounds);
+        bounds,
+        contract);
   }
 
   @Override
@@ -212,7 +226,8 @@ record AgentValue(
         parts,
         answer,
         accepted,
-        bounds);
+        bounds,
+        contract);
   }
 
   @Override
@@ -240,7 +255,8 @@ record AgentValue(
         components,
         answer,
         accepted,
-        bounds);
+        bounds,
+        contract);
   }
 
   @Override
@@ -259,11 +275,28 @@ record AgentValue(
   }
 
   AgentValue accepting(JsonValue schema) {
-    return new AgentValue(name, main, fallbacks, prompt, toolNames, parts, answer, schema, bounds);
+    return new AgentValue(
+        name, main, fallbacks, prompt, toolNames, parts, answer, schema, bounds, contract);
   }
 
   AgentValue answering(InputType<?> type) {
-    return new AgentValue(name, main, fallbacks, prompt, toolNames, parts, type, accepted, bounds);
+    return new AgentValue(
+        name, main, fallbacks, prompt, toolNames, parts, type, accepted, bounds, contract);
+  }
+
+  @Override
+  public AgentValue contract(Contract next) {
+    return new AgentValue(
+        name,
+        main,
+        fallbacks,
+        prompt,
+        toolNames,
+        parts,
+        answer,
+        accepted,
+        bounds,
+        requireNonNull(next, "contract"));
   }
 
   @Override
@@ -295,7 +328,16 @@ record AgentValue(
     Map<Bound, Integer> changed = new HashMap<>(bounds);
     changed.put(bound, atLeast(bound.least, bound.key, value));
     return new AgentValue(
-        name, main, fallbacks, prompt, toolNames, parts, answer, accepted, Map.copyOf(changed));
+        name,
+        main,
+        fallbacks,
+        prompt,
+        toolNames,
+        parts,
+        answer,
+        accepted,
+        Map.copyOf(changed),
+        contract);
   }
 
   static int atLeast(int least, String setting, int value) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Sections;
@@ -51,7 +52,8 @@ import java.util.stream.Stream;
 public final class Declarations {
   static final List<String> AGENT_KEYS =
       Stream.concat(
-              Stream.of("model", "fallback", "instructions", "tools", "input", "output"),
+              Stream.of(
+                  "model", "fallback", "instructions", "tools", "input", "output", "contract"),
               Arrays.stream(AgentValue.Bound.values()).map(bound -> bound.key))
           .toList();
 
@@ -295,6 +297,13 @@ public final class Declarations {
             ? agent
             : agent.answering(
                 new InputType<>(JsonValue.class, Schema.trusted(output.get().value())));
+    agent =
+        entry
+            .find("contract")
+            .filter(written -> written.passes(() -> ContractValue.read(written)))
+            .map(written -> ContractValue.fromJson(ContractValue.read(written)))
+            .map(agent::contract)
+            .orElse(agent);
     try {
       agent.check(signatures);
     } catch (WritException e) {

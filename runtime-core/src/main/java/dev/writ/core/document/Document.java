@@ -46,17 +46,35 @@ public final class Document {
    */
   public static Document read(Path file, ErrorCode code, Limits limits) {
     String source = file.toString();
-    byte[] bytes;
+    byte[] bytes = bytes(file, code, limits.manifestBytes());
+    checkSize(source, bytes.length, limits);
+    return parse(source, decode(source, bytes, code), bytes.length, code, limits);
+  }
+
+  /** The text of a file that is read as a document would be, without its byte-order mark. */
+  public static String text(Path file, ErrorCode code, int maxBytes) {
+    byte[] bytes = bytes(file, code, maxBytes);
+    if (bytes.length > maxBytes) {
+      throw refused(
+          ErrorCode.LIMIT_EXCEEDED,
+          file.toString(),
+          Place.NONE,
+          "The file is larger than " + maxBytes + " bytes. Split it.");
+    }
+    return decode(file.toString(), bytes, code).replaceFirst("^\uFEFF", "");
+  }
+
+  /** At most one byte more than the limit. */
+  private static byte[] bytes(Path file, ErrorCode code, int maxBytes) {
     try (InputStream in = Files.newInputStream(file)) {
-      bytes = in.readNBytes(limits.manifestBytes() + 1);
+      return in.readNBytes(maxBytes + 1);
     } catch (NoSuchFileException e) {
       throw new WritException(
           ErrorCode.NOT_FOUND, "There is no file " + file.toAbsolutePath() + ".", e);
     } catch (IOException e) {
-      throw refused(code, source, Place.NONE, "Expected a file that can be read: " + e + ".");
+      throw refused(
+          code, file.toString(), Place.NONE, "Expected a file that can be read: " + e + ".");
     }
-    checkSize(source, bytes.length, limits);
-    return parse(source, decode(source, bytes, code), bytes.length, code, limits);
   }
 
   /** Like {@link #read}, from text. */

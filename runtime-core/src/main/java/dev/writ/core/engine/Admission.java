@@ -82,7 +82,7 @@ final class Admission {
             plans.compile(request.flow()),
             request.inputs(),
             workspace,
-            Fixed.nothing(request.allowsDeprecated()),
+            Fixed.nothing(request.allowsDeprecated(), request.shadowsGuard()),
             settings.ceiling(),
             Lineage.NONE),
         plans,

@@ -241,7 +241,7 @@ final class Derivations {
             outline.plan(),
             outline.given(),
             source.workspace(),
-            Fixed.nothing(source.fixed().allowsDeprecated()),
+            Fixed.nothing(source.fixed().allowsDeprecated(), source.fixed().shadowsGuard()),
             ceiling,
             outline.lineage().by(actor));
     return new Admission(setup, engine.plans(), engine.settings());

@@ -67,7 +67,7 @@ final class StepEntry implements StepHandle {
 
   private Ending enter() {
     Gate.Host host = driver.engine().settings().host().with(catalog);
-    if (run.mode() == RunMode.DRY_RUN) {
+    if (!run.mode().dispatches()) {
       return Gate.enter(step, this, new SimulatedWorld(this, host.limits()), host);
     }
     try {

@@ -1,6 +1,8 @@
 package dev.writ.core.engine;
 
 import dev.writ.Derivation;
+import dev.writ.Observation;
+import dev.writ.ObserveRequest;
 import dev.writ.Preview;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
@@ -11,6 +13,8 @@ import dev.writ.core.state.Actor;
 import dev.writ.core.state.Answers;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.Payloads;
+import dev.writ.core.state.Receipts;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
 import dev.writ.error.ErrorCode;
@@ -29,6 +33,7 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -192,6 +197,27 @@ class TenantRuns implements Runs {
   @Override
   public Run derive(Derivation request, String actor, String reason) {
     return new Derivations(engine(), tenant, request).derive(new Actor(actor, reason));
+  }
+
+  @Override
+  public Observation observe(ObserveRequest request, RunId id) {
+    return Observed.open(engine(), new RunKey(tenant, id), request);
+  }
+
+  @Override
+  public void observe(ObserveRequest request, Path transcripts, Consumer<Run> each) {
+    Observed.importAll(engine(), tenant, request, transcripts, each);
+  }
+
+  @Override
+  public Run attest(RunId id, String kind, Object details, String actor) {
+    Actor by = new Actor(actor, "");
+    JsonValue value =
+        Payloads.within(engine().settings().limits(), "The evidence", Json.from(details));
+    return act(
+        id,
+        driver ->
+            driver.record(Receipts.attest(driver.state(), kind, masker(driver).mask(value), by)));
   }
 
   @Override

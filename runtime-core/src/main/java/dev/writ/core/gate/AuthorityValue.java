@@ -35,11 +35,6 @@ public record AuthorityValue(RunSetup run, List<PolicyValue> layers, List<Policy
         state.setup(), state.setup().policies(ceiling), state.narrowing(state.step(step)));
   }
 
-  /** The policies whose rules apply. */
-  public List<PolicyValue> policies() {
-    return Stream.concat(layers.stream(), narrowing.stream()).toList();
-  }
-
   private Stream<List<String>> granted(Grant grant) {
     return Stream.concat(
         layers.stream().map(layer -> layer.granted(grant)),

@@ -3,11 +3,11 @@ package dev.writ.core.gate;
 import static dev.writ.core.state.Clearance.refused;
 
 import dev.writ.core.plan.Signature;
-import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.Call;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.Decisions;
+import dev.writ.core.state.Jurisdiction;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.InputType;
@@ -21,7 +21,6 @@ import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
-import java.util.List;
 import java.util.Objects;
 
 /** Decides whether a call may go ahead: its schema first, then its grants, then every rule. */
@@ -52,11 +51,12 @@ public final class Examiner {
     AuthorityValue authority =
         handle.read(state -> AuthorityValue.of(state, request.call().step(), state.ceiling()));
     return examine(
-        request, authority.policies(), (tool, input) -> resolve(tool, input, run, authority));
+        request,
+        handle.read(state -> Jurisdiction.of(state, request.call().step(), state.ceiling())),
+        (tool, input) -> resolve(tool, input, run, authority));
   }
 
-  public static Clearance examine(
-      Request request, List<PolicyValue> policies, Resolution resolution) {
+  public static Clearance examine(Request request, Jurisdiction rules, Resolution resolution) {
     Call call = request.call();
     ToolValue<?> tool = request.tool();
     if (request.draw() != null && request.oversize() == null) {
@@ -99,7 +99,7 @@ public final class Examiner {
                   ErrorCode.DENIED, "The call could not be checked: " + Thrown.describe(e)));
     }
     Clearance own = own(tool, input);
-    return own.refusal() != null ? own : judge(tool.signature(), own, policies);
+    return own.refusal() != null ? own : judge(tool.signature(), own, rules);
   }
 
   /** What the tool's own settings make of the final arguments. Code that throws denies. */
@@ -137,21 +137,8 @@ public final class Examiner {
     }
   }
 
-  /** Applies every policy's rules, on top of what the tool itself ruled. */
-  public static Clearance judge(Signature tool, Clearance own, List<PolicyValue> policies) {
-    JsonValue input = own.input();
-    Ruling ruling =
-        policies.stream()
-            .map(policy -> policy.judge(tool.name(), tool.actions(), input))
-            .reduce(own.ruling(), Ruling::and);
-    if (ruling.decision() == Ruling.Decision.DENY) {
-      return refused(
-          input,
-          ruling.rule(),
-          new Failure(
-              ErrorCode.DENIED, "The call to " + tool.name() + " is denied by " + ruling.rule()));
-    }
-    return new Clearance(input, ruling, null, own.kind(), own.businessKey());
+  public static Clearance judge(Signature tool, Clearance own, Jurisdiction rules) {
+    return rules.judge(tool.name(), tool.actions(), tool.isModel(), own);
   }
 
   private static <I> JsonValue resolve(

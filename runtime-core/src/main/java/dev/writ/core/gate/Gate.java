@@ -12,6 +12,7 @@ import dev.writ.core.state.Entropy;
 import dev.writ.core.state.Pauses;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.Precedents;
+import dev.writ.core.state.Reports;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
@@ -62,7 +63,7 @@ public final class Gate implements Station {
   private final Map<List<String>, Integer> occurrences = new HashMap<>();
 
   /** The keys of the recorded calls that this entry has yet to make again. */
-  private final Set<String> unmatched;
+  private final Set<String> unmatched = new LinkedHashSet<>();
 
   private final List<Effect> made = new ArrayList<>();
   private @Nullable Ending ending;
@@ -77,8 +78,14 @@ public final class Gate implements Station {
   private Gate(String stepId, StepHandle handle, World world, Host host) {
     this.run = handle.read(RunState::setup);
     this.step = handle.read(state -> state.step(stepId).spec());
-    this.unmatched =
-        handle.read(state -> new LinkedHashSet<>(state.step(stepId).effects().keySet()));
+    for (EffectState recorded :
+        handle.read(state -> List.copyOf(state.step(stepId).effects().values()))) {
+      if (Reports.isReported(recorded)) {
+        made.add(recorded);
+      } else {
+        unmatched.add(recorded.call().key());
+      }
+    }
     this.stepId = stepId;
     this.handle = handle;
     this.world = world;
@@ -143,6 +150,7 @@ public final class Gate implements Station {
     StepValue<?> code = host.catalog().step(step.uses());
     return switch (step.uses()) {
       case StepSpec.VALUE -> input;
+      case StepSpec.OBSERVED -> handle.read(Reports::output);
       case StepSpec.SLEEP -> intrinsic(Pauses.SLEEP, input, () -> JsonNull.NULL);
       case StepSpec.SIGNAL ->
           context.signal(

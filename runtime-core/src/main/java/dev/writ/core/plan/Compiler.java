@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
+import dev.writ.core.guard.ContractValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
@@ -61,7 +62,8 @@ public final class Compiler {
           "datasets",
           "verification",
           "replay",
-          "packs");
+          "packs",
+          "contract");
 
   /** What holds for a whole run, so that only the root flow can set it. */
   static final List<String> SHARED_KEYS =
@@ -76,7 +78,8 @@ public final class Compiler {
           "datasets",
           "verification",
           "replay",
-          "packs");
+          "packs",
+          "contract");
 
   static final List<String> COUNTERS =
       List.of(
@@ -164,6 +167,7 @@ public final class Compiler {
         .with(
             "packs",
             packs.isEmpty() ? null : PlanValue.mapValues(flow.packs(), FlowValue.Pack::identity))
+        .with("contract", manifest.find("contract").map(ContractValue::read).orElse(null))
         .with("writ", VERSION)
         .with("name", name.orElse(null))
         .with("budget", unlessEmpty(budget(manifest.get("budget", JsonObject.EMPTY))))

@@ -2,12 +2,14 @@ package dev.writ.core.plan;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Durations;
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.policy.PolicyBuilder;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
+import dev.writ.policy.Contract;
 import dev.writ.policy.Policy;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,6 +50,20 @@ public final class ManifestProvider implements Core.Manifests {
   @Override
   public Duration duration(String text) {
     return Durations.parse(text);
+  }
+
+  @Override
+  public Contract readContract(Path file) {
+    return contract(Document.read(file, ErrorCode.INVALID_POLICY, Limits.defaults()));
+  }
+
+  @Override
+  public Contract parseContract(String text) {
+    return contract(Document.parse("contract", text, ErrorCode.INVALID_POLICY, Limits.defaults()));
+  }
+
+  private static Contract contract(Document document) {
+    return ContractValue.fromJson(document.check(ErrorCode.INVALID_POLICY, ContractValue::read));
   }
 
   @Override

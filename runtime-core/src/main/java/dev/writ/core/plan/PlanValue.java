@@ -7,6 +7,7 @@ import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.json.Schema;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
@@ -24,6 +25,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -44,6 +46,7 @@ public final class PlanValue implements Plan {
   private final Map<String, Schema> memory;
   private final Template outputs;
   private final Map<String, Template> outputTemplates;
+  private final Optional<ContractValue> contract;
   private volatile @Nullable JsonObject verification;
 
   /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
@@ -54,6 +57,7 @@ public final class PlanValue implements Plan {
     signatures = root.signatures();
     json = root.json();
     policy = PolicyValue.fromJson(section("policy"));
+    contract = contractIn(manifest);
     specs = ordered(manifest.get("steps").asList(), flows);
     memory = mapValues(section("memory").members(), Schema::trusted);
     inputSchemas = mapValues(section("inputs").members(), Schema::trusted);
@@ -256,6 +260,21 @@ public final class PlanValue implements Plan {
       verification = described;
     }
     return described;
+  }
+
+  /** The flow's contract. */
+  public Optional<ContractValue> contract() {
+    return contract;
+  }
+
+  /** The contract of the agent or Java step that a step uses. */
+  public Optional<ContractValue> contractOf(StepSpec step) {
+    return Optional.ofNullable(signatures.get(step.uses()))
+        .flatMap(used -> contractIn(used.about().traits()));
+  }
+
+  private static Optional<ContractValue> contractIn(JsonObject holder) {
+    return holder.find("contract").map(JsonValue::asObject).map(ContractValue::fromJson);
   }
 
   public Determinism determinism() {

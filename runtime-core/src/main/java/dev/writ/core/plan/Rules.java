@@ -38,7 +38,8 @@ final class Rules {
   private List<String> describe(String name) {
     Signature tool = requireNonNull(signatures.get(name), name);
     List<String> rules = new ArrayList<>();
-    policies.forEach(policy -> rules.addAll(policy.describe(name, tool.actions())));
+    policies.forEach(
+        policy -> rules.addAll(policy.describe(name, tool.actions(), tool.input().document())));
     if (tool.asks()) {
       rules.add("ask tool:" + name + " when the tool's own condition holds");
     }

@@ -37,9 +37,9 @@ public record Signature(
    *
    * @param model the id of a model at its provider, or the empty string for any other tool
    * @param spends the counters that it reserves. They are the registered tool's, and not stored.
-   * @param rule the traits of a verification rule; empty for anything else
+   * @param traits a verification rule's own as {@code rule}, or a step's {@code contract}
    */
-  public record About(String description, String model, Set<String> spends, JsonObject rule) {
+  public record About(String description, String model, Set<String> spends, JsonObject traits) {
     public static final About NOTHING = new About("", "", Set.of(), JsonObject.EMPTY);
   }
 
@@ -47,7 +47,7 @@ public record Signature(
   public static final String RULE = "rule:";
 
   public boolean isRule() {
-    return !about.rule().members().isEmpty();
+    return about.traits().find("rule").isPresent();
   }
 
   /** The name, if it has a signature, and those of all that it can call, however indirectly. */
@@ -98,7 +98,7 @@ public record Signature(
     return pinned()
         .with("asks", asks ? true : null)
         .with("description", about.description().isEmpty() ? null : about.description())
-        .with("rule", isRule() ? about.rule() : null)
+        .with("traits", Compiler.unlessEmpty(about.traits()))
         .with("model", isModel() ? about.model() : null);
   }
 
@@ -120,7 +120,7 @@ public record Signature(
             text(json, "description"),
             text(json, "model"),
             Set.of(),
-            json.find("rule").orElse(JsonObject.EMPTY).asObject()));
+            json.find("traits").orElse(JsonObject.EMPTY).asObject()));
   }
 
   private static String text(JsonObject json, String name) {

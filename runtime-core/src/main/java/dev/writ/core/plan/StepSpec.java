@@ -67,6 +67,9 @@ public record StepSpec(
 
   static final String FLOW = "flow:";
 
+  /** The only step of an observed run, and what it uses. */
+  public static final String OBSERVED = "writ.observed";
+
   private static final String VERIFY = "writ.verify";
 
   /**

@@ -102,7 +102,9 @@ public record VerificationPolicy(JsonObject json, Map<String, Signature> signatu
   boolean runsIn(String rule, Verification.Phase phase) {
     return requireNonNull(signatures.get(rule), rule)
         .about()
-        .rule()
+        .traits()
+        .get("rule")
+        .asObject()
         .get("phase")
         .asText()
         .equals(phase.toString());

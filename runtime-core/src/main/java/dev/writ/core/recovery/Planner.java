@@ -26,6 +26,7 @@ import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Artifact;
+import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -80,7 +81,16 @@ public final class Planner {
       Limits limits) {
     RunSetup old = source.run().setup();
     List<PreviewItem> blocks = source.blocks(request.kind() == Derivation.Kind.FORK);
-    if (old.lineage().kind().equals(Derivation.Kind.COMPENSATE.toString())) {
+    if (old.mode() == RunMode.OBSERVE) {
+      return new Outline(
+          List.of(
+              PreviewItem.block(
+                  "", "Run " + old.id() + " was only observed, so it has no steps to execute.")),
+          plan,
+          JsonObject.EMPTY,
+          Lineage.NONE,
+          Map.of());
+    } else if (old.lineage().kind().equals(Derivation.Kind.COMPENSATE.toString())) {
       blocks.add(
           PreviewItem.block(
               "",
@@ -110,7 +120,7 @@ public final class Planner {
             plan,
             given,
             null,
-            Fixed.nothing(false),
+            Fixed.nothing(false, false),
             null,
             Lineage.NONE);
     return new Planner(request, source, setup, limits).outline(registered).blockedBy(blocks);

@@ -2,7 +2,6 @@ package dev.writ.core.replay;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Examiner;
 import dev.writ.core.gate.Request;
 import dev.writ.core.gate.StepHandle;
@@ -10,14 +9,16 @@ import dev.writ.core.gate.Unwind;
 import dev.writ.core.gate.World;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.json.JsonPaths;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
-import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.Call;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Ending;
 import dev.writ.core.state.Entropy;
+import dev.writ.core.state.Jurisdiction;
+import dev.writ.core.state.Reports;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.Failure;
@@ -102,12 +103,7 @@ final class RecordedWorld implements World, StepHandle {
   }
 
   private Clearance examineAgain(Request request, Clearance then) {
-    List<PolicyValue> policies =
-        AuthorityValue.of(
-                state,
-                recorded.id(),
-                recording.served(recorded.id(), request.call().key()).ceiling())
-            .policies();
+    Jurisdiction rules = rules(request.call());
     String rule = then.ruling().rule();
     Signature signature = request.signature();
     if (rule.equals(Entropy.RULE)) {
@@ -121,11 +117,11 @@ final class RecordedWorld implements World, StepHandle {
       return Examiner.judge(
           signature,
           new Clearance(then.input(), own, null, then.kind(), then.businessKey()),
-          policies);
+          rules);
     }
     return Examiner.examine(
         request,
-        policies,
+        rules,
         (tool, input) -> {
           Failure refusal = then.refusal();
           if (refusal != null && rule.equals(Examiner.GRANTS)) {
@@ -133,6 +129,38 @@ final class RecordedWorld implements World, StepHandle {
           }
           return tool.resolver() == null ? input : then.input();
         });
+  }
+
+  private Jurisdiction rules(Call call) {
+    return Jurisdiction.of(
+        state, recorded.id(), recording.served(recorded.id(), call.key()).ceiling());
+  }
+
+  /**
+   * Judges each call that a host reported again. No code makes those, so they are copied. Returns
+   * whether all match.
+   */
+  boolean copyReports() {
+    while (difference.isEmpty() && !expected.isEmpty() && Reports.isReported(expected.element())) {
+      EffectState report = expected.remove();
+      Clearance then = report.clearance();
+      PlanValue plan = state.setup().plan();
+      if (report.isToTool(plan)) {
+        Clearance now =
+            rules(report.call())
+                .judge(
+                    report.tool(),
+                    report.actions(plan),
+                    false,
+                    new Clearance(then.input(), Ruling.ALLOWED, null, null, ""));
+        difference =
+            DifferenceValue.between(
+                recorded.id(), path(report.call()), describe(then), describe(now));
+      }
+      state.apply(then.requested(report.call()));
+      recording.served(recorded.id(), report.call().key()).events().forEach(state::apply);
+    }
+    return difference.isEmpty();
   }
 
   /** Whatever followed a request was copied along with it. */

@@ -193,7 +193,7 @@ final class Replayer {
   private Optional<Difference> execute(RunState state, StepState then, StepState now) {
     RecordedWorld world = new RecordedWorld(recording, then, state);
     Ending ending =
-        world.isOver()
+        !world.copyReports() || world.isOver()
             ? new Ending.Abandoned()
             : Gate.enter(now.id(), world, world, new Gate.Host(catalog, limits, Clock.systemUTC()));
     if (ending instanceof Ending.Diverged diverged) {

@@ -32,6 +32,9 @@ final class Caveats {
     if (!status.isFinished()) {
       caveats.add("The run has not finished.");
     }
+    if (run.fixed().shadowsGuard()) {
+      caveats.add("The guard was shadowed: no contract could stop anything.");
+    }
     VerificationPolicy policy = run.plan().verificationPolicy();
     if (!policy.hasBaseline()) {
       caveats.add("The baseline rules were turned off.");

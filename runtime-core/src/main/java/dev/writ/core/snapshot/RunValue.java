@@ -3,6 +3,7 @@ package dev.writ.core.snapshot;
 import dev.writ.core.agent.ModelTool;
 import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.Decisions;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.History;
@@ -13,7 +14,9 @@ import dev.writ.error.Failure;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
 import dev.writ.run.Artifact;
+import dev.writ.run.Audit;
 import dev.writ.run.Effect;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
@@ -261,6 +264,16 @@ public final class RunValue implements Run {
   @Override
   public List<Verification> verifications() {
     return Decisions.in(effects);
+  }
+
+  @Override
+  public Audit audit() {
+    return AuditValue.of(setup.plan(), effects, null);
+  }
+
+  @Override
+  public Audit audit(Policy policy) {
+    return AuditValue.of(setup.plan(), effects, PolicyValue.fromJson(policy.toJson()));
   }
 
   @Override

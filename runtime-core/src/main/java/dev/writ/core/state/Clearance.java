@@ -14,16 +14,28 @@ import org.jspecify.annotations.Nullable;
  * What the gate made of a call.
  *
  * @param input the arguments in their final form, which rules, the approver and the tool all see
- * @param refusal present exactly when the ruling denies
+ * @param refusal present exactly when the ruling denies, unless the call was only reported
  * @param kind of this call, if the tool decides that call by call
  * @param businessKey or the empty string
+ * @param remarks what decides nothing: reminders, a shadowed ruling, and the details of a call that
+ *     was only reported
  */
 public record Clearance(
     JsonValue input,
     Ruling ruling,
     @Nullable Failure refusal,
     @Nullable EffectKind kind,
-    String businessKey) {
+    String businessKey,
+    JsonObject remarks) {
+  public Clearance(
+      JsonValue input,
+      Ruling ruling,
+      @Nullable Failure refusal,
+      @Nullable EffectKind kind,
+      String businessKey) {
+    this(input, ruling, refusal, kind, businessKey, JsonObject.EMPTY);
+  }
+
   public static Clearance refused(JsonValue input, String rule, Failure why) {
     return new Clearance(input, Ruling.deny(rule), why, null, "");
   }
@@ -40,6 +52,7 @@ public record Clearance(
             .with("resolved", input.equals(call.input()) ? null : input)
             .with("kind", kind == null ? null : kind.toString())
             .with("businessKey", Fields.unlessEmpty(businessKey).orElse(null))
+            .with("remarks", remarks.members().isEmpty() ? null : remarks)
             .with("decision", ruling.decision().toString())
             .with("rule", Fields.unlessEmpty(ruling.rule()).orElse(null)));
   }
@@ -62,6 +75,7 @@ public record Clearance(
         ruling,
         Fields.failure(data),
         kind,
-        Fields.text(data, "businessKey"));
+        Fields.text(data, "businessKey"),
+        data.find("remarks").orElse(JsonObject.EMPTY).asObject());
   }
 }

@@ -29,7 +29,7 @@ public final class Decider {
     if (cancellation.isPresent()) {
       return cancel(state, cancellation.get());
     }
-    return state.status() == RunStatus.BLOCKED
+    return state.status() == RunStatus.BLOCKED || Reports.areOpen(state)
         ? Decision.record(List.of())
         : proceed(state, limits);
   }

@@ -9,6 +9,7 @@ import dev.writ.run.Verification;
 import dev.writ.run.Vote;
 import dev.writ.verify.Claim;
 import dev.writ.verify.Evidence;
+import dev.writ.verify.Rule;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,9 @@ public final class Decisions {
 
   /** Asks a person, as any call that needs an approval does. */
   public static final String ESCALATE = "writ.escalate";
+
+  /** The rule that holds a step to the evidence of its contracts. */
+  public static final String CONTRACT = "writ.contract.evidence";
 
   public static final String ACCEPTED = "accepted";
   public static final String SENT_BACK = "sent_back";
@@ -91,6 +95,19 @@ public final class Decisions {
         : vote.reasons().stream().distinct().limit(20).map(Fields::shorten).toList();
   }
 
+  /** The vote on what {@link Receipts#weigh} found. */
+  public static BallotValue onEvidence(JsonValue weighed) {
+    List<String> gaps =
+        weighed.asObject().get("missing").asObject().members().entrySet().stream()
+            .map(gap -> "The contract requires " + gap.getKey() + ". " + gap.getValue().asText())
+            .toList();
+    return new BallotValue(
+        CONTRACT,
+        "1",
+        Rule.Category.EVIDENCE.toString(),
+        gaps.isEmpty() ? Vote.pass() : Vote.of(Vote.Result.FAIL, gaps));
+  }
+
   public static List<String> reasons(JsonValue output) {
     return Fields.texts(output.asObject(), "reasons");
   }
@@ -137,6 +154,7 @@ public final class Decisions {
     VerificationPolicy policy = state.setup().plan().verificationPolicy();
     return !policy.verifiers(StepSpec.FINAL, Verification.Phase.END).isEmpty()
         || !policy.requiredEvidence().isEmpty()
+        || state.setup().plan().contract().filter(Receipts::requiresEvidence).isPresent()
         || (policy.hasBaseline()
             && (!state.artifacts().isEmpty() || !holdersOfClaims(outputs).isEmpty()));
   }

@@ -1,6 +1,7 @@
 package dev.writ.core.state;
 
 import dev.writ.core.journal.Draft;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.Ruling;
 import dev.writ.error.ErrorCode;
@@ -229,6 +230,28 @@ public record EffectState(
 
   public boolean isWrite() {
     return kind != EffectKind.READ;
+  }
+
+  /** Whether it is a call to a tool, and not to a model or to Writ itself. */
+  public boolean isToTool(PlanValue plan) {
+    Signature tool = plan.signatures().get(tool());
+    return !tool().startsWith("writ.") && (tool == null || !tool.isModel());
+  }
+
+  /** Its tool's own tags. */
+  public List<String> actions(PlanValue plan) {
+    Signature tool = plan.signatures().get(tool());
+    return tool == null ? Fields.texts(clearance.remarks(), "actions") : tool.actions();
+  }
+
+  @Override
+  public List<String> reminders() {
+    return Fields.texts(clearance.remarks(), "reminders");
+  }
+
+  @Override
+  public Optional<String> shadow() {
+    return Fields.unlessEmpty(Fields.text(clearance.remarks(), "shadow"));
   }
 
   /** Whether it was sent and nobody knows with what result. */

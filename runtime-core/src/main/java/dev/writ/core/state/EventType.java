@@ -17,6 +17,7 @@ public enum EventType {
   BUDGET_RAISED("budget.raised"),
   RUN_BLOCKED("run.blocked"),
   RUN_UNBLOCKED("run.unblocked"),
+  EVIDENCE_ATTESTED("evidence.attested"),
   RUN_VERIFYING("run.verifying"),
   CANCEL_REQUESTED("run.cancel_requested"),
   RUN_SUCCEEDED("run.succeeded"),

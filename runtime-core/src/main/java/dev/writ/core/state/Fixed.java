@@ -15,10 +15,15 @@ import java.util.Optional;
  * @param datasets the hash of each dataset's bytes
  */
 public record Fixed(
-    JsonObject pins, JsonObject descriptions, JsonObject datasets, boolean allowsDeprecated) {
+    JsonObject pins,
+    JsonObject descriptions,
+    JsonObject datasets,
+    boolean allowsDeprecated,
+    boolean shadowsGuard) {
   /** Of a run that has yet to be admitted. */
-  public static Fixed nothing(boolean allowsDeprecated) {
-    return new Fixed(JsonObject.EMPTY, JsonObject.EMPTY, JsonObject.EMPTY, allowsDeprecated);
+  public static Fixed nothing(boolean allowsDeprecated, boolean shadowsGuard) {
+    return new Fixed(
+        JsonObject.EMPTY, JsonObject.EMPTY, JsonObject.EMPTY, allowsDeprecated, shadowsGuard);
   }
 
   static Fixed of(JsonObject data) {
@@ -26,7 +31,8 @@ public record Fixed(
         part(data, "pins"),
         part(data, "descriptions"),
         part(data, "datasets"),
-        Fields.flag(data, "allowDeprecated"));
+        Fields.flag(data, "allowDeprecated"),
+        Fields.flag(data, "shadowGuard"));
   }
 
   private static JsonObject part(JsonObject data, String member) {
@@ -37,7 +43,8 @@ public record Fixed(
     return data.with("pins", pins.members().isEmpty() ? null : pins)
         .with("descriptions", descriptions.members().isEmpty() ? null : descriptions)
         .with("datasets", datasets.members().isEmpty() ? null : datasets)
-        .with("allowDeprecated", allowsDeprecated ? true : null);
+        .with("allowDeprecated", allowsDeprecated ? true : null)
+        .with("shadowGuard", shadowsGuard ? true : null);
   }
 
   public JsonValue pinned(String tool) {
@@ -58,7 +65,8 @@ public record Fixed(
         pins.with(tool, pinned == JsonNull.NULL ? null : pinned),
         descriptions,
         datasets,
-        allowsDeprecated);
+        allowsDeprecated,
+        shadowsGuard);
   }
 
   public Fixed describing(String tool, String description, JsonValue input) {
@@ -66,10 +74,12 @@ public record Fixed(
         pins,
         descriptions.with(tool, Map.of("description", description, "input", input)),
         datasets,
-        allowsDeprecated);
+        allowsDeprecated,
+        shadowsGuard);
   }
 
   public Fixed hashing(String dataset, String hash) {
-    return new Fixed(pins, descriptions, datasets.with(dataset, hash), allowsDeprecated);
+    return new Fixed(
+        pins, descriptions, datasets.with(dataset, hash), allowsDeprecated, shadowsGuard);
   }
 }

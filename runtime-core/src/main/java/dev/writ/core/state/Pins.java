@@ -49,11 +49,16 @@ public final class Pins {
     } else if (retry && state.status() == RunStatus.BLOCKED) {
       events.add(EventType.RUN_UNBLOCKED.draft(JsonObject.EMPTY));
     }
-    JsonObject now = document(ceiling);
-    if (!Objects.equals(now, document(state.ceiling()))) {
-      events.add(EventType.CEILING_CHANGED.draft(Json.object().with("ceiling", now)));
-    }
+    events.addAll(ceiling(state, ceiling));
     return events;
+  }
+
+  /** The event that records the host's ceiling, if that is not the one that the run last had. */
+  public static List<Draft> ceiling(RunState state, @Nullable PolicyValue ceiling) {
+    JsonObject now = document(ceiling);
+    return Objects.equals(now, document(state.ceiling()))
+        ? List.of()
+        : List.of(EventType.CEILING_CHANGED.draft(Json.object().with("ceiling", now)));
   }
 
   private static @Nullable JsonObject document(@Nullable PolicyValue policy) {

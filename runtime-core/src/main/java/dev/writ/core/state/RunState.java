@@ -32,6 +32,7 @@ public final class RunState {
   private final List<RunId> successors = new ArrayList<>();
   private final Map<List<String>, List<ArtifactValue>> artifactsByCall = new HashMap<>();
   private final Entropy entropy = new Entropy();
+  private final Receipts receipts = new Receipts();
   private final Spending spending;
 
   final Waits waits = new Waits(id -> steps().wake(id));
@@ -94,6 +95,7 @@ public final class RunState {
     switch (type) {
       case CEILING_CHANGED -> ceiling = RunSetup.ceilingIn(data);
       case RUN_RECOVERED -> {}
+      case EVIDENCE_ATTESTED -> receipts.attested(data);
       case RUN_VERIFYING -> steps.addFinal(event);
       case RUN_CLAIMED -> successors.add(RunId.of(data.get("successor").asText()));
       case BUDGET_EXHAUSTED -> spending.exhausted(data);
@@ -128,10 +130,12 @@ public final class RunState {
             ? EffectState.requested(event, setup.plan().signatures())
             : before.after(type, event);
     step.effects.put(key, after);
+    receipts.follow(type, after);
     step.taint = step.taint.and(after.simulated() ? Taint.VALUE : Taint.NONE);
     if (before == null) {
       calls.add(after.call());
       entropy.count(event.data());
+      spending.reported(after.clearance().remarks());
       Fields.unlessEmpty(after.clearance().businessKey())
           .ifPresent(
               about ->
@@ -155,6 +159,8 @@ public final class RunState {
       return ending;
     } else if (block != null) {
       return RunStatus.BLOCKED;
+    } else if (Reports.areOpen(this)) {
+      return RunStatus.WAITING;
     }
     boolean heldUp = !steps.waiting.isEmpty() || spending.waitFor(Budget.STEPS).isPresent();
     return heldUp && steps.running.isEmpty() && steps.idle.isEmpty() && !canBegin()
@@ -175,6 +181,10 @@ public final class RunState {
 
   public Spending spending() {
     return spending;
+  }
+
+  Receipts receipts() {
+    return receipts;
   }
 
   public Entropy entropy() {

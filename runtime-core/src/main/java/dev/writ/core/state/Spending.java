@@ -69,6 +69,23 @@ public final class Spending {
         && EventType.of(first) != EventType.STEP_SKIPPED;
   }
 
+  /** Counts what the host says an observed run spent. */
+  void reported(JsonObject remarks) {
+    remarks
+        .find("counted")
+        .ifPresent(unused -> Charge.of(remarks, "counted").amounts().forEach(this::add));
+  }
+
+  /** The counters that are within their limits, and that these amounts take past them. */
+  List<String> exceededBy(Map<String, BigDecimal> amounts) {
+    return amounts.entrySet().stream()
+        .flatMap(amount -> lack(amount.getKey(), BigDecimal.ZERO, amount.getValue()).stream())
+        .filter(lack -> lack.spent().compareTo(limits.get(lack.counter())) <= 0)
+        .map(Shortfall::counter)
+        .sorted()
+        .toList();
+  }
+
   void stepBegun() {
     add(Budget.STEPS, BigDecimal.ONE);
   }

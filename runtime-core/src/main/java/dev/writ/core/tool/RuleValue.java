@@ -65,7 +65,7 @@ public record RuleValue(
         List.of(),
         false,
         Catalog.namesOf(parts),
-        new Signature.About(settings, "", Set.of(), traits));
+        new Signature.About(settings, "", Set.of(), Json.object().with("rule", traits)));
   }
 
   @Override

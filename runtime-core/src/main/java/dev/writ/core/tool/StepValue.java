@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Contract;
 import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepContext;
@@ -30,7 +32,8 @@ public record StepValue<I>(
     Schema output,
     StepExecutor<I> executor,
     List<String> callable,
-    List<Component> parts)
+    List<Component> parts,
+    @Nullable Contract contract)
     implements Step<I> {
   public static <I> StepValue<I> of(
       String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor) {
@@ -42,7 +45,8 @@ public record StepValue<I>(
         Schema.trusted(JsonObject.EMPTY),
         requireNonNull(executor, "executor"),
         List.of(),
-        List.of());
+        List.of(),
+        null);
   }
 
   public Signature signature() {
@@ -55,7 +59,7 @@ public record StepValue<I>(
         List.of(),
         false,
         callable.stream().sorted().distinct().toList(),
-        new Signature.About(description, "", Set.of(), JsonObject.EMPTY));
+        new Signature.About(description, "", Set.of(), Json.object().with("contract", contract)));
   }
 
   public @Nullable Object execute(JsonValue value, StepContext context) throws Exception {
@@ -75,7 +79,8 @@ public record StepValue<I>(
                 callable.stream().filter(Predicate.not(Catalog.namesOf(parts)::contains)),
                 Catalog.namesOf(List.of(tools)).stream())
             .toList(),
-        List.of(tools));
+        List.of(tools),
+        contract);
   }
 
   @Override
@@ -88,7 +93,22 @@ public record StepValue<I>(
         output,
         executor,
         Stream.concat(callable.stream(), Stream.of(names)).toList(),
-        parts);
+        parts,
+        contract);
+  }
+
+  @Override
+  public Step<I> contract(Contract next) {
+    return new StepValue<>(
+        name,
+        version,
+        description,
+        input,
+        output,
+        executor,
+        callable,
+        parts,
+        requireNonNull(next, "contract"));
   }
 
   @Override
@@ -101,13 +121,14 @@ public record StepValue<I>(
         output,
         executor,
         callable,
-        parts);
+        parts,
+        contract);
   }
 
   @Override
   public Step<I> returns(JsonValue schema) {
     return new StepValue<>(
-        name, version, description, input, Schema.of(schema), executor, callable, parts);
+        name, version, description, input, Schema.of(schema), executor, callable, parts, contract);
   }
 
   @Override
@@ -120,7 +141,8 @@ public record StepValue<I>(
         output,
         executor,
         callable,
-        parts);
+        parts,
+        contract);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
+import dev.writ.run.RunMode;
 import dev.writ.run.Verification;
 import dev.writ.tool.StepContext;
 import dev.writ.verify.Claim;
@@ -61,7 +62,10 @@ final class Case {
                 Set<Evidence> found =
                     new LinkedHashSet<>(Provenance.before(state, state.step(step)));
                 made.stream()
-                    .filter(call -> Provenance.isSource(plan, call.tool()))
+                    .filter(
+                        call ->
+                            state.setup().mode() == RunMode.OBSERVE
+                                || Provenance.isSource(plan, call.tool()))
                     .forEach(call -> call.output().map(Evidence::in).ifPresent(found::addAll));
                 if (Provenance.isSource(plan, state.step(step).spec().uses())) {
                   found.addAll(Evidence.in(output));

@@ -1,9 +1,11 @@
 package dev.writ.core.verify;
 
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.state.Decisions;
 import dev.writ.core.state.Payloads;
+import dev.writ.core.state.Receipts;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
@@ -19,6 +21,7 @@ import dev.writ.run.RunMode;
 import dev.writ.run.Verification;
 import dev.writ.run.Vote;
 import dev.writ.verify.Claim;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
@@ -35,6 +38,7 @@ public final class Checkpoint {
   private final Catalog catalog;
   private final Limits limits;
   private final VerificationPolicy policy;
+  private final List<ContractValue> contracts;
   private long costLeft;
   private long sendBacksLeft;
 
@@ -50,6 +54,7 @@ public final class Checkpoint {
     this.step = station.read(state -> state.step(stepId).spec());
     this.input = station.read(state -> state.step(stepId).input());
     this.policy = run.plan().verificationPolicy();
+    this.contracts = station.read(state -> Receipts.dueFrom(state, state.step(stepId)));
     this.costLeft = policy.maxCost();
     this.sendBacksLeft = policy.sendBack();
   }
@@ -61,7 +66,8 @@ public final class Checkpoint {
   }
 
   private boolean isDueAfter(JsonValue output) {
-    return !policy.verifiers(step, Verification.Phase.AFTER).isEmpty()
+    return !contracts.isEmpty()
+        || !policy.verifiers(step, Verification.Phase.AFTER).isEmpty()
         || (policy.hasBaseline() && Claim.occurIn(output));
   }
 
@@ -87,6 +93,12 @@ public final class Checkpoint {
         new Election(about, policy, policy.verifiers(step, about.phase), catalog, costLeft);
     Vote vote = election.decide();
     costLeft = election.costLeft();
+    List<Decisions.BallotValue> ballots = new ArrayList<>(election.ballots());
+    if (!contracts.isEmpty() && about.phase != Verification.Phase.BEFORE) {
+      Decisions.BallotValue evidence = evidence();
+      ballots.add(evidence);
+      vote = run.fixed().shadowsGuard() ? vote : vote.and(evidence.vote());
+    }
     String consequence =
         switch (vote.result()) {
           case PASS -> Decisions.ACCEPTED;
@@ -99,7 +111,7 @@ public final class Checkpoint {
                       ? Decisions.ASKED
                       : onFailure();
         };
-    List<String> reasons = record(about, vote, consequence, election.ballots());
+    List<String> reasons = record(about, vote, consequence, ballots);
     if (consequence.equals(Decisions.ASKED)) {
       escalate(about, reasons);
     }
@@ -108,13 +120,27 @@ public final class Checkpoint {
         : List.of();
   }
 
-  private String onFailure() {
-    return policy.onFailure().equals(VerificationPolicy.RECORD) || run.mode() == RunMode.UNSAFE
-        ? Decisions.RECORDED
-        : Decisions.HALTED;
+  /**
+   * What stands depends on the timing of other steps and of the host, so it is drawn once and
+   * recorded.
+   */
+  private Decisions.BallotValue evidence() {
+    return Decisions.onEvidence(
+        station.intrinsic(
+            "writ.evidence",
+            Json.from(contracts.stream().map(ContractValue::fingerprint).toList()),
+            () -> station.read(state -> Receipts.weigh(state, contracts))));
   }
 
-  /** A dry run asks nobody, so it has no answer to record. */
+  private String onFailure() {
+    boolean stops =
+        !policy.onFailure().equals(VerificationPolicy.RECORD)
+            && run.mode() != RunMode.UNSAFE
+            && run.mode() != RunMode.OBSERVE;
+    return stops ? Decisions.HALTED : Decisions.RECORDED;
+  }
+
+  /** A dry or observed run asks nobody, so it has no answer to record. */
   private void escalate(Case about, List<String> reasons) {
     JsonObject question =
         Json.object()
@@ -133,7 +159,7 @@ public final class Checkpoint {
           List.of());
       return;
     }
-    if (run.mode() != RunMode.DRY_RUN) {
+    if (run.mode().dispatches()) {
       record(about, Vote.pass(), Decisions.ACCEPTED, List.of());
     }
   }

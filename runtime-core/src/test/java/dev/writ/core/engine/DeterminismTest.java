@@ -1,50 +1,63 @@
 package dev.writ.core.engine;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.writ.replay.Difference;
-import dev.writ.replay.Envelope;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.RunRequest;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.json.JsonValue;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
+import dev.writ.replay.Difference;
+import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
 import dev.writ.run.RunMode;
-import dev.writ.RunRequest;
 import dev.writ.tool.Step;
-import org.junit.jupiter.api.Test;
 import dev.writ.tool.Tool;
-import dev.writ.error.WritException;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DeterminismTest extends EngineFixture {
   private final Tool<JsonValue> look = Tool.read("look", JsonValue.class, input -> 1);
-  private final Step<JsonValue> draws = work((input, context) -> {
-    List<Object> drawn = new ArrayList<>();
-    for (JsonValue what : input.asList()) {
-      try {
-        drawn.add(switch (what.asText()) {
-          case "uuid" -> context.uuid();
-          case "now" -> context.now();
-          case "look" -> context.call("look", 1);
-          case "ask" -> context.signal("Well?", String.class);
-          default -> context.call("pay", Ledger.payment("ana", "1"));
-        });
-      } catch (WritException e) {
-        drawn.add(e.code().code());
-      }
-    }
-    return drawn;
-  }, look, ledger.tool());
+  private final Step<JsonValue> draws =
+      work(
+          (input, context) -> {
+            List<Object> drawn = new ArrayList<>();
+            for (JsonValue what : input.asList()) {
+              try {
+                drawn.add(
+                    switch (what.asText()) {
+                      case "uuid" -> context.uuid();
+                      case "now" -> context.now();
+                      case "look" -> context.call("look", 1);
+                      case "ask" -> context.signal("Well?", String.class);
+                      default -> context.call("pay", Ledger.payment("ana", "1"));
+                    });
+              } catch (WritException e) {
+                drawn.add(e.code().code());
+              }
+            }
+            return drawn;
+          },
+          look,
+          ledger.tool());
 
   private static Flow drawing(String settings, String what) {
-    return flow(settings.replace(";", "\n") + "\nsteps: [{id: work, uses: work, with: [" + what + "]}]\noutputs: {drawn: '${{ steps.work.output }}'}");
+    return flow(
+        settings.replace(";", "\n")
+            + "\nsteps: [{id: work, uses: work, with: ["
+            + what
+            + "]}]\noutputs: {drawn: '${{ steps.work.output }}'}");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       ''                                              | uuid, now, look, pay | succeeded | true  | {data=1, oracle=2, random=1}
       determinism: strict                             | look, look           | succeeded | true  | {data=2}
       determinism: strict                             | uuid                 | failed    | true  | {}
@@ -59,11 +72,13 @@ class DeterminismTest extends EngineFixture {
       'entropy: {random: 1, onExhaustion: mark}'      | uuid, uuid           | succeeded | false | {random=2}
       determinism: unconstrained                      | uuid                 | succeeded | false | {random=1}
       """)
-  void the_level_and_the_budget_bound_what_a_run_draws_on(String settings, String what, String status, boolean certifiable, String used) {
+  void the_level_and_the_budget_bound_what_a_run_draws_on(
+      String settings, String what, String status, boolean certifiable, String used) {
     Run run = run(open(draws), drawing(settings, what));
 
     assertThat(run.status()).as("%s", run).hasToString(status);
-    assertThat(run.failure().map(Failure::code).orElse(ErrorCode.ENTROPY_EXHAUSTED)).isEqualTo(ErrorCode.ENTROPY_EXHAUSTED);
+    assertThat(run.failure().map(Failure::code).orElse(ErrorCode.ENTROPY_EXHAUSTED))
+        .isEqualTo(ErrorCode.ENTROPY_EXHAUSTED);
     assertThat(run.certifiable()).isEqualTo(certifiable);
     assertThat(run.entropy()).hasToString(used);
     assertReplays(run, draws);
@@ -79,7 +94,10 @@ class DeterminismTest extends EngineFixture {
 
   @Test
   void an_unsafe_run_only_records_an_overrun() {
-    Run run = open(builder -> builder.register(draws).allowUnsafe()).start(RunRequest.of(drawing("determinism: strict", "pay"), ID).mode(RunMode.UNSAFE)).await();
+    Run run =
+        open(builder -> builder.register(draws).allowUnsafe())
+            .start(RunRequest.of(drawing("determinism: strict", "pay"), ID).mode(RunMode.UNSAFE))
+            .await();
 
     assertThat(ledger.rows).hasSize(1);
     assertThat(run.caveats()).contains("The entropy budget for 'oracle' was overrun.");
@@ -87,7 +105,9 @@ class DeterminismTest extends EngineFixture {
 
   @Test
   void parallel_steps_share_the_budget_and_replay_whoever_got_it() {
-    Flow flow = flow("""
+    Flow flow =
+        flow(
+            """
         concurrency: 8
         entropy: {oracle: 3, onExhaustion: degrade}
         steps: [{id: work, uses: work, with: [pay], foreach: {items: [1, 2, 3, 4, 5, 6, 7, 8], maxItems: 8}}]
@@ -103,11 +123,16 @@ class DeterminismTest extends EngineFixture {
   void replay_on_a_manifest_with_other_limits_differs() {
     Envelope envelope = envelope(run(open(draws), drawing("", "uuid")));
 
-    assertThat(envelope.replay(drawing("determinism: strict", "uuid"), draws).differences()).extracting(Difference::path).containsExactly("determinism");
+    assertThat(envelope.replay(drawing("determinism: strict", "uuid"), draws).differences())
+        .extracting(Difference::path)
+        .containsExactly("determinism");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       'determinism: strict;entropy: {oracle: 1}'        | draws only on data
       'determinism: unconstrained;entropy: {data: 1}'   | has no entropy budget
       'entropy: {onExhaustion: mark}'                   | Nothing is limited
@@ -116,6 +141,7 @@ class DeterminismTest extends EngineFixture {
       'determinism: strict;datasets: {d: {path: d, version: "1"}}' | experimental dataset
       """)
   void a_setting_that_could_not_be_honoured_is_a_compile_error(String settings, String message) {
-    assertRefused(ErrorCode.INVALID_MANIFEST, () -> open(draws).plan(drawing(settings, "look"))).contains(message);
+    assertRefused(ErrorCode.INVALID_MANIFEST, () -> open(draws).plan(drawing(settings, "look")))
+        .contains(message);
   }
 }

@@ -1,35 +1,44 @@
 package dev.writ.core.engine;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.writ.policy.Dataset;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.writ.Derivation;
-import dev.writ.tool.EffectKind;
+import dev.writ.RunRequest;
+import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.writ.json.JsonValue;
-import java.util.Map;
-import java.nio.file.Path;
+import dev.writ.policy.Dataset;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunQuery;
-import dev.writ.RunRequest;
 import dev.writ.run.RunStatus;
-import java.nio.charset.StandardCharsets;
 import dev.writ.run.Tenant;
-import org.junit.jupiter.api.Test;
+import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
-import dev.writ.Writ;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class ReleaseTest extends EngineFixture {
-  private final Tool<JsonValue> list = Tool.of("list", EffectKind.READ, JsonValue.class, (input, call) -> {
-    Map<String, String> files = new HashMap<>();
-    call.authority().dataset("docs").orElseThrow().read((name, bytes) -> files.put(name, new String(bytes, StandardCharsets.UTF_8)));
-    return files;
-  });
+  private final Tool<JsonValue> list =
+      Tool.of(
+          "list",
+          EffectKind.READ,
+          JsonValue.class,
+          (input, call) -> {
+            Map<String, String> files = new HashMap<>();
+            call.authority()
+                .dataset("docs")
+                .orElseThrow()
+                .read((name, bytes) -> files.put(name, new String(bytes, StandardCharsets.UTF_8)));
+            return files;
+          });
   private Writ writ;
   private Path docs;
 
@@ -41,13 +50,15 @@ class ReleaseTest extends EngineFixture {
   }
 
   private RunRequest using(String dataset) {
-    return request("""
+    return request(
+        """
         policy: {files: {read: [docs]}, ask: [{tool: list, when: input == 1}]}
         inputs: {ask: {default: 0}}
         datasets: {docs: {%s}}
         steps: [{id: a, uses: list, with: "${{ inputs.ask }}"}]
         outputs: {files: "${{ steps.a.output }}"}
-        """.formatted(dataset));
+        """
+            .formatted(dataset));
   }
 
   private RunRequest request(String manifest) {
@@ -55,7 +66,8 @@ class ReleaseTest extends EngineFixture {
   }
 
   private String frozen(String version) {
-    return "path: docs, version: '%s', state: frozen, hash: '%s'".formatted(version, Dataset.hashOf(docs));
+    return "path: docs, version: '%s', state: frozen, hash: '%s'"
+        .formatted(version, Dataset.hashOf(docs));
   }
 
   @Test
@@ -63,7 +75,8 @@ class ReleaseTest extends EngineFixture {
     Run run = writ.start(using("path: docs, version: '1'")).await();
 
     assertThat(run.outputs().get("files")).hasToString("{\"sub/a.txt\":\"one\"}");
-    assertThat(run.events().get(0).data().get("datasets").asObject().get("docs").asText()).isEqualTo(Dataset.hashOf(docs));
+    assertThat(run.events().get(0).data().get("datasets").asObject().get("docs").asText())
+        .isEqualTo(Dataset.hashOf(docs));
   }
 
   @Test
@@ -71,7 +84,8 @@ class ReleaseTest extends EngineFixture {
     RunRequest request = using(frozen("1"));
     Files.move(docs.resolve("sub/a.txt"), docs.resolve("sub/b.txt"));
 
-    assertRefused(ErrorCode.DATASET_CHANGED, () -> writ.start(request)).contains(Dataset.hashOf(docs));
+    assertRefused(ErrorCode.DATASET_CHANGED, () -> writ.start(request))
+        .contains(Dataset.hashOf(docs));
     assertThat(writ.list(RunQuery.all())).isEmpty();
   }
 
@@ -80,7 +94,9 @@ class ReleaseTest extends EngineFixture {
     Run waiting = writ.start(using(frozen("1")).inputs(Map.of("ask", 1))).await();
     Files.writeString(docs.resolve("sub/a.txt"), "two");
 
-    assertEnded(writ.approve(onlyWait(waiting), "ana").await(), RunStatus.FAILED, ErrorCode.TOOL_FAILED).contains("has changed since the run started");
+    assertEnded(
+            writ.approve(onlyWait(waiting), "ana").await(), RunStatus.FAILED, ErrorCode.TOOL_FAILED)
+        .contains("has changed since the run started");
   }
 
   @Test
@@ -89,7 +105,8 @@ class ReleaseTest extends EngineFixture {
     Files.writeString(docs.resolve("sub/a.txt"), "two");
     writ = reopen(list);
 
-    assertRefused(ErrorCode.FROZEN, () -> writ.start(using(frozen("1")))).contains("version 1 of dataset docs");
+    assertRefused(ErrorCode.FROZEN, () -> writ.start(using(frozen("1"))))
+        .contains("version 1 of dataset docs");
     assertRefused(ErrorCode.FROZEN, () -> writ.start(using("path: docs, version: '1'")));
     assertSucceeded(writ.start(using(frozen("2"))).await());
     assertSucceeded(writ.tenant(Tenant.of("other")).start(using(frozen("1"))).await());
@@ -101,16 +118,25 @@ class ReleaseTest extends EngineFixture {
     Run first = writ.start(request(manifest.formatted("frozen", 1))).await();
 
     assertRefused(ErrorCode.FROZEN, () -> writ.start(request(manifest.formatted("frozen", 2))));
-    assertRefused(ErrorCode.FROZEN, () -> writ.derive(Derivation.repair(first.id(), flow(manifest.formatted("validated", 2))), "ana", ""));
-    assertRefused(ErrorCode.NOT_RELEASED, () -> writ.start(request(manifest.formatted("deprecated", 1))));
-    assertSucceeded(writ.start(request(manifest.formatted("deprecated", 1)).allowDeprecated()).await());
+    assertRefused(
+        ErrorCode.FROZEN,
+        () ->
+            writ.derive(
+                Derivation.repair(first.id(), flow(manifest.formatted("validated", 2))),
+                "ana",
+                ""));
+    assertRefused(
+        ErrorCode.NOT_RELEASED, () -> writ.start(request(manifest.formatted("deprecated", 1))));
+    assertSucceeded(
+        writ.start(request(manifest.formatted("deprecated", 1)).allowDeprecated()).await());
   }
 
   @Test
   void a_deprecated_dataset_needs_an_opt_in() {
     RunRequest request = using(frozen("1").replace("frozen", "deprecated"));
 
-    assertRefused(ErrorCode.NOT_RELEASED, () -> writ.start(request)).contains("Dataset docs is deprecated");
+    assertRefused(ErrorCode.NOT_RELEASED, () -> writ.start(request))
+        .contains("Dataset docs is deprecated");
     assertSucceeded(writ.start(request.allowDeprecated()).await());
   }
 
@@ -127,9 +153,11 @@ class ReleaseTest extends EngineFixture {
     Path secret = Files.writeString(folder.resolve("secret.txt"), "private");
     Files.createSymbolicLink(docs.resolve("link"), secret);
 
-    assertRefused(ErrorCode.DENIED, () -> writ.start(using("path: docs/../secret.txt, version: '1'")));
+    assertRefused(
+        ErrorCode.DENIED, () -> writ.start(using("path: docs/../secret.txt, version: '1'")));
     assertRefused(ErrorCode.DENIED, () -> writ.start(using("path: docs/link, version: '1'")));
-    assertRefused(ErrorCode.INVALID_INPUT, () -> writ.start(using("path: docs, version: '1'"))).contains("is a link");
+    assertRefused(ErrorCode.INVALID_INPUT, () -> writ.start(using("path: docs, version: '1'")))
+        .contains("is a link");
     assertRefused(ErrorCode.NOT_FOUND, () -> writ.start(using("path: docs/none, version: '1'")));
   }
 }

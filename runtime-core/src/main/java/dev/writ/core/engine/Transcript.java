@@ -1,0 +1,265 @@
+package dev.writ.core.engine;
+
+import dev.writ.core.document.Document;
+import dev.writ.core.journal.Draft;
+import dev.writ.core.state.Charge;
+import dev.writ.core.state.Payloads;
+import dev.writ.core.state.Reports;
+import dev.writ.core.state.RunState;
+import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Problem;
+import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * One conversation in the form of OpenAI's chat messages.
+ *
+ * @param name its own id, or else its place in the file
+ */
+record Transcript(String name, List<JsonObject> messages) {
+  private static final int MAX_BYTES = 1 << 28;
+
+  /**
+   * Reads JSON Lines of conversations, an array of them, or a single one. The whole file is checked
+   * before any of it is used.
+   */
+  static List<Transcript> read(Path file, Limits limits) {
+    String text = Document.text(file, ErrorCode.INVALID_INPUT, MAX_BYTES);
+    List<String> lines = text.lines().toList();
+    List<Integer> filled =
+        IntStream.range(0, lines.size()).filter(i -> !lines.get(i).isBlank()).boxed().toList();
+    List<Transcript> all = new ArrayList<>();
+    if (filled.size() > 1 && isValue(lines.get(filled.get(0)))) {
+      filled.forEach(
+          i ->
+              at(
+                  file,
+                  i + 1,
+                  "",
+                  () -> all.add(of(Json.parse(lines.get(i)), all.size() + 1, limits))));
+      return all;
+    }
+    List<JsonValue> items =
+        at(
+            file,
+            0,
+            "",
+            () -> {
+              JsonValue whole = Json.parse(text);
+              boolean isOne =
+                  !(whole instanceof JsonArray list)
+                      || list.items().stream()
+                          .anyMatch(
+                              item ->
+                                  item instanceof JsonObject message
+                                      && message.find("role").isPresent());
+              return isOne ? List.of(whole) : whole.asList();
+            });
+    items.forEach(
+        item ->
+            at(
+                file,
+                0,
+                "conversation " + (all.size() + 1),
+                () -> all.add(of(item, all.size() + 1, limits))));
+    return all;
+  }
+
+  private static boolean isValue(String line) {
+    try {
+      return Json.parse(line).depth() > 0;
+    } catch (WritException e) {
+      return false;
+    }
+  }
+
+  private static <T> T at(Path file, int line, String path, Supplier<T> reader) {
+    try {
+      return reader.get();
+    } catch (WritException e) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          List.of(
+              new Problem(file.toString(), line, Math.min(line, 1), path, e.failure().message())));
+    }
+  }
+
+  private static Transcript of(JsonValue conversation, int number, Limits limits) {
+    JsonObject fields =
+        conversation instanceof JsonObject object
+            ? object
+            : Json.object().with("messages", conversation);
+    if (!(fields.members().get("messages") instanceof JsonArray list)) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "Expected a conversation: a list of messages, or an object that has one as 'messages'.");
+    }
+    List<JsonObject> messages = new ArrayList<>();
+    for (JsonValue item : list.items()) {
+      try {
+        JsonObject message = Payloads.within(limits, "It", item).asObject();
+        message.get("role").asText();
+        calls(message)
+            .forEach(
+                call -> Reports.checkName(text(call, "id"), function(call).get("name").asText()));
+        calls(message).forEach(call -> Payloads.within(limits, "A call", arguments(call)));
+        usage(message);
+        messages.add(message);
+      } catch (WritException e) {
+        throw new WritException(
+            e.code(), "Message " + (messages.size() + 1) + ": " + e.getMessage(), e);
+      }
+    }
+    return new Transcript(
+        text(fields, "id").isEmpty() ? "conversation-" + number : text(fields, "id"), messages);
+  }
+
+  /** An id that any change to the conversation, or to what it is judged by, changes too. */
+  RunId id(Object terms) {
+    String digest = Json.from(List.of(name, messages, terms)).digest();
+    String plain = name.replaceAll("[^A-Za-z0-9_.@+-]", "_").replaceFirst("^[^A-Za-z0-9]", "c$0");
+    return RunId.of(
+        plain.substring(0, Math.min(plain.length(), 100))
+            + "-"
+            + digest.substring(digest.length() - 12));
+  }
+
+  /** Reports the whole conversation. Its output is the last answer. */
+  void report(Supplier<RunState> state, Catalog catalog, Consumer<List<Draft>> record) {
+    // Providers repeat ids, so a result answers the first open call of its id in the last reply.
+    Map<String, Deque<String>> open = new HashMap<>();
+    JsonValue answer = JsonNull.NULL;
+    int count = 0;
+    for (JsonObject message : messages) {
+      String role = text(message, "role");
+      if (role.equals("assistant")) {
+        open.clear();
+        record.accept(Reports.spent(state.get(), usage(message)));
+        answer = calls(message).isEmpty() ? content(message) : answer;
+        for (JsonObject call : calls(message)) {
+          String tool = text(function(call), "name");
+          ToolValue<?> registered = catalog.tool(tool);
+          String id = String.valueOf(++count);
+          open.computeIfAbsent(text(call, "id"), unused -> new ArrayDeque<>()).add(id);
+          record.accept(
+              List.of(
+                  Reports.call(
+                      state.get(),
+                      id,
+                      tool,
+                      arguments(call),
+                      registered == null ? null : registered.signature())));
+        }
+      } else if (role.equals("tool") || role.equals("function")) {
+        Optional.ofNullable(open.get(text(message, "tool_call_id")))
+            .map(Deque::poll)
+            .ifPresent(
+                id ->
+                    record.accept(List.of(Reports.outcome(state.get(), id, content(message), ""))));
+      }
+    }
+    record.accept(
+        Reports.finish(
+            state.get(),
+            answer instanceof JsonString said ? Json.object().with("text", said) : answer));
+  }
+
+  /** With the older single {@code function_call}. */
+  private static List<JsonObject> calls(JsonObject message) {
+    Stream<JsonValue> listed =
+        present(message, "tool_calls").map(JsonValue::asList).orElse(List.of()).stream();
+    return Stream.concat(listed, present(message, "function_call").stream())
+        .map(JsonValue::asObject)
+        .toList();
+  }
+
+  private static JsonObject function(JsonObject call) {
+    return present(call, "function").or(() -> present(call, "custom")).orElse(call).asObject();
+  }
+
+  private static JsonValue arguments(JsonObject call) {
+    JsonValue given =
+        present(function(call), "arguments")
+            .or(() -> present(function(call), "input"))
+            .orElse(JsonObject.EMPTY);
+    return given instanceof JsonString text && text.value().isBlank()
+        ? JsonObject.EMPTY
+        : decoded(given);
+  }
+
+  private static JsonValue content(JsonObject message) {
+    JsonValue content = present(message, "content").orElse(Json.from(""));
+    boolean inParts =
+        content instanceof JsonArray parts
+            && parts.items().stream()
+                .allMatch(
+                    part -> part instanceof JsonObject fields && fields.find("text").isPresent());
+    return decoded(
+        inParts
+            ? Json.from(
+                content.asList().stream()
+                    .map(part -> text(part.asObject(), "text"))
+                    .collect(Collectors.joining()))
+            : content);
+  }
+
+  /** Text that is not a JSON object or array stays text. A rule that reads into it then denies. */
+  private static JsonValue decoded(JsonValue value) {
+    return value instanceof JsonString text
+            && isValue(text.value())
+            && Json.parse(text.value()).depth() <= Limits.defaults().nesting()
+        ? Json.parse(text.value())
+        : value;
+  }
+
+  private static Map<String, BigDecimal> usage(JsonObject message) {
+    Map<String, BigDecimal> spent =
+        new HashMap<>(Map.of(Budget.MODEL_CALLS, BigDecimal.ONE, Budget.TURNS, BigDecimal.ONE));
+    JsonObject usage = present(message, "usage").orElse(JsonObject.EMPTY).asObject();
+    Map.of("prompt_tokens", Budget.INPUT_TOKENS, "completion_tokens", Budget.OUTPUT_TOKENS)
+        .forEach(
+            (member, counter) ->
+                present(usage, member)
+                    .map(JsonValue::asNumber)
+                    .ifPresent(
+                        tokens -> {
+                          spent.putAll(Charge.NOTHING.with(counter, tokens, false).amounts());
+                          spent.merge(Budget.TOKENS, tokens, BigDecimal::add);
+                        }));
+    return spent;
+  }
+
+  private static Optional<JsonValue> present(JsonObject object, String member) {
+    return object.find(member).filter(value -> value != JsonNull.NULL);
+  }
+
+  private static String text(JsonObject object, String member) {
+    return present(object, member)
+        .map(value -> value instanceof JsonString text ? text.value() : value.toString())
+        .orElse("");
+  }
+}
