@@ -33,6 +33,7 @@
     <module>adapters/packs</module>
     <module>adapters/postgres</module>
     <module>adapters/temporal</module>
+    <module>adapters/server</module>
     <module>adapters/cli</module>
     <module>samples/invoices</module>
     <module>samples/deployment</module>
@@ -128,6 +129,11 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-temporal</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
  * problem and gives an empty answer, so a reader carries on and finds the other problems too.
  */
 public final class Field {
-  private static final int MAX_LISTED = 20;
+  private static final int MAX_LISTED = 32;
 
   private final Report report;
   private final String source;

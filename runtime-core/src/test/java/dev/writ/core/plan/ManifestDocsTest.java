@@ -49,6 +49,11 @@ class ManifestDocsTest {
           /$defs/signal                   | steps: [{id: a, uses: signal, with: {qqqqqq: 1}}]
           /$defs/subFlow                  | flows: {f: {qqqqqq: 1}}
           /$defs/flowFile                 | flows: {f: {file: f.yaml, qqqqqq: 1}}
+          /$defs/verification           | verification: {qqqqqq: 1}
+          /$defs/verificationRule       | verification: {rules: {a: {qqqqqq: 1}}}
+          /$defs/entropy                | entropy: {qqqqqq: 1}
+          /$defs/dataset                | datasets: {a: {qqqqqq: 1}}
+          /$defs/contract               | contract: {qqqqqq: 1}
           /$defs/agent                    | agents: {a: {qqqqqq: 1}}
           /$defs/assertion                | steps: [{id: a, uses: assert, with: {that: true, qqqqqq: 1}}]
           /$defs/policy                   | policy: {qqqqqq: 1}

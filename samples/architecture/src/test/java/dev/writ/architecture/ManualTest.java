@@ -45,7 +45,7 @@ class ManualTest {
       import dev.writ.replay.*;
       import dev.writ.run.*;
       import dev.writ.spi.*;
-      import dev.writ.tool.*;
+      import dev.writ.tool.*; import dev.writ.verify.*;
       import jakarta.validation.constraints.*;
       import java.math.*;
       import java.nio.file.*;
@@ -101,7 +101,7 @@ class ManualTest {
         "budgets",
         "secrets",
         "flows",
-        "recovery"
+        "recovery", "verification", "modes", "guard"
       })
   void the_java_on_a_page_compiles(String page) throws IOException {
     assertThat(compileJavaOf("docs/" + page + ".md").resolve("Page.class")).exists();
@@ -123,7 +123,7 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"flows", "recovery"})
+  @ValueSource(strings = {"flows", "recovery", "verification"})
   void the_manifests_on_a_page_compile(String page) throws IOException {
     Writ.Builder host = Writ.builder().register(Models.scripted("main", List.of("Done")));
     Stream.of(

@@ -75,6 +75,7 @@ enum Rule {
               "dev.writ.core.recovery..",
               "dev.writ.core.journal..",
               "dev.writ.core.expr..",
+              "dev.writ.core.guard..",
               "dev.writ.core.policy..")
           .should()
           .dependOnClassesThat(impureType())
