@@ -1,0 +1,91 @@
+package dev.writ.a2a;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.http.Http;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.model.Agent;
+import dev.writ.policy.Secret;
+import dev.writ.tool.Component;
+import dev.writ.tool.Step;
+import dev.writ.tool.ToolProvider;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Remote agents that speak A2A 1.0 over JSON-RPC. Each is the step {@code a2a:NAME}, which sends
+ * one message and follows the task that it starts, through restarts too. The step is made of the
+ * tools {@code a2a:NAME/send}, {@code watch}, {@code answer}, {@code fetch} and {@code cancel}.
+ */
+public final class A2a {
+  /** The remote task failed, or was rejected or cancelled. */
+  public static final ErrorCode TASK_FAILED = new ErrorCode("a2a_task_failed");
+
+  /** The agent refused a request, or does not know the task. */
+  public static final ErrorCode REFUSED = new ErrorCode("a2a_refused");
+
+  /** The agent's card or reply is not one that this client can use. */
+  public static final ErrorCode INCOMPATIBLE = new ErrorCode("a2a_incompatible");
+
+  /** The agent could not be reached for too long. Its task may still be running. */
+  public static final ErrorCode UNAVAILABLE = new ErrorCode("a2a_unavailable");
+
+  private A2a() {}
+
+  /** The manifest's section {@code a2a}, on a default client of its own. */
+  public static Component provider() {
+    return provider(Http.create());
+  }
+
+  /**
+   * The manifest's section {@code a2a}, on this client, which is released when the runtime closes.
+   */
+  public static Component provider(Http http) {
+    ToolProvider provider = new Provider(http);
+    return registry -> {
+      registry.provide(ToolProvider.class, provider);
+      registry.onClose(http::release);
+    };
+  }
+
+  /**
+   * One remote agent, to register or to give to an {@link Agent}. The flow must grant its host.
+   *
+   * @param settings those of a manifest's entry, in which a {@link Secret} stands for its reference
+   * @throws WritException {@code invalid_input}
+   */
+  public static Component agent(String name, Map<String, ?> settings) {
+    return agent(name, settings, Http.create());
+  }
+
+  /**
+   * Like {@link #agent(String, Map)}, on this client, which is released when the runtime closes.
+   */
+  public static Component agent(String name, Map<String, ?> settings, Http http) {
+    Step<JsonValue> step =
+        Delegation.step(Settings.read(name, Json.from(settings).asObject()), http);
+    return registry -> {
+      registry.add(step);
+      registry.onClose(http::release);
+    };
+  }
+
+  private record Provider(Http http) implements ToolProvider {
+    @Override
+    public String section() {
+      return "a2a";
+    }
+
+    @Override
+    public JsonObject settingsSchema() {
+      return Settings.SCHEMA;
+    }
+
+    @Override
+    public Component configure(String name, JsonObject settings, Set<String> members) {
+      return Delegation.step(Settings.read(name, settings), http);
+    }
+  }
+}
