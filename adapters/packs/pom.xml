@@ -13,6 +13,11 @@
   <name>Writ packs</name>
   <description>Versioned bundles of flows, agents and tool declarations.</description>
 
+  <properties>
+    <commons-compress.version>1.28.0</commons-compress.version>
+    <jgit.version>7.8.1.202611041320-r</jgit.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -21,6 +26,16 @@
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>${commons-compress.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit</artifactId>
+      <version>${jgit.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -34,4 +49,18 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- JGit saves what it measures about a file system. Keep that out of the home folder. -->
+            <XDG_CONFIG_HOME>${project.build.directory}/config</XDG_CONFIG_HOME>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,107 @@
+package dev.writ.packs;
+
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * What a manifest's packs resolved to. It is a stored format: JSON with sorted names and one fact
+ * on a line, holding nothing of the machine or the moment.
+ *
+ * @param packs the source, version and digest of each
+ */
+record LockFile(Path file, JsonObject packs) {
+  private static final int FORMAT = 1;
+  private static final int MAX_BYTES = 1 << 20;
+
+  /** A missing file locks nothing. */
+  static LockFile of(Path manifest) {
+    Path file = manifest.resolveSibling(manifest.getFileName() + ".lock");
+    if (!Files.exists(file)) {
+      return new LockFile(file, JsonObject.EMPTY);
+    }
+    JsonValue format;
+    try (InputStream in = Files.newInputStream(file)) {
+      JsonObject lock =
+          Json.parse(
+                  TextFiles.withoutMark(
+                      new String(in.readNBytes(MAX_BYTES), StandardCharsets.UTF_8)))
+              .asObject();
+      format = lock.get("lock");
+      if (format.asLong() == FORMAT) {
+        lock.get("packs")
+            .asObject()
+            .members()
+            .values()
+            .forEach(entry -> entry.asObject().get("digest").asText());
+        return new LockFile(file, lock.get("packs").asObject());
+      }
+    } catch (IOException | WritException e) {
+      throw mismatch(
+          "The lock file "
+              + file
+              + " cannot be read. Restore it, or delete it to lock anew. "
+              + e.getMessage());
+    }
+    throw mismatch(
+        "The lock file %s has format %s, and this version of Writ reads %s. Upgrade Writ."
+            .formatted(file, format, FORMAT));
+  }
+
+  static JsonObject entry(PackValue pack) {
+    return pack.identity().with("source", pack.source());
+  }
+
+  /** The digest that this very source had when it was locked. */
+  Optional<String> digest(Requirement wanted) {
+    return packs
+        .find(wanted.name())
+        .map(JsonValue::asObject)
+        .filter(entry -> entry.find("source").equals(Optional.of(wanted.source())))
+        .map(entry -> entry.get("digest").asText());
+  }
+
+  WritException outOfDate(String difference) {
+    return mismatch(
+        Files.exists(file)
+            ? "%s The lock file %s is out of date. Review the change, then read the manifest once unlocked."
+                .formatted(difference, file)
+            : "There is no lock file %s. Read the manifest once unlocked, and commit that file."
+                .formatted(file));
+  }
+
+  void write(JsonObject resolved) {
+    try {
+      TextFiles.replace(
+          file, layout(Json.object().with("lock", FORMAT).with("packs", resolved), "") + "\n");
+    } catch (IOException e) {
+      throw mismatch(
+          "The lock file " + file + " is out of date, and cannot be written: " + e + ".");
+    }
+  }
+
+  private static String layout(JsonValue value, String indent) {
+    if (!(value instanceof JsonObject object) || object.members().isEmpty()) {
+      return value.toString();
+    }
+    String inner = indent + "  ";
+    return object.members().entrySet().stream()
+        .map(
+            member ->
+                inner + new JsonString(member.getKey()) + ": " + layout(member.getValue(), inner))
+        .collect(Collectors.joining(",\n", "{\n", "\n" + indent + "}"));
+  }
+
+  static WritException mismatch(String message) {
+    return new WritException(Packs.LOCK_MISMATCH, message);
+  }
+}
