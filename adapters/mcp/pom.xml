@@ -33,7 +33,7 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
-      <artifactId>writ-models</artifactId>
+      <artifactId>writ-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

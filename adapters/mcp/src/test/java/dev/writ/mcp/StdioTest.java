@@ -12,7 +12,7 @@ import dev.writ.model.Agent;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.RequestedCall;
-import dev.writ.models.Models;
+import dev.writ.model.ScriptedModel;
 import dev.writ.policy.Policy;
 import dev.writ.policy.Secret;
 import dev.writ.run.Run;
@@ -102,7 +102,7 @@ class StdioTest extends TransportContract<StdioStub> {
     List<ToolDescription> shown = new CopyOnWriteArrayList<>();
     RequestedCall call = new RequestedCall("1", "mcp_s_note", "{\"text\": \"hi\"}");
     Model model =
-        Models.scripted(
+        ScriptedModel.of(
             "main",
             request -> {
               shown.addAll(request.tools());
