@@ -62,8 +62,8 @@ public final class StoreAssert extends AbstractAssert<StoreAssert, Store> {
   /** The runtime that reads the run has only a copy of it, and no code of the host's. */
   private Optional<Failure> check(RunSummary run, Component... components) {
     Store copy = Store.inMemory();
-    copy.journal().append(run, actual.journal().read(run.tenant(), run.id()));
     try (Writ reader = Writ.builder().store(copy).limits(limits).autoResume(false).build()) {
+      copy.journal().append(run, actual.journal().read(run.tenant(), run.id()));
       return Envelopes.of(reader.tenant(run.tenant()).run(run.id()), limits)
           .checkResume(components);
     } catch (WritException e) {

@@ -45,7 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each contract fails for an implementation with a planted fault. */
 class BrokenImplementationsTest {
-  private static void assertCaught(ThrowingCallable test, String message) {
+  static void assertCaught(ThrowingCallable test, String message) {
     assertThatThrownBy(test).isInstanceOf(AssertionError.class).hasMessageContaining(message);
   }
 
