@@ -34,7 +34,12 @@
     <module>adapters/postgres</module>
     <module>adapters/temporal</module>
     <module>adapters/server</module>
+    <module>adapters/langchain4j</module>
+    <module>adapters/otel</module>
+    <module>adapters/spring</module>
     <module>adapters/cli</module>
+    <module>samples/refunds</module>
+    <module>samples/assistant</module>
     <module>samples/invoices</module>
     <module>samples/deployment</module>
     <module>samples/answers</module>
@@ -134,6 +139,21 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-langchain4j</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-otel</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-spring</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
