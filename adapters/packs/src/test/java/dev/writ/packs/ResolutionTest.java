@@ -9,12 +9,8 @@ import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
-import dev.writ.model.Message;
 import dev.writ.model.Model;
-import dev.writ.model.ModelClient;
-import dev.writ.model.ModelReply;
-import dev.writ.model.ModelRequest;
-import dev.writ.model.RequestedCall;
+import dev.writ.model.ScriptedModel;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Verdict;
 import dev.writ.run.Effect;
@@ -25,7 +21,6 @@ import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
-import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolProvider;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -272,7 +267,12 @@ class ResolutionTest extends Project {
             steps: [{id: say, uses: "agent:caller", with: {prompt: Hi}}]
             outputs: {text: "${{ steps.say.output.text }}"}
         """));
-    Model model = Model.of("main", new Caller());
+    Model model =
+        ScriptedModel.of(
+            "main",
+            List.of(
+                Map.of("calls", List.of(Map.of("name", "echo_wall", "arguments", Map.of()))),
+                "Heard"));
 
     try (Writ writ =
         Writ.builder()
@@ -284,21 +284,6 @@ class ResolutionTest extends Project {
       assertThat(run.effects())
           .extracting(Effect::tool)
           .containsExactly("model:main", "echo:wall", "model:main");
-    }
-  }
-
-  /** Calls its first tool, and then answers. */
-  private record Caller() implements ModelClient {
-    @Override
-    public String model() {
-      return "caller";
-    }
-
-    @Override
-    public ModelReply complete(ModelRequest request, ToolCall call) {
-      RequestedCall first = new RequestedCall("1", request.tools().get(0).name(), "{}");
-      return ModelReply.of(
-          Message.assistant("Heard", request.messages().size() == 1 ? List.of(first) : List.of()));
     }
   }
 
