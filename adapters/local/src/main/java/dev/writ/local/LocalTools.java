@@ -2,6 +2,7 @@ package dev.writ.local;
 
 import dev.writ.policy.SecretSource;
 import dev.writ.tool.Component;
+import dev.writ.tool.ToolProvider;
 
 /**
  * Tools that reach the host's files and run its programs. A run that uses one needs a workspace.
@@ -39,12 +40,45 @@ public final class LocalTools {
     return registry -> registry.provide(SecretSource.class, ProcessSecrets.SOURCE);
   }
 
-  /** {@link #files}, {@link #processes} and {@link #secrets}. */
+  /** The manifest's {@code containers}. The engine that an entry names needs a grant. */
+  public static Component containers() {
+    return registry -> registry.provide(ToolProvider.class, Sections.CONTAINERS);
+  }
+
+  /**
+   * The manifest's {@code extensions}. <b>One with no {@code container} is in no sandbox</b>.
+   *
+   * @see Extension
+   */
+  public static Component extensions() {
+    return registry -> registry.provide(ToolProvider.class, Sections.EXTENSIONS);
+  }
+
+  /**
+   * {@code process.run} and the manifest's {@code extensions}, always in this container. Register
+   * it in place of {@link #processes} and {@link #extensions}. The engine needs no grant, and
+   * {@code policy.commands} names programs of the image.
+   */
+  public static Component isolated(Container container) {
+    Component run = RunProcess.isolated("process.run", new Isolation(container, true));
+    ToolProvider extensions = new Sections.Extensions(container);
+    return registry -> {
+      run.addTo(registry);
+      registry.provide(ToolProvider.class, extensions);
+    };
+  }
+
+  /**
+   * {@link #files}, {@link #processes}, {@link #secrets}, {@link #containers} and {@link
+   * #extensions}.
+   */
   public static Component all() {
     return registry -> {
       files().addTo(registry);
       processes().addTo(registry);
       secrets().addTo(registry);
+      containers().addTo(registry);
+      extensions().addTo(registry);
     };
   }
 }

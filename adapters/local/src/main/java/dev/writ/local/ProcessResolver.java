@@ -1,24 +1,19 @@
 package dev.writ.local;
 
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Grant;
-import dev.writ.tool.Resolver;
+import dev.writ.tool.Access;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Map;
 
-/** Checks a process's command, folder and environment, and puts them in normal form. */
-final class ProcessResolver implements Resolver<JsonValue> {
-  /** With these the loader runs other code in place of the granted executable's own. */
-  private static final Pattern LOADER_VARIABLE = Pattern.compile("LD_|DYLD_|GCONV_PATH$");
-
+/** The host: checks a process's command, folder and environment, and puts them in normal form. */
+final class ProcessResolver implements Place {
   static Commands commands(Authority authority, JsonValue pinned) {
     return new Commands(
         authority, new Workspace(authority, pinned).folder(), pinned.asObject().get("commands"));
@@ -37,16 +32,7 @@ final class ProcessResolver implements Resolver<JsonValue> {
     List<JsonValue> command = new ArrayList<>(given.get("command").asList());
     command.set(0, Json.from(commands(authority, pinned).authorise(command.get(0).asText())));
 
-    JsonObject env = given.find("env").orElse(JsonObject.EMPTY).asObject();
-    for (String name : env.members().keySet()) {
-      if (LOADER_VARIABLE.matcher(name).lookingAt()) {
-        throw new WritException(
-            ErrorCode.DENIED,
-            "env may not set "
-                + name
-                + ", which makes the loader run code that was not granted. Grant a script that sets it.");
-      }
-    }
+    JsonObject env = Variables.authorise(given);
 
     Workspace workspace = new Workspace(authority, pinned);
     String cwd = given.find("cwd").map(JsonValue::asText).orElse(".");
@@ -56,5 +42,11 @@ final class ProcessResolver implements Resolver<JsonValue> {
             ? workspace.name(real)
             : workspace.authorise(cwd, Grant.FILES_READ);
     return given.with("command", command).with("cwd", folder).with("env", env);
+  }
+
+  @Override
+  public Running start(JsonValue input, Access access, Map<String, String> env) {
+    Process process = Launch.of(input, access.authority(), access.pinned(), env).start();
+    return () -> process;
   }
 }

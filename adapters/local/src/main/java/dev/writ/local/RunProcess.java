@@ -3,26 +3,17 @@ package dev.writ.local;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
-import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
-import dev.writ.policy.Secret;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolDescription;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 
-/** {@code process.run}. */
+/** {@code process.run}, on the host or in a container. */
 final class RunProcess {
-  /** How the JDK and shells report an end by SIGHUP, SIGINT, SIGKILL and SIGTERM. */
-  private static final Set<Integer> KILLED = Set.of(129, 130, 137, 143);
-
   private static final String INPUT =
       """
       {"type": "object", "additionalProperties": false, "required": ["command"],
@@ -44,36 +35,59 @@ final class RunProcess {
          "stderr": {"type": "string", "description": "Standard error, read as UTF-8."}}}
       """;
 
-  static final Tool<JsonValue> TOOL =
-      Tool.of("process.run", EffectKind.ONCE, Json.parse(INPUT), RunProcess::run)
-          .description(
-              "Runs a program, with no shell and no input, and waits for it. A non-zero exit fails the call.")
-          .returns(Json.parse(OUTPUT))
-          .resolver(new ProcessResolver())
-          .secrets(with -> List.copyOf(secrets(with).values()))
-          // The size is unknown beforehand. One byte stops the call once nothing is left.
-          .spends(Budget.PROCESS_OUTPUT, input -> BigDecimal.ONE)
-          .simulate(input -> result("", ""));
+  private static final String DESCRIPTION =
+      "Runs a program, with no shell and no input, and waits for it. A non-zero exit fails the call.";
+
+  static final Tool<JsonValue> TOOL = tool("process.run", new ProcessResolver());
 
   private RunProcess() {}
 
-  private static JsonValue run(JsonValue input, ToolCall call)
+  private static Tool<JsonValue> tool(String name, Place place) {
+    return Tool.of(
+            name, EffectKind.ONCE, Json.parse(INPUT), (input, call) -> run(place, input, call))
+        .description(DESCRIPTION)
+        .returns(Json.parse(OUTPUT))
+        .resolver(place)
+        .secrets(Variables::secrets)
+        // The size is unknown beforehand. One byte stops the call once nothing is left.
+        .spends(Budget.PROCESS_OUTPUT, input -> BigDecimal.ONE)
+        .simulate(input -> result("", ""));
+  }
+
+  static Tool<JsonValue> isolated(String name, Isolation isolation) {
+    Container container = isolation.container();
+    String description =
+        DESCRIPTION
+            + " Each call has a new container with no network, which starts in /workspace, has a scratch /tmp"
+            + container.mounts.summary()
+            + " and sees no other file of the host.";
+    return tool(name, isolation)
+        .description(description)
+        .version(container.summary())
+        .actions(container.actions().toArray(String[]::new))
+        .timeout(container.timeout)
+        .discovery(isolation.rehearsal(new ToolDescription(name, description, Json.parse(INPUT))));
+  }
+
+  private static JsonValue run(Place place, JsonValue input, ToolCall call)
       throws IOException, InterruptedException {
-    String name = input.asObject().get("command").asList().get(0).asText();
-    int max = call.maxResultBytes();
-    Process process = start(input.asObject(), call);
-    Capture output = new Capture(name, process, max);
+    try (Place.Running running = place.start(input, call, Variables.values(input, call))) {
+      String name = input.asObject().get("command").asList().get(0).asText();
+      return finish(name, running, place.outputBytes(call), call);
+    }
+  }
+
+  private static JsonValue finish(String name, Place.Running running, int max, ToolCall call)
+      throws IOException, InterruptedException {
+    Capture output = new Capture(name, running.process(), max);
     try {
       output.untilExit(() -> false);
     } finally {
       call.charge(Budget.PROCESS_OUTPUT, BigDecimal.valueOf(output.size()));
     }
-    int code = process.exitValue();
-    if (KILLED.contains(code)) {
-      throw new IOException(
-          "'" + name + "' was killed by signal " + (code - 128) + ", so what it did is unknown.");
-    } else if (code != 0) {
-      String tail = Tail.of(call.mask(output.stderr()));
+    String tail = Tail.of(call.mask(output.stderr()));
+    int code = running.exitCode(name, tail);
+    if (code != 0) {
       throw ToolException.failed(
           "'" + name + "' exited with code " + code + (tail.isEmpty() ? "." : ":\n" + tail));
     }
@@ -88,33 +102,6 @@ final class RunProcess {
           .withCode(ErrorCode.LIMIT_EXCEEDED);
     }
     return result;
-  }
-
-  /** The variables that are secrets. In a step as written, any part may still be a template. */
-  private static Map<String, Secret> secrets(JsonValue with) {
-    Map<String, Secret> secrets = new TreeMap<>();
-    if (with instanceof JsonObject input
-        && input.find("env").orElse(null) instanceof JsonObject env) {
-      env.members()
-          .forEach(
-              (variable, value) -> {
-                if (value instanceof JsonObject) {
-                  secrets.put(variable, Secret.fromJson(value));
-                }
-              });
-    }
-    return secrets;
-  }
-
-  private static Process start(JsonObject input, ToolCall call) {
-    Map<String, String> env = new HashMap<>();
-    secrets(input).forEach((variable, secret) -> env.put(variable, call.secret(secret)));
-    input
-        .get("env")
-        .asObject()
-        .members()
-        .forEach((variable, value) -> env.computeIfAbsent(variable, plain -> value.asText()));
-    return Launch.of(input, call.authority(), call.pinned(), env).start();
   }
 
   private static JsonValue result(String stdout, String stderr) {

@@ -13,6 +13,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.spi.Store;
+import dev.writ.tool.Component;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +44,11 @@ final class Bench implements AutoCloseable {
     return this;
   }
 
+  /** Replaces the runtime with one that has only these components. */
+  Bench only(Component... components) {
+    return reopen(all -> Writ.builder().store(store).register(components));
+  }
+
   Bench ceiling(String yaml) {
     return reopen(builder -> builder.policy(Policy.parse(yaml)));
   }
@@ -68,6 +74,12 @@ final class Bench implements AutoCloseable {
   Run start(Flow.Builder flow) {
     return writ.start(
         RunRequest.of(flow.policy(policy).build(), RunId.random()).workspace(workspace).mode(mode));
+  }
+
+  /** Starts a manifest, which has a policy of its own. */
+  Run startManifest(String yaml) {
+    return writ.start(
+        RunRequest.of(Flow.parse(yaml), RunId.random()).workspace(workspace).mode(mode));
   }
 
   Run start(String tool, Map<String, ?> input) {
