@@ -6,10 +6,16 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /**
  * The persistence SPI: an append-only list of entries for each run. Every method is safe to call
  * from any thread, and reports trouble as a {@link WritException} with a {@code store_} code.
+ *
+ * <p>Running flows takes the three abstract methods. The others serve encryption, retention, backup
+ * and audit, which fail with {@code invalid_use} on a journal that lacks them.
  */
 public interface Journal {
   /**
@@ -27,6 +33,62 @@ public interface Journal {
   /** Every entry of the run in order, or none if there is no such run. */
   List<Entry> read(Tenant tenant, RunId run);
 
-  /** One page of summaries. A query that names no tenant searches them all. */
+  /** One page of summaries, without purged runs. A query that names no tenant searches them all. */
   List<RunSummary> find(RunQuery query);
+
+  /**
+   * Visits every run, purged ones too, as all of them were at one moment, in any order. Writers go
+   * on meanwhile, and the visitor may call any method but {@link #setKeyring} and {@link #compact}.
+   *
+   * @param visitor gets a summary, and a way to read that run's entries during its visit. If
+   *     reading throws, the visitor may catch that and go on to the other runs.
+   */
+  default void scan(BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
+    throw Unsupported.by(this, "scan");
+  }
+
+  /**
+   * Replaces all of a run's entries with as many others, atomically and durably. Its summary stays.
+   *
+   * @param entries numbered from 1
+   * @throws WritException {@code store_conflict} unless the run exists with exactly that many
+   */
+  default void rewrite(Tenant tenant, RunId run, List<Entry> entries) {
+    throw Unsupported.by(this, "rewrite");
+  }
+
+  /**
+   * Replaces all of a run's entries with one, atomically and durably. From then on {@link #find}
+   * leaves the run out, and every append to it conflicts.
+   *
+   * @param entries how many the run must have, which fences a late annotation
+   * @param tombstone numbered 1
+   * @throws WritException {@code store_conflict} unless the run exists with exactly that many
+   */
+  default void purge(Tenant tenant, RunId run, long entries, Entry tombstone) {
+    throw Unsupported.by(this, "purge");
+  }
+
+  /** The keyring as it is now, if the store is encrypted. */
+  default Optional<Keyring> keyring() {
+    return Optional.empty();
+  }
+
+  /**
+   * Sets the keyring, durably. Once this returns, no append, rewrite or purge commits, in any
+   * process, unless that keyring {@linkplain Keyring#admit admits} its entries.
+   *
+   * @throws WritException {@code store_conflict} if the keyring is not the expected one
+   */
+  default void setKeyring(Optional<Keyring> expected, Keyring next) {
+    throw Unsupported.by(this, "setKeyring");
+  }
+
+  /**
+   * Gives back the space of whatever was rewritten, purged or replaced, and leaves none of those
+   * bytes in the store's files. Other calls may have to wait. A kill leaves the content as it was.
+   */
+  default void compact() {
+    throw Unsupported.by(this, "compact");
+  }
 }

@@ -24,7 +24,8 @@ final class Committer {
     this.database = database;
   }
 
-  void commit(List<Request> group) {
+  /** Its monitor keeps every other writer out of the database. */
+  synchronized void commit(List<Request> group) {
     boolean committing = false;
     try (DuckDBConnection connection = database.connection()) {
       Sql.execute(connection, "BEGIN");
@@ -50,16 +51,17 @@ final class Committer {
   /** Writes the appends that follow on from their run, and returns the refusals of the others. */
   private static List<Conflict> write(DuckDBConnection connection, List<Request> group)
       throws SQLException {
-    Map<String, Long> stored =
-        Tables.counts(connection, group.stream().map(request -> request.append().key()).toList());
+    Map<String, Tables.Head> stored =
+        Tables.heads(connection, group.stream().map(request -> request.append().key()).toList());
     List<Conflict> conflicts = new ArrayList<>();
     List<Append> accepted = new ArrayList<>();
     Map<String, Append> latest = new LinkedHashMap<>();
     for (Request request : group) {
       Append append = request.append();
       Append before = latest.get(append.key());
-      long count = before == null ? stored.getOrDefault(append.key(), 0L) : before.last();
-      if (append.first() == count + 1) {
+      Tables.Head head = stored.getOrDefault(append.key(), Tables.Head.NONE);
+      long count = before == null ? head.entries() : before.last();
+      if (append.first() == count + 1 && !head.purged()) {
         accepted.add(append);
         latest.put(append.key(), append);
       } else {

@@ -22,10 +22,12 @@ final class Database implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
   private final Folder folder;
-  private final DuckDBConnection root;
+  private final Format format;
+  private volatile DuckDBConnection root;
 
-  private Database(Folder folder, DuckDBConnection root) {
+  private Database(Folder folder, Format format, DuckDBConnection root) {
     this.folder = folder;
+    this.format = format;
     this.root = root;
   }
 
@@ -38,7 +40,8 @@ final class Database implements AutoCloseable {
       } else {
         create(folder, format);
       }
-      return new Database(folder, connect(folder.database(), false));
+      discardDraft(folder);
+      return new Database(folder, format, connect(folder.database(), false));
     } catch (SQLException e) {
       throw Errors.explain(folder, "open", e);
     } catch (IOException e) {
@@ -50,12 +53,48 @@ final class Database implements AutoCloseable {
 
   /** Builds the file under another name, so that a half-made one is never taken for damage. */
   private static void create(Folder folder, Format format) throws IOException, SQLException {
-    Path draft = folder.path().resolve("journal.new");
-    Files.deleteIfExists(folder.path().resolve("journal.new.wal"));
-    Files.deleteIfExists(draft);
-    migrate(draft, format);
-    Files.move(draft, folder.database(), StandardCopyOption.ATOMIC_MOVE);
+    discardDraft(folder);
+    migrate(folder.draft(), format);
+    publishDraft(folder);
+  }
+
+  private static void discardDraft(Folder folder) throws IOException {
+    Files.deleteIfExists(folder.draftLog());
+    Files.deleteIfExists(folder.draft());
+  }
+
+  private static void publishDraft(Folder folder) throws IOException {
+    if (Files.exists(folder.log()) || Files.exists(folder.draftLog())) {
+      throw new IOException("a checkpoint failed"); // A log must never meet another file.
+    }
+    Files.move(folder.draft(), folder.database(), StandardCopyOption.ATOMIC_MOVE);
     folder.sync();
+  }
+
+  /**
+   * Copies the rows to a fresh file, since DuckDB neither shrinks its file nor wipes what it frees.
+   * Nobody may hold a connection.
+   */
+  void rebuild() throws IOException, SQLException {
+    Sql.execute(root, "CHECKPOINT");
+    root.close();
+    try {
+      discardDraft(folder);
+      migrate(folder.draft(), format);
+      Properties settings = settings(false);
+      settings.setProperty("enable_external_access", "true"); // For ATTACH alone.
+      try (Connection fresh = connect(folder.draft(), settings)) {
+        Sql.execute(fresh, "ATTACH " + Sql.literal(folder.database()) + " AS worn (READ_ONLY)");
+        for (String table : List.of("writ_runs", "writ_entries", "writ_keyring")) {
+          Sql.execute(fresh, "INSERT INTO " + table + " SELECT * FROM worn." + table);
+        }
+        Sql.execute(fresh, "DETACH worn; CHECKPOINT");
+      }
+      publishDraft(folder);
+    } finally {
+      root = connect(folder.database(), false);
+      discardDraft(folder);
+    }
   }
 
   /** Judges the file read-only: merely opening it for writing would fold its log into it. */
@@ -104,6 +143,10 @@ final class Database implements AutoCloseable {
   }
 
   private static DuckDBConnection connect(Path file, boolean readOnly) throws SQLException {
+    return connect(file, settings(readOnly));
+  }
+
+  private static Properties settings(boolean readOnly) {
     Properties settings = new Properties();
     settings.setProperty(DuckDBDriver.DUCKDB_READONLY_PROPERTY, String.valueOf(readOnly));
     settings.setProperty("autoinstall_known_extensions", "false");
@@ -113,6 +156,10 @@ final class Database implements AutoCloseable {
     settings.setProperty("index_scan_max_count", "1000000");
     // Lets the DuckDB 1.5 tools read a closed store.
     settings.setProperty("storage_compatibility_version", "v1.5.0");
+    return settings;
+  }
+
+  private static DuckDBConnection connect(Path file, Properties settings) throws SQLException {
     // DriverManager misses drivers in shaded jars and in other class loaders.
     return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, settings);
   }
@@ -128,8 +175,8 @@ final class Database implements AutoCloseable {
 
   @Override
   public void close() {
-    try (root) {
-      Sql.execute(root, "CHECKPOINT");
+    try (Connection last = root) {
+      Sql.execute(last, "CHECKPOINT");
     } catch (SQLException e) {
       LOG.warn(
           "Could not checkpoint {}. Keep its log: the next open needs it.", folder.database(), e);

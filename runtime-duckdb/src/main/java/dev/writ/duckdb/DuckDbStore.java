@@ -5,9 +5,13 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Store;
+import dev.writ.spi.StoredArtifact;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Keeps runs in one folder: the journal in a DuckDB file and artifacts as plain files. Whatever it
@@ -94,6 +98,30 @@ public final class DuckDbStore implements Store {
     public InputStream open(Tenant tenant, String digest) {
       journal.checkOpen();
       return files.open(tenant, digest);
+    }
+
+    @Override
+    public void put(Tenant tenant, InputStream content, Supplier<String> address) {
+      journal.checkOpen();
+      files.put(tenant, content, address);
+    }
+
+    @Override
+    public void forEach(Consumer<StoredArtifact> visitor) {
+      journal.checkOpen();
+      files.forEach(visitor);
+    }
+
+    @Override
+    public boolean delete(StoredArtifact listed) {
+      journal.checkOpen();
+      return files.delete(listed);
+    }
+
+    @Override
+    public void sweep(Instant idleSince) {
+      journal.checkOpen();
+      files.sweep(idleSince);
     }
   }
 }

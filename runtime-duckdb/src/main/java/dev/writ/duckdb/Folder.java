@@ -58,6 +58,15 @@ record Folder(Path path) {
     return path.resolve("journal.duckdb.wal");
   }
 
+  /** Where a database is built, to be renamed when it is whole. */
+  Path draft() {
+    return path.resolve("journal.new");
+  }
+
+  Path draftLog() {
+    return path.resolve("journal.new.wal");
+  }
+
   Path artifacts() {
     return path.resolve("artifacts");
   }

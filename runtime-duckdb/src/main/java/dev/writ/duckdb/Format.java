@@ -26,7 +26,9 @@ record Format(List<String> migrations) {
                 status VARCHAR NOT NULL,
                 started TIMESTAMP NOT NULL,
                 updated TIMESTAMP NOT NULL,
-                entries BIGINT NOT NULL);
+                entries BIGINT NOT NULL,
+                purged BOOLEAN NOT NULL);
+              CREATE TABLE writ_keyring (mark VARCHAR NOT NULL, keys VARCHAR NOT NULL);
               CREATE TABLE writ_entries (
                 run VARCHAR NOT NULL,
                 sequence BIGINT NOT NULL,

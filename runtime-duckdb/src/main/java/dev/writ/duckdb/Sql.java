@@ -1,5 +1,6 @@
 package dev.writ.duckdb;
 
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -47,6 +48,11 @@ final class Sql {
   /** That many copies of a placeholder, with commas between. */
   static String repeat(String placeholder, int count) {
     return String.join(", ", Collections.nCopies(count, placeholder));
+  }
+
+  /** A path, for the statements that take no parameter. */
+  static String literal(Path path) {
+    return "'" + path.toString().replace("'", "''") + "'";
   }
 
   private static void bind(PreparedStatement statement, List<?> values) throws SQLException {

@@ -6,6 +6,7 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Keyring;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
@@ -25,6 +27,9 @@ final class Tables {
       SELECT sequence, epoch_ms(time), type, step, body
       FROM writ_entries WHERE run = ? ORDER BY sequence""";
 
+  private static final String SUMMARIES =
+      "SELECT tenant, id, flow, status, epoch_ms(started), epoch_ms(updated) FROM writ_runs";
+
   private Tables() {}
 
   /** Neither a tenant nor an id can hold a slash. */
@@ -32,12 +37,21 @@ final class Tables {
     return tenant.name() + "/" + run.value();
   }
 
-  /** How many entries are recorded for each of these runs that exists. */
-  static Map<String, Long> counts(Connection connection, List<String> keys) throws SQLException {
+  /** What a write must know of a run. */
+  record Head(long entries, boolean purged) {
+    static final Head NONE = new Head(0, false);
+  }
+
+  /** The head of each of these runs that exists. */
+  static Map<String, Head> heads(Connection connection, List<String> keys) throws SQLException {
     String sql =
-        "SELECT run, entries FROM writ_runs WHERE run IN (%s)"
+        "SELECT run, entries, purged FROM writ_runs WHERE run IN (%s)"
             .formatted(Sql.repeat("?", keys.size()));
-    return Sql.query(connection, sql, keys, row -> Map.entry(row.getString(1), row.getLong(2)))
+    return Sql.query(
+            connection,
+            sql,
+            keys,
+            row -> Map.entry(row.getString(1), new Head(row.getLong(2), row.getBoolean(3))))
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
@@ -58,14 +72,26 @@ final class Tables {
 
   static List<RunSummary> find(Connection connection, RunQuery query) throws SQLException {
     List<Object> values = new ArrayList<>();
-    StringBuilder sql =
-        new StringBuilder(
-            "SELECT tenant, id, flow, status, epoch_ms(started), epoch_ms(updated) FROM writ_runs");
-    sql.append(" WHERE status IN (").append(Sql.repeat("?", query.statuses().size())).append(")");
+    StringBuilder sql = new StringBuilder(SUMMARIES);
+    sql.append(" WHERE NOT purged AND status IN (")
+        .append(Sql.repeat("?", query.statuses().size()))
+        .append(")");
     query.statuses().forEach(status -> values.add(status.toString()));
     if (query.tenant().isPresent()) {
       sql.append(" AND tenant = ?");
       values.add(query.tenant().get().name());
+    }
+    if (query.flow().isPresent()) {
+      sql.append(" AND flow = ?");
+      values.add(query.flow().get());
+    }
+    if (query.startedFrom().isPresent()) {
+      sql.append(" AND started >= make_timestamp(?::BIGINT)");
+      values.add(micros(query.startedFrom().get()));
+    }
+    if (query.startedBefore().isPresent()) {
+      sql.append(" AND started < make_timestamp(?::BIGINT)");
+      values.add(micros(query.startedBefore().get()));
     }
     if (query.after().isPresent()) {
       RunSummary last = query.after().get();
@@ -81,14 +107,62 @@ final class Tables {
   static void insertEntries(DuckDBConnection connection, List<Append> appends) throws SQLException {
     try (DuckDBAppender rows = connection.createAppender("writ_entries")) {
       for (Append append : appends) {
-        for (Entry entry : append.entries()) {
-          rows.beginRow().append(append.key()).append(entry.sequence());
-          rows.appendEpochMicros(micros(entry.time()));
-          rows.append(entry.type()).append(entry.step()).append(entry.body()).endRow();
-        }
+        addEntries(rows, append.key(), append.entries());
       }
       rows.flush(); // Closing would flush too, but hide a failure.
     }
+  }
+
+  private static void addEntries(DuckDBAppender rows, String key, List<Entry> entries)
+      throws SQLException {
+    for (Entry entry : entries) {
+      rows.beginRow().append(key).append(entry.sequence());
+      rows.appendEpochMicros(micros(entry.time()));
+      rows.append(entry.type()).append(entry.step()).append(entry.body()).endRow();
+    }
+  }
+
+  static void replaceEntries(
+      DuckDBConnection connection, String key, List<Entry> entries, boolean purged)
+      throws SQLException {
+    Sql.update(connection, "DELETE FROM writ_entries WHERE run = ?", List.of(key));
+    try (DuckDBAppender rows = connection.createAppender("writ_entries")) {
+      addEntries(rows, key, entries);
+      rows.flush();
+    }
+    if (purged) {
+      Sql.update(
+          connection,
+          "UPDATE writ_runs SET purged = true, entries = 1 WHERE run = ?",
+          List.of(key));
+    }
+  }
+
+  /** The next runs, purged ones too, in the order of their keys. */
+  static List<RunSummary> runsAfter(Connection connection, String key) throws SQLException {
+    return Sql.query(
+        connection,
+        SUMMARIES + " WHERE run > ? ORDER BY run LIMIT 10000",
+        List.of(key),
+        Tables::summary);
+  }
+
+  static Optional<Keyring> keyring(Connection connection) throws SQLException {
+    return Sql.query(
+            connection,
+            "SELECT mark, keys FROM writ_keyring",
+            List.of(),
+            row -> new Keyring(row.getString(1), row.getString(2)))
+        .stream()
+        .findFirst();
+  }
+
+  static void setKeyring(Connection connection, Keyring keyring) throws SQLException {
+    Sql.execute(connection, "DELETE FROM writ_keyring");
+    Sql.update(
+        connection,
+        "INSERT INTO writ_keyring VALUES (?, ?)",
+        List.of(keyring.mark(), keyring.keys()));
   }
 
   static void insertRuns(DuckDBConnection connection, List<Append> appends) throws SQLException {
@@ -98,7 +172,7 @@ final class Tables {
         rows.beginRow().append(append.key()).append(run.tenant().name()).append(run.id().value());
         rows.append(run.flow()).append(run.status().toString());
         rows.appendEpochMicros(micros(run.started())).appendEpochMicros(micros(run.updated()));
-        rows.append(append.last()).endRow();
+        rows.append(append.last()).append(false).endRow();
       }
       rows.flush();
     }
@@ -127,12 +201,13 @@ final class Tables {
 
   private static RunSummary summary(ResultSet row) throws SQLException {
     String name = row.getString(4);
-    // The query matched this name, so there is such a status.
+
     RunStatus status =
         Stream.of(RunStatus.values())
             .filter(s -> s.toString().equals(name))
             .findAny()
-            .orElseThrow();
+            .orElseThrow(
+                () -> new SQLException("Data Corruption Error: a run has an unknown status"));
     return RunSummary.of(
         Tenant.of(row.getString(1)),
         RunId.of(row.getString(2)),

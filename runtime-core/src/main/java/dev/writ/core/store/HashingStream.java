@@ -1,5 +1,7 @@
 package dev.writ.core.store;
 
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
@@ -21,6 +23,21 @@ public class HashingStream extends InputStream {
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JDK has SHA-256", e);
     }
+  }
+
+  /** The bytes of an artifact, which throw {@code store_corrupt} in place of a wrong end. */
+  public static InputStream checking(InputStream bytes, String expected, String advice) {
+    return new HashingStream(bytes) {
+      @Override
+      public int read(byte[] buffer, int offset, int length) throws IOException {
+        int count = super.read(buffer, offset, length);
+        if (count < 0 && !digest().equals(expected)) {
+          throw new WritException(
+              ErrorCode.STORE_CORRUPT, "Artifact " + expected + " is damaged. " + advice);
+        }
+        return count;
+      }
+    };
   }
 
   @Override

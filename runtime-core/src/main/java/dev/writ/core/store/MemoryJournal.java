@@ -8,11 +8,18 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Keyring;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A journal on the heap. */
@@ -26,6 +33,9 @@ final class MemoryJournal implements Journal {
   private final Map<Key, List<Entry>> histories = new HashMap<>();
   private final Map<Key, RunSummary> summaries = new HashMap<>();
 
+  private final Set<Key> purged = new HashSet<>();
+  private Optional<Keyring> keyring = Optional.empty();
+
   private record Key(Tenant tenant, RunId run) {}
 
   @Override
@@ -38,7 +48,8 @@ final class MemoryJournal implements Journal {
     }
     Key key = new Key(run.tenant(), run.id());
     int stored = histories.getOrDefault(key, List.of()).size();
-    if (entries.get(0).sequence() != stored + 1L) {
+    keyring.ifPresent(keys -> keys.admit(entries));
+    if (entries.get(0).sequence() != stored + 1L || purged.contains(key)) {
       throw new WritException(
           ErrorCode.STORE_CONFLICT,
           "Run %s has %s entries, so entry %s cannot be next."
@@ -56,11 +67,58 @@ final class MemoryJournal implements Journal {
   @Override
   public synchronized List<RunSummary> find(RunQuery query) {
     return summaries.values().stream()
-        .filter(run -> query.tenant().map(run.tenant()::equals).orElse(true))
-        .filter(run -> query.statuses().contains(run.status()))
+        .filter(run -> query.matches(run) && !purged.contains(new Key(run.tenant(), run.id())))
         .filter(run -> query.after().map(last -> ORDER.compare(run, last) > 0).orElse(true))
         .sorted(ORDER)
         .limit(query.limit())
         .toList();
   }
+
+  @Override
+  public void scan(BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
+    Map<RunSummary, List<Entry>> moment = new TreeMap<>(ORDER);
+    synchronized (this) {
+      summaries.values().forEach(run -> moment.put(run, read(run.tenant(), run.id())));
+    }
+    moment.forEach((run, entries) -> visitor.accept(run, () -> entries));
+  }
+
+  @Override
+  public synchronized void rewrite(Tenant tenant, RunId run, List<Entry> entries) {
+    replace(new Key(tenant, run), entries.size(), entries);
+  }
+
+  @Override
+  public synchronized void purge(Tenant tenant, RunId run, long entries, Entry tombstone) {
+    Key key = new Key(tenant, run);
+    replace(key, entries, List.of(tombstone));
+    purged.add(key);
+  }
+
+  private void replace(Key key, long expected, List<Entry> entries) {
+    keyring.ifPresent(keys -> keys.admit(entries));
+    List<Entry> stored = histories.get(key);
+    if (stored == null || stored.size() != expected) {
+      throw new WritException(
+          ErrorCode.STORE_CONFLICT,
+          "Run %s does not have %s entries.".formatted(key.run(), expected));
+    }
+    histories.put(key, new ArrayList<>(entries));
+  }
+
+  @Override
+  public synchronized Optional<Keyring> keyring() {
+    return keyring;
+  }
+
+  @Override
+  public synchronized void setKeyring(Optional<Keyring> expected, Keyring next) {
+    if (!keyring.equals(expected)) {
+      throw new WritException(ErrorCode.STORE_CONFLICT, "The store's keys have just been changed.");
+    }
+    keyring = Optional.of(next);
+  }
+
+  @Override
+  public void compact() {}
 }

@@ -45,7 +45,7 @@ class FileArtifactsTest {
 
     store.put(TENANT, text("abc"));
 
-    Path file = folder.resolve("1080a60800d9e5bddc69f51489c636a7/ba/" + ABC.substring(7));
+    Path file = folder.resolve("t-7q8z3wdrtro/ba/" + ABC.substring(7));
     assertThat(files()).containsExactly(file);
     assertThat(file).hasContent("abc");
   }

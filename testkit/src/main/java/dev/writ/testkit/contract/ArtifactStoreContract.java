@@ -4,15 +4,20 @@ import static dev.writ.testkit.contract.Checks.assertFails;
 import static dev.writ.testkit.contract.Checks.race;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.StoredArtifact;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +32,8 @@ public abstract class ArtifactStoreContract {
   /** The SHA-256 of "abc", from FIPS 180. */
   private static final String ABC =
       "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+
+  private static final String SEALED = "sealed:" + "0123456789abcdef".repeat(5);
 
   /** For subclasses. */
   protected ArtifactStoreContract() {}
@@ -156,6 +163,72 @@ public abstract class ArtifactStoreContract {
             });
 
     assertThat(mismatches).containsOnly(-1);
+  }
+
+  @Test
+  void sealed_bytes_are_kept_under_the_address_that_is_given_at_their_end() {
+    ByteArrayInputStream source = new ByteArrayInputStream("abc".getBytes(UTF_8));
+    open().put(ACME, source, () -> source.available() == 0 ? SEALED : "asked too early");
+    ArtifactStore store = open();
+    assertThat(read(store, ACME, SEALED)).asString(UTF_8).isEqualTo("abc");
+    assertFails(ErrorCode.NOT_FOUND, () -> read(store, ACME, ABC));
+    assertFails(ErrorCode.NOT_FOUND, () -> read(store, Tenant.of("ACME"), SEALED));
+    store.put(ACME, text("other"), () -> SEALED);
+    assertThat(read(store, ACME, SEALED)).asString(UTF_8).isEqualTo("other");
+  }
+
+  @Test
+  void every_artifact_is_listed_with_its_tenant_size_and_time() {
+    ArtifactStore store = open();
+    assertThat(list(store)).isEmpty();
+    Tenant longest = Tenant.of("Z".repeat(128));
+    store.put(ACME, text("abc"));
+    store.put(ACME, text("abc"));
+    store.put(longest, text("abcd"), () -> SEALED);
+    List<StoredArtifact> listed = list(open());
+    assertThat(listed)
+        .extracting(StoredArtifact::tenant, StoredArtifact::address, StoredArtifact::size)
+        .containsExactlyInAnyOrder(tuple(ACME, ABC, 3L), tuple(longest, SEALED, 4L));
+    assertThat(listed)
+        .allMatch(found -> Duration.between(found.stored(), Instant.now()).abs().toMinutes() < 10);
+  }
+
+  @Test
+  void deleting_takes_one_tenants_copy_and_may_be_done_while_listing() {
+    ArtifactStore store = open();
+    Tenant other = Tenant.of("ACME");
+    store.put(ACME, text("abc"));
+    store.put(other, text("abc"));
+    store.forEach(
+        found -> {
+          if (found.tenant().equals(ACME)) {
+            assertThat(List.of(store.delete(found), store.delete(found)))
+                .containsExactly(true, false);
+          }
+        });
+    assertFails(ErrorCode.NOT_FOUND, () -> read(store, ACME, ABC));
+    assertThat(list(store)).extracting(StoredArtifact::tenant).containsExactly(other);
+  }
+
+  @Test
+  void an_artifact_that_was_put_again_since_its_listing_is_not_deleted() throws Exception {
+    ArtifactStore store = open();
+    store.put(ACME, text("abc"));
+    StoredArtifact stale = list(store).get(0);
+    store.put(ACME, text("abc"));
+    assertThat(store.delete(stale)).isFalse();
+    for (int round = 0; round < 30; round++) {
+      StoredArtifact listed = list(store).get(0);
+      race(2, n -> n == 0 ? store.put(ACME, text("abc")) : String.valueOf(store.delete(listed)));
+      store.sweep(Instant.now().plusSeconds(60));
+      assertThat(read(store, ACME, ABC)).asString(UTF_8).isEqualTo("abc");
+    }
+  }
+
+  private static List<StoredArtifact> list(ArtifactStore store) {
+    List<StoredArtifact> all = new ArrayList<>();
+    store.forEach(all::add);
+    return all;
   }
 
   private static InputStream text(String text) {

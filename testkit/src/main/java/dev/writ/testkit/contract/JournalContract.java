@@ -14,12 +14,16 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Keyring;
 import dev.writ.spi.Store;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
@@ -287,6 +291,101 @@ public abstract class JournalContract {
     assertFails(ErrorCode.STORE_CONFLICT, () -> journal().append(RUN, entries(1, 1)));
     journal().append(RUN, entries(3, 3));
     assertThat(read(RUN)).isEqualTo(entries(1, 3));
+  }
+
+  @Test
+  void runs_are_found_by_their_exact_flow_and_by_when_they_started() {
+    List<RunSummary> runs =
+        List.of(run("a", "late", RunStatus.RUNNING, 2), run("a", "mid", RunStatus.RUNNING, 1), RUN);
+    RunSummary other =
+        RunSummary.of(RUN.tenant(), RunId.of("r2"), "Pay%", RUN.status(), NOON, NOON);
+    runs.forEach(run -> journal().append(run, entries(1, 1)));
+    journal().append(other, entries(1, 1));
+    RunQuery pay = RunQuery.all().flow("pay");
+    assertThat(find(pay)).isEqualTo(runs);
+    assertThat(find(RunQuery.all().flow("Pay%").limit(1))).containsExactly(other);
+    assertThat(find(pay.startedFrom(NOON.plusMillis(1)))).isEqualTo(runs.subList(0, 2));
+    assertThat(find(pay.startedBefore(NOON.plusMillis(2)))).isEqualTo(runs.subList(1, 3));
+  }
+
+  @Test
+  void a_scan_sees_one_moment_while_its_visitor_writes() {
+    List<RunSummary> runs = List.of(RUN, run("b", "r1", RunStatus.FAILED, 1));
+    runs.forEach(run -> journal().append(run, entries(1, 2)));
+    List<RunSummary> seen = new ArrayList<>();
+    journal()
+        .scan(
+            (run, history) -> {
+              if (seen.isEmpty()) {
+                journal().append(run("z", "new", RunStatus.RUNNING, -1), entries(1, 1));
+                journal().append(run("acme", "r1", RunStatus.FAILED, 0), entries(3, 3));
+                journal().purge(Tenant.of("b"), RUN.id(), 2, entry(1, "gone"));
+              }
+              seen.add(run);
+              assertThat(history.get()).isEqualTo(entries(1, 2));
+            });
+    assertThat(seen).containsExactlyInAnyOrderElementsOf(runs);
+  }
+
+  @Test
+  void a_rewrite_swaps_every_entry_unless_the_run_has_grown() {
+    journal().append(RUN, entries(1, 2));
+    List<Entry> others = List.of(entry(1, "x"), entry(2, "y"));
+    assertFails(
+        ErrorCode.STORE_CONFLICT, () -> journal().rewrite(RUN.tenant(), RUN.id(), entries(1, 1)));
+    assertFails(
+        ErrorCode.STORE_CONFLICT, () -> journal().rewrite(Tenant.of("b"), RUN.id(), others));
+    journal().rewrite(RUN.tenant(), RUN.id(), others);
+    journal().compact();
+    journal().append(RUN, entries(3, 3));
+    closeStore();
+    assertThat(read(RUN)).containsExactly(others.get(0), others.get(1), entry(3, "body 3"));
+    assertThat(find(RunQuery.all())).containsExactly(RUN);
+  }
+
+  @Test
+  void a_purged_run_is_a_tombstone_that_is_not_found_and_takes_no_append() {
+    Entry gone = entry(1, "gone");
+    journal().append(RUN, entries(1, 3));
+    assertFails(ErrorCode.STORE_CONFLICT, () -> journal().purge(RUN.tenant(), RUN.id(), 2, gone));
+    assertFails(ErrorCode.STORE_CONFLICT, () -> journal().purge(Tenant.of("b"), RUN.id(), 0, gone));
+    journal().purge(RUN.tenant(), RUN.id(), 3, entry(1, "going"));
+    assertThat(read(RUN)).containsExactly(entry(1, "going"));
+    journal().rewrite(RUN.tenant(), RUN.id(), List.of(gone));
+    journal().compact();
+    closeStore();
+    for (long next : List.of(1L, 2L, 4L)) {
+      assertFails(ErrorCode.STORE_CONFLICT, () -> journal().append(RUN, entries(next, next)));
+    }
+    assertThat(find(RunQuery.all())).isEmpty();
+    Map<RunSummary, List<Entry>> scanned = new HashMap<>();
+    journal().scan((run, history) -> scanned.put(run, history.get()));
+    assertThat(scanned).isEqualTo(Map.of(RUN, List.of(gone)));
+  }
+
+  @Test
+  void a_keyring_is_set_only_in_place_of_the_expected_one_and_fences_every_write() {
+    Keyring first = new Keyring("k1 ", "first");
+    Keyring second = new Keyring("k2 ", "second");
+    journal().append(RUN, entries(1, 1));
+    assertThat(journal().keyring()).isEmpty();
+    journal().setKeyring(Optional.empty(), first);
+    assertFails(ErrorCode.STORE_KEY, () -> journal().append(RUN, entries(2, 2)));
+    assertFails(ErrorCode.STORE_CONFLICT, () -> journal().setKeyring(Optional.empty(), second));
+    assertFails(ErrorCode.STORE_CONFLICT, () -> journal().setKeyring(Optional.of(second), second));
+    journal().setKeyring(Optional.of(first), second);
+    journal().compact();
+    closeStore();
+    assertThat(journal().keyring()).contains(second);
+    Entry stale = entry(1, "k1 a");
+    assertFails(
+        ErrorCode.STORE_KEY,
+        () -> journal().append(RUN, List.of(entry(2, "k2 b"), entry(3, "k1 c"))));
+    assertFails(
+        ErrorCode.STORE_KEY, () -> journal().rewrite(RUN.tenant(), RUN.id(), List.of(stale)));
+    assertFails(ErrorCode.STORE_KEY, () -> journal().purge(RUN.tenant(), RUN.id(), 1, stale));
+    journal().append(RUN, List.of(entry(2, "k2 b")));
+    assertThat(read(RUN)).containsExactly(entry(1, "body 1"), entry(2, "k2 b"));
   }
 
   private Journal journal() {
