@@ -7,6 +7,7 @@ module dev.writ {
   exports dev.writ.error;
   exports dev.writ.flow;
   exports dev.writ.json;
+  exports dev.writ.knowledge;
   exports dev.writ.model;
   exports dev.writ.policy;
   exports dev.writ.replay;

@@ -1,0 +1,13 @@
+package dev.writ.knowledge;
+
+import dev.writ.verify.Evidence;
+import java.util.List;
+
+/** What a {@link Reasoner} is asked. Writ implements this, and may add methods. */
+public interface ReasoningRequest {
+  /** The question. */
+  String question();
+
+  /** What claims may cite, the best match first. */
+  List<Evidence> evidence();
+}
