@@ -13,10 +13,29 @@
   <name>Writ retrieval</name>
   <description>Lucene indexes for datasets and long-term memory.</description>
 
+  <properties>
+    <lucene.version>9.12.3</lucene.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-core</artifactId>
+      <version>${lucene.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-analysis-common</artifactId>
+      <version>${lucene.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-models</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>

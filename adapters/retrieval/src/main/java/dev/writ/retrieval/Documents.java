@@ -1,0 +1,81 @@
+package dev.writ.retrieval;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.policy.Dataset;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A dataset's text files, as they were when they had its hash.
+ *
+ * @param skipped the files that are not UTF-8 text
+ */
+record Documents(SortedMap<String, Document> files, List<String> skipped) {
+  private static final long MAX_BYTES = 64L << 20;
+
+  /** A file's text without a byte-order mark, and the SHA-256 of its bytes. */
+  record Document(String text, String hash) {}
+
+  static Documents read(Dataset dataset, Scope scope) {
+    SortedMap<String, Document> files = new TreeMap<>();
+    List<String> skipped = new ArrayList<>();
+    AtomicLong total = new AtomicLong();
+    dataset.read(
+        (path, bytes) -> {
+          if (!scope.covers(path)) {
+            return;
+          }
+          Optional<String> text = decode(bytes);
+          if (text.isEmpty()) {
+            skipped.add(path);
+          } else if (total.addAndGet(bytes.length) > MAX_BYTES) {
+            throw new WritException(
+                ErrorCode.LIMIT_EXCEEDED,
+                "Dataset %s has over %s MiB of text in scope. Narrow the scope, or split the dataset."
+                    .formatted(dataset.id(), MAX_BYTES >> 20));
+          } else {
+            files.put(path, new Document(text.get(), sha256(bytes)));
+          }
+        });
+    for (String path : scope.paths()) {
+      if (files.keySet().stream().noneMatch(new Scope(List.of(path))::covers)) {
+        throw new WritException(
+            ErrorCode.NOT_FOUND,
+            "The scope names '%s', where dataset %s has no text file. Correct the scope."
+                .formatted(path, dataset.id()));
+      }
+    }
+    return new Documents(files, List.copyOf(skipped));
+  }
+
+  private static Optional<String> decode(byte[] bytes) {
+    try {
+      String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return text.indexOf(0) >= 0
+          ? Optional.empty()
+          : Optional.of(text.startsWith("\uFEFF") ? text.substring(1) : text);
+    } catch (CharacterCodingException notText) {
+      return Optional.empty();
+    }
+  }
+
+  private static String sha256(byte[] bytes) {
+    try {
+      return "sha256:"
+          + HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-256.", e);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.writ.retrieval;
+
+import dev.writ.knowledge.Embedding;
+import dev.writ.policy.Dataset;
+import dev.writ.run.Tenant;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is derived from datasets and kept between runs. Everything is found by content, so nothing
+ * can be stale.
+ */
+final class Library {
+  private final Recent<Shelf, Documents> documents = new Recent<>();
+  private final Recent<Edition, DatasetIndex> indexes = new Recent<>();
+  private final @Nullable Path vectorFolder;
+
+  private record Shelf(String datasetHash, Scope scope) {}
+
+  /** Vectors reach an index through a run, so a tenant has its own. */
+  private record Edition(
+      Shelf shelf,
+      LuceneRetriever.Analysis analysis,
+      Optional<Embedding.Space> space,
+      Optional<Tenant> owner) {}
+
+  Library(@Nullable Path vectorFolder) {
+    this.vectorFolder = vectorFolder;
+  }
+
+  Documents documents(Dataset dataset, Scope scope) {
+    return documents.get(new Shelf(dataset.hash(), scope), () -> Documents.read(dataset, scope));
+  }
+
+  DatasetIndex index(
+      Dataset dataset,
+      Scope scope,
+      LuceneRetriever.Analysis analysis,
+      Optional<Embedding.Space> space,
+      Tenant tenant) {
+    return indexes.get(
+        new Edition(new Shelf(dataset.hash(), scope), analysis, space, space.map(unused -> tenant)),
+        () ->
+            new DatasetIndex(
+                documents(dataset, scope),
+                analysis,
+                space.isPresent(),
+                space.flatMap(
+                    used ->
+                        Optional.ofNullable(vectorFolder)
+                            .map(folder -> VectorFiles.of(folder, tenant, used)))));
+  }
+
+  void clear() {
+    documents.clear();
+    indexes.clear();
+  }
+}

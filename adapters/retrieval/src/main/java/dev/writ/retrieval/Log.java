@@ -1,0 +1,214 @@
+package dev.writ.retrieval;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.tool.ToolException;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.lucene.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An append-only file of {@link Change}s: the truth of one namespace. Not thread-safe.
+ *
+ * <p>A header names the format and this file's generation. Each frame is a length, the checksum of
+ * the record, the checksum of those two, and the record. With its own checksum, a damaged length
+ * cannot pass for a write that was cut short. A channel is not used, since an interrupt would close
+ * it.
+ */
+final class Log implements Closeable {
+  private static final String MAGIC = "writ-memory ";
+  private static final String FORMAT = MAGIC + "1\n";
+  private static final int HEADER = FORMAT.length() + 37;
+  private static final int FRAME = 3 * Integer.BYTES;
+
+  private final Path path;
+  private final RandomAccessFile file;
+  private final String generation;
+  private long end = HEADER;
+
+  /** Where a frame lies. */
+  record Place(long offset, int bytes) {
+    long end() {
+      return offset + bytes;
+    }
+  }
+
+  /** Takes each change with its place. */
+  interface Visitor {
+    void visit(Change change, Place place) throws IOException;
+  }
+
+  private Log(Path path, String generation) throws IOException {
+    this.path = path;
+    this.generation = generation;
+    this.file = new RandomAccessFile(path.toFile(), "rw");
+  }
+
+  /** A new and empty log beside that path, which {@link #publish} moves there. */
+  static Log draft(Path path) throws IOException {
+    Files.deleteIfExists(draftOf(path));
+    String generation = UUID.randomUUID().toString();
+    Files.writeString(draftOf(path), FORMAT + generation + "\n");
+    return new Log(draftOf(path), generation);
+  }
+
+  private static Path draftOf(Path path) {
+    return path.resolveSibling(path.getFileName() + ".new");
+  }
+
+  /** Closes this draft, and puts it in place of any log at that path, all at once. */
+  void publish(Path target) throws IOException {
+    sync();
+    close();
+    Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
+    IOUtils.fsync(requireNonNull(target.getParent()), true);
+  }
+
+  /** Opens a log, shows each committed change in order, and drops any write that was cut short. */
+  static Log open(Path path, Visitor visitor) throws IOException {
+    Files.deleteIfExists(draftOf(path));
+    try (InputStream in = new BufferedInputStream(new FileInputStream(path.toFile()), 1 << 16)) {
+      Log log = new Log(path, readHeader(path, in));
+      try {
+        log.recover(in, visitor);
+        return log;
+      } catch (IOException | RuntimeException e) {
+        IOUtils.closeWhileHandlingException(log);
+        throw e;
+      }
+    }
+  }
+
+  private static String readHeader(Path path, InputStream in) throws IOException {
+    String header = new String(in.readNBytes(HEADER), StandardCharsets.ISO_8859_1);
+    if (header.startsWith(FORMAT) && header.length() == HEADER) {
+      return header.substring(FORMAT.length()).strip();
+    } else if (header.matches("(?s)" + MAGIC + "([2-9]|\\d\\d+)\n.*")) {
+      throw ToolException.notApplied(
+              "A later version of Writ wrote " + path + ". Upgrade to read it.")
+          .withCode(ErrorCode.STORE_TOO_NEW);
+    }
+    throw damaged(path, 0);
+  }
+
+  private void recover(InputStream in, Visitor visitor) throws IOException {
+    Map<Place, Change> pending = new LinkedHashMap<>();
+    long offset = end;
+    for (byte[] record = next(in, offset); record != null; record = next(in, offset)) {
+      Place place = new Place(offset, FRAME + record.length);
+      Change change = Change.decode(record);
+      pending.put(place, change);
+      offset = place.end();
+      if (change instanceof Change.Commit) {
+        for (Map.Entry<Place, Change> committed : pending.entrySet()) {
+          visitor.visit(committed.getValue(), committed.getKey());
+        }
+        pending.clear();
+        end = offset;
+      }
+    }
+    file.setLength(end);
+    // A process may have died between a write and its sync, and its repeat will be told that it is
+    // durable.
+    sync();
+  }
+
+  /** Null at the end of the file, and where a crash left part of a frame, or zeros in its place. */
+  private byte @Nullable [] next(InputStream in, long offset) throws IOException {
+    byte[] frame = in.readNBytes(FRAME);
+    if (frame.length < FRAME) {
+      return null;
+    }
+    ByteBuffer fields = ByteBuffer.wrap(frame);
+    int length = fields.getInt();
+    int checksum = fields.getInt();
+    if (fields.getInt() != Disk.checksum(frame, 2 * Integer.BYTES) || length < 0) {
+      if (Arrays.equals(frame, new byte[FRAME]) && onlyZeros(in)) {
+        return null;
+      }
+      throw damaged(path, offset);
+    }
+    byte[] record = in.readNBytes(length);
+    if (record.length == length && Disk.checksum(record, length) != checksum) {
+      throw damaged(path, offset);
+    }
+    return record.length == length ? record : null;
+  }
+
+  private static boolean onlyZeros(InputStream in) throws IOException {
+    int next = in.read();
+    while (next == 0) {
+      next = in.read();
+    }
+    return next < 0;
+  }
+
+  private static ToolException damaged(Path path, long offset) {
+    return ToolException.notApplied(
+            "%s is damaged at byte %s. Restore it from a backup.".formatted(path, offset))
+        .withCode(ErrorCode.STORE_CORRUPT);
+  }
+
+  /** Adds a change, which is durable after a {@link Change.Commit} and a {@link #sync}. */
+  Place append(Change change) throws IOException {
+    byte[] record = Change.encode(change);
+    ByteBuffer frame =
+        ByteBuffer.allocate(FRAME + record.length)
+            .putInt(record.length)
+            .putInt(Disk.checksum(record, record.length));
+    frame.putInt(Disk.checksum(frame.array(), 2 * Integer.BYTES)).put(record);
+    file.seek(end);
+    file.write(frame.array());
+    Place place = new Place(end, frame.capacity());
+    end = place.end();
+    return place;
+  }
+
+  void sync() throws IOException {
+    file.getFD().sync();
+  }
+
+  Change read(Place place) throws IOException {
+    byte[] frame = new byte[place.bytes()];
+    file.seek(place.offset());
+    file.readFully(frame);
+    byte[] record = next(new ByteArrayInputStream(frame), place.offset());
+    if (record == null) {
+      throw damaged(path, place.offset());
+    }
+    return Change.decode(record);
+  }
+
+  /**
+   * Differs for each file that has been at this path, so that an offset into one is not used in
+   * another.
+   */
+  String generation() {
+    return generation;
+  }
+
+  long end() {
+    return end;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.writ.retrieval;
+
+import dev.writ.json.Json;
+import dev.writ.knowledge.RetrievalReply;
+import dev.writ.knowledge.RetrievalRequest;
+import dev.writ.knowledge.Retriever;
+import dev.writ.policy.Dataset;
+import dev.writ.tool.ToolCall;
+import dev.writ.verify.Evidence;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The retriever that indexes a dataset's paragraphs on the heap. Nothing outside the scope is
+ * indexed or embedded.
+ */
+record LuceneRetriever(Library library, Analysis analysis, Ranking ranking, Scope scope)
+    implements Retriever {
+  /** How files become terms. */
+  record Analysis(String language, int passageLength) {
+    static final Analysis DEFAULT = new Analysis(Languages.ANY, 2000);
+  }
+
+  /**
+   * Raise the number when the same files and settings would give other passages or another order.
+   */
+  String index() {
+    return "lucene-1/%s/%s/%s"
+        .formatted(ranking.name(), analysis.language(), analysis.passageLength());
+  }
+
+  @Override
+  public RetrievalReply retrieve(RetrievalRequest request, ToolCall call) throws IOException {
+    Dataset dataset = request.dataset();
+    DatasetIndex index = library.index(dataset, scope, analysis, ranking.space(), call.tenant());
+    List<String> needed = index.learn(request.embedded());
+    if (!needed.isEmpty()) {
+      return RetrievalReply.needing(needed);
+    }
+    Searcher.Wanted wanted =
+        new Searcher.Wanted(
+            ranking.byText() ? Optional.of(request.text()) : Optional.empty(),
+            request.embedding(),
+            request.scope().isEmpty() ? List.of() : List.of(Json.from(request.scope()).asList()),
+            request.topK());
+    List<Evidence> evidence = new ArrayList<>();
+    for (Searcher.Hit hit : index.searcher().search(wanted)) {
+      DatasetIndex.Passage passage = index.passage(hit);
+      String id =
+          "%s/%s#%s-%s"
+              .formatted(
+                  dataset.id(), passage.source(), passage.span().start(), passage.span().end());
+      evidence.add(
+          Evidence.of(id, passage.source(), passage.text())
+              .about(Json.object().with("score", Searcher.rounded(hit.score()))));
+    }
+    RetrievalReply reply = RetrievalReply.of(dataset.hash(), index(), evidence);
+    return ranking.space().map(reply::space).orElse(reply);
+  }
+}

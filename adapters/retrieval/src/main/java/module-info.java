@@ -1,0 +1,10 @@
+/**
+ * Retrieval, reasoning and long-term memory on Lucene. See {@link dev.writ.retrieval.Knowledge}.
+ */
+module dev.writ.retrieval {
+  requires transitive dev.writ;
+  requires org.apache.lucene.analysis.common;
+  requires org.apache.lucene.core;
+
+  exports dev.writ.retrieval;
+}
