@@ -19,6 +19,10 @@
       <artifactId>writ-runtime-duckdb</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-retrieval</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <version>${slf4j.version}</version>
@@ -26,8 +30,43 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
-      <artifactId>writ-testkit</artifactId>
+      <artifactId>writ-models</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>answers</id>
+      <properties>
+        <question/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>--enable-native-access=ALL-UNNAMED</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.writ.samples.answers.Demo</argument>
+                    <argument>${question}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
