@@ -19,6 +19,10 @@
       <artifactId>writ-runtime-duckdb</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-retrieval</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <version>${slf4j.version}</version>
@@ -48,6 +52,35 @@
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>dev.writ.samples.benchmarks.ScaleBenchmark</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>memory</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-Xmx1g</argument>
+                    <argument>--enable-native-access=ALL-UNNAMED</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.writ.samples.benchmarks.MemoryBenchmark</argument>
                   </arguments>
                 </configuration>
               </execution>
