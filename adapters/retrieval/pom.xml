@@ -48,5 +48,10 @@
       <version>${slf4j.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
