@@ -139,4 +139,12 @@ public interface Run {
 
   /** Writes the run, as of this moment, to an envelope file. The file is replaced atomically. */
   void export(Path file);
+
+  /**
+   * Like {@link #export}, with a signature over every line.
+   *
+   * @param privateKey the PEM text of an Ed25519 key, as {@code openssl genpkey -algorithm ed25519}
+   *     writes it
+   */
+  void exportSigned(Path file, String privateKey);
 }

@@ -38,8 +38,8 @@ public interface Step<I> extends Component {
   Step<I> calls(String... names);
 
   /**
-   * Binds its calls to a contract, whose evidence must stand when it returns. That holds where a
-   * manifest uses the step.
+   * Binds its calls to a contract, whose evidence must stand when it returns. If another step calls
+   * this one, it binds that whole step.
    */
   Step<I> contract(Contract contract);
 

@@ -27,7 +27,10 @@ public interface Arbiter {
      */
     Vote vote(String verifier);
 
-    /** The policy's {@code quorum}, or else a majority. */
+    /**
+     * The policy's {@code quorum}, or all of these verifiers if they are fewer; by default a
+     * majority.
+     */
     int quorum();
   }
 }

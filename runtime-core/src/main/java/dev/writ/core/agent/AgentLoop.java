@@ -92,7 +92,9 @@ final class AgentLoop {
                         + "\nAnswer again, with only JSON that fits the schema.")));
         continue;
       }
-      List<String> objections = context.review(answer);
+      // With no turn left there is nothing to send back, and the gate verifies what is returned.
+      List<String> objections =
+          turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : context.review(answer);
       if (objections.isEmpty()) {
         return answer;
       }

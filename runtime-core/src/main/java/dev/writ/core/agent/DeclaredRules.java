@@ -100,6 +100,10 @@ final class DeclaredRules {
         .tools(model);
   }
 
+  static boolean isToAJudge(ModelRequest request) {
+    return request.instructions().startsWith(INSTRUCTIONS);
+  }
+
   private static JsonObject asked(Subject subject) {
     return Json.object().with("input", subject.input()).with("output", subject.output());
   }

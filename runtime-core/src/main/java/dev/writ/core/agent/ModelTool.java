@@ -227,7 +227,8 @@ public final class ModelTool implements Resolver<JsonValue> {
   /** The messages of a request and its reply, if that reply was a whole answer. */
   public static Optional<JsonArray> conversation(JsonValue request, JsonValue reply) {
     JsonValue answer = reply.asObject().get("message");
-    if (!reply.asObject().get("stop").asText().equals(COMPLETE)
+    if (DeclaredRules.isToAJudge(ModelRequest.fromJson(request))
+        || !reply.asObject().get("stop").asText().equals(COMPLETE)
         || !Message.fromJson(answer).calls().isEmpty()) {
       return Optional.empty();
     }

@@ -7,9 +7,11 @@ import dev.writ.core.gate.Thrown;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
+import dev.writ.core.json.Violation;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.replay.Environment;
 import dev.writ.core.secret.Vault;
 import dev.writ.core.state.Fixed;
 import dev.writ.core.state.Lineage;
@@ -103,12 +105,7 @@ final class Admission {
           failures.get(0).code(),
           failures.stream().map(Failure::message).collect(Collectors.joining("\n")));
     }
-    JsonObject environment =
-        Json.object()
-            .with("java", Runtime.version().toString())
-            .with("os", System.getProperty("os.name"))
-            .with("arch", System.getProperty("os.arch"));
-    return run.started(environment);
+    return run.started(Environment.current());
   }
 
   /** A dry run reads no secret and uses no network. */
@@ -204,13 +201,22 @@ final class Admission {
           settings.limits(),
           "The description of " + tool.name(),
           Json.from(List.of(found.description(), found.input())));
+      List<Violation> faults = Schema.faults(found.input());
+      if (!faults.isEmpty()) {
+        throw new WritException(
+            ErrorCode.INVALID_INPUT,
+            "The input schema of "
+                + tool.name()
+                + " cannot be used: "
+                + Violation.describe(faults));
+      }
       run =
           run.with(
               run.fixed()
                   .describing(
                       tool.name(),
                       vault.masker().mask(found.description()),
-                      Schema.of(vault.masker().mask(found.input())).document()));
+                      vault.masker().mask(found.input())));
     }
   }
 

@@ -198,6 +198,8 @@ final class Derivations {
             new Source(source, compensations),
             plan,
             engine.plans().catalog(plan).signatures(),
+            request.kind() != Derivation.Kind.COMPENSATE
+                && Releases.haveChanged(source.setup(), plan),
             engine.settings().limits());
     List<PreviewItem> blocks = new ArrayList<>();
     successor.ifPresent(id -> blocks.add(PreviewItem.block("", claimedBy(id).failure().message())));

@@ -128,6 +128,7 @@ final class Observed implements Observation {
         compiled
             .manifest()
             .with("policy", settings.get("policy"))
+            .with("outputs", Map.of("result", "${{ steps['" + StepSpec.OBSERVED + "'].output }}"))
             .with("steps", List.of(Map.of("id", StepSpec.OBSERVED, "uses", StepSpec.OBSERVED)));
     return engine.plans().restore(compiled.toJson().with("manifest", manifest));
   }

@@ -3,6 +3,7 @@ package dev.writ.core.engine;
 import dev.writ.Runs;
 import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.plan.Lifecycle;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.store.DatasetValue;
@@ -100,6 +101,20 @@ final class Releases {
               + ", not the declared one. Restore its files, or declare a new version.");
     }
     return found;
+  }
+
+  /** Whether a run on that plan would read other data than this run did. */
+  static boolean haveChanged(RunSetup source, PlanValue plan) {
+    try {
+      return source.fixed().datasets().members().entrySet().stream()
+          .anyMatch(
+              then ->
+                  plan.section("datasets").find(then.getKey()).isEmpty()
+                      || !hash(source.withPlan(plan), then.getKey())
+                          .equals(then.getValue().asText()));
+    } catch (WritException e) {
+      return true;
+    }
   }
 
   private static Path real(Path path) {

@@ -62,7 +62,8 @@ final class StepEntry implements StepHandle {
 
   void run() {
     Future<?> timer = spec.timeout() == null ? null : stopAfter(spec.timeout());
-    job.run(this::enter, timer).ifPresent(ending -> driver.entries().end(this, ending));
+    job.run(() -> LogContext.within(run, step, this::enter), timer)
+        .ifPresent(ending -> driver.entries().end(this, ending));
   }
 
   private Ending enter() {

@@ -85,7 +85,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   }
 
   Report dispatch(ToolValue<?> tool, Job job) {
-    Report report = report(tool, job);
+    Report report = LogContext.within(run, effect.call().step(), () -> report(tool, job));
     progress.end(report instanceof Report.Succeeded);
     return report;
   }

@@ -193,7 +193,7 @@ public final class Compiler {
 
   /** Whether a top-level key of a stored manifest declares what its tools need. */
   public static boolean declaresTools(String key) {
-    return !KEYS.contains(key) || Set.of("policy", "models", "agents", "datasets").contains(key);
+    return !KEYS.contains(key) || Set.of("policy", "models", "agents").contains(key);
   }
 
   /** Checks the keys that every file has, and gives its name. */

@@ -267,10 +267,14 @@ public final class PlanValue implements Plan {
     return contract;
   }
 
-  /** The contract of the agent or Java step that a step uses. */
-  public Optional<ContractValue> contractOf(StepSpec step) {
-    return Optional.ofNullable(signatures.get(step.uses()))
-        .flatMap(used -> contractIn(used.about().traits()));
+  /**
+   * The contracts of the agent or Java step that a step uses, and of those that it calls. Each
+   * binds the whole step.
+   */
+  public List<ContractValue> contractsOf(StepSpec step) {
+    return Signature.reach(step.uses(), signatures).stream()
+        .flatMap(name -> contractIn(requireNonNull(signatures.get(name)).about().traits()).stream())
+        .toList();
   }
 
   private static Optional<ContractValue> contractIn(JsonObject holder) {

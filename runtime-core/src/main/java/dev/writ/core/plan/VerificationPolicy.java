@@ -115,7 +115,9 @@ public record VerificationPolicy(JsonObject json, Map<String, Signature> signatu
   }
 
   public int quorum(int verifiers) {
-    return json.find("quorum").map(votes -> (int) votes.asLong()).orElse(verifiers / 2 + 1);
+    return json.find("quorum")
+        .map(votes -> Math.min(verifiers, (int) votes.asLong()))
+        .orElse(verifiers / 2 + 1);
   }
 
   public boolean hasBaseline() {

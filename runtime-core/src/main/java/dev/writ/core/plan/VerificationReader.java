@@ -190,6 +190,18 @@ final class VerificationReader {
                                           + name
                                           + "'. List it under 'verify', here or in a step.")));
     }
+    policy
+        .json()
+        .find("quorum")
+        .filter(votes -> votes.asLong() > applied.size())
+        .ifPresent(
+            votes ->
+                section
+                    .get("quorum", votes)
+                    .report(
+                        "Only "
+                            + applied.size()
+                            + " verifiers are applied, so this quorum could never be met."));
     return rules;
   }
 

@@ -83,6 +83,13 @@ public final class Compensation {
     for (String key : original.manifest().members().keySet()) {
       manifest = Compiler.declaresTools(key) ? manifest.with(key, original.section(key)) : manifest;
     }
+    manifest =
+        manifest.with(
+            "contract",
+            original
+                .contract()
+                .map(contract -> contract.toJson().with("completion_evidence", null))
+                .orElse(null));
     PlanValue plan =
         Compiler.restore(Json.object().with("manifest", manifest).with("signatures", signatures));
     return new Outline(items, plan, JsonObject.EMPTY, lineage(source).owing(owed), Map.of());

@@ -53,11 +53,18 @@ public final class Planner {
   private final Limits limits;
   private final boolean isFork;
   private final Set<String> compensated;
+
+  /** Why no result of the source is as good as one that the new run would get. */
+  private final Optional<String> stale;
+
   private final Map<String, Lineage.Reused> reused = new HashMap<>();
   private final Map<String, PreviewItem> decided = new HashMap<>();
   private final Set<String> chosen = new HashSet<>();
 
-  private Planner(Derivation request, Source source, RunSetup setup, Limits limits) {
+  private Planner(
+      Derivation request, Source source, RunSetup setup, boolean dataChanged, Limits limits) {
+    this.stale =
+        dataChanged ? Optional.of("A dataset has changed.") : staleness(source.run(), setup.plan());
     this.request = request;
     this.source = source;
     this.then = source.run();
@@ -67,17 +74,31 @@ public final class Planner {
     this.compensated = source.compensated();
   }
 
+  private static Optional<String> staleness(RunState then, PlanValue now) {
+    PlanValue before = then.setup().plan();
+    if (!before.verification().equals(now.verification())) {
+      return Optional.of("How it is verified has changed.");
+    } else if (!before.determinism().equals(now.determinism())) {
+      return Optional.of("What it may draw on has changed.");
+    }
+    return then.entropy().overrun().stream()
+        .findFirst()
+        .map(source -> "The source overran its entropy budget for '" + source + "'.");
+  }
+
   /**
    * What the request would do.
    *
    * @param plan the source's own, or a repair's
    * @param registered the signatures of the host that would execute it
+   * @param dataChanged whether a dataset of the source is gone, or no longer has the same bytes
    */
   public static Outline plan(
       Derivation request,
       Source source,
       PlanValue plan,
       Map<String, Signature> registered,
+      boolean dataChanged,
       Limits limits) {
     RunSetup old = source.run().setup();
     List<PreviewItem> blocks = source.blocks(request.kind() == Derivation.Kind.FORK);
@@ -123,7 +144,9 @@ public final class Planner {
             Fixed.nothing(false, false),
             null,
             Lineage.NONE);
-    return new Planner(request, source, setup, limits).outline(registered).blockedBy(blocks);
+    return new Planner(request, source, setup, dataChanged, limits)
+        .outline(registered)
+        .blockedBy(blocks);
   }
 
   private Outline outline(Map<String, Signature> registered) {
@@ -251,9 +274,10 @@ public final class Planner {
     if (Decisions.in(Source.effects(earlier).toList()).stream()
         .anyMatch(decision -> decision.consequence().equals(Decisions.RECORDED))) {
       return Optional.of("It failed verification.");
-    } else if (!earlier.spec().verify().equals(step.spec().verify())
-        || !then.setup().plan().verification().equals(rehearsal.setup().plan().verification())) {
+    } else if (!earlier.spec().verify().equals(step.spec().verify())) {
       return Optional.of("How it is verified has changed.");
+    } else if (stale.isPresent()) {
+      return stale;
     }
     Schema schema = step.spec().output();
     return schema == null || schema.check(earlier.output().get()).isEmpty()

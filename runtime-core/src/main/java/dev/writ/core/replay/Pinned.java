@@ -39,10 +39,12 @@ final class Pinned {
     }
   }
 
-  /** What was enforced against the world or by timing, and so cannot be applied again. */
+  /**
+   * What was enforced against the world or by timing, or reaches a model in its recorded wording.
+   */
   private static JsonObject limits(RunSetup run) {
     Map<String, JsonValue> sections = new HashMap<>(run.plan().manifest().members());
-    sections.keySet().retainAll(Set.of("determinism", "entropy", "datasets"));
+    sections.keySet().retainAll(Set.of("determinism", "entropy", "datasets", "contract"));
     return JsonObject.of(sections);
   }
 
@@ -63,6 +65,14 @@ final class Pinned {
     return flow.policy().toJson().with("deny", null).with("ask", null);
   }
 
+  /** With a step's contract and a rule's text, which reach a model in their recorded wording. */
+  private static JsonObject compared(Signature signature) {
+    return signature
+        .contract()
+        .with("contract", signature.about().traits().find("contract").orElse(null))
+        .with("settings", signature.isRule() ? signature.about().description() : null);
+  }
+
   private static Optional<Difference> signatures(RunSetup then, RunSetup now) {
     return new TreeMap<>(then.plan().signatures())
         .values().stream()
@@ -73,8 +83,8 @@ final class Pinned {
                   return DifferenceValue.between(
                       "",
                       JsonPaths.member("tools", signature.name()),
-                      signature.contract(),
-                      today.contract())
+                      compared(signature),
+                      compared(today))
                       .stream();
                 })
             .findFirst();

@@ -29,7 +29,6 @@ import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
-import dev.writ.run.Effect;
 import dev.writ.run.RunStatus;
 import java.time.Clock;
 import java.time.Instant;
@@ -58,10 +57,6 @@ final class Replayer {
 
   /** What was given, and what the manifest declares. */
   private Catalog catalog;
-
-  private record ReplayValue(
-      Verdict verdict, List<Difference> differences, List<String> warnings, List<Effect> effects)
-      implements Replay {}
 
   Replayer(Recording recording, List<String> caveats, Catalog catalog, Limits limits) {
     this.recording = recording;
@@ -113,7 +108,7 @@ final class Replayer {
             : !caveats.isEmpty()
                 ? Verdict.NON_CERTIFIABLE
                 : warnings.isEmpty() ? Verdict.ACCEPTABLE : Verdict.ACCEPTABLE_WITH_WARNINGS;
-    return new ReplayValue(
+    return new Findings(
         verdict, difference.stream().toList(), List.copyOf(warnings), List.copyOf(state.effects()));
   }
 

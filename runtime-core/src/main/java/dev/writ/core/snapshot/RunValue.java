@@ -297,6 +297,11 @@ public final class RunValue implements Run {
   }
 
   @Override
+  public void exportSigned(Path file, String privateKey) {
+    EnvelopeFile.write(links, file, SigningKey.in(privateKey));
+  }
+
+  @Override
   public String toString() {
     return "run " + id() + " " + status + failure.map(why -> " (" + why + ")").orElse("");
   }

@@ -67,8 +67,8 @@ public final class Decisions {
   }
 
   /**
-   * The evidence is what the claims cite. It is kept here so that later steps and derived runs know
-   * it too.
+   * The evidence is what the output cites or shows. It is kept here so that later steps and derived
+   * runs know it too.
    */
   public static JsonObject output(
       Vote vote, Collection<BallotValue> ballots, String policy, List<Evidence> evidence) {

@@ -26,7 +26,7 @@ public record Jurisdiction(
     return new Jurisdiction(
         run,
         Stream.concat(run.policies(ceiling).stream(), state.narrowing(node).stream()).toList(),
-        Stream.concat(run.plan().contract().stream(), run.plan().contractOf(node.spec).stream())
+        Stream.concat(run.plan().contract().stream(), run.plan().contractsOf(node.spec).stream())
             .toList());
   }
 

@@ -1,9 +1,12 @@
 package dev.writ.core.state;
 
+import dev.writ.core.plan.StepSpec;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
 import dev.writ.run.RunId;
+import dev.writ.run.Verification;
 import dev.writ.verify.Evidence;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,13 +44,25 @@ public final class Lineage {
       JsonValue output,
       List<JsonValue> artifacts,
       List<Evidence> evidence,
+      List<Effect> calls,
       boolean simulated,
       boolean foreign) {
     public static Reused of(RunState source, StepState step, boolean foreign) {
+      boolean needed =
+          !source
+              .setup()
+              .plan()
+              .verificationPolicy()
+              .verifiers(StepSpec.FINAL, Verification.Phase.END)
+              .isEmpty();
       return new Reused(
           step.output().orElseThrow(),
           step.artifacts.stream().<JsonValue>map(ArtifactValue::toJson).toList(),
           Provenance.cited(source, step),
+          (step.reused ? Stream.of(step) : step.attempts().stream())
+              .filter(unused -> needed)
+              .flatMap(attempt -> PastCall.of(source, attempt).stream())
+              .toList(),
           step.simulated(),
           foreign);
     }
@@ -57,6 +72,7 @@ public final class Lineage {
           .with("output", output)
           .with("artifacts", artifacts.isEmpty() ? null : artifacts)
           .with("evidence", evidence.isEmpty() ? null : evidence)
+          .with("calls", calls.isEmpty() ? null : calls.stream().map(PastCall::toJson).toList())
           .with("simulated", simulated ? true : null)
           .with("foreign", foreign ? true : null);
     }
@@ -148,6 +164,9 @@ public final class Lineage {
                     entry.get("output"),
                     list(entry, "artifacts"),
                     Evidence.in(entry),
+                    list(entry, "calls").stream()
+                        .<Effect>map(call -> new PastCall(call.asObject()))
+                        .toList(),
                     Fields.flag(entry, "simulated"),
                     Fields.flag(entry, "foreign")));
   }

@@ -83,7 +83,7 @@ public final class Receipts {
                 && whole.owner().isEmpty()
                 && whole.dependents.isEmpty());
     return Stream.concat(
-            plan.contract().filter(unused -> last).stream(), plan.contractOf(step.spec).stream())
+            plan.contract().filter(unused -> last).stream(), plan.contractsOf(step.spec).stream())
         .filter(Receipts::requiresEvidence)
         .toList();
   }
@@ -142,7 +142,7 @@ public final class Receipts {
         new Receipt.Call(
             effect.tool(),
             effect.actions(run.plan()),
-            effect.isWrite(),
+            effect.isWrite() || Fields.flag(effect.clearance().remarks(), "undeclared"),
             effect.input(),
             made,
             result,

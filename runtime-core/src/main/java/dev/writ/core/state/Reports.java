@@ -71,6 +71,7 @@ public final class Reports {
     JsonObject remarks =
         counted(state, Map.of(Budget.TOOL_CALLS, BigDecimal.ONE))
             .with("id", id)
+            .with("undeclared", registered == null ? true : null)
             .with("actions", actions.isEmpty() ? null : actions);
     EffectKind kind = registered == null ? guessKind(rules, tool, input) : registered.kind();
     return rules

@@ -17,6 +17,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
+import dev.writ.verify.Claim;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -135,16 +136,22 @@ public final class StepStart {
       case FLOW -> start(requireNonNull(spec.flow()).bind(input().asObject()));
       case RETRY, LEAF ->
           switch (spec.uses()) {
-            case StepSpec.VALUE -> spec.verify().isEmpty() ? event.succeeded(input()) : execute();
+            case StepSpec.VALUE -> {
+              JsonValue value = input();
+              boolean checked =
+                  !spec.verify().isEmpty()
+                      || (Claim.occurIn(value)
+                          && state.setup().plan().verificationPolicy().hasBaseline());
+              yield checked ? execute(value) : event.succeeded(value);
+            }
             case StepSpec.ASSERT -> event.succeeded(asserted(input().asObject()));
             case StepSpec.ROUTE -> event.succeeded(routed(requireNonNull(spec.route())));
-            default -> execute();
+            default -> execute(input());
           };
     };
   }
 
-  private Draft execute() {
-    JsonValue input = input();
+  private Draft execute(JsonValue input) {
     return state
         .setup()
         .lineage()

@@ -3,9 +3,9 @@ package dev.writ.core.verify;
 import dev.writ.core.document.Names;
 import dev.writ.core.plan.Graph;
 import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Artifact;
-import dev.writ.run.Verification;
 import dev.writ.verify.Claim;
 import dev.writ.verify.Evidence;
 import dev.writ.verify.Rule;
@@ -163,19 +163,19 @@ enum Baseline {
                                         + "' with another hash than it has.")));
     // A reader takes the evidence beside the claims for the real thing.
     Stream<String> forged =
-        about.holders().stream()
-            .flatMap(holder -> Evidence.in(holder).stream())
-            .filter(
-                shown ->
-                    known.getOrDefault(shown.id(), List.of()).stream()
-                        .noneMatch(real -> isSame(real, shown)))
-            .filter(shown -> about.phase != Verification.Phase.END || known.containsKey(shown.id()))
+        about.shown().stream()
+            .filter(shown -> about.evidence().stream().noneMatch(real -> isCopy(shown, real)))
             .map(
                 shown ->
-                    "The output's evidence '"
-                        + Names.brief(shown.id())
-                        + "' is not what any source gave.");
+                    "The output's evidence "
+                        + Names.brief(shown.find("id").map(Object::toString).orElse("with no id"))
+                        + " is not what any source gave.");
     return Stream.of(wrong, stale, forged).flatMap(faults -> faults);
+  }
+
+  private static boolean isCopy(JsonObject shown, Evidence real) {
+    return Stream.of("id", "text", "source", "hash")
+        .allMatch(member -> shown.find(member).map(real.toJson().get(member)::equals).orElse(true));
   }
 
   private static boolean isSame(Evidence one, Evidence other) {

@@ -3,8 +3,12 @@ package dev.writ.core.verify;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.state.Decisions;
 import dev.writ.core.state.EffectState;
+import dev.writ.core.state.PastCall;
 import dev.writ.core.state.Provenance;
 import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
@@ -92,23 +96,47 @@ final class Case {
     }
   }
 
+  /** The entries of the output's own {@code evidence} that have a text, well formed or not. */
+  List<JsonObject> shown() {
+    return holders().stream()
+        .flatMap(holder -> holder.asObject().find("evidence").stream())
+        .filter(JsonArray.class::isInstance)
+        .flatMap(list -> list.asList().stream())
+        .filter(JsonObject.class::isInstance)
+        .map(JsonValue::asObject)
+        .filter(entry -> entry.find("text").isPresent())
+        .toList();
+  }
+
+  /** The known evidence that the output cites or shows. */
+  List<Evidence> used() {
+    Set<JsonValue> ids =
+        shown().stream().flatMap(entry -> entry.find("id").stream()).collect(Collectors.toSet());
+    return ids.isEmpty()
+        ? cited()
+        : Stream.concat(
+                cited().stream(),
+                evidence().stream().filter(known -> ids.contains(Json.from(known.id()))))
+            .distinct()
+            .toList();
+  }
+
   /** The calls to tools and models. */
-  List<EffectState> effects() {
-    Stream<EffectState> all =
-        phase == Verification.Phase.END
-            ? station
-                .read(
-                    state ->
-                        Provenance.allBut(state, state.step(step)).stream()
-                            .flatMap(other -> other.effects().values().stream())
-                            .toList())
-                .stream()
-            : made.stream().filter(EffectState.class::isInstance).map(EffectState.class::cast);
-    return all.filter(effect -> !effect.tool().startsWith("writ.")).toList();
+  List<Effect> effects() {
+    return phase == Verification.Phase.END
+        ? station.read(
+            state ->
+                Provenance.allBut(state, state.step(step)).stream()
+                    .flatMap(other -> PastCall.of(state, other).stream())
+                    .toList())
+        : made.stream()
+            .filter(effect -> effect instanceof EffectState && !effect.tool().startsWith("writ."))
+            .toList();
   }
 
   List<Artifact> artifacts() {
-    List<EffectState> effects = effects();
+    List<EffectState> effects =
+        made.stream().filter(EffectState.class::isInstance).map(EffectState.class::cast).toList();
     return station.read(
         state ->
             phase == Verification.Phase.END

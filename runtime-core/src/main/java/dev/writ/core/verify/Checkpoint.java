@@ -178,7 +178,7 @@ public final class Checkpoint {
                             vote,
                             ballots,
                             run.plan().verification().get("fingerprint").asText(),
-                            about.cited()))));
+                            about.used()))));
     if (consequence.equals(Decisions.HALTED)) {
       throw station.halt(
           new Failure(

@@ -168,6 +168,31 @@ class BaselineTest extends EngineFixture {
   }
 
   @Test
+  void claims_and_forged_evidence_are_checked_where_a_value_step_lifts_them() {
+    Writ writ =
+        open(
+            work(
+                (input, context) ->
+                    Map.of(
+                        "evidence",
+                        List.of(MANUAL),
+                        "inner",
+                        Map.of(
+                            "claims",
+                            List.of(VALVE),
+                            "evidence",
+                            List.of(Map.of("id", "e1", "text", "Made up."))))));
+    Flow flow =
+        flow(
+            "steps: [{id: work, uses: work}, {id: lift, needs: [work], uses: value, with: '${{ steps.work.output.inner }}'}]");
+
+    Run run = run(writ, flow);
+
+    assertEnded(run, RunStatus.FAILED, ErrorCode.VERIFICATION_FAILED).contains("Step lift");
+    assertThat(failedRules(run)).containsExactly("writ.claims.hashes");
+  }
+
+  @Test
   void an_insurers_claims_are_none_of_its_business() {
     Run run = check(List.of(), Map.of("id", 7, "statement", "My roof leaks."));
 

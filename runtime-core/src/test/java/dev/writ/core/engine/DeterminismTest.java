@@ -2,7 +2,9 @@ package dev.writ.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.Derivation;
 import dev.writ.RunRequest;
+import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -11,11 +13,14 @@ import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
+import dev.writ.run.RunStatus;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -117,6 +122,20 @@ class DeterminismTest extends EngineFixture {
 
     assertThat(ledger.rows).hasSize(3);
     assertReplays(run, draws);
+  }
+
+  @Test
+  void a_derived_run_does_not_launder_what_its_source_drew() {
+    Writ writ = open(draws);
+    run(writ, drawing("entropy: {random: 0, onExhaustion: mark}", "uuid"));
+    Run free = writ.start(drawing("", "uuid"), RunId.of("r2"), Map.of()).await();
+
+    assertThat(writ.derive(Derivation.retry(ID), "ana", "").await().certifiable()).isFalse();
+    assertEnded(
+        writ.derive(Derivation.repair(free.id(), drawing("determinism: strict", "uuid")), "ana", "")
+            .await(),
+        RunStatus.FAILED,
+        ErrorCode.ENTROPY_EXHAUSTED);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static dev.writ.core.engine.Script.calls;
 import static dev.writ.core.engine.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.Derivation;
 import dev.writ.Observation;
 import dev.writ.ObserveRequest;
 import dev.writ.RunRequest;
@@ -11,6 +12,7 @@ import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.model.Message;
 import dev.writ.model.RequestedCall;
@@ -20,6 +22,7 @@ import dev.writ.run.Effect;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
+import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import java.time.Duration;
 import java.util.List;
@@ -223,6 +226,48 @@ class GuardTest extends EngineFixture {
     assertThat(second.run().status()).isEqualTo(RunStatus.WAITING);
     assertReplays(second.run());
     assertReplays(second.finish("Done"));
+  }
+
+  @Test
+  void an_agent_keeps_its_contract_inside_another_step() {
+    Agent agent = new Script(runs("git push"), says("Done")).agent(bash).contract(CONTRACT);
+    Step<JsonValue> outer =
+        Step.of(
+                "work",
+                JsonValue.class,
+                (input, context) -> context.call("agent:clerk", Map.of("prompt", "Go")))
+            .tools(agent);
+
+    assertEnded(run(open(outer), WORK), RunStatus.FAILED, ErrorCode.VERIFICATION_FAILED);
+    assertThat(ran).isEmpty();
+  }
+
+  @Test
+  void a_flows_contract_binds_its_compensation() {
+    Writ writ = open(bash);
+    run(
+        writ,
+        flow(
+            "contract: "
+                + TERMS.replace("\n", "")
+                + "\nsteps: [{id: a, uses: bash, with: {command: mvn test}, compensate: {uses: bash, with: {command: git push}}}]"));
+
+    assertEnded(
+        writ.derive(Derivation.compensate(ID), "ana", "").await(),
+        RunStatus.FAILED,
+        ErrorCode.DENIED);
+  }
+
+  @Test
+  void a_tool_that_nobody_knows_makes_a_pass_stale() {
+    Observation harness = open().observe(ObserveRequest.named("guard").contract(CONTRACT), ID);
+    harness.call("1", "bash", new Line("mvn test"));
+    harness.result("1", Map.of("exitCode", 0));
+
+    harness.call("2", "Read", Map.of("file_path", "src/A.java"));
+    assertThat(harness.done().isComplete()).isTrue();
+    harness.call("3", "frobnicate", Map.of());
+    assertThat(harness.done().isComplete()).isFalse();
   }
 
   @Test

@@ -18,6 +18,7 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
+import dev.writ.run.Verification;
 import dev.writ.verify.Rule;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -102,6 +103,19 @@ class ObserveTest extends EngineFixture {
         .extracting(Audit.Finding::kind)
         .contains("repeated_write");
     assertThat(ledger.rows).isEmpty();
+  }
+
+  @Test
+  void a_rule_at_the_end_sees_the_output_as_the_result() {
+    Writ writ =
+        open(Rule.expression("said", "output.result == 'Hi'").phase(Verification.Phase.END));
+
+    Run run =
+        writ.observe(REQUEST.verification(Map.of("verify", List.of("said"))), ID).finish("Hi");
+
+    assertThat(run.verifications())
+        .extracting(Verification::consequence)
+        .containsExactly("accepted");
   }
 
   @Test

@@ -132,6 +132,16 @@ class ReleaseTest extends EngineFixture {
   }
 
   @Test
+  void nothing_that_was_read_from_other_bytes_is_reused() throws IOException {
+    RunId id = writ.start(using("path: docs, version: '1'")).await().id();
+    assertThat(writ.preview(Derivation.retry(id)).isBlocked()).isTrue();
+    Files.writeString(docs.resolve("sub/a.txt"), "two");
+
+    assertThat(writ.derive(Derivation.retry(id), "ana", "").await().outputs().get("files"))
+        .hasToString("{\"sub/a.txt\":\"two\"}");
+  }
+
+  @Test
   void a_deprecated_dataset_needs_an_opt_in() {
     RunRequest request = using(frozen("1").replace("frozen", "deprecated"));
 

@@ -12,6 +12,8 @@ import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
+import dev.writ.model.Message;
+import dev.writ.model.Model;
 import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
@@ -84,7 +86,8 @@ class VerificationTest extends EngineFixture {
       arbiter: quorum                        | yes, hmm, nay  | waiting   | yes hmm nay
       arbiter: quorum                        | baseline, yes, nay | succeeded | yes nay
       'arbiter: quorum, quorum: 1'           | yes, nay       | succeeded | yes nay
-      'arbiter: quorum, quorum: 3'           | yes, yes2      | failed    | yes yes2
+      'arbiter: quorum, quorum: 3'           | yes, yes2, nay | failed    | yes yes2 nay
+          'arbiter: quorum, quorum: 2, verify: [baseline]' | yes, nay | succeeded | yes nay
       'arbiter: quorum, verifiers: {both: [yes, yes2]}' | both, nay | failed | yes yes2 nay
       arbiter: strict_first_failure          | yes, nay, yes2 | failed    | yes nay
       maxRandomness: sampled                 | luck           | succeeded | luck
@@ -235,6 +238,59 @@ class VerificationTest extends EngineFixture {
   }
 
   @Test
+  void an_answer_on_the_last_turn_still_meets_the_policy_and_not_the_turn_limit() {
+    Script judge = new Script(says("{\"result\":\"fail\",\"reason\":\"No.\"}"));
+    Agent agent = new Script(says("Hello")).agent().maxTurns(1);
+    Writ writ = open(agent, Rule.judge("polite", Model.of("judge", judge), "Polite"));
+    Flow flow =
+        agent
+            .flow()
+            .verify("polite")
+            .setting("verification", Map.of("onFailure", "escalate"))
+            .build();
+
+    Run run =
+        writ.approve(onlyWait(writ.start(flow, ID, Map.of("prompt", "Hi")).await()), "ana").await();
+
+    assertSucceeded(run);
+    assertThat(run.conversation().items())
+        .extracting(message -> Message.fromJson(message).text())
+        .containsExactly("Hi", "Hello");
+  }
+
+  @Test
+  void a_retry_cannot_hide_reused_calls_from_a_rule_at_the_end() {
+    Rule none =
+        Rule.of(
+                "none",
+                subject ->
+                    subject.effects().stream()
+                        .map(call -> Vote.fail("It paid " + call.input()))
+                        .reduce(Vote.pass(), Vote::and))
+            .phase(Verification.Phase.END);
+    Writ writ = open(none, ledger.tool());
+    Run run = run(writ, paying("verify: [none]", ""));
+
+    for (int i = 0; i < 2; i++) {
+      run = writ.derive(Derivation.retry(run.id()), "ana", "").await();
+      assertEnded(run, RunStatus.FAILED, ErrorCode.VERIFICATION_FAILED).contains("ana");
+    }
+    assertThat(ledger.rows).hasSize(1);
+    assertReplays(run, none, ledger.tool());
+  }
+
+  @Test
+  void replay_shows_a_changed_message() {
+    String policy = "rules: {a: {that: 'false', message: %s}}";
+    Envelope envelope = envelope(run(open(rules), paying(policy.formatted("One"), "a")));
+
+    assertThat(envelope.replay(paying(policy.formatted("Two"), "a"), rules).differences())
+        .singleElement()
+        .asString()
+        .contains("rule:a");
+  }
+
+  @Test
   void code_cannot_catch_a_halt() {
     Step<JsonValue> sly =
         work(
@@ -341,6 +397,7 @@ class VerificationTest extends EngineFixture {
       ''                                                  | yez   | Did you mean 'yes'
       arbiter: qorum                                      | yes   | quorum
       quorum: 2                                           | yes   | takes no quorum
+          'arbiter: quorum, quorum: 2'                        | yes   | could never be met
       'verifiers: {none: []}'                             | none  | at least one rule
       'verifiers: {yes: [nay]}'                           | yes   | Give the verifier another
       'rules: {idle: {that: "true"}}'                     | yes   | Nothing applies 'idle'
