@@ -44,6 +44,7 @@
     <module>samples/deployment</module>
     <module>samples/answers</module>
     <module>samples/folder</module>
+    <module>samples/coder</module>
     <module>samples/benchmarks</module>
     <module>samples/architecture</module>
   </modules>

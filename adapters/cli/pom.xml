@@ -35,6 +35,22 @@
       <artifactId>writ-models</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-mcp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-a2a</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-packs</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-retrieval</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>

@@ -11,7 +11,7 @@
 
   <artifactId>writ-benchmarks</artifactId>
   <name>Writ benchmarks</name>
-  <description>How time and memory grow with the size of a flow.</description>
+  <description>Large flows, long-term memory and the guard.</description>
 
   <dependencies>
     <dependency>
@@ -21,6 +21,10 @@
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-retrieval</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-runtime-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -81,6 +85,33 @@
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>dev.writ.samples.benchmarks.MemoryBenchmark</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>guard</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.writ.samples.benchmarks.GuardBenchmark</argument>
                   </arguments>
                 </configuration>
               </execution>

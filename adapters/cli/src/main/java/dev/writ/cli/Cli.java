@@ -7,6 +7,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -48,7 +49,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
       CompensateCommand.class,
       ExportCommand.class,
       VerifyCommand.class,
-      ReplayCommand.class
+      ReplayCommand.class,
+      CompareCommand.class,
+      ObserveCommand.class,
+      AuditCommand.class,
+      GuardCommand.class,
+      AttestCommand.class,
+      SignPackCommand.class
     })
 final class Cli {
   @Option(
@@ -56,7 +63,7 @@ final class Cli {
       paramLabel = "FOLDER",
       scope = ScopeType.INHERIT,
       description =
-          "The folder that keeps runs. Default: WRIT_STORE. Only 'run' creates one; 'plan', 'doctor', 'verify' and 'replay' need none.")
+          "The folder that keeps runs. Default: WRIT_STORE. Only 'run', 'observe' and 'guard' create one.")
   @Nullable String store;
 
   /** Declared for the parser and the help; {@link #wantsJson} reads it. */
@@ -134,7 +141,11 @@ final class Cli {
         .setExpandAtFiles(false)
         .registerConverter(RunId.class, Choices.checked(RunId::of))
         .registerConverter(Tenant.class, Choices.checked(Tenant::of))
-        .registerConverter(RunMode.class, Choices.of(EnumSet.allOf(RunMode.class)))
+        .registerConverter(
+            RunMode.class, Choices.of(EnumSet.complementOf(EnumSet.of(RunMode.OBSERVE))))
+        .registerConverter(Instant.class, Choices.checked(SearchOptions::time))
+        .registerConverter(
+            GuardOptions.Mode.class, Choices.of(EnumSet.allOf(GuardOptions.Mode.class)))
         .registerConverter(
             RunStatus.class, Choices.of(EnumSet.complementOf(EnumSet.of(RunStatus.SKIPPED))))
         .registerConverter(

@@ -29,6 +29,8 @@ final class DoctorCommand implements Subcommand {
   @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
   @Nullable Path flow;
 
+  @Mixin PackOptions packs = new PackOptions();
+
   @Option(
       names = "--call",
       description =
@@ -61,7 +63,7 @@ final class DoctorCommand implements Subcommand {
 
   @Override
   public Report execute(Host host) {
-    Flow manifest = Flow.read(requireNonNull(flow));
+    Flow manifest = packs.read(requireNonNull(flow), start.policy);
     Plan plan = Host.plan(manifest);
     RunRequest request = start.apply(host, RunRequest.of(manifest, RunId.random()));
     List<Finding> findings =

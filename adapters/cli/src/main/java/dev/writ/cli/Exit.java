@@ -51,7 +51,9 @@ enum Exit {
           "still_running",
           "denied",
           "derivation_blocked",
-          "already_claimed" ->
+          "already_claimed",
+          "not_released",
+          "frozen" ->
           WAITING;
       case "invalid_envelope", "tool_missing", "tool_changed" -> FAILED;
       case "provider_failed", "provider_unavailable", "model_refused", "model_truncated" ->

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -24,12 +25,22 @@ final class ExportCommand implements Subcommand {
       description = "The envelope, usually *.writ. It is replaced if it exists.")
   @Nullable Path file;
 
+  @Option(
+      names = "--sign",
+      paramLabel = "FILE",
+      description = "Sign it with this Ed25519 private key, in PEM.")
+  @Nullable Path key;
+
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
   public Report execute(Host host) {
     Run run = owner.open(host).run(requireNonNull(id));
-    run.export(requireNonNull(file));
+    if (key == null) {
+      run.export(requireNonNull(file));
+    } else {
+      run.exportSigned(requireNonNull(file), Inputs.keyFile(key));
+    }
     return new Report(
         Exit.SUCCESS,
         RunJson.of(run, false).with("file", file.toString()),

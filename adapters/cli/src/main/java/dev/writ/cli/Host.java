@@ -4,6 +4,7 @@ import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
+import dev.writ.a2a.A2a;
 import dev.writ.duckdb.DuckDbStore;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -12,9 +13,12 @@ import dev.writ.flow.Plan;
 import dev.writ.http.Http;
 import dev.writ.http.HttpTools;
 import dev.writ.local.LocalTools;
+import dev.writ.mcp.Mcp;
 import dev.writ.model.Prices;
 import dev.writ.models.Models;
 import dev.writ.policy.Policy;
+import dev.writ.retrieval.Knowledge;
+import dev.writ.retrieval.LuceneMemory;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunMode;
@@ -44,6 +48,7 @@ final class Host implements AutoCloseable {
   private @Nullable Path pricesFile;
   private @Nullable Prices prices;
   private @Nullable Writ writ;
+  private boolean quiet;
 
   Host(
       @Nullable String storeOption,
@@ -57,7 +62,14 @@ final class Host implements AutoCloseable {
   }
 
   private static Component tools(Http http) {
-    List<Component> parts = List.of(LocalTools.all(), HttpTools.all(http), Models.providers(http));
+    List<Component> parts =
+        List.of(
+            LocalTools.all(),
+            HttpTools.all(http),
+            Models.providers(http),
+            Mcp.create(http, 32),
+            A2a.provider(http),
+            Knowledge.sections().build());
     return registry -> parts.forEach(part -> part.addTo(registry));
   }
 
@@ -69,6 +81,21 @@ final class Host implements AutoCloseable {
 
   static String user() {
     return System.getProperty("user.name");
+  }
+
+  Terminal terminal() {
+    return terminal;
+  }
+
+  /** Reports no progress. */
+  Host quietly() {
+    quiet = true;
+    return this;
+  }
+
+  /** Lets Ctrl-C end the process without waiting, for a command that has nothing in flight. */
+  void stopAtOnce() {
+    interrupt.undefer();
   }
 
   /** Sets the ceiling from a file, if one was given. Call this before opening the store. */
@@ -87,7 +114,8 @@ final class Host implements AutoCloseable {
   }
 
   private Writ.Builder builder() {
-    Writ.Builder builder = Writ.builder().register(TOOLS, new Environment(env)).autoResume(false);
+    Writ.Builder builder =
+        Writ.builder().register(TOOLS, new Environment(env)).autoResume(false).allowUnsafe();
     if (ceiling != null) {
       builder.policy(ceiling);
     }
@@ -115,7 +143,7 @@ final class Host implements AutoCloseable {
           ErrorCode.NOT_FOUND,
           "There is no store in "
               + folder()
-              + ". Check the path; only 'writ run' creates a store.");
+              + ". Check the path; only 'writ run', 'observe' and 'guard' create a store.");
     }
     return openOrCreate(tenant);
   }
@@ -125,6 +153,10 @@ final class Host implements AutoCloseable {
     interrupt.check();
     writ =
         builder()
+            .register(
+                Knowledge.sections()
+                    .memories(LuceneMemory.in(folder().resolve("memories")))
+                    .build())
             .listener(this::progress)
             .progressListener(terminal::stream)
             .store(DuckDbStore.open(folder()))
@@ -173,7 +205,7 @@ final class Host implements AutoCloseable {
   private void progress(Event event) {
     event
         .step()
-        .filter(step -> event.type().startsWith("step."))
+        .filter(step -> !quiet && event.type().startsWith("step."))
         .ifPresent(
             step ->
                 terminal.progress("[" + step + "] " + event.type().substring("step.".length())));

@@ -2,12 +2,20 @@ package dev.writ.cli;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +59,54 @@ final class Inputs {
       return Json.parse(text);
     } catch (WritException e) {
       throw new WritException(e.code(), option + " is not JSON. " + e.getMessage(), e);
+    }
+  }
+
+  /** Limits that are written as {@code COUNTER=TOTAL}. */
+  static Budget budget(List<String> limits) {
+    Budget budget = Budget.unlimited();
+    for (String limit : limits) {
+      String[] parts = limit.split("=", 2);
+      if (parts.length < 2 || parts[0].isEmpty()) {
+        throw badLimit(limit, "Write COUNTER=TOTAL.");
+      } else if (budget.limits().containsKey(parts[0])) {
+        throw badLimit(limit, "Name each counter once.");
+      } else if (parts[0].equals(Budget.TIME)) {
+        try {
+          budget = budget.time(Json.from(parts[1]).asDuration());
+        } catch (WritException e) {
+          throw badLimit(limit, "Give a duration, such as 30s or 1h30m.");
+        }
+      } else if (parts[1].matches("\\d+(\\.\\d+)?")) {
+        budget = budget.limit(parts[0], new BigDecimal(parts[1]));
+      } else {
+        throw badLimit(limit, "Give a number, such as 100 or 2.50.");
+      }
+    }
+    return budget;
+  }
+
+  private static WritException badLimit(String limit, String remedy) {
+    return new WritException(
+        ErrorCode.INVALID_INPUT, "Cannot set the limit '" + limit + "'. " + remedy);
+  }
+
+  /** The PEM text in a file. */
+  static String keyFile(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(1 << 20);
+      return new String(
+          bytes,
+          bytes.length > 1 && bytes[0] < 0 && bytes[0] >= -2
+              ? StandardCharsets.UTF_16
+              : StandardCharsets.UTF_8);
+    } catch (NoSuchFileException e) {
+      throw new WritException(ErrorCode.NOT_FOUND, "There is no key file " + file + ".", e);
+    } catch (IOException e) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "The key file " + file + " cannot be read: " + e.getMessage(),
+          e);
     }
   }
 

@@ -31,6 +31,10 @@ final class Interrupt {
     worthWaiting = true;
   }
 
+  void undefer() {
+    worthWaiting = false;
+  }
+
   /** Refuses to begin anything once interrupted. */
   void check() {
     if (isRaised()) {

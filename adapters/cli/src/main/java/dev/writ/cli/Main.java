@@ -15,6 +15,7 @@ public final class Main {
     List<String> arguments = List.of(args);
     Terminal terminal =
         new Terminal(
+            System.in,
             new FileOutputStream(FileDescriptor.out),
             new FileOutputStream(FileDescriptor.err),
             Cli.wantsJson(arguments));

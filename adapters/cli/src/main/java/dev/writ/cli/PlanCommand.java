@@ -2,12 +2,12 @@ package dev.writ.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonObject;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,6 +22,8 @@ final class PlanCommand implements Subcommand {
   @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
   @Nullable Path flow;
 
+  @Mixin PackOptions packs = new PackOptions();
+
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
@@ -31,7 +33,7 @@ final class PlanCommand implements Subcommand {
 
   @Override
   public Report execute(Host host) {
-    Plan plan = Host.plan(Flow.read(requireNonNull(flow)));
+    Plan plan = Host.plan(packs.read(requireNonNull(flow), null));
     Page page = format == Format.MERMAID ? Flowchart.of(plan) : PlanView.text(plan);
     JsonObject json =
         PlanView.json(plan)

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -42,6 +43,8 @@ final class PlanView {
         .with("models", plan.models())
         .with("budget", plan.budget().limits())
         .with("worstCase", json(plan.worstCase()))
+        .with("programs", programs(plan))
+        .with("verification", plan.verification())
         .with("policy", plan.policy().toJson());
   }
 
@@ -89,6 +92,11 @@ final class PlanView {
         .section("Models", Rows.models(plan.models()))
         .section("Budget", Rows.amounts(plan.budget().limits(), List.of()))
         .section("Tools", tools(plan))
+        .section(
+            "Programs",
+            programs(plan).entrySet().stream()
+                .map(program -> List.of(program.getKey(), program.getValue()))
+                .toList())
         .section("Grants", grants(plan));
   }
 
@@ -114,6 +122,34 @@ final class PlanView {
         .entrySet().stream()
             .map(tool -> List.of(tool.getKey(), "(" + tool.getValue() + ")"))
             .toList();
+  }
+
+  /** Where each program that the plan can start would run. */
+  private static Map<String, String> programs(Plan plan) {
+    JsonObject manifest = plan.toJson().get("manifest").asObject();
+    String host = "on the host, in no sandbox";
+    Map<String, String> programs = new TreeMap<>();
+    for (String tool : plan.tools().keySet()) {
+      String[] name = tool.split("[:/]", 3);
+      JsonObject entry =
+          name.length < 2
+              ? JsonObject.EMPTY
+              : manifest
+                  .find(name[0])
+                  .flatMap(section -> section.asObject().find(name[1]))
+                  .orElse(JsonObject.EMPTY)
+                  .asObject();
+      Optional<JsonValue> container =
+          name[0].equals("containers") ? Optional.of(entry) : entry.find("container");
+      if (tool.equals("process.run")) {
+        programs.put(tool, host);
+      } else if (container.isPresent() || entry.find("command").isPresent()) {
+        programs.put(
+            name[0] + ":" + name[1],
+            container.map(settings -> "in a container: " + settings).orElse(host));
+      }
+    }
+    return programs;
   }
 
   static List<List<String>> grants(Plan plan) {

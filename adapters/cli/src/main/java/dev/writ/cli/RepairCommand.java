@@ -23,12 +23,14 @@ final class RepairCommand extends DeriveCommand {
       description = "The changed manifest. It runs in the source's workspace, wherever it is.")
   @Nullable Path flow;
 
+  @Mixin PackOptions packs = new PackOptions();
+
   @Mixin FromOption start = new FromOption();
   @Mixin ChangedInputsOption inputs = new ChangedInputsOption();
 
   @Override
   Derivation derivation(Run from) {
-    Flow changed = Flow.read(requireNonNull(flow));
+    Flow changed = packs.read(requireNonNull(flow), policy);
     return inputs.apply(
         start.apply(Derivation.repair(from.id(), changed)), Host.plan(changed).inputs());
   }

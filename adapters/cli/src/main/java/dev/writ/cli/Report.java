@@ -13,6 +13,11 @@ record Report(Exit exit, JsonObject json, Page text, boolean isError) {
     this(exit, json, text, false);
   }
 
+  /** Of a command that has printed its answers as it went. */
+  static Report silent(Exit exit) {
+    return new Report(exit, JsonObject.EMPTY, new Page());
+  }
+
   static Report of(WritException error) {
     Failure failure = error.failure();
     JsonObject json = RunJson.failure(failure);

@@ -32,11 +32,13 @@ final class RunCommand implements Subcommand {
   @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
   @Nullable Path flow;
 
+  @Mixin PackOptions packs = new PackOptions();
+
   @Option(
       names = "--mode",
       paramLabel = "MODE",
       description =
-          "live (the default); dry-run, which simulates every effect and shows what policy would decide; or plan, which only checks the manifest and any inputs.")
+          "live (the default); dry-run, which simulates every effect and shows what policy would decide; unsafe, in which failed verification and limits on determinism are only recorded; or plan, which only checks the manifest and any inputs.")
   RunMode mode = RunMode.LIVE;
 
   @Option(
@@ -60,21 +62,23 @@ final class RunCommand implements Subcommand {
           "Give the flow's input 'messages' the conversation of this run, which must have succeeded.")
   @Nullable RunId earlier;
 
+  @Mixin GuardOptions guard = new GuardOptions();
   @Mixin StartOptions start = new StartOptions();
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
   public Report execute(Host host) {
-    Flow manifest = Flow.read(requireNonNull(flow));
+    Flow manifest = packs.read(requireNonNull(flow), start.policy);
     Plan plan = Host.plan(manifest);
     if (mode == RunMode.PLAN) {
       return plan(plan);
     }
     // Everything that can be checked is checked first, so that bad input creates no store.
-    RunRequest request =
+    RunRequest enforced =
         start
             .apply(host, RunRequest.of(manifest, id == null ? RunId.random() : id).mode(mode))
             .inputs(given(plan));
+    RunRequest request = guard.isShadow() ? enforced.shadowGuard() : enforced;
     refuseUnlessPassed(host.check(request));
     Runs runs = earlier == null ? host.openOrCreate(owner.tenant) : owner.open(host);
     RunRequest whole = earlier == null ? request : request.continuing(runs.run(earlier));
@@ -104,10 +108,14 @@ final class RunCommand implements Subcommand {
   }
 
   private Report plan(Plan plan) {
-    if (id != null || earlier != null || start.isUsed() || !owner.tenant.equals(Tenant.DEFAULT)) {
+    if (id != null
+        || earlier != null
+        || start.isUsed()
+        || guard.isShadow()
+        || !owner.tenant.equals(Tenant.DEFAULT)) {
       throw new WritException(
           ErrorCode.INVALID_USE,
-          "--mode plan starts no run, so it takes no --id, --continue, --workspace, --policy, --prices or --tenant. Leave them out, or use --mode dry-run.");
+          "--mode plan starts no run, so it takes no --id, --continue, --workspace, --policy, --prices, --guard-mode, --allow-deprecated or --tenant. Leave them out, or use --mode dry-run.");
     }
     JsonObject bound = inputs.isEmpty() ? null : plan.bind(Inputs.read(inputs, plan.inputs()));
     return new Report(

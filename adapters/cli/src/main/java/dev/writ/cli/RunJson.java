@@ -10,6 +10,8 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.StepRun;
+import dev.writ.run.Verification;
+import dev.writ.run.Vote;
 import dev.writ.run.Wait;
 import java.time.Instant;
 
@@ -40,6 +42,8 @@ final class RunJson {
       return json;
     }
     return json.with("plan", run.planDigest())
+        .with("entropy", run.entropy())
+        .with("verifications", run.verifications().stream().map(RunJson::verification).toList())
         .with("inputs", run.inputs())
         .with("steps", run.steps().stream().map(RunJson::step).toList())
         .with("effects", run.effects().stream().map(RunJson::effect).toList())
@@ -82,11 +86,34 @@ final class RunJson {
         .with("input", effect.input())
         .with("decision", effect.decision())
         .with("rule", effect.rule().orElse(null))
+        .with("shadow", effect.shadow().orElse(null))
         .with("idempotencyKey", effect.idempotencyKey())
         .with("dispatches", effect.dispatches())
         .with("simulated", effect.simulated())
         .with("output", effect.output().orElse(null))
         .with("error", effect.failure().map(RunJson::failure).orElse(null));
+  }
+
+  private static JsonValue verification(Verification decision) {
+    return vote(decision.vote())
+        .with("step", decision.step())
+        .with("phase", decision.phase().toString())
+        .with("consequence", decision.consequence())
+        .with("policy", decision.policy())
+        .with(
+            "ballots",
+            decision.ballots().stream()
+                .map(
+                    ballot ->
+                        vote(ballot.vote())
+                            .with("rule", ballot.rule())
+                            .with("version", ballot.version())
+                            .with("category", ballot.category()))
+                .toList());
+  }
+
+  private static JsonObject vote(Vote vote) {
+    return Json.object().with("result", vote.result().toString()).with("reasons", vote.reasons());
   }
 
   private static JsonValue artifact(Artifact artifact) {

@@ -28,6 +28,17 @@ final class RunText {
       page.section("Inputs", values(run.inputs(), List.of()))
           .section("Steps", run.steps().stream().map(RunText::step).toList())
           .section("Effects", run.effects().stream().flatMap(RunText::effect).toList())
+          .section(
+              "Verification",
+              run.verifications().stream()
+                  .map(
+                      decision ->
+                          List.of(
+                              decision.step(),
+                              decision.phase().toString(),
+                              decision.consequence(),
+                              decision.vote().toString()))
+                  .toList())
           .section("Artifacts", run.artifacts().stream().map(RunText::artifact).toList());
     }
     page.section("Outputs", values(run.outputs(), run.simulatedOutputs()));
@@ -46,7 +57,9 @@ final class RunText {
   }
 
   private static Optional<String> next(Run run, Hints hints) {
-    if (!run.status().isFinished()) {
+    if (run.mode() == RunMode.OBSERVE) {
+      return Optional.empty();
+    } else if (!run.status().isFinished()) {
       return Optional.of(
           (run.waits().isEmpty() ? "Next: " : "Then: ") + hints.advance("resume", run.id()));
     } else if (run.status() != RunStatus.FAILED || History.isSuperseded(run)) {
@@ -72,7 +85,9 @@ final class RunText {
   /** No command leaves a run executing, so "running" would mislead. */
   private static String status(Run run) {
     boolean ready = run.status() == RunStatus.RUNNING || run.status() == RunStatus.WAITING;
-    return ready && run.waits().isEmpty() ? "ready to resume" : run.status().toString();
+    return ready && run.waits().isEmpty()
+        ? (run.mode() == RunMode.OBSERVE ? "being observed" : "ready to resume")
+        : run.status().toString();
   }
 
   private static List<List<String>> values(JsonObject values, List<String> simulated) {

@@ -18,12 +18,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "runs", description = "List runs, newest first.")
 final class RunsCommand implements Subcommand {
-  @Option(
-      names = "--status",
-      paramLabel = "STATUS",
-      split = ",",
-      description = "Only these: running, waiting, blocked, succeeded, failed or cancelled.")
-  List<RunStatus> statuses = new ArrayList<>();
+  @Mixin SearchOptions search = new SearchOptions();
 
   @Option(
       names = "--limit",
@@ -35,10 +30,7 @@ final class RunsCommand implements Subcommand {
 
   @Override
   public Report execute(Host host) {
-    RunQuery query = RunQuery.all().limit(limit);
-    if (!statuses.isEmpty()) {
-      query = query.status(statuses.get(0), statuses.toArray(RunStatus[]::new));
-    }
+    RunQuery query = search.query().limit(limit);
     Runs runs = owner.open(host);
     List<RunSummary> found = runs.list(query);
     boolean more =
@@ -60,7 +52,8 @@ final class RunsCommand implements Subcommand {
     }
     Page page = found.isEmpty() ? new Page().line("No runs.") : new Page().table("", rows);
     if (more) {
-      page.line("There are more. Raise --limit, or narrow with --status.");
+      page.line(
+          "There are more. Raise --limit, or narrow with --status, --flow, --since or --before.");
     }
     return new Report(Exit.SUCCESS, Json.object().with("runs", items).with("more", more), page);
   }

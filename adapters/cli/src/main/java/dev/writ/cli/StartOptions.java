@@ -24,14 +24,20 @@ final class StartOptions {
           "The ceiling: its rules apply, and the manifest gets only the grants that it has too. Default: the manifest's grants apply.")
   @Nullable Path policy;
 
+  @Option(
+      names = "--allow-deprecated",
+      description = "Use the flow or a dataset although it is deprecated.")
+  boolean deprecated;
+
   @Mixin PricesOption prices = new PricesOption();
 
   boolean isUsed() {
-    return workspace != null || policy != null || prices.file != null;
+    return workspace != null || policy != null || prices.file != null || deprecated;
   }
 
   /** Gives the host its ceiling and prices, and the request its workspace. */
-  RunRequest apply(Host host, RunRequest request) {
+  RunRequest apply(Host host, RunRequest given) {
+    RunRequest request = deprecated ? given.allowDeprecated() : given;
     host.ceiling(policy);
     host.prices(prices.file);
     if (workspace == null) {

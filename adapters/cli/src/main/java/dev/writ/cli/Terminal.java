@@ -1,7 +1,14 @@
 package dev.writ.cli;
 
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
 import dev.writ.run.Effect;
 import dev.writ.run.Progress;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -9,11 +16,15 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Standard output and error, always in UTF-8. A command ends with exactly one report. */
 final class Terminal {
   private static final Pattern AFTER_LINE_END = Pattern.compile("(?<=\n)");
 
+  private static final int MAX_LINE = 1 << 25;
+
+  private final BufferedReader in;
   private final PrintStream out;
   private final PrintStream err;
   private final boolean json;
@@ -24,10 +35,39 @@ final class Terminal {
    */
   private String streaming = "";
 
-  Terminal(OutputStream out, OutputStream err, boolean json) {
+  Terminal(InputStream in, OutputStream out, OutputStream err, boolean json) {
+    this.in = new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
     this.out = new PrintStream(out, true, StandardCharsets.UTF_8);
     this.err = new PrintStream(err, true, StandardCharsets.UTF_8);
     this.json = json;
+  }
+
+  /**
+   * The next line of input that is not blank, or null at its end. One that is too long is cut, and
+   * so is not JSON.
+   */
+  @Nullable String nextLine() {
+    try {
+      StringBuilder line = new StringBuilder();
+      for (int c = in.read(); c >= 0; c = in.read()) {
+        if (c == '\n' && !line.isEmpty()) {
+          return line.toString();
+        }
+        if (line.length() < MAX_LINE
+            && !(line.isEmpty() && (c == 0xFEFF || Character.isWhitespace(c)))) {
+          line.append((char) c);
+        }
+      }
+      return line.isEmpty() ? null : line.toString();
+    } catch (IOException e) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT, "Standard input cannot be read: " + e.getMessage(), e);
+    }
+  }
+
+  /** Prints one line of JSON at once. */
+  synchronized void answer(JsonObject line) {
+    out.print(new Page().line(line.toString()));
   }
 
   synchronized void progress(String line) {
@@ -67,7 +107,7 @@ final class Terminal {
       return;
     }
     endStreamedLine();
-    if (json) {
+    if (json && !report.json().members().isEmpty()) {
       out.print(new Page().line(report.json().toString()));
     } else {
       (report.isError() ? err : out).print(report.text());

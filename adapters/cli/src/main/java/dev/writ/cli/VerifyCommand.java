@@ -8,16 +8,21 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "verify", description = "Check an envelope's hash chain. Runs nothing.")
+@Command(
+    name = "verify",
+    description = "Check an envelope's hash chain and signature. Runs nothing.")
 final class VerifyCommand implements Subcommand {
   @Parameters(paramLabel = "FILE", description = "The envelope.")
   @Nullable Path file;
 
+  @Mixin TrustOption trust = new TrustOption();
+
   @Override
   public Report execute(Host host) {
-    Envelope envelope = Envelope.read(requireNonNull(file));
+    Envelope envelope = trust.read(requireNonNull(file));
     Run run = envelope.run();
     int events = run.events().size();
     return new Report(
@@ -25,6 +30,8 @@ final class VerifyCommand implements Subcommand {
         RunJson.of(run, false)
             .with("verified", true)
             .with("head", envelope.head())
+            .with("signer", envelope.signer().orElse(null))
+            .with("trusted", trust.keys != null)
             .with("events", events),
         new Page()
             .line(
@@ -39,7 +46,17 @@ final class VerifyCommand implements Subcommand {
                     + ".")
             .line("  Head " + envelope.head())
             .line(
-                "  The chain is not signed. To rule out a rebuilt one, compare the head with your own record.")
+                envelope
+                    .signer()
+                    .map(
+                        key ->
+                            "  Signed by "
+                                + key
+                                + (trust.keys == null
+                                    ? ". Pass --key to check that this is a key you trust."
+                                    : ", a key that you trust."))
+                    .orElse(
+                        "  The chain is not signed. To rule out a rebuilt one, compare the head with your own record."))
             .section("Not certifiable", run.caveats().stream().map(List::of).toList()));
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.json.JsonObject;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -138,7 +139,11 @@ class RecoveryTest extends CliTest {
 
     // The hook's own terminal has reported, so that it does not wait for the command's.
     Terminal hook =
-        new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), true);
+        new Terminal(
+            InputStream.nullInputStream(),
+            OutputStream.nullOutputStream(),
+            OutputStream.nullOutputStream(),
+            true);
     hook.report(new Report(Exit.CANCELLED, JsonObject.EMPTY, new Page()));
     interrupt.raise(hook);
 

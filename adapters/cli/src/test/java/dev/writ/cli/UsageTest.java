@@ -44,7 +44,7 @@ class UsageTest extends CliTest {
       show | 'RUN'
       show a/b | A run id has
       show r --actor me | --actor
-      run f --mode unsafe | plan, dry-run, live
+      run f --mode observe | plan, dry-run, live, unsafe
       runs --status skipped | succeeded, failed, cancelled
       runs --limit 0 | 1 to 10,000
       reconcile r maybe | applied, not-applied, compensated

@@ -38,7 +38,9 @@ enum Rule {
           .ignoreDependency(
               not(adapter()).or(resideInAnyPackage("dev.writ.cli..", "dev.writ.spring..")),
               alwaysTrue())
-          .ignoreDependency(alwaysTrue(), not(adapter()).or(resideInAPackage("dev.writ.http..")))),
+          .ignoreDependency(alwaysTrue(), not(adapter()).or(resideInAPackage("dev.writ.http..")))
+// Programs have one way to be started, as requests have one to be sent.
+.ignoreDependency(resideInAPackage("dev.writ.mcp.."), resideInAPackage("dev.writ.local.."))),
 
   OUTGOING_HTTP_HAS_ONE_WAY(
       noClasses()

@@ -1,0 +1,80 @@
+package dev.writ.samples.benchmarks;
+
+import dev.writ.core.guard.ContractValue;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.policy.Contract;
+import dev.writ.policy.Policy;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Times what the gate does to decide about one command line: parsing, classifying, a policy's rules
+ * and a contract's. Nothing is run.
+ */
+public final class GuardBenchmark {
+  private static final int DECISIONS = 200_000;
+  private static final int ROUNDS = 5;
+  private static final List<String> LINES =
+      List.of(
+          "git status",
+          "git -C app push origin main",
+          "mvn -q test -pl core",
+          "npm install --save-dev typescript",
+          "grep -rn 'git push' src | head -20",
+          "cd app && ./gradlew test 2>&1 | tail -50",
+          "sh -c 'A=1 env git push --force'",
+          "cat > src/Notes.md <<'EOF'\nDo not git push.\nEOF",
+          "find . -name '*.tmp' -exec rm {} +",
+          "git commit -m \"Mend $(basename $PWD)\" && gh pr create --fill",
+          "curl -fsS https://api.example.com/health",
+          "sudo timeout 30 kubectl -n staging delete pod web-0");
+
+  private GuardBenchmark() {}
+
+  /** Prints the median and the 99th percentile of each round, after one round of warm-up. */
+  public static void main(String[] args) {
+    List<PolicyValue> policies =
+        List.of(
+            (PolicyValue)
+                Policy.parse(
+                    "{deny: ['action:destructive'], ask: ['action:external_side_effect']}"));
+    ContractValue contract =
+        (ContractValue)
+            Contract.parse(
+                """
+        objective: Mend it.
+        scope: {include: [src/**], exclude: [src/vendor/**]}
+        must_and_must_not: {must_not: ["action:publish", Delete tests]}
+        authorization: {requires_user: ["action:install_local"], forbidden: ["command-prefix:git push"]}
+        """);
+    List<JsonObject> inputs =
+        LINES.stream().map(line -> Json.object().with("command", line)).toList();
+    for (int round = 0; round <= ROUNDS; round++) {
+      long[] nanos = new long[DECISIONS];
+      Map<Object, Integer> decided = new TreeMap<>();
+      for (int i = 0; i < DECISIONS; i++) {
+        JsonObject input = inputs.get(i % inputs.size());
+        long start = System.nanoTime();
+        var ruling =
+            PolicyValue.judge(policies, "bash", List.of(), input)
+                .and(contract.judge("bash", List.of(), input, "/project", policies).ruling());
+        nanos[i] = System.nanoTime() - start;
+        decided.merge(ruling.decision(), 1, Integer::sum);
+      }
+      Arrays.sort(nanos);
+      if (round > 0) {
+        System.out.printf(
+            Locale.ROOT,
+            "median %.1f us, p99 %.1f us, %s%n",
+            nanos[DECISIONS / 2] / 1e3,
+            nanos[DECISIONS / 100 * 99] / 1e3,
+            decided);
+      }
+    }
+  }
+}
