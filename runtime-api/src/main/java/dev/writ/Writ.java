@@ -11,6 +11,7 @@ import dev.writ.run.Event;
 import dev.writ.run.Progress;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.time.Clock;
@@ -66,6 +67,14 @@ public interface Writ extends Runs, AutoCloseable {
     /** Sets the store, which the runtime then owns and closes. Without one it can only plan. */
     Builder store(Store store);
 
+    /**
+     * Makes this runtime one node of several that share its store. It then executes a run only when
+     * the dispatcher chooses it, and any node can start, answer, cancel or await any run. The
+     * runtime owns the dispatcher and closes it. Without one, runs advance on this runtime's own
+     * threads.
+     */
+    Builder dispatcher(Dispatcher dispatcher);
+
     /** Adds tools, steps, agents, providers and the like. */
     Builder register(Component... components);
 
@@ -99,7 +108,8 @@ public interface Writ extends Runs, AutoCloseable {
     /**
      * Sets whether the runtime resumes unfinished runs when it is built, and continues a run as
      * soon as its wait is answered. The default is true. With false, as on the command line, it
-     * advances only the runs that it is told to start, resume or cancel.
+     * advances only the runs that it is told to start, resume or cancel. With false and a
+     * {@linkplain #dispatcher dispatcher} it executes nothing, and hands every run to other nodes.
      */
     Builder autoResume(boolean enabled);
 

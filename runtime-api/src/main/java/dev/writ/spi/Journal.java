@@ -33,6 +33,14 @@ public interface Journal {
   /** Every entry of the run in order, or none if there is no such run. */
   List<Entry> read(Tenant tenant, RunId run);
 
+  /**
+   * The entries past that sequence. Nodes poll with this, so a store that several share should not
+   * leave it to the default, which reads the whole run.
+   */
+  default List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
+    return read(tenant, run).stream().filter(entry -> entry.sequence() > sequence).toList();
+  }
+
   /** One page of summaries, without purged runs. A query that names no tenant searches them all. */
   List<RunSummary> find(RunQuery query);
 

@@ -9,6 +9,7 @@ import dev.writ.run.Wait;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's wait for a run to come to rest. */
@@ -21,67 +22,109 @@ record Awaiting(RunDriver driver, @Nullable Duration timeout) {
   /** How late a timer may be before the host's clock is taken to be standing still. */
   private static final Duration SLACK = Duration.ofSeconds(5);
 
+  /** How often the journal is read for a run that another node may be executing. */
+  private static final long FIRST_POLL_NANOS = Duration.ofMillis(10).toNanos();
+
+  private static final long LAST_POLL_NANOS = Duration.ofMillis(500).toNanos();
+  private static final int FAILED_POLLS_TOLERATED = 2;
+
   Run await() {
     Deadline deadline = Deadline.after(timeout);
+    if (driver.locked(driver.lock()::isInListener)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "A listener cannot await the run that it is hearing about.");
+    } else if (driver.engine().cluster().isPresent()) {
+      return watch(deadline);
+    }
     driver.inBackground(driver::catchUp);
     return driver.locked(
         () -> {
-          if (driver.lock().isInListener()) {
-            throw new WritException(
-                ErrorCode.INVALID_USE, "A listener cannot await the run that it is hearing about.");
-          }
-          try {
-            do {
-              awaitRest(deadline);
-            } while (awaitTimer(deadline));
-          } catch (InterruptedException e) {
-            throw RunLock.interrupted(e);
-          }
+          do {
+            awaitRest(deadline);
+          } while (awaitTimer(deadline));
           return driver.snapshot();
         });
   }
 
-  private void awaitRest(Deadline deadline) throws InterruptedException {
-    if (!driver
-        .lock()
-        .await(
-            () ->
-                driver.engine().isClosing()
-                    || driver.setbacks().verdict().isPresent()
-                    || driver.isAtRest(),
-            deadline)) {
-      throw new WritException(
-          ErrorCode.TIMEOUT,
-          "Run " + driver.key() + " is still going after " + timeout + ". It was not cancelled.");
+  private void awaitRest(Deadline deadline) {
+    if (!until(() -> driver.setbacks().verdict().isPresent() || driver.isAtRest(), deadline)) {
+      throw timedOut();
     }
     driver.engine().checkOpen();
-    driver
-        .setbacks()
-        .verdict()
-        .ifPresent(
-            error -> {
-              throw new WritException(error.code(), error.failure().message(), error);
-            });
+    driver.setbacks().throwVerdict();
   }
 
   /** Returns whether the run has moved on. */
-  private boolean awaitTimer(Deadline deadline) throws InterruptedException {
-    RunState state = driver.state();
-    Optional<Duration> left =
-        state.openWaits().stream()
-            .filter(wait -> wait.kind().equals(Wait.Kind.TIMER))
-            .map(wait -> Duration.between(driver.engine().settings().now(), wait.expires()))
-            .min(Comparator.naturalOrder())
-            .filter(time -> time.compareTo(SOON) <= 0);
+  private boolean awaitTimer(Deadline deadline) {
+    Optional<Duration> left = timerDueSoon(driver.state());
     long seen = driver.changes();
     return left.isPresent()
-        && state.status() == RunStatus.WAITING
-        && driver
-            .lock()
-            .await(
-                () -> driver.engine().isClosing() || driver.changes() != seen,
-                Deadline.after(
-                    Duration.ofNanos(
-                        Math.min(deadline.nanosLeft(), left.get().plus(SLACK).toNanos()))));
+        && until(
+            () -> driver.changes() != seen, within(deadline, left.get().plus(SLACK).toNanos()));
+  }
+
+  /** Follows the run in the journal, wherever it is executed, and does nothing to it. */
+  private Run watch(Deadline deadline) {
+    int failures = 0;
+    for (long pause = FIRST_POLL_NANOS; ; pause = Math.min(2 * pause, LAST_POLL_NANOS)) {
+      Deadline next = within(deadline, pause);
+      try {
+        Optional<Run> run = driver.locked(() -> look(deadline, next));
+        if (run.isPresent()) {
+          return run.get();
+        }
+        driver.locked(driver::refresh);
+        failures = 0;
+      } catch (WritException e) {
+        if (!e.code().equals(ErrorCode.STORE_FAILED) || ++failures > FAILED_POLLS_TOLERATED) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** The run if the wait is over. Otherwise it waits until the next poll, or a turn here ends. */
+  private Optional<Run> look(Deadline deadline, Deadline nextPoll) {
+    driver.engine().checkOpen();
+    RunState state = driver.state();
+    boolean atRest = driver.isAtRest() && state.status() != RunStatus.RUNNING;
+    if (atRest && (timerDueSoon(state).isEmpty() || deadline.nanosLeft() <= 0)) {
+      return Optional.of(driver.snapshot());
+    } else if (deadline.nanosLeft() <= 0) {
+      throw timedOut();
+    }
+    long seen = driver.changes();
+    boolean wasAtRest = driver.isAtRest();
+    until(() -> driver.isAtRest() && (!wasAtRest || driver.changes() != seen), nextPoll);
+    return Optional.empty();
+  }
+
+  private Optional<Duration> timerDueSoon(RunState state) {
+    return state.openWaits().stream()
+        .filter(wait -> wait.kind().equals(Wait.Kind.TIMER))
+        .map(wait -> Duration.between(driver.engine().settings().now(), wait.expires()))
+        .min(Comparator.naturalOrder())
+        .filter(time -> time.compareTo(SOON) <= 0 && state.status() == RunStatus.WAITING);
+  }
+
+  /** Returns false if the deadline comes before the condition holds or the runtime closes. */
+  private boolean until(BooleanSupplier condition, Deadline deadline) {
+    try {
+      return driver
+          .lock()
+          .await(() -> driver.engine().isClosing() || condition.getAsBoolean(), deadline);
+    } catch (InterruptedException e) {
+      throw RunLock.interrupted(e);
+    }
+  }
+
+  private static Deadline within(Deadline deadline, long nanos) {
+    return Deadline.after(Duration.ofNanos(Math.min(deadline.nanosLeft(), nanos)));
+  }
+
+  private WritException timedOut() {
+    return new WritException(
+        ErrorCode.TIMEOUT,
+        "Run " + driver.key() + " is still going after " + timeout + ". It was not cancelled.");
   }
 }

@@ -3,6 +3,7 @@ package dev.writ.core.engine;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Store;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,10 +15,14 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A store, the threads that work on it, and a driver for each run that is in use. */
 final class Engine {
   private static final int CONFLICT_ATTEMPTS = 5;
+
+  /** An answer may have to get in between the commits of a node that is executing the run. */
+  private static final int CONFLICT_ATTEMPTS_IN_A_CLUSTER = 50;
 
   private final Settings settings;
   private final Plans plans;
@@ -27,6 +32,7 @@ final class Engine {
   private final Alarms alarms;
   private final Recovery recovery;
   private final Shelf shelf;
+  private final @Nullable Cluster cluster;
 
   /** A run that only waits has no driver, and costs no memory but its alarm. */
   private final Map<RunKey, Lease> drivers = new ConcurrentHashMap<>();
@@ -35,20 +41,25 @@ final class Engine {
 
   private record Lease(RunDriver driver, int users) {}
 
-  private Engine(Settings settings, Plans plans, Store store) {
+  private Engine(Settings settings, Plans plans, Store store, @Nullable Dispatcher dispatcher) {
     this.settings = settings;
     this.plans = plans;
     this.store = store;
     this.workers = new Workers(settings.limits().concurrency());
     this.process = new ThisProcess(store.isExclusive());
-    this.shelf = new Shelf(store.isExclusive());
+    this.shelf = new Shelf(store.isExclusive() && dispatcher == null);
+    this.cluster = dispatcher == null ? null : new Cluster(this, dispatcher);
     this.alarms = new Alarms(settings, workers);
     this.recovery =
         new Recovery(settings.autoResume() ? Recovery.unfinished(store.journal()) : List.of());
   }
 
-  static Engine start(Settings settings, Plans plans, Store store) {
-    Engine engine = new Engine(settings, plans, store);
+  static Engine start(
+      Settings settings, Plans plans, Store store, @Nullable Dispatcher dispatcher) {
+    Engine engine = new Engine(settings, plans, store, dispatcher);
+    if (settings.autoResume()) {
+      engine.cluster().ifPresent(Cluster::start);
+    }
     engine.recovery.start(engine);
     return engine;
   }
@@ -64,13 +75,17 @@ final class Engine {
                         ? new Lease(new RunDriver(this, key), 1)
                         : new Lease(lease.driver(), lease.users() + 1))
             .driver();
+    int attempts = cluster == null ? CONFLICT_ATTEMPTS : CONFLICT_ATTEMPTS_IN_A_CLUSTER;
     try {
       for (int attempt = 1; ; attempt++) {
         try {
           checkOpen();
+          if (cluster != null) {
+            driver.prepare(attempt > 1);
+          }
           return action.apply(driver);
         } catch (WritException e) {
-          if (!e.code().equals(ErrorCode.STORE_CONFLICT) || attempt == CONFLICT_ATTEMPTS) {
+          if (!e.code().equals(ErrorCode.STORE_CONFLICT) || attempt == attempts) {
             throw e;
           }
         }
@@ -131,10 +146,20 @@ final class Engine {
     Deadline deadline = Deadline.after(settings.closeTimeout());
     List<RunDriver> open = drivers.values().stream().map(Lease::driver).toList();
     try (store) {
-      open.forEach(driver -> driver.drain(deadline));
-      workers.close();
-      open.forEach(RunDriver::close);
+      try {
+        cluster().ifPresent(Cluster::stop);
+      } finally {
+        open.forEach(driver -> driver.drain(deadline));
+        workers.close();
+        open.forEach(RunDriver::close);
+        cluster().ifPresent(Cluster::close);
+      }
     }
+  }
+
+  /** Present if a dispatcher decides where runs advance. */
+  Optional<Cluster> cluster() {
+    return Optional.ofNullable(cluster);
   }
 
   Settings settings() {

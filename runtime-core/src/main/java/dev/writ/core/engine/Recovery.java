@@ -43,9 +43,14 @@ final class Recovery {
   }
 
   static List<RunSummary> unfinished(Journal journal) {
+    return list(
+        journal, RunQuery.all().status(RunStatus.RUNNING, RunStatus.WAITING, RunStatus.BLOCKED));
+  }
+
+  /** Every page of the query. */
+  static List<RunSummary> list(Journal journal, RunQuery selection) {
     List<RunSummary> runs = new ArrayList<>();
-    RunQuery query =
-        RunQuery.all().status(RunStatus.RUNNING, RunStatus.WAITING, RunStatus.BLOCKED).limit(PAGE);
+    RunQuery query = selection.limit(PAGE);
     for (int failures = 0; ; ) {
       try {
         List<RunSummary> page =

@@ -17,6 +17,7 @@ import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
+import dev.writ.spi.Entry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Carries out the decider's decisions for one run.
@@ -41,6 +43,8 @@ import org.slf4j.LoggerFactory;
 final class RunDriver {
   private static final Logger LOG = LoggerFactory.getLogger(RunDriver.class);
 
+  private static final int CATCH_UP_READS = 50;
+
   private final Engine engine;
   private final RunKey key;
   private final RunLog log;
@@ -49,6 +53,7 @@ final class RunDriver {
   private final Flights flights;
   private final LookUps lookUps;
   private final LazyCommit lazyCommit;
+  private final Custody custody;
   private final Setbacks setbacks = new Setbacks();
 
   /** Whether this runtime is taking the run forward. Awaiting a run means waiting for false. */
@@ -75,6 +80,7 @@ final class RunDriver {
     this.log = new RunLog(engine.store().journal(), key, engine.plans());
     engine.shelf().take(key).ifPresent(log::offer);
     this.lazyCommit = new LazyCommit(this);
+    this.custody = new Custody(this, engine.cluster().orElse(null));
     this.entries = new Entries(this);
     this.flights = new Flights(this);
     this.lookUps = new LookUps(this);
@@ -100,15 +106,16 @@ final class RunDriver {
    * be.
    */
   Optional<Failure> inBackground(Runnable action) {
-    return locked(
-        () -> {
-          try {
-            action.run();
-            return Optional.empty();
-          } catch (WritException e) {
-            return Optional.of(e.failure());
-          }
-        });
+    return locked(() -> attempt(action));
+  }
+
+  private static Optional<Failure> attempt(Runnable action) {
+    try {
+      action.run();
+      return Optional.empty();
+    } catch (WritException e) {
+      return Optional.of(e.failure());
+    }
   }
 
   boolean exists() {
@@ -117,7 +124,7 @@ final class RunDriver {
       unattended = true;
       guarded(
           () -> {
-            log.history();
+            custody.review(log.history());
             flights.recordReports();
           });
     }
@@ -133,6 +140,43 @@ final class RunDriver {
     return log.history().state();
   }
 
+  History history() {
+    state();
+    return log.history();
+  }
+
+  /**
+   * Catches up with other nodes before somebody acts on the run. After a conflict the run is read,
+   * and then what was appended meanwhile, until the next append has a chance to be first.
+   */
+  void prepare(boolean afterConflict) {
+    lock.holdQuietly(
+        () ->
+            attempt(
+                () -> {
+                  boolean behind = !afterConflict || exists();
+                  for (int reads = 0; behind && reads < CATCH_UP_READS; reads++) {
+                    behind = refresh();
+                  }
+                }));
+  }
+
+  /**
+   * Takes in what other nodes have appended. With events to commit, a conflict does that. Returns
+   * whether there was anything.
+   */
+  boolean refresh() {
+    List<Entry> news = log.isLoaded() && !log.hasUncommitted() ? log.news() : List.of();
+    if (!news.isEmpty()) {
+      guarded(() -> log.adopt(news));
+      custody.review(log.history());
+      if (driving || custody.mayExecute()) {
+        advance();
+      }
+    }
+    return !news.isEmpty();
+  }
+
   void create(Draft started) {
     record(List.of(started));
     advance();
@@ -142,13 +186,33 @@ final class RunDriver {
    * Resumes the run if it was unfinished when this runtime was built, and nobody has done so yet.
    */
   void recover() {
-    if (engine.recovery().claim(key)) {
+    if (!engine.recovery().claim(key)) {
+      return;
+    } else if (custody.mayExecute()) {
       resume();
+    } else {
+      handOver();
+    }
+  }
+
+  /** Asks the dispatcher for a turn, unless this node has one or the run has no use for one. */
+  void handOver() {
+    if (!custody.mayExecute()) {
+      custody.requestTurn(state());
+      advance();
     }
   }
 
   void resume() {
     engine.recovery().claim(key);
+    if (!custody.mayExecute()) {
+      // The node that gets the turn blocks the run again if it must. Until then it can be awaited.
+      if (state().status() == RunStatus.BLOCKED) {
+        record(List.of(EventType.RUN_UNBLOCKED.draft(JsonObject.EMPTY)));
+      }
+      handOver();
+      return;
+    }
     checked = false;
     resuming = true;
     vault = entries.isEmpty() ? null : vault;
@@ -182,7 +246,7 @@ final class RunDriver {
   void advance() {
     takeCharge();
     RunState state = state();
-    if (!engine.isClosing()) {
+    if (custody.mayExecute() && !engine.isClosing()) {
       guarded(() -> decide(state));
     }
     if (entries.isEmpty() && lookUps.isEmpty()) {
@@ -224,18 +288,19 @@ final class RunDriver {
     changes += events.size();
     guarded(
         () -> {
-          if (unattended
-              && !log.history().links().isEmpty()
-              && log.history().state().isExecuting()) {
-            log.history()
-                .append(EventType.RUN_RECOVERED.draft(JsonObject.EMPTY), engine.settings().now());
+          History history = log.history();
+          if (!history.links().isEmpty()) {
+            custody
+                .preamble(history.state(), unattended, !events.isEmpty())
+                .ifPresent(first -> history.append(first, engine.settings().now()));
           }
-          events.forEach(event -> log.history().append(event, engine.settings().now()));
+          events.forEach(event -> history.append(event, engine.settings().now()));
         });
   }
 
   void commit() {
     lazyCommit.cancel();
+    custody.beforeCommit(log.hasUncommitted());
     if (log.hasUncommitted()) {
       guarded(() -> log.commit().forEach(link -> lock.publish(link.event())));
       setbacks.clear();
@@ -244,6 +309,7 @@ final class RunDriver {
       resuming &= !checked;
       flights.forgetReported();
     }
+    custody.afterCommit();
   }
 
   void commitSoon() {
@@ -270,12 +336,13 @@ final class RunDriver {
 
   private void startOver(WritException error) {
     log.forget();
-    entries.abandonAll();
-    lookUps.abandonAll();
-    flights.abandonReads();
+    abandon();
     Optional<Duration> pause = setbacks.pause();
     if (driving && pause.isPresent()) {
-      LOG.warn("Run {} will be tried again: {}", key, error.getMessage());
+      boolean routine =
+          engine.cluster().isPresent() && error.code().equals(ErrorCode.STORE_CONFLICT);
+      LOG.atLevel(routine ? Level.DEBUG : Level.WARN)
+          .log("Run {} will be tried again: {}", key, error.getMessage());
       engine.workers().later(pause.get(), () -> inBackground(this::retry));
     } else if (driving) {
       driving = false;
@@ -285,6 +352,13 @@ final class RunDriver {
           error.getMessage(),
           error.code().equals(ErrorCode.INTERNAL) ? error : null);
     }
+  }
+
+  /** Drops everything that is on a thread, other than writes in flight. */
+  void abandon() {
+    entries.abandonAll();
+    lookUps.abandonAll();
+    flights.abandonReads();
   }
 
   private void retry() {
@@ -339,6 +413,7 @@ final class RunDriver {
   /** Commits what the last threads left. */
   void close() {
     inBackground(this::advance);
+    inBackground(custody::end);
   }
 
   /** Gives up the history of a run that waits, now that nobody uses this driver. */
@@ -365,6 +440,10 @@ final class RunDriver {
 
   RunKey key() {
     return key;
+  }
+
+  Custody custody() {
+    return custody;
   }
 
   Setbacks setbacks() {

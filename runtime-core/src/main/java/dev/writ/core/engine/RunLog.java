@@ -74,6 +74,19 @@ final class RunLog {
     }
   }
 
+  /** What other writers have appended since the history was read or committed. */
+  List<Entry> news() {
+    return call(() -> journal.readAfter(key.tenant(), key.id(), committed));
+  }
+
+  /**
+   * Adds the news to a history that has nothing uncommitted. If this throws, forget the history.
+   */
+  void adopt(List<Entry> news) {
+    news.forEach(entry -> read(history(), entry));
+    committed += news.size();
+  }
+
   boolean hasUncommitted() {
     return history != null && history.links().size() > committed;
   }

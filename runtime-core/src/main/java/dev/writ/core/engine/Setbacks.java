@@ -51,6 +51,14 @@ final class Setbacks {
     return isLasting() || count > TOLERATED ? Optional.ofNullable(last) : Optional.empty();
   }
 
+  void throwVerdict() {
+    verdict()
+        .ifPresent(
+            error -> {
+              throw new WritException(error.code(), error.failure().message(), error);
+            });
+  }
+
   private boolean isLasting() {
     return last != null && LASTING.contains(last.code());
   }

@@ -12,6 +12,7 @@ import dev.writ.flow.Limits;
 import dev.writ.policy.Policy;
 import dev.writ.run.Event;
 import dev.writ.run.Progress;
+import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.time.Clock;
@@ -27,6 +28,7 @@ final class WritBuilder implements Writ.Builder {
   private final List<Consumer<Event>> listeners = new ArrayList<>();
   private final List<Consumer<Progress>> progressListeners = new ArrayList<>();
   private @Nullable Store store;
+  private @Nullable Dispatcher dispatcher;
   private @Nullable PolicyValue ceiling;
   private Clock clock = Clock.systemUTC();
   private Limits limits = Limits.defaults();
@@ -37,6 +39,12 @@ final class WritBuilder implements Writ.Builder {
   @Override
   public Writ.Builder store(Store value) {
     store = requireNonNull(value, "store");
+    return this;
+  }
+
+  @Override
+  public Writ.Builder dispatcher(Dispatcher value) {
+    dispatcher = requireNonNull(value, "dispatcher");
     return this;
   }
 
@@ -101,6 +109,11 @@ final class WritBuilder implements Writ.Builder {
   @Override
   public Writ build() {
     try {
+      if (dispatcher != null && store == null) {
+        throw new WritException(
+            ErrorCode.INVALID_USE,
+            "A dispatcher needs the store that its nodes share. Give the builder that too.");
+      }
       Settings settings =
           new Settings(
               new Gate.Host(Declarations.catalog(components), limits, clock),
@@ -112,9 +125,12 @@ final class WritBuilder implements Writ.Builder {
               allowsUnsafe);
       Plans plans = new Plans(settings);
       return new WritValue(
-          settings, plans, store == null ? null : Engine.start(settings, plans, store));
+          settings, plans, store == null ? null : Engine.start(settings, plans, store, dispatcher));
     } catch (RuntimeException e) {
       // Nobody else would: the store is usually opened in the same expression.
+      if (dispatcher != null) {
+        dispatcher.close();
+      }
       if (store != null) {
         store.close();
       }

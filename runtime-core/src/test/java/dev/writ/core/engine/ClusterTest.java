@@ -1,0 +1,367 @@
+package dev.writ.core.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.writ.Observation;
+import dev.writ.ObserveRequest;
+import dev.writ.Writ;
+import dev.writ.flow.Flow;
+import dev.writ.replay.Envelope;
+import dev.writ.run.Event;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Dispatcher;
+import dev.writ.spi.Store;
+import dev.writ.spi.TurnResult;
+import dev.writ.tool.Component;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runtimes on one store, under a dispatcher that is played by hand, mistakes included. */
+class ClusterTest {
+  private static final RunId RUN = RunId.of("r1");
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Flow PAY_AND_SHIP =
+      Flow.parse(
+          """
+      writ: 1
+      name: order
+      steps:
+        - {id: pay, uses: pay, with: x}
+        - {id: ship, needs: [pay], uses: ship, with: x}
+      """);
+  private static final Flow SIDE_BY_SIDE =
+      Flow.parse(
+          """
+      writ: 1
+      name: order
+      concurrency: 2
+      steps:
+        - {id: pay, uses: pay, with: x}
+        - {id: ship, uses: ship, with: x}
+      """);
+
+  private final Store store = Store.inMemory();
+  private final BlockingQueue<RunId> wakeUps = new LinkedBlockingQueue<>();
+  private final List<String> calls = new CopyOnWriteArrayList<>();
+  private final List<Peer> peers = new ArrayList<>();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final CountDownLatch entered = new CountDownLatch(1);
+  private final CountDownLatch released = new CountDownLatch(1);
+
+  private final class Peer implements Dispatcher {
+    final Writ writ;
+    final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+    final Duration sweep;
+    Node node;
+    volatile boolean deaf;
+
+    Peer(Duration sweep, Component... tools) {
+      this.sweep = sweep;
+      writ =
+          Writ.builder()
+              .store(store)
+              .dispatcher(this)
+              .register(tools)
+              .listener(event -> heard.add(event.type()))
+              .build();
+      writ.awaitRecovery();
+      peers.add(this);
+    }
+
+    Peer(Component... tools) {
+      this(Duration.ofDays(1), tools);
+    }
+
+    TurnResult turn() {
+      return node.takeTurn(Tenant.DEFAULT, RUN);
+    }
+
+    Future<TurnResult> turnInBackground() {
+      return threads.submit(this::turn);
+    }
+
+    void awaitEvent(String type) throws InterruptedException {
+      while (!heard.take().equals(type)) {
+        // An earlier event.
+      }
+    }
+
+    @Override
+    public void start(Node started) {
+      node = started;
+    }
+
+    @Override
+    public void wake(Tenant tenant, RunId run) {
+      if (deaf) {
+        throw new IllegalStateException("The dispatcher is down");
+      }
+      wakeUps.add(run);
+    }
+
+    @Override
+    public Duration sweepInterval() {
+      return sweep;
+    }
+
+    @Override
+    public void stop() {}
+
+    @Override
+    public void close() {}
+  }
+
+  @AfterEach
+  void closePeers() {
+    released.countDown();
+    peers.forEach(peer -> peer.writ.close());
+    threads.shutdownNow();
+  }
+
+  private Tool<String> quick(String name, String node) {
+    return Tool.once(name, String.class, input -> calls.add(name + " on " + node));
+  }
+
+  private Tool<String> slow(EffectKind kind, String node) {
+    return Tool.of(
+        "pay",
+        kind,
+        String.class,
+        (input, call) -> {
+          entered.countDown();
+          released.await();
+          return calls.add("pay on " + node);
+        });
+  }
+
+  private static List<String> types(Run run) {
+    return run.events().stream().map(Event::type).toList();
+  }
+
+  @Test
+  void a_node_executes_nothing_until_it_is_given_a_turn(@TempDir Path folder) {
+    Peer a = new Peer(quick("pay", "a").askWhen(input -> true), quick("ship", "a"));
+    Peer b = new Peer(quick("pay", "b").askWhen(input -> true), quick("ship", "b"));
+
+    a.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    assertThatThrownBy(() -> a.writ.resume(RUN).await(Duration.ofMillis(200)))
+        .hasMessageContaining("still going");
+    assertThat(types(a.writ.run(RUN))).containsExactly("run.started");
+    assertThat(b.turn()).hasToString("idle");
+    wakeUps.clear();
+    Run approved = a.writ.approve(RUN.value(), "ada");
+
+    assertThat(approved.status()).isEqualTo(RunStatus.RUNNING);
+    assertThat(wakeUps).containsExactly(RUN);
+    assertThat(b.turn().isFinished()).isTrue();
+    assertThat(calls).containsExactly("pay on b", "ship on b");
+    approved.await(PATIENCE).export(folder.resolve("run.writ"));
+    assertThat(Envelope.read(folder.resolve("run.writ")).replay().verdict().isAcceptable())
+        .isTrue();
+  }
+
+  @Test
+  void another_node_neither_doubts_nor_disturbs_a_call_in_flight() throws Exception {
+    Peer a = new Peer(slow(EffectKind.READ, "a"), quick("ship", "a").askWhen(input -> true));
+    a.writ.start(SIDE_BY_SIDE, RUN, Map.of());
+    Future<TurnResult> turn = a.turnInBackground();
+    entered.await();
+    a.awaitEvent("step.waiting");
+    a.writ.run(RUN);
+
+    Peer b = new Peer(slow(EffectKind.READ, "b"), quick("ship", "b").askWhen(input -> true));
+    b.writ.resume(RUN);
+    b.writ.approve(RUN.value(), "ada");
+    a.awaitEvent("step.succeeded");
+    released.countDown();
+
+    assertThat(turn.get().isFinished()).isTrue();
+    assertThat(calls).containsExactly("ship on a", "pay on a");
+    assertThat(types(b.writ.run(RUN))).doesNotContain("effect.lost");
+  }
+
+  @Test
+  void a_node_that_lost_its_turn_records_its_late_outcome_and_goes_no_further() throws Exception {
+    Tool.Handler<String, Optional<Reconciliation>> nothingYet =
+        (input, call) -> Optional.of(Reconciliation.notApplied());
+    Peer a = new Peer(slow(EffectKind.ONCE, "a").lookUp(nothingYet), quick("ship", "a"));
+    Peer b = new Peer(quick("pay", "b").lookUp(nothingYet), quick("ship", "b"));
+    a.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    Future<TurnResult> stale = a.turnInBackground();
+    entered.await();
+
+    assertThat(b.turn()).hasToString("idle");
+    assertThat(b.writ.run(RUN).doubts())
+        .singleElement()
+        .satisfies(doubt -> assertThat(doubt.reason()).contains("may still be going on"));
+    wakeUps.clear();
+    released.countDown();
+
+    assertThat(wakeUps.take()).isEqualTo(RUN);
+    assertThat(stale.get().delay()).contains(Duration.ZERO);
+    assertThat(b.writ.run(RUN).status()).isEqualTo(RunStatus.RUNNING);
+    assertThat(b.turn().isFinished()).isTrue();
+    assertThat(calls).containsExactly("pay on a", "ship on b");
+  }
+
+  @Test
+  void a_second_turn_on_the_same_node_keeps_the_write_in_flight() throws Exception {
+    Peer a = new Peer(slow(EffectKind.ONCE, "a"), quick("ship", "a"));
+    a.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    Future<TurnResult> first = a.turnInBackground();
+    entered.await();
+
+    Future<TurnResult> second = a.turnInBackground();
+    assertThat(first.get().isFinished()).isFalse();
+    released.countDown();
+
+    assertThat(second.get().isFinished()).isTrue();
+    assertThat(calls).containsExactly("pay on a", "ship on a");
+    assertThat(types(a.writ.run(RUN))).doesNotContain("effect.lost");
+  }
+
+  @Test
+  void a_sweep_makes_up_once_for_each_wake_up_that_was_lost() throws Exception {
+    Peer front = new Peer(quick("pay", "a").askWhen(input -> true), quick("ship", "a"));
+    Peer worker =
+        new Peer(
+            Duration.ofMillis(20), quick("pay", "b").askWhen(input -> true), quick("ship", "b"));
+    front.deaf = true;
+
+    front.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    assertThat(wakeUps.take()).isEqualTo(RUN);
+    assertThat(wakeUps.poll(200, TimeUnit.MILLISECONDS)).isNull();
+    worker.turn();
+    front.writ.approve(RUN.value(), "ada");
+
+    assertThat(wakeUps.take()).isEqualTo(RUN);
+    assertThat(worker.turn().isFinished()).isTrue();
+  }
+
+  @Test
+  void a_timer_is_left_to_the_dispatcher_and_a_new_node_reminds_it() {
+    Peer a = new Peer();
+    a.writ.start(
+        Flow.parse("{writ: 1, name: nap, steps: [{id: nap, uses: sleep, with: {for: 2h}}]}"),
+        RUN,
+        Map.of());
+
+    assertThat(a.turn().delay().orElseThrow())
+        .isBetween(Duration.ofMinutes(110), Duration.ofHours(2));
+    int events = a.writ.run(RUN).events().size();
+    wakeUps.clear();
+    Peer b = new Peer();
+
+    assertThat(wakeUps).containsExactly(RUN);
+    assertThat(b.turn().delay()).isPresent();
+    assertThat(b.writ.run(RUN).await(PATIENCE).events()).hasSize(events);
+    assertThat(b.writ.cancel(RUN, "ada", "").status()).isEqualTo(RunStatus.CANCELLED);
+  }
+
+  @Test
+  void a_run_that_one_node_blocked_is_resumed_on_another() {
+    Peer full = new Peer(quick("pay", "a"), quick("ship", "a"));
+    Peer lacking = new Peer();
+    full.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    lacking.turn();
+    assertThat(full.writ.run(RUN).await(PATIENCE).status()).isEqualTo(RunStatus.BLOCKED);
+
+    Run resumed = lacking.writ.resume(RUN);
+    assertThat(resumed.status()).isEqualTo(RunStatus.RUNNING);
+    full.turn();
+
+    assertThat(resumed.await(PATIENCE).status()).isEqualTo(RunStatus.SUCCEEDED);
+  }
+
+  @Test
+  void a_closing_node_keeps_its_turn_until_its_write_has_an_outcome() throws Exception {
+    Peer a = new Peer(slow(EffectKind.ONCE, "a"), quick("ship", "a"));
+    Peer b = new Peer(quick("pay", "b"), quick("ship", "b"));
+    a.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    Future<TurnResult> turn = a.turnInBackground();
+    entered.await();
+
+    Future<?> closing = threads.submit(a.writ::close);
+    assertThatThrownBy(() -> a.writ.run(RUN).await(PATIENCE)).hasMessageContaining("closed");
+    assertThat(turn).isNotDone();
+    released.countDown();
+
+    assertThat(turn.get().delay()).contains(Duration.ZERO);
+    closing.get();
+    assertThat(b.turn().isFinished()).isTrue();
+    assertThat(calls).containsExactly("pay on a", "ship on b");
+    assertThat(types(b.writ.run(RUN))).doesNotContain("effect.lost");
+  }
+
+  @Test
+  void a_cancel_gets_in_between_the_commits_of_a_busy_node() throws Exception {
+    Flow endless =
+        Flow.parse(
+            "{writ: 1, name: busy, steps: [{id: pay, uses: pay, with: x, loop: {while: 'true', max: 5000}}]}");
+    CountDownLatch underWay = new CountDownLatch(50);
+    Peer a =
+        new Peer(
+            Tool.once(
+                "pay",
+                String.class,
+                input -> {
+                  underWay.countDown();
+                  return new CountDownLatch(1).await(2, TimeUnit.MILLISECONDS);
+                }));
+    Peer b = new Peer();
+    a.writ.start(endless, RUN, Map.of());
+    Future<TurnResult> turn = a.turnInBackground();
+    underWay.await();
+
+    assertThat(b.writ.cancel(RUN, "ada", "").await(PATIENCE).status())
+        .isEqualTo(RunStatus.CANCELLED);
+    assertThat(turn.get().isFinished()).isTrue();
+  }
+
+  @Test
+  void an_observed_run_needs_a_turn_only_once_it_is_finished() throws Exception {
+    Peer a = new Peer();
+    Observation observed = a.writ.observe(ObserveRequest.named("watched"), RUN);
+    observed.call("1", "bash", Map.of("command", "ls"));
+    assertThat(wakeUps).isEmpty();
+
+    Future<Run> finished = threads.submit(() -> observed.finish("Done"));
+    wakeUps.take();
+    a.turn();
+
+    assertThat(finished.get().status()).isEqualTo(RunStatus.SUCCEEDED);
+  }
+
+  @Test
+  void a_turn_for_a_run_that_does_not_exist_is_its_last() {
+    assertThat(new Peer().turn().isFinished()).isTrue();
+  }
+
+  @Test
+  void a_dispatcher_without_a_store_is_refused() {
+    assertThatThrownBy(() -> Writ.builder().dispatcher(new Peer()).build())
+        .hasMessageContaining("needs the store");
+  }
+}
