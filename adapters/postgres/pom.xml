@@ -13,6 +13,12 @@
   <name>Writ PostgreSQL store</name>
   <description>A store and a dispatcher for several machines.</description>
 
+  <properties>
+    <db-scheduler.version>16.7.1</db-scheduler.version>
+    <hikari.version>7.1.0</hikari.version>
+    <postgresql.version>42.7.15</postgresql.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -21,6 +27,38 @@
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-core</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.validation</groupId>
+      <artifactId>jakarta.validation-api</artifactId>
+      <version>${jakarta-validation.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.kagkarlsson</groupId>
+      <artifactId>db-scheduler</artifactId>
+      <version>${db-scheduler.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>${postgresql.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>${hikari.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-runtime-duckdb</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,0 +1,93 @@
+package dev.writ.postgres;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * The tables, as the migrations that build them in the connections' current schema.
+ *
+ * @param migrations SQL scripts; a store is in format N when the first N have been applied
+ */
+record Format(List<String> migrations) {
+  /** Only ever add to this list, and only what the nodes of the version before can run beside. */
+  static final Format CURRENT =
+      new Format(
+          List.of(
+              """
+      CREATE TABLE writ_format (version integer NOT NULL);
+      INSERT INTO writ_format VALUES (0);
+      CREATE TABLE writ_keyring (mark text NOT NULL, keys text NOT NULL);
+
+      CREATE TABLE writ_runs (
+        run bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        tenant text COLLATE "C" NOT NULL, id text COLLATE "C" NOT NULL,
+        flow text NOT NULL, status text NOT NULL,
+        started timestamptz NOT NULL, updated timestamptz NOT NULL,
+        entries bigint NOT NULL, purged boolean NOT NULL DEFAULT false,
+        UNIQUE (tenant, id)) WITH (fillfactor = 80);
+      CREATE INDEX writ_runs_by_tenant ON writ_runs (tenant, started DESC, id);
+      CREATE INDEX writ_runs_by_status ON writ_runs (status, started DESC);
+      CREATE TABLE writ_entries (
+        run bigint NOT NULL, sequence bigint NOT NULL, time timestamptz NOT NULL,
+        type text NOT NULL, step text NOT NULL, body text NOT NULL,
+        PRIMARY KEY (run, sequence));
+
+      CREATE TABLE writ_artifacts (
+        upload uuid PRIMARY KEY, tenant text COLLATE "C" NOT NULL, address text COLLATE "C",
+        size bigint, stored timestamptz NOT NULL,
+        UNIQUE (tenant, address));
+      CREATE TABLE writ_chunks (
+        upload uuid NOT NULL REFERENCES writ_artifacts ON DELETE CASCADE,
+        start bigint NOT NULL, bytes bytea NOT NULL,
+        PRIMARY KEY (upload, start));
+
+      CREATE TABLE writ_turns (
+        task_name text NOT NULL, task_instance text NOT NULL, task_data bytea,
+        execution_time timestamptz NOT NULL, picked boolean NOT NULL, picked_by text,
+        last_success timestamptz, last_failure timestamptz, consecutive_failures integer,
+        last_heartbeat timestamptz, version bigint NOT NULL,
+        PRIMARY KEY (task_name, task_instance));
+      CREATE INDEX writ_turns_due ON writ_turns (execution_time) WHERE NOT picked;
+      CREATE INDEX writ_turns_picked ON writ_turns (picked) WHERE picked;
+      """));
+
+  /** The letters of "writ", as the key of an advisory lock. */
+  private static final long LOCK = 0x77726974L;
+
+  /**
+   * Applies what the database lacks, in the caller's transaction. Nodes that start together queue.
+   */
+  int migrate(Sql sql) throws SQLException {
+    int version = versionOf(sql);
+    if (version < migrations.size()) {
+      sql.query("SELECT pg_advisory_xact_lock(?)", row -> true, LOCK);
+      version = versionOf(sql);
+    }
+    if (version > migrations.size()) {
+      throw new WritException(
+          ErrorCode.STORE_TOO_NEW,
+          "The PostgreSQL store was written by a later version of Writ: it has format %s, and this one reads up to %s. Upgrade Writ to open it."
+              .formatted(version, migrations.size()));
+    }
+    while (version < migrations.size()) {
+      sql.execute(migrations.get(version++));
+      sql.update("UPDATE writ_format SET version = ?", version);
+    }
+    return version;
+  }
+
+  private static int versionOf(Sql sql) throws SQLException {
+    String marker =
+        "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'writ_format'";
+    if (sql.text(marker).isEmpty()) {
+      return 0;
+    }
+    List<Integer> versions = sql.query("SELECT version FROM writ_format", row -> row.getInt(1));
+    if (versions.size() != 1 || versions.get(0) < 1) {
+      throw Database.corrupt("writ_format should have one version, and has " + versions);
+    }
+    return versions.get(0);
+  }
+}

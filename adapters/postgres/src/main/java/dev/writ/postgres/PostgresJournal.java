@@ -1,0 +1,247 @@
+package dev.writ.postgres;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Keyring;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The journal in two tables. It remembers nothing, since other nodes write to them too. */
+final class PostgresJournal implements Journal {
+  private static final int PAGE = 1000;
+
+  private final Database database;
+
+  /**
+   * A row of a run that is joined to its entries. A run with none to show has a row without one.
+   */
+  private record Joined(long count, Optional<Entry> entry) {}
+
+  PostgresJournal(Database database) {
+    this.database = database;
+  }
+
+  @Override
+  public void append(RunSummary run, List<Entry> entries) {
+    JournalWrites.check(run.id(), entries);
+    if (!database.use(
+        "append to run " + run.id() + " in", sql -> JournalWrites.append(sql, run, entries))) {
+      throw refusal(
+          entries,
+          "Entry %s cannot be next in run %s. Read it again."
+              .formatted(entries.get(0).sequence(), run.id()));
+    }
+  }
+
+  @Override
+  public void rewrite(Tenant tenant, RunId run, List<Entry> entries) {
+    replace(tenant, run, entries.size(), entries, false);
+  }
+
+  @Override
+  public void purge(Tenant tenant, RunId run, long entries, Entry tombstone) {
+    replace(tenant, run, entries, List.of(tombstone), true);
+  }
+
+  private void replace(
+      Tenant tenant, RunId run, long expected, List<Entry> entries, boolean purge) {
+    JournalWrites.check(run, entries);
+    if (entries.get(0).sequence() != 1) {
+      throw JournalWrites.misuse(run, "entries that are numbered from 1");
+    } else if (!database.use(
+        "replace run " + run + " in",
+        sql -> JournalWrites.replace(sql, tenant, run, expected, entries, purge))) {
+      throw refusal(
+          entries, "Run %s does not have %s entries. Read it again.".formatted(run, expected));
+    }
+  }
+
+  /** Throws the keyring's refusal, if that is why nothing was written. */
+  private WritException refusal(List<Entry> entries, String conflict) {
+    keyring().ifPresent(keys -> keys.admit(entries));
+    return new WritException(ErrorCode.STORE_CONFLICT, conflict);
+  }
+
+  @Override
+  public List<Entry> read(Tenant tenant, RunId run) {
+    return readAfter(tenant, run, 0);
+  }
+
+  @Override
+  public List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
+    return database.use("read run " + run + " from", sql -> entries(sql, tenant, run, sequence));
+  }
+
+  private static List<Entry> entries(Sql sql, Tenant tenant, RunId run, long after)
+      throws SQLException {
+    List<Joined> rows =
+        sql.query(
+            """
+        SELECT entries, sequence, time, type, step, body
+        FROM writ_runs r LEFT JOIN writ_entries e ON e.run = r.run AND sequence > ?
+        WHERE tenant = ? AND id = ? ORDER BY sequence""",
+            PostgresJournal::joined,
+            after,
+            tenant.name(),
+            run.value());
+    long count = rows.isEmpty() ? 0 : rows.get(0).count();
+    List<Entry> entries = rows.stream().flatMap(row -> row.entry().stream()).toList();
+    // Sequences are unique, so the right number of them with the right last one has no gap.
+    if (entries.size() != Math.max(0, count - after)
+        || (!entries.isEmpty() && entries.get(entries.size() - 1).sequence() != count)) {
+      throw Database.corrupt(
+          "run %s should have entries 1 to %s, and does not".formatted(run, count));
+    }
+    return entries;
+  }
+
+  private static Joined joined(ResultSet row) throws SQLException {
+    String body = row.getString("body");
+    return new Joined(
+        row.getLong("entries"),
+        body == null
+            ? Optional.empty()
+            : Optional.of(
+                Entry.of(
+                    row.getLong("sequence"),
+                    Sql.time(row, "time"),
+                    row.getString("type"),
+                    row.getString("step"),
+                    body)));
+  }
+
+  @Override
+  public List<RunSummary> find(RunQuery query) {
+    StringBuilder select = new StringBuilder("SELECT * FROM writ_runs WHERE NOT purged");
+    List<Object> values = new ArrayList<>();
+    BiConsumer<String, List<?>> where =
+        (condition, bound) -> {
+          select.append(" AND ").append(condition);
+          values.addAll(bound);
+        };
+    where.accept(
+        "status IN (" + String.join(", ", Collections.nCopies(query.statuses().size(), "?")) + ")",
+        query.statuses().stream().map(RunStatus::toString).toList());
+    query.tenant().ifPresent(tenant -> where.accept("tenant = ?", List.of(tenant.name())));
+    query.flow().ifPresent(flow -> where.accept("flow = ?", List.of(flow)));
+    query.startedFrom().ifPresent(time -> where.accept("started >= ?", List.of(time)));
+    query.startedBefore().ifPresent(time -> where.accept("started < ?", List.of(time)));
+    query
+        .after()
+        .ifPresent(
+            last ->
+                where.accept(
+                    "started <= ? AND (started < ? OR (tenant, id) > (?, ?))",
+                    List.of(
+                        last.started(), last.started(), last.tenant().name(), last.id().value())));
+    select.append(" ORDER BY started DESC, tenant, id LIMIT ?");
+    values.add(query.limit());
+    return database.use(
+        "search", sql -> sql.query(select.toString(), PostgresJournal::summary, values.toArray()));
+  }
+
+  private static RunSummary summary(ResultSet row) throws SQLException {
+    String id = row.getString("id");
+    String name = row.getString("status");
+    RunStatus status =
+        Stream.of(RunStatus.values())
+            .filter(known -> known.toString().equals(name))
+            .findAny()
+            .orElseThrow(() -> Database.corrupt("run " + id + " has an unknown status"));
+    return RunSummary.of(
+        Tenant.of(row.getString("tenant")),
+        RunId.of(id),
+        row.getString("flow"),
+        status,
+        Sql.time(row, "started"),
+        Sql.time(row, "updated"));
+  }
+
+  @Override
+  public void scan(BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
+    database.snapshot(
+        "scan",
+        sql -> {
+          String tenant = "";
+          String id = "";
+          while (true) {
+            List<RunSummary> page =
+                sql.query(
+                    "SELECT * FROM writ_runs WHERE (tenant, id) > (?, ?) ORDER BY tenant, id LIMIT ?",
+                    PostgresJournal::summary,
+                    tenant,
+                    id,
+                    PAGE);
+            for (RunSummary run : page) {
+              visitor.accept(run, () -> entriesInScan(sql, run));
+              tenant = run.tenant().name();
+              id = run.id().value();
+            }
+            if (page.size() < PAGE) {
+              return page;
+            }
+          }
+        });
+  }
+
+  private static List<Entry> entriesInScan(Sql sql, RunSummary run) {
+    try {
+      return entries(sql, run.tenant(), run.id(), 0);
+    } catch (SQLException e) {
+      throw Database.failed("read run " + run.id() + " from", e);
+    }
+  }
+
+  @Override
+  public Optional<Keyring> keyring() {
+    return database.use("read the keyring of", PostgresJournal::keyringIn);
+  }
+
+  private static Optional<Keyring> keyringIn(Sql sql) throws SQLException {
+    return sql.first(
+        "SELECT mark, keys FROM writ_keyring",
+        row -> new Keyring(row.getString(1), row.getString(2)));
+  }
+
+  @Override
+  public void setKeyring(Optional<Keyring> expected, Keyring next) {
+    database.transaction(
+        "set the keyring of",
+        sql -> {
+          sql.execute("LOCK TABLE writ_keyring IN ACCESS EXCLUSIVE MODE");
+          if (!keyringIn(sql).equals(expected)) {
+            throw new WritException(
+                ErrorCode.STORE_CONFLICT,
+                "The store's keys have just been changed. Open it again.");
+          }
+          sql.execute("DELETE FROM writ_keyring");
+          return sql.update("INSERT INTO writ_keyring VALUES (?, ?)", next.mark(), next.keys());
+        });
+  }
+
+  @Override
+  public void compact() {
+    database.use(
+        "compact",
+        sql -> {
+          sql.execute("DELETE FROM writ_artifacts WHERE address IS NULL AND size IS NOT NULL");
+          sql.execute(
+              "VACUUM (FULL, ANALYZE) writ_keyring, writ_runs, writ_entries, writ_artifacts, writ_chunks");
+          return true;
+        });
+  }
+}

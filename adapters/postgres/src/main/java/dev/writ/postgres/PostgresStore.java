@@ -1,0 +1,74 @@
+package dev.writ.postgres;
+
+import dev.writ.error.WritException;
+import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Store;
+import javax.sql.DataSource;
+
+/**
+ * Keeps the journal and the artifacts in PostgreSQL. Any number of processes may open the same
+ * store; give their runtimes a {@linkplain dev.writ.Writ.Builder#dispatcher dispatcher} if more
+ * than one executes runs. Thread-safe.
+ */
+public final class PostgresStore implements Store {
+  private final Database database;
+  private final Journal journal;
+  private final ArtifactStore artifacts;
+
+  /**
+   * What a copy found in its source, all of which the target now has.
+   *
+   * @param runs how many runs, purged ones included
+   * @param artifacts how many artifacts
+   */
+  public record Copied(long runs, long artifacts) {}
+
+  private PostgresStore(Database database) {
+    this.database = database;
+    this.journal = new PostgresJournal(database);
+    this.artifacts = new PostgresArtifacts(database);
+  }
+
+  /**
+   * Opens the store in the connections' current schema, and creates or migrates its tables. Several
+   * nodes may do so at once.
+   *
+   * @param dataSource a pool of two or more connections. <b>It must not hand out the connection of
+   *     a transaction of the host's</b>, since Writ commits by itself. Closing the store leaves it
+   *     open.
+   * @throws WritException {@code store_too_new} if a later version of Writ wrote the store; {@code
+   *     store_failed} if the database cannot be reached or used
+   */
+  public static PostgresStore open(DataSource dataSource) {
+    return new PostgresStore(Database.open(dataSource, Format.CURRENT));
+  }
+
+  /**
+   * Copies every run and artifact of another store into this one, byte for byte, so that each hash
+   * chain stays intact. An encrypted store stays encrypted, and its key is not needed. A copy that
+   * was interrupted can be made again. <b>No runtime may be using either store.</b>
+   *
+   * @param source it is only read, and is left open
+   * @throws WritException {@code run_conflict} if this store has another history under one of the
+   *     ids; {@code invalid_use} if the two are not encrypted alike
+   */
+  public Copied copyFrom(Store source) {
+    return new Copy(source, this).run();
+  }
+
+  @Override
+  public Journal journal() {
+    return journal;
+  }
+
+  @Override
+  public ArtifactStore artifacts() {
+    return artifacts;
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}

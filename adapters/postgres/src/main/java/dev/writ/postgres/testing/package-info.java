@@ -1,0 +1,5 @@
+/** A throw-away PostgreSQL server for tests. */
+@NullMarked
+package dev.writ.postgres.testing;
+
+import org.jspecify.annotations.NullMarked;
