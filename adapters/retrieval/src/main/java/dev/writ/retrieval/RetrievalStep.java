@@ -128,7 +128,7 @@ record RetrievalStep(
       if (numbers > MAX_NUMBERS) {
         throw new WritException(
             ErrorCode.LIMIT_EXCEEDED,
-            "%s has embedded as many passages as one step may, and more remain. Their vectors are kept: run it again to go on."
+            "%s has embedded as many passages as one step may, and more remain. Another run goes on from here, in this process or where vectors are kept in a folder."
                 .formatted(name));
       }
       reply =
