@@ -4,6 +4,7 @@ module dev.writ {
   requires transitive org.jspecify;
 
   exports dev.writ;
+  exports dev.writ.admin;
   exports dev.writ.error;
   exports dev.writ.flow;
   exports dev.writ.json;
@@ -18,6 +19,7 @@ module dev.writ {
   exports dev.writ.internal to
       dev.writ.core;
 
+  uses dev.writ.internal.Care;
   uses dev.writ.internal.Core.Values;
   uses dev.writ.internal.Core.Manifests;
   uses dev.writ.internal.Core.Stores;

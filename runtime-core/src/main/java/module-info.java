@@ -17,6 +17,8 @@ module dev.writ.core {
   requires org.snakeyaml.engine;
   requires re2j;
 
+  provides dev.writ.internal.Care with
+      dev.writ.core.admin.CareProvider;
   provides dev.writ.internal.Core.Values with
       dev.writ.core.json.JsonProvider;
   provides dev.writ.internal.Core.Manifests with

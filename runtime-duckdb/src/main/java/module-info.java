@@ -1,4 +1,7 @@
-/** The reference store. {@link dev.writ.duckdb.DuckDbStore} is all of its API. */
+/**
+ * The reference store. Its API is {@link dev.writ.duckdb.DuckDbStore} and {@link
+ * dev.writ.duckdb.SqlAudit}.
+ */
 @SuppressWarnings("requires-automatic") // The driver has a stable name but no descriptor.
 module dev.writ.duckdb {
   requires transitive dev.writ;

@@ -60,8 +60,8 @@ public interface ArtifactStore {
   }
 
   /**
-   * Deletes an artifact, unless it has been put again since it was listed. A put that races with
-   * this must never lose its bytes.
+   * Deletes an artifact, unless its time shows that it was put again since it was listed. A put
+   * that races with this must never lose its bytes.
    *
    * @return whether it was deleted
    */

@@ -1,5 +1,7 @@
 package dev.writ.duckdb;
 
+import dev.writ.admin.Admin;
+import dev.writ.admin.Copy;
 import dev.writ.error.WritException;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
@@ -40,15 +42,41 @@ public final class DuckDbStore implements Store {
    *     damaged; {@code store_failed} if the folder or DuckDB's native library is unusable
    */
   public static DuckDbStore open(Path folder) {
-    Folder home = Folder.prepare(folder);
+    return open(Folder.prepare(folder), unused -> {});
+  }
+
+  static DuckDbStore open(Folder home, Consumer<Folder> onceLocked) {
     ArtifactStore files = ArtifactStore.inFolder(home.artifacts());
     FolderLock lock = FolderLock.acquire(home);
     try {
+      onceLocked.accept(home);
       return new DuckDbStore(lock, new DuckDbJournal(Database.open(home, Format.CURRENT)), files);
     } catch (RuntimeException | Error e) {
       lock.close();
       throw e;
     }
+  }
+
+  /**
+   * Copies a store of any kind, also while it is in use, to a new store in a folder: a backup, or
+   * the restoring of one. It needs no key. The folder appears only when the copy is whole; an
+   * attempt that is cut short leaves {@code FOLDER.writ-partial}, which the next one clears.
+   *
+   * @throws WritException {@code invalid_use} if the folder is not empty, and as {@link
+   *     Admin#copyTo} does
+   */
+  public static Copy copy(Store source, Path folder) {
+    return copy(source, folder, unused -> {});
+  }
+
+  /**
+   * Like {@link #copy(Store, Path)}, with more in the folder before it appears.
+   *
+   * @param more adds what is kept beside the store, such as long-term memory, to the folder that it
+   *     is given
+   */
+  public static Copy copy(Store source, Path folder, Consumer<Path> more) {
+    return Backup.make(source, folder, more);
   }
 
   /** Whether the folder holds a store, sound or not. This creates, locks and loads nothing. */

@@ -63,7 +63,7 @@ final class Errors {
   }
 
   /** DuckDB's later lines quote the statement or give a native stack trace. */
-  private static String firstLine(Throwable cause) {
+  static String firstLine(Throwable cause) {
     String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     return message.lines().findFirst().orElse("").replaceFirst("[.!]$", "");
   }

@@ -1,6 +1,5 @@
 package dev.writ.duckdb;
 
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -10,7 +9,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The little of JDBC that the store needs. Values reach a statement only as parameters. */
+/**
+ * The little of JDBC that the store needs. Values reach a statement as parameters wherever it takes
+ * them.
+ */
 final class Sql {
   private Sql() {}
 
@@ -50,9 +52,9 @@ final class Sql {
     return String.join(", ", Collections.nCopies(count, placeholder));
   }
 
-  /** A path, for the statements that take no parameter. */
-  static String literal(Path path) {
-    return "'" + path.toString().replace("'", "''") + "'";
+  /** A text or a path, for the statements that take no parameter. */
+  static String literal(Object text) {
+    return "'" + text.toString().replace("'", "''") + "'";
   }
 
   private static void bind(PreparedStatement statement, List<?> values) throws SQLException {

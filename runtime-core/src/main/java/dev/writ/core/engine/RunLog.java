@@ -4,9 +4,9 @@ import dev.writ.core.gate.Thrown;
 import dev.writ.core.journal.Link;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
+import dev.writ.core.store.StoredRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.json.Json;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
@@ -46,32 +46,10 @@ final class RunLog {
       offered = null;
     } else if (history == null) {
       List<Entry> entries = call(() -> journal.read(key.tenant(), key.id()));
-      History read = new History(key.tenant(), key.id(), plans::restore);
-      entries.forEach(entry -> read(read, entry));
+      history = StoredRuns.restore(key.tenant(), key.id(), entries, plans::restore);
       committed = entries.size();
-      history = read;
     }
     return history;
-  }
-
-  private void read(History into, Entry entry) {
-    try {
-      into.read(Json.parse(entry.body()).asObject(), Long.MAX_VALUE);
-    } catch (RuntimeException e) {
-      if (e instanceof WritException known && known.code().equals(ErrorCode.STORE_TOO_NEW)) {
-        throw known;
-      }
-      throw new WritException(
-          ErrorCode.STORE_CORRUPT,
-          "Run "
-              + key
-              + " is damaged at event "
-              + entry.sequence()
-              + ". "
-              + e.getMessage()
-              + " Restore the store from a backup; other runs are not affected.",
-          e);
-    }
   }
 
   /** What other writers have appended since the history was read or committed. */
@@ -83,7 +61,7 @@ final class RunLog {
    * Adds the news to a history that has nothing uncommitted. If this throws, forget the history.
    */
   void adopt(List<Entry> news) {
-    news.forEach(entry -> read(history(), entry));
+    news.forEach(entry -> StoredRuns.extend(history(), key.tenant(), key.id(), entry));
     committed += news.size();
   }
 

@@ -69,6 +69,8 @@ final class MemoryArtifacts implements ArtifactStore {
   public boolean delete(StoredArtifact listed) {
     Key key = new Key(listed.tenant(), listed.address());
     Kept kept = artifacts.get(key);
-    return kept != null && kept.listing().equals(listed) && artifacts.remove(key, kept);
+    return kept != null
+        && kept.listing().stored().equals(listed.stored())
+        && artifacts.remove(key, kept);
   }
 }

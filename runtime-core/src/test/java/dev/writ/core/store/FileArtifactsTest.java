@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.writ.error.ErrorCode;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.StoredArtifact;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -165,5 +166,23 @@ class FileArtifactsTest {
     try (Stream<Path> paths = Files.walk(folder)) {
       return paths.filter(Files::isRegularFile).toList();
     }
+  }
+
+  @Test
+  void an_artifact_that_a_killed_delete_left_aside_is_still_read_and_listed(@TempDir Path home)
+      throws IOException {
+    ArtifactStore files = ArtifactStore.inFolder(home);
+    String digest = files.put(Tenant.DEFAULT, new ByteArrayInputStream(new byte[] {7}));
+    try (Stream<Path> all = Files.walk(home)) {
+      Path file = all.filter(Files::isRegularFile).findAny().orElseThrow();
+      Files.move(file, Path.of(file + ".aside"));
+    }
+    assertThat(files.open(Tenant.DEFAULT, digest)).hasBinaryContent(new byte[] {7});
+    List<StoredArtifact> listed = new ArrayList<>();
+    files.forEach(listed::add);
+    assertThat(listed).extracting(StoredArtifact::address).containsExactly(digest);
+    assertThat(files.delete(listed.get(0))).isTrue();
+    assertThatThrownBy(() -> files.open(Tenant.DEFAULT, digest))
+        .hasMessageContaining("no artifact");
   }
 }

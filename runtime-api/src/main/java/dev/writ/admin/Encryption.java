@@ -1,0 +1,79 @@
+package dev.writ.admin;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.internal.Care;
+import dev.writ.internal.Core;
+import dev.writ.spi.Store;
+
+/**
+ * Encrypts the events and artifacts of any store with AES-256-GCM. Tenants, run ids, flow names,
+ * step paths, statuses, event types, times and sizes stay visible.
+ *
+ * <p>Stop the store's runtimes before {@link #enable} or {@link #rotate}. One that is left running
+ * has its writes refused from then on.
+ */
+public final class Encryption {
+  private Encryption() {}
+
+  /** Whether the store needs a key. */
+  public static boolean isOn(Store store) {
+    return store.journal().keyring().isPresent();
+  }
+
+  /**
+   * Encrypts a store, new or not, and compacts it so that no plaintext stays behind. If this is cut
+   * short, the store opens with the key, and calling this again finishes the work.
+   *
+   * @throws WritException {@code store_key} if the key is unusable, or the store has another;
+   *     {@code store_corrupt}, once all else is encrypted, if something could not be read
+   */
+  public static Inventory enable(Store store, StoreKey key) {
+    return Core.get(Care.class).encrypt(store, key.resolve());
+  }
+
+  /**
+   * Encrypts everything anew, under data keys that only the next key opens. If this is cut short,
+   * call it again with the same two keys.
+   *
+   * @throws WritException as {@link #enable} does
+   */
+  public static Inventory rotate(Store store, StoreKey current, StoreKey next) {
+    return Core.get(Care.class).rotate(store, current.resolve(), next.resolve());
+  }
+
+  /** Counts what is under which key. It needs no key, and so authenticates nothing. */
+  public static Inventory inventory(Store store) {
+    return Core.get(Care.class).inventory(store);
+  }
+
+  /**
+   * The store as its key shows it. The result owns the given store, which is closed if this fails.
+   *
+   * @throws WritException {@code store_key} if the key is missing or wrong, or the store is not
+   *     encrypted
+   */
+  public static EncryptedStore open(Store store, StoreKey key) {
+    try {
+      return Core.get(Care.class).open(store, key.resolve());
+    } catch (RuntimeException e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  /**
+   * The same store, for a caller that has no key.
+   *
+   * @throws WritException {@code store_key} if it is encrypted; it is then closed
+   */
+  public static Store withoutKey(Store store) {
+    if (isOn(store)) {
+      store.close();
+      throw new WritException(
+          ErrorCode.STORE_KEY,
+          "The store is encrypted, and no key was given. Set WRIT_KEY, or use Encryption.open.");
+    }
+    return store;
+  }
+}

@@ -1,0 +1,17 @@
+package dev.writ.admin;
+
+import dev.writ.run.RunSummary;
+import java.util.List;
+import java.util.Map;
+
+/** What a purge removed, or would. */
+public interface Purge {
+  /** The runs, oldest first. */
+  List<RunSummary> runs();
+
+  /** The runs that were selected but must stay, each with the reason. */
+  Map<RunSummary, String> kept();
+
+  /** The artifacts that only the removed runs named. */
+  Collected collected();
+}

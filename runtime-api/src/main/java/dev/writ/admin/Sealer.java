@@ -1,0 +1,20 @@
+package dev.writ.admin;
+
+import dev.writ.error.WritException;
+
+/** Encrypts small values with a store's keys, as they were when it was opened. Thread-safe. */
+public interface Sealer {
+  /**
+   * Encrypts a value.
+   *
+   * @param place its tenant and where it belongs, in full: it opens for no other place
+   */
+  byte[] seal(String place, byte[] value);
+
+  /**
+   * Decrypts a value, even one that was sealed before a rotation.
+   *
+   * @throws WritException {@code store_corrupt} if it was changed or moved, or is another store's
+   */
+  byte[] open(String place, byte[] sealed);
+}

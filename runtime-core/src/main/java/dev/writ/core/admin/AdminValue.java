@@ -1,0 +1,130 @@
+package dev.writ.core.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.admin.Admin;
+import dev.writ.admin.Checkup;
+import dev.writ.admin.Collected;
+import dev.writ.admin.Copy;
+import dev.writ.admin.Damage;
+import dev.writ.admin.Purge;
+import dev.writ.admin.Retention;
+import dev.writ.core.snapshot.RunValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.Run;
+import dev.writ.run.RunQuery;
+import dev.writ.run.Tenant;
+import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Store;
+import dev.writ.spi.StoredArtifact;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Looks after the holdings of one tenant, or of all. */
+record AdminValue(Holdings holdings) implements Admin {
+  @Override
+  public Admin tenant(Tenant tenant) {
+    return new AdminValue(holdings.narrowedTo(tenant));
+  }
+
+  @Override
+  public Purge preview(Retention retention) {
+    return new Purger(holdings, retention).preview();
+  }
+
+  @Override
+  public Purge purge(Retention retention) {
+    return new Purger(holdings, retention).purge();
+  }
+
+  @Override
+  public Collected previewCollection(Duration grace) {
+    return Collector.begin(holdings, grace).mark(run -> true);
+  }
+
+  @Override
+  public Collected collect(Duration grace) {
+    Collector collector = Collector.begin(holdings, grace);
+    Collected deleted = collector.delete(collector.mark(run -> true));
+    collector.sweep();
+    return deleted;
+  }
+
+  @Override
+  public Checkup check() {
+    return Checker.check(holdings);
+  }
+
+  @Override
+  public Copy copyTo(Store target) {
+    return new Copier(holdings, target).copy();
+  }
+
+  @Override
+  public List<StoredArtifact> artifacts() {
+    holdings.readable();
+    return holdings.artifacts();
+  }
+
+  @Override
+  public String importArtifact(Path file) {
+    ArtifactStore artifacts = holdings.readable().artifacts();
+    if (!Files.isRegularFile(file)) {
+      throw new WritException(ErrorCode.NOT_FOUND, "There is no file at " + file + ".");
+    }
+    try (InputStream bytes = Files.newInputStream(file)) {
+      return artifacts.put(holdings.named(), bytes);
+    } catch (IOException e) {
+      throw new WritException(ErrorCode.INVALID_INPUT, "Could not read " + file + ": " + e, e);
+    }
+  }
+
+  @Override
+  public void exportArtifact(String digest, Path file) {
+    Path target = file.toAbsolutePath();
+    Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
+    try (InputStream bytes = holdings.readable().artifacts().open(holdings.named(), digest)) {
+      if (Files.isDirectory(target)) {
+        throw new IOException("it is a folder");
+      }
+      Files.createDirectories(requireNonNull(target.getParent()));
+      try {
+        try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
+          bytes.transferTo(out);
+          out.getFD().sync();
+        }
+        Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(partial);
+      }
+    } catch (IOException e) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Could not write the artifact to " + file + ": " + e.getMessage(),
+          e);
+    }
+  }
+
+  @Override
+  public long verifyArtifact(String digest) {
+    return Checker.verify(holdings.readable(), holdings.named(), digest);
+  }
+
+  @Override
+  public List<Damage> forEachRun(RunQuery query, Consumer<Run> visitor) {
+    Holdings asked = query.tenant().map(holdings::narrowedTo).orElse(holdings);
+    return List.copyOf(
+        asked
+            .scan(query::matches, found -> visitor.accept(new RunValue(found.history(), null)))
+            .values());
+  }
+}

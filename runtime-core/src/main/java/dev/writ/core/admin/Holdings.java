@@ -1,0 +1,145 @@
+package dev.writ.core.admin;
+
+import dev.writ.admin.Damage;
+import dev.writ.core.crypt.SealedStore;
+import dev.writ.core.journal.Link;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.state.History;
+import dev.writ.core.store.Findings;
+import dev.writ.core.store.StoredRuns;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import dev.writ.run.Event;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Store;
+import dev.writ.spi.StoredArtifact;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * The part of a store that an admin may touch. Every walk over runs or artifacts goes through here.
+ */
+record Holdings(Store store, Optional<Tenant> only) {
+  private static final int PLANS_KEPT = 64;
+
+  /** A run as the journal has it, and as its events tell it. */
+  record Found(RunSummary summary, List<Entry> entries, History history) {}
+
+  Holdings narrowedTo(Tenant tenant) {
+    if (!includes(tenant)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "This is the admin of tenant " + named() + ", which cannot act for another.");
+    }
+    return new Holdings(store, Optional.of(tenant));
+  }
+
+  boolean includes(Tenant tenant) {
+    return only.orElse(tenant).equals(tenant);
+  }
+
+  /** Whose run or artifact an id or a digest means. */
+  Tenant named() {
+    return only.orElse(Tenant.DEFAULT);
+  }
+
+  Store readable() {
+    return SealedStore.readable(store);
+  }
+
+  List<StoredArtifact> artifacts() {
+    List<StoredArtifact> all = new ArrayList<>();
+    store
+        .artifacts()
+        .forEach(
+            stored -> {
+              if (includes(stored.tenant())) {
+                all.add(stored);
+              }
+            });
+    all.sort(
+        Comparator.comparing((StoredArtifact stored) -> stored.tenant().name())
+            .thenComparing(StoredArtifact::address));
+    return Collections.unmodifiableList(all);
+  }
+
+  /**
+   * Visits the wanted runs as of one moment, but no tombstone, and returns those that are damaged.
+   */
+  Map<RunSummary, Damage> scan(Predicate<RunSummary> wanted, Consumer<Found> visitor) {
+    Map<RunSummary, Damage> damage = new LinkedHashMap<>();
+    Map<JsonObject, PlanValue> plans = new HashMap<>();
+    readable()
+        .journal()
+        .scan(
+            (run, reader) -> {
+              if (includes(run.tenant()) && wanted.test(run)) {
+                if (plans.size() > PLANS_KEPT) {
+                  plans.clear();
+                }
+                List<Found> found = new ArrayList<>();
+                Findings.attempt(
+                    finding -> damage.put(run, finding),
+                    run,
+                    () -> restore(run, reader.get(), plans).ifPresent(found::add));
+                found.forEach(visitor);
+              }
+            });
+    return damage;
+  }
+
+  private static Optional<Found> restore(
+      RunSummary run, List<Entry> entries, Map<JsonObject, PlanValue> plans) {
+    if (StoredRuns.isPurged(entries)) {
+      if (!entries
+          .get(0)
+          .body()
+          .matches("\\{\"head\":\"sha256:[0-9a-f]{64}\",\"purged\":[0-9]+}")) {
+        throw new WritException(ErrorCode.STORE_CORRUPT, "Its tombstone is damaged.");
+      }
+      return Optional.empty();
+    }
+    History history =
+        StoredRuns.restore(
+            run.tenant(),
+            run.id(),
+            entries,
+            plan -> plans.computeIfAbsent(plan, Compiler::restore));
+    List<Link> links = history.links();
+    if (links.isEmpty()
+        || IntStream.range(0, links.size())
+            .anyMatch(i -> !describes(entries.get(i), links.get(i).event()))
+        || !run.equals(
+            RunSummary.of(
+                run.tenant(),
+                run.id(),
+                history.state().setup().plan().name(),
+                history.state().status(),
+                entries.get(0).time(),
+                entries.get(entries.size() - 1).time()))) {
+      throw new WritException(
+          ErrorCode.STORE_CORRUPT,
+          "What the store lists about it differs from its events. Restore it from a backup.");
+    }
+    return Optional.of(new Found(run, entries, history));
+  }
+
+  private static boolean describes(Entry entry, Event event) {
+    return entry.time().equals(event.time())
+        && entry.type().equals(event.type())
+        && entry.step().equals(event.step().orElse(""));
+  }
+}

@@ -1,0 +1,258 @@
+package dev.writ.core.admin;
+
+import dev.writ.admin.Collected;
+import dev.writ.admin.Purge;
+import dev.writ.admin.Retention;
+import dev.writ.core.state.RunState;
+import dev.writ.core.store.StoredRuns;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.RunId;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Decides which runs may go, and removes them.
+ *
+ * <p>A source learns what has been retried or compensated by reading its successors, so they stay
+ * for as long as it does, and go after it. A run also stays while one that was derived from it
+ * does.
+ */
+final class Purger {
+  private static final String FREEZE = "writ.freeze";
+
+  private final Holdings holdings;
+  private final Retention retention;
+  private final Collector collector;
+  private final Map<Key, Candidate> going = new HashMap<>();
+  private final Map<RunSummary, String> kept = new LinkedHashMap<>();
+
+  /** By a run, the runs that must stay while it does, and why. */
+  private final Map<Key, Map<Key, String>> needs = new HashMap<>();
+
+  private final Map<Key, Key> claimedFrom = new HashMap<>();
+
+  private record Key(Tenant tenant, RunId run) {
+    static Key of(RunSummary run) {
+      return new Key(run.tenant(), run.id());
+    }
+  }
+
+  private record Candidate(
+      RunSummary summary, long events, String head, Set<Collector.Key> artifacts) {}
+
+  private record PurgeValue(
+      List<RunSummary> runs, Map<RunSummary, String> kept, Collected collected) implements Purge {}
+
+  Purger(Holdings holdings, Retention retention) {
+    if (retention.before().isEmpty() && retention.ids().isEmpty() && holdings.only().isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "To purge a whole tenant, name it with Admin.tenant.");
+    }
+    this.holdings = retention.ids().isEmpty() ? holdings : holdings.narrowedTo(holdings.named());
+    this.retention = retention;
+    this.collector = Collector.begin(this.holdings, Duration.ZERO);
+  }
+
+  Purge preview() {
+    decide();
+    return new PurgeValue(oldestFirst(), Collections.unmodifiableMap(kept), unreachable());
+  }
+
+  Purge purge() {
+    decide();
+    Set<Key> gone = new HashSet<>();
+    for (RunSummary run : oldestFirst()) {
+      Deque<Key> line = new ArrayDeque<>();
+      for (Key key = Key.of(run);
+          key != null && going.containsKey(key) && !gone.contains(key) && !line.contains(key);
+          key = claimedFrom.get(key)) {
+        line.push(key);
+      }
+      line.forEach(key -> remove(key, gone));
+    }
+    Collected collected = collector.delete(unreachable());
+    holdings
+        .store()
+        .journal()
+        .compact(); // Even if nothing went: the last purge may have been cut short.
+    return new PurgeValue(oldestFirst(), Collections.unmodifiableMap(kept), collected);
+  }
+
+  private void remove(Key key, Set<Key> gone) {
+    Candidate run = going.get(key);
+    if (run == null) {
+      return;
+    }
+    try {
+      holdings
+          .store()
+          .journal()
+          .purge(
+              key.tenant(),
+              key.run(),
+              run.events(),
+              StoredRuns.tombstone(run.events(), run.head(), Instant.now()));
+      gone.add(key);
+    } catch (WritException e) {
+      if (!e.code().equals(ErrorCode.STORE_CONFLICT)) {
+        throw e;
+      }
+      going.remove(key);
+      kept.put(run.summary(), "It changed during the purge.");
+      keepWhatIsNeededBy(List.of(key), gone);
+    }
+  }
+
+  private void decide() {
+    for (RunId id : retention.ids()) {
+      if (!exists(holdings.named(), id)) {
+        throw new WritException(
+            ErrorCode.NOT_FOUND,
+            "There is no run " + id + " of tenant " + holdings.named() + ". Nothing was purged.");
+      }
+    }
+    holdings
+        .scan(run -> true, this::consider)
+        .forEach(
+            (run, damage) -> {
+              if (isSelected(run)) {
+                kept.put(
+                    run,
+                    "It cannot be read, so it may have an unresolved effect. "
+                        + damage.failure().message());
+              }
+            });
+    keepWhatIsNeededBy(
+        needs.keySet().stream().filter(run -> !going.containsKey(run)).toList(), Set.of());
+  }
+
+  private boolean exists(Tenant tenant, RunId id) {
+    try {
+      return !holdings.store().journal().read(tenant, id).isEmpty();
+    } catch (WritException e) {
+      if (!e.code().equals(ErrorCode.STORE_CORRUPT)) {
+        throw e;
+      }
+      return true;
+    }
+  }
+
+  private boolean isSelected(RunSummary run) {
+    return retention
+        .before()
+        .map(run.updated()::isBefore)
+        .orElse(retention.ids().isEmpty() || retention.ids().contains(run.id()));
+  }
+
+  private void consider(Holdings.Found found) {
+    RunSummary run = found.summary();
+    Key key = Key.of(run);
+    RunState state = found.history().state();
+    state
+        .setup()
+        .lineage()
+        .source()
+        .ifPresent(
+            source -> need(key, source, "Run " + run.id() + " is derived from it, and stays."));
+    for (RunId successor : state.successors()) {
+      need(key, successor, "It is a successor of run " + run.id() + ", which stays.");
+      claimedFrom.put(new Key(run.tenant(), successor), key);
+    }
+    if (isSelected(run)) {
+      objection(found)
+          .ifPresentOrElse(
+              why -> kept.put(run, why),
+              () ->
+                  going.put(
+                      key,
+                      new Candidate(
+                          run,
+                          found.entries().size(),
+                          found.history().head(),
+                          collector.namedBy(found))));
+    }
+  }
+
+  private void need(Key run, RunId other, String why) {
+    needs.computeIfAbsent(run, unused -> new HashMap<>()).put(new Key(run.tenant(), other), why);
+  }
+
+  private Optional<String> objection(Holdings.Found found) {
+    RunState state = found.history().state();
+    if (found.summary().flow().equals(FREEZE)) {
+      return Optional.of("It records a frozen version.");
+    } else if (!state.status().isFinished()) {
+      return Optional.of("It is " + state.status() + ".");
+    }
+    return state.effects().stream()
+        .filter(effect -> effect.isWrite() && effect.isUnresolved())
+        .map(
+            effect ->
+                "Its call to "
+                    + effect.tool()
+                    + " in step "
+                    + effect.step()
+                    + " is unresolved. Reconcile it first.")
+        .findFirst()
+        .or(
+            () ->
+                state.successors().stream()
+                    .filter(claim -> !exists(state.setup().tenant(), claim))
+                    .map(
+                        claim ->
+                            "It was claimed for run " + claim + ", which has not been created.")
+                    .findFirst());
+  }
+
+  private void keepWhatIsNeededBy(List<Key> staying, Set<Key> gone) {
+    Deque<Key> open = new ArrayDeque<>(staying);
+    while (!open.isEmpty()) {
+      needs
+          .getOrDefault(open.pop(), Map.of())
+          .forEach(
+              (needed, why) -> {
+                Candidate saved = gone.contains(needed) ? null : going.remove(needed);
+                if (saved != null) {
+                  kept.put(saved.summary(), why);
+                  open.push(needed);
+                }
+              });
+    }
+  }
+
+  /**
+   * The runs are read again, since one may have been derived from a purged run at the last moment.
+   */
+  private Collected unreachable() {
+    collector.keepAllBut(
+        going.values().stream()
+            .flatMap(run -> run.artifacts().stream())
+            .collect(Collectors.toSet()));
+    return collector.mark(run -> !going.containsKey(Key.of(run)));
+  }
+
+  private List<RunSummary> oldestFirst() {
+    return going.values().stream()
+        .map(Candidate::summary)
+        .sorted(
+            Comparator.comparing(RunSummary::started)
+                .thenComparing(run -> run.tenant().name())
+                .thenComparing(run -> run.id().value()))
+        .toList();
+  }
+}

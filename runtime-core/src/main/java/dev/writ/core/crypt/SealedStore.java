@@ -1,0 +1,95 @@
+package dev.writ.core.crypt;
+
+import dev.writ.admin.EncryptedStore;
+import dev.writ.admin.Sealer;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Keyring;
+import dev.writ.spi.Store;
+import java.util.Optional;
+
+/** An encrypted store as its key shows it. It looks like a store that needs none. */
+public final class SealedStore implements EncryptedStore {
+  private final Store raw;
+  private final Keys keys;
+
+  private SealedStore(Store raw, Keys keys) {
+    this.raw = raw;
+    this.keys = keys;
+  }
+
+  public static EncryptedStore open(Store store, byte[] key) {
+    Store raw = raw(store);
+    return new SealedStore(raw, unlock(keyringOf(raw), key));
+  }
+
+  /** The store that holds the bytes, encrypted or not. */
+  public static Store raw(Store store) {
+    return store instanceof SealedStore sealed ? sealed.raw : store;
+  }
+
+  /** Refuses a store that is encrypted, unless it was opened with its key. */
+  public static Store readable(Store store) {
+    if (store.journal().keyring().isPresent()) {
+      throw new WritException(
+          ErrorCode.STORE_KEY,
+          "The store is encrypted, and was opened without its key. Open it with Encryption.open.");
+    }
+    return store;
+  }
+
+  static Keyring keyringOf(Store raw) {
+    return raw.journal()
+        .keyring()
+        .orElseThrow(
+            () ->
+                new WritException(
+                    ErrorCode.STORE_KEY,
+                    "A key was given, but the store is not encrypted. Encrypt it, with Encryption.enable or 'writ encrypt'. If it was before, it has been tampered with."));
+  }
+
+  static Keys unlock(Keyring keyring, byte[] key) {
+    return Keys.unlock(keyring, key)
+        .orElseThrow(
+            () ->
+                new WritException(
+                    ErrorCode.STORE_KEY,
+                    "That is not the store's key. Use the one that it was last encrypted or rotated with."));
+  }
+
+  static Optional<WritException> ifStale(Journal raw, Keys keys) {
+    return raw.keyring().map(Keyring::mark).filter(keys.mark()::equals).isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            new WritException(
+                ErrorCode.STORE_KEY,
+                "The store's key has been rotated. Open the store again with its current key."));
+  }
+
+  @Override
+  public Journal journal() {
+    return new SealedJournal(raw.journal(), keys);
+  }
+
+  @Override
+  public ArtifactStore artifacts() {
+    return new SealedArtifacts(raw, keys);
+  }
+
+  @Override
+  public Sealer sealer() {
+    return keys;
+  }
+
+  @Override
+  public boolean isExclusive() {
+    return raw.isExclusive();
+  }
+
+  @Override
+  public void close() {
+    raw.close();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.writ.core.store;
+
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.state.History;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.run.RunId;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Entry;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Turns a run's entries back into its history, and knows the tombstone that a purge leaves instead.
+ */
+public final class StoredRuns {
+  private static final String PURGED = "run.purged";
+
+  private StoredRuns() {}
+
+  /**
+   * It keeps the chain's head, so that an envelope of the run can still be matched with the store.
+   */
+  public static Entry tombstone(long events, String head, Instant now) {
+    return Entry.of(
+        1, now, PURGED, "", Json.object().with("purged", events).with("head", head).toString());
+  }
+
+  /** The clear type alone tells, so that a copy needs no key. */
+  public static boolean isPurged(List<Entry> entries) {
+    return entries.size() == 1 && entries.get(0).type().equals(PURGED);
+  }
+
+  /**
+   * The history, which is empty if there are no entries.
+   *
+   * @throws WritException {@code purged}, so that nobody takes a purged run for one that never was
+   */
+  public static History restore(
+      Tenant tenant, RunId run, List<Entry> entries, Function<JsonObject, PlanValue> plans) {
+    if (isPurged(entries)) {
+      throw new WritException(
+          ErrorCode.PURGED,
+          "Run "
+              + run
+              + " was purged at "
+              + entries.get(0).time()
+              + ". Its history is gone, and its id cannot be used again.");
+    }
+    History history = new History(tenant, run, plans);
+    entries.forEach(entry -> extend(history, tenant, run, entry));
+    return history;
+  }
+
+  /** Adds the next stored entry. If this throws, the history must be discarded. */
+  public static void extend(History history, Tenant tenant, RunId run, Entry entry) {
+    if (entry.body().startsWith("enc")) {
+      throw new WritException(
+          ErrorCode.STORE_KEY,
+          "Run "
+              + run
+              + " is encrypted, and the store was opened without its key. Open it with Encryption.open.");
+    }
+    try {
+      history.read(Json.parse(entry.body()).asObject(), Long.MAX_VALUE);
+    } catch (RuntimeException e) {
+      if (e instanceof WritException known && known.code().equals(ErrorCode.STORE_TOO_NEW)) {
+        throw known;
+      }
+      throw new WritException(
+          ErrorCode.STORE_CORRUPT,
+          "Run "
+              + run
+              + (tenant.equals(Tenant.DEFAULT) ? "" : " of tenant " + tenant)
+              + " is damaged at event "
+              + entry.sequence()
+              + ". "
+              + e.getMessage()
+              + " Restore the store from a backup; other runs are not affected.",
+          e);
+    }
+  }
+}

@@ -1,0 +1,256 @@
+package dev.writ.duckdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.admin.Admin;
+import dev.writ.admin.Damage;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunQuery;
+import dev.writ.spi.Store;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Properties;
+import java.util.UUID;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * SQL over the runs of any store, as of one moment. The views live in a private DuckDB database in
+ * memory, so no query can change the store, read a file or see a run that was not selected.
+ * Thread-safe; queries take turns.
+ */
+public final class SqlAudit implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SqlAudit.class);
+  private static final int MAX_ROWS = 100_000;
+  private static final long MAX_BYTES = 64 << 20;
+  private static final int MAX_SECONDS = 300;
+
+  private final DuckDBConnection connection;
+  private final Path outbox;
+  private final List<Damage> damage;
+  private boolean closed;
+
+  /**
+   * What a query gave.
+   *
+   * @param columns their names
+   * @param rows numbers, booleans and nulls as such, times as ISO 8601 in UTC, and all else as text
+   */
+  public record Result(List<String> columns, List<List<JsonValue>> rows) {}
+
+  private interface Work<T> {
+    T run(Statement statement) throws SQLException, IOException;
+  }
+
+  private interface Export {
+    long write(Statement statement, Path partial) throws SQLException, IOException;
+  }
+
+  private SqlAudit(DuckDBConnection connection, Path outbox, List<Damage> damage) {
+    this.connection = connection;
+    this.outbox = outbox;
+    this.damage = damage;
+  }
+
+  /**
+   * Reads and verifies the runs that {@linkplain RunQuery#matches match}, whatever the page. <b>A
+   * query that names no tenant selects them all.</b> The store is not used afterwards.
+   *
+   * @throws WritException {@code store_key} if the store is encrypted and was opened without its
+   *     key
+   */
+  public static SqlAudit of(Store store, RunQuery runs) {
+    // The one place that DuckDB may write to. It exists only during an export.
+    Path outbox =
+        Path.of(System.getProperty("java.io.tmpdir"))
+            .toAbsolutePath()
+            .resolve("writ-export-" + UUID.randomUUID());
+    try {
+      DuckDBConnection connection = connect();
+      try {
+        List<Damage> damage = Views.load(connection, Admin.of(store), runs);
+        Sql.execute(
+            connection,
+            "SET allowed_directories = ["
+                + Sql.literal(outbox)
+                + "]; SET enable_external_access = false; SET lock_configuration = true");
+        return new SqlAudit(connection, outbox, damage);
+      } catch (SQLException | RuntimeException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (SQLException e) {
+      throw Views.failed(e);
+    } catch (LinkageError e) {
+      throw Errors.nativeLibrary(e);
+    }
+  }
+
+  private static DuckDBConnection connect() throws SQLException {
+    Properties settings = new Properties();
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    settings.setProperty("temp_directory", ""); // Nothing that was decrypted may spill to disk.
+    settings.setProperty("memory_limit", "2GiB");
+    settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+    return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+  }
+
+  /**
+   * The selected runs that could not be read. They are in the view {@code damaged}, and in no
+   * other.
+   */
+  public List<Damage> damage() {
+    return damage;
+  }
+
+  /**
+   * Runs one {@code SELECT}, for up to five minutes.
+   *
+   * @throws WritException {@code invalid_input} if it is anything else or fails; {@code
+   *     limit_exceeded} beyond 100,000 rows or 64 MiB, which need an export
+   */
+  public Result query(String sql) {
+    return run(
+        statement -> {
+          try (ResultSet found = statement.executeQuery(select(sql))) {
+            List<List<JsonValue>> rows = new ArrayList<>();
+            long bytes = 0;
+            while (found.next()) {
+              List<JsonValue> row = Cells.values(found);
+              rows.add(row);
+              bytes += row.stream().mapToLong(JsonValue::byteSize).sum();
+              if (rows.size() > MAX_ROWS || bytes > MAX_BYTES) {
+                throw new WritException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "The result has more than 100,000 rows or 64 MiB. Add a LIMIT, or export it.");
+              }
+            }
+            return new Result(Cells.names(found), Collections.unmodifiableList(rows));
+          }
+        });
+  }
+
+  /**
+   * Writes a query's result as CSV in UTF-8, with a header. Text that a spreadsheet would run as a
+   * formula gets an apostrophe in front. The file is replaced once it is whole.
+   *
+   * @return how many rows
+   */
+  public long exportCsv(String sql, Path file) {
+    return export(
+        file,
+        (statement, partial) -> {
+          Instant deadline = Instant.now().plusSeconds(MAX_SECONDS);
+          try (ResultSet found = statement.executeQuery(select(sql));
+              Writer out = Files.newBufferedWriter(partial)) {
+            out.write(Cells.csv(Json.from(Cells.names(found)).asList()));
+            long rows = 0;
+            for (; found.next(); rows++) {
+              if (Instant.now().isAfter(deadline)) {
+                throw new SQLException("It took more than five minutes");
+              }
+              out.write(Cells.csv(Cells.values(found)));
+            }
+            return rows;
+          }
+        });
+  }
+
+  /**
+   * Writes a query's result as Parquet, by way of a private folder in {@code java.io.tmpdir}. The
+   * file is replaced once it is whole.
+   *
+   * @return how many rows
+   */
+  public long exportParquet(String sql, Path file) {
+    return export(
+        file,
+        (statement, partial) -> {
+          Path written = outbox.resolve("result.parquet");
+          Files.move(
+              Files.createTempDirectory(requireNonNull(outbox.getParent()), "writ-"), outbox);
+          try {
+            long rows =
+                statement.executeLargeUpdate(
+                    "COPY (" + select(sql) + ") TO " + Sql.literal(written) + " (FORMAT parquet)");
+            Files.move(written, partial);
+            return rows;
+          } finally {
+            Files.deleteIfExists(written);
+            Files.delete(outbox);
+          }
+        });
+  }
+
+  private long export(Path file, Export export) {
+    Path target = file.toAbsolutePath();
+    Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
+    return run(
+        statement -> {
+          if (Files.isDirectory(target)) {
+            throw new IOException(file + " is a folder");
+          }
+          Files.createDirectories(requireNonNull(target.getParent()));
+          try {
+            long rows = export.write(statement, partial);
+            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+            return rows;
+          } finally {
+            Files.deleteIfExists(partial);
+          }
+        });
+  }
+
+  /** DuckDB's own parser then sees to it that the text is a single SELECT. */
+  private static String select(String sql) {
+    return "SELECT * FROM query(" + Sql.literal(sql) + ")";
+  }
+
+  private synchronized <T> T run(Work<T> work) {
+    if (closed) {
+      throw new WritException(ErrorCode.CLOSED, "This audit is closed.");
+    }
+    try (Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(MAX_SECONDS);
+      return work.run(statement);
+    } catch (SQLException e) {
+      String why =
+          String.valueOf(e.getMessage())
+              .replaceFirst("(?s)^.*pending query result\\s*Error: ", "")
+              .replaceFirst("(?s)\\s*LINE \\d+:.*", "");
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "The query failed. " + why + "\nGive one SELECT. SHOW TABLES lists the views.",
+          e);
+    } catch (IOException e) {
+      throw new WritException(ErrorCode.INVALID_USE, "Could not write the export: " + e, e);
+    }
+  }
+
+  /** Frees the views' memory. Closing twice is harmless. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.warn("Could not close an audit's database", e);
+    }
+  }
+}

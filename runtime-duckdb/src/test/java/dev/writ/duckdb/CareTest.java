@@ -1,0 +1,180 @@
+package dev.writ.duckdb;
+
+import static dev.writ.duckdb.Fixtures.assertFails;
+import static dev.writ.duckdb.Notes.KEY;
+import static dev.writ.duckdb.Notes.NEXT;
+import static dev.writ.duckdb.Notes.PLANTED;
+import static dev.writ.duckdb.Notes.holding;
+import static dev.writ.duckdb.Notes.note;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.Writ;
+import dev.writ.admin.Admin;
+import dev.writ.admin.Checkup;
+import dev.writ.admin.Damage;
+import dev.writ.admin.Encryption;
+import dev.writ.admin.Retention;
+import dev.writ.error.ErrorCode;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CareTest {
+  @TempDir Path folder;
+
+  private Path home() {
+    return folder.resolve("it's a store");
+  }
+
+  /** DuckDB compresses text out of sight, and a search of its bytes could then never fail. */
+  private void uncompress() throws IOException, SQLException {
+    Fixtures.tamper(
+        home(),
+        """
+        SET force_compression = 'uncompressed';
+        CREATE TEMP TABLE kept AS FROM writ_entries;
+        DELETE FROM writ_entries;
+        CHECKPOINT;
+        INSERT INTO writ_entries FROM kept;
+        CHECKPOINT""");
+    assertThat(holding(PLANTED, home())).contains(Path.of("journal.duckdb"));
+  }
+
+  private static String large(int kilobytes) {
+    byte[] noise = new byte[kilobytes * 768];
+    new Random(kilobytes).nextBytes(noise);
+    return PLANTED + Base64.getEncoder().encodeToString(noise);
+  }
+
+  @Test
+  void encrypting_leaves_no_plaintext_or_digest_in_any_byte_and_rotating_no_old_keyring()
+      throws IOException, SQLException {
+    String hash;
+    try (Writ writ = Notes.open(DuckDbStore.open(home()))) {
+      hash = note(writ, "a", large(300)).artifacts().get(0).digest().substring("sha256:".length());
+    }
+    Files.writeString(home().resolve("artifacts/incoming/left-by-a-kill"), PLANTED);
+    uncompress();
+    String wrapped;
+    try (Store store = DuckDbStore.open(home())) {
+      Encryption.enable(store, KEY);
+      wrapped = store.journal().keyring().orElseThrow().keys();
+    }
+    try (Writ writ = Notes.open(Encryption.open(DuckDbStore.open(home()), KEY))) {
+      note(writ, "b", large(200));
+    }
+    assertThat(holding(PLANTED, home())).isEmpty();
+    assertThat(holding(hash, home())).isEmpty();
+    assertThat(holding(wrapped, home())).isNotEmpty();
+    try (Store store = DuckDbStore.open(home())) {
+      assertThat(Encryption.inventory(store).events()).containsOnlyKeys(1);
+      Encryption.rotate(store, KEY, NEXT);
+      assertThat(Admin.of(Encryption.open(store, NEXT)).check().damage()).isEmpty();
+    }
+    assertThat(holding(wrapped, home())).isEmpty();
+    assertFails(ErrorCode.STORE_KEY, () -> Encryption.open(DuckDbStore.open(home()), KEY));
+    DuckDbStore.open(home()).close(); // The refusal gave up the lock.
+  }
+
+  @Test
+  void a_purge_gives_the_space_back_while_the_runtime_goes_on() throws IOException, SQLException {
+    try (Writ writ = Notes.open(DuckDbStore.open(home()))) {
+      note(writ, "old", large(8000));
+    }
+    uncompress();
+    long before = Files.size(home().resolve("journal.duckdb"));
+    Store store = DuckDbStore.open(home());
+    try (Writ writ = Notes.open(store)) {
+      CompletableFuture<Void> others =
+          CompletableFuture.runAsync(
+              () ->
+                  IntStream.range(0, 10)
+                      .forEach(i -> note(writ.tenant(Tenant.of("b")), "n" + i, "note " + i)));
+      Admin.of(store).purge(Retention.runs(RunId.of("old")));
+      others.join();
+      assertThat(Admin.of(store).check())
+          .matches(Checkup::isSound)
+          .extracting(Checkup::runs)
+          .isEqualTo(10L);
+      assertThat(Files.size(home().resolve("journal.duckdb"))).isLessThan(before - 6_000_000);
+    }
+    assertThat(holding(PLANTED, home())).isEmpty();
+  }
+
+  @Test
+  void a_backup_of_a_busy_store_is_sound_and_can_be_restored() {
+    Store store = DuckDbStore.open(home());
+    AtomicBoolean stop = new AtomicBoolean();
+    try (Writ writ = Notes.open(store)) {
+      note(writ, "first", "first");
+      CompletableFuture<Void> busy =
+          CompletableFuture.runAsync(
+              () -> {
+                for (int i = 0; !stop.get(); i++) {
+                  note(writ, "n" + i, "note " + i);
+                }
+              });
+      try {
+        assertThat(DuckDbStore.copy(store, folder.resolve("backup")).damage()).isEmpty();
+      } finally {
+        stop.set(true);
+      }
+      busy.join();
+      assertFails(ErrorCode.INVALID_USE, () -> DuckDbStore.copy(store, home()));
+    }
+    try (Store backup = DuckDbStore.open(folder.resolve("backup"))) {
+      assertThat(Admin.of(backup).check().damage()).isEmpty();
+      DuckDbStore.copy(backup, folder.resolve("restored"));
+    }
+    try (Writ writ = Notes.open(DuckDbStore.open(folder.resolve("restored")))) {
+      assertThat(writ.list(RunQuery.all().limit(10_000)))
+          .isNotEmpty()
+          .allSatisfy(
+              run ->
+                  assertThat(writ.run(run.id()).await().status()).isEqualTo(RunStatus.SUCCEEDED));
+    }
+  }
+
+  @Test
+  void damage_is_named_and_takes_no_other_run_down() throws IOException, SQLException {
+    String digest;
+    try (Writ writ = Notes.open(DuckDbStore.open(home()))) {
+      note(writ, "bad", "one");
+      digest = note(writ, "good", PLANTED).artifacts().get(0).digest();
+    }
+    Fixtures.tamper(home(), "DELETE FROM writ_entries WHERE run = 'default/bad' AND sequence = 2");
+    Path artifacts = home().resolve("artifacts");
+    Files.writeString(artifacts.resolve(holding(PLANTED, artifacts).get(0)), "rot");
+    Path export = Files.writeString(folder.resolve("export"), "earlier");
+    try (Store store = DuckDbStore.open(home());
+        SqlAudit audit = SqlAudit.of(store, RunQuery.all())) {
+      List<Damage> damage = Admin.of(store).check().damage();
+      assertThat(damage)
+          .extracting(Damage::subject)
+          .containsExactly("run bad", "artifact " + digest);
+      assertThat(DuckDbStore.copy(store, folder.resolve("backup")).damage())
+          .containsExactlyInAnyOrderElementsOf(damage);
+      assertThat(
+              audit
+                  .query("FROM (SELECT run FROM runs UNION SELECT subject FROM damaged) ORDER BY 1")
+                  .rows())
+          .hasToString("[[\"good\"], [\"run bad\"]]");
+      assertFails(ErrorCode.STORE_CORRUPT, () -> Admin.of(store).exportArtifact(digest, export));
+    }
+    assertThat(export).hasContent("earlier");
+  }
+}
