@@ -2,6 +2,8 @@ package dev.writ.run;
 
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.flow.Plan;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.policy.Policy;
@@ -25,6 +27,9 @@ public interface Run {
 
   /** The digest of the plan that it started with and keeps. */
   String planDigest();
+
+  /** That plan. */
+  Plan plan();
 
   /** The run that this one is a retry, repair, fork or compensation of. */
   Optional<RunId> source();
@@ -77,6 +82,9 @@ public interface Run {
 
   /** What its calls stored. */
   List<Artifact> artifacts();
+
+  /** What it may spend: the limits of its plan, as they have been raised. */
+  Budget budget();
 
   /** What it has spent or reserved, by counter. */
   Map<String, BigDecimal> spent();

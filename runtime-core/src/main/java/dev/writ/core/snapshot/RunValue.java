@@ -11,6 +11,8 @@ import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.Failure;
+import dev.writ.flow.Budget;
+import dev.writ.flow.Plan;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -47,6 +49,7 @@ public final class RunValue implements Run {
   private final List<StepRun> steps;
   private final List<EffectState> effects;
   private final List<Artifact> artifacts;
+  private final Budget budget;
   private final Map<String, BigDecimal> spent;
   private final Map<String, Long> entropy;
   private final List<String> overrun;
@@ -107,6 +110,7 @@ public final class RunValue implements Run {
     this.successors = state.successors();
     this.effects = state.effects();
     this.artifacts = List.copyOf(state.artifacts());
+    this.budget = state.spending().budget();
     this.spent = state.spending().spent();
     this.entropy = state.entropy().used();
     this.overrun = state.entropy().overrun();
@@ -168,6 +172,16 @@ public final class RunValue implements Run {
   @Override
   public String planDigest() {
     return setup.plan().digest();
+  }
+
+  @Override
+  public Plan plan() {
+    return setup.plan();
+  }
+
+  @Override
+  public Budget budget() {
+    return budget;
   }
 
   @Override

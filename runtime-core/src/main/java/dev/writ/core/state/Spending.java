@@ -141,6 +141,14 @@ public final class Spending {
     return Collections.unmodifiableMap(copy);
   }
 
+  public Budget budget() {
+    Budget budget = Budget.unlimited();
+    for (Map.Entry<String, BigDecimal> limit : limits.entrySet()) {
+      budget = budget.limit(limit.getKey(), limit.getValue());
+    }
+    return budget;
+  }
+
   public boolean limits(String counter) {
     return limits.containsKey(counter);
   }
