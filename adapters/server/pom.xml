@@ -19,6 +19,16 @@
       <artifactId>writ-runtime-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>${jetty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-duckdb</artifactId>
       <scope>test</scope>

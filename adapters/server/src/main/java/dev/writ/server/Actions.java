@@ -1,0 +1,163 @@
+package dev.writ.server;
+
+import dev.writ.Derivation;
+import dev.writ.RunRequest;
+import dev.writ.flow.Budget;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
+import dev.writ.server.internal.PlanJson;
+import dev.writ.server.internal.RunJson;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The routes that change a run. Each replies once the change is durable, with the run as it then
+ * stands.
+ */
+final class Actions {
+  private final Flows flows;
+
+  Actions(Flows flows) {
+    this.flows = flows;
+  }
+
+  void start(Exchange exchange) throws IOException {
+    Fields body = exchange.body();
+    RunId id = exchange.newId();
+    RunRequest request =
+        flows
+            .request(flows.named(body.require("flow", JsonValue::asText), body), id)
+            .inputs(body.read("inputs", JsonValue::asObject).orElse(JsonObject.EMPTY))
+            .mode(
+                body.choice("mode", List.of(RunMode.LIVE, RunMode.DRY_RUN, RunMode.UNSAFE))
+                    .orElse(RunMode.LIVE));
+    request = body.flag("allowDeprecated") ? request.allowDeprecated() : request;
+    request = body.flag("shadowGuard") ? request.shadowGuard() : request;
+    Optional<Run> earlier = body.text("continue").map(RunId::of).map(exchange.runs()::run);
+    reply(exchange, exchange.runs().start(earlier.map(request::continuing).orElse(request)));
+  }
+
+  static void resume(Exchange exchange) throws IOException {
+    reply(exchange, exchange.runs().resume(exchange.id()));
+  }
+
+  static void cancel(Exchange exchange) throws IOException {
+    reply(exchange, exchange.runs().cancel(exchange.id(), exchange.actor(), reason(exchange)));
+  }
+
+  static void approve(Exchange exchange) throws IOException {
+    reply(exchange, exchange.runs().approve(waitId(exchange), exchange.actor(), reason(exchange)));
+  }
+
+  static void deny(Exchange exchange) throws IOException {
+    reply(exchange, exchange.runs().deny(waitId(exchange), exchange.actor(), reason(exchange)));
+  }
+
+  static void signal(Exchange exchange) throws IOException {
+    JsonValue answer = exchange.body().require("answer", value -> value);
+    reply(
+        exchange,
+        exchange.runs().signal(waitId(exchange), answer, exchange.actor(), reason(exchange)));
+  }
+
+  static void reconcile(Exchange exchange) throws IOException {
+    Fields body = exchange.body();
+    String outcome =
+        body.choice("outcome", List.of("applied", "not_applied", "compensated"))
+            .orElseThrow(() -> body.invalid("outcome", "is missing."));
+    Optional<JsonValue> result = body.json().find("result");
+    if (result.isPresent() && !outcome.equals("applied")) {
+      throw body.invalid("result", "belongs only to a write that was applied. Leave it out.");
+    }
+    Reconciliation finding =
+        switch (outcome) {
+          case "applied" -> Reconciliation.applied(result.orElse(null));
+          case "not_applied" -> Reconciliation.notApplied();
+          default -> Reconciliation.compensated();
+        };
+    reply(
+        exchange,
+        exchange.runs().reconcile(waitId(exchange), finding, exchange.actor(), reason(exchange)));
+  }
+
+  static void raise(Exchange exchange) throws IOException {
+    Budget limits =
+        exchange
+            .body()
+            .budget("limits")
+            .filter(budget -> !budget.limits().isEmpty())
+            .orElseThrow(
+                () -> exchange.body().invalid("limits", "must give a counter its new total."));
+    reply(
+        exchange,
+        exchange.runs().raiseBudget(exchange.id(), limits, exchange.actor(), reason(exchange)));
+  }
+
+  static void attest(Exchange exchange) throws IOException {
+    String kind = exchange.body().require("kind", JsonValue::asText);
+    JsonObject details =
+        exchange.body().read("details", JsonValue::asObject).orElse(JsonObject.EMPTY);
+    reply(exchange, exchange.runs().attest(exchange.id(), kind, details, exchange.actor()));
+  }
+
+  static void retry(Exchange exchange) throws IOException {
+    derive(exchange, Derivation.retry(exchange.id()));
+  }
+
+  void repair(Exchange exchange) throws IOException {
+    String name = exchange.body().text("flow").orElseGet(() -> exchange.run().flow());
+    derive(exchange, Derivation.repair(exchange.id(), flows.named(name, exchange.body())));
+  }
+
+  /** A fork does everything again on any inputs, which is a start in all but name. */
+  void fork(Exchange exchange) throws IOException {
+    flows.named(exchange.run().flow());
+    derive(exchange, Derivation.fork(exchange.id()));
+  }
+
+  static void compensate(Exchange exchange) throws IOException {
+    derive(exchange, Derivation.compensate(exchange.id()));
+  }
+
+  private static void derive(Exchange exchange, Derivation plain) throws IOException {
+    Fields body = exchange.body();
+    Derivation request = body.text("id").map(RunId::of).map(plain::id).orElse(plain);
+    request =
+        body.read(
+                "from",
+                steps -> steps.asList().stream().map(JsonValue::asText).toArray(String[]::new))
+            .map(request::from)
+            .orElse(request);
+    request = body.read("inputs", JsonValue::asObject).map(request::inputs).orElse(request);
+    if (body.flag("preview")) {
+      exchange.reply(PlanJson.preview(request, exchange.runs().preview(request)));
+    } else {
+      reply(exchange, exchange.runs().derive(request, exchange.actor(), reason(exchange)));
+    }
+  }
+
+  /** The wait that the body names, or else the run's only one of that kind. */
+  private static String waitId(Exchange exchange) {
+    String run = exchange.id().value();
+    String wait = exchange.body().text("wait").orElse(run);
+    if (!wait.equals(run) && !wait.startsWith(run + ":")) {
+      throw exchange
+          .body()
+          .invalid("wait", "is no wait of run " + run + ", whose waits start with '" + run + ":'.");
+    }
+    return wait;
+  }
+
+  private static String reason(Exchange exchange) {
+    return exchange.body().text("reason").orElse("");
+  }
+
+  private static void reply(Exchange exchange, Run run) throws IOException {
+    exchange.reply(RunJson.of(run, false));
+  }
+}

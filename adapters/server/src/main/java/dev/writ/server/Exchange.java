@@ -1,0 +1,212 @@
+package dev.writ.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.Runs;
+import dev.writ.Writ;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request and its reply, as a route sees them. It reaches only the runs of its caller's tenant.
+ */
+final class Exchange {
+  private final Writ writ;
+  private final Snapshots snapshots;
+  private final Request request;
+  private final Response response;
+  private Map<String, String> variables = Map.of();
+  private Fields query = Fields.NONE;
+  private Fields body = Fields.NONE;
+  private @Nullable Caller caller;
+  private @Nullable String about;
+
+  Exchange(Writ writ, Snapshots snapshots, Request request, Response response) {
+    this.snapshots = snapshots;
+    this.writ = writ;
+    this.request = request;
+    this.response = response;
+    protect(response);
+  }
+
+  /**
+   * Nothing that is served may be cached, framed, sniffed or run, unless the console says
+   * otherwise.
+   */
+  static void protect(Response response) {
+    response
+        .getHeaders()
+        .put("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+        .put("X-Content-Type-Options", "nosniff")
+        .put("Cross-Origin-Resource-Policy", "same-origin")
+        .put("Cross-Origin-Opener-Policy", "same-origin")
+        .put("Referrer-Policy", "no-referrer")
+        .put("Cache-Control", "no-store");
+  }
+
+  void locate(Map<String, String> inPath) {
+    variables = inPath;
+    about = inPath.get("run");
+  }
+
+  /** Reads the query and the body, which is not done for a stranger. */
+  void admit(Caller known, Route route, int maxBodyBytes) throws IOException {
+    caller = known;
+    Map<String, JsonValue> parameters = new HashMap<>();
+    for (var parameter : Request.extractQueryParameters(request)) {
+      parameters.put(parameter.getName(), new JsonString(String.join(",", parameter.getValues())));
+    }
+    query = new Fields("parameter", JsonObject.of(parameters)).only(route.query());
+    if (route.method().equals("POST")) {
+      Set<String> members = route.body();
+      body = new Fields("member", read(maxBodyBytes));
+      body = members == null ? body : body.only(members);
+    }
+  }
+
+  private JsonObject read(int maxBytes) {
+    try {
+      byte[] bytes =
+          request.getLength() > maxBytes
+              ? null
+              : Content.Source.asInputStream(request).readNBytes(maxBytes + 1);
+      if (bytes == null || bytes.length > maxBytes) {
+        throw new WritException(
+            ErrorCode.LIMIT_EXCEEDED, "A body may have " + maxBytes + " bytes.");
+      } else if (bytes.length == 0) {
+        return JsonObject.EMPTY;
+      } else if (!header("Content-Type").orElse("").matches("(?i)application/json *(;.*)?")) {
+        throw new WritException(
+            Problems.UNSUPPORTED_MEDIA_TYPE,
+            "Send the body with 'Content-Type: application/json'.");
+      }
+      return Json.parse(
+              StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString())
+          .asObject();
+    } catch (IOException e) {
+      throw new WritException(
+          ErrorCode.INVALID_JSON, "The body did not arrive whole, or is not UTF-8.", e);
+    }
+  }
+
+  Caller caller() {
+    return requireNonNull(caller);
+  }
+
+  String actor() {
+    return caller().name();
+  }
+
+  Runs runs() {
+    return writ.tenant(caller().tenant());
+  }
+
+  String variable(String name) {
+    return requireNonNull(variables.get(name));
+  }
+
+  RunId id() {
+    return RunId.of(variable("run"));
+  }
+
+  Run run() {
+    return run(id());
+  }
+
+  Run run(RunId id) {
+    return snapshots.read(runs(), caller().tenant(), id);
+  }
+
+  /** The id that the body gives a new run, or else a fresh one. A problem names it from now on. */
+  RunId newId() {
+    RunId id = body.text("id").map(RunId::of).orElseGet(RunId::random);
+    about = body.text("id").orElse(null);
+    return id;
+  }
+
+  /** The run that a problem is about. */
+  Optional<String> about() {
+    return Optional.ofNullable(about);
+  }
+
+  Fields query() {
+    return query;
+  }
+
+  Fields body() {
+    return body;
+  }
+
+  Optional<String> header(String name) {
+    return Optional.ofNullable(request.getHeaders().get(name));
+  }
+
+  HttpFields.Mutable replyHeaders() {
+    return response.getHeaders();
+  }
+
+  WritException wrongMethod(List<String> allowed) {
+    replyHeaders().put("Allow", String.join(", ", allowed));
+    return new WritException(
+        Problems.METHOD_NOT_ALLOWED, "Use " + String.join(" or ", allowed) + " here.");
+  }
+
+  void reply(JsonValue json) throws IOException {
+    reply(200, json);
+  }
+
+  void reply(int status, JsonValue json) throws IOException {
+    response.setStatus(status);
+    reply("application/json", json.toString().getBytes(StandardCharsets.UTF_8));
+  }
+
+  void reply(String type, byte[] bytes) throws IOException {
+    replyHeaders().put("Content-Type", type);
+    Content.Sink.write(response, true, ByteBuffer.wrap(bytes));
+  }
+
+  void replyNothing() {
+    response.setStatus(204);
+  }
+
+  /** Each write is sent at once. The reply ends when the route returns. */
+  OutputStream stream(String type) {
+    replyHeaders().put("Content-Type", type);
+    return Content.Sink.asOutputStream(response);
+  }
+
+  /** Sends bytes that a browser saves and never shows, whatever their name or content. */
+  void download(String name, InputStream bytes) throws IOException {
+    String file = name.replaceAll("(?s).*[/\\\\]", "").replaceAll("[\\p{Cc}\\p{Cf}*]", "_");
+    replyHeaders()
+        .put(
+            "Content-Disposition",
+            "attachment; filename*=UTF-8''"
+                + URLEncoder.encode(
+                        file.substring(Math.max(0, file.length() - 200)), StandardCharsets.UTF_8)
+                    .replace("+", "%20"));
+    bytes.transferTo(stream("application/octet-stream"));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.writ.server;
+
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Wait;
+import dev.writ.server.internal.RunJson;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The routes that page through a tenant's runs. A page starts from a cursor, so a late one costs no
+ * more than the first.
+ */
+final class Listings {
+  private static final List<RunStatus> STATUSES =
+      List.copyOf(EnumSet.complementOf(EnumSet.of(RunStatus.SKIPPED)));
+  private static final Pattern CURSOR = Pattern.compile("(\\d{1,14})\\.(.+)");
+  private static final int WAITS_OF_A_RUN = 20;
+
+  private Listings() {}
+
+  private record Page(List<RunSummary> runs, boolean more) {
+    JsonObject toJson(List<JsonObject> items) {
+      RunSummary last = more ? runs.get(runs.size() - 1) : null;
+      return Json.object()
+          .with("runs", items)
+          .with("more", more)
+          .with("next", last == null ? null : RunJson.cursor(last));
+    }
+  }
+
+  static void runs(Exchange exchange) throws IOException {
+    Fields filter = exchange.query();
+    RunQuery query = byStatus(filter, STATUSES);
+    query = filter.text("flow").map(query::flow).orElse(query);
+    query = filter.time("since").map(query::startedFrom).orElse(query);
+    query = filter.time("before").map(query::startedBefore).orElse(query);
+    Page page = find(exchange, query, filter.number("limit", 1, 1000).orElse(100));
+    exchange.reply(page.toJson(page.runs().stream().map(RunJson::summary).toList()));
+  }
+
+  /**
+   * A summary does not say what a run waits for, so each is read. Those that need no person are
+   * left out of their page.
+   */
+  static void inbox(Exchange exchange) throws IOException {
+    RunQuery query =
+        byStatus(
+            exchange.query(), STATUSES.stream().filter(status -> !status.isFinished()).toList());
+    Page page = find(exchange, query, exchange.query().number("limit", 1, 200).orElse(50));
+    exchange.reply(
+        page.toJson(
+            page.runs().stream().flatMap(summary -> needs(exchange, summary).stream()).toList()));
+  }
+
+  private static Optional<JsonObject> needs(Exchange exchange, RunSummary summary) {
+    JsonObject item = RunJson.summary(summary);
+    Run run;
+    try {
+      run = exchange.run(summary.id());
+    } catch (WritException e) {
+      // One damaged run must not hide the others, and it needs a person too.
+      return Optional.of(
+          item.with("waiting", List.of())
+              .with("waits", 0)
+              .with("error", RunJson.failure(e.failure())));
+    }
+    List<Wait> waits =
+        run.waits().stream().filter(wait -> !wait.kind().equals(Wait.Kind.TIMER)).toList();
+    Optional<Failure> blocked = run.failure().filter(why -> run.status() == RunStatus.BLOCKED);
+    return waits.isEmpty() && blocked.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            item.with("status", run.status().toString())
+                .with(
+                    "waiting",
+                    waits.stream()
+                        .limit(WAITS_OF_A_RUN)
+                        .map(wait -> Parts.waiting(run, wait))
+                        .toList())
+                .with("waits", waits.size())
+                .with("error", blocked.map(RunJson::failure).orElse(null)));
+  }
+
+  private static RunQuery byStatus(Fields filter, List<RunStatus> usual) {
+    List<RunStatus> chosen = filter.choices("status", STATUSES);
+    List<RunStatus> statuses = chosen.isEmpty() ? usual : chosen;
+    return RunQuery.all().status(statuses.get(0), statuses.toArray(RunStatus[]::new));
+  }
+
+  private static Page find(Exchange exchange, RunQuery query, int limit) {
+    RunQuery paged =
+        exchange
+            .query()
+            .text("after")
+            .map(cursor -> query.after(place(exchange, cursor)))
+            .orElse(query);
+    List<RunSummary> found = exchange.runs().list(paged.limit(limit + 1));
+    return new Page(found.subList(0, Math.min(limit, found.size())), found.size() > limit);
+  }
+
+  /** Runs are ordered by their start, tenant and id, so those are all that a cursor holds. */
+  private static RunSummary place(Exchange exchange, String cursor) {
+    Matcher parts = CURSOR.matcher(cursor);
+    if (!parts.matches()) {
+      throw exchange.query().invalid("after", "must be the 'next' of an earlier page.");
+    }
+    Instant started = Instant.ofEpochMilli(Long.parseLong(parts.group(1)));
+    return RunSummary.of(
+        exchange.caller().tenant(),
+        RunId.of(parts.group(2)),
+        "",
+        RunStatus.RUNNING,
+        started,
+        started);
+  }
+}

@@ -1,0 +1,19 @@
+package dev.writ.server;
+
+import java.util.Locale;
+
+/** What a caller may do within its tenant. Each role may do all that the ones before it may. */
+public enum Role {
+  /** Reads, exports, replays and compares runs. */
+  VIEWER,
+  /** Also answers waits: approves, denies, signals and reconciles. */
+  APPROVER,
+  /** Also starts, resumes, cancels, derives and observes runs, and raises budgets. */
+  OPERATOR;
+
+  /** The name in the API. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,147 @@
+package dev.writ.server;
+
+import static dev.writ.server.Role.APPROVER;
+import static dev.writ.server.Role.OPERATOR;
+import static dev.writ.server.Role.VIEWER;
+import static dev.writ.server.Route.get;
+import static dev.writ.server.Route.open;
+import static dev.writ.server.Route.post;
+
+import dev.writ.Writ;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.Component;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The whole API. A test holds {@code openapi.json} against this table. */
+final class Routes {
+  private Routes() {}
+
+  static List<Route> all(Writ writ, Flows flows, List<Component> components, Watch watch) {
+    return Stream.of(
+            reading(writ, flows, new Recordings(flows, components), watch),
+            changing(new Actions(flows)),
+            observing())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Route> reading(Writ writ, Flows flows, Recordings recordings, Watch watch) {
+    JsonValue openApi =
+        Json.parse(
+            new String(Console.resource("openapi.json").orElseThrow(), StandardCharsets.UTF_8));
+    return List.of(
+        open("/health", exchange -> exchange.reply(Json.object().with("status", "up"))),
+        open("/ready", new Readiness(writ)::serve),
+        get("/openapi.json", exchange -> exchange.reply(openApi)),
+        get("/me", Routes::me),
+        get("/flows", flows::list),
+        get("/flows/{flow}", flows::plan),
+        get("/inbox", Listings::inbox, "status", "after", "limit"),
+        get("/runs", Listings::runs, "status", "flow", "since", "before", "after", "limit"),
+        get("/runs/{run}", watch::run, "detail", "wait"),
+        get("/runs/{run}/overview", Parts::overview),
+        get("/runs/{run}/graph", StepGraph::serve, "offset", "limit"),
+        get("/runs/{run}/waits", Parts::waits, "offset", "limit"),
+        get("/runs/{run}/steps", Parts::steps, "offset", "limit", "step", "status"),
+        get("/runs/{run}/effects", Parts::effects, "offset", "limit", "step"),
+        get("/runs/{run}/events", Parts::events, "offset", "limit", "step"),
+        get("/runs/{run}/stream", watch::stream, "after"),
+        get("/runs/{run}/conversations", Parts::conversations, "offset", "limit"),
+        get("/runs/{run}/verifications", Parts::verifications, "offset", "limit"),
+        get("/runs/{run}/claims", Claims::serve, "offset", "limit"),
+        get("/runs/{run}/artifacts", Parts::artifacts, "offset", "limit"),
+        get("/runs/{run}/artifacts/{digest}", Recordings::artifact),
+        get("/runs/{run}/envelope", Recordings::envelope),
+        post("/runs/{run}/replay", VIEWER, recordings::replay, "flow"),
+        post("/runs/{run}/compare", VIEWER, Recordings::compare, "other"),
+        post("/runs/{run}/audit", VIEWER, Observing::audit, "policy"));
+  }
+
+  private static List<Route> changing(Actions act) {
+    return List.of(
+        post(
+            "/runs",
+            OPERATOR,
+            act::start,
+            "flow",
+            "id",
+            "inputs",
+            "mode",
+            "continue",
+            "manifest",
+            "allowDeprecated",
+            "shadowGuard"),
+        post("/runs/{run}/approve", APPROVER, Actions::approve, "wait", "reason"),
+        post("/runs/{run}/deny", APPROVER, Actions::deny, "wait", "reason"),
+        post("/runs/{run}/signal", APPROVER, Actions::signal, "wait", "answer", "reason"),
+        post(
+            "/runs/{run}/reconcile",
+            APPROVER,
+            Actions::reconcile,
+            "wait",
+            "outcome",
+            "result",
+            "reason"),
+        post("/runs/{run}/resume", OPERATOR, Actions::resume),
+        post("/runs/{run}/cancel", OPERATOR, Actions::cancel, "reason"),
+        post("/runs/{run}/raise", OPERATOR, Actions::raise, "limits", "reason"),
+        post("/runs/{run}/attest", OPERATOR, Actions::attest, "kind", "details"),
+        post("/runs/{run}/retry", OPERATOR, Actions::retry, "id", "from", "preview", "reason"),
+        post(
+            "/runs/{run}/repair",
+            OPERATOR,
+            act::repair,
+            "id",
+            "flow",
+            "manifest",
+            "from",
+            "inputs",
+            "preview",
+            "reason"),
+        post("/runs/{run}/fork", OPERATOR, act::fork, "id", "from", "inputs", "preview", "reason"),
+        post("/runs/{run}/compensate", OPERATOR, Actions::compensate, "id", "preview", "reason"));
+  }
+
+  private static List<Route> observing() {
+    return List.of(
+        post("/runs/{run}/guard", OPERATOR, Observing::guard).withAnyBody(),
+        post("/runs/{run}/finish", OPERATOR, Observing::finish, "output", "spent"),
+        post(
+            "/observations",
+            OPERATOR,
+            Observing::begin,
+            "id",
+            "name",
+            "policy",
+            "contract",
+            "budget",
+            "verification",
+            "workspace",
+            "shadowGuard"),
+        post(
+            "/transcripts",
+            OPERATOR,
+            Observing::transcripts,
+            "transcripts",
+            "name",
+            "policy",
+            "contract",
+            "budget",
+            "verification",
+            "workspace",
+            "shadowGuard"));
+  }
+
+  private static void me(Exchange exchange) throws IOException {
+    Caller caller = exchange.caller();
+    exchange.reply(
+        Json.object()
+            .with("name", caller.name())
+            .with("tenant", caller.tenant().name())
+            .with("role", caller.role().toString()));
+  }
+}

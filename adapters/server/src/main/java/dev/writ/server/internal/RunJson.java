@@ -1,0 +1,185 @@
+package dev.writ.server.internal;
+
+import dev.writ.error.Failure;
+import dev.writ.error.Problem;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.replay.Difference;
+import dev.writ.replay.Replay;
+import dev.writ.run.Artifact;
+import dev.writ.run.Effect;
+import dev.writ.run.Event;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
+import dev.writ.run.RunSummary;
+import dev.writ.run.StepRun;
+import dev.writ.run.Verification;
+import dev.writ.run.Vote;
+import dev.writ.run.Wait;
+import java.time.Instant;
+import java.util.Optional;
+
+/** A run and its parts as the documents that scripts read. Add members, and never rename one. */
+public final class RunJson {
+  private RunJson() {}
+
+  public static JsonObject of(Run run, boolean detailed) {
+    JsonObject json =
+        Json.object()
+            .with("run", run.id().value())
+            .with("flow", run.flow())
+            .with("mode", run.mode().toString())
+            .with("status", run.status().toString())
+            .with("source", run.source().map(RunId::value).orElse(null))
+            .with("derivation", run.derivation().orElse(null))
+            .with("successors", run.successors().stream().map(RunId::value).toList())
+            .with("outputs", run.outputs())
+            .with("simulatedOutputs", run.mode() == RunMode.DRY_RUN ? run.simulatedOutputs() : null)
+            .with("certifiable", run.certifiable())
+            .with("caveats", run.caveats())
+            .with("waiting", run.waits().stream().map(RunJson::waiting).toList())
+            .with("models", run.models())
+            .with("spent", run.spent())
+            .with("estimated", run.estimated())
+            .with("error", run.failure().map(RunJson::failure).orElse(null));
+    if (!detailed) {
+      return json;
+    }
+    return json.with("plan", run.planDigest())
+        .with("entropy", run.entropy())
+        .with("verifications", run.verifications().stream().map(RunJson::verification).toList())
+        .with("inputs", run.inputs())
+        .with("steps", run.steps().stream().map(RunJson::step).toList())
+        .with("effects", run.effects().stream().map(RunJson::effect).toList())
+        .with("artifacts", run.artifacts().stream().map(RunJson::artifact).toList());
+  }
+
+  public static JsonObject summary(RunSummary run) {
+    return Json.object()
+        .with("run", run.id().value())
+        .with("flow", run.flow())
+        .with("status", run.status().toString())
+        .with("started", run.started().toString())
+        .with("updated", run.updated().toString());
+  }
+
+  /** Where the page that follows this run begins. */
+  public static String cursor(RunSummary last) {
+    return last.started().toEpochMilli() + "." + last.id();
+  }
+
+  public static JsonObject failure(Failure failure) {
+    return Json.object().with("code", failure.code().code()).with("message", failure.message());
+  }
+
+  public static JsonObject problem(Problem problem) {
+    return Json.object()
+        .with("source", problem.source())
+        .with("line", problem.line())
+        .with("column", problem.column())
+        .with("path", problem.path())
+        .with("message", problem.message());
+  }
+
+  public static JsonObject waiting(Wait wait) {
+    return Json.object()
+        .with("id", wait.id())
+        .with("kind", wait.kind().name())
+        .with("step", wait.step())
+        .with("tool", wait.effect().map(Effect::tool).orElse(null))
+        .with("input", wait.effect().map(Effect::input).orElse(null))
+        .with("counter", wait.counter().orElse(null))
+        .with("schema", answerSchema(wait).orElse(null))
+        .with("reason", wait.reason())
+        .with("expires", Json.from(wait.expires().map(Instant::toString).orElse(null)));
+  }
+
+  /** The schema that the answer must fit, if this is a wait for a signal that has one. */
+  public static Optional<JsonValue> answerSchema(Wait wait) {
+    return wait.effect()
+        .filter(call -> wait.kind().equals(Wait.Kind.SIGNAL))
+        .flatMap(call -> call.input().asObject().find("answer"));
+  }
+
+  public static JsonObject step(StepRun step) {
+    return Json.object()
+        .with("id", step.id())
+        .with("status", step.status().toString())
+        .with("attempts", step.attempts())
+        .with("reused", step.reused())
+        .with("simulated", step.simulated())
+        .with("output", step.output().orElse(null))
+        .with("note", step.note().orElse(null))
+        .with("error", step.failure().map(RunJson::failure).orElse(null));
+  }
+
+  public static JsonObject effect(Effect effect) {
+    return Json.object()
+        .with("step", effect.step())
+        .with("tool", effect.tool())
+        .with("input", effect.input())
+        .with("decision", effect.decision())
+        .with("rule", effect.rule().orElse(null))
+        .with("shadow", effect.shadow().orElse(null))
+        .with("idempotencyKey", effect.idempotencyKey())
+        .with("dispatches", effect.dispatches())
+        .with("simulated", effect.simulated())
+        .with("output", effect.output().orElse(null))
+        .with("error", effect.failure().map(RunJson::failure).orElse(null));
+  }
+
+  public static JsonObject verification(Verification decision) {
+    return vote(decision.vote())
+        .with("step", decision.step())
+        .with("phase", decision.phase().toString())
+        .with("consequence", decision.consequence())
+        .with("policy", decision.policy())
+        .with("ballots", decision.ballots().stream().map(RunJson::ballot).toList());
+  }
+
+  private static JsonObject ballot(Verification.Ballot ballot) {
+    return vote(ballot.vote())
+        .with("rule", ballot.rule())
+        .with("version", ballot.version())
+        .with("category", ballot.category());
+  }
+
+  private static JsonObject vote(Vote vote) {
+    return Json.object().with("result", vote.result().toString()).with("reasons", vote.reasons());
+  }
+
+  public static JsonObject artifact(Artifact artifact) {
+    return Json.object()
+        .with("digest", artifact.digest())
+        .with("name", artifact.name())
+        .with("size", artifact.size())
+        .with("producer", artifact.producer())
+        .with("parents", artifact.parents());
+  }
+
+  public static JsonObject event(Event event) {
+    return Json.object()
+        .with("sequence", event.sequence())
+        .with("time", event.time().toString())
+        .with("type", event.type())
+        .with("step", event.step().orElse(null))
+        .with("data", event.data());
+  }
+
+  public static JsonObject replay(JsonObject about, Replay found) {
+    return about
+        .with("verdict", found.verdict().toString())
+        .with("differences", found.differences().stream().map(RunJson::difference).toList())
+        .with("warnings", found.warnings());
+  }
+
+  private static JsonObject difference(Difference difference) {
+    return Json.object()
+        .with("step", difference.step().orElse(null))
+        .with("path", difference.path())
+        .with("recorded", difference.recorded().orElse(null))
+        .with("replayed", difference.replayed().orElse(null));
+  }
+}

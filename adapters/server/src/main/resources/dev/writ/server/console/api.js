@@ -1,0 +1,92 @@
+// The console's only way to the host. The token stays in this tab, and travels in a header: there is no cookie to forge.
+
+const ROLES = ['viewer', 'approver', 'operator'];
+
+export const session = {
+  caller: null,
+  may: (role) => ROLES.indexOf(session.caller.role) >= ROLES.indexOf(role),
+  remember: (token) => sessionStorage.setItem('writ.token', token),
+  forget() {
+    sessionStorage.removeItem('writ.token');
+    session.caller = null;
+  },
+};
+
+/** Keeps the digits of a number that a double would change. An approver must see what will be sent. */
+export function parse(text) {
+  return JSON.parse(text, (name, value, context) =>
+    typeof value === 'number' && context && String(value) !== context.source ? JSON.rawJSON(context.source) : value);
+}
+
+/** The query string of those parameters that have a value. */
+export function query(parameters) {
+  const text = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value || value === 0)).toString();
+  return text && `?${text}`;
+}
+
+export const runPath = (id) => `/runs/${encodeURIComponent(id)}`;
+
+async function send(path, { body, signal } = {}) {
+  const token = sessionStorage.getItem('writ.token');
+  const reply = await fetch(`api/v1${path}`, {
+    method: body ? 'POST' : 'GET',
+    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(body && { 'Content-Type': 'application/json' }) },
+    body: body && JSON.stringify(body),
+    signal,
+  }).catch(() => {
+    throw new Error(`The host did not answer.${body ? ' It may still have acted, so look before you try again.' : ''}`);
+  });
+  if (reply.ok) return reply;
+  if (reply.status === 401 && session.caller) {
+    session.forget();
+    dispatchEvent(new Event('hashchange'));
+  }
+  const problem = await reply.json().catch(() => ({ detail: `The host answered with status ${reply.status}.` }));
+  throw Object.assign(new Error(problem.detail), { code: problem.code, status: reply.status });
+}
+
+export const get = async (path, parameters = {}) => parse(await (await send(path + query(parameters))).text());
+
+export const post = async (path, body = {}) => parse(await (await send(path, { body })).text());
+
+/** Saves a reply as a file. Its type is one that no browser shows. */
+export async function download(path, name) {
+  const bytes = await (await send(path)).blob();
+  const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}
+
+export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
+
+/**
+ * Calls back whenever a run has events past a sequence, until it finishes or the signal aborts. EventSource cannot send a
+ * header, so this reads the stream itself. A hidden tab lets go, since a browser has only six connections to a host.
+ */
+export async function follow(id, sequence, signal, changed, connected) {
+  let last = sequence;
+  while (!signal.aborted) {
+    try {
+      if (!document.hidden) {
+        const reply = await send(`${runPath(id)}/stream?after=${last}`, { signal });
+        connected(true);
+        if (reply.status === 204) return;
+        const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
+        let tail = '';
+        for (let chunk = await reader.read(); !chunk.done && !document.hidden; chunk = await reader.read()) {
+          const text = tail + chunk.value;
+          const newest = Number([...text.matchAll(/\nid: (\d+)\n/g)].at(-1)?.[1] ?? 0);
+          tail = text.slice(-20);
+          if (newest > last) {
+            last = newest;
+            changed();
+          }
+        }
+        await reader.cancel();
+      }
+    } catch {
+      connected(false);
+    }
+    await pause(1000);
+  }
+}

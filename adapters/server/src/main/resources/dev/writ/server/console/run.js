@@ -1,0 +1,128 @@
+// A run's page. It follows the run's events, and redraws only what has changed.
+
+import { download, follow, get, pause, post, runPath, session } from './api.js';
+import { replay } from './diff.js';
+import { badge, failure, field, form, h, note, number, patch, runHref, show, time } from './dom.js';
+import { overview } from './overview.js';
+import { calls, conversations, steps, timeline, verdicts } from './parts.js';
+import { control } from './schema.js';
+import { freshId } from './start.js';
+
+/** A tab gives its element, and a function that brings it up to date. */
+const TABS = {
+  '': ['Overview', overview],
+  steps: ['Steps', steps],
+  calls: ['Calls', calls],
+  timeline: ['Timeline', timeline],
+  conversations: ['Conversations', conversations],
+  verdicts: ['Verdicts', verdicts],
+  replay: ['Replay', replay],
+};
+
+const DERIVATIONS = {
+  retry: ['Retry', 'Executes the steps that did not succeed, and those after them.'],
+  repair: ['Repair', "Like a retry, on the host's flow as it is now."],
+  fork: ['Fork', 'Executes every step again. Its writes happen again.'],
+  compensate: ['Compensate', "Undoes the run with its steps' declared inverses."],
+};
+
+const isFinished = ({ status }) => ['succeeded', 'failed', 'cancelled'].includes(status);
+
+function dialog(title, content, confirm, action) {
+  const element = h('dialog', { 'aria-label': title, onclose: () => element.remove() }, h('h2', null, title),
+    form(async ({ elements }) => {
+      await action(elements.reason.value);
+      element.close();
+    }, content, field('Reason (optional)', h('input', { name: 'reason', maxlength: 4000 })),
+    h('div.line', null, confirm, h('button', { type: 'button', onclick: () => element.close() }, 'Close'))));
+  document.getElementById('page').append(element);
+  element.showModal();
+}
+
+function plan({ items }) {
+  const worst = [...items.filter(({ action }) => action === 'block'), ...items.filter(({ action }) => action !== 'block')];
+  return h('div.rows.preview', { tabindex: '0' },
+    worst.slice(0, 200).map((item) => h('div.row', null, h('div.head', null, badge(item.action), h('code', null, item.step), h('span.muted', null, item.reason)))),
+    items.length > 200 && note(`And ${number(items.length - 200)} more.`));
+}
+
+/** Nothing is derived but what was previewed, so a change to the inputs is previewed again. */
+async function derive(id, kind) {
+  const [title, meaning] = DERIVATIONS[kind];
+  const path = `${runPath(id)}/${kind}`;
+  const request = { id: freshId(`${id}-${kind}`) };
+  const inputs = ['repair', 'fork'].includes(kind) && control('Changed inputs', { type: 'object' }, false, 'inputs');
+  const preview = h('div');
+  let previewed;
+  const look = async (changed) => {
+    show(preview, plan(await post(path, { inputs: changed, preview: true })));
+    previewed = JSON.stringify(changed);
+  };
+  await look(undefined);
+  dialog(`${title} ${id}`, [h('p', null, meaning), preview, inputs && inputs.element], h('button.primary', null, title), async (reason) => {
+    const changed = inputs ? inputs.read() : undefined;
+    if (JSON.stringify(changed) !== previewed) {
+      await look(changed);
+      throw new Error(`The preview now has your inputs. Check it, and press ${title} again.`);
+    }
+    location.hash = runHref((await post(path, { ...request, inputs: changed, reason })).run);
+  });
+}
+
+function actions(id, { status, mode }, refresh) {
+  const path = runPath(id);
+  const act = {
+    envelope: () => download(`${path}/envelope`, `${id}.writ`),
+    resume: () => post(`${path}/resume`).then(refresh),
+    cancel: () => dialog(`Cancel ${id}`, h('p', null, 'This stops the run for good, and voids its approvals. It undoes nothing.'),
+      h('button.danger', null, 'Cancel the run'), (reason) => post(`${path}/cancel`, { reason }).then(refresh)),
+  };
+  const button = (value, label) => h('button', { value }, label);
+  const offered = Object.entries(DERIVATIONS).filter(([kind]) => mode !== 'observe' && (kind !== 'retry' || status !== 'succeeded'));
+  return form((element, { value }) => (act[value] ? act[value]() : derive(id, value)), h('div.line', null,
+    session.may('operator') && (isFinished({ status })
+      ? offered.map(([kind, [label]]) => button(kind, label))
+      : [button('resume', 'Resume'), button('cancel', 'Cancel')]),
+    button('envelope', 'Download the envelope')));
+}
+
+export async function run(id, tab, parameters, signal) {
+  if (!Object.hasOwn(TABS, tab)) throw new Error(`A run has no tab named ${tab}.`);
+  const [state, about, tools, trouble] = [h('span', { 'aria-live': 'polite' }), h('div'), h('div.actions'), h('div')];
+  const view = TABS[tab][1]({ id, tab, parameters, refresh: () => refresh() });
+  const draw = async () => {
+    const now = await get(`${runPath(id)}/overview`);
+    await view.update(now);
+    patch(state, [now.status], badge);
+    patch(tools, [{ status: isFinished(now) ? now.status : 'running', mode: now.mode }], (kind) => actions(id, kind, refresh));
+    patch(about, [{ error: now.error }], ({ error }) =>
+      h('div', null, note(`${now.flow}, ${now.mode}, started `, time(now.started)), error && failure(error)));
+    return now;
+  };
+  let stale = false;
+  let busy = false;
+  async function refresh() {
+    stale = true;
+    if (busy) return;
+    for (busy = true; stale && !signal.aborted; await pause(300)) {
+      stale = false;
+      await draw().then(() => show(trouble), (error) => {
+        stale = error.status === undefined || error.status === 429 || error.status === 503;
+        show(trouble, failure(error));
+        return pause(1000);
+      });
+    }
+    busy = false;
+  }
+  const first = await draw();
+  if (!isFinished(first)) {
+    follow(id, first.counts.events, signal, refresh, (connected) =>
+      show(trouble, !connected && failure({ message: 'The page has lost the run’s events, and may be out of date. It keeps trying.' })));
+  }
+  return [
+    h('div.title', null, h('h1.id', null, id), state, tools), about, trouble,
+    h('nav.tabs', { 'aria-label': 'Parts of the run' }, Object.entries(TABS).map(([name, [label]]) =>
+      h('a', { href: runHref(id, name), 'aria-current': name === tab && 'page' }, label))),
+    view.element,
+  ];
+}

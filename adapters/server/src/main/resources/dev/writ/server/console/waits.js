@@ -1,0 +1,92 @@
+// One card for each thing that waits for a person, with the form that answers it.
+
+import { post, runPath, session } from './api.js';
+import { badge, block, facts, field, form, h, json, note, number, runLink, show, time } from './dom.js';
+import { control } from './schema.js';
+
+const code = (text) => text && h('code', null, text);
+
+// Enter in a text field presses a form's first button. This one comes first, so that only a choice decides.
+const noDefault = () => h('button', { disabled: true, hidden: true });
+
+function approval(wait) {
+  return {
+    title: wait.tool === 'writ.escalate' ? 'Accept what verification escalated?' : ['Allow this call to ', code(wait.tool), '?'],
+    known: { 'Asked by': wait.reason, Arguments: json(wait.input) },
+    buttons: [noDefault(), h('button.primary', { value: 'approve' }, 'Approve'), h('button.danger', { value: 'deny' }, 'Deny')],
+    answer: (action) => [action, { wait: wait.id }, action === 'approve' ? 'Approved.' : 'Denied.'],
+  };
+}
+
+function doubt(wait) {
+  const result = control('Its result', {}, false, 'result');
+  const option = (value, label, effect) =>
+    h('label.choice', null, h('input', { type: 'radio', name: 'outcome', value, required: true }), h('span', null, label, ' ', h('span.muted', null, effect)));
+  const outcomes = h('fieldset', { onchange: (event) => (result.element.hidden = event.target.value !== 'applied') },
+    h('legend', null, 'What does the receiver say?'),
+    option('applied', 'It happened.', 'The step goes on with its result.'),
+    option('not_applied', 'It did not happen, and no longer can.', 'An unfinished run sends it again.'),
+    option('compensated', 'It happened, and has been undone.', 'The call fails.'));
+  result.element.hidden = true;
+  return {
+    title: ['Did this call to ', code(wait.tool), ' happen?'],
+    known: {
+      Known: wait.reason,
+      Sent: wait.dispatches === 1 ? 'At most once' : `At most ${wait.dispatches} times`,
+      'Idempotency key': code(wait.idempotencyKey),
+      Arguments: json(wait.input),
+    },
+    fields: [outcomes, result.element],
+    buttons: h('button.primary', { value: 'reconcile' }, 'Record the finding'),
+    answer() {
+      const outcome = outcomes.querySelector(':checked').value;
+      return ['reconcile', { wait: wait.id, outcome, result: outcome === 'applied' ? result.read() : undefined }, 'Recorded.'];
+    },
+  };
+}
+
+function signal(wait) {
+  const answer = control('Answer', wait.schema ?? {}, true, 'answer');
+  const prompt = wait.input.prompt ?? wait.reason;
+  return {
+    title: 'A step asks for an answer',
+    known: { Question: typeof prompt === 'string' ? block(prompt, 'div.prose') : json(prompt) },
+    fields: answer.element,
+    buttons: h('button.primary', { value: 'signal' }, 'Send the answer'),
+    answer: () => ['signal', { wait: wait.id, answer: answer.read() }, 'Sent.'],
+  };
+}
+
+function budget(wait) {
+  const total = control('New limit', { type: 'number', description: 'The total, not an increase.' }, true, 'limit');
+  return {
+    role: 'operator',
+    title: ['The budget for ', code(wait.counter), ' has run out'],
+    known: { Why: wait.reason, Spent: `${number(wait.spent ?? 0)} of ${number(wait.limit)}` },
+    fields: total.element,
+    buttons: h('button.primary', { value: 'raise' }, 'Raise the limit'),
+    answer: () => ['raise', { limits: { [wait.counter]: total.read() } }, 'Raised.'],
+  };
+}
+
+const KINDS = { approval, in_doubt: doubt, signal, budget };
+
+export function waitCard(run, wait, { flow, answered }) {
+  const kind = KINDS[wait.kind]?.(wait) ?? { title: wait.reason };
+  const role = kind.role ?? 'approver';
+  const reply = h('div.reply');
+  const send = async (element, button) => {
+    const [action, body, done] = kind.answer(button.value);
+    await post(`${runPath(run)}/${action}`, { ...body, reason: element.elements.reason.value });
+    show(reply, h('p.done', { role: 'status', tabindex: '-1' }, done));
+    reply.firstChild.focus();
+    answered();
+  };
+  show(reply, session.may(role)
+    ? form(send, kind.fields, h('div.line', null, field('Reason (optional)', h('input', { name: 'reason', maxlength: 4000 })), kind.buttons))
+    : note(`Answering this needs the role ${role}.`));
+  return h('article.card.wait', { 'data-kind': wait.kind },
+    h('header', null, h('h3', null, kind.title), badge(wait.kind)),
+    facts({ Run: flow && [runLink(run), ` of ${flow}`], Step: code(wait.step), Expires: wait.expires && time(wait.expires), ...kind.known }),
+    kind.answer && reply);
+}

@@ -1,0 +1,165 @@
+package dev.writ.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Headless Chromium, driven over W3C WebDriver. Elements are named by XPath, and waited for. */
+final class Browser implements AutoCloseable {
+  static final String ENTER = "\uE007";
+  static final String TAB = "\uE004";
+
+  private static final Pattern PORT = Pattern.compile("started successfully on port (\\d+)");
+
+  private final Process driver;
+  private String base;
+
+  Browser(Path downloads) throws IOException {
+    driver =
+        new ProcessBuilder("chromedriver", "--port=0")
+            .redirectError(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    try {
+      base =
+          "http://127.0.0.1:"
+              + driver
+                  .inputReader()
+                  .lines()
+                  .map(PORT::matcher)
+                  .filter(Matcher::find)
+                  .findFirst()
+                  .orElseThrow()
+                  .group(1)
+              + "/session";
+      List<String> flags =
+          new ArrayList<>(
+              List.of(
+                  "--headless",
+                  "--disable-gpu",
+                  "--disable-quic",
+                  "--disable-dev-shm-usage",
+                  "--no-first-run",
+                  "--disable-background-networking",
+                  "--disable-component-update",
+                  "--disable-sync",
+                  "--window-size=1280,900"));
+      if (System.getProperty("user.name").equals("root")) {
+        flags.add("--no-sandbox"); // Chromium does not start as root with its sandbox.
+      }
+      Map<String, Object> wanted =
+          Map.of(
+              "goog:chromeOptions",
+                  Map.of(
+                      "args",
+                      flags,
+                      "prefs",
+                      Map.of("download.default_directory", downloads.toString())),
+              "goog:loggingPrefs", Map.of("browser", "SEVERE"),
+              "timeouts", Map.of("implicit", 60_000));
+      base +=
+          "/"
+              + post("", Map.of("capabilities", Map.of("alwaysMatch", wanted)))
+                  .asObject()
+                  .get("sessionId")
+                  .asText();
+    } catch (RuntimeException | AssertionError e) {
+      stopDriver();
+      throw e;
+    }
+  }
+
+  void open(String url) {
+    post("/url", Map.of("url", url));
+  }
+
+  void signIn(Shop shop, String token) {
+    open(shop.server.uri().toString());
+    type("token", token + ENTER);
+    find("//h1[.='Inbox']");
+  }
+
+  String find(String xpath) {
+    return "/element/"
+        + post("/element", Map.of("using", "xpath", "value", xpath))
+            .asObject()
+            .members()
+            .values()
+            .iterator()
+            .next()
+            .asText();
+  }
+
+  String text(String xpath) {
+    return send("GET", find(xpath) + "/text", "").asText();
+  }
+
+  void click(String xpath) {
+    post(find(xpath) + "/click", Map.of());
+  }
+
+  void press(String label) {
+    click("(//*[self::button or self::a][.='" + label + "'])[last()]");
+  }
+
+  void type(String name, String keys) {
+    String control = find("//*[@name='" + name + "']");
+    post(control + "/clear", Map.of());
+    post(control + "/value", Map.of("text", keys));
+  }
+
+  JsonValue evaluate(String expression) {
+    return post("/execute/sync", Map.of("script", "return " + expression, "args", List.of()));
+  }
+
+  /**
+   * Errors that scripts threw, and what the content security policy refused. Replies that were
+   * errors are left out.
+   */
+  List<String> complaints() {
+    return post("/se/log", Map.of("type", "browser")).asList().stream()
+        .map(JsonValue::asObject)
+        .filter(entry -> !entry.get("source").asText().equals("network"))
+        .map(entry -> entry.get("message").asText())
+        .toList();
+  }
+
+  private JsonValue post(String path, Object body) {
+    return send("POST", path, Json.from(body).toString());
+  }
+
+  private JsonValue send(String method, String path, String body) {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(base + path))
+            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .build();
+    HttpResponse<String> reply =
+        Client.HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
+    assertThat(reply.statusCode()).as("%s %s: %s", path, body, reply.body()).isEqualTo(200);
+    return Json.parse(reply.body()).asObject().get("value");
+  }
+
+  @Override
+  public void close() {
+    try {
+      send("DELETE", "", "");
+    } finally {
+      stopDriver();
+    }
+  }
+
+  private void stopDriver() {
+    driver.descendants().forEach(ProcessHandle::destroyForcibly);
+    driver.destroyForcibly().onExit().join();
+  }
+}

@@ -1,0 +1,174 @@
+package dev.writ.server;
+
+import dev.writ.Writ;
+import dev.writ.flow.Flow;
+import dev.writ.json.Json;
+import dev.writ.model.Agent;
+import dev.writ.model.Model;
+import dev.writ.model.ScriptedModel;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Store;
+import dev.writ.tool.Component;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
+import dev.writ.tool.ToolException;
+import dev.writ.verify.Claim;
+import dev.writ.verify.Evidence;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/**
+ * A host with a server. An order's number says what goes wrong: LOST loses the bank's reply, and
+ * MUTE fails the mail.
+ */
+final class Shop implements AutoCloseable {
+  static final String MARKUP =
+      "<img src=x onerror=\"document.title='broken'\"><b id=injected>Fragile</b>";
+  static final Evidence TERMS =
+      Evidence.of(
+          "terms.md#4",
+          "terms.md",
+          "Returns are free for 30 days. Goods that arrive damaged are refunded in full, postage included. Gift cards cannot be returned.");
+  static final Flow REFUNDS = Flow.read(Path.of("src/test/resources/refunds.yaml"));
+  static final Flow PICKUP =
+      Flow.parse(
+          """
+      writ: 1
+      name: pickup
+      steps: [{id: who, uses: signal, with: {prompt: "Who collects the parcel?"}, output: {type: string}}]
+      outputs: {who: "${{ steps.who.output }}"}
+      """);
+  static final Flow STOCKTAKE =
+      Flow.parse(
+          """
+      writ: 1
+      name: stocktake
+      inputs: {shelves: {type: array}}
+      budget: {toolCalls: 1}
+      steps: [{id: count, uses: terms.search, foreach: {items: "${{ inputs.shelves }}", maxItems: 20000}, with: {query: shelf}}]
+      """);
+
+  final List<String> refunded = new CopyOnWriteArrayList<>();
+  final Writ writ;
+  final WritServer server;
+  final Client viewer;
+  final Client approver;
+  final Client operator;
+  final Client rival;
+  final Client stranger;
+
+  record Order(String order) {}
+
+  record Refund(String order, BigDecimal euros) {}
+
+  record Query(String query) {}
+
+  Shop() {
+    this(Store.inMemory(), settings -> {});
+  }
+
+  Shop(Store store, Consumer<WritServer.Builder> settings) {
+    Component[] parts = parts();
+    writ = Writ.builder().store(store).register(parts).build();
+    WritServer.Builder builder =
+        WritServer.of(writ)
+            .port(0)
+            .flows(REFUNDS, PICKUP, STOCKTAKE)
+            .replayWith(parts)
+            .requestsPerSecond(100_000)
+            .token("viewer-token", Caller.of("vera", Role.VIEWER))
+            .token("approver-token", Caller.of("ana", Role.APPROVER))
+            .token("operator-token", Caller.of("otto", Role.OPERATOR))
+            .token("rival-token", Caller.of("rita", Tenant.of("rival"), Role.OPERATOR));
+    settings.accept(builder);
+    server = builder.start();
+    stranger = new Client(server.uri(), Map.of());
+    viewer = stranger.with("Authorization", "Bearer viewer-token");
+    approver = stranger.with("Authorization", "Bearer approver-token");
+    operator = stranger.with("Authorization", "Bearer operator-token");
+    rival = stranger.with("Authorization", "Bearer rival-token");
+  }
+
+  private Component[] parts() {
+    Tool<Order> find =
+        Tool.read(
+            "orders.find",
+            Order.class,
+            in -> Map.of("order", in.order(), "item", "Glass teapot", "note", MARKUP));
+    Claim claim =
+        Claim.of("c1", "A damaged teapot is refunded in full.", new BigDecimal("0.9"))
+            .citing(TERMS, "arrive damaged are refunded in full");
+    Model model =
+        ScriptedModel.of(
+            "main",
+            List.of(
+                Map.of(
+                    "text",
+                    "I will look at the order first.",
+                    "calls",
+                    List.of(Map.of("name", "orders_find", "arguments", Map.of("order", "A-17")))),
+                Json.object().with("claims", List.of(claim)).toString()));
+    return new Component[] {
+      Agent.named("assessor")
+          .model(model)
+          .instructions("Decide whether the returns policy covers the complaint. Cite it.")
+          .tools(find)
+          .returns(Json.parse("{\"type\": \"object\"}")),
+      Tool.read(
+          "terms.search",
+          Query.class,
+          in -> in.query().equals("returns") ? Map.of("evidence", List.of(TERMS)) : 12),
+      Tool.once(
+          "refund",
+          Refund.class,
+          in -> {
+            refunded.add(in.order());
+            if (in.order().startsWith("LOST")) {
+              throw new IOException("The bank closed the connection.");
+            }
+            return Map.of("id", "R-" + in.order());
+          }),
+      Tool.once("refund.undo", Order.class, in -> refunded.remove(in.order())),
+      Tool.of(
+          "letters.write",
+          EffectKind.IDEMPOTENT,
+          Order.class,
+          (in, call) ->
+              call.artifact(
+                  "out/letter \"1\".html",
+                  new ByteArrayInputStream(MARKUP.getBytes(StandardCharsets.UTF_8)))),
+      Tool.once(
+          "mail.send",
+          Order.class,
+          in -> {
+            if (in.order().startsWith("MUTE")) {
+              throw ToolException.notApplied("The customer has no address.");
+            }
+            return "sent";
+          })
+    };
+  }
+
+  Run refund(String id, String order, int euros) {
+    return writ.start(REFUNDS, RunId.of(id), Map.of("order", order, "euros", euros)).await();
+  }
+
+  Run settled(String id) {
+    return writ.run(RunId.of(id)).await();
+  }
+
+  @Override
+  public void close() {
+    server.close();
+    writ.close();
+  }
+}
