@@ -51,6 +51,10 @@
       <artifactId>writ-retrieval</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-server</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>

@@ -7,6 +7,7 @@ import dev.writ.policy.Policy;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
+import dev.writ.server.internal.Tally;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +55,8 @@ final class AuditCommand implements Subcommand {
         page = runs.list(query.after(page.get(page.size() - 1)))) {
       page.forEach(run -> add.accept(run.id()));
     }
-    return tally.report(
+    return TallyView.of(
+        tally,
         other == null
             ? "As it was decided at the time."
             : "Each call is judged as it was made, by the rules alone. Grants are not applied.");

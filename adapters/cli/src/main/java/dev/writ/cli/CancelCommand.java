@@ -20,7 +20,8 @@ final class CancelCommand implements Subcommand {
 
   @Override
   public Report execute(Host host) {
-    Run run = owner.open(host).cancel(requireNonNull(id), decision.actor, decision.reason).await();
+    Run run =
+        host.await(owner.open(host).cancel(requireNonNull(id), decision.actor, decision.reason));
     if (run.status() == RunStatus.CANCELLED) {
       return host.done(run);
     }

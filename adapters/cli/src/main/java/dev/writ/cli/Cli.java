@@ -55,7 +55,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       AuditCommand.class,
       GuardCommand.class,
       AttestCommand.class,
-      SignPackCommand.class
+      SignPackCommand.class,
+      ServeCommand.class
     })
 final class Cli {
   @Option(
@@ -63,8 +64,15 @@ final class Cli {
       paramLabel = "FOLDER",
       scope = ScopeType.INHERIT,
       description =
-          "The folder that keeps runs. Default: WRIT_STORE. Only 'run', 'observe' and 'guard' create one.")
+          "The folder that keeps runs. Default: WRIT_STORE. Only 'run', 'observe', 'guard' and 'serve' create one.")
   @Nullable String store;
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      scope = ScopeType.INHERIT,
+      description = "A running host, to use in place of the store. WRIT_TOKEN is the token.")
+  @Nullable String url;
 
   /** Declared for the parser and the help; {@link #wantsJson} reads it. */
   @Option(
@@ -128,7 +136,7 @@ final class Cli {
       return new Report(
           Exit.SUCCESS, Json.object().with("version", number), new Page().line("writ " + number));
     } else if (chosen.getCommand() instanceof Subcommand command) {
-      try (Host host = new Host(store, env, terminal, interrupt)) {
+      try (Host host = new Host(store, url, env, terminal, interrupt)) {
         return command.execute(host);
       }
     }

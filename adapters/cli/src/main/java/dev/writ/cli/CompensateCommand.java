@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
         "Undo a finished run with its steps' declared inverses, in reverse order. Ctrl-C cancels it.")
 final class CompensateCommand extends DeriveCommand {
   @Override
-  Derivation derivation(Run from) {
+  Derivation derivation(Host host, Run from) {
     return Derivation.compensate(from.id());
   }
 }

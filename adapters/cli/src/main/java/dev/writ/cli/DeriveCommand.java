@@ -44,7 +44,7 @@ abstract class DeriveCommand implements Subcommand {
   @Mixin TenantOption owner = new TenantOption();
   @Spec @Nullable CommandSpec spec;
 
-  abstract Derivation derivation(Run from);
+  abstract Derivation derivation(Host host, Run from);
 
   @Override
   public final Report execute(Host host) {
@@ -58,7 +58,7 @@ abstract class DeriveCommand implements Subcommand {
     host.ceiling(policy);
     host.prices(prices.file);
     Runs runs = owner.open(host);
-    Derivation unnamed = derivation(runs.run(requireNonNull(source)));
+    Derivation unnamed = derivation(host, runs.run(requireNonNull(source)));
     Derivation request = id == null ? unnamed : unnamed.id(id);
     return preview
         ? PreviewView.of(request, runs.preview(request))

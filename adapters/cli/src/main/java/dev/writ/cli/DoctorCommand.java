@@ -11,6 +11,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
+import dev.writ.server.internal.RunJson;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -13,7 +13,7 @@ enum Exit {
       2, "Invalid input: an option, manifest, policy or value, or a missing file, run or secret."),
   WAITING(3, "The run waits or is blocked, or an answer, a grant or a derived run was refused."),
   FAILED(4, "The run, the verification or the replay failed."),
-  STORE(5, "The store is locked, damaged or unusable."),
+  STORE(5, "The store is locked, damaged or unusable, or the host does not answer."),
   PROVIDER(6, "A model's provider failed, or its reply was refused or truncated."),
   CANCELLED(130, "The run was cancelled, or Ctrl-C was pressed.");
 
@@ -50,6 +50,8 @@ enum Exit {
           "approval_expired",
           "still_running",
           "denied",
+          "unauthenticated",
+          "forbidden",
           "derivation_blocked",
           "already_claimed",
           "not_released",
@@ -59,6 +61,7 @@ enum Exit {
       case "provider_failed", "provider_unavailable", "model_refused", "model_truncated" ->
           PROVIDER;
       case "cancelled" -> CANCELLED;
+      case "unavailable", "rate_limited", "closed" -> STORE;
       case "internal" -> FAULT;
       default -> error.code().startsWith("store_") ? STORE : INVALID;
     };

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
+import dev.writ.server.internal.RunJson;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -48,6 +49,7 @@ final class ExportCommand implements Subcommand {
             .line("Exported run " + run.id() + " (" + run.status() + ") to " + file + ".")
             .line(
                 "Next: "
-                    + new Hints(null, Tenant.DEFAULT, null).command("replay", file.toString())));
+                    + new Hints(null, null, Tenant.DEFAULT, null)
+                        .command("replay", file.toString())));
   }
 }

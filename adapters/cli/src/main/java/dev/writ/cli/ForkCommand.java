@@ -14,7 +14,7 @@ final class ForkCommand extends DeriveCommand {
   @Mixin ChangedInputsOption inputs = new ChangedInputsOption();
 
   @Override
-  Derivation derivation(Run from) {
-    return inputs.apply(start.apply(Derivation.fork(from.id())), History.inputSchemas(from));
+  Derivation derivation(Host host, Run from) {
+    return inputs.apply(start.apply(Derivation.fork(from.id())), from.plan().inputs());
   }
 }

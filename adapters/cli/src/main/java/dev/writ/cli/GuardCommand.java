@@ -3,17 +3,17 @@ package dev.writ.cli;
 import dev.writ.Observation;
 import dev.writ.ObserveRequest;
 import dev.writ.Runs;
-import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonString;
 import dev.writ.policy.Contract;
-import dev.writ.run.Effect;
+import dev.writ.policy.Policy;
 import dev.writ.run.RunId;
+import dev.writ.server.internal.GuardLines;
+import dev.writ.server.internal.RunJson;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,7 +24,11 @@ import picocli.CommandLine.Option;
     description =
         "Judge another harness's calls: read JSON Lines, and answer each line with one that holds a decision.")
 final class GuardCommand implements Subcommand {
-  private static final List<String> EVENTS = List.of("call", "result", "evidence", "done");
+  /**
+   * An observed run: the fingerprint of the contract that it began with, and the answer to each
+   * line.
+   */
+  record Task(Optional<String> contract, UnaryOperator<JsonObject> answer) {}
 
   @Option(
       names = "--contract",
@@ -60,10 +64,9 @@ final class GuardCommand implements Subcommand {
     Contract terms = contract == null ? null : Contract.read(contract);
     ObserveRequest request = ObserveRequest.named("guard").workspace(workspace);
     request = terms == null ? request : request.contract(terms);
-    host.ceiling(policy);
-    Runs runs = host.quietly().openOrCreate(owner.tenant);
+
     RunId run = id == null ? RunId.random() : id;
-    Observation task = runs.observe(guard.isShadow() ? request.shadowGuard() : request, run);
+    Task task = begin(host, guard.isShadow() ? request.shadowGuard() : request, run);
     if (terms != null && !task.contract().equals(Optional.of(terms.fingerprint()))) {
       host.terminal()
           .progress(
@@ -79,7 +82,7 @@ final class GuardCommand implements Subcommand {
       JsonObject event = JsonObject.EMPTY;
       try {
         event = Json.parse(line).asObject();
-        host.terminal().answer(answer(event, task, runs, run));
+        host.terminal().answer(task.answer().apply(event));
       } catch (WritException e) {
         exit = Exit.of(e.code());
         // A harness that looks only at the decision must not go ahead.
@@ -94,53 +97,14 @@ final class GuardCommand implements Subcommand {
     return Report.silent(exit);
   }
 
-  private static JsonObject answer(JsonObject event, Observation task, Runs runs, RunId run) {
-    String id =
-        event
-            .find("id")
-            .map(value -> value instanceof JsonString text ? text.value() : value.toString())
-            .orElse("");
-    switch (event.get("event").asText()) {
-      case "call" -> {
-        Effect call =
-            task.call(id, event.get("tool").asText(), event.find("input").orElse(JsonObject.EMPTY));
-        boolean reminds = call.decision().equals("allow") && !call.reminders().isEmpty();
-        return Json.object()
-            .with("decision", reminds ? "remind" : call.decision())
-            .with("rule", call.rule().orElse(null))
-            .with("reminders", call.reminders().isEmpty() ? null : call.reminders())
-            .with("shadow", call.shadow().orElse(null));
-      }
-      case "done" -> {
-        Observation.Completion completion = task.done();
-        return Json.object()
-            .with("decision", completion.isComplete() ? "complete" : "incomplete")
-            .with("missing", List.copyOf(completion.missing().keySet()))
-            .with("advice", List.copyOf(completion.missing().values()))
-            .with("evidence", completion.evidence());
-      }
-      case "result" -> {
-        if (event.members().get("error") instanceof JsonString error) {
-          task.failure(id, error.value());
-        } else {
-          task.result(id, event.with("event", null).with("id", null));
-        }
-      }
-      case "evidence" ->
-          runs.attest(
-              run,
-              event.get("kind").asText(),
-              event.find("details").orElse(JsonObject.EMPTY),
-              Host.user());
-      default ->
-          throw new WritException(
-              ErrorCode.INVALID_INPUT,
-              "Unknown event "
-                  + Page.value(event.get("event"))
-                  + ". Expected one of "
-                  + EVENTS
-                  + ".");
+  private Task begin(Host host, ObserveRequest request, RunId run) {
+    if (host.isRemote()) {
+      return host.remote(owner.tenant)
+          .guard(policy == null ? request : request.policy(Policy.read(policy)), run);
     }
-    return Json.object().with("decision", "recorded");
+    host.ceiling(policy);
+    Runs runs = host.quietly().openOrCreate(owner.tenant);
+    Observation task = runs.observe(request, run);
+    return new Task(task.contract(), new GuardLines(runs, run, task, Host.user())::answer);
   }
 }

@@ -9,8 +9,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Commands to suggest, ready to paste into a POSIX shell: on the same store and tenant. */
-record Hints(@Nullable String store, Tenant tenant, @Nullable Path prices) {
+/**
+ * Commands to suggest, ready to paste into a POSIX shell: on the same store or host, and tenant.
+ */
+record Hints(@Nullable String store, @Nullable String url, Tenant tenant, @Nullable Path prices) {
   private static final Pattern PLAIN = Pattern.compile("[\\w@%+:,./-][\\w@%+=:,./#-]*");
 
   /** A command that executes steps. A run does not keep the price list, so it is needed again. */
@@ -25,7 +27,9 @@ record Hints(@Nullable String store, Tenant tenant, @Nullable Path prices) {
     if (!tenant.equals(Tenant.DEFAULT)) {
       all.addAll(List.of("--tenant", tenant.name()));
     }
-    if (store != null) {
+    if (url != null) {
+      all.addAll(List.of("--url", url));
+    } else if (store != null) {
       all.addAll(List.of("--store", store));
     }
     return all.stream().map(Hints::quote).collect(Collectors.joining(" ", "writ ", ""));

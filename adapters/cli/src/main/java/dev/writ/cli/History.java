@@ -1,36 +1,17 @@
 package dev.writ.cli;
 
 import dev.writ.Derivation;
-import dev.writ.flow.Plan;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
-import dev.writ.run.Wait;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What only a run's events say. */
 final class History {
   private History() {}
-
-  /** The inputs of the run's plan, as {@link Plan#inputs} has them. */
-  static Map<String, JsonValue> inputSchemas(Run run) {
-    return run.events()
-        .get(0)
-        .data()
-        .get("plan")
-        .asObject()
-        .get("manifest")
-        .asObject()
-        .find("inputs")
-        .orElse(JsonObject.EMPTY)
-        .asObject()
-        .members();
-  }
 
   /** The compensation that a run started as it failed. Any other claim comes after its end. */
   static Optional<RunId> ownCompensation(Run run) {
@@ -50,12 +31,5 @@ final class History {
 
   private static Stream<JsonObject> claims(Stream<Event> events) {
     return events.filter(event -> event.type().equals("run.claimed")).map(Event::data);
-  }
-
-  /** The schema that the answer must fit, if this is a wait for a signal that has one. */
-  static Optional<JsonValue> answerSchema(Wait wait) {
-    return wait.effect()
-        .filter(call -> wait.kind().equals(Wait.Kind.SIGNAL))
-        .flatMap(call -> call.input().asObject().find("answer"));
   }
 }

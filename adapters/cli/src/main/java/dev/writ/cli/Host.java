@@ -1,5 +1,7 @@
 package dev.writ.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
@@ -23,8 +25,10 @@ import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
+import dev.writ.server.internal.RunJson;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,7 +36,10 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The runtime that one command uses. It opens the store only if asked to, and closes it. */
+/**
+ * The runtime that one command uses. It opens the store, or reaches a running host, only if asked
+ * to.
+ */
 final class Host implements AutoCloseable {
   /**
    * Every tool and provider that the command line offers. No client starts before its first
@@ -41,6 +48,7 @@ final class Host implements AutoCloseable {
   static final Component TOOLS = tools(Http.create());
 
   private final @Nullable String storeOption;
+  private final @Nullable String url;
   private final Map<String, String> env;
   private final Terminal terminal;
   private final Interrupt interrupt;
@@ -48,14 +56,18 @@ final class Host implements AutoCloseable {
   private @Nullable Path pricesFile;
   private @Nullable Prices prices;
   private @Nullable Writ writ;
+  private @Nullable Link link;
+  private @Nullable RemoteRuns remote;
   private boolean quiet;
 
   Host(
       @Nullable String storeOption,
+      @Nullable String url,
       Map<String, String> env,
       Terminal terminal,
       Interrupt interrupt) {
     this.storeOption = storeOption;
+    this.url = url;
     this.env = env;
     this.terminal = terminal;
     this.interrupt = interrupt;
@@ -101,6 +113,7 @@ final class Host implements AutoCloseable {
   /** Sets the ceiling from a file, if one was given. Call this before opening the store. */
   void ceiling(@Nullable Path file) {
     if (file != null) {
+      refuseIfRemote("--policy");
       ceiling = Policy.read(file);
     }
   }
@@ -108,14 +121,55 @@ final class Host implements AutoCloseable {
   /** Sets the price list from a file, if one was given. Call this before opening the store. */
   void prices(@Nullable Path file) {
     if (file != null) {
+      refuseIfRemote("--prices");
       pricesFile = file;
       prices = Prices.read(file);
     }
   }
 
+  boolean isRemote() {
+    return url != null;
+  }
+
+  String token() {
+    return env.getOrDefault("WRIT_TOKEN", "");
+  }
+
+  /** The runs of the host at {@code --url}. */
+  RemoteRuns remote(Tenant tenant) {
+    if (remote == null) {
+      link = new Link(requireNonNull(url), token());
+      remote = new RemoteRuns(link, tenant);
+    }
+    return remote;
+  }
+
+  /** Reads a manifest. For a running host, what is no file is the name of one of its flows. */
+  Flow flow(Path manifest, PackOptions packs, @Nullable Path policy) {
+    return isRemote() && !Files.isRegularFile(manifest)
+        ? RemoteRuns.named(manifest.toString())
+        : packs.read(manifest, policy);
+  }
+
+  private void refuseIfRemote(String option) {
+    if (isRemote()) {
+      throw theHostsOwn(option);
+    }
+  }
+
+  static WritException theHostsOwn(String option) {
+    return new WritException(
+        ErrorCode.INVALID_USE,
+        option + " does not go with --url: a running host has its own. Leave one of them out.");
+  }
+
+  /** The operator is the host here, so asking for the mode unsafe is allowing it. */
   private Writ.Builder builder() {
-    Writ.Builder builder =
-        Writ.builder().register(TOOLS, new Environment(env)).autoResume(false).allowUnsafe();
+    return bounded().autoResume(false).allowUnsafe();
+  }
+
+  private Writ.Builder bounded() {
+    Writ.Builder builder = Writ.builder().register(TOOLS, new Environment(env));
     if (ceiling != null) {
       builder.policy(ceiling);
     }
@@ -138,30 +192,62 @@ final class Host implements AutoCloseable {
 
   /** A tenant's runs in a store that exists. */
   Runs open(Tenant tenant) {
-    if (!DuckDbStore.exists(folder())) {
+    if (!isRemote() && !DuckDbStore.exists(folder())) {
       throw new WritException(
           ErrorCode.NOT_FOUND,
           "There is no store in "
               + folder()
-              + ". Check the path; only 'writ run', 'observe' and 'guard' create a store.");
+              + ". Check the path; only 'writ run', 'observe', 'guard' and 'serve' create a store.");
     }
     return openOrCreate(tenant);
   }
 
   Runs openOrCreate(Tenant tenant) {
+    return isRemote()
+        ? remote(tenant)
+        : onStore(builder().listener(this::progress).progressListener(terminal::stream))
+            .tenant(tenant);
+  }
+
+  /**
+   * A runtime that recovers every unfinished run, and continues one as soon as its wait is
+   * answered.
+   */
+  Writ serving(boolean allowUnsafe) {
+    return onStore(allowUnsafe ? bounded().allowUnsafe() : bounded());
+  }
+
+  void awaitInterrupt() {
+    interrupt.await();
+  }
+
+  private Writ onStore(Writ.Builder builder) {
     interrupt.defer();
     interrupt.check();
     writ =
-        builder()
+        builder
             .register(
                 Knowledge.sections()
                     .memories(LuceneMemory.in(folder().resolve("memories")))
                     .build())
-            .listener(this::progress)
-            .progressListener(terminal::stream)
-            .store(DuckDbStore.open(folder()))
+            .store(store())
             .build();
-    return writ.tenant(tenant);
+    return writ;
+  }
+
+  private Store store() {
+    try {
+      return DuckDbStore.open(folder());
+    } catch (WritException e) {
+      if (!e.code().equals(ErrorCode.STORE_LOCKED)) {
+        throw e;
+      }
+      throw new WritException(
+          e.code(),
+          e.getMessage()
+              + "\nIf that process serves the HTTP API, as 'writ serve' does, pass its address as --url URL and set WRIT_TOKEN.",
+          e);
+    }
   }
 
   /**
@@ -169,6 +255,7 @@ final class Host implements AutoCloseable {
    * failure started, which closing would cut short. Ctrl-C cancels whichever is under way.
    */
   Report advance(Runs runs, Supplier<Run> begin) {
+    interrupt.defer();
     interrupt.check();
     Run run = await(runs, begin.get());
     boolean detailed = run.mode() == RunMode.DRY_RUN;
@@ -181,9 +268,14 @@ final class Host implements AutoCloseable {
 
   private Run await(Runs runs, Run begun) {
     interrupt.whenRaised(() -> cancel(runs, begun));
-    Run run = begun.await();
+    Run run = await(begun);
     // The run may have come to a wait by itself before the hook's cancel reached it.
-    return interrupt.isRaised() ? cancel(runs, run).await() : run;
+    return interrupt.isRaised() ? await(cancel(runs, run)) : run;
+  }
+
+  /** The run once it can be taken no further. */
+  Run await(Run run) {
+    return remote == null ? run.await() : remote.await(run.id());
   }
 
   private static Run cancel(Runs runs, Run run) {
@@ -199,7 +291,7 @@ final class Host implements AutoCloseable {
     return new Report(
         exit,
         RunJson.of(run, detailed),
-        RunText.of(run, detailed, new Hints(storeOption, run.tenant(), pricesFile)));
+        RunText.of(run, detailed, new Hints(storeOption, url, run.tenant(), pricesFile)));
   }
 
   private void progress(Event event) {
@@ -212,6 +304,11 @@ final class Host implements AutoCloseable {
   }
 
   private Path folder() {
+    if (isRemote()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "This command needs the store itself, and not a running host. Leave --url out.");
+    }
     String store = storeOption != null ? storeOption : env.getOrDefault("WRIT_STORE", "");
     if (store.isBlank()) {
       throw new WritException(
@@ -230,6 +327,9 @@ final class Host implements AutoCloseable {
 
   @Override
   public void close() {
+    if (link != null) {
+      link.close();
+    }
     if (writ != null) {
       writ.close();
     }

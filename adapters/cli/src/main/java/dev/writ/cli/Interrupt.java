@@ -22,6 +22,10 @@ final class Interrupt {
     terminal.report(Report.of(error()));
   }
 
+  void await() {
+    raised.join();
+  }
+
   boolean isRaised() {
     return raised.isDone();
   }

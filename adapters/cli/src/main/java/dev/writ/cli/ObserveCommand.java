@@ -8,6 +8,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.policy.Contract;
 import dev.writ.policy.Policy;
+import dev.writ.server.internal.Tally;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,7 +57,8 @@ final class ObserveCommand implements Subcommand {
     Runs runs = host.quietly().openOrCreate(owner.tenant);
     host.stopAtOnce();
     runs.observe(request, transcripts, run -> tally.add(run.id(), run.audit()));
-    return tally.report(
+    return TallyView.of(
+        tally,
         "Observed only: nothing was controlled, and what the transcripts leave out was not seen.");
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonObject;
+import dev.writ.server.internal.PlanJson;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -36,7 +37,7 @@ final class PlanCommand implements Subcommand {
     Plan plan = Host.plan(packs.read(requireNonNull(flow), null));
     Page page = format == Format.MERMAID ? Flowchart.of(plan) : PlanView.text(plan);
     JsonObject json =
-        PlanView.json(plan)
+        PlanJson.of(plan)
             .with("text", format == Format.TEXT ? page.toString() : null)
             .with("mermaid", format == Format.MERMAID ? page.toString() : null);
     return new Report(Exit.SUCCESS, json, page);

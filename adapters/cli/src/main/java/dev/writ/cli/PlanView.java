@@ -1,21 +1,15 @@
 package dev.writ.cli;
 
 import dev.writ.flow.Plan;
-import dev.writ.json.Json;
-import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
-import dev.writ.run.RunMode;
+import dev.writ.server.internal.PlanJson;
 import dev.writ.tool.EffectKind;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A plan as text and as JSON. */
+/** A plan as text. */
 final class PlanView {
   private static final List<Grant> GRANTS =
       List.of(
@@ -29,51 +23,6 @@ final class PlanView {
           Grant.SECRETS);
 
   private PlanView() {}
-
-  static JsonObject json(Plan plan) {
-    Map<String, String> tools = new HashMap<>();
-    plan.tools().forEach((name, kind) -> tools.put(name, kind.toString()));
-    return Json.object()
-        .with("flow", plan.name())
-        .with("mode", RunMode.PLAN.toString())
-        .with("digest", plan.digest())
-        .with("inputs", plan.inputs())
-        .with("steps", plan.steps().stream().map(PlanView::json).toList())
-        .with("tools", tools)
-        .with("models", plan.models())
-        .with("budget", plan.budget().limits())
-        .with("worstCase", json(plan.worstCase()))
-        .with("programs", programs(plan))
-        .with("verification", plan.verification())
-        .with("policy", plan.policy().toJson());
-  }
-
-  private static JsonValue json(Plan.Node step) {
-    return Json.object()
-        .with("id", step.id())
-        .with("uses", step.uses())
-        .with("needs", step.needs())
-        .with("when", step.condition().orElse(null))
-        .with("tools", step.tools())
-        .with("rules", step.rules())
-        .with("notes", step.notes())
-        .with("cases", step.cases().isEmpty() ? null : step.cases())
-        .with("otherwise", step.otherwise().isEmpty() ? null : step.otherwise())
-        .with("inverse", step.inverse().map(PlanView::json).orElse(null))
-        .with(
-            "steps",
-            step.steps().isEmpty() ? null : step.steps().stream().map(PlanView::json).toList());
-  }
-
-  private static JsonValue json(Plan.WorstCase most) {
-    return Json.object()
-        .with("steps", most.steps())
-        .with("toolCalls", most.toolCalls())
-        .with("modelCalls", most.modelCalls())
-        .with("approvals", most.approvals())
-        .with("unbounded", most.unbounded())
-        .with("asking", most.asking());
-  }
 
   static Page text(Plan plan) {
     List<List<String>> inputs = new ArrayList<>();
@@ -94,7 +43,7 @@ final class PlanView {
         .section("Tools", tools(plan))
         .section(
             "Programs",
-            programs(plan).entrySet().stream()
+            PlanJson.programs(plan).entrySet().stream()
                 .map(program -> List.of(program.getKey(), program.getValue()))
                 .toList())
         .section("Grants", grants(plan));
@@ -122,34 +71,6 @@ final class PlanView {
         .entrySet().stream()
             .map(tool -> List.of(tool.getKey(), "(" + tool.getValue() + ")"))
             .toList();
-  }
-
-  /** Where each program that the plan can start would run. */
-  private static Map<String, String> programs(Plan plan) {
-    JsonObject manifest = plan.toJson().get("manifest").asObject();
-    String host = "on the host, in no sandbox";
-    Map<String, String> programs = new TreeMap<>();
-    for (String tool : plan.tools().keySet()) {
-      String[] name = tool.split("[:/]", 3);
-      JsonObject entry =
-          name.length < 2
-              ? JsonObject.EMPTY
-              : manifest
-                  .find(name[0])
-                  .flatMap(section -> section.asObject().find(name[1]))
-                  .orElse(JsonObject.EMPTY)
-                  .asObject();
-      Optional<JsonValue> container =
-          name[0].equals("containers") ? Optional.of(entry) : entry.find("container");
-      if (tool.equals("process.run")) {
-        programs.put(tool, host);
-      } else if (container.isPresent() || entry.find("command").isPresent()) {
-        programs.put(
-            name[0] + ":" + name[1],
-            container.map(settings -> "in a container: " + settings).orElse(host));
-      }
-    }
-    return programs;
   }
 
   static List<List<String>> grants(Plan plan) {

@@ -2,9 +2,8 @@ package dev.writ.cli;
 
 import dev.writ.Derivation;
 import dev.writ.Preview;
-import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
+import dev.writ.server.internal.PlanJson;
 import java.util.List;
 
 /** What a derivation would do, as text and as JSON. */
@@ -12,12 +11,7 @@ final class PreviewView {
   private PreviewView() {}
 
   static Report of(Derivation request, Preview preview) {
-    JsonObject json =
-        Json.object()
-            .with("source", request.source().value())
-            .with("derivation", request.kind().toString())
-            .with("blocked", preview.isBlocked())
-            .with("items", preview.items().stream().map(PreviewView::json).toList());
+    JsonObject json = PlanJson.preview(request, preview);
     Page text =
         new Page()
             .line(
@@ -26,13 +20,6 @@ final class PreviewView {
                         request.kind(), request.source(), preview.isBlocked() ? ": blocked" : ""))
             .section("Steps", preview.items().stream().map(PreviewView::row).toList());
     return new Report(preview.isBlocked() ? Exit.WAITING : Exit.SUCCESS, json, text);
-  }
-
-  private static JsonValue json(Preview.Item item) {
-    return Json.object()
-        .with("step", item.step().orElse(null))
-        .with("action", item.action().toString())
-        .with("reason", item.reason());
   }
 
   private static List<String> row(Preview.Item item) {

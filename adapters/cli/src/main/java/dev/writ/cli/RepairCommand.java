@@ -29,9 +29,12 @@ final class RepairCommand extends DeriveCommand {
   @Mixin ChangedInputsOption inputs = new ChangedInputsOption();
 
   @Override
-  Derivation derivation(Run from) {
-    Flow changed = packs.read(requireNonNull(flow), policy);
+  Derivation derivation(Host host, Run from) {
+    Flow changed = host.flow(requireNonNull(flow), packs, policy);
     return inputs.apply(
-        start.apply(Derivation.repair(from.id(), changed)), Host.plan(changed).inputs());
+        start.apply(Derivation.repair(from.id(), changed)),
+        host.isRemote()
+            ? host.remote(owner.tenant).inputsOf(changed)
+            : Host.plan(changed).inputs());
   }
 }

@@ -1,10 +1,10 @@
 package dev.writ.cli;
 
-import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
+import dev.writ.server.internal.RunJson;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,11 +13,7 @@ final class ReplayView {
   private ReplayView() {}
 
   static Report of(Replay found, JsonObject about, String headline, String secondSide) {
-    JsonObject json =
-        about
-            .with("verdict", found.verdict().toString())
-            .with("differences", found.differences().stream().map(ReplayView::json).toList())
-            .with("warnings", found.warnings());
+    JsonObject json = RunJson.replay(about, found);
     Page page = new Page().line(headline);
     for (Difference difference : found.differences()) {
       page.section(
@@ -32,13 +28,5 @@ final class ReplayView {
 
   private static List<String> row(String side, Optional<JsonValue> value) {
     return List.of(side, value.map(Page::value).orElse("nothing"));
-  }
-
-  private static JsonValue json(Difference difference) {
-    return Json.object()
-        .with("step", difference.step().orElse(null))
-        .with("path", difference.path())
-        .with("recorded", difference.recorded().orElse(null))
-        .with("replayed", difference.replayed().orElse(null));
   }
 }

@@ -1,11 +1,10 @@
 package dev.writ.cli;
 
 import dev.writ.error.Failure;
-import dev.writ.error.Problem;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
+import dev.writ.server.internal.RunJson;
 
 /** What a command has to say, for programs and for people. */
 record Report(Exit exit, JsonObject json, Page text, boolean isError) {
@@ -26,7 +25,7 @@ record Report(Exit exit, JsonObject json, Page text, boolean isError) {
       text.lines("  ", failure.message());
     } else {
       error.problems().forEach(problem -> text.line("  " + problem));
-      json = json.with("problems", error.problems().stream().map(Report::problem).toList());
+      json = json.with("problems", error.problems().stream().map(RunJson::problem).toList());
     }
     return new Report(Exit.of(error.code()), Json.object().with("error", json), text, true);
   }
@@ -35,14 +34,5 @@ record Report(Exit exit, JsonObject json, Page text, boolean isError) {
   Report with(String member, Report part) {
     Page both = new Page().lines("", text + "\n" + part.text);
     return new Report(exit, json.with(member, part.json), both, isError);
-  }
-
-  private static JsonValue problem(Problem problem) {
-    return Json.object()
-        .with("source", problem.source())
-        .with("line", problem.line())
-        .with("column", problem.column())
-        .with("path", problem.path())
-        .with("message", problem.message());
   }
 }

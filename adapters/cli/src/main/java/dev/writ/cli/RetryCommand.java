@@ -13,7 +13,7 @@ final class RetryCommand extends DeriveCommand {
   @Mixin FromOption start = new FromOption();
 
   @Override
-  Derivation derivation(Run from) {
+  Derivation derivation(Host host, Run from) {
     return start.apply(Derivation.retry(from.id()));
   }
 }

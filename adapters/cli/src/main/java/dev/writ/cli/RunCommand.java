@@ -14,6 +14,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
+import dev.writ.server.internal.PlanJson;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,10 @@ import picocli.CommandLine.Parameters;
     name = "run",
     description = "Start a run and take it as far as it goes. Ctrl-C cancels it.")
 final class RunCommand implements Subcommand {
-  @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
+  @Parameters(
+      paramLabel = "FLOW",
+      description =
+          "The manifest, in YAML or JSON. With --url it must be one that the host serves, and its name will do.")
   @Nullable Path flow;
 
   @Mixin PackOptions packs = new PackOptions();
@@ -68,19 +72,36 @@ final class RunCommand implements Subcommand {
 
   @Override
   public Report execute(Host host) {
+    if (host.isRemote() && mode != RunMode.PLAN) {
+      return remotely(host);
+    }
     Flow manifest = packs.read(requireNonNull(flow), start.policy);
     Plan plan = Host.plan(manifest);
     if (mode == RunMode.PLAN) {
       return plan(plan);
     }
     // Everything that can be checked is checked first, so that bad input creates no store.
-    RunRequest enforced =
-        start
-            .apply(host, RunRequest.of(manifest, id == null ? RunId.random() : id).mode(mode))
-            .inputs(given(plan));
-    RunRequest request = guard.isShadow() ? enforced.shadowGuard() : enforced;
+    RunRequest request = request(host, manifest).inputs(given(plan));
     refuseUnlessPassed(host.check(request));
     Runs runs = earlier == null ? host.openOrCreate(owner.tenant) : owner.open(host);
+    return start(host, runs, request);
+  }
+
+  /** The host has the flow's tools, so it alone can plan the flow and check the request. */
+  private Report remotely(Host host) {
+    Flow named = host.flow(requireNonNull(flow), packs, null);
+    RunRequest request = request(host, named);
+    RemoteRuns runs = host.remote(owner.tenant);
+    return start(host, runs, request.inputs(Inputs.read(inputs, runs.inputsOf(named))));
+  }
+
+  private RunRequest request(Host host, Flow manifest) {
+    RunRequest enforced =
+        start.apply(host, RunRequest.of(manifest, id == null ? RunId.random() : id).mode(mode));
+    return guard.isShadow() ? enforced.shadowGuard() : enforced;
+  }
+
+  private Report start(Host host, Runs runs, RunRequest request) {
     RunRequest whole = earlier == null ? request : request.continuing(runs.run(earlier));
     return host.advance(runs, () -> runs.start(whole));
   }
@@ -119,6 +140,6 @@ final class RunCommand implements Subcommand {
     }
     JsonObject bound = inputs.isEmpty() ? null : plan.bind(Inputs.read(inputs, plan.inputs()));
     return new Report(
-        Exit.SUCCESS, PlanView.json(plan).with("boundInputs", bound), PlanView.text(plan));
+        Exit.SUCCESS, PlanJson.of(plan).with("boundInputs", bound), PlanView.text(plan));
   }
 }

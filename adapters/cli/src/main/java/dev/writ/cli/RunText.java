@@ -21,7 +21,13 @@ final class RunText {
   static Page of(Run run, boolean detailed, Hints hints) {
     Page page = new Page();
     String kind = run.mode() == RunMode.DRY_RUN ? "Dry run " : "Run ";
-    page.line(kind + run.id() + " of " + run.flow() + ": " + status(run));
+    page.line(
+        kind
+            + run.id()
+            + " of "
+            + run.flow()
+            + ": "
+            + (isServed(run, hints) ? run.status() : status(run)));
     run.failure().ifPresent(failure -> page.lines("  ", failure.toString()));
     page.section("Related runs", related(run));
     if (detailed) {
@@ -59,6 +65,9 @@ final class RunText {
   private static Optional<String> next(Run run, Hints hints) {
     if (run.mode() == RunMode.OBSERVE) {
       return Optional.empty();
+    } else if (!run.status().isFinished() && isServed(run, hints)) {
+      return Optional.of(
+          "The host goes on with it. To wait for that: " + hints.advance("resume", run.id()));
     } else if (!run.status().isFinished()) {
       return Optional.of(
           (run.waits().isEmpty() ? "Next: " : "Then: ") + hints.advance("resume", run.id()));
@@ -71,6 +80,12 @@ final class RunText {
             .map(verb -> hints.advance(verb, run.source().orElseThrow()))
             .orElse(hints.advance("retry", run.id()));
     return Optional.of((run.waits().isEmpty() ? "To try again: " : "Then, to try again: ") + again);
+  }
+
+  private static boolean isServed(Run run, Hints hints) {
+    return hints.url() != null
+        && run.mode() != RunMode.OBSERVE
+        && run.status() != RunStatus.BLOCKED;
   }
 
   private static List<List<String>> related(Run run) {

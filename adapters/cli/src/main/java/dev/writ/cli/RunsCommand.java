@@ -3,11 +3,11 @@ package dev.writ.cli;
 import dev.writ.Runs;
 import dev.writ.error.Failure;
 import dev.writ.json.Json;
-import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
+import dev.writ.server.internal.RunJson;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +41,7 @@ final class RunsCommand implements Subcommand {
     for (RunSummary run : found) {
       Optional<Failure> blocked =
           run.status() == RunStatus.BLOCKED ? runs.run(run.id()).failure() : Optional.empty();
-      items.add(json(run).with("error", blocked.map(RunJson::failure).orElse(null)));
+      items.add(RunJson.summary(run).with("error", blocked.map(RunJson::failure).orElse(null)));
       String started = run.started().truncatedTo(ChronoUnit.SECONDS).toString();
       rows.add(
           List.of(
@@ -56,14 +56,5 @@ final class RunsCommand implements Subcommand {
           "There are more. Raise --limit, or narrow with --status, --flow, --since or --before.");
     }
     return new Report(Exit.SUCCESS, Json.object().with("runs", items).with("more", more), page);
-  }
-
-  private static JsonObject json(RunSummary run) {
-    return Json.object()
-        .with("run", run.id().value())
-        .with("flow", run.flow())
-        .with("status", run.status().toString())
-        .with("started", run.started().toString())
-        .with("updated", run.updated().toString());
   }
 }

@@ -70,6 +70,11 @@ final class Terminal {
     out.print(new Page().line(line.toString()));
   }
 
+  /** Prints the only output of a command that then goes on until it is stopped. */
+  synchronized void announce(JsonObject document, String text) {
+    out.print(new Page().line(json ? document.toString() : text));
+  }
+
   synchronized void progress(String line) {
     endStreamedLine();
     err.print(new Page().line(line));

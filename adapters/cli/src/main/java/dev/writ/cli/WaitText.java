@@ -3,6 +3,7 @@ package dev.writ.cli;
 import dev.writ.flow.Budget;
 import dev.writ.run.Run;
 import dev.writ.run.Wait;
+import dev.writ.server.internal.RunJson;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -28,7 +29,7 @@ final class WaitText {
         .filter(call -> !timer && !signal)
         .ifPresent(call -> rows.add(List.of("Call", call.tool() + " " + Page.value(call.input()))));
     rows.add(List.of(signal ? "Question" : "Why", wait.reason()));
-    History.answerSchema(wait).ifPresent(schema -> rows.add(List.of("Schema", Page.value(schema))));
+    RunJson.answerSchema(wait).ifPresent(schema -> rows.add(List.of("Schema", Page.value(schema))));
     wait.expires()
         .ifPresent(time -> rows.add(List.of(timer ? "Ends" : "Expires", time.toString())));
     if (signal) {

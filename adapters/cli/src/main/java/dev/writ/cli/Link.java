@@ -1,0 +1,199 @@
+package dev.writ.cli;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Problem;
+import dev.writ.error.WritException;
+import dev.writ.http.Http;
+import dev.writ.http.HttpReply;
+import dev.writ.http.HttpRequest;
+import dev.writ.http.NotSentException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.policy.Authority;
+import dev.writ.policy.Dataset;
+import dev.writ.policy.Grant;
+import dev.writ.policy.Secret;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/**
+ * The way to a running host's HTTP API. Its problems become the errors that a store would have
+ * given.
+ */
+final class Link implements AutoCloseable {
+  private static final ErrorCode UNAVAILABLE = new ErrorCode("unavailable");
+  private static final long MAX_REPLY_BYTES = 1L << 31;
+  private static final int MAX_SLOWDOWNS = 10;
+
+  private final Http http = Http.create();
+  private final URI base;
+  private final String token;
+  private final Authority authority;
+
+  /** Reads a reply's body. */
+  @FunctionalInterface
+  interface BodyReader<T> {
+    T read(InputStream body) throws IOException;
+  }
+
+  /**
+   * The operator named the host, and so grants it, wherever it is. Nothing else is granted, so the
+   * token follows no redirect.
+   */
+  private record Named(List<String> hosts) implements Authority {
+    @Override
+    public Optional<Path> workspace() {
+      return Optional.empty();
+    }
+
+    @Override
+    public List<String> entries(Grant grant) {
+      return grant.equals(Grant.HOSTS) ? hosts : List.of();
+    }
+
+    @Override
+    public boolean allows(Grant grant, Predicate<String> covers) {
+      return grant.equals(Grant.PRIVATE_NETWORK) || entries(grant).stream().anyMatch(covers);
+    }
+
+    @Override
+    public boolean allows(Secret secret) {
+      return false;
+    }
+
+    @Override
+    public Optional<Dataset> dataset(String id) {
+      return Optional.empty();
+    }
+  }
+
+  Link(String url, String token) {
+    this.base = parse(url);
+    this.token = token;
+    this.authority = new Named(Http.grantsFor(base).getOrDefault(Grant.HOSTS, List.of()));
+    if (token.isBlank()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "--url needs a token of that host. Set WRIT_TOKEN.");
+    }
+  }
+
+  private static URI parse(String url) {
+    String form = "--url takes an address such as http://127.0.0.1:8420, with no user or query.";
+    try {
+      if (!url.matches("https?://[^@?#]+")) {
+        throw new WritException(ErrorCode.INVALID_USE, form);
+      }
+      return new URI(url.replaceFirst("(/api/v1)?/*$", ""));
+    } catch (URISyntaxException e) {
+      throw new WritException(ErrorCode.INVALID_USE, form, e);
+    }
+  }
+
+  JsonObject get(String path) {
+    return send(request("GET", path), Link::json);
+  }
+
+  <T> T get(String path, BodyReader<T> reader) {
+    return send(request("GET", path), reader);
+  }
+
+  JsonObject post(String path, JsonObject body) {
+    return send(
+        request("POST", path)
+            .body("application/json", body.toString().getBytes(StandardCharsets.UTF_8)),
+        Link::json);
+  }
+
+  /** Returns once the host can take the run no further. */
+  void await(String runPath) {
+    boolean going = true;
+    while (going) {
+      going = exchange(request("GET", runPath + "?wait=30"), (status, body) -> status == 202);
+    }
+  }
+
+  private HttpRequest request(String method, String path) {
+    return HttpRequest.of(method, URI.create(base + "/api/v1" + path))
+        .header("Authorization", "Bearer " + token.strip())
+        .maxBytes(MAX_REPLY_BYTES);
+  }
+
+  private <T> T send(HttpRequest request, BodyReader<T> reader) {
+    return exchange(request, (status, body) -> reader.read(body));
+  }
+
+  @FunctionalInterface
+  private interface ReplyReader<T> {
+    T read(int status, InputStream body) throws IOException;
+  }
+
+  /** Only a request that the host turned away unread is sent again. */
+  private <T> T exchange(HttpRequest request, ReplyReader<T> reader) {
+    try {
+      for (int attempt = 0; ; attempt++) {
+        try (HttpReply reply = http.send(request, authority)) {
+          if (reply.status() / 100 == 2) {
+            return reader.read(reply.status(), reply.body());
+          } else if (reply.status() != 429 || attempt == MAX_SLOWDOWNS) {
+            throw problem(reply);
+          }
+        }
+        TimeUnit.SECONDS.sleep(1);
+      }
+    } catch (NotSentException e) {
+      throw new WritException(
+          UNAVAILABLE,
+          "Nothing answers at " + base + ". Check that the host is running. " + e.getMessage(),
+          e);
+    } catch (IOException e) {
+      throw new WritException(
+          UNAVAILABLE,
+          "No usable reply came from " + base + ", which may have acted. " + e.getMessage(),
+          e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new WritException(ErrorCode.CANCELLED, "Interrupted.", e);
+    }
+  }
+
+  private WritException problem(HttpReply reply) throws IOException {
+    if (!reply.header("Content-Type").orElse("").startsWith("application/problem+json")) {
+      return new WritException(
+          UNAVAILABLE,
+          base
+              + " answered with status "
+              + reply.status()
+              + ", and not as Writ does. Check the address.");
+    }
+    JsonObject problem = json(reply.body());
+    ErrorCode code = new ErrorCode(problem.get("code").asText());
+    return problem
+        .find("problems")
+        .map(
+            all ->
+                new WritException(
+                    code, all.asList().stream().map(one -> one.as(Problem.class)).toList()))
+        .orElseGet(() -> new WritException(code, problem.get("detail").asText()));
+  }
+
+  private static JsonObject json(InputStream body) throws IOException {
+    try {
+      return Json.parse(new String(body.readNBytes(1 << 28), StandardCharsets.UTF_8)).asObject();
+    } catch (WritException e) {
+      throw new IOException("It is not Writ's JSON. Check the address.", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    http.release();
+  }
+}

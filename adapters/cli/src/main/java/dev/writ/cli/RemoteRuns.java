@@ -1,0 +1,324 @@
+package dev.writ.cli;
+
+import dev.writ.Derivation;
+import dev.writ.Observation;
+import dev.writ.ObserveRequest;
+import dev.writ.Preview;
+import dev.writ.RunRequest;
+import dev.writ.Runs;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.flow.Flow;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.replay.Envelope;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import dev.writ.server.internal.RunJson;
+import dev.writ.server.internal.Scratch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * The runs of a running host. An action is posted, and the run then comes back whole as its
+ * envelope, so it is shown as any other is.
+ */
+final class RemoteRuns implements Runs {
+  private static final int PAGE = 1000;
+
+  private final Link link;
+  private final String name;
+  private final Tenant tenant;
+
+  private record PreviewValue(List<Item> items) implements Preview {}
+
+  private record ItemValue(Optional<String> step, Preview.Action action, String reason)
+      implements Preview.Item {}
+
+  /** The default tenant stands for whichever the token has. */
+  RemoteRuns(Link link, Tenant wanted) {
+    JsonObject caller = link.get("/me");
+    this.link = link;
+    this.name = caller.get("name").asText();
+    this.tenant = Tenant.of(caller.get("tenant").asText());
+    if (!wanted.equals(Tenant.DEFAULT) && !wanted.equals(tenant)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "The token is of tenant " + tenant + ", not " + wanted + ". Use one of that tenant's.");
+    }
+  }
+
+  /** A flow that is only a name stands for the host's flow of that name, whatever that says. */
+  static Flow named(String flow) {
+    return Flow.parse(Json.object().with("name", flow).toString());
+  }
+
+  /**
+   * The host runs only its own flows, so a manifest is named, with a digest that the host's must
+   * have.
+   */
+  private static JsonObject naming(Flow flow) {
+    JsonObject manifest = flow.toJson().asObject();
+    return Json.object()
+        .with("flow", manifest.get("name"))
+        .with("manifest", manifest.members().size() == 1 ? null : manifest.digest());
+  }
+
+  Map<String, JsonValue> inputsOf(Flow flow) {
+    return link.get("/flows/" + encode(naming(flow).get("flow").asText()))
+        .get("inputs")
+        .asObject()
+        .members();
+  }
+
+  /** The run once the host can take it no further. */
+  Run await(RunId id) {
+    link.await("/runs/" + id);
+    return run(id);
+  }
+
+  @Override
+  public Run start(RunRequest request) {
+    if (request.workspace().isPresent()) {
+      throw Host.theHostsOwn("--workspace");
+    }
+    return post(
+        "/runs",
+        naming(request.flow())
+            .with("id", request.id().value())
+            .with("inputs", request.inputs())
+            .with("mode", request.mode().toString())
+            .with("allowDeprecated", request.allowsDeprecated())
+            .with("shadowGuard", request.shadowsGuard()));
+  }
+
+  @Override
+  public Run run(RunId id) {
+    return link.get(
+        "/runs/" + id + "/envelope",
+        body -> {
+          try (Scratch scratch = new Scratch()) {
+            Files.copy(body, scratch.file());
+            return Envelope.read(scratch.file(), Scratch.ANY_RUN).run();
+          }
+        });
+  }
+
+  @Override
+  public List<RunSummary> list(RunQuery query) {
+    String filter =
+        "/runs?status="
+            + query.statuses().stream()
+                .filter(status -> status != RunStatus.SKIPPED)
+                .map(RunStatus::toString)
+                .collect(Collectors.joining(","))
+            + query.flow().map(flow -> "&flow=" + encode(flow)).orElse("")
+            + query.startedFrom().map(time -> "&since=" + time).orElse("")
+            + query.startedBefore().map(time -> "&before=" + time).orElse("");
+    List<RunSummary> found = new ArrayList<>();
+    Optional<String> after = query.after().map(RunJson::cursor);
+    do {
+      JsonObject page =
+          link.get(
+              filter
+                  + "&limit="
+                  + Math.min(PAGE, query.limit() - found.size())
+                  + after.map(cursor -> "&after=" + encode(cursor)).orElse(""));
+      page.get("runs").asList().forEach(run -> found.add(summary(run.asObject())));
+      after = page.find("next").map(JsonValue::asText);
+    } while (after.isPresent() && found.size() < query.limit());
+    return found;
+  }
+
+  private RunSummary summary(JsonObject run) {
+    return RunSummary.of(
+        tenant,
+        RunId.of(run.get("run").asText()),
+        run.get("flow").asText(),
+        constant(RunStatus.class, run.get("status")),
+        Instant.parse(run.get("started").asText()),
+        Instant.parse(run.get("updated").asText()));
+  }
+
+  @Override
+  public Run resume(RunId id) {
+    return post("/runs/" + id + "/resume", JsonObject.EMPTY);
+  }
+
+  @Override
+  public Run cancel(RunId id, String actor, String reason) {
+    return post("/runs/" + id + "/cancel", why(actor, reason));
+  }
+
+  @Override
+  public Run approve(String waitId, String actor, String reason) {
+    return answer(waitId, "approve", why(actor, reason));
+  }
+
+  @Override
+  public Run deny(String waitId, String actor, String reason) {
+    return answer(waitId, "deny", why(actor, reason));
+  }
+
+  @Override
+  public Run signal(String waitId, Object answer, String actor, String reason) {
+    return answer(waitId, "signal", why(actor, reason).with("answer", answer));
+  }
+
+  @Override
+  public Run reconcile(String waitId, Reconciliation finding, String actor, String reason) {
+    return answer(
+        waitId,
+        "reconcile",
+        why(actor, reason)
+            .with("outcome", finding.outcome())
+            .with("result", finding.result() == JsonNull.NULL ? null : finding.result()));
+  }
+
+  @Override
+  public Run raiseBudget(RunId id, Budget limits, String actor, String reason) {
+    return post("/runs/" + id + "/raise", why(actor, reason).with("limits", limits.limits()));
+  }
+
+  @Override
+  public Run attest(RunId id, String kind, Object details, String actor) {
+    if (isAnother(actor)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "The host records the token's name, " + name + ". Leave --actor out.");
+    }
+    return post(
+        "/runs/" + id + "/attest", Json.object().with("kind", kind).with("details", details));
+  }
+
+  @Override
+  public Preview preview(Derivation request) {
+    return new PreviewValue(
+        derive(request, Json.object().with("preview", true)).get("items").asList().stream()
+            .map(JsonValue::asObject)
+            .<Preview.Item>map(
+                item ->
+                    new ItemValue(
+                        item.find("step").map(JsonValue::asText),
+                        constant(Preview.Action.class, item.get("action")),
+                        item.get("reason").asText()))
+            .toList());
+  }
+
+  @Override
+  public Run derive(Derivation request, String actor, String reason) {
+    return runIn(derive(request, why(actor, reason)));
+  }
+
+  private JsonObject derive(Derivation request, JsonObject body) {
+    Map<String, JsonValue> members = new HashMap<>(body.members());
+    request.flow().ifPresent(flow -> members.putAll(naming(flow).members()));
+    return link.post(
+        "/runs/" + request.source() + "/" + request.kind(),
+        JsonObject.of(members)
+            .with("id", request.id().map(RunId::value).orElse(null))
+            .with("from", request.steps().isEmpty() ? null : request.steps())
+            .with("inputs", request.inputs().members().isEmpty() ? null : request.inputs()));
+  }
+
+  /** Begins an observed run, or goes on with it. The host answers each line itself. */
+  GuardCommand.Task guard(ObserveRequest request, RunId id) {
+    JsonObject run = link.post("/observations", terms(request).with("id", id.value()));
+    return new GuardCommand.Task(
+        run.find("contract").map(JsonValue::asText),
+        event -> link.post("/runs/" + id + "/guard", event));
+  }
+
+  @Override
+  public Observation observe(ObserveRequest request, RunId id) {
+    throw new WritException(
+        ErrorCode.INVALID_USE, "A running host takes reports only as the guard's lines.");
+  }
+
+  @Override
+  public void observe(ObserveRequest request, Path transcripts, Consumer<Run> each) {
+    String text;
+    try {
+      text = Files.readString(transcripts);
+    } catch (IOException e) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          transcripts + " cannot be read as UTF-8 text. " + e.getMessage(),
+          e);
+    }
+    link.post("/transcripts", terms(request).with("transcripts", text))
+        .get("ids")
+        .asList()
+        .forEach(id -> each.accept(run(RunId.of(id.asText()))));
+  }
+
+  @Override
+  public InputStream artifact(String digest) {
+    throw new WritException(
+        ErrorCode.INVALID_USE,
+        "A running host serves an artifact under its run: /api/v1/runs/RUN/artifacts/DIGEST.");
+  }
+
+  private static JsonObject terms(ObserveRequest request) {
+    return request
+        .settings()
+        .with("workspace", request.workspace().map(Path::toString).orElse(null))
+        .with("shadowGuard", request.shadowsGuard());
+  }
+
+  /**
+   * The host records the token's name as the actor. A name that was given besides is kept in the
+   * reason.
+   */
+  private JsonObject why(String actor, String reason) {
+    return Json.object()
+        .with("reason", isAnother(actor) ? ("For " + actor + ". " + reason).strip() : reason);
+  }
+
+  private boolean isAnother(String actor) {
+    return !actor.equals(name) && !actor.equals(Host.user());
+  }
+
+  private Run answer(String waitId, String action, JsonObject body) {
+    return post(
+        "/runs/" + RunId.of(waitId.replaceFirst("(?s):.*", "")) + "/" + action,
+        body.with("wait", waitId));
+  }
+
+  private Run post(String path, JsonObject body) {
+    return runIn(link.post(path, body));
+  }
+
+  private Run runIn(JsonObject reply) {
+    return run(RunId.of(reply.get("run").asText()));
+  }
+
+  private static <E extends Enum<E>> E constant(Class<E> type, JsonValue name) {
+    return Enum.valueOf(type, name.asText().toUpperCase(Locale.ROOT));
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
+  }
+}

@@ -1,0 +1,173 @@
+package dev.writ.cli;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.json.Json;
+import dev.writ.run.Tenant;
+import dev.writ.server.Caller;
+import dev.writ.server.Role;
+import dev.writ.server.WritServer;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "serve",
+    description =
+        "Serve the HTTP API and the console, and advance every unfinished run. Ctrl-C stops it, and cancels nothing.")
+final class ServeCommand implements Subcommand {
+  @Option(
+      names = "--flow",
+      paramLabel = "FLOW",
+      arity = "1..*",
+      description = "A manifest that operators may start. Repeat for each.")
+  List<Path> flows = new ArrayList<>();
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "0 takes any that is free. Default: 8420.")
+  int port = 8420;
+
+  @Option(
+      names = "--address",
+      paramLabel = "HOST",
+      description =
+          "Where to listen. Beyond this machine, add TLS with a proxy. Default: 127.0.0.1.")
+  String address = "127.0.0.1";
+
+  @Option(
+      names = "--tokens",
+      paramLabel = "FILE",
+      description =
+          "More tokens, one on each line as NAME TENANT ROLE TOKEN. A role is viewer, approver or operator.")
+  @Nullable Path tokens;
+
+  @Option(
+      names = "--actor",
+      paramLabel = "NAME",
+      description = "The name of WRIT_TOKEN, which is an operator's. Default: the OS user.")
+  String actor = Host.user();
+
+  @Option(
+      names = "--tenant",
+      paramLabel = "NAME",
+      description = "The tenant of WRIT_TOKEN. Default: 'default'.")
+  Tenant tenant = Tenant.DEFAULT;
+
+  @Option(
+      names = "--workspace",
+      paramLabel = "FOLDER",
+      description = "Where relative paths start. Default: each manifest's folder.")
+  @Nullable Path workspace;
+
+  @Option(
+      names = "--policy",
+      paramLabel = "FILE",
+      description = "The ceiling of every run. Default: the manifests' grants apply.")
+  @Nullable Path policy;
+
+  @Option(names = "--allow-unsafe", description = "Let operators start runs in the mode unsafe.")
+  boolean unsafe;
+
+  @Mixin PricesOption prices = new PricesOption();
+  @Mixin PackOptions packs = new PackOptions();
+
+  @Override
+  public Report execute(Host host) {
+    // Everything that can be checked is checked first, so that bad input creates no store.
+    Map<String, Caller> callers = callers(host.token());
+    Flow[] offered = flows.stream().map(file -> packs.read(file, policy)).toArray(Flow[]::new);
+    List<String> names = Stream.of(offered).map(flow -> Host.plan(flow).name()).toList();
+    if (workspace != null && !Files.isDirectory(workspace)) {
+      throw new WritException(
+          ErrorCode.NOT_FOUND, "The workspace " + workspace + " is not a folder.");
+    }
+    host.ceiling(policy);
+    host.prices(prices.file);
+
+    WritServer.Builder builder =
+        WritServer.of(host.serving(unsafe))
+            .flows(offered)
+            .replayWith(Host.TOOLS)
+            .address(address)
+            .port(port);
+    callers.forEach(builder::token);
+    try (WritServer server = (workspace == null ? builder : builder.workspace(workspace)).start()) {
+      host.terminal()
+          .announce(
+              Json.object().with("url", server.uri().toString()).with("flows", names),
+              "Serving " + Page.count(names.size(), "flow") + " at " + server.uri());
+      host.awaitInterrupt();
+    }
+    return Report.silent(Exit.CANCELLED);
+  }
+
+  private Map<String, Caller> callers(String own) {
+    Map<String, Caller> callers = new HashMap<>();
+    if (!own.isBlank()) {
+      callers.put(own.strip(), Caller.of(actor, tenant, Role.OPERATOR));
+    } else if (!actor.equals(Host.user()) || !tenant.equals(Tenant.DEFAULT)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "--actor and --tenant describe WRIT_TOKEN, which is not set.");
+    }
+    List<String> lines = tokens == null ? List.of() : lines(tokens);
+    for (int i = 0; i < lines.size(); i++) {
+      String line = lines.get(i).strip();
+      if (line.isEmpty() || line.startsWith("#")) {
+        continue;
+      }
+      String[] words = line.split("\\s+", -1);
+      // A misplaced word may be the token, so none is repeated.
+      if (!line.matches(
+              "\\S+\\s+[A-Za-z0-9][\\w.@+-]{0,127}\\s+(viewer|approver|operator)\\s+[!-~]+")
+          || callers.put(
+                  words[3],
+                  Caller.of(
+                      words[0],
+                      Tenant.of(words[1]),
+                      Role.valueOf(words[2].toUpperCase(Locale.ROOT))))
+              != null) {
+        throw new WritException(
+            ErrorCode.INVALID_INPUT,
+            tokens
+                + ":"
+                + (i + 1)
+                + ": Expected NAME TENANT ROLE TOKEN, with the role viewer, approver or operator and a token that nobody else has.");
+      }
+    }
+    if (callers.isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "A server lets nobody in without a token. Set WRIT_TOKEN, as from 'openssl rand -hex 32', or pass --tokens.");
+    }
+    return callers;
+  }
+
+  private static List<String> lines(Path file) {
+    try (InputStream bytes = Files.newInputStream(file)) {
+      byte[] text = bytes.readNBytes(1 << 20);
+      if (bytes.read() >= 0) {
+        throw new WritException(
+            ErrorCode.LIMIT_EXCEEDED, "The tokens in " + file + " may have 1 MiB.");
+      }
+      return new String(text, StandardCharsets.UTF_8).lines().toList();
+    } catch (IOException e) {
+      throw new WritException(
+          ErrorCode.NOT_FOUND, "The tokens in " + file + " cannot be read. Check the path.", e);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.writ.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.json.Json;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
+import dev.writ.run.Tenant;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+
+class ServeTest extends CliTest {
+  @Test
+  void serving_continues_a_run_once_it_is_answered_and_stopping_cancels_nothing() throws Exception {
+    Path pay = flow(Flows.PAY);
+    json("run", pay, "--id", "r1").exits(3);
+    json("run", pay, "--id", "r2").exits(3);
+    Path tokens = file("tokens", "# Who may do what\n\nana default approver ana's\n");
+    List<String> args =
+        List.of(
+            "serve",
+            "--port",
+            "0",
+            "--flow",
+            pay.toString(),
+            "--tokens",
+            tokens.toString(),
+            "--json");
+    PipedInputStream printed = new PipedInputStream();
+    Terminal terminal =
+        new Terminal(
+            InputStream.nullInputStream(),
+            new PipedOutputStream(printed),
+            OutputStream.nullOutputStream(),
+            true);
+    Interrupt stop = new Interrupt();
+    FutureTask<Exit> serving =
+        new FutureTask<>(
+            () ->
+                Cli.run(
+                    args,
+                    Map.of("WRIT_STORE", store.toString(), "WRIT_TOKEN", "own"),
+                    terminal,
+                    stop));
+    new Thread(serving).start();
+    try {
+      String url =
+          Json.parse(
+                  new BufferedReader(new InputStreamReader(printed, StandardCharsets.UTF_8))
+                      .readLine())
+              .asObject()
+              .get("url")
+              .asText();
+      env.put("WRIT_TOKEN", "ana's");
+      json("approve", "r1", "--url", url).exits(0);
+      json("run", "pay", "--url", url).fails(3, "forbidden");
+      try (Link link = new Link(url, "own")) {
+        assertThat(new RemoteRuns(link, Tenant.DEFAULT).await(RunId.of("r1")).status())
+            .isEqualTo(RunStatus.SUCCEEDED);
+      }
+      env.put("WRIT_TOKEN", "own");
+      json("run", pay, "--mode", "unsafe", "--url", url).fails(2, "invalid_use");
+    } finally {
+      stop.raise(terminal);
+    }
+    assertThat(serving.get()).isEqualTo(Exit.CANCELLED);
+    assertThat(printed.available()).isZero();
+    assertThat(folder.resolve("ledger")).hasContent("paid");
+    assertThat(json("show", "r2").at("status")).isEqualTo("waiting");
+  }
+
+  @Test
+  void without_a_usable_token_or_flow_nothing_is_served_and_no_store_is_made() throws IOException {
+    assertThat(json("serve").fails(2, "invalid_use").at("error.message")).contains("WRIT_TOKEN");
+    assertThat(
+            json("serve", "--tokens", file("tokens", "\nana default hunter2 approver"))
+                .fails(2, "invalid_input")
+                .at("error.message"))
+        .contains("tokens:2")
+        .doesNotContain("hunter2");
+    env.put("WRIT_TOKEN", "own");
+    json("serve", "--flow", flow("writ: 1")).fails(2, "invalid_manifest");
+    assertThat(store).doesNotExist();
+  }
+}
