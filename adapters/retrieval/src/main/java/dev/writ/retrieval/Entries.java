@@ -38,6 +38,7 @@ final class Entries implements Closeable {
   private static final int BOUNDARY_EVERY = 1000;
 
   private final Path path;
+  private final Cover cover;
   private final Map<String, Live> live = new LinkedHashMap<>();
   private final NavigableSet<Live> expiring =
       new TreeSet<>(Comparator.comparingLong(Live::expires).thenComparing(Live::key));
@@ -49,17 +50,19 @@ final class Entries implements Closeable {
   private record Live(String key, Log.Place place, long expires) {}
 
   /** Reads the whole log, and shows each committed change. */
-  Entries(Path folder, Log.Visitor visitor) throws IOException {
+  Entries(Path folder, Cover cover, Log.Visitor visitor) throws IOException {
+    this.cover = cover;
     path = folder.resolve(FILE);
     if (!Files.exists(path)) {
       Disk.createFolder(folder);
-      try (Log empty = Log.draft(path)) {
+      try (Log empty = Log.draft(path, cover)) {
         empty.publish(path);
       }
     }
     log =
         Log.open(
             path,
+            cover,
             (change, place) -> {
               apply(change, place);
               visitor.visit(change, place);
@@ -157,7 +160,7 @@ final class Entries implements Closeable {
    * closed.
    */
   void compact(Instant now) throws IOException {
-    try (Log draft = Log.draft(path)) {
+    try (Log draft = Log.draft(path, cover)) {
       int copied = 0;
       for (Live entry : live.values()) {
         draft.append(log.read(entry.place()));

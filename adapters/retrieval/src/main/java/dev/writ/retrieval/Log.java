@@ -2,6 +2,7 @@ package dev.writ.retrieval;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.admin.Sealer;
 import dev.writ.error.ErrorCode;
 import dev.writ.tool.ToolException;
 import java.io.BufferedInputStream;
@@ -32,14 +33,15 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 final class Log implements Closeable {
-  private static final String MAGIC = "writ-memory ";
-  private static final String FORMAT = MAGIC + "1\n";
+  private static final String FORMAT = "writ-memory 1\n";
+  private static final String SEALED = "writ-sealed 1\n";
   private static final int HEADER = FORMAT.length() + 37;
   private static final int FRAME = 3 * Integer.BYTES;
 
   private final Path path;
   private final RandomAccessFile file;
   private final String generation;
+  private final @Nullable Sealer sealer;
   private long end = HEADER;
 
   /** Where a frame lies. */
@@ -54,21 +56,23 @@ final class Log implements Closeable {
     void visit(Change change, Place place) throws IOException;
   }
 
-  private Log(Path path, String generation) throws IOException {
+  private Log(Path path, String generation, @Nullable Sealer sealer) throws IOException {
+    this.sealer = sealer;
     this.path = path;
     this.generation = generation;
     this.file = new RandomAccessFile(path.toFile(), "rw");
   }
 
   /** A new and empty log beside that path, which {@link #publish} moves there. */
-  static Log draft(Path path) throws IOException {
+  static Log draft(Path path, Cover cover) throws IOException {
     Files.deleteIfExists(draftOf(path));
     String generation = UUID.randomUUID().toString();
-    Files.writeString(draftOf(path), FORMAT + generation + "\n");
-    return new Log(draftOf(path), generation);
+    Files.writeString(
+        draftOf(path), (cover.sealer() == null ? FORMAT : SEALED) + generation + "\n");
+    return new Log(draftOf(path), generation, cover.sealer());
   }
 
-  private static Path draftOf(Path path) {
+  static Path draftOf(Path path) {
     return path.resolveSibling(path.getFileName() + ".new");
   }
 
@@ -81,10 +85,15 @@ final class Log implements Closeable {
   }
 
   /** Opens a log, shows each committed change in order, and drops any write that was cut short. */
-  static Log open(Path path, Visitor visitor) throws IOException {
+  static Log open(Path path, Cover cover, Visitor visitor) throws IOException {
     Files.deleteIfExists(draftOf(path));
     try (InputStream in = new BufferedInputStream(new FileInputStream(path.toFile()), 1 << 16)) {
-      Log log = new Log(path, readHeader(path, in));
+      String header = readHeader(path, in);
+      Log log =
+          new Log(
+              path,
+              header.substring(FORMAT.length()).strip(),
+              cover.toRead(path, header.startsWith(SEALED)));
       try {
         log.recover(in, visitor);
         return log;
@@ -97,9 +106,9 @@ final class Log implements Closeable {
 
   private static String readHeader(Path path, InputStream in) throws IOException {
     String header = new String(in.readNBytes(HEADER), StandardCharsets.ISO_8859_1);
-    if (header.startsWith(FORMAT) && header.length() == HEADER) {
-      return header.substring(FORMAT.length()).strip();
-    } else if (header.matches("(?s)" + MAGIC + "([2-9]|\\d\\d+)\n.*")) {
+    if ((header.startsWith(FORMAT) || header.startsWith(SEALED)) && header.length() == HEADER) {
+      return header;
+    } else if (header.matches("(?s)writ-(memory|sealed) ([2-9]|\\d\\d+)\n.*")) {
       throw ToolException.notApplied(
               "A later version of Writ wrote " + path + ". Upgrade to read it.")
           .withCode(ErrorCode.STORE_TOO_NEW);
@@ -112,7 +121,7 @@ final class Log implements Closeable {
     long offset = end;
     for (byte[] record = next(in, offset); record != null; record = next(in, offset)) {
       Place place = new Place(offset, FRAME + record.length);
-      Change change = Change.decode(record);
+      Change change = decode(record, offset);
       pending.put(place, change);
       offset = place.end();
       if (change instanceof Change.Commit) {
@@ -167,7 +176,8 @@ final class Log implements Closeable {
 
   /** Adds a change, which is durable after a {@link Change.Commit} and a {@link #sync}. */
   Place append(Change change) throws IOException {
-    byte[] record = Change.encode(change);
+    byte[] plain = Change.encode(change);
+    byte[] record = sealer == null ? plain : sealer.seal(placeOf(end), plain);
     ByteBuffer frame =
         ByteBuffer.allocate(FRAME + record.length)
             .putInt(record.length)
@@ -192,7 +202,26 @@ final class Log implements Closeable {
     if (record == null) {
       throw damaged(path, place.offset());
     }
-    return Change.decode(record);
+    return decode(record, place.offset());
+  }
+
+  private Change decode(byte[] record, long offset) {
+    return Change.decode(sealer == null ? record : sealer.open(placeOf(offset), record));
+  }
+
+  /**
+   * Binds a record to its tenant, its namespace, this file and its offset, wherever the memory is.
+   */
+  private String placeOf(long offset) {
+    int depth = path.getNameCount();
+    return "memory/"
+        + path.getName(depth - 3)
+        + "/"
+        + path.getName(depth - 2)
+        + "/"
+        + generation
+        + "/"
+        + offset;
   }
 
   /**

@@ -2,19 +2,24 @@ package dev.writ.retrieval;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.admin.EncryptedStore;
 import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.knowledge.MemoryEntry;
 import dev.writ.knowledge.MemoryMatches;
 import dev.writ.knowledge.MemoryQuery;
 import dev.writ.knowledge.MemoryStore;
 import dev.writ.knowledge.Namespace;
+import dev.writ.run.Tenant;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Long-term memory in a folder: a log for each namespace, and a Lucene index that is derived from
- * it. <b>Both are in the clear.</b> Thread-safe; calls on one namespace take turns.
+ * it. <b>Both are in the clear</b> unless it is {@linkplain #encryptedBy encrypted}. Thread-safe;
+ * calls on one namespace take turns.
  *
  * <p>Nothing is touched before the first call. From then until {@link #release}, any other store is
  * refused the folder with {@code store_locked}.
@@ -44,6 +50,7 @@ public final class LuceneMemory implements MemoryStore {
   private final Path folder;
   private final boolean indexOnDisk;
   private final Clock clock;
+  private final Cover cover;
   private final ReadWriteLock calls = new ReentrantReadWriteLock();
   private final Map<Path, Slot> slots = new LinkedHashMap<>(MAX_OPEN, 0.75f, true);
   private @Nullable Lock lock;
@@ -54,11 +61,16 @@ public final class LuceneMemory implements MemoryStore {
     int users;
   }
 
+  private interface Chore {
+    void run() throws IOException;
+  }
+
   private interface Work<T> {
     T on(OpenNamespace namespace, Instant now) throws IOException;
   }
 
-  private LuceneMemory(Path folder, boolean indexOnDisk, Clock clock) {
+  private LuceneMemory(Path folder, boolean indexOnDisk, Clock clock, Cover cover) {
+    this.cover = cover;
     this.folder = folder;
     this.indexOnDisk = indexOnDisk;
     this.clock = requireNonNull(clock, "clock");
@@ -66,7 +78,8 @@ public final class LuceneMemory implements MemoryStore {
 
   /** A store in that folder, which its first write creates. */
   public static LuceneMemory in(Path folder) {
-    return new LuceneMemory(folder.toAbsolutePath().normalize(), true, Clock.systemUTC());
+    return new LuceneMemory(
+        folder.toAbsolutePath().normalize(), true, Clock.systemUTC(), Cover.NONE);
   }
 
   /**
@@ -74,7 +87,7 @@ public final class LuceneMemory implements MemoryStore {
    * opens a namespace.
    */
   public LuceneMemory withIndexInMemory() {
-    return new LuceneMemory(folder, false, clock);
+    return new LuceneMemory(folder, false, clock, cover);
   }
 
   /**
@@ -82,7 +95,16 @@ public final class LuceneMemory implements MemoryStore {
    * system's.
    */
   public LuceneMemory withClock(Clock time) {
-    return new LuceneMemory(folder, indexOnDisk, time);
+    return new LuceneMemory(folder, indexOnDisk, time, cover);
+  }
+
+  /**
+   * Another store on the folder, which encrypts its logs with the keys of a store of runs, and
+   * keeps indexes on the heap only. It refuses a log that is in the clear until {@link #reseal} has
+   * been called.
+   */
+  public LuceneMemory encryptedBy(EncryptedStore store) {
+    return new LuceneMemory(folder, false, clock, new Cover(store.sealer(), false));
   }
 
   @Override
@@ -141,21 +163,106 @@ public final class LuceneMemory implements MemoryStore {
    * retention is an obligation.
    */
   public void purge() {
-    if (Files.notExists(folder)) {
-      return;
+    for (Path namespace : namespaces()) {
+      use(
+          namespace,
+          (open, now) -> {
+            open.compact(now);
+            return open;
+          });
     }
-    try (Stream<Path> tree = Files.walk(folder, 2)) {
-      for (Path namespace :
-          tree.filter(path -> Files.exists(path.resolve(Entries.FILE))).toList()) {
-        use(
+  }
+
+  /**
+   * Rewrites every log under the store's current key, and deletes the indexes on disk. Call it
+   * after the store is encrypted or rotated, and again if it is cut short.
+   *
+   * @throws WritException {@code invalid_use} unless this memory is {@linkplain #encryptedBy
+   *     encrypted}
+   */
+  public void reseal() {
+    if (cover.sealer() == null) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "This memory has no key. Give it one with encryptedBy.");
+    }
+    for (Path namespace : namespaces()) {
+      tend(
+          namespace,
+          () -> {
+            cover.claim(folder);
+            IOUtils.rm(namespace.resolve(OpenNamespace.INDEX));
+            try (Entries entries =
+                new Entries(namespace, new Cover(cover.sealer(), true), (change, place) -> {})) {
+              entries.compact(clock.instant());
+            }
+          });
+    }
+  }
+
+  /** Reads every log to its end, and says what is wrong with each that is damaged. */
+  public List<Failure> check() {
+    List<Failure> damage = new ArrayList<>();
+    for (Path namespace : namespaces()) {
+      tend(
+          namespace,
+          () -> {
+            try {
+              new Entries(namespace, cover, (change, place) -> {}).close();
+            } catch (WritException e) {
+              damage.add(e.failure());
+            }
+          });
+    }
+    return List.copyOf(damage);
+  }
+
+  /**
+   * Copies each namespace, as of one moment and encrypted or not, to a new folder. It needs no key.
+   * Copy the runs first: the memory then has every write that they recorded.
+   *
+   * @throws WritException {@code invalid_use} if the folder exists
+   */
+  public void copyTo(Path target) {
+    if (Files.exists(target)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, target + " exists. Name a new folder for the copy.");
+    }
+    for (Path namespace : namespaces()) {
+      tend(
+          namespace,
+          () -> {
+            copy(namespace.resolve(Entries.FILE), target);
+            if (Files.exists(folder.resolve(Cover.MARKER))) {
+              copy(folder.resolve(Cover.MARKER), target);
+            }
+          });
+    }
+  }
+
+  private void copy(Path file, Path target) throws IOException {
+    Path copy = target.toAbsolutePath().resolve(folder.relativize(file));
+    Path parent = requireNonNull(copy.getParent());
+    Disk.createFolder(parent);
+    IOUtils.fsync(Files.copy(file, copy, StandardCopyOption.REPLACE_EXISTING), false);
+    IOUtils.fsync(parent, true);
+  }
+
+  /** Deletes every namespace of a tenant. It needs no key. <b>There is no way back.</b> */
+  public void erase(Tenant tenant) {
+    Path owned = folder.resolve(Disk.nameOf(tenant.name()));
+    for (Path namespace : namespaces()) {
+      if (namespace.startsWith(owned)) {
+        tend(
             namespace,
-            (open, now) -> {
-              open.compact(now);
-              return open;
+            () -> {
+              // The log goes last, so that a repeat finds what a kill has left.
+              IOUtils.rm(
+                  namespace.resolve(OpenNamespace.INDEX),
+                  Log.draftOf(namespace.resolve(Entries.FILE)));
+              IOUtils.rm(namespace);
+              IOUtils.fsync(owned, true);
             });
       }
-    } catch (IOException e) {
-      throw failed(e);
     }
   }
 
@@ -206,8 +313,7 @@ public final class LuceneMemory implements MemoryStore {
   private <T> T perform(Slot slot, Path namespace, Work<T> work) throws IOException {
     synchronized (slot) {
       Instant now = clock.instant();
-      OpenNamespace open =
-          slot.open == null ? new OpenNamespace(namespace, indexOnDisk, now) : slot.open;
+      OpenNamespace open = slot.open == null ? open(namespace, now) : slot.open;
       // What is in memory may be ahead of the log after a failure, so only success keeps it.
       slot.open = null;
       try {
@@ -228,6 +334,43 @@ public final class LuceneMemory implements MemoryStore {
           IOUtils.closeWhileHandlingException(open);
         }
       }
+    }
+  }
+
+  private OpenNamespace open(Path namespace, Instant now) throws IOException {
+    cover.claim(folder);
+    return new OpenNamespace(namespace, indexOnDisk, cover, now);
+  }
+
+  /** Gives a namespace's files to a chore, with no call in progress on it. */
+  private void tend(Path namespace, Chore chore) {
+    calls.readLock().lock();
+    try {
+      Slot slot = enter(namespace);
+      try {
+        synchronized (slot) {
+          retire(slot);
+          slot.open = null;
+          chore.run();
+        }
+      } finally {
+        leave(slot);
+      }
+    } catch (IOException e) {
+      throw failed(e);
+    } finally {
+      calls.readLock().unlock();
+    }
+  }
+
+  private List<Path> namespaces() {
+    if (Files.notExists(folder)) {
+      return List.of();
+    }
+    try (Stream<Path> tree = Files.walk(folder, 2)) {
+      return tree.filter(path -> Files.exists(path.resolve(Entries.FILE))).sorted().toList();
+    } catch (IOException e) {
+      throw failed(e);
     }
   }
 

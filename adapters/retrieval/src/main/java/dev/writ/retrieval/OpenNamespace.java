@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * or of another log is built again.
  */
 final class OpenNamespace implements Closeable {
+  static final String INDEX = "index";
+
   /** Raise it when the same entry would be indexed otherwise. */
   private static final String LAYOUT = "1/" + Version.LATEST;
 
@@ -40,17 +42,20 @@ final class OpenNamespace implements Closeable {
 
   private final Path folder;
   private final boolean indexOnDisk;
+  private final Cover cover;
   private Entries entries;
   private Index index;
   private long indexed;
 
-  OpenNamespace(Path folder, boolean indexOnDisk, Instant now) throws IOException {
+  OpenNamespace(Path folder, boolean indexOnDisk, Cover cover, Instant now) throws IOException {
+    this.cover = cover;
     this.folder = folder;
     this.indexOnDisk = indexOnDisk;
     Set<String> deleted = new HashSet<>();
     entries =
         new Entries(
             folder,
+            cover,
             (change, place) -> {
               if (change instanceof Change.Delete delete) {
                 deleted.add(delete.key());
@@ -69,7 +74,7 @@ final class OpenNamespace implements Closeable {
   }
 
   private Path indexFolder() {
-    return folder.resolve("index");
+    return folder.resolve(INDEX);
   }
 
   /** The index on disk, brought up to date; null if it is of no use. */
@@ -197,7 +202,7 @@ final class OpenNamespace implements Closeable {
   void compact(Instant now) throws IOException {
     index.expunge();
     entries.compact(now);
-    entries = new Entries(folder, (change, place) -> {});
+    entries = new Entries(folder, cover, (change, place) -> {});
     commit(index);
   }
 
