@@ -8,15 +8,17 @@ import java.util.Arrays;
 
 /** A request that was not sent, or was answered with an error. Any other failure lost its reply. */
 final class Rejection extends IOException {
-  static final long INVALID_PARAMS = -32602;
   static final long UNSUPPORTED_VERSION = -32022;
 
   private static final long serialVersionUID = 1;
 
   /** The errors that a server gives before it would run a tool. */
   private static final long[] BEFORE_THE_TOOL = {
-    -32700, -32600, Rpc.METHOD_NOT_FOUND, -32020, -32021, UNSUPPORTED_VERSION
+    -32700, -32600, -32020, -32021, UNSUPPORTED_VERSION
   };
+
+  private static final long INVALID_PARAMS = -32602;
+  private static final long INTERNAL_ERROR = -32603;
 
   private final transient JsonObject error;
   private final boolean nothingRan;
@@ -38,7 +40,11 @@ final class Rejection extends IOException {
         Arrays.stream(BEFORE_THE_TOOL).anyMatch(code -> has(error, code)));
   }
 
-  /** A 303 follows work that was done, and a gateway can time out or fail after passing it on. */
+  /**
+   * Only 307 and 308 ask for the same request again: another redirect may follow work that was
+   * done. A gateway can time out or fail after passing a request on, and a status may merely repeat
+   * an error that came from the tool.
+   */
   static Rejection status(int status, JsonObject error) {
     String advice =
         switch (status) {
@@ -50,7 +56,9 @@ final class Rejection extends IOException {
     return new Rejection(
         "It answered with HTTP " + status + detail + advice,
         error,
-        status < 499 && status != 303 && status != 408);
+        (status == 307 || status == 308 || (status >= 400 && status < 499 && status != 408))
+            && !mayBeTheTools(error)
+            && !has(error, INTERNAL_ERROR));
   }
 
   boolean is(long code) {
@@ -64,6 +72,16 @@ final class Rejection extends IOException {
   /** Whether it is certain that the server did not act on the request. */
   boolean nothingRan() {
     return nothingRan;
+  }
+
+  /** Whether the call has ended, though perhaps in the tool's own code. */
+  boolean mayBeTheTools() {
+    return mayBeTheTools(error);
+  }
+
+  /** A tool that asks this client for sampling or roots passes the refusal on as its own error. */
+  private static boolean mayBeTheTools(JsonObject error) {
+    return has(error, INVALID_PARAMS) || has(error, Rpc.METHOD_NOT_FOUND);
   }
 
   private static boolean has(JsonObject error, long code) {

@@ -179,7 +179,7 @@ record RemoteTool(
       String message = name() + " failed. " + quote(e.getMessage(), call);
       if (first && e.nothingRan()) {
         throw ToolException.notApplied(message);
-      } else if (e.is(Rejection.INVALID_PARAMS)) { // A tool's own code may say this too.
+      } else if (e.mayBeTheTools()) {
         throw ToolException.failed(message);
       }
       // Such as an internal error, or a gateway's timeout while the tool goes on.

@@ -37,7 +37,7 @@ class HttpTest extends TransportContract<HttpStub> {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {301, 307, 400, 401, 404, 429})
+  @ValueSource(ints = {307, 308, 400, 401, 404, 429})
   void a_refusal_is_not_applied_and_no_redirect_is_followed(int status) {
     stub.on(
         CALL,
@@ -55,7 +55,7 @@ class HttpTest extends TransportContract<HttpStub> {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {200, 202, 303, 408, 500, 502, 504})
+  @ValueSource(ints = {200, 202, 301, 302, 303, 408, 500, 502, 504})
   void any_other_status_without_a_response_leaves_a_write_in_doubt(int status) {
     stub.on(CALL, turn -> http(turn).reply(status, "<html>"));
 
@@ -156,5 +156,17 @@ class HttpTest extends TransportContract<HttpStub> {
 
     assertThat(refusal.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
     assertThat(text(busy.await())).isEqualTo("undisturbed");
+  }
+
+  @Test
+  void a_refusing_status_proves_nothing_if_its_error_may_be_the_tools() {
+    String body = "{\"error\": {\"code\": %s, \"message\": \"Half done\"}}";
+    stub.on(
+        CALL,
+        turn -> http(turn).reply(400, body.formatted(-32602)),
+        turn -> http(turn).reply(400, body.formatted(-32603)));
+
+    assertThat(mayHaveChanged(run(note()))).isTrue();
+    assertThat(doubt(run(note())).reason()).contains("Half done");
   }
 }

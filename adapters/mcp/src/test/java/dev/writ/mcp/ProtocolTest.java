@@ -156,7 +156,7 @@ class ProtocolTest extends StubFixture<HttpStub> {
   }
 
   @ParameterizedTest
-  @CsvSource({"-32601, false", "-32020, false", "-32021, false", "-32602, true"})
+  @CsvSource({"-32601, true", "-32020, false", "-32021, false", "-32602, true"})
   void only_an_error_from_before_the_tool_proves_that_nothing_changed(int code, boolean changed) {
     stub.on(CALL, turn -> turn.error(code, "No"));
 

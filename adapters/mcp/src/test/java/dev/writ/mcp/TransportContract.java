@@ -141,7 +141,7 @@ abstract class TransportContract<S extends Stub> extends StubFixture<S> {
 
   @Test
   void a_run_that_failed_can_be_retried() {
-    stub.on(CALL, turn -> turn.error(-32601, "Not yet"), Stub.ECHO);
+    stub.on(CALL, turn -> turn.error(-32020, "Not yet"), Stub.ECHO);
     Run failed = run(note());
 
     Run retry = writ.derive(Derivation.retry(failed.id()), "ada", "").await();
