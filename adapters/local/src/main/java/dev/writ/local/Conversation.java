@@ -38,6 +38,7 @@ record Conversation(
   private static final Duration HANDSHAKE = Duration.ofSeconds(30);
   private static final Duration EXIT = Duration.ofSeconds(2);
   private static final int HANDSHAKE_BYTES = 1 << 20;
+  private static final int MESSAGE_CHARS = 4000;
 
   /** The tool's own timeout interrupts these waits. */
   private static final Duration UNTIL_INTERRUPTED = Duration.ofDays(366);
@@ -67,7 +68,7 @@ record Conversation(
         handshake(child, call);
         JsonObject answer = exchange(child, input, call, maxBytes);
         grace = EXIT;
-        return outcome(answer, maxBytes);
+        return outcome(answer, maxBytes, call);
       } finally {
         child.stop(grace);
       }
@@ -159,9 +160,9 @@ record Conversation(
     }
   }
 
-  private JsonValue outcome(JsonObject answer, int maxBytes) {
+  private JsonValue outcome(JsonObject answer, int maxBytes, Access access) {
     if (is(answer, "error")) {
-      String message = answer.get("message").asText();
+      String message = excerpt(answer.get("message").asText(), MESSAGE_CHARS, access);
       throw answer.find("changed").equals(Optional.of(Json.from(false)))
           ? ToolException.notApplied(message)
           : ToolException.failed(message);
@@ -224,9 +225,13 @@ record Conversation(
   }
 
   private static String excerpt(@Nullable Object value, Access access) {
+    return excerpt(value, 200, access);
+  }
+
+  private static String excerpt(@Nullable Object value, int most, Access access) {
     String text = value == null ? "nothing" : access.mask(value.toString());
-    return text.codePointCount(0, text.length()) <= 200
+    return text.codePointCount(0, text.length()) <= most
         ? text
-        : text.substring(0, text.offsetByCodePoints(0, 200)) + "…";
+        : text.substring(0, text.offsetByCodePoints(0, most)) + "…";
   }
 }

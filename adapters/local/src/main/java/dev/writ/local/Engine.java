@@ -46,7 +46,9 @@ record Engine(String name, Path executable, UnaryOperator<String> mask) {
   private static Process launch(Path program, Stream<String> command) {
     Map<String, String> env = new HashMap<>(System.getenv());
     env.keySet().removeIf(variable -> !INHERITED.matcher(variable).matches());
-    return Launcher.start(program, command.map(Json::from).toList(), null, env);
+    // Podman's monitor leaves a file named oom in its folder when a container runs out of memory.
+    Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+    return Launcher.start(program, command.map(Json::from).toList(), folder, env);
   }
 
   /** Runs the command to its end, and returns what it printed. */

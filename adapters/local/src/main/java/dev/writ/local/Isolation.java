@@ -83,7 +83,22 @@ record Isolation(Container container, boolean byHost) implements Place {
               .formatted(name));
     }
     String cwd = Mounts.relative(given.find("cwd").map(JsonValue::asText).orElse("."));
-    return given.with("cwd", cwd).with("env", Variables.authorise(given));
+    JsonObject env = Variables.authorise(given);
+    if (byHost) {
+      refuseDetour(name, cwd, env);
+    }
+    return given.with("cwd", cwd).with("env", env);
+  }
+
+  /** The container finds the program, so a call must not change where a granted name leads. */
+  private static void refuseDetour(String name, String cwd, JsonObject env) {
+    boolean bare = !name.contains("/");
+    if (bare ? env.find("PATH").isPresent() : !name.startsWith("/") && !cwd.equals(".")) {
+      throw new WritException(
+          ErrorCode.DENIED,
+          "With %s, '%s' could be another program than the one that is granted. Grant and call it by its absolute path in the container."
+              .formatted(bare ? "PATH in env" : "a cwd", name));
+    }
   }
 
   @Override

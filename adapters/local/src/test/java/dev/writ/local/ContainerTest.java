@@ -291,4 +291,29 @@ class ContainerTest extends LocalTest {
     assertThatThrownBy(() -> Container.fromJson(Json.object().with("memory", 1)))
         .hasMessageContaining("memoryMiB");
   }
+
+  @Test
+  void neither_path_nor_cwd_makes_a_granted_name_lead_to_another_program() throws IOException {
+    bench.policy("commands: [echo, ./build, /bin/echo]");
+    Map<String, String> path = Map.of("PATH", "/workspace/out");
+
+    assertThat(bench.failure("process.run", Map.of("command", List.of("echo"), "env", path)))
+        .startsWith("denied")
+        .contains("PATH");
+    assertThat(bench.failure("process.run", Map.of("command", List.of("./build"), "cwd", "out")))
+        .startsWith("denied")
+        .contains("cwd");
+    assertThat(engine.lines("verbs")).doesNotContain("start");
+
+    bench.output("process.run", Map.of("command", List.of("/bin/echo"), "env", path, "cwd", "out"));
+    assertThat(engine.lines("verbs")).containsOnlyOnce("start");
+  }
+
+  @Test
+  void the_engine_does_not_run_in_the_hosts_folder() throws IOException {
+    bench.output("process.run", ECHO);
+
+    assertThat(engine.lines("folders"))
+        .containsOnly(Path.of(System.getProperty("java.io.tmpdir")).toRealPath().toString());
+  }
 }

@@ -235,4 +235,15 @@ class ExtensionTest extends LocalTest {
     assertThatThrownBy(() -> bench.startManifest(manifest.formatted(", actions: [isolated]", "")))
         .hasMessageContaining("come from `container` alone");
   }
+
+  @Test
+  void the_message_of_an_error_is_bounded() throws IOException {
+    extension(
+        EffectKind.ONCE,
+        "echo '{\"type\": \"error\", \"message\": \"" + "x".repeat(50_000) + "\"}'");
+
+    assertThat(bench.failure(TOOL, Map.of()))
+        .contains("x".repeat(4000) + "…")
+        .hasSizeLessThan(4200);
+  }
 }

@@ -18,7 +18,7 @@ final class StandInEngine {
 
   private static final String SCRIPT =
       """
-      cd "$(dirname "$0")"
+      from=$(pwd -P); cd "$(dirname "$0")"; echo "$from" >> folders
       echo "$1" >> verbs
       case $1 in
         info) cat info ;;
