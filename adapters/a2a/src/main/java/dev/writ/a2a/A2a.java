@@ -29,7 +29,9 @@ public final class A2a {
   /** The agent's card or reply is not one that this client can use. */
   public static final ErrorCode INCOMPATIBLE = new ErrorCode("a2a_incompatible");
 
-  /** The agent could not be reached for too long. Its task may still be running. */
+  /**
+   * The agent was out of reach, and the wait for it was given up. Its task may still be running.
+   */
   public static final ErrorCode UNAVAILABLE = new ErrorCode("a2a_unavailable");
 
   private A2a() {}

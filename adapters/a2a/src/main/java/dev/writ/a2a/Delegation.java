@@ -70,11 +70,14 @@ final class Delegation {
           (describe(task) + " ended as " + state(task) + ". " + Wire.brief(Wire.text(task, "text")))
               .strip());
     }
+    JsonObject completed = task;
     return task.with("state", null)
         .with("question", null)
         .with("text", Wire.text(task, "text"))
         .with("data", Wire.list(task, "data"))
-        .with("files", Wire.list(task, "files").stream().map(this::fetch).toList());
+        .with(
+            "files",
+            Wire.list(task, "files").stream().map(file -> fetch(completed, file)).toList());
   }
 
   /** Watches a task until it ends or asks something new. */
@@ -93,24 +96,47 @@ final class Delegation {
         }
       } catch (WritException e) {
         if (!PASSING.contains(e.code())) {
-          throw e;
+          throw started(sent, "may still be running", e);
         }
         unreachable = e;
       }
       Instant now = context.now();
       outage = unreachable == null ? null : Objects.requireNonNullElse(outage, now);
       if (unreachable != null && outage != null && now.isAfter(outage.plus(settings.maxOutage()))) {
-        throw new WritException(
-            A2a.UNAVAILABLE,
-            describe(sent)
-                + " was out of reach for longer than maxOutage, and may still be running. Retry the run to follow the same task. "
-                + unreachable.getMessage());
+        askToGoOn(sent, unreachable);
+        outage = null;
       } else if (unreachable == null && now.isAfter(began.plus(settings.timeout()))) {
         return giveUp(sent);
       }
       pause = pause.compareTo(settings.maxPause()) < 0 ? pause : settings.maxPause();
       context.sleep(pause);
     }
+  }
+
+  /**
+   * How the task ended is unknown, so the step waits, as for a write in doubt. A model that saw an
+   * error here would call again and start a second task.
+   */
+  private void askToGoOn(JsonObject task, WritException unreachable) {
+    String lost =
+        describe(task) + " was out of reach for longer than maxOutage, and may still be running. ";
+    String why = unreachable.getMessage();
+    if (!context.signal(
+        lost + "Answer true to go on following it, or false to fail the step. " + why,
+        Boolean.class)) {
+      throw new WritException(
+          A2a.UNAVAILABLE, lost + "Retry the run to follow the same task. " + why);
+    }
+  }
+
+  /** A failure after the send must not read as if nothing had happened. */
+  private WritException started(JsonObject task, String fate, WritException cause) {
+    String subject =
+        task.find("task").isPresent() ? describe(task) : "The work of " + settings.name();
+    return new WritException(
+        cause.code(),
+        subject + " " + fate + ", so do not ask for it again. " + cause.getMessage(),
+        cause);
   }
 
   /** Cancels a task that ran out of time. It may complete first, and then its result counts. */
@@ -130,13 +156,17 @@ final class Delegation {
   }
 
   /** A file on another origin stays a link: the agent could name any address. */
-  private JsonValue fetch(JsonValue file) {
+  private JsonValue fetch(JsonObject task, JsonValue file) {
     String url = Wire.optional(file, "url");
     if (url == null || settings.own(url).isEmpty()) {
       return file;
     }
-    JsonObject stored = call("fetch", Map.of("url", url, "name", Wire.text(file, "name")));
-    return file.asObject().with("artifact", stored.get("artifact"));
+    try {
+      JsonObject stored = call("fetch", Map.of("url", url, "name", Wire.text(file, "name")));
+      return file.asObject().with("artifact", stored.get("artifact"));
+    } catch (WritException e) {
+      throw started(task, "has completed", e);
+    }
   }
 
   private String prompt(JsonObject task) {

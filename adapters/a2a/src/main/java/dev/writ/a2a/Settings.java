@@ -46,7 +46,7 @@ record Settings(
           "additionalProperties": {"type": ["string", "object", "array"], "items": {"type": ["string", "object"]}}},
         "watch": {"type": "string", "description": "How long one call follows the task. The default is 30s."},
         "maxPause": {"type": "string", "description": "The longest sleep between those calls. The default is 15s."},
-        "maxOutage": {"type": "string", "description": "How long the agent may be unreachable. The default is 10m."},
+        "maxOutage": {"type": "string", "description": "How long the agent may be unreachable before the step asks whether to go on. The default is 10m."},
         "timeout": {"type": "string", "description": "How long it may work on one message. The default is 1d."},
         "maxFileBytes": {"type": "integer", "minimum": 1, "description": "The largest file. The default is 64 MiB."}}}
       """)

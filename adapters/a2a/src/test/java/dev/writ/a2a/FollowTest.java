@@ -52,13 +52,42 @@ class FollowTest extends StubTest {
   @Test
   void a_retry_after_a_long_outage_follows_the_same_task() {
     stub.on("GetTask", Stub.http(429, ""));
-    assertFailed(run("maxOutage: 1ms"), A2a.UNAVAILABLE, "Task t1", "429");
+    assertFailed(answer(run("maxOutage: 1ms"), false), A2a.UNAVAILABLE, "Task t1", "429");
 
     stub.on("GetTask", BOOKED);
     Run retry = writ.derive(Derivation.retry(Trips.ID), "ada", "").await();
 
     assertThat(Trips.result(retry).get("task").asText()).isEqualTo("t1");
     assertThat(stub.requests("SendMessage")).hasSize(1);
+  }
+
+  @Test
+  void a_long_outage_is_a_wait_and_not_an_error_that_a_model_would_answer_with_a_second_task() {
+    stub.on("GetTask", Stub.http(429, ""));
+    Run waiting = run("maxOutage: 1ms");
+
+    assertThat(waiting.failure()).isEmpty();
+    assertThat(waiting.waits().get(0).reason()).contains("Task t1", "may still be running", "429");
+
+    stub.on("GetTask", BOOKED);
+    Run done = answer(waiting, true);
+
+    assertThat(Trips.result(done).get("task").asText()).isEqualTo("t1");
+    assertThat(stub.requests("SendMessage")).hasSize(1);
+    assertReplays(done, A2a.provider());
+  }
+
+  @Test
+  void a_failure_after_the_send_says_that_the_task_exists() {
+    stub.on("GetTask", Stub.http(401, ""));
+    assertFailed(run(""), A2a.REFUSED, "Task t1 of a2a:travel may still be running", "401");
+
+    stub.on("GetTask", Stub.done(Map.of("url", "/gone.pdf")));
+    assertFailed(
+        writ.derive(Derivation.retry(Trips.ID), "ada", "").await(),
+        A2a.REFUSED,
+        "Task t1 of a2a:travel has completed",
+        "404");
   }
 
   @Test
