@@ -49,18 +49,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <environmentVariables>
-            <!-- JGit saves what it measures about a file system. Keep that out of the home folder. -->
-            <XDG_CONFIG_HOME>${project.build.directory}/config</XDG_CONFIG_HOME>
-          </environmentVariables>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -32,6 +32,16 @@ public interface Flow {
     return Core.get(Core.Manifests.class).readFlow(file, limits);
   }
 
+  /**
+   * Like {@link #read(Path, Limits)}, from a copy of the file's folder, such as one that has been
+   * verified. Neither the manifest nor a sub-flow's file is read from the disk.
+   *
+   * @param folder the bytes of each file by its path in the folder, with {@code /} between names
+   */
+  static Flow read(Path file, Limits limits, Map<String, byte[]> folder) {
+    return Core.get(Core.Manifests.class).readFlow(file, limits, folder);
+  }
+
   /** Like {@link #read(Path)}, from text. The flow has no default workspace. */
   static Flow parse(String text) {
     return parse(text, Limits.defaults());

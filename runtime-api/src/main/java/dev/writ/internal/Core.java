@@ -24,6 +24,7 @@ import dev.writ.tool.Tool;
 import dev.writ.verify.Rule;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,8 @@ public final class Core {
   /** Behind {@link Flow} and {@link Policy}. */
   public interface Manifests {
     Flow readFlow(Path file, Limits limits);
+
+    Flow readFlow(Path file, Limits limits, Map<String, byte[]> folder);
 
     Flow parseFlow(String text, Limits limits);
 

@@ -1,7 +1,11 @@
 package dev.writ.packs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
@@ -131,6 +135,21 @@ final class Contents {
 
   boolean has(String path) {
     return files.containsKey(path) && !path.equals(Signatures.FILE);
+  }
+
+  /**
+   * Reads a manifest and its sub-flows from the bytes that were hashed, whatever the folder holds
+   * later.
+   */
+  Flow manifest(Path folder, Limits limits) {
+    return Flow.read(folder.resolve(PackValue.MANIFEST), limits, files);
+  }
+
+  /** One file of a sub-flow, as it is written. */
+  JsonValue flow(Path folder, Path file, Limits limits) {
+    byte[] content = requireNonNull(files.get(name(file)));
+    return Flow.read(folder.resolve(file), limits, Map.of(name(file.getFileName()), content))
+        .toJson();
   }
 
   Optional<String> signatures() {

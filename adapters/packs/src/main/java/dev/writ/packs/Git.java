@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.eclipse.jgit.errors.MissingObjectException;
@@ -21,7 +20,6 @@ import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectInserter;
 import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.revwalk.RevWalk;
-import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
 import org.eclipse.jgit.transport.PackParser;
 import org.eclipse.jgit.transport.PacketLineIn;
 import org.eclipse.jgit.transport.PacketLineOut;
@@ -46,14 +44,8 @@ final class Git {
   private Git() {}
 
   static Contents local(Path repository, Requirement wanted) throws IOException {
-    FileRepositoryBuilder builder = new FileRepositoryBuilder().setMustExist(true);
-    if (Files.exists(repository.resolve(Constants.DOT_GIT))) {
-      builder.setWorkTree(repository.toFile());
-    } else {
-      builder.setGitDir(repository.toFile());
-    }
-    try (ObjectDatabase objects = builder.build().getObjectDatabase()) {
-      return read(objects, wanted);
+    try (GitFolder objects = GitFolder.open(repository)) {
+      return read(objects.reader(), wanted);
     }
   }
 
@@ -77,11 +69,10 @@ final class Git {
         ObjectInserter inserter = memory.newInserter()) {
       PackParser parser = inserter.newPackParser(answer);
       parser.setMaxObjectSizeLimit(Archive.MAX_BYTES);
-      parser.parse(
-          NullProgressMonitor
-              .INSTANCE); // Names each object by its hash, so none can pose as another.
+      // It names each object by its hash, so none can pose as another.
+      parser.parse(NullProgressMonitor.INSTANCE);
       inserter.flush();
-      return read(memory, wanted);
+      return read(memory.newReader(), wanted);
     } catch (TooLargeObjectInPackException e) {
       throw Contents.tooLarge("Its commit holds a file that is larger than 64 MiB.");
     }
@@ -105,8 +96,8 @@ final class Git {
     }
   }
 
-  private static Contents read(ObjectDatabase objects, Requirement wanted) throws IOException {
-    try (ObjectReader reader = objects.newReader();
+  private static Contents read(ObjectReader reader, Requirement wanted) throws IOException {
+    try (reader;
         RevWalk commits = new RevWalk(reader);
         TreeWalk walk = new TreeWalk(reader)) {
       walk.addTree(

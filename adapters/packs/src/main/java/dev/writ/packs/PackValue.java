@@ -28,7 +28,7 @@ record PackValue(
     if (!contents.has(MANIFEST)) {
       throw Contents.invalid("It has no file " + MANIFEST + ".");
     }
-    Flow flow = Flow.read(folder.resolve(MANIFEST), limits);
+    Flow flow = contents.manifest(folder, limits);
     String name =
         text(flow.toJson(), "name")
             .filter(Requirement::isName)
@@ -80,8 +80,7 @@ record PackValue(
             "%s names the flow %s, which is not one of the pack's files. Hidden files do not count."
                 .formatted(holder, file.get()));
       } else if (seen.add(file.get())) {
-        checkFiles(
-            Flow.read(folder.resolve(file.get()), limits).toJson(), file.get(), seen, limits);
+        checkFiles(contents.flow(folder, file.get(), limits), file.get(), seen, limits);
       }
     }
   }

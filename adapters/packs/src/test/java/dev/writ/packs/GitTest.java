@@ -11,8 +11,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import org.eclipse.jgit.lib.Config;
+import org.eclipse.jgit.storage.file.FileBasedConfig;
+import org.eclipse.jgit.util.FS;
+import org.eclipse.jgit.util.SystemReader;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -200,5 +206,61 @@ class GitTest extends Project {
       assertThat(said(read(entry("greet", file, Files.readAllBytes(folder.resolve(file))))))
           .isEqualTo("Hello");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"repo", "SERVER/repo.git"})
+  void no_git_configuration_is_looked_for_or_written(String where) throws IOException {
+    write("repo", GREET);
+    String commit = commit();
+    List<String> opened = new ArrayList<>();
+    SystemReader usual = SystemReader.getInstance();
+    SystemReader.setInstance(
+        new SystemReader.Delegate(usual) {
+          @Override
+          public FileBasedConfig openUserConfig(Config parent, FS files) {
+            opened.add("user");
+            return super.openUserConfig(parent, files);
+          }
+
+          @Override
+          public FileBasedConfig openSystemConfig(Config parent, FS files) {
+            opened.add("system");
+            return super.openSystemConfig(parent, files);
+          }
+
+          @Override
+          public FileBasedConfig openJGitConfig(Config parent, FS files) {
+            opened.add("jgit");
+            return super.openJGitConfig(parent, files);
+          }
+        });
+    try {
+      assertThat(said(read(where, commit, ""))).isEqualTo("Hello");
+    } finally {
+      SystemReader.setInstance(usual);
+    }
+
+    assertThat(opened).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"repo", "bare.git", "borrower", "linked"})
+  void packed_and_loose_objects_are_found_wherever_git_keeps_them(String where) throws IOException {
+    byte[] noise = new byte[300_000];
+    new Random(1).nextBytes(noise);
+    String large = HexFormat.of().formatHex(noise);
+    write("repo", greetWith("a.txt", large));
+    write("repo/b.txt", large + " is stored as a delta");
+    commit();
+    git("gc", "-q");
+    write("repo/c.txt", "Loose");
+    String commit = commit();
+    git("clone", "-q", "--bare", ".", "../bare.git");
+    git("clone", "-q", "--shared", ".", "../borrower");
+    git("worktree", "add", "-q", "--detach", "../linked");
+
+    assertThat(plan(read(where, commit, "")).digest())
+        .isEqualTo(plan(read("greet: {path: repo}")).digest());
   }
 }

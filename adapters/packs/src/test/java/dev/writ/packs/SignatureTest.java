@@ -163,4 +163,14 @@ class SignatureTest extends Project {
     assertRefused(
         () -> Packs.sign(greet, Keys.of("EC").secret()), ErrorCode.INVALID_INPUT, "Ed25519");
   }
+
+  @Test
+  void what_runs_is_what_was_verified_whatever_is_written_afterwards() throws IOException {
+    Packs.sign(greet, publisher.secret());
+    Flow flow = trusting(publisher.open());
+
+    write("greet/flows/hello.yaml", HELLO.replace("with: Hello", "with: Swapped"));
+
+    assertThat(said(flow)).isEqualTo("Hello");
+  }
 }

@@ -45,8 +45,12 @@ public final class Document {
    * @throws WritException the given code, {@code limit_exceeded} or {@code not_found}
    */
   public static Document read(Path file, ErrorCode code, Limits limits) {
+    return read(file, bytes(file, code, limits.manifestBytes()), code, limits);
+  }
+
+  /** Reads a file whose bytes are at hand. */
+  public static Document read(Path file, byte[] bytes, ErrorCode code, Limits limits) {
     String source = file.toString();
-    byte[] bytes = bytes(file, code, limits.manifestBytes());
     checkSize(source, bytes.length, limits);
     return parse(source, decode(source, bytes, code), bytes.length, code, limits);
   }

@@ -24,6 +24,9 @@ public final class FlowValue implements Flow {
   private final Map<String, FlowValue> parts;
   private final Map<String, Pack> packs;
 
+  /** The files of the folder by their paths in it, if they are not to be read from the disk. */
+  private final @Nullable Map<String, byte[]> copy;
+
   /** An included pack, and what the plan records about it. */
   record Pack(FlowValue flow, JsonValue identity) {}
 
@@ -34,18 +37,38 @@ public final class FlowValue implements Flow {
    * The parts are the sub-flows that a builder was given, which keep their own places and files.
    */
   FlowValue(Document document, @Nullable Path file, Map<String, FlowValue> parts) {
-    this(document, file, parts, Map.of());
+    this(document, file, parts, Map.of(), null);
   }
 
   private FlowValue(
       Document document,
       @Nullable Path file,
       Map<String, FlowValue> parts,
-      Map<String, Pack> packs) {
+      Map<String, Pack> packs,
+      @Nullable Map<String, byte[]> copy) {
+    this.copy = copy;
     this.packs = Map.copyOf(packs);
     this.document = document;
     this.file = file;
     this.parts = Map.copyOf(parts);
+  }
+
+  static FlowValue ofCopy(Path file, Limits limits, Map<String, byte[]> folder) {
+    Map<String, byte[]> copy = PlanValue.mapValues(folder, byte[]::clone);
+    Document document = copied(copy, String.valueOf(file.getFileName()), file, limits);
+    return new FlowValue(document, file, Map.of(), Map.of(), copy);
+  }
+
+  private static Document copied(Map<String, byte[]> copy, String name, Path file, Limits limits) {
+    byte[] bytes = copy.get(name);
+    if (bytes == null) {
+      throw missing(file);
+    }
+    return Document.read(file, bytes, ErrorCode.INVALID_MANIFEST, limits);
+  }
+
+  private static WritException missing(Path file) {
+    return invalid("There is no file " + file + ". A path is relative to the file that holds it.");
   }
 
   /** The absolute folder of the file, if the manifest came from one. */
@@ -60,7 +83,7 @@ public final class FlowValue implements Flow {
       throw new WritException(
           ErrorCode.INVALID_USE, "The flow already includes a pack named " + name + ".");
     }
-    return new FlowValue(document, file, parts, more);
+    return new FlowValue(document, file, parts, more, copy);
   }
 
   Map<String, Pack> packs() {
@@ -92,6 +115,10 @@ public final class FlowValue implements Flow {
 
   private Document read(Path other, Limits limits) {
     Path folder = folder().orElseThrow();
+    if (copy != null) {
+      String name = folder.relativize(other.toAbsolutePath().normalize()).toString();
+      return copied(copy, name.replace(folder.getFileSystem().getSeparator(), "/"), other, limits);
+    }
     try {
       // The first test keeps a manifest from learning which files exist elsewhere.
       if (!other.toAbsolutePath().normalize().startsWith(folder)
@@ -103,8 +130,7 @@ public final class FlowValue implements Flow {
       throw invalid("The file " + other + " cannot be read: " + e + ".");
     }
     if (!Files.isRegularFile(other)) {
-      throw invalid(
-          "There is no file " + other + ". A path is relative to the file that holds it.");
+      throw missing(other);
     }
     return Document.read(other, ErrorCode.INVALID_MANIFEST, limits);
   }

@@ -26,6 +26,11 @@ public final class ManifestProvider implements Core.Manifests {
   }
 
   @Override
+  public Flow readFlow(Path file, Limits limits, Map<String, byte[]> folder) {
+    return FlowValue.ofCopy(file, limits, folder);
+  }
+
+  @Override
   public Flow parseFlow(String text, Limits limits) {
     return new FlowValue(
         Document.parse("manifest", text, ErrorCode.INVALID_MANIFEST, limits), null, Map.of());
