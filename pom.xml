@@ -21,6 +21,7 @@
 
   <modules>
     <module>runtime-api</module>
+    <module>runtime-core/shaded</module>
     <module>runtime-core</module>
     <module>testkit</module>
     <module>runtime-duckdb</module>
@@ -80,6 +81,11 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-runtime-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-shaded</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

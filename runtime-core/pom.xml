@@ -14,6 +14,7 @@
 
   <properties>
     <bouncycastle.version>1.87</bouncycastle.version>
+    <classmate.version>1.8.0</classmate.version>
   </properties>
 
   <dependencies>
@@ -47,30 +48,13 @@
       <version>${hibernate-validator.version}</version>
     </dependency>
     <dependency>
-      <groupId>com.networknt</groupId>
-      <artifactId>json-schema-validator</artifactId>
-      <version>${json-schema-validator.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>com.fasterxml.jackson.dataformat</groupId>
-          <artifactId>jackson-dataformat-yaml</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-shaded</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.github.victools</groupId>
-      <artifactId>jsonschema-generator</artifactId>
-      <version>${victools.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.github.victools</groupId>
-      <artifactId>jsonschema-module-jackson</artifactId>
-      <version>${victools.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.github.victools</groupId>
-      <artifactId>jsonschema-module-jakarta-validation</artifactId>
-      <version>${victools.version}</version>
+      <groupId>com.fasterxml</groupId>
+      <artifactId>classmate</artifactId>
+      <version>${classmate.version}</version>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>

@@ -1,15 +1,12 @@
 /** Writ's engine. It exports nothing: hosts reach it through the factories of {@code dev.writ}. */
-@SuppressWarnings("requires-automatic") // RE2/J declares no module.
+@SuppressWarnings("requires-automatic") // RE2/J and the shaded libraries declare no module.
 module dev.writ.core {
   requires com.fasterxml.classmate;
   requires com.fasterxml.jackson.databind;
   requires com.fasterxml.jackson.datatype.jdk8;
   requires com.fasterxml.jackson.datatype.jsr310;
-  requires com.github.victools.jsonschema.generator;
-  requires com.github.victools.jsonschema.module.jackson;
-  requires com.github.victools.jsonschema.module.jakarta.validation;
-  requires com.networknt.schema;
   requires dev.writ;
+  requires dev.writ.shaded;
   requires jakarta.validation;
   requires org.bouncycastle.provider;
   requires org.hibernate.validator;

@@ -1,11 +1,5 @@
 package dev.writ.core.json;
 
-import com.networknt.schema.SchemaLocation;
-import com.networknt.schema.SchemaRegistry;
-import com.networknt.schema.SchemaRegistryConfig;
-import com.networknt.schema.SpecificationVersion;
-import com.networknt.schema.path.NodePath;
-import com.networknt.schema.regex.RegularExpression;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
@@ -16,6 +10,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import shaded.writ.networknt.schema.SchemaLocation;
+import shaded.writ.networknt.schema.SchemaRegistry;
+import shaded.writ.networknt.schema.SchemaRegistryConfig;
+import shaded.writ.networknt.schema.SpecificationVersion;
+import shaded.writ.networknt.schema.path.NodePath;
+import shaded.writ.networknt.schema.regex.RegularExpression;
 
 /**
  * A JSON Schema, 2020-12 unless it names another draft. Thread-safe. Patterns run in linear time,
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Schema {
   private final JsonValue document;
-  private volatile com.networknt.schema.@Nullable Schema compiled;
+  private volatile shaded.writ.networknt.schema.@Nullable Schema compiled;
 
   private Schema(JsonValue document) {
     this.document = document;
@@ -92,7 +92,7 @@ public final class Schema {
     if (document.equals(JsonObject.EMPTY)) {
       return List.of();
     }
-    com.networknt.schema.Schema schema = compiled;
+    shaded.writ.networknt.schema.Schema schema = compiled;
     if (schema == null) {
       schema = Validator.REGISTRY.getSchema(Binding.tree(document));
       compiled = schema;
@@ -100,7 +100,8 @@ public final class Schema {
     return validate(schema, value);
   }
 
-  private static List<Violation> validate(com.networknt.schema.Schema schema, JsonValue value) {
+  private static List<Violation> validate(
+      shaded.writ.networknt.schema.Schema schema, JsonValue value) {
     try {
       return schema.validate(Binding.tree(value)).stream()
           .map(error -> new Violation(path(error.getInstanceLocation()), message(error)))
@@ -114,7 +115,7 @@ public final class Schema {
   }
 
   /** The library's own words about a bad pattern name a syntax that is not the one used here. */
-  private static String message(com.networknt.schema.Error error) {
+  private static String message(shaded.writ.networknt.schema.Error error) {
     return error.getMessage().contains("ECMA-262")
         ? "expected a pattern in RE2 syntax, which has no look-around or back-references"
         : error.getMessage();

@@ -1,17 +1,6 @@
 package dev.writ.core.json;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.github.victools.jsonschema.generator.CustomDefinition;
-import com.github.victools.jsonschema.generator.FieldScope;
-import com.github.victools.jsonschema.generator.Option;
-import com.github.victools.jsonschema.generator.OptionPreset;
-import com.github.victools.jsonschema.generator.SchemaGenerator;
-import com.github.victools.jsonschema.generator.SchemaGeneratorConfigBuilder;
-import com.github.victools.jsonschema.generator.SchemaVersion;
-import com.github.victools.jsonschema.module.jackson.JacksonModule;
-import com.github.victools.jsonschema.module.jackson.JacksonOption;
-import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidationModule;
-import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidationOption;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
@@ -26,6 +15,17 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import shaded.writ.victools.jsonschema.generator.CustomDefinition;
+import shaded.writ.victools.jsonschema.generator.FieldScope;
+import shaded.writ.victools.jsonschema.generator.Option;
+import shaded.writ.victools.jsonschema.generator.OptionPreset;
+import shaded.writ.victools.jsonschema.generator.SchemaGenerator;
+import shaded.writ.victools.jsonschema.generator.SchemaGeneratorConfigBuilder;
+import shaded.writ.victools.jsonschema.generator.SchemaVersion;
+import shaded.writ.victools.jsonschema.module.jackson.JacksonModule;
+import shaded.writ.victools.jsonschema.module.jackson.JacksonOption;
+import shaded.writ.victools.jsonschema.module.jakarta.validation.JakartaValidationModule;
+import shaded.writ.victools.jsonschema.module.jakarta.validation.JakartaValidationOption;
 
 /**
  * Derives JSON Schemas from Java types. Runs pin these schemas, so a change in what is generated
