@@ -16,14 +16,6 @@ public final class PostgresStore implements Store {
   private final Journal journal;
   private final ArtifactStore artifacts;
 
-  /**
-   * What a copy found in its source, all of which the target now has.
-   *
-   * @param runs how many runs, purged ones included
-   * @param artifacts how many artifacts
-   */
-  public record Copied(long runs, long artifacts) {}
-
   private PostgresStore(Database database) {
     this.database = database;
     this.journal = new PostgresJournal(database);
@@ -42,19 +34,6 @@ public final class PostgresStore implements Store {
    */
   public static PostgresStore open(DataSource dataSource) {
     return new PostgresStore(Database.open(dataSource, Format.CURRENT));
-  }
-
-  /**
-   * Copies every run and artifact of another store into this one, byte for byte, so that each hash
-   * chain stays intact. An encrypted store stays encrypted, and its key is not needed. A copy that
-   * was interrupted can be made again. <b>No runtime may be using either store.</b>
-   *
-   * @param source it is only read, and is left open
-   * @throws WritException {@code run_conflict} if this store has another history under one of the
-   *     ids; {@code invalid_use} if the two are not encrypted alike
-   */
-  public Copied copyFrom(Store source) {
-    return new Copy(source, this).run();
   }
 
   @Override
