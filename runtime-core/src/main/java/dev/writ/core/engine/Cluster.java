@@ -1,5 +1,6 @@
 package dev.writ.core.engine;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
@@ -43,6 +44,8 @@ final class Cluster {
     } catch (WritException e) {
       if (engine.isClosing()) {
         return Turn.GIVEN_UP;
+      } else if (e.code().equals(ErrorCode.PURGED)) {
+        return TurnResult.finished();
       }
       throw e;
     }
