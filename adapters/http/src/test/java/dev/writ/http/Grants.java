@@ -1,8 +1,7 @@
 package dev.writ.http;
 
-import dev.writ.policy.Dataset;
-
 import dev.writ.policy.Authority;
+import dev.writ.policy.Dataset;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
 import dev.writ.policy.Secret;

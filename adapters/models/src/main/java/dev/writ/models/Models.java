@@ -12,6 +12,7 @@ import dev.writ.model.ModelRequest;
 import dev.writ.model.ScriptedModel;
 import dev.writ.tool.Component;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolProvider;
 import java.util.List;
 import java.util.function.Function;
 
@@ -28,7 +29,7 @@ import java.util.function.Function;
 public final class Models {
   private Models() {}
 
-  /** Every provider, for manifests to name. */
+  /** Every provider for manifests to name, and their section {@code embeddings}. */
   public static Component providers() {
     return providers(Http.create());
   }
@@ -45,6 +46,7 @@ public final class Models {
             ScriptedModel.provider());
     return registry -> {
       providers.forEach(provider -> registry.provide(ModelProvider.class, provider));
+      registry.provide(ToolProvider.class, new EmbeddingsProvider(http));
       registry.onClose(http::release);
     };
   }

@@ -1,15 +1,14 @@
 package dev.writ.models;
 
-import dev.writ.policy.Dataset;
-import dev.writ.tool.ToolDescription;
-
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
+import dev.writ.policy.Dataset;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Secret;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolDescription;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;

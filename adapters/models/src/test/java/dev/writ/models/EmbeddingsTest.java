@@ -9,6 +9,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
+import dev.writ.json.Json;
 import dev.writ.models.Stub.Answer;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
@@ -75,6 +76,26 @@ class EmbeddingsTest extends RunFixture {
         .isEqualTo(
             tree(
                 "{'model': 'm', 'input': ['one', 'two'], 'dimensions': 2, 'encoding_format': 'base64'}"));
+  }
+
+  @Test
+  void a_manifest_can_declare_the_tool() {
+    stub.answer(Answer.json("{'data': [{'index': 0, 'embedding': [1]}]}"));
+    open(Models.providers());
+    Flow flow =
+        Flow.parse(
+            """
+          writ: 1
+          name: index
+          policy: {hosts: [127.0.0.1], privateNetwork: true}
+          embeddings: {small: {model: m, baseUrl: "%s", apiKey: %s}}
+          steps: [{id: a, uses: "embeddings:small", with: {texts: [one]}}]
+          outputs: {vectors: "${{ steps.a.output.vectors }}"}
+          """
+                .formatted(stub.url(), Json.from(KEY)));
+
+    assertThat(writ.start(flow, nextId(), Map.of()).await().outputs().get("vectors"))
+        .hasToString("[[1]]");
   }
 
   @Test

@@ -46,6 +46,7 @@ class ManualTest {
       import dev.writ.run.*;
       import dev.writ.spi.*;
       import dev.writ.tool.*; import dev.writ.verify.*;
+      import dev.writ.json.*; import dev.writ.retrieval.*;
       import jakarta.validation.constraints.*;
       import java.math.*;
       import java.nio.file.*;
@@ -101,7 +102,7 @@ class ManualTest {
         "budgets",
         "secrets",
         "flows",
-        "recovery", "verification", "modes", "guard"
+        "recovery", "verification", "modes", "guard", "retrieval"
       })
   void the_java_on_a_page_compiles(String page) throws IOException {
     assertThat(compileJavaOf("docs/" + page + ".md").resolve("Page.class")).exists();
