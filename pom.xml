@@ -63,6 +63,7 @@
     <duckdb.version>2.0.0.1</duckdb.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <hibernate-validator.version>9.2.0.Final</hibernate-validator.version>
+    <hikari.version>7.1.0</hikari.version>
     <jackson.version>2.23.0</jackson.version>
     <jakarta-validation.version>3.1.1</jakarta-validation.version>
     <jetty.version>12.1.15</jetty.version>

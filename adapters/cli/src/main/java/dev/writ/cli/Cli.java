@@ -56,15 +56,21 @@ import picocli.CommandLine.UnmatchedArgumentException;
       GuardCommand.class,
       AttestCommand.class,
       SignPackCommand.class,
-      ServeCommand.class
+      ServeCommand.class,
+      EncryptCommand.class,
+      CheckCommand.class,
+      SqlCommand.class,
+      PurgeCommand.class,
+      CopyCommand.class,
+      ArtifactsCommand.class
     })
 final class Cli {
   @Option(
       names = "--store",
-      paramLabel = "FOLDER",
+      paramLabel = "STORE",
       scope = ScopeType.INHERIT,
       description =
-          "The folder that keeps runs. Default: WRIT_STORE. Only 'run', 'observe', 'guard' and 'serve' create one.")
+          "The folder that keeps runs, or a PostgreSQL JDBC URL. Default: WRIT_STORE. WRIT_KEY holds its key, if it is encrypted.")
   @Nullable String store;
 
   @Option(

@@ -7,7 +7,6 @@ import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
 import dev.writ.a2a.A2a;
-import dev.writ.duckdb.DuckDbStore;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
@@ -20,7 +19,6 @@ import dev.writ.model.Prices;
 import dev.writ.models.Models;
 import dev.writ.policy.Policy;
 import dev.writ.retrieval.Knowledge;
-import dev.writ.retrieval.LuceneMemory;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunMode;
@@ -29,7 +27,6 @@ import dev.writ.server.internal.RunJson;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +55,7 @@ final class Host implements AutoCloseable {
   private @Nullable Writ writ;
   private @Nullable Link link;
   private @Nullable RemoteRuns remote;
+  private @Nullable Storage storage;
   private boolean quiet;
 
   Host(
@@ -192,12 +190,8 @@ final class Host implements AutoCloseable {
 
   /** A tenant's runs in a store that exists. */
   Runs open(Tenant tenant) {
-    if (!isRemote() && !DuckDbStore.exists(folder())) {
-      throw new WritException(
-          ErrorCode.NOT_FOUND,
-          "There is no store in "
-              + folder()
-              + ". Check the path; only 'writ run', 'observe', 'guard' and 'serve' create a store.");
+    if (!isRemote()) {
+      storage().existing();
     }
     return openOrCreate(tenant);
   }
@@ -224,30 +218,14 @@ final class Host implements AutoCloseable {
   private Writ onStore(Writ.Builder builder) {
     interrupt.defer();
     interrupt.check();
+    Store store = storage().open();
+    Knowledge knowledge = Knowledge.sections();
     writ =
         builder
-            .register(
-                Knowledge.sections()
-                    .memories(LuceneMemory.in(folder().resolve("memories")))
-                    .build())
-            .store(store())
+            .register(storage().memory(store).map(knowledge::memories).orElse(knowledge).build())
+            .store(store)
             .build();
     return writ;
-  }
-
-  private Store store() {
-    try {
-      return DuckDbStore.open(folder());
-    } catch (WritException e) {
-      if (!e.code().equals(ErrorCode.STORE_LOCKED)) {
-        throw e;
-      }
-      throw new WritException(
-          e.code(),
-          e.getMessage()
-              + "\nIf that process serves the HTTP API, as 'writ serve' does, pass its address as --url URL and set WRIT_TOKEN.",
-          e);
-    }
   }
 
   /**
@@ -291,7 +269,14 @@ final class Host implements AutoCloseable {
     return new Report(
         exit,
         RunJson.of(run, detailed),
-        RunText.of(run, detailed, new Hints(storeOption, url, run.tenant(), pricesFile)));
+        RunText.of(
+            run,
+            detailed,
+            new Hints(
+                storeOption == null || Storage.isUrl(storeOption) ? null : storeOption,
+                url,
+                run.tenant(),
+                pricesFile)));
   }
 
   private void progress(Event event) {
@@ -303,26 +288,17 @@ final class Host implements AutoCloseable {
                 terminal.progress("[" + step + "] " + event.type().substring("step.".length())));
   }
 
-  private Path folder() {
+  Storage storage() {
     if (isRemote()) {
       throw new WritException(
           ErrorCode.INVALID_USE,
           "This command needs the store itself, and not a running host. Leave --url out.");
     }
-    String store = storeOption != null ? storeOption : env.getOrDefault("WRIT_STORE", "");
-    if (store.isBlank()) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "There is no default store. Pass --store FOLDER, or set WRIT_STORE.");
-    } else if (store.startsWith("jdbc:")) {
-      throw new WritException(ErrorCode.INVALID_USE, "The store must be a folder, not a JDBC URL.");
+    if (storage == null) {
+      storage =
+          new Storage(storeOption != null ? storeOption : env.getOrDefault("WRIT_STORE", ""), env);
     }
-    try {
-      return Path.of(store);
-    } catch (InvalidPathException e) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "The store is not a path: " + e.getMessage(), e);
-    }
+    return storage;
   }
 
   @Override
@@ -330,8 +306,14 @@ final class Host implements AutoCloseable {
     if (link != null) {
       link.close();
     }
-    if (writ != null) {
-      writ.close();
+    try {
+      if (writ != null) {
+        writ.close();
+      }
+    } finally {
+      if (storage != null) {
+        storage.close();
+      }
     }
   }
 }

@@ -67,7 +67,7 @@ final class Page {
         + " bytes)";
   }
 
-  static String count(int number, String noun) {
+  static String count(long number, String noun) {
     return number + " " + noun + (number == 1 ? "" : "s");
   }
 

@@ -1,0 +1,170 @@
+package dev.writ.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.admin.StoreKey;
+import dev.writ.postgres.testing.PostgresServer;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+class OperationsTest extends CliTest {
+  private static final String PLANTED = "zebra-ledger-4471";
+
+  private void record(String id) throws IOException {
+    json(
+            "run",
+            flow(
+                """
+        writ: 1
+        name: notes
+        memories: {notes: {}}
+        steps:
+          - {id: a, uses: artifacts.write, with: {name: a.txt, text: %s %s}}
+          - {id: b, uses: "memories:notes/put", with: {entries: [{key: k, text: %1$s}]}}
+        """
+                    .formatted(PLANTED, id)),
+            "--id",
+            id)
+        .exits(0);
+  }
+
+  private Outcome recall() throws IOException {
+    return json(
+            "run",
+            flow(
+                "{writ: 1, name: recall, memories: {notes: {}}, steps: [{id: a, uses: 'memories:notes/get', with: {key: k}}], outputs: {a: '${{ steps.a.output }}'}}"))
+        .exits(0);
+  }
+
+  private List<Path> holding(String text) throws IOException {
+    List<Path> found = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(store)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        if (Files.readString(file, StandardCharsets.ISO_8859_1).contains(text)) {
+          found.add(file);
+        }
+      }
+    }
+    return found;
+  }
+
+  @Test
+  void encrypting_leaves_no_plaintext_and_only_the_current_key_opens_the_store()
+      throws IOException {
+    record("r1");
+    assertThat(holding(PLANTED)).hasSizeGreaterThan(1);
+    String first = StoreKey.generate();
+    env.put("WRIT_KEY", first);
+    json("runs").fails(5, "store_key");
+
+    assertThat(json("encrypt").exits(0).at("complete")).isEqualTo("true");
+    assertThat(holding(PLANTED)).isEmpty();
+    env.put("WRIT_NEXT_KEY", StoreKey.generate());
+    assertThat(json("encrypt", "--rotate").exits(0).at("generation")).isEqualTo("2");
+
+    json("show", "r1").fails(5, "store_key");
+    env.remove("WRIT_KEY");
+    Stream.of("runs", "check", "artifacts").forEach(command -> json(command).fails(5, "store_key"));
+    assertThat(json("encrypt", "--status").exits(0).out()).doesNotContain(PLANTED);
+    env.put("WRIT_KEY", env.get("WRIT_NEXT_KEY"));
+    assertThat(json("show", "r1").exits(0).out()).contains(PLANTED);
+    assertThat(recall().out()).contains(PLANTED);
+    assertThat(json("check").exits(0).at("sound")).isEqualTo("true");
+  }
+
+  @Test
+  void a_store_that_is_created_under_a_key_is_encrypted_from_the_start() throws IOException {
+    env.put("WRIT_KEY", StoreKey.generate());
+
+    record("r1");
+
+    assertThat(holding(PLANTED)).isEmpty();
+  }
+
+  @Test
+  void a_backup_is_a_store_of_its_own_and_check_names_a_damaged_artifact() throws IOException {
+    record("r1");
+    json("copy", folder.resolve("backup")).exits(0);
+    String digest = json("artifacts").at("artifacts.0.digest");
+    Files.writeString(
+        holding(PLANTED + " r1").stream()
+            .filter(file -> digest.endsWith(file.getFileName().toString()))
+            .findAny()
+            .orElseThrow(),
+        "other");
+
+    assertThat(json("check").exits(4).out()).contains(digest);
+    env.put("WRIT_STORE", folder.resolve("backup").toString());
+    json("check").exits(0);
+    json("artifacts", "export", digest, folder.resolve("a.txt")).exits(0);
+    assertThat(folder.resolve("a.txt")).hasContent(PLANTED + " r1");
+    assertThat(recall().out()).contains(PLANTED);
+  }
+
+  @Test
+  void a_purge_can_be_previewed_and_its_ids_stay_taken() throws IOException {
+    record("r1");
+    record("r2");
+
+    json("purge").fails(2, "invalid_use");
+    json("purge", "--all").fails(2, "invalid_use");
+    assertThat(json("purge", "--before", "1d").exits(0).at("runs")).isEqualTo("[]");
+    assertThat(text("purge", "r1", "--plan").exits(0).out()).contains("Would purge 1 run");
+    json("show", "r1").exits(0);
+    json("purge", "r1").exits(0);
+    json("show", "r1").fails(2, "purged");
+    json("purge", "--tenant", "default", "--all").exits(0);
+    assertThat(holding(PLANTED)).isEmpty();
+  }
+
+  @Test
+  void sql_reads_and_exports_and_cannot_write() throws IOException {
+    record("r1");
+    Path csv = folder.resolve("runs.csv");
+
+    assertThat(json("sql", "select count(*) from runs").exits(0).at("rows")).isEqualTo("[[1]]");
+    assertThat(json("sql", "select count(*) from runs", "--tenant", "other").exits(0).at("rows"))
+        .isEqualTo("[[0]]");
+    json("sql", "delete from runs").fails(2, "invalid_input");
+    json("sql", "select '=1+1' as cell", "--csv", csv).exits(0);
+    assertThat(csv).content().contains("'=1+1");
+  }
+
+  @Test
+  void an_import_is_kept_for_its_grace_and_then_collected() throws IOException {
+    record("r1");
+    String digest = json("artifacts", "import", file("scan.txt", "A scan")).exits(0).at("digest");
+
+    assertThat(json("artifacts", "collect").exits(0).at("artifacts")).isEqualTo("[]");
+    json("artifacts", "verify", digest).exits(0);
+    assertThat(json("artifacts", "collect", "--grace", "1ms").exits(0).at("artifacts.0.digest"))
+        .isEqualTo(digest);
+    json("artifacts", "verify", digest).fails(2, "not_found");
+    json("artifacts", "verify").fails(2, "invalid_use");
+  }
+
+  @Test
+  @Tag("interop")
+  void a_waiting_run_moves_to_postgresql_and_goes_on_there() throws Exception {
+    json("run", flow("{writ: 1, name: ask, steps: [{id: a, uses: signal}]}"), "--id", "r1")
+        .exits(3);
+    try (PostgresServer server = PostgresServer.start()) {
+      String url = server.newDatabase();
+
+      assertThat(json("copy", url).exits(0).at("runs")).isEqualTo("1");
+      assertThat(text("signal", "r1", "--value", "1", "--store", url).exits(0).out())
+          .doesNotContain("jdbc:");
+      json("resume", "r1", "--store", url).exits(0);
+      json("check", "--store", url).exits(0);
+      assertThat(json("runs", "--store", url.replace("password=", "password=wrong")).exits(5).out())
+          .doesNotContain("password=");
+    }
+  }
+}
