@@ -12,18 +12,22 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.Prices;
+import dev.writ.model.Turns;
 import dev.writ.policy.Contract;
 import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Store;
+import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Step;
+import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
 import dev.writ.verify.Rule;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +101,8 @@ public final class Core {
   /** Behind {@link Agent}, {@link Model}, {@link Prices} and {@link Rule}. */
   public interface Agents {
     Agent agent(String name);
+
+    Turns turns(StepContext context, List<Component> tools);
 
     Tool<JsonValue> artifactWriter();
 

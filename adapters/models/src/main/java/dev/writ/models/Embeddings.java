@@ -4,14 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.writ.error.ErrorCode;
-import dev.writ.flow.Budget;
 import dev.writ.http.Http;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.model.EmbeddingTool;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
-import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
@@ -27,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -36,20 +36,6 @@ final class Embeddings implements Resolver<JsonValue> {
       List.of(
           Setting.choice("provider", "openai", "azure-openai"),
           Setting.whole("dimensions", 1, 65_536).sentAs("/dimensions"));
-  private static final List<String> COUNTERS = List.of(Budget.TOKENS, Budget.INPUT_TOKENS);
-
-  private static final String INPUT =
-      """
-      {"type": "object", "required": ["texts"], "additionalProperties": false,
-       "properties": {"texts": {"type": "array", "minItems": 1, "maxItems": 2048,
-                                "items": {"type": "string", "minLength": 1}}}}
-      """;
-  private static final String OUTPUT =
-      """
-      {"type": "object", "required": ["vectors"], "additionalProperties": false,
-       "properties": {"vectors": {"type": "array",
-                                  "items": {"type": "array", "items": {"type": "number"}}}}}
-      """;
 
   private final Settings settings;
   private final Transport transport;
@@ -65,21 +51,11 @@ final class Embeddings implements Resolver<JsonValue> {
 
   static Tool<JsonValue> tool(String name, JsonObject values, Http http) {
     Embeddings embeddings = new Embeddings(values, http);
-    Tool<JsonValue> tool =
-        Tool.of(name, EffectKind.READ, Json.parse(INPUT), embeddings::embed)
-            .description("Turns texts into embedding vectors, in the same order.")
-            .returns(Json.parse(OUTPUT))
-            // Vectors of different models or lengths cannot be compared, so a run must not mix
-            // them.
-            .version(
-                embeddings.settings.model()
-                    + values.find("dimensions").map(n -> "/" + n).orElse(""))
-            .secrets(embeddings.transport.secrets().toArray(Secret[]::new))
-            .resolver(embeddings);
-    for (String counter : COUNTERS) {
-      tool = tool.spends(counter, Embeddings::mostTokens);
-    }
-    return tool;
+    String model =
+        embeddings.settings.model() + values.find("dimensions").map(n -> "/" + n).orElse("");
+    return EmbeddingTool.of(name, model, embeddings::embed)
+        .secrets(embeddings.transport.secrets().toArray(Secret[]::new))
+        .resolver(embeddings);
   }
 
   private static void check(JsonObject values, List<Setting> endpoint) {
@@ -102,11 +78,6 @@ final class Embeddings implements Resolver<JsonValue> {
     }
   }
 
-  /** No token is shorter than a byte. */
-  private static BigDecimal mostTokens(JsonValue input) {
-    return BigDecimal.valueOf(input.asObject().get("texts").byteSize());
-  }
-
   @Override
   public JsonValue resolve(JsonValue input, Authority authority, JsonValue pinned) {
     transport.authorise(authority);
@@ -118,18 +89,14 @@ final class Embeddings implements Resolver<JsonValue> {
     transport.preflight(authority);
   }
 
-  private JsonValue embed(JsonValue input, ToolCall call) throws IOException, InterruptedException {
-    JsonNode texts = Wire.of(input.asObject().get("texts"));
+  private List<List<BigDecimal>> embed(List<String> texts, ToolCall call, LongConsumer usage)
+      throws IOException, InterruptedException {
     ObjectNode request =
         settings.request(OPTIONS).put("model", settings.model()).put("encoding_format", "base64");
-    request.set("input", texts);
+    request.set("input", Wire.of(Json.from(texts)));
     JsonNode reply = transport.post(request, call, ReplyBody::document);
-    Optional<BigDecimal> used =
-        Wire.amount(reply.at("/usage/prompt_tokens")).filter(n -> n.signum() > 0);
-    for (String counter : COUNTERS) {
-      used.ifPresentOrElse(
-          tokens -> call.charge(counter, tokens), () -> call.estimate(counter, mostTokens(input)));
-    }
+    Wire.amount(reply.at("/usage/prompt_tokens"))
+        .ifPresent(tokens -> usage.accept(tokens.longValue()));
     SortedMap<Long, List<BigDecimal>> vectors = new TreeMap<>();
     for (JsonNode item : reply.path("data")) {
       vectors.put(Wire.count(item.path("index")), vector(item.path("embedding")));
@@ -142,7 +109,7 @@ final class Embeddings implements Resolver<JsonValue> {
     if (vectors.values().stream().anyMatch(vector -> vector.isEmpty() || vector.size() != length)) {
       throw malformed("has a vector that is empty or does not have " + length + " dimensions");
     }
-    return Json.object().with("vectors", List.copyOf(vectors.values()));
+    return List.copyOf(vectors.values());
   }
 
   /** Some compatible servers send numbers whatever was asked for. */

@@ -2,25 +2,16 @@ package dev.writ.core.agent;
 
 import dev.writ.core.tool.InputType;
 import dev.writ.error.ErrorCode;
-import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.ModelRequest;
-import dev.writ.model.RequestedCall;
-import dev.writ.run.Effect;
-import dev.writ.tool.Invocation;
 import dev.writ.tool.StepContext;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -34,6 +25,7 @@ final class AgentLoop {
   private final AgentValue agent;
   private final StepContext context;
   private final Toolbox toolbox;
+  private final TurnsValue turns;
 
   /** The model in charge, and then those that may take over. */
   private final Deque<ModelValue> models;
@@ -42,6 +34,7 @@ final class AgentLoop {
     this.agent = agent;
     this.context = context;
     this.toolbox = new Toolbox(agent.toolNames(), context::describe);
+    this.turns = new TurnsValue(context, toolbox, agent.bound(AgentValue.Bound.RESULT_BYTES));
     this.models = new ArrayDeque<>(agent.models());
   }
 
@@ -53,7 +46,7 @@ final class AgentLoop {
     Conversation conversation =
         new Conversation(
             earlier,
-            Message.user(text(input.get("prompt"))),
+            Message.user(TurnsValue.text(input.get("prompt"))),
             agent.bound(AgentValue.Bound.MESSAGES));
     if (!earlier.isEmpty()) {
       checkFits(request(conversation));
@@ -65,7 +58,7 @@ final class AgentLoop {
         // Nothing would read the results of the last turn's calls, so they are not made.
         conversation.add(
             reply,
-            turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : results(reply.calls()));
+            turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : turns.answer(reply.calls()));
         continue;
       }
       JsonValue answer;
@@ -139,7 +132,7 @@ final class AgentLoop {
   private Message ask(JsonObject request) {
     ModelValue model = models.element();
     try {
-      return whole(model, context.call(model.toolName(), request).asObject());
+      return TurnsValue.whole(model, context.call(model.toolName(), request).asObject());
     } catch (WritException e) {
       if (models.size() == 1 || !HANDED_OVER.contains(e.code())) {
         throw e;
@@ -149,74 +142,6 @@ final class AgentLoop {
     }
   }
 
-  static Message whole(ModelValue model, JsonObject reply) {
-    String detail = reply.find("detail").map(reason -> ": " + reason.asText()).orElse("");
-    return switch (reply.get("stop").asText()) {
-      case ModelTool.COMPLETE -> Message.fromJson(reply.get("message"));
-      case "truncated" ->
-          throw new WritException(
-              ErrorCode.MODEL_TRUNCATED,
-              "The reply of model "
-                  + model.name()
-                  + " was truncated"
-                  + detail
-                  + ". None of its calls was made. Raise maxOutputTokens.");
-      case "refused" ->
-          throw new WritException(
-              ErrorCode.MODEL_REFUSED, "Model " + model.name() + " refused" + detail);
-      default ->
-          throw new WritException(
-              ErrorCode.PROVIDER_FAILED,
-              "Model " + model.name() + " did not finish its reply" + detail);
-    };
-  }
-
-  /** Exactly one result for each call, in the order of the calls. */
-  private List<Message> results(List<RequestedCall> calls) {
-    List<Invocation> invocations = new ArrayList<>();
-    Map<RequestedCall, Failure> unusable = new HashMap<>();
-    for (RequestedCall call : calls) {
-      try {
-        invocations.add(toolbox.invocation(call));
-      } catch (WritException e) {
-        unusable.put(call, e.failure());
-      }
-    }
-    Iterator<Effect> effects = context.callAll(invocations).iterator();
-    List<Message> results = new ArrayList<>();
-    for (RequestedCall call : calls) {
-      results.add(
-          unusable.containsKey(call)
-              ? Message.result(call, unusable.get(call).toString(), true)
-              : result(call, effects.next()));
-    }
-    return results;
-  }
-
-  private Message result(RequestedCall call, Effect effect) {
-    String reminder =
-        effect.reminders().isEmpty()
-            ? ""
-            : "\n\nRemember your contract. " + String.join(" ", effect.reminders());
-    if (effect.failure().isPresent()) {
-      return Message.result(call, effect.failure().get() + reminder, true);
-    }
-    JsonValue output = effect.output().orElseThrow();
-    int most = agent.bound(AgentValue.Bound.RESULT_BYTES);
-    // Not an error, or the model would try again.
-    return Message.result(
-        call,
-        output.byteSize() <= most
-            ? text(output) + reminder
-            : "The call succeeded, so do not repeat it. Its result has "
-                + output.byteSize()
-                + " bytes, and you can be shown only "
-                + most
-                + "."
-                + reminder,
-        false);
-  }
-
   private JsonValue answer(String text) {
     InputType<?> type = agent.answer();
     if (type == null) {
@@ -224,9 +149,5 @@ final class AgentLoop {
     }
     return Json.from(
         type.decode("The answer", new Boxed(type.schema().document()).unbox(Json.parse(text))));
-  }
-
-  private static String text(JsonValue value) {
-    return value instanceof JsonString string ? string.value() : value.toString();
   }
 }

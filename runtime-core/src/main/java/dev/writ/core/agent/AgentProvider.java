@@ -11,10 +11,14 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.Prices;
+import dev.writ.model.Turns;
 import dev.writ.run.Vote;
+import dev.writ.tool.Component;
+import dev.writ.tool.StepContext;
 import dev.writ.tool.Tool;
 import dev.writ.verify.Rule;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Implements the factories of {@link Agent}, {@link Model} and {@link Prices}. */
 public final class AgentProvider implements Core.Agents {
@@ -24,6 +28,11 @@ public final class AgentProvider implements Core.Agents {
   @Override
   public Agent agent(String name) {
     return AgentValue.named(name);
+  }
+
+  @Override
+  public Turns turns(StepContext context, List<Component> tools) {
+    return TurnsValue.of(context, tools);
   }
 
   @Override

@@ -85,7 +85,7 @@ final class DeclaredRules {
                       .instructions(INSTRUCTIONS + criteria)
                       .output(ANSWER);
               Message reply =
-                  AgentLoop.whole(
+                  TurnsValue.whole(
                       model, subject.context().call(model.toolName(), request.toJson()).asObject());
               JsonObject answer =
                   new InputType<>(JsonValue.class, Schema.trusted(ANSWER))

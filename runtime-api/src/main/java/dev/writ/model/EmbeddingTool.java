@@ -1,0 +1,118 @@
+package dev.writ.model;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.flow.Budget;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
+import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
+
+/**
+ * An embedding model as a {@code read} tool, from {@code {texts: [...]}}, at most 2,048, to {@code
+ * {vectors: [[...]]}}. It reserves a token for each byte, of {@code tokens} and {@code
+ * inputTokens}.
+ */
+public final class EmbeddingTool {
+  private static final List<String> COUNTERS = List.of(Budget.TOKENS, Budget.INPUT_TOKENS);
+
+  private static final String INPUT =
+      """
+      {"type": "object", "required": ["texts"], "additionalProperties": false,
+       "properties": {"texts": {"type": "array", "minItems": 1, "maxItems": 2048,
+                                "items": {"type": "string", "minLength": 1}}}}
+      """;
+  private static final String OUTPUT =
+      """
+      {"type": "object", "required": ["vectors"], "additionalProperties": false,
+       "properties": {"vectors": {"type": "array",
+                                  "items": {"type": "array", "items": {"type": "number"}}}}}
+      """;
+
+  /** What reaches the model. Thread-safe. */
+  @FunctionalInterface
+  public interface Client {
+    /**
+     * Returns a vector for each text, in order. It throws as a tool does.
+     *
+     * @param usage takes the tokens that the provider reported. Without them, the reservation is
+     *     charged as an estimate.
+     */
+    List<? extends List<? extends Number>> embed(
+        List<String> texts, ToolCall call, LongConsumer usage) throws Exception;
+  }
+
+  private EmbeddingTool() {}
+
+  /**
+   * The tool.
+   *
+   * @param model its id, with the vectors' length if that can be chosen. It is the tool's version,
+   *     since a run must not mix vectors that cannot be compared.
+   */
+  public static Tool<JsonValue> of(String name, String model, Client client) {
+    Tool<JsonValue> tool =
+        Tool.of(
+                name,
+                EffectKind.READ,
+                Json.parse(INPUT),
+                (input, call) -> embed(client, input, call))
+            .description("Turns texts into embedding vectors, in the same order.")
+            .returns(Json.parse(OUTPUT))
+            .version(model);
+    for (String counter : COUNTERS) {
+      tool = tool.spends(counter, EmbeddingTool::mostTokens);
+    }
+    return tool;
+  }
+
+  /** No token is shorter than a byte. */
+  private static BigDecimal mostTokens(JsonValue input) {
+    return BigDecimal.valueOf(input.asObject().get("texts").byteSize());
+  }
+
+  private static JsonValue embed(Client client, JsonValue input, ToolCall call) throws Exception {
+    List<String> texts =
+        input.asObject().get("texts").asList().stream().map(JsonValue::asText).toList();
+    AtomicBoolean reported = new AtomicBoolean();
+    List<? extends List<? extends Number>> vectors =
+        client.embed(
+            texts,
+            call,
+            tokens -> {
+              if (tokens > 0) {
+                reported.set(true);
+                COUNTERS.forEach(counter -> call.charge(counter, BigDecimal.valueOf(tokens)));
+              }
+            });
+    if (!reported.get()) {
+      COUNTERS.forEach(counter -> call.estimate(counter, mostTokens(input)));
+    }
+    if (vectors.size() != texts.size()
+        || vectors.stream()
+            .anyMatch(vector -> vector.isEmpty() || vector.size() != vectors.get(0).size())) {
+      throw malformed(
+          "does not have a vector of the same length for each of the " + texts.size() + " texts");
+    }
+    try {
+      return Json.object()
+          .with(
+              "vectors",
+              vectors.stream()
+                  .map(vector -> vector.stream().map(n -> new BigDecimal(n.toString())).toList())
+                  .toList());
+    } catch (NumberFormatException notFinite) {
+      throw malformed("has a vector that is not made of finite numbers");
+    }
+  }
+
+  private static ToolException malformed(String what) {
+    return ToolException.failed("The embedding model's reply " + what + ".")
+        .withCode(ErrorCode.PROVIDER_FAILED);
+  }
+}
