@@ -1,0 +1,60 @@
+package dev.writ.otel;
+
+import dev.writ.run.Event;
+import dev.writ.run.RunId;
+import dev.writ.run.Tenant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each event to the trace of its run. A trace is a fold over the run's events, so one that
+ * was forgotten, or that missed what another process recorded, is folded again from the journal.
+ */
+final class Traces implements Consumer<Event> {
+  private static final int MAX_REMEMBERED = 10_000;
+
+  private final Function<Event, RunTrace> begin;
+  private final Function<Event, List<Event>> history;
+
+  /** In the order of their last events. A trace is taken out while it is being changed. */
+  private final Map<Key, RunTrace> open = new LinkedHashMap<>();
+
+  private record Key(Tenant tenant, RunId run) {}
+
+  Traces(Function<Event, RunTrace> begin, Function<Event, List<Event>> history) {
+    this.begin = begin;
+    this.history = history;
+  }
+
+  @Override
+  public void accept(Event event) {
+    Key key = new Key(event.tenant(), event.run());
+    RunTrace trace = take(key);
+    if (trace == null || trace.sequence() + 1 != event.sequence()) {
+      List<Event> events = event.sequence() == 1 ? List.of(event) : history.apply(event);
+      trace = begin.apply(events.get(0));
+      for (Event earlier : events.subList(0, Math.toIntExact(event.sequence() - 1))) {
+        trace.apply(earlier, false);
+      }
+    }
+    trace.apply(event, true);
+    if (!trace.isFinished()) {
+      keep(key, trace);
+    }
+  }
+
+  private synchronized @Nullable RunTrace take(Key key) {
+    return open.remove(key);
+  }
+
+  private synchronized void keep(Key key, RunTrace trace) {
+    open.put(key, trace);
+    if (open.size() > MAX_REMEMBERED) {
+      open.remove(open.keySet().iterator().next());
+    }
+  }
+}
