@@ -13,10 +13,26 @@
   <name>Writ for LangChain4j</name>
   <description>LangChain4j models and tools in Writ, and AI Services under it.</description>
 
+  <properties>
+    <langchain4j.version>1.24.0</langchain4j.version>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j</artifactId>
+      <version>${langchain4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-open-ai</artifactId>
+      <version>${langchain4j.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -35,4 +51,20 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- No descriptor, since the framework's own jars have no module names to require. -->
+            <manifestEntries>
+              <Automatic-Module-Name>dev.writ.langchain4j</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

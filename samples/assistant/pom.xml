@@ -13,10 +13,30 @@
   <name>Writ sample: assistant</name>
   <description>A LangChain4j AI Service that survives a kill.</description>
 
+  <properties>
+    <langchain4j.version>1.24.0</langchain4j.version>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-duckdb</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-langchain4j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-open-ai</artifactId>
+      <version>${langchain4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>

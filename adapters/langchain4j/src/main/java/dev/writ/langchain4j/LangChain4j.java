@@ -1,0 +1,115 @@
+package dev.writ.langchain4j;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.langchain4j.data.embedding.Embedding;
+import dev.langchain4j.data.segment.TextSegment;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.request.ChatRequestParameters;
+import dev.langchain4j.model.embedding.EmbeddingModel;
+import dev.langchain4j.model.output.Response;
+import dev.langchain4j.model.output.TokenUsage;
+import dev.langchain4j.service.tool.AiServiceTool;
+import dev.langchain4j.service.tool.ToolService;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonValue;
+import dev.writ.model.EmbeddingTool;
+import dev.writ.model.Model;
+import dev.writ.tool.Component;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
+import dev.writ.tool.ToolCall;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
+/**
+ * Makes Writ's models and tools of LangChain4j's. They keep their own connections and keys, so a
+ * policy's rules apply to them and its grants of hosts and secrets do not.
+ */
+public final class LangChain4j {
+  /**
+   * The key of the {@link ToolCall} in the {@code InvocationParameters} that a tool's method can
+   * take.
+   */
+  public static final String CALL = "writ.call";
+
+  private LangChain4j() {}
+
+  /**
+   * A model served by this one. <b>Build it with {@code maxRetries(0)}</b>: Writ counts a call as
+   * one dispatch however often the client sends it.
+   */
+  public static Model model(String name, ChatModel model) {
+    return model(
+        name, model, tokens -> ChatRequestParameters.builder().maxOutputTokens(tokens).build());
+  }
+
+  /**
+   * Like {@link #model(String, ChatModel)}, for a model that takes its output limit in a parameter
+   * of its own, such as OpenAI's {@code maxCompletionTokens}.
+   */
+  public static Model model(
+      String name, ChatModel model, IntFunction<? extends ChatRequestParameters> limit) {
+    String id = model.defaultRequestParameters().modelName();
+    return Model.of(
+        name, new ChatModelClient(id == null ? name : id, model, requireNonNull(limit, "limit")));
+  }
+
+  /** An {@linkplain EmbeddingTool embedding tool} served by this model. */
+  public static Tool<JsonValue> embeddings(String name, EmbeddingModel model) {
+    return EmbeddingTool.of(
+        name,
+        model.modelName(),
+        (texts, call, usage) -> {
+          Response<List<Embedding>> response =
+              Failures.sorted(() -> model.embedAll(texts.stream().map(TextSegment::from).toList()));
+          Optional.ofNullable(response.tokenUsage())
+              .map(TokenUsage::inputTokenCount)
+              .ifPresent(usage::accept);
+          return response.content().stream().map(Embedding::vectorAsList).toList();
+        });
+  }
+
+  /** Every {@code @Tool} method of the object, each as a {@code once} write. */
+  public static Component tools(Object object) {
+    List<Tool<JsonValue>> tools =
+        methods(object).map(method -> tool(method, EffectKind.ONCE)).toList();
+    return registry -> tools.forEach(registry::add);
+  }
+
+  /**
+   * The object's {@code @Tool} method that has this tool name.
+   *
+   * @throws WritException {@code not_found}
+   */
+  public static Tool<JsonValue> tool(Object object, String name, EffectKind kind) {
+    return methods(object)
+        .filter(method -> method.name().equals(name))
+        .findAny()
+        .map(method -> tool(method, kind))
+        .orElseThrow(
+            () ->
+                new WritException(
+                    ErrorCode.NOT_FOUND,
+                    object.getClass().getName()
+                        + " has no tool named "
+                        + name
+                        + ". It has "
+                        + methods(object).map(AiServiceTool::name).toList()
+                        + "."));
+  }
+
+  /** A tool that was put together in code, or that a {@code ToolProvider} gave. */
+  public static Tool<JsonValue> tool(AiServiceTool tool, EffectKind kind) {
+    return ImportedTool.of(tool, kind);
+  }
+
+  /** Reflection's order can differ from one process to the next, and a request's must not. */
+  private static Stream<AiServiceTool> methods(Object object) {
+    return ToolService.findTools(object).stream().sorted(Comparator.comparing(AiServiceTool::name));
+  }
+}
