@@ -13,6 +13,15 @@
   <name>Writ for Spring Boot</name>
   <description>A starter, and Spring AI under Writ.</description>
 
+  <properties>
+    <jackson-annotations.version>2.23</jackson-annotations.version>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+    <spring-ai.version>2.0.2</spring-ai.version>
+    <spring-ai-1.version>1.1.2</spring-ai-1.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -21,6 +30,83 @@
     <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-core</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-runtime-duckdb</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-postgres</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-otel</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- The host brings Spring, in the generation that it has. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-sql</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-actuator</artifactId>
+      <version>${spring-boot-3.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- Spring's classes carry its annotations. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>${jackson-annotations.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-model</artifactId>
+      <version>${spring-ai.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-client-chat</artifactId>
+      <version>${spring-ai.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-openai</artifactId>
+      <version>${spring-ai.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <version>${spring-boot.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -35,4 +121,84 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- No descriptor, since the framework's own jars have no module names to require. -->
+            <manifestEntries>
+              <Automatic-Module-Name>dev.writ.spring</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <classpathDependencyExcludes>
+                <exclude>org.springframework.boot:spring-boot-actuator</exclude>
+              </classpathDependencyExcludes>
+              <systemPropertyVariables>
+                <expected.boot>${spring-boot.version}</expected.boot>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The same classes and tests, on Boot 3.5 and Spring AI 1.1. -->
+            <id>boot-3</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>boot-3</reportNameSuffix>
+              <classpathDependencyExcludes>
+                <exclude>org.springframework*:*</exclude>
+                <exclude>io.micrometer:*</exclude>
+                <exclude>io.projectreactor:*</exclude>
+                <exclude>tools.jackson*:*</exclude>
+                <exclude>com.github.victools:*</exclude>
+                <exclude>com.networknt:*</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-autoconfigure</artifactId>
+                  <version>${spring-boot-3.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-actuator</artifactId>
+                  <version>${spring-boot-3.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-test</artifactId>
+                  <version>${spring-boot-3.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.ai</groupId>
+                  <artifactId>spring-ai-client-chat</artifactId>
+                  <version>${spring-ai-1.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.ai</groupId>
+                  <artifactId>spring-ai-openai</artifactId>
+                  <version>${spring-ai-1.version}</version>
+                </additionalClasspathDependency>
+              </additionalClasspathDependencies>
+              <systemPropertyVariables>
+                <expected.boot>${spring-boot-3.version}</expected.boot>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,1 @@
+deny: ["tool:pay"]
