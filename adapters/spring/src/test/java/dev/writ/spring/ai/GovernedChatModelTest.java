@@ -29,12 +29,14 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.core.io.ByteArrayResource;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.MimeTypeUtils;
 
 class GovernedChatModelTest {
@@ -71,7 +73,14 @@ class GovernedChatModelTest {
   }
 
   private static Object plain(GovernedChatModel governed) {
-    return prompt(governed).toolCallbacks(governed.tools()).call().content();
+    return withTools(governed).call().content();
+  }
+
+  @SuppressWarnings("removal")
+  private static ChatClient.ChatClientRequestSpec withTools(GovernedChatModel governed) {
+    return System.getProperty("expected.boot").startsWith("3")
+        ? prompt(governed).toolCallbacks(governed.tools())
+        : prompt(governed).tools(governed.tools());
   }
 
   /** As a retry template does that takes any throwable for a passing fault. */
@@ -155,6 +164,20 @@ class GovernedChatModelTest {
   }
 
   @Test
+  @EnabledIfSystemProperty(named = "expected.boot", matches = "3.*")
+  void a_tool_that_is_only_named_is_refused() {
+    Function<GovernedChatModel, Object> naming =
+        governed ->
+            new SpelExpressionParser()
+                .parseExpression("toolNames('refund').call().content()")
+                .getValue(prompt(governed));
+
+    assertThatRun(start(step(refunding("a"), refund, naming)))
+        .failedWith(ErrorCode.INVALID_USE)
+        .called("model:main", 0);
+  }
+
+  @Test
   void signed_reasoning_survives_the_client() {
     Message signed =
         Message.assistant("", List.of(new RequestedCall("c", "refund", "{\"id\": \"a\"}")))
@@ -175,12 +198,7 @@ class GovernedChatModelTest {
   static Stream<Function<GovernedChatModel, Object>> ungovernable() {
     return Stream.of(
         governed -> prompt(governed).tools(new Shop()).call().content(),
-        governed ->
-            prompt(governed)
-                .toolCallbacks(governed.tools())
-                .toolContext(Map.of("user", "ada"))
-                .call()
-                .content(),
+        governed -> withTools(governed).toolContext(Map.of("user", "ada")).call().content(),
         governed ->
             prompt(governed)
                 .user(
