@@ -202,6 +202,9 @@ final class LiveWorld implements World {
     Predicate<RunState> mustQueue =
         state ->
             driver.flights().count() >= state.setup().plan().concurrency()
+                // Another node can be told that a write was not applied while it is still running
+                // here.
+                || (effect.kind() == EffectKind.ONCE && driver.flights().isRunning(effect.call()))
                 || shortfall
                     .apply(state)
                     .filter(lack -> driver.flights().mayRelease(lack.counter()))

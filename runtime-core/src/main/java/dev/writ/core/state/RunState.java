@@ -157,9 +157,9 @@ public final class RunState {
   public RunStatus status() {
     if (ending != null) {
       return ending;
-    } else if (block != null) {
+    } else if (block != null && cancellation == null) {
       return RunStatus.BLOCKED;
-    } else if (Reports.areOpen(this)) {
+    } else if (Reports.areOpen(this) && cancellation == null) {
       return RunStatus.WAITING;
     }
     boolean heldUp = !steps.waiting.isEmpty() || spending.waitFor(Budget.STEPS).isPresent();

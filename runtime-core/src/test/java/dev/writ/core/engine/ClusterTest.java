@@ -33,7 +33,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -240,6 +242,45 @@ class ClusterTest {
     assertThat(second.get().isFinished()).isTrue();
     assertThat(calls).containsExactly("pay on a", "ship on a");
     assertThat(types(a.writ.run(RUN))).doesNotContain("effect.lost");
+  }
+
+  @Test
+  void a_write_that_still_runs_on_a_node_is_not_sent_again_there_whatever_another_was_told()
+      throws Exception {
+    Semaphore over = new Semaphore(0);
+    Tool<String> stuck =
+        Tool.once(
+                "pay",
+                String.class,
+                input -> {
+                  calls.add("pay");
+                  over.acquireUninterruptibly();
+                  return true;
+                })
+            .timeout(Duration.ofSeconds(1));
+    Peer a = new Peer(stuck, quick("ship", "a"));
+    Peer web = new Peer(stuck, quick("ship", "web"));
+    a.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    a.turn();
+    web.writ.reconcile(RUN.value(), Reconciliation.notApplied(), "ada", "");
+
+    Future<TurnResult> turn = a.turnInBackground();
+    assertThatThrownBy(() -> turn.get(500, TimeUnit.MILLISECONDS))
+        .isInstanceOf(TimeoutException.class);
+    over.release(2);
+
+    assertThat(turn.get().isFinished()).isTrue();
+    assertThat(calls).containsExactly("pay", "ship on a");
+  }
+
+  @Test
+  void a_cancel_shows_an_observed_run_as_running_so_that_a_sweep_finds_it() {
+    Peer front = new Peer();
+    front.deaf = true;
+    front.writ.observe(ObserveRequest.named("guard"), RUN);
+
+    assertThat(front.writ.cancel(RUN, "ada", "").status()).isEqualTo(RunStatus.RUNNING);
+    assertThat(front.turn().isFinished()).isTrue();
   }
 
   @Test
