@@ -7,9 +7,12 @@ import dev.writ.duckdb.DuckDbStore;
 import dev.writ.flow.Flow;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
-import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Store;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -33,9 +36,11 @@ class ConsoleBenchmark {
   @Test
   @Timeout(value = 1, unit = TimeUnit.HOURS)
   void measure(@TempDir Path folder) throws Exception {
-    try (Shop shop = new Shop(DuckDbStore.open(folder), settings -> {})) {
+    Store memory = Store.inMemory();
+    try (Shop shop = new Shop(memory, settings -> {})) {
       fill(shop.writ);
     }
+    copy(memory.journal(), folder);
     try (Shop shop = new Shop(DuckDbStore.open(folder), settings -> {});
         Browser browser = new Browser(folder)) {
       browser.signIn(shop, "viewer-token");
@@ -66,20 +71,10 @@ class ConsoleBenchmark {
     }
   }
 
-  private static void fill(Writ writ) throws Exception {
+  private static void fill(Writ writ) {
     Flow tiny = Flow.builder("tiny").step("only", "value", step -> {}).build();
-    ExecutorService starters = Executors.newFixedThreadPool(128);
-    try {
-      for (Future<RunStatus> status :
-          starters.invokeAll(
-              IntStream.range(0, RUNS)
-                  .<Callable<RunStatus>>mapToObj(
-                      i -> () -> writ.start(tiny, RunId.of("r" + i), Map.of()).await().status())
-                  .toList())) {
-        assertThat(status.get()).isEqualTo(RunStatus.SUCCEEDED);
-      }
-    } finally {
-      starters.shutdown();
+    for (int i = 0; i < RUNS; i++) {
+      writ.start(tiny, RunId.of("r" + i), Map.of()).await();
     }
     Flow.Builder wide = Flow.builder("wide").concurrency(100);
     IntStream.range(0, STEPS)
@@ -92,6 +87,25 @@ class ConsoleBenchmark {
                         step.with("query", "x")
                             .needs(i < 100 ? new String[0] : new String[] {"s" + (i - 100)})));
     assertThat(writ.start(wide.build(), RunId.of("long"), Map.of()).await().steps()).hasSize(STEPS);
+  }
+
+  /** Running in memory and then appending each run whole is far quicker than running on DuckDB. */
+  private static void copy(Journal from, Path folder) throws Exception {
+    ExecutorService writers = Executors.newFixedThreadPool(256);
+    try (Store store = DuckDbStore.open(folder)) {
+      List<Callable<Object>> appends = new ArrayList<>();
+      from.scan((run, entries) -> appends.add(append(store, run, entries.get())));
+      for (Future<Object> append : writers.invokeAll(appends)) {
+        append.get();
+      }
+      assertThat(appends).hasSize(RUNS + 1);
+    } finally {
+      writers.shutdown();
+    }
+  }
+
+  private static Callable<Object> append(Store store, RunSummary run, List<Entry> entries) {
+    return Executors.callable(() -> store.journal().append(run, entries));
   }
 
   /** From the change of address to the first frame that has the page. */
