@@ -9,6 +9,7 @@ import dev.writ.flow.Plan;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.server.internal.PlanJson;
 import java.io.IOException;
@@ -54,6 +55,23 @@ final class Flows {
               + " differs from this manifest. Use the one that the host serves, or restart the host with this one.");
     }
     return flow;
+  }
+
+  /** Refuses a run whose manifest the host has changed since, as by a new rule. */
+  void checkOffers(Run run) {
+    if (!offered(run.flow())
+        .plan()
+        .toJson()
+        .get("manifest")
+        .equals(run.plan().toJson().get("manifest"))) {
+      throw new WritException(
+          Problems.FLOW_DIFFERS,
+          "The host's flow "
+              + run.flow()
+              + " has changed since run "
+              + run.id()
+              + " began. Start a new run instead.");
+    }
   }
 
   RunRequest request(Flow flow, RunId id) {

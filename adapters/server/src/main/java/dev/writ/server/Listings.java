@@ -13,6 +13,7 @@ import dev.writ.run.Wait;
 import dev.writ.server.internal.RunJson;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -60,9 +61,16 @@ final class Listings {
         byStatus(
             exchange.query(), STATUSES.stream().filter(status -> !status.isFinished()).toList());
     Page page = find(exchange, query, exchange.query().number("limit", 1, 200).orElse(50));
+    List<JsonObject> items = new ArrayList<>();
+    int read = 0;
+    for (long bytes = 0; read < page.runs().size() && bytes < Parts.PAGE_BYTES; read++) {
+      Optional<JsonObject> item = needs(exchange, page.runs().get(read));
+      item.ifPresent(items::add);
+      bytes += item.map(JsonObject::byteSize).orElse(0L);
+    }
     exchange.reply(
-        page.toJson(
-            page.runs().stream().flatMap(summary -> needs(exchange, summary).stream()).toList()));
+        new Page(page.runs().subList(0, read), page.more() || read < page.runs().size())
+            .toJson(items));
   }
 
   private static Optional<JsonObject> needs(Exchange exchange, RunSummary summary) {

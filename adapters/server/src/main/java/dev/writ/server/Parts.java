@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** The routes that show one run a part and a page at a time, so that its size does not matter. */
 final class Parts {
-  private static final long PAGE_BYTES = 4 << 20;
+  static final long PAGE_BYTES = 4 << 20;
 
   private Parts() {}
 

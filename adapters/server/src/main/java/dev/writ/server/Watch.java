@@ -16,7 +16,9 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -34,10 +36,13 @@ final class Watch {
   private static final Duration LONGEST_STREAM = Duration.ofMinutes(5);
 
   private final Semaphore places;
+  private final int placesOfOne;
+  private final Map<List<Object>, Integer> byCaller = new ConcurrentHashMap<>();
   private final CountDownLatch closing;
 
   Watch(int places, CountDownLatch closing) {
     this.places = new Semaphore(places);
+    this.placesOfOne = Math.max(1, places / 4);
     this.closing = closing;
   }
 
@@ -147,15 +152,20 @@ final class Watch {
 
   private void hold(Exchange exchange, Route.Action action)
       throws IOException, InterruptedException {
-    if (!places.tryAcquire()) {
-      throw new WritException(
-          Problems.RATE_LIMITED,
-          "Too many event streams and long polls are open. Try again shortly.");
-    }
+    List<Object> caller = List.of(exchange.caller().tenant(), exchange.actor());
     try {
-      action.serve(exchange);
+      if (byCaller.merge(caller, 1, Integer::sum) > placesOfOne || !places.tryAcquire()) {
+        throw new WritException(
+            Problems.RATE_LIMITED,
+            "Too many event streams and long polls are open. Try again shortly.");
+      }
+      try {
+        action.serve(exchange);
+      } finally {
+        places.release();
+      }
     } finally {
-      places.release();
+      byCaller.computeIfPresent(caller, (unused, count) -> count == 1 ? null : count - 1);
     }
   }
 }

@@ -186,6 +186,32 @@ class ActionsTest {
   }
 
   @Test
+  void an_answer_that_is_sent_again_does_not_settle_the_next_wait() {
+    shop.refund("r1", "LOST-1", 20);
+    shop.approver.post("/runs/r1/reconcile", "{'outcome': 'not_applied'}").ok();
+    String second = shop.settled("r1").doubts().get(0).id();
+
+    assertThat(
+            shop.approver
+                .post("/runs/r1/reconcile", "{'outcome': 'not_applied'}")
+                .refused(409, "ambiguous_wait"))
+        .contains(second);
+    assertThat(shop.refunded).hasSize(2);
+  }
+
+  @Test
+  void a_manifest_that_the_host_no_longer_offers_cannot_be_forked() {
+    shop.writ
+        .start(
+            Flow.parse("{writ: 1, name: pickup, steps: [{id: a, uses: value}]}"),
+            RunId.of("old"),
+            Map.of())
+        .await();
+
+    shop.operator.post("/runs/old/fork", "").refused(409, "flow_differs");
+  }
+
+  @Test
   void a_fork_takes_steps_and_inputs() {
     shop.refund("r1", "A-17", 20);
     shop.operator.post("/runs/r1/fork", "{'id': 'r2', 'from': ['notify']}").ok();

@@ -167,6 +167,17 @@ class BoundsTest {
   }
 
   @Test
+  void one_caller_cannot_take_every_stream() {
+    try (Shop shop = shop(settings -> settings.maxConnections(8))) {
+      shop.refund("r1", "A-17", 500);
+      assertThat(shop.viewer.lines("/runs/r1/stream").statusCode()).isEqualTo(200);
+
+      shop.viewer.get("/runs/r1/stream").refused(429, "rate_limited");
+      assertThat(shop.approver.lines("/runs/r1/stream").statusCode()).isEqualTo(200);
+    }
+  }
+
+  @Test
   void a_connection_past_the_limit_waits_until_another_ends() throws IOException {
     try (Shop shop = shop(settings -> settings.maxConnections(2));
         Socket first = ask(shop);

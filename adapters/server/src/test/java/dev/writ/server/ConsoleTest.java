@@ -167,6 +167,22 @@ class ConsoleTest {
   }
 
   @Test
+  void a_card_that_somebody_else_answers_keeps_its_place_on_the_runs_page() {
+    Flow two =
+        Flow.parse("{writ: 1, name: two, steps: [{id: a, uses: signal}, {id: b, uses: signal}]}");
+    String first = shop.writ.start(two, RunId.of("r1"), Map.of()).await().waits().get(0).id();
+    browser.signIn(shop, "operator-token");
+    browser.press("r1");
+    awaitStatus("waiting");
+    browser.find("//article[@data-kind='signal'][2]");
+
+    shop.writ.signal(first, 1, "ben", "");
+
+    browser.find("//article[@data-kind='signal'][1][@inert]");
+    assertThat(browser.text("//article[@data-kind='signal'][2][not(@inert)]//code")).isEqualTo("b");
+  }
+
+  @Test
   void a_fork_is_previewed_linked_and_compared_side_by_side() {
     shop.refund("r1", "A-17", 20);
     browser.signIn(shop, "operator-token");

@@ -69,6 +69,22 @@ class ReadingTest {
   }
 
   @Test
+  void a_page_of_the_inbox_ends_once_it_is_large() {
+    Flow asks =
+        Flow.parse(
+            "{writ: 1, name: asks, inputs: {text: {}}, steps: [{id: a, uses: signal, with: {prompt: '${{ inputs.text }}'}}]}");
+    Stream.of("a", "b")
+        .forEach(
+            id -> shop.writ.start(asks, RunId.of(id), Map.of("text", "x".repeat(5 << 20))).await());
+
+    Client.Reply first = shop.viewer.get("/inbox");
+
+    assertThat(first.list("runs").size()).isEqualTo(1);
+    assertThat(shop.viewer.get("/inbox?after=" + first.text("next")).list("runs").size())
+        .isEqualTo(1);
+  }
+
+  @Test
   void the_inbox_has_what_needs_a_person_and_no_timer() {
     shop.refund("asks", "A-17", 500);
     shop.refund("done", "A-18", 20);

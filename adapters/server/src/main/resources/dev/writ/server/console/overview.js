@@ -49,7 +49,7 @@ function artifact(id, { digest, name, size, producer }) {
 export function overview(context) {
   const { id, refresh } = context;
   let drawn = 0;
-  const waits = paged(context, 'waits', { size: 10, list: 'div.stack', render: (wait) => waitCard(id, wait, { answered: refresh }) });
+  const waits = paged(context, 'waits', { size: 10, list: 'div.stack', steady: true, render: (wait) => waitCard(id, wait, { answered: refresh }) });
   const plan = paged(context, 'graph', { size: 48, list: 'div', whole: true, render: (steps) => graph(id, steps, drawn++ === 0) });
   const artifacts = paged(context, 'artifacts', { size: 20, render: (item) => artifact(id, item) });
   const [cards, progress, stored] = [h('div.columns.even'), h('span.progress'), section('Artifacts', artifacts.element)];

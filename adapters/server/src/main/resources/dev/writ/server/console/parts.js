@@ -4,16 +4,23 @@ import { get, parse, runPath } from './api.js';
 import { badge, block, facts, failure, field, form, h, json, note, number, pager, patch, row, runHref, section, select, words } from './dom.js';
 
 /** One page of a part. Its offset is the address's parameter of the same name. */
-export function paged({ id, tab, parameters }, part, { size = 100, list = 'div.rows', filter, whole, empty, render }) {
+export function paged({ id, tab, parameters }, part, { size = 100, list = 'div.rows', filter, whole, steady, empty, render }) {
   const [items, pages] = [h(list), h('div')];
+  let shown = [];
   return {
     element: [items, pages],
     async update() {
       const page = await get(`${runPath(id)}/${part}`, { ...filter, offset: parameters[part], limit: size });
       const scrolled = items.firstChild && [items.firstChild.scrollLeft, items.firstChild.scrollTop];
-      // Two items can be alike, so each is known by its place too. A wait moves up as others are answered, and has an id.
-      const entries = whole ? [[0, page.items]] : page.items.map((item, i) => [item.id ?? i, item]);
+      // Two items can be alike, so each is known by its place too. A wait has an id.
+      const fresh = whole ? [[0, page.items]] : page.items.map((item, i) => [item.id ?? i, item]);
+      // In a steady list, what has gone keeps its place while something below it is open, or a click could land on another's button.
+      const open = new Map(fresh);
+      const kept = steady ? shown.slice(0, shown.findLastIndex(([key]) => open.has(key)) + 1) : [];
+      const entries = [...new Map([...kept, ...fresh])];
+      shown = entries;
       patch(items, entries.length || !empty ? entries : [null], (entry) => (entry ? render(entry[1]) : note(empty)));
+      kept.forEach(([key], i) => (items.children[i].inert = !open.has(key)));
       if (whole && scrolled) items.firstChild.scrollTo(...scrolled);
       patch(pages, [{ ...page, items: null, count: page.items.length }], (at) =>
         pager(at, size, (offset) => runHref(id, tab, { ...parameters, [part]: offset })));

@@ -25,7 +25,7 @@ function doubt(wait) {
   const outcomes = h('fieldset', { onchange: (event) => (result.element.hidden = event.target.value !== 'applied') },
     h('legend', null, 'What does the receiver say?'),
     option('applied', 'It happened.', 'The step goes on with its result.'),
-    option('not_applied', 'It did not happen, and no longer can.', 'An unfinished run sends it again.'),
+    option('not_applied', 'It did not happen, and no longer can.', 'An unfinished run sends it again. With several nodes, first make sure that none is still making the call.'),
     option('compensated', 'It happened, and has been undone.', 'The call fails.'));
   result.element.hidden = true;
   return {
