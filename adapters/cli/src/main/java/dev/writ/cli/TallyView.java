@@ -20,7 +20,7 @@ final class TallyView {
             "repeated writes",
             json.get("repeatedWrites")
                 + " in "
-                + Page.count(Math.toIntExact(json.get("runsWithRepeatedWrites").asLong()), "run")));
+                + Page.count(json.get("runsWithRepeatedWrites").asLong(), "run")));
     List<List<String>> rows =
         json.get("findings").asList().stream()
             .map(
