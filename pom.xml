@@ -7,7 +7,7 @@
        so importing it changes no other version in a host's build. -->
   <groupId>dev.writ</groupId>
   <artifactId>writ-bom</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Writ</name>
