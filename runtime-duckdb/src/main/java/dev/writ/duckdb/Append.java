@@ -4,25 +4,49 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
+import java.time.Instant;
 import java.util.List;
 
-/** One call of {@code append}, checked on its caller's thread. */
+/** Entries that follow on in one run, and the run as it stands after them. */
 record Append(RunSummary run, List<Entry> entries) {
-  Append {
-    entries = List.copyOf(entries);
+  private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+  private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
+
+  /** Refuses whatever DuckDB would, since it only sees an append after that is acknowledged. */
+  static Append checked(RunSummary run, List<Entry> given) {
+    List<Entry> entries = List.copyOf(given);
     if (entries.isEmpty()) {
       throw misuse(run, "needs at least one entry");
     }
+    checkTime(run, run.started());
+    checkTime(run, run.updated());
     long expected = entries.get(0).sequence();
     for (Entry entry : entries) {
+      checkTime(run, entry.time());
       if (entry.sequence() != expected++) {
         throw misuse(run, "needs entries with consecutive sequences");
-      }
-      // The driver would store half a surrogate pair as '?', and so break the hash chain.
-      if (entry.body().codePoints().anyMatch(c -> c >= 0xD800 && c <= 0xDFFF)) {
+      } else if (hasHalfAPair(entry.body())) {
         throw misuse(run, "needs well-formed Unicode in entry " + entry.sequence());
       }
     }
+    return new Append(run, entries);
+  }
+
+  private static void checkTime(RunSummary run, Instant time) {
+    if (time.isBefore(EARLIEST) || time.isAfter(LATEST)) {
+      throw misuse(run, "needs times in the years 1 to 9999, not " + time);
+    }
+  }
+
+  /** UTF-8 would turn half a surrogate pair into '?', and so break the hash chain. */
+  private static boolean hasHalfAPair(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && Character.isBmpCodePoint(text.codePointAt(i++))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static WritException misuse(RunSummary run, String need) {

@@ -1,92 +1,138 @@
 package dev.writ.duckdb;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import org.duckdb.DuckDBConnection;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Commits a group of appends in one transaction, and answers each. It remembers nothing: every
- * group checks its sequences against the database, so no failure can leave it with a false belief.
+ * Checks the sequences of a group of appends, and makes those that follow on durable in the log.
  */
 final class Committer {
-  private final Database database;
+  private final Folder folder;
+  private final CommitLog log;
+  private final Backlog backlog;
+  private final Heads heads;
+  private final Groups<Request> groups = new Groups<>(this::commit, Request::size);
 
-  /** An append, and where its caller waits to hear what became of it. */
-  record Request(Append append, CompletableFuture<Void> answer) {}
+  /** Guards the log. It is fair, so that a stream of groups cannot keep the drain out. */
+  private final ReentrantLock writing = new ReentrantLock(true);
 
-  Committer(Database database) {
-    this.database = database;
-  }
+  /** An append on its way, and what became of it. */
+  static final class Request {
+    private final Append append;
+    private final byte[] bytes;
+    private boolean written;
+    private @Nullable WritException refusal;
 
-  /** Its monitor keeps every other writer out of the database. */
-  synchronized void commit(List<Request> group) {
-    boolean committing = false;
-    try (DuckDBConnection connection = database.connection()) {
-      Sql.execute(connection, "BEGIN");
-      List<Conflict> conflicts = write(connection, group);
-      committing = true;
-      Sql.execute(connection, "COMMIT");
-      conflicts.forEach(Conflict::report); // Only now, when the append that won is durable.
-      group.forEach(request -> request.answer().complete(null));
-    } catch (SQLException | RuntimeException | Error e) {
-      // Before the commit nothing was written, so each can try alone and only the culprit fails.
-      // A failed commit may have happened, and a second try would then report a false conflict.
-      for (Request request : group) {
-        if (committing || group.size() == 1) {
-          String action = "append to run " + request.append().run().id() + " in";
-          request.answer().completeExceptionally(Errors.explain(database.folder(), action, e));
-        } else {
-          commit(List.of(request));
-        }
+    Request(Append append) {
+      this.append = append;
+      this.bytes = Records.encode(append);
+    }
+
+    long size() {
+      return bytes.length;
+    }
+
+    void throwUnlessWritten() {
+      if (!written) {
+        throw Errors.again(requireNonNull(refusal, "Its group was not committed"));
       }
     }
   }
 
-  /** Writes the appends that follow on from their run, and returns the refusals of the others. */
-  private static List<Conflict> write(DuckDBConnection connection, List<Request> group)
-      throws SQLException {
-    Map<String, Tables.Head> stored =
-        Tables.heads(connection, group.stream().map(request -> request.append().key()).toList());
-    List<Conflict> conflicts = new ArrayList<>();
-    List<Append> accepted = new ArrayList<>();
-    Map<String, Append> latest = new LinkedHashMap<>();
+  Committer(Folder folder, CommitLog log, Backlog backlog, Heads heads) {
+    this.folder = folder;
+    this.log = log;
+    this.backlog = backlog;
+    this.heads = heads;
+  }
+
+  void append(Append append) {
+    Request request = new Request(append);
+    backlog.reserve(request.size());
+    try {
+      groups.join(request);
+    } finally {
+      if (!request.written) {
+        backlog.release(request.size());
+      }
+    }
+    request.throwUnlessWritten();
+  }
+
+  void commit(List<Request> group) {
+    writing.lock();
+    try {
+      List<Request> accepted = admit(group);
+      if (!accepted.isEmpty()) {
+        write(accepted);
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      // The conflicts go too: the append that won over them may not have happened.
+      group.forEach(request -> request.refusal = failure(request, e));
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  private List<Request> admit(List<Request> group) {
+    List<Request> accepted = new ArrayList<>();
+    Map<String, Long> latest = new HashMap<>();
     for (Request request : group) {
-      Append append = request.append();
-      Append before = latest.get(append.key());
-      Tables.Head head = stored.getOrDefault(append.key(), Tables.Head.NONE);
-      long count = before == null ? head.entries() : before.last();
-      if (append.first() == count + 1 && !head.purged()) {
-        accepted.add(append);
-        latest.put(append.key(), append);
-      } else {
-        conflicts.add(new Conflict(request, count));
+      Append append = request.append;
+      String key = append.key();
+      try {
+        long last = latest.containsKey(key) ? latest.get(key) : backlog.lastOf(key);
+        Tables.Head head = last == 0 ? heads.of(key) : new Tables.Head(last, false);
+        if (append.first() == head.entries() + 1 && !head.purged()) {
+          accepted.add(request);
+          latest.put(key, append.last());
+        } else {
+          request.refusal =
+              new WritException(
+                  ErrorCode.STORE_CONFLICT,
+                  "Run %s has %s entries, so entry %s cannot be next. Read it again."
+                      .formatted(append.run().id(), head.entries(), append.first()));
+        }
+      } catch (SQLException e) {
+        request.refusal = failure(request, e);
       }
     }
-    Tables.insertEntries(connection, accepted);
-    List<Append> created = new ArrayList<>();
-    List<Append> extended = new ArrayList<>();
-    latest.forEach((key, append) -> (stored.containsKey(key) ? extended : created).add(append));
-    if (!created.isEmpty()) {
-      Tables.insertRuns(connection, created);
-    }
-    if (!extended.isEmpty()) {
-      Tables.updateRuns(connection, extended);
-    }
-    return conflicts;
+    return accepted;
   }
 
-  private record Conflict(Request request, long count) {
-    void report() {
-      String message =
-          "Run %s has %s entries, so entry %s cannot be next. Read it again."
-              .formatted(request.append().run().id(), count, request.append().first());
-      request.answer().completeExceptionally(new WritException(ErrorCode.STORE_CONFLICT, message));
+  private void write(List<Request> accepted) throws IOException {
+    List<Append> appends = accepted.stream().map(request -> request.append).toList();
+    long bytes = accepted.stream().mapToLong(Request::size).sum();
+    long record = log.write(accepted.stream().map(request -> request.bytes).toList());
+    try {
+      backlog.add(record, appends, bytes);
+    } catch (RuntimeException | Error e) {
+      log.stop(new IOException("memory no longer matches the log: " + e, e));
+      throw e;
     }
+    accepted.forEach(request -> request.written = true);
+  }
+
+  private WritException failure(Request request, Throwable cause) {
+    return Errors.explain(folder, "append to run " + request.append.run().id() + " in", cause);
+  }
+
+  /** Keeps every append out until {@link #resume}. */
+  void pause() {
+    writing.lock();
+  }
+
+  void resume() {
+    writing.unlock();
   }
 }

@@ -35,7 +35,7 @@ final class Database implements AutoCloseable {
     try {
       if (!Files.notExists(folder.database())) {
         inspect(folder, format);
-      } else if (Files.exists(folder.log())) {
+      } else if (folder.hasLog()) {
         throw folder.corrupt("journal.duckdb is missing, though its log is there", null);
       } else {
         create(folder, format);
@@ -59,12 +59,12 @@ final class Database implements AutoCloseable {
   }
 
   private static void discardDraft(Folder folder) throws IOException {
-    Files.deleteIfExists(folder.draftLog());
+    Files.deleteIfExists(folder.draftWal());
     Files.deleteIfExists(folder.draft());
   }
 
   private static void publishDraft(Folder folder) throws IOException {
-    if (Files.exists(folder.log()) || Files.exists(folder.draftLog())) {
+    if (Files.exists(folder.wal()) || Files.exists(folder.draftWal())) {
       throw new IOException("a checkpoint failed"); // A log must never meet another file.
     }
     Files.move(folder.draft(), folder.database(), StandardCopyOption.ATOMIC_MOVE);
@@ -85,7 +85,7 @@ final class Database implements AutoCloseable {
       settings.setProperty("enable_external_access", "true"); // For ATTACH alone.
       try (Connection fresh = connect(folder.draft(), settings)) {
         Sql.execute(fresh, "ATTACH " + Sql.literal(folder.database()) + " AS worn (READ_ONLY)");
-        for (String table : List.of("writ_runs", "writ_entries", "writ_keyring")) {
+        for (String table : List.of("writ_runs", "writ_entries", "writ_keyring", "writ_drained")) {
           Sql.execute(fresh, "INSERT INTO " + table + " SELECT * FROM worn." + table);
         }
         Sql.execute(fresh, "DETACH worn; CHECKPOINT");
@@ -97,13 +97,16 @@ final class Database implements AutoCloseable {
     }
   }
 
-  /** Judges the file read-only: merely opening it for writing would fold its log into it. */
+  /** Judges the files read-only: merely opening DuckDB for writing would fold its WAL into it. */
   private static void inspect(Folder folder, Format format) throws IOException, SQLException {
     checkSignature(folder);
     int version;
     try (Connection connection = connect(folder.database(), true)) {
       checkLength(folder, connection);
       version = Format.versionOf(connection);
+      if (version >= 1 && version <= format.version()) {
+        CommitLog.recover(folder, Tables.drained(connection));
+      }
     }
     if (version < 1) {
       throw folder.corrupt("journal.duckdb is a database, but not one of Writ's", null);

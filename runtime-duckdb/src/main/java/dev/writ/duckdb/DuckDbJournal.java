@@ -20,15 +20,21 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 
 /**
- * The journal of an open database. Appends go to the writer; all else runs on its caller's thread.
+ * The journal of an open database. An append is acknowledged from the {@link CommitLog}, and
+ * reaches DuckDB in a later batch. Reading one run adds what the {@link Backlog} has of it;
+ * whatever looks at many has the {@link Drain} catch up first.
  */
 final class DuckDbJournal implements Journal, AutoCloseable {
   private final Database database;
+  private final CommitLog log;
+  private final Backlog backlog = new Backlog();
+  private final Heads heads;
   private final Committer committer;
-  private final WriterThread writer;
+  private final Drain drain;
 
   /** Every call shares this lock. Closing, compacting and changing keys take it alone. */
   private final ReadWriteLock calls = new ReentrantReadWriteLock();
@@ -39,57 +45,76 @@ final class DuckDbJournal implements Journal, AutoCloseable {
   private volatile Optional<Keyring> keyring;
   private volatile boolean closed;
 
-  private interface Work<T> {
-    T run(DuckDBConnection connection) throws SQLException;
+  private interface Call<T> {
+    T run() throws IOException, SQLException;
+  }
+
+  private interface Query<T> {
+    T run(Connection connection) throws SQLException;
   }
 
   DuckDbJournal(Database database) {
     this.database = database;
     try (Connection connection = database.connection()) {
       this.keyring = Tables.keyring(connection);
-    } catch (SQLException e) {
+      this.log = Drain.recover(database);
+    } catch (IOException | SQLException e) {
       database.close();
       throw Errors.explain(database.folder(), "open", e);
     }
-    this.committer = new Committer(database);
-    this.writer = new WriterThread(committer);
+    this.heads = new Heads(database);
+    this.committer = new Committer(database.folder(), log, backlog, heads);
+    this.drain = new Drain(database, log, backlog, heads, committer);
   }
 
   @Override
   public void append(RunSummary run, List<Entry> entries) {
-    Append append = new Append(run, entries);
+    Append append = Append.checked(run, entries);
     holding(
         calls.readLock(),
         () -> {
           checkOpen();
           keyring.ifPresent(keys -> keys.admit(append.entries()));
-          writer.append(append);
+          committer.append(append);
         });
   }
 
   @Override
   public List<Entry> read(Tenant tenant, RunId run) {
-    return connected(
+    String key = Tables.key(tenant, run);
+    return whileOpen(
         "read run " + run + " from",
-        connection -> {
-          Sql.execute(connection, "BEGIN"); // One snapshot for the count and the entries.
-          return read(connection, tenant, run);
+        () -> {
+          // In this order, since entries only ever move from the backlog to DuckDB.
+          List<Entry> tail = backlog.entriesOf(key);
+          if (tail.isEmpty() ? !heads.mayHave(key) : tail.get(0).sequence() == 1) {
+            return List.copyOf(tail);
+          }
+          try (Connection connection = database.connection()) {
+            Sql.execute(connection, "BEGIN"); // One snapshot for the count and the entries.
+            return read(connection, tenant, run, tail);
+          }
         });
   }
 
-  private List<Entry> read(Connection connection, Tenant tenant, RunId run) {
+  /** The stored entries, and then those of the tail that have not been drained since. */
+  private List<Entry> read(Connection connection, Tenant tenant, RunId run, List<Entry> tail) {
     String key = Tables.key(tenant, run);
     try {
-      long count =
-          Tables.heads(connection, List.of(key)).getOrDefault(key, Tables.Head.NONE).entries();
+      Tables.Head head = Tables.head(connection, key);
       List<Entry> entries = Tables.entries(connection, key);
-      if (entries.size() != count
+      if (entries.size() != head.entries()
           || IntStream.range(0, entries.size())
               .anyMatch(i -> entries.get(i).sequence() != i + 1L)) {
         String finding = "run %s should have entries 1 to %s, but its %s entries are not those";
-        throw database.folder().corrupt(finding.formatted(run, count, entries.size()), null);
+        throw database
+            .folder()
+            .corrupt(finding.formatted(run, head.entries(), entries.size()), null);
       }
-      return entries;
+      return Stream.concat(
+              entries.stream(),
+              tail.stream().filter(entry -> !head.purged() && entry.sequence() > head.entries()))
+          .toList();
     } catch (SQLException e) {
       throw Errors.explain(database.folder(), "read run " + run + " from", e);
     }
@@ -97,7 +122,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
 
   @Override
   public List<RunSummary> find(RunQuery query) {
-    return connected("search", connection -> Tables.find(connection, query));
+    return caughtUp("search", connection -> Tables.find(connection, query));
   }
 
   @Override
@@ -105,7 +130,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     holding(
         scans.readLock(),
         () ->
-            connected(
+            caughtUp(
                 "scan",
                 connection -> {
                   Sql.execute(connection, "BEGIN");
@@ -114,7 +139,8 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                       !page.isEmpty();
                       page = Tables.runsAfter(connection, last)) {
                     for (RunSummary run : page) {
-                      visitor.accept(run, () -> read(connection, run.tenant(), run.id()));
+                      visitor.accept(
+                          run, () -> read(connection, run.tenant(), run.id(), List.of()));
                       last = Tables.key(run.tenant(), run.id());
                     }
                   }
@@ -135,21 +161,24 @@ final class DuckDbJournal implements Journal, AutoCloseable {
   private void replace(
       Tenant tenant, RunId run, long expected, List<Entry> entries, boolean purged) {
     String key = Tables.key(tenant, run);
-    connected(
+    exclusively(
         "rewrite run " + run + " in",
-        connection -> {
+        () -> {
           keyring.ifPresent(keys -> keys.admit(entries));
-          synchronized (committer) {
+          if (backlog.lastOf(key) > 0) {
+            drain.catchUp();
+          }
+          try (DuckDBConnection connection = database.connection()) {
             Sql.execute(connection, "BEGIN");
-            Tables.Head head = Tables.heads(connection, List.of(key)).get(key);
-            if (head == null || head.entries() != expected) {
+            if (expected == 0 || Tables.head(connection, key).entries() != expected) {
               throw new WritException(
                   ErrorCode.STORE_CONFLICT,
                   "Run %s does not have %s entries. Read it again.".formatted(run, expected));
             }
             Tables.replaceEntries(connection, key, entries, purged);
             Sql.execute(connection, "COMMIT");
-            return key;
+          } finally {
+            heads.forget(key);
           }
         });
   }
@@ -164,43 +193,65 @@ final class DuckDbJournal implements Journal, AutoCloseable {
   public void setKeyring(Optional<Keyring> expected, Keyring next) {
     alone(
         () ->
-            connected(
+            exclusively(
                 "change the keys of",
-                connection -> {
-                  Sql.execute(connection, "BEGIN");
-                  if (!Tables.keyring(connection).equals(expected)) {
-                    throw new WritException(
-                        ErrorCode.STORE_CONFLICT,
-                        "The store's keys have just been changed. Try again.");
+                () -> {
+                  drain.catchUp();
+                  try (Connection connection = database.connection()) {
+                    Sql.execute(connection, "BEGIN");
+                    if (!Tables.keyring(connection).equals(expected)) {
+                      throw new WritException(
+                          ErrorCode.STORE_CONFLICT,
+                          "The store's keys have just been changed. Try again.");
+                    }
+                    Tables.setKeyring(connection, next);
+                    Sql.execute(connection, "COMMIT");
                   }
-                  Tables.setKeyring(connection, next);
-                  Sql.execute(connection, "COMMIT");
                   keyring = Optional.of(next);
-                  return next;
                 }));
   }
 
   @Override
   public void compact() {
     alone(
+        () ->
+            exclusively(
+                "compact",
+                () -> {
+                  drain.catchUp();
+                  log.erase(); // Its files still hold drained records.
+                  database.rebuild();
+                }));
+  }
+
+  /** Runs a query once DuckDB has every append that has been acknowledged. */
+  private <T> T caughtUp(String action, Query<T> query) {
+    return whileOpen(
+        action,
         () -> {
-          checkOpen();
-          try {
-            database.rebuild();
-          } catch (IOException | SQLException e) {
-            throw Errors.explain(database.folder(), "compact", e);
+          drain.catchUp();
+          try (Connection connection = database.connection()) {
+            return query.run(connection);
           }
         });
   }
 
-  private <T> T connected(String action, Work<T> work) {
+  /** Does work while nothing else writes. */
+  private void exclusively(String action, Drain.Work work) {
+    whileOpen(
+        action,
+        () -> {
+          drain.whilePaused(work);
+          return action;
+        });
+  }
+
+  private <T> T whileOpen(String action, Call<T> call) {
     calls.readLock().lock();
     try {
       checkOpen();
-      try (DuckDBConnection connection = database.connection()) {
-        return work.run(connection);
-      }
-    } catch (SQLException e) {
+      return call.run();
+    } catch (IOException | SQLException e) {
       throw Errors.explain(database.folder(), action, e);
     } finally {
       calls.readLock().unlock();
@@ -235,7 +286,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
         () -> {
           if (!closed) {
             closed = true;
-            writer.close();
+            drain.close();
             database.close();
           }
         });

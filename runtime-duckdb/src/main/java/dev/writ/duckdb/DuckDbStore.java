@@ -82,7 +82,7 @@ public final class DuckDbStore implements Store {
   /** Whether the folder holds a store, sound or not. This creates, locks and loads nothing. */
   public static boolean exists(Path folder) {
     Folder home = new Folder(folder);
-    return Files.exists(home.database()) || Files.exists(home.log());
+    return Files.exists(home.database()) || home.hasLog();
   }
 
   @Override
@@ -102,8 +102,9 @@ public final class DuckDbStore implements Store {
   }
 
   /**
-   * Waits for the appends and reads under way, checkpoints and releases the folder. Later use of
-   * the journal or the artifacts fails with {@code closed}. Closing twice is harmless.
+   * Waits for the appends and reads under way, drains the commit log, checkpoints and releases the
+   * folder. Later use of the journal or the artifacts fails with {@code closed}. Closing twice is
+   * harmless.
    */
   @Override
   public void close() {

@@ -42,6 +42,11 @@ final class Errors {
         cause);
   }
 
+  /** The same failure with this thread's stack. */
+  static WritException again(WritException failure) {
+    return new WritException(failure.code(), failure.failure().message(), failure.getCause());
+  }
+
   static WritException nativeLibrary(LinkageError error) {
     Throwable reason = error;
     for (Throwable next = error; next != null; next = next.getCause()) {

@@ -8,6 +8,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A store's folder, and what is where in it. */
@@ -54,8 +55,18 @@ record Folder(Path path) {
   }
 
   /** DuckDB's write-ahead log: the commits since the last checkpoint. */
-  Path log() {
+  Path wal() {
     return path.resolve("journal.duckdb.wal");
+  }
+
+  /** The two files of the {@link CommitLog}. */
+  List<Path> commitLogs() {
+    return List.of(path.resolve("journal.commits-0"), path.resolve("journal.commits-1"));
+  }
+
+  /** Whether there are commits that only make sense with their database. */
+  boolean hasLog() {
+    return Files.exists(wal()) || commitLogs().stream().anyMatch(Files::exists);
   }
 
   /** Where a database is built, to be renamed when it is whole. */
@@ -63,7 +74,7 @@ record Folder(Path path) {
     return path.resolve("journal.new");
   }
 
-  Path draftLog() {
+  Path draftWal() {
     return path.resolve("journal.new.wal");
   }
 

@@ -29,6 +29,7 @@ record Format(List<String> migrations) {
                 entries BIGINT NOT NULL,
                 purged BOOLEAN NOT NULL);
               CREATE TABLE writ_keyring (mark VARCHAR NOT NULL, keys VARCHAR NOT NULL);
+              CREATE TABLE writ_drained (record BIGINT NOT NULL);
               CREATE TABLE writ_entries (
                 run VARCHAR NOT NULL,
                 sequence BIGINT NOT NULL,

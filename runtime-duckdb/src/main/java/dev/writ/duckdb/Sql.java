@@ -26,10 +26,11 @@ final class Sql {
     }
   }
 
-  static void update(Connection connection, String sql, List<?> values) throws SQLException {
+  /** Returns how many rows were changed. */
+  static int update(Connection connection, String sql, List<?> values) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, values);
-      statement.executeUpdate();
+      return statement.executeUpdate();
     }
   }
 

@@ -10,17 +10,18 @@ import dev.writ.spi.Keyring;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
-/** The journal's statements. The caller owns the transaction. */
+/**
+ * The journal's statements. The caller owns the transaction, except where one is said to commit.
+ */
 final class Tables {
   static final String ENTRIES_OF_RUN =
       """
@@ -29,6 +30,8 @@ final class Tables {
 
   private static final String SUMMARIES =
       "SELECT tenant, id, flow, status, epoch_ms(started), epoch_ms(updated) FROM writ_runs";
+
+  private static final int RUNS_PER_UPDATE = 256;
 
   private Tables() {}
 
@@ -42,18 +45,55 @@ final class Tables {
     static final Head NONE = new Head(0, false);
   }
 
-  /** The head of each of these runs that exists. */
-  static Map<String, Head> heads(Connection connection, List<String> keys) throws SQLException {
-    String sql =
-        "SELECT run, entries, purged FROM writ_runs WHERE run IN (%s)"
-            .formatted(Sql.repeat("?", keys.size()));
-    return Sql.query(
+  static Head head(Connection connection, String key) throws SQLException {
+    List<Head> found =
+        Sql.query(
             connection,
-            sql,
-            keys,
-            row -> Map.entry(row.getString(1), new Head(row.getLong(2), row.getBoolean(3))))
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+            "SELECT entries, purged FROM writ_runs WHERE run = ?",
+            List.of(key),
+            row -> new Head(row.getLong(1), row.getBoolean(2)));
+    return found.isEmpty() ? Head.NONE : found.get(0);
+  }
+
+  /** A run with entries and no row is in it too, so that reading it reports the damage. */
+  static Census census(Connection connection) throws SQLException {
+    String count = "SELECT count(*) FROM writ_runs";
+    Census census =
+        new Census(Sql.query(connection, count, List.of(), row -> row.getLong(1)).get(0));
+    String keys = "SELECT run FROM writ_runs UNION SELECT run FROM writ_entries WHERE sequence = 1";
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(keys)) {
+      while (rows.next()) {
+        census.add(rows.getString(1));
+      }
+    }
+    return census;
+  }
+
+  /** The number of the last record of the commit log that the tables have. */
+  static long drained(Connection connection) throws SQLException {
+    String sql = "SELECT coalesce(max(record), 0) FROM writ_drained";
+    return Sql.query(connection, sql, List.of(), row -> row.getLong(1)).get(0);
+  }
+
+  /** Commits a batch. Of one that the tables have already it commits the number, for the sync. */
+  static void store(DuckDBConnection connection, Batch batch) throws SQLException {
+    long drained = drained(connection);
+    List<Append> appends = drained < batch.number() ? batch.appends() : List.of();
+    Sql.execute(connection, "BEGIN");
+    insertEntries(connection, appends);
+    insertRuns(connection, appends.stream().filter(append -> append.first() == 1).toList());
+    List<Append> extended = appends.stream().filter(append -> append.first() > 1).toList();
+    for (int from = 0; from < extended.size(); from += RUNS_PER_UPDATE) {
+      updateRuns(
+          connection, extended.subList(from, Math.min(from + RUNS_PER_UPDATE, extended.size())));
+    }
+    Sql.execute(connection, "DELETE FROM writ_drained");
+    Sql.update(
+        connection,
+        "INSERT INTO writ_drained VALUES (?)",
+        List.of(Math.max(drained, batch.number())));
+    Sql.execute(connection, "COMMIT");
   }
 
   static List<Entry> entries(Connection connection, String key) throws SQLException {
@@ -104,7 +144,8 @@ final class Tables {
     return Sql.query(connection, sql.toString(), values, Tables::summary);
   }
 
-  static void insertEntries(DuckDBConnection connection, List<Append> appends) throws SQLException {
+  private static void insertEntries(DuckDBConnection connection, List<Append> appends)
+      throws SQLException {
     try (DuckDBAppender rows = connection.createAppender("writ_entries")) {
       for (Append append : appends) {
         addEntries(rows, append.key(), append.entries());
@@ -165,7 +206,8 @@ final class Tables {
         List.of(keyring.mark(), keyring.keys()));
   }
 
-  static void insertRuns(DuckDBConnection connection, List<Append> appends) throws SQLException {
+  private static void insertRuns(DuckDBConnection connection, List<Append> appends)
+      throws SQLException {
     try (DuckDBAppender rows = connection.createAppender("writ_runs")) {
       for (Append append : appends) {
         RunSummary run = append.run();
@@ -178,12 +220,13 @@ final class Tables {
     }
   }
 
-  static void updateRuns(Connection connection, List<Append> appends) throws SQLException {
+  private static void updateRuns(Connection connection, List<Append> appends) throws SQLException {
     List<Object> values = new ArrayList<>();
     for (Append append : appends) {
       RunSummary run = append.run();
       values.addAll(List.of(append.key(), run.flow(), run.status().toString()));
-      values.addAll(List.of(micros(run.started()), micros(run.updated()), append.last()));
+      values.addAll(List.of(micros(run.started()), micros(run.updated())));
+      values.addAll(List.of(append.first() - 1, append.last()));
     }
     appends.forEach(append -> values.add(append.key()));
     // The join alone, like an upsert, would scan the table. The IN list reaches the index.
@@ -192,20 +235,23 @@ final class Tables {
         UPDATE writ_runs
         SET flow = v.flow, status = v.status, entries = v.entries,
           started = make_timestamp(v.started), updated = make_timestamp(v.updated)
-        FROM (VALUES %s) v (run, flow, status, started, updated, entries)
-        WHERE writ_runs.run = v.run AND writ_runs.run IN (%s)"""
+        FROM (VALUES %s) v (run, flow, status, started, updated, earlier, entries)
+        WHERE writ_runs.run = v.run AND writ_runs.entries = v.earlier AND writ_runs.run IN (%s)"""
             .formatted(
-                Sql.repeat("(?, ?, ?, ?, ?, ?)", appends.size()), Sql.repeat("?", appends.size()));
-    Sql.update(connection, sql, values);
+                Sql.repeat("(?, ?, ?, ?, ?, ?, ?)", appends.size()),
+                Sql.repeat("?", appends.size()));
+    if (Sql.update(connection, sql, values) != appends.size()) {
+      throw new SQLException("Data Corruption Error: the commit log does not follow on from it");
+    }
+  }
+
+  static Optional<RunStatus> status(String name) {
+    return Stream.of(RunStatus.values()).filter(status -> status.toString().equals(name)).findAny();
   }
 
   private static RunSummary summary(ResultSet row) throws SQLException {
-    String name = row.getString(4);
-
     RunStatus status =
-        Stream.of(RunStatus.values())
-            .filter(s -> s.toString().equals(name))
-            .findAny()
+        status(row.getString(4))
             .orElseThrow(
                 () -> new SQLException("Data Corruption Error: a run has an unknown status"));
     return RunSummary.of(

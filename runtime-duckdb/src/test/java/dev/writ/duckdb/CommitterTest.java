@@ -4,43 +4,54 @@ import static dev.writ.duckdb.Fixtures.assertFails;
 import static dev.writ.duckdb.Fixtures.entries;
 import static dev.writ.duckdb.Fixtures.run;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.writ.duckdb.Committer.Request;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.run.RunId;
-import dev.writ.run.RunQuery;
-import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Groups whose members are chosen, where racing threads would leave them to chance. */
+/** Groups and drains in a chosen order, where racing threads would leave them to chance. */
 class CommitterTest {
+  private static final String MEBIBYTE = "x".repeat(1 << 20);
+
   @TempDir Path folder;
+  private final Backlog backlog = new Backlog();
   private Database database;
-  private DuckDbJournal journal;
+  private CommitLog log;
+  private Heads heads;
+  private Committer committer;
+  private Drain drain;
 
   @BeforeEach
-  void open() {
+  void open() throws IOException, SQLException {
     database = Database.open(new Folder(folder), Format.CURRENT);
-    journal = new DuckDbJournal(database);
+    log = Drain.recover(database);
+    heads = new Heads(database);
+    committer = new Committer(database.folder(), log, backlog, heads);
+    drain = new Drain(database, log, backlog, heads, committer);
   }
 
   @AfterEach
   void close() {
-    journal.close();
+    if (drain != null) {
+      drain.close();
+      database.close();
+      drain = null;
+    }
   }
 
   @Test
@@ -48,67 +59,112 @@ class CommitterTest {
     assertThat(commit(append("a", 1, 2), append("a", 1, 1), append("b", 2, 2), append("a", 3, 3)))
         .containsExactly("ok", "store_conflict", "store_conflict", "ok");
 
-    assertThat(read("a")).isEqualTo(entries(1, 3));
-    assertThat(journal.find(RunQuery.all())).containsExactly(run("a"));
+    assertThat(reopenAndRead("a")).isEqualTo(entries(1, 3));
+    assertThat(reopenAndRead("b")).isEmpty();
   }
 
   @Test
-  void bad_data_fails_no_other_append_of_its_group_and_leaves_no_part_behind() {
-    Entry unstorable = Entry.of(2, Instant.MAX, "noted", "", "");
-    Append bad = new Append(run("b"), List.of(entries(1, 1).get(0), unstorable));
+  void a_stale_writer_is_fenced_wherever_the_run_is() throws SQLException {
+    heads.count();
+    committer.append(append("a", 1, 2));
+    drain.catchUp();
+    assertThat(commit(append("a", 1, 1), append("a", 2, 2))).containsOnly("store_conflict");
 
-    assertThat(commit(append("a", 1, 2), bad, append("c", 1, 1)))
-        .containsExactly("ok", "store_failed", "ok");
-
-    assertThat(read("a")).isEqualTo(entries(1, 2));
-    assertThat(read("b")).isEmpty();
-    assertThat(read("c")).isEqualTo(entries(1, 1));
+    heads.forget("default/a");
+    assertThat(commit(append("a", 1, 1), append("a", 2, 2), append("a", 3, 3)))
+        .containsExactly("store_conflict", "store_conflict", "ok");
+    assertThat(heads.mayHave("default/new")).isFalse();
   }
 
   @Test
-  void after_a_failed_commit_reads_and_appends_tell_the_truth() throws IOException {
-    Path obstacle = Files.createDirectory(database.folder().log());
+  void what_duckdb_could_not_store_is_refused_before_it_is_acknowledged() {
+    for (Entry unstorable :
+        List.of(
+            Entry.of(1, Instant.MAX, "noted", "", ""),
+            Entry.of(1, Instant.EPOCH, "noted", "", "a\uD800b"),
+            Entry.of(1, Instant.EPOCH, "noted", "", "\uD83D\uDE00\uDE00"))) {
+      assertFails(ErrorCode.INVALID_USE, () -> Append.checked(run("a"), List.of(unstorable)));
+    }
+  }
 
+  @Test
+  void after_a_failed_write_appends_tell_the_truth_and_go_on() throws IOException {
+    Path obstacle = Files.createDirectory(database.folder().commitLogs().get(0));
     assertThat(commit(append("a", 1, 2), append("a", 1, 1), append("b", 1, 1)))
         .containsOnly("store_failed");
-    assertThat(read("a")).isEmpty();
+    assertThat(backlog.entriesOf("default/a")).isEmpty();
 
     Files.delete(obstacle);
     assertThat(commit(append("a", 3, 3), append("a", 1, 1)))
         .containsExactly("store_conflict", "ok");
-    assertThat(read("a")).isEqualTo(entries(1, 1));
+    assertThat(reopenAndRead("a")).isEqualTo(entries(1, 1));
   }
 
   @Test
-  void half_a_surrogate_pair_is_refused_rather_than_altered() {
-    List<Entry> entries = List.of(Entry.of(1, Instant.EPOCH, "noted", "", "a\uD800b"));
+  void a_failed_sync_stops_all_writes() throws IOException {
+    Path device = Path.of("/dev/null"); // Takes any write, and refuses to sync.
+    assumeTrue(System.getProperty("os.name").equals("Linux"));
+    Path link = Files.createSymbolicLink(database.folder().commitLogs().get(0), device);
+    assertFails(ErrorCode.STORE_FAILED, () -> committer.append(append("a", 1, 1)));
 
-    assertFails(ErrorCode.INVALID_USE, () -> journal.append(run("a"), entries));
+    Files.delete(link);
+    log.erase();
+    assertFails(ErrorCode.STORE_FAILED, () -> committer.append(append("b", 1, 1)))
+        .hasMessageContainingAll("a sync failed", "reopen");
+    assertThat(reopenAndRead("a")).isEmpty();
   }
 
   @Test
-  void reading_even_a_long_run_uses_the_index() throws SQLException {
-    commit(append("a", 1, 3), append("b", 1, 5000), append("c", 1, 3));
-
-    try (Connection connection = database.connection()) {
-      String explain = "EXPLAIN ANALYZE " + Tables.ENTRIES_OF_RUN;
-      List<String> plan =
-          Sql.query(connection, explain, List.of("default/b"), row -> row.getString(2));
-      assertThat(plan).singleElement().asString().contains("Index Scan");
+  void a_slow_drain_holds_appends_back() throws InterruptedException {
+    AtomicInteger acknowledged = new AtomicInteger();
+    Thread writer =
+        new Thread(
+            () -> {
+              while (acknowledged.get() < 40) {
+                committer.append(large(acknowledged.get() + 1));
+                acknowledged.incrementAndGet();
+              }
+            });
+    synchronized (drain) {
+      writer.start();
+      while (writer.isAlive() && !isWaitingForRoom(writer)) {
+        Thread.yield();
+      }
+      assertThat(acknowledged).hasValue((int) (Backlog.MAX_BYTES >> 20));
     }
+    writer.join();
+    assertThat(reopenAndRead("large")).hasSize(40);
+  }
+
+  private static boolean isWaitingForRoom(Thread thread) {
+    List<String> calls =
+        Stream.of(thread.getStackTrace()).map(StackTraceElement::getMethodName).toList();
+    return calls.contains("reserve") && calls.contains("awaitUninterruptibly");
   }
 
   @Test
-  void the_database_can_fetch_and_load_nothing() throws SQLException {
-    String sql =
-        """
-        SELECT value FROM duckdb_settings() WHERE name IN
-          ('autoinstall_known_extensions', 'autoload_known_extensions', 'enable_external_access')""";
-
-    try (Connection connection = database.connection()) {
-      List<String> values = Sql.query(connection, sql, List.of(), row -> row.getString(1));
-      assertThat(values).containsExactly("false", "false", "false");
+  void a_failing_drain_loses_nothing_and_fails_appends_only_once_the_log_is_full()
+      throws IOException {
+    Path obstacle = Files.createDirectory(database.folder().wal());
+    committer.append(append("a", 1, 2));
+    assertFails(ErrorCode.STORE_FAILED, drain::catchUp);
+    for (int i = 1; i <= Backlog.MAX_BYTES >> 20; i++) {
+      committer.append(large(i));
     }
+    assertFails(ErrorCode.STORE_FAILED, () -> committer.append(append("a", 3, 3)))
+        .hasMessageContaining("drain");
+    assertThat(backlog.entriesOf("default/a")).isEqualTo(entries(1, 2));
+
+    Files.delete(obstacle);
+    drain.catchUp();
+    committer.append(append("a", 3, 3));
+    assertThat(reopenAndRead("a")).isEqualTo(entries(1, 3));
+    assertThat(reopenAndRead("large")).hasSize((int) (Backlog.MAX_BYTES >> 20));
+  }
+
+  private static Append large(long sequence) {
+    return new Append(
+        run("large"), List.of(Entry.of(sequence, Instant.EPOCH, "noted", "", MEBIBYTE)));
   }
 
   private static Append append(String id, long first, long last) {
@@ -116,19 +172,24 @@ class CommitterTest {
   }
 
   private List<String> commit(Append... appends) {
-    List<Request> group =
-        Stream.of(appends).map(append -> new Request(append, new CompletableFuture<>())).toList();
-    new Committer(database).commit(group);
-    return group.stream()
-        .map(
-            r ->
-                r.answer()
-                    .handle((done, e) -> e == null ? "ok" : ((WritException) e).code().code()))
-        .map(outcome -> outcome.getNow("unanswered"))
-        .toList();
+    List<Request> group = Stream.of(appends).map(Request::new).toList();
+    committer.commit(group);
+    return group.stream().map(CommitterTest::outcome).toList();
   }
 
-  private List<Entry> read(String id) {
-    return journal.read(Tenant.DEFAULT, RunId.of(id));
+  private static String outcome(Request request) {
+    try {
+      request.throwUnlessWritten();
+      return "ok";
+    } catch (WritException e) {
+      return e.code().code();
+    }
+  }
+
+  private List<Entry> reopenAndRead(String id) {
+    close();
+    try (Store store = DuckDbStore.open(folder)) {
+      return Fixtures.read(store, id);
+    }
   }
 }

@@ -35,7 +35,7 @@ class CrashTest {
         child.kill();
         acknowledged.addAll(child.rest());
       }
-      assertThat(new Folder(folder).log()).as("a log to recover").isNotEmptyFile();
+      assertThat(new Folder(folder).commitLogs().get(0)).as("a log to recover").isNotEmptyFile();
       assertSurvived(acknowledged);
     }
   }
@@ -43,8 +43,11 @@ class CrashTest {
   /** Checks a copy, so that the next child finds the store just as the kill left it. */
   private void assertSurvived(List<String> acknowledged) throws IOException {
     Folder copy = new Folder(Files.createTempDirectory(tmpdir, "copy"));
-    Files.copy(new Folder(folder).database(), copy.database());
-    Files.copy(new Folder(folder).log(), copy.log());
+    try (var files = Files.newDirectoryStream(folder, "journal.*")) {
+      for (Path file : files) {
+        Files.copy(file, copy.path().resolve(file.getFileName()));
+      }
+    }
     Map<String, Integer> last = new HashMap<>();
     for (String line : acknowledged) {
       last.merge(line.split(" ")[0], Integer.valueOf(line.split(" ")[1]), Math::max);

@@ -36,7 +36,7 @@ class DamageTest {
   void seedStore() {
     seed(folder);
     database = new Folder(folder).database();
-    log = new Folder(folder).log();
+    log = new Folder(folder).wal();
   }
 
   @ParameterizedTest

@@ -140,9 +140,8 @@ class DuckDbStoreTest {
   }
 
   @Test
-  void closing_under_more_writers_than_the_queue_holds_keeps_just_what_was_acknowledged()
-      throws Exception {
-    int writers = WriterThread.CAPACITY + 50;
+  void closing_under_many_writers_keeps_just_what_was_acknowledged() throws Exception {
+    int writers = 306;
     CountDownLatch busy = new CountDownLatch(writers);
     ExecutorService pool = Executors.newCachedThreadPool();
     List<Future<Long>> acknowledged = new ArrayList<>();

@@ -63,7 +63,7 @@ class FormatTest {
   void a_newer_format_is_refused_untouched() throws Exception {
     // The change stays in the log, as after a kill, where a careless opener would checkpoint it.
     tamper(folder, "PRAGMA disable_checkpoint_on_shutdown; UPDATE writ_format SET version = 99");
-    assertThat(new Folder(folder).log()).isNotEmptyFile();
+    assertThat(new Folder(folder).wal()).isNotEmptyFile();
 
     assertRefusedUntouched(ErrorCode.STORE_TOO_NEW, folder)
         .hasMessageContainingAll("format 99", "Upgrade Writ");

@@ -1,0 +1,163 @@
+package dev.writ.duckdb;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Numbered records on disk, which make an append durable long before DuckDB has it. Not
+ * thread-safe.
+ *
+ * <p>Two files take turns: one is written while the other's records are drained. A file is then
+ * overwritten from its start, because syncing blocks that exist costs half as much as syncing new
+ * ones. DuckDB stores the number of the last record that it has, so recovery needs no more than one
+ * rule: the whole records past that number must be consecutive. A torn record is simply not found,
+ * and damage before a later record leaves a gap.
+ */
+final class CommitLog {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitLog.class);
+
+  private final Folder folder;
+  private final Map<Integer, OpenFile> files = new HashMap<>();
+  private int turn;
+  private long position;
+  private long number;
+
+  /** Whether the names of the files are known to be durable. */
+  private boolean named;
+
+  private @Nullable IOException stopped;
+
+  /** Neither of these is closed by an interrupt, as a {@code FileChannel} would be. */
+  private record OpenFile(RandomAccessFile bytes, AsynchronousFileChannel syncs) {}
+
+  /** A log with no files yet, which goes on from that record. */
+  CommitLog(Folder folder, long drained) {
+    this.folder = folder;
+    this.number = drained;
+  }
+
+  /** What the files hold past that record. Changes nothing. */
+  static Batch recover(Folder folder, long drained) throws IOException {
+    List<Records.Found> records = new ArrayList<>();
+    for (Path file : folder.commitLogs()) {
+      if (Files.isRegularFile(file)) {
+        try (InputStream in = new FileInputStream(file.toFile())) {
+          records.addAll(Records.findAll(in.readAllBytes()));
+        }
+      }
+    }
+    records.removeIf(record -> record.number() <= drained);
+    records.sort(Comparator.comparingLong(Records.Found::number));
+    Batch batch = new Batch();
+    long expected = drained + 1;
+    for (Records.Found record : records) {
+      if (record.number() != expected++) {
+        throw folder.corrupt(
+            "its commit log has record %s, but record %s is damaged or missing"
+                .formatted(record.number(), expected - 1),
+            null);
+      }
+      try {
+        batch.add(record.number(), Records.decode(record), record.content().capacity());
+      } catch (RuntimeException e) {
+        throw folder.corrupt("record " + record.number() + " of its commit log makes no sense", e);
+      }
+    }
+    return batch;
+  }
+
+  /**
+   * Returns the record's number once it is durable. A failed write leaves no whole record, and can
+   * be tried again. After a failed sync nobody knows what the disk has, so nothing more is written.
+   */
+  long write(List<byte[]> appends) throws IOException {
+    if (stopped != null) {
+      throw new IOException("writing has stopped, since " + stopped.getMessage(), stopped);
+    }
+    OpenFile file = current();
+    byte[] record = Records.record(number + 1, appends);
+    file.bytes().seek(position);
+    file.bytes().write(record);
+    try {
+      file.syncs().force(false);
+      if (!named) {
+        folder.sync();
+        named = true;
+      }
+    } catch (IOException e) {
+      stop(new IOException("a sync failed: " + e.getMessage(), e));
+      throw e;
+    }
+    position += record.length;
+    return ++number;
+  }
+
+  /** Refuses every later write. */
+  void stop(IOException why) {
+    stopped = why;
+  }
+
+  private OpenFile current() throws IOException {
+    OpenFile file = files.get(turn);
+    if (file == null) {
+      Path path = folder.commitLogs().get(turn);
+      RandomAccessFile bytes = new RandomAccessFile(path.toFile(), "rw");
+      try {
+        file = new OpenFile(bytes, AsynchronousFileChannel.open(path, StandardOpenOption.WRITE));
+      } catch (IOException e) {
+        bytes.close();
+        throw e;
+      }
+      files.put(turn, file);
+      named = false;
+    }
+    return file;
+  }
+
+  /** Goes on in the other file, all of whose records must be in DuckDB. */
+  void turn() {
+    turn = 1 - turn;
+    position = 0;
+  }
+
+  /** Removes the files, all of whose records must be in DuckDB. The next write begins a new one. */
+  void erase() throws IOException {
+    close();
+    position = 0;
+    for (Path file : folder.commitLogs()) {
+      if (Files.isRegularFile(file)) {
+        Files.delete(file);
+      }
+    }
+  }
+
+  /** Lets go of the files, and leaves them for the next opener. */
+  void close() {
+    for (OpenFile file : files.values()) {
+      try {
+        try {
+          file.bytes().close();
+        } finally {
+          file.syncs().close();
+        }
+      } catch (IOException e) {
+        LOG.warn("Could not close the commit log in {}", folder.path(), e);
+      }
+    }
+    files.clear();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.writ.duckdb;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far each run goes in DuckDB, with no query for a run that is new or in recent use. Whoever
+ * changes a run says so after the commit. A look-up is atomic with remembering its answer, so it
+ * cannot overwrite that news.
+ */
+final class Heads {
+  private static final int KEPT = 10_000;
+
+  private final Database database;
+  private final Map<String, Tables.Head> recent =
+      new LinkedHashMap<>(16, 0.75f, true) {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Tables.Head> eldest) {
+          return size() > KEPT;
+        }
+      };
+
+  /** Absent at first, so that opening a store takes no longer for its size. */
+  private volatile @Nullable Census census;
+
+  Heads(Database database) {
+    this.database = database;
+  }
+
+  /** False only if DuckDB has nothing of the run. */
+  boolean mayHave(String key) {
+    Census known = census;
+    return known == null || known.mayHave(key);
+  }
+
+  synchronized Tables.Head of(String key) throws SQLException {
+    Tables.Head head = mayHave(key) ? recent.get(key) : Tables.Head.NONE;
+    if (head == null) {
+      try (Connection connection = database.connection()) {
+        head = Tables.head(connection, key);
+      }
+      recent.put(key, head);
+    }
+    return head;
+  }
+
+  synchronized void moved(List<Append> appends) {
+    Census known = census;
+    for (Append append : appends) {
+      recent.put(append.key(), new Tables.Head(append.last(), false));
+      if (known != null && append.first() == 1) {
+        known.add(append.key());
+      }
+    }
+  }
+
+  synchronized void forget(String key) {
+    recent.remove(key);
+  }
+
+  /** Takes a census if one is needed. No run may be added meanwhile. */
+  void count() throws SQLException {
+    Census known = census;
+    if (known == null || known.isCrowded()) {
+      try (Connection connection = database.connection()) {
+        census = Tables.census(connection);
+      }
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package dev.writ.duckdb;
+
+import static dev.writ.duckdb.Fixtures.assertFails;
+import static dev.writ.duckdb.Fixtures.assertRefusedUntouched;
+import static dev.writ.duckdb.Fixtures.entries;
+import static dev.writ.duckdb.Fixtures.read;
+import static dev.writ.duckdb.Fixtures.run;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What opening makes of the log that a crash, or worse, has left. */
+class CommitLogTest {
+  @TempDir Path folder;
+  private Folder home;
+  private Path file;
+
+  /** Where each record of the file ends. */
+  private final List<Integer> ends = new ArrayList<>();
+
+  /** DuckDB has entries 1 to 3 as record 1, and the log has two more in each of three records. */
+  @BeforeEach
+  void crash() throws IOException {
+    Fixtures.seed(folder);
+    home = new Folder(folder);
+    file = home.commitLogs().get(0);
+    CommitLog log = new CommitLog(home, 1);
+    for (int first = 4; first < 10; first += 2) {
+      write(log, first, first + 1);
+      ends.add((int) Files.size(file));
+    }
+    log.close();
+  }
+
+  private static void write(CommitLog log, long first, long last) throws IOException {
+    log.write(List.of(Records.encode(new Append(run("r1"), entries(first, last)))));
+  }
+
+  @Test
+  void opening_drains_the_log_and_doing_so_again_changes_nothing() throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    assertOpensWith(9);
+    assertThat(file).doesNotExist();
+
+    Files.write(file, bytes);
+    assertOpensWith(9);
+  }
+
+  @Test
+  void a_drained_log_does_not_bring_a_purged_run_back() throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    try (Store store = DuckDbStore.open(folder)) {
+      store.journal().purge(Tenant.DEFAULT, RunId.of("r1"), 9, entries(1, 1).get(0));
+      store.journal().compact();
+    }
+    Files.write(file, bytes);
+    assertOpensWith(1);
+  }
+
+  @Test
+  void a_last_record_that_is_cut_at_any_byte_is_dropped_whole() throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    for (int length = ends.get(1); length < ends.get(2); length++) {
+      Files.write(file, Arrays.copyOf(bytes, length));
+      assertThat(recovered()).as("cut at %d", length).isEqualTo(entries(4, 7));
+
+      // In a file that is being overwritten, what follows the cut is old bytes.
+      byte[] mixed = bytes.clone();
+      Arrays.fill(mixed, length, mixed.length, (byte) 0x5A);
+      Files.write(file, mixed);
+      assertThat(recovered()).as("overwritten up to %d", length).isEqualTo(entries(4, 7));
+    }
+    assertOpensWith(7);
+    try (Store store = DuckDbStore.open(folder)) {
+      store.journal().append(run("r1"), entries(8, 8));
+    }
+    assertOpensWith(8);
+  }
+
+  @Test
+  void damage_at_any_byte_before_the_last_record_is_refused_untouched() throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    for (int at = 0; at < ends.get(1); at++) {
+      byte[] damaged = bytes.clone();
+      damaged[at] ^= 1;
+      Files.write(file, damaged);
+      assertFails(ErrorCode.STORE_CORRUPT, this::recovered);
+    }
+    assertRefusedUntouched(ErrorCode.STORE_CORRUPT, folder)
+        .hasMessageContaining("record 3 is damaged or missing");
+  }
+
+  @Test
+  void records_are_found_in_both_files_and_over_older_ones() throws IOException {
+    byte[] older = Files.readAllBytes(file);
+    assertOpensWith(9);
+    Files.write(file, older);
+    CommitLog log = new CommitLog(home, 4);
+    log.turn();
+    write(log, 10, 12);
+    log.turn();
+    write(log, 13, 13);
+    log.close();
+
+    assertOpensWith(13);
+  }
+
+  @Test
+  void a_log_whose_other_file_is_lost_is_refused_untouched() throws IOException {
+    CommitLog log = new CommitLog(home, 4);
+    log.turn();
+    write(log, 10, 10);
+    log.close();
+    Files.delete(file);
+
+    assertRefusedUntouched(ErrorCode.STORE_CORRUPT, folder).hasMessageContaining("record 2");
+  }
+
+  @Test
+  void a_log_without_its_database_is_refused_untouched() throws IOException {
+    Files.delete(home.database());
+
+    assertThat(DuckDbStore.exists(folder)).isTrue();
+    assertRefusedUntouched(ErrorCode.STORE_CORRUPT, folder).hasMessageContaining("missing");
+  }
+
+  @Test
+  void a_log_that_does_not_follow_on_from_its_database_is_refused() throws SQLException {
+    Fixtures.tamper(folder, "UPDATE writ_runs SET entries = 2");
+
+    assertFails(ErrorCode.STORE_CORRUPT, () -> DuckDbStore.open(folder));
+    assertThat(file).exists();
+  }
+
+  @Test
+  void compacting_leaves_no_drained_record_behind() {
+    try (Store store = DuckDbStore.open(folder)) {
+      store.journal().append(run("r1"), entries(10, 10));
+      assertThat(file).isNotEmptyFile();
+
+      store.journal().compact();
+      assertThat(folder).isDirectoryNotContaining("glob:**/journal.commits*");
+      store.journal().append(run("r1"), entries(11, 11));
+    }
+    assertOpensWith(11);
+  }
+
+  @Test
+  void readers_see_every_acknowledged_append_while_it_is_being_drained() {
+    try (Store store = DuckDbStore.open(folder)) {
+      AtomicBoolean done = new AtomicBoolean();
+      CompletableFuture<Void> drains =
+          CompletableFuture.runAsync(
+              () -> {
+                while (!done.get()) {
+                  store.journal().find(RunQuery.all());
+                }
+              });
+      try {
+        for (int last = 10; last < 110; last++) {
+          store.journal().append(run("r1"), entries(last, last));
+          assertThat(read(store, "r1")).isEqualTo(entries(1, last));
+        }
+      } finally {
+        done.set(true);
+      }
+      drains.join();
+    }
+  }
+
+  private List<Entry> recovered() throws IOException {
+    return CommitLog.recover(home, 1).entriesOf("default/r1");
+  }
+
+  private void assertOpensWith(int entries) {
+    try (Store store = DuckDbStore.open(folder)) {
+      assertThat(read(store, "r1")).isEqualTo(entries(1, entries));
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.writ.duckdb;
+
+import static dev.writ.duckdb.Fixtures.entries;
+import static dev.writ.duckdb.Fixtures.run;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.spi.Store;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DatabaseTest {
+  @TempDir Path folder;
+
+  @Test
+  void reading_even_a_long_run_uses_the_index() throws SQLException {
+    try (Store store = DuckDbStore.open(folder)) {
+      store.journal().append(run("a"), entries(1, 3));
+      store.journal().append(run("b"), entries(1, 5000));
+      store.journal().append(run("c"), entries(1, 3));
+    }
+    assertThat(query("EXPLAIN ANALYZE " + Tables.ENTRIES_OF_RUN, List.of("default/b"), 2))
+        .singleElement()
+        .asString()
+        .contains("Index Scan");
+  }
+
+  @Test
+  void the_database_can_fetch_and_load_nothing() throws SQLException {
+    String sql =
+        """
+        SELECT value FROM duckdb_settings() WHERE name IN
+          ('autoinstall_known_extensions', 'autoload_known_extensions', 'enable_external_access')""";
+    assertThat(query(sql, List.of(), 1)).containsExactly("false", "false", "false");
+  }
+
+  @Test
+  void a_census_knows_every_run_that_it_was_given_and_few_others() {
+    Census census = new Census(10_000);
+    IntStream.range(0, 20_000).forEach(i -> census.add("default/r" + i));
+
+    assertThat(IntStream.range(0, 20_000)).allMatch(i -> census.mayHave("default/r" + i));
+    assertThat(IntStream.range(20_000, 40_000).filter(i -> census.mayHave("default/r" + i)))
+        .hasSizeLessThan(60);
+    assertThat(census.isCrowded()).isFalse();
+    census.add("one/more");
+    assertThat(census.isCrowded()).isTrue();
+  }
+
+  private List<String> query(String sql, List<?> values, int column) throws SQLException {
+    try (Database database = Database.open(new Folder(folder), Format.CURRENT);
+        Connection connection = database.connection()) {
+      return Sql.query(connection, sql, values, row -> row.getString(column));
+    }
+  }
+}
