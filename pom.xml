@@ -47,6 +47,7 @@
     <module>samples/folder</module>
     <module>samples/coder</module>
     <module>samples/benchmarks</module>
+    <module>samples/manual</module>
     <module>samples/architecture</module>
   </modules>
 

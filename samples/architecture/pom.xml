@@ -11,7 +11,7 @@
 
   <artifactId>writ-architecture-tests</artifactId>
   <name>Writ architecture tests</name>
-  <description>Tests of the whole: the module rules, the module path and the manual.</description>
+  <description>Tests of the whole: the module rules and the module path.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
