@@ -371,6 +371,18 @@
       </build>
     </profile>
     <profile>
+      <!-- Builds as the demo does. samples/benchmarks then measures. -->
+      <id>bench</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+        <maven.source.skip>true</maven.source.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+    <profile>
       <!-- Adds the tests against real peers, which .ci/peers installs. A missing peer fails them. -->
       <id>interop</id>
       <properties>

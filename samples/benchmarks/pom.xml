@@ -11,12 +11,30 @@
 
   <artifactId>writ-benchmarks</artifactId>
   <name>Writ benchmarks</name>
-  <description>Large flows, long-term memory and the guard.</description>
+  <description>Measures speed and size, beside DBOS Transact where the two do the same work.</description>
+
+  <properties>
+    <dbos.version>1.1.0-m6</dbos.version>
+    <bench.rows/>
+    <bench.scale>1</bench.scale>
+    <bench.peer>true</bench.peer>
+    <bench.connections>32</bench.connections>
+    <bench.keep/>
+    <bench.jvm/>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
+      <artifactId>writ-runtime-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-duckdb</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-postgres</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -24,7 +42,23 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
-      <artifactId>writ-runtime-core</artifactId>
+      <artifactId>writ-server</artifactId>
+    </dependency>
+    <dependency>
+      <!-- So that writ.jar is built first. -->
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-cli</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>${hikari.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.dbos</groupId>
+      <artifactId>transact</artifactId>
+      <version>${dbos.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -36,7 +70,7 @@
 
   <profiles>
     <profile>
-      <id>scale</id>
+      <id>bench</id>
       <build>
         <plugins>
           <plugin>
@@ -44,74 +78,24 @@
             <artifactId>exec-maven-plugin</artifactId>
             <executions>
               <execution>
-                <phase>compile</phase>
+                <phase>package</phase>
                 <goals>
                   <goal>exec</goal>
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <arguments>
-                    <argument>-Xmx256m</argument>
-                    <argument>--enable-native-access=ALL-UNNAMED</argument>
+                    <argument>-Dbench.rows=${bench.rows}</argument>
+                    <argument>-Dbench.scale=${bench.scale}</argument>
+                    <argument>-Dbench.peer=${bench.peer}</argument>
+                    <argument>-Dbench.connections=${bench.connections}</argument>
+                    <argument>-Dbench.keep=${bench.keep}</argument>
+                    <argument>-Dbench.jvm=${bench.jvm}</argument>
+                    <argument>-Djava.io.tmpdir=${java.io.tmpdir}</argument>
+                    <argument>-Dbench.jar=${project.basedir}/../../adapters/cli/target/writ.jar</argument>
                     <argument>-classpath</argument>
                     <classpath/>
-                    <argument>dev.writ.samples.benchmarks.ScaleBenchmark</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <id>memory</id>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>compile</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <arguments>
-                    <argument>-Xmx1g</argument>
-                    <argument>--enable-native-access=ALL-UNNAMED</argument>
-                    <argument>-classpath</argument>
-                    <classpath/>
-                    <argument>dev.writ.samples.benchmarks.MemoryBenchmark</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <id>guard</id>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>compile</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <arguments>
-                    <argument>-classpath</argument>
-                    <classpath/>
-                    <argument>dev.writ.samples.benchmarks.GuardBenchmark</argument>
+                    <argument>dev.writ.samples.benchmarks.Benchmarks</argument>
                   </arguments>
                 </configuration>
               </execution>

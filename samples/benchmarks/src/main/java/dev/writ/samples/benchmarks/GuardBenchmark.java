@@ -6,18 +6,17 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.policy.Contract;
 import dev.writ.policy.Policy;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Times what the gate does to decide about one command line: parsing, classifying, a policy's rules
  * and a contract's. Nothing is run.
  */
-public final class GuardBenchmark {
-  private static final int DECISIONS = 200_000;
+final class GuardBenchmark {
   private static final int ROUNDS = 5;
   private static final List<String> LINES =
       List.of(
@@ -36,8 +35,7 @@ public final class GuardBenchmark {
 
   private GuardBenchmark() {}
 
-  /** Prints the median and the 99th percentile of each round, after one round of warm-up. */
-  public static void main(String[] args) {
+  static void measure(Bench bench) {
     List<PolicyValue> policies =
         List.of(
             (PolicyValue)
@@ -54,27 +52,24 @@ public final class GuardBenchmark {
         """);
     List<JsonObject> inputs =
         LINES.stream().map(line -> Json.object().with("command", line)).toList();
+    List<Sample> rounds = new ArrayList<>();
     for (int round = 0; round <= ROUNDS; round++) {
-      long[] nanos = new long[DECISIONS];
-      Map<Object, Integer> decided = new TreeMap<>();
-      for (int i = 0; i < DECISIONS; i++) {
+      double[] micros = new double[Bench.size(20_000) * inputs.size()];
+      Set<String> decided = new TreeSet<>();
+      for (int i = 0; i < micros.length; i++) {
         JsonObject input = inputs.get(i % inputs.size());
         long start = System.nanoTime();
         var ruling =
             PolicyValue.judge(policies, "bash", List.of(), input)
                 .and(contract.judge("bash", List.of(), input, "/project", policies).ruling());
-        nanos[i] = System.nanoTime() - start;
-        decided.merge(ruling.decision(), 1, Integer::sum);
+        micros[i] = (System.nanoTime() - start) / 1e3;
+        decided.add(ruling.decision().toString().toLowerCase(Locale.ROOT));
       }
-      Arrays.sort(nanos);
-      if (round > 0) {
-        System.out.printf(
-            Locale.ROOT,
-            "median %.1f us, p99 %.1f us, %s%n",
-            nanos[DECISIONS / 2] / 1e3,
-            nanos[DECISIONS / 100 * 99] / 1e3,
-            decided);
-      }
+      Bench.expect("Decisions", List.of("allow", "ask", "deny"), decided);
+      rounds.add(new Sample(micros));
     }
+    Sample warm = Sample.pooled(rounds.subList(1, rounds.size()));
+    Bench.show("p99", warm.percentile(99), "microseconds");
+    bench.record("guard", Bench.show("a decision", warm, "microseconds"));
   }
 }

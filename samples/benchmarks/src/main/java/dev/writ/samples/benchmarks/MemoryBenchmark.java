@@ -13,13 +13,9 @@ import dev.writ.retrieval.Ranking;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Store;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
@@ -29,74 +25,70 @@ import java.util.stream.IntStream;
  * Times searches of one large namespace of long-term memory, and says how many true neighbours they
  * find.
  */
-public final class MemoryBenchmark {
+final class MemoryBenchmark {
   private static final Namespace NOTES = new Namespace(Tenant.DEFAULT, "notes");
-  private static final int ENTRIES = 100_000;
   private static final int QUERIES = 500;
   private static final int RECALL_QUERIES = 100;
   private static final int BATCH = 500;
   private static final int TOP_K = 10;
   private static final int SHELVES = 10;
 
-  private final List<float[]> vectors = new ArrayList<>();
+  private final Bench bench;
   private final LuceneMemory store;
 
-  private MemoryBenchmark(LuceneMemory store) {
+  private MemoryBenchmark(Bench bench, LuceneMemory store) {
+    this.bench = bench;
     this.store = store;
   }
 
-  /** Takes another number of entries as its argument. It leaves its store under {@code target}. */
-  public static void main(String[] args) throws IOException {
-    int entries = args.length == 0 ? ENTRIES : Integer.parseInt(args[0]);
-    System.out.printf(
-        "Java %s, %d cores. %d entries of %d dimensions. The top %d, for %d queries after a warm-up on as many others.%n",
-        Runtime.version(),
-        Runtime.getRuntime().availableProcessors(),
-        entries,
-        Notes.DIMENSIONS,
-        TOP_K,
-        QUERIES);
-    LuceneMemory store = LuceneMemory.in(Files.createTempDirectory(Path.of("target"), "memory-"));
+  static void measure(Bench bench) throws Exception {
+    int entries = Bench.size(100_000);
+    LuceneMemory store =
+        LuceneMemory.in(bench.filled("notes-" + entries, folder -> fill(folder, entries)));
     try {
-      new MemoryBenchmark(store).run(entries);
+      Bench.Work opening = () -> Bench.expect("A note", true, store.get(NOTES, "0").isPresent());
+      Bench.show("opening", Bench.millis(opening), "ms");
+      new MemoryBenchmark(bench, store).run(entries);
     } finally {
       store.release();
     }
   }
 
   private void run(int entries) {
-    once(
-        "writing and closing",
-        () -> {
-          fill(entries);
-          store.release();
-        });
-    once("opening", () -> store.get(NOTES, "0"));
     MemoryQuery top = MemoryQuery.top(TOP_K);
-    search("text", text -> top.text(text));
-    search("vector", text -> top.embedding(embedding(text)));
-    search("hybrid", text -> top.text(text).embedding(embedding(text)));
+    search("memory-text", text -> top.text(text));
+    search("memory-vector", text -> top.embedding(embedding(text)));
+    search("memory-hybrid", text -> top.text(text).embedding(embedding(text)));
     search(
-        "hybrid, a tenth by filter",
+        "memory-filtered",
         text -> top.text(text).embedding(embedding(text)).where(Map.of("shelf", 3)));
-    System.out.printf(
-        Locale.ROOT, "vector search found %.1f%% of the true top %d%n", recall(), TOP_K);
     searchInRuns();
+    if (bench.wants("memory-recall")) {
+      bench.record("memory-recall", recall(entries));
+    }
   }
 
-  private void fill(int entries) {
-    for (int first = 0; first < entries; first += BATCH) {
-      List<MemoryEntry> batch = new ArrayList<>();
-      for (int note = first; note < Math.min(entries, first + BATCH); note++) {
-        String text = Notes.text(note);
-        vectors.add(Notes.vector(text));
-        batch.add(
-            MemoryEntry.of("" + note, text)
-                .metadata(Map.of("shelf", note % SHELVES))
-                .embedding(Embedding.of(Notes.MODEL, vectors.get(note))));
+  private static void fill(Path folder, int entries) {
+    LuceneMemory store = LuceneMemory.in(folder);
+    try {
+      for (int first = 0; first < entries; first += BATCH) {
+        store.put(
+            NOTES,
+            "batch-" + first,
+            IntStream.range(first, Math.min(entries, first + BATCH))
+                .mapToObj(MemoryBenchmark::entry)
+                .toList());
       }
-      store.put(NOTES, "batch-" + first, batch);
+    } finally {
+      store.release();
     }
+  }
+
+  private static MemoryEntry entry(int note) {
+    String text = Notes.text(note);
+    return MemoryEntry.of("" + note, text)
+        .metadata(Map.of("shelf", note % SHELVES))
+        .embedding(embedding(text));
   }
 
   private static Embedding embedding(String text) {
@@ -129,7 +121,7 @@ public final class MemoryBenchmark {
     Memory.Tools notes = Memory.of(NOTES.name(), store).ranking(Ranking.hybrid(embedder)).build();
     try (Writ writ = Writ.builder().store(Store.inMemory()).register(notes).build()) {
       each(
-          "hybrid, as a whole run",
+          "memory-run",
           number ->
               writ.start(flow, RunId.of("q" + number), Map.of("query", Notes.query(number)))
                   .await()
@@ -140,7 +132,9 @@ public final class MemoryBenchmark {
     }
   }
 
-  private double recall() {
+  private double recall(int entries) {
+    List<float[]> vectors =
+        IntStream.range(0, entries).mapToObj(Notes::text).map(Notes::vector).toList();
     long found = 0;
     for (int number = 0; number < RECALL_QUERIES; number++) {
       Embedding query = embedding(Notes.query(number));
@@ -156,31 +150,22 @@ public final class MemoryBenchmark {
     return 100.0 * found / (RECALL_QUERIES * TOP_K);
   }
 
-  private static void once(String name, Runnable work) {
-    long start = System.nanoTime();
-    work.run();
-    System.out.printf(Locale.ROOT, "%-26s %.1f s%n", name, (System.nanoTime() - start) / 1e9);
-  }
-
   /** The search gives the number of its matches, since finding nothing is quick. */
-  private static void each(String name, IntUnaryOperator search) {
-    if (IntStream.range(QUERIES, 2 * QUERIES).map(search).sum() == 0) {
-      throw new IllegalStateException("The warm-up of '" + name + "' found nothing.");
+  private void each(String row, IntUnaryOperator search) {
+    if (!bench.wants(row)) {
+      return;
     }
-    long[] nanos = new long[QUERIES];
-    long matches = 0;
+    if (IntStream.range(QUERIES, 2 * QUERIES).map(search).sum() == 0) {
+      throw new IllegalStateException("The warm-up of " + row + " found nothing.");
+    }
+    double[] millis = new double[QUERIES];
+    double matches = 0;
     for (int number = 0; number < QUERIES; number++) {
       long start = System.nanoTime();
       matches += search.applyAsInt(number);
-      nanos[number] = System.nanoTime() - start;
+      millis[number] = (System.nanoTime() - start) / 1e6;
     }
-    Arrays.sort(nanos);
-    System.out.printf(
-        Locale.ROOT,
-        "%-26s median %.1f ms, 95th percentile %.1f ms, %.1f matches a query%n",
-        name,
-        nanos[QUERIES / 2] / 1e6,
-        nanos[QUERIES * 95 / 100] / 1e6,
-        (double) matches / QUERIES);
+    String label = "a search, with " + Sample.figure(matches / QUERIES) + " matches";
+    bench.record(row, Bench.show(label, new Sample(millis), "ms"));
   }
 }

@@ -37,15 +37,28 @@ enum Shape {
     return Writ.builder().store(DuckDbStore.open(store)).register(TOOLS).build();
   }
 
-  /**
-   * Builds, compiles and runs a flow of that many tool calls. Throws unless it counted them all.
-   */
+  Flow flow(int steps) {
+    return flows.apply(steps);
+  }
+
+  /** Builds, compiles and runs a flow of that many tool calls. */
   Run run(Writ writ, int steps) {
-    Run run = writ.start(flows.apply(steps), RunId.random(), Map.of()).await();
-    if (run.status() != RunStatus.SUCCEEDED || run.outputs().get("count").asLong() != steps) {
-      throw new IllegalStateException(this + " went wrong: " + run.failure() + " " + run.outputs());
-    }
+    return run(writ, flow(steps), steps);
+  }
+
+  /** Throws unless the run counted all of its steps. */
+  static Run run(Writ writ, Flow flow, int steps) {
+    Run run = writ.start(flow, RunId.random(), Map.of()).await();
+    Bench.expect("Steps counted", steps, count(run));
     return run;
+  }
+
+  /** The output of the last step. Throws unless the run succeeded. */
+  static long count(Run run) {
+    if (run.status() != RunStatus.SUCCEEDED) {
+      throw new IllegalStateException("A run is " + run.status() + ": " + run.failure());
+    }
+    return run.outputs().get("count").asLong();
   }
 
   private static Flow chain(String tool, int steps) {

@@ -1,4 +1,4 @@
-/** Measures how time and memory grow with the size of a flow. */
+/** Measures Writ's speed and size, beside DBOS Transact where the two do the same work. */
 @NullMarked
 package dev.writ.samples.benchmarks;
 
