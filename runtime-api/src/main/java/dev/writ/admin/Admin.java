@@ -34,7 +34,7 @@ public interface Admin {
   Admin tenant(Tenant tenant);
 
   /** What {@link #purge} would remove now. Nothing changes. */
-  Purge preview(Retention retention);
+  Purge previewPurge(Retention retention);
 
   /**
    * Replaces runs with tombstones, deletes the artifacts that only they named, and compacts the

@@ -14,7 +14,7 @@ public interface Artifact {
   long size();
 
   /** The step that stored it. */
-  String producer();
+  String step();
 
   /**
    * The digests of up to 32 of the nearest earlier artifacts: of the same step, or else of its

@@ -80,12 +80,12 @@ public final class RunQuery {
   }
 
   /** Only runs that started at or after this time, which is kept to the millisecond. */
-  public RunQuery startedFrom(Instant time) {
+  public RunQuery startedSince(Instant time) {
     return new RunQuery(tenant, statuses, flow, bound(time), before, after, limit);
   }
 
   /** The earliest start that matches, if there is one. */
-  public Optional<Instant> startedFrom() {
+  public Optional<Instant> startedSince() {
     return Optional.ofNullable(from);
   }
 

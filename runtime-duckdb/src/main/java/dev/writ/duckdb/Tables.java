@@ -125,9 +125,9 @@ final class Tables {
       sql.append(" AND flow = ?");
       values.add(query.flow().get());
     }
-    if (query.startedFrom().isPresent()) {
+    if (query.startedSince().isPresent()) {
       sql.append(" AND started >= make_timestamp(?::BIGINT)");
-      values.add(micros(query.startedFrom().get()));
+      values.add(micros(query.startedSince().get()));
     }
     if (query.startedBefore().isPresent()) {
       sql.append(" AND started < make_timestamp(?::BIGINT)");

@@ -71,7 +71,7 @@ enum View {
   APPROVALS(
       "approval, step, tool, input JSON, rule, requested TIMESTAMP, outcome, answered TIMESTAMP, actor, reason",
       View::approvals),
-  USAGE(
+  SPENT(
       "counter, amount DECIMAL(38,12), estimated BOOLEAN",
       (run, rows) -> {
         List<String> guessed = run.estimated();
@@ -91,27 +91,27 @@ enum View {
               spent(run, Budget.OUTPUT_TOKENS),
               Optional.ofNullable(run.spent().get(Budget.MONEY)).map(BigDecimal::toPlainString),
               !run.estimated().isEmpty())),
-  VERDICTS(
+  VERIFICATIONS(
       "number INTEGER, step, phase, result, reasons JSON, consequence, policy",
       (run, rows) ->
           numbered(
               run.verifications(),
-              (number, verdict) ->
+              (number, verification) ->
                   rows.add(
                       number,
-                      verdict.step(),
-                      verdict.phase(),
-                      verdict.vote().result(),
-                      Json.from(verdict.vote().reasons()),
-                      verdict.consequence(),
-                      verdict.policy()))),
+                      verification.step(),
+                      verification.phase(),
+                      verification.vote().result(),
+                      Json.from(verification.vote().reasons()),
+                      verification.consequence(),
+                      verification.policy()))),
   BALLOTS(
-      "verdict INTEGER, rule, version, category, result, reasons JSON",
+      "verification INTEGER, rule, version, category, result, reasons JSON",
       (run, rows) ->
           numbered(
               run.verifications(),
-              (number, verdict) ->
-                  verdict
+              (number, verification) ->
+                  verification
                       .ballots()
                       .forEach(
                           ballot ->
@@ -132,7 +132,7 @@ enum View {
                           artifact.digest(),
                           artifact.name(),
                           artifact.size(),
-                          artifact.producer()))),
+                          artifact.step()))),
   LINEAGE(
       "digest, parent",
       (run, rows) ->

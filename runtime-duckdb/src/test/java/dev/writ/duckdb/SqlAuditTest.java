@@ -110,11 +110,11 @@ class SqlAuditTest {
         .containsExactly("succeeded", "failed", "waiting");
     assertThat(rows("SELECT sum(money), sum(tool_calls) FROM costs"))
         .containsExactly("12.000345 5");
-    assertThat(rows("SELECT run, amount FROM usage WHERE counter = 'money'"))
+    assertThat(rows("SELECT run, amount FROM spent WHERE counter = 'money'"))
         .containsExactly("paid 12.000345");
     assertThat(
             rows(
-                "SELECT DISTINCT v.run, v.result, b.result FROM verdicts v JOIN ballots b ON b.run = v.run AND b.verdict = v.number"))
+                "SELECT DISTINCT v.run, v.result, b.result FROM verifications v JOIN ballots b ON b.run = v.run AND b.verification = v.number"))
         .containsExactly("paid pass pass");
     assertThat(
             rows(

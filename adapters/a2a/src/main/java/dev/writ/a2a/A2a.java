@@ -55,17 +55,17 @@ public final class A2a {
   /**
    * One remote agent, to register or to give to an {@link Agent}. The flow must grant its host.
    *
-   * @param settings those of a manifest's entry, in which a {@link Secret} stands for its reference
+   * @param settings a map or a JSON object with those of a manifest's entry, in which a {@link Secret} stands for its reference
    * @throws WritException {@code invalid_input}
    */
-  public static Component agent(String name, Map<String, ?> settings) {
+  public static Component agent(String name, Object settings) {
     return agent(name, settings, Http.create());
   }
 
   /**
-   * Like {@link #agent(String, Map)}, on this client, which is released when the runtime closes.
+   * Like {@link #agent(String, Object)}, on this client, which is released when the runtime closes.
    */
-  public static Component agent(String name, Map<String, ?> settings, Http http) {
+  public static Component agent(String name, Object settings, Http http) {
     Step<JsonValue> step =
         Delegation.step(Settings.read(name, Json.from(settings).asObject()), http);
     return registry -> {

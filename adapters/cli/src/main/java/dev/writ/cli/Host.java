@@ -77,7 +77,7 @@ final class Host implements AutoCloseable {
             LocalTools.all(),
             HttpTools.all(http),
             Models.providers(http),
-            Mcp.create(http, 32),
+            Mcp.create(http),
             A2a.provider(http),
             Knowledge.sections().build());
     return registry -> parts.forEach(part -> part.addTo(registry));

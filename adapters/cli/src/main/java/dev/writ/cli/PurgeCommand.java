@@ -63,7 +63,7 @@ final class PurgeCommand implements Subcommand {
                 : Retention.runs(ids.get(0), ids.toArray(RunId[]::new));
     Store store = host.storage().existing().open();
     Admin admin = scope.admin(store);
-    Purge purge = preview ? admin.preview(retention) : admin.purge(retention);
+    Purge purge = preview ? admin.previewPurge(retention) : admin.purge(retention);
     if (all
         && !preview
         && purge.kept().keySet().stream().allMatch(run -> run.status().isFinished())) {

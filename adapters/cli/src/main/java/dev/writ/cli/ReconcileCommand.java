@@ -29,7 +29,7 @@ final class ReconcileCommand implements Subcommand {
 
   @Parameters(
       index = "1",
-      paramLabel = "FINDING",
+      paramLabel = "OUTCOME",
       description =
           "applied: it happened. not-applied: it did not, so resuming sends it again. compensated: it happened and was undone, so the call fails.")
   @Nullable Finding finding;

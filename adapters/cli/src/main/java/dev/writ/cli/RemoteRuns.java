@@ -134,7 +134,7 @@ final class RemoteRuns implements Runs {
                 .map(RunStatus::toString)
                 .collect(Collectors.joining(","))
             + query.flow().map(flow -> "&flow=" + encode(flow)).orElse("")
-            + query.startedFrom().map(time -> "&since=" + time).orElse("")
+            + query.startedSince().map(time -> "&since=" + time).orElse("")
             + query.startedBefore().map(time -> "&before=" + time).orElse("");
     List<RunSummary> found = new ArrayList<>();
     Optional<String> after = query.after().map(RunJson::cursor);
@@ -198,7 +198,7 @@ final class RemoteRuns implements Runs {
 
   @Override
   public Run raiseBudget(RunId id, Budget limits, String actor, String reason) {
-    return post("/runs/" + id + "/raise", why(actor, reason).with("limits", limits.limits()));
+    return post("/runs/" + id + "/raise", why(actor, reason).with("budget", limits.limits()));
   }
 
   @Override

@@ -51,7 +51,7 @@ final class SearchOptions {
             ? RunQuery.all()
             : RunQuery.all().status(statuses.get(0), statuses.toArray(RunStatus[]::new));
     query = flow == null ? query : query.flow(flow);
-    query = since == null ? query : query.startedFrom(since);
+    query = since == null ? query : query.startedSince(since);
     return before == null ? query : query.startedBefore(before);
   }
 

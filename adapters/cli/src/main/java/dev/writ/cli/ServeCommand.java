@@ -100,7 +100,7 @@ final class ServeCommand implements Subcommand {
     host.prices(prices.file);
 
     WritServer.Builder builder =
-        WritServer.of(host.serving(unsafe))
+        WritServer.builder(host.serving(unsafe))
             .flows(offered)
             .replayWith(Host.TOOLS)
             .address(address)

@@ -14,18 +14,18 @@ final class SignalCommand implements Subcommand {
   String id = "";
 
   @Option(
-      names = "--value",
+      names = "--answer",
       paramLabel = "JSON",
       required = true,
       description = "The answer, which must fit the step's schema. Text needs quotes: '\"yes\"'.")
-  String value = "";
+  String text = "";
 
   @Mixin DecisionOptions decision = new DecisionOptions();
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
   public Report execute(Host host) {
-    JsonValue answer = Inputs.json("--value", value);
+    JsonValue answer = Inputs.json("--answer", text);
     return host.done(owner.open(host).signal(id, answer, decision.actor, decision.reason));
   }
 }

@@ -8,7 +8,7 @@ import picocli.CommandLine.Option;
 /** Shared by the commands that read an envelope. */
 final class TrustOption {
   @Option(
-      names = "--key",
+      names = "--trust",
       paramLabel = "FILE",
       description = "Ed25519 public keys in PEM. One of them must have signed the envelope.")
   @Nullable Path keys;

@@ -54,7 +54,7 @@ final class VerifyCommand implements Subcommand {
                             "  Signed by "
                                 + key
                                 + (trust.keys == null
-                                    ? ". Pass --key to check that this is a key you trust."
+                                    ? ". Pass --trust to check that this is a key you trust."
                                     : ", a key that you trust."))
                     .orElse(
                         "  The chain is not signed. To rule out a rebuilt one, compare the head with your own record."))

@@ -33,7 +33,7 @@ final class WaitText {
     wait.expires()
         .ifPresent(time -> rows.add(List.of(timer ? "Ends" : "Expires", time.toString())));
     if (signal) {
-      rows.add(List.of("Answer it", hints.command("signal", wait.id(), "--value", "JSON")));
+      rows.add(List.of("Answer it", hints.command("signal", wait.id(), "--answer", "JSON")));
     } else if (wait.kind().equals(Wait.Kind.APPROVAL)) {
       rows.add(List.of("Allow it", hints.command("approve", wait.id())));
       rows.add(List.of("Refuse it", hints.command("deny", wait.id())));

@@ -159,7 +159,7 @@ class OperationsTest extends CliTest {
       String url = server.newDatabase();
 
       assertThat(json("copy", url).exits(0).at("runs")).isEqualTo("1");
-      assertThat(text("signal", "r1", "--value", "1", "--store", url).exits(0).out())
+      assertThat(text("signal", "r1", "--answer", "1", "--store", url).exits(0).out())
           .doesNotContain("jdbc:");
       json("resume", "r1", "--store", url).exits(0);
       json("check", "--store", url).exits(0);

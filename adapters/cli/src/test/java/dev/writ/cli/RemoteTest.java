@@ -59,7 +59,7 @@ class RemoteTest extends CliTest {
             "{writ: 1, name: ask, budget: {steps: 1}, steps: [{id: a, uses: signal}, {id: b, needs: [a], uses: refund, with: {order: b, euros: 1}}]}");
     app = Writ.builder().store(DuckDbStore.open(store)).register(refund).build();
     server =
-        WritServer.of(app)
+        WritServer.builder(app)
             .port(0)
             .flows(Flow.parse(REFUND), ask)
             .token("otto's", Caller.of("otto", Role.OPERATOR))
@@ -151,7 +151,7 @@ class RemoteTest extends CliTest {
         .isEqualTo("R-b");
 
     remote("run", "ask", "--id", "a").exits(3);
-    remote("signal", "a", "--value", "null").exits(0);
+    remote("signal", "a", "--answer", "null").exits(0);
     assertThat(remote("resume", "a").exits(3).at("waiting.0.kind")).isEqualTo("budget");
     remote("raise", "a", "steps=2").exits(0);
     remote("resume", "a").exits(0);

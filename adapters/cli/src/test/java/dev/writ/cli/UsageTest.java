@@ -50,7 +50,7 @@ class UsageTest extends CliTest {
       reconcile r maybe | applied, not-applied, compensated
       reconcile r not-applied --result 1 | --result
       repair r | --flow
-      signal r | --value
+      signal r | --answer
       retry r --input a=1 | --input
       compensate r --from a | --from
       fork r --plan --actor me | --plan starts no run
@@ -85,7 +85,7 @@ class UsageTest extends CliTest {
         "approve r",
         "deny r",
         "reconcile r applied",
-        "signal r --value 1",
+        "signal r --answer 1",
         "retry r",
         "fork r --plan",
         "compensate r",

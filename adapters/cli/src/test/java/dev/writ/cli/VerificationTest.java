@@ -63,10 +63,10 @@ class VerificationTest extends CliTest {
         pem("other.pub", KeyPairGenerator.getInstance("Ed25519").generateKeyPair().getPublic());
     Path signed = exported("a", 1, "--sign", pem("ours.pem", ours.getPrivate()));
 
-    assertThat(json("verify", signed, "--key", trusted).exits(0).at("trusted")).isEqualTo("true");
-    assertThat(text("verify", signed).exits(0).out()).contains("Pass --key");
-    json("replay", signed, "--key", other).fails(4, "invalid_envelope");
-    json("verify", exported("b", 1), "--key", trusted).fails(4, "invalid_envelope");
+    assertThat(json("verify", signed, "--trust", trusted).exits(0).at("trusted")).isEqualTo("true");
+    assertThat(text("verify", signed).exits(0).out()).contains("Pass --trust");
+    json("replay", signed, "--trust", other).fails(4, "invalid_envelope");
+    json("verify", exported("b", 1), "--trust", trusted).fails(4, "invalid_envelope");
     json("export", "a", folder.resolve("c.writ"), "--sign", trusted).fails(2, "invalid_input");
     assertThat(folder.resolve("c.writ")).doesNotExist();
   }

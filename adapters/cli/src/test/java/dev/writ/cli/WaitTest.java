@@ -21,12 +21,12 @@ class WaitTest extends CliTest {
     String id = waiting.at("waiting.0.id");
     assertThat(waiting.at("waiting.0.schema.type")).isEqualTo("integer");
     assertThat(text("show", "r1").out())
-        .contains("waits for a signal", "How many?", "writ signal " + id + " --value JSON");
+        .contains("waits for a signal", "How many?", "writ signal " + id + " --answer JSON");
 
-    json("signal", id, "--value", "three").fails(2, "invalid_json");
-    json("signal", id, "--value", "\"three\"").fails(2, "invalid_input");
-    assertThat(text("signal", id, "--value", "3").exits(0).out()).contains("Next: writ resume r1");
-    json("signal", "r1", "--value", "4").fails(3, "wait_closed");
+    json("signal", id, "--answer", "three").fails(2, "invalid_json");
+    json("signal", id, "--answer", "\"three\"").fails(2, "invalid_input");
+    assertThat(text("signal", id, "--answer", "3").exits(0).out()).contains("Next: writ resume r1");
+    json("signal", "r1", "--answer", "4").fails(3, "wait_closed");
 
     assertThat(json("resume", "r1").exits(0).at("outputs.count")).isEqualTo("3");
   }

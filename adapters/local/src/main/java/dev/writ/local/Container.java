@@ -96,7 +96,7 @@ public final class Container {
   }
 
   /** Reads the settings of one entry of a manifest's {@code containers}. */
-  public static Container fromJson(JsonValue settings) {
+  static Container fromJson(JsonValue settings) {
     return new Container(settings.asObject());
   }
 

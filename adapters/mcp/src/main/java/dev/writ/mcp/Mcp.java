@@ -32,7 +32,12 @@ public final class Mcp implements Component {
 
   /** A client with an HTTP client of its own, and at most 32 connections. */
   public static Mcp create() {
-    return create(Http.create(), DEFAULT_MAX_CONNECTIONS);
+    return create(Http.create());
+  }
+
+  /** Like {@link #create(Http, int)}, with at most 32 connections. */
+  public static Mcp create(Http http) {
+    return create(http, DEFAULT_MAX_CONNECTIONS);
   }
 
   /**

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Model providers, embeddings and the scripted model.
+ * Model providers and embeddings.
  *
  * <p>{@code settings} is a map or a {@link JsonObject} with the keys of a manifest's {@code models}
  * entry, such as {@code Map.of("model", "some-model", "apiKey", Secret.env("MODEL_KEY"))}. One that
@@ -74,16 +74,6 @@ public final class Models {
   /** A model behind Google's generateContent API. */
   public static Model gemini(String name, Object settings) {
     return Model.of(name, RemoteProvider.gemini(Http.create()), settings);
-  }
-
-  /** The same as {@link ScriptedModel#of(String, List)}. */
-  public static Model scripted(String name, List<?> replies) {
-    return ScriptedModel.of(name, replies);
-  }
-
-  /** The same as {@link ScriptedModel#of(String, Function)}. */
-  public static Model scripted(String name, Function<ModelRequest, Message> script) {
-    return ScriptedModel.of(name, script);
   }
 
   /**

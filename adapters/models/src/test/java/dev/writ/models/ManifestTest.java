@@ -9,6 +9,7 @@ import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
+import dev.writ.model.ScriptedModel;
 import dev.writ.models.Stub.Answer;
 import dev.writ.run.Run;
 import java.util.ArrayList;
@@ -164,7 +165,7 @@ class ManifestTest extends RunFixture {
     }
     replies.add("Done");
 
-    assertThat(answer(run(agent(Models.scripted("main", replies)).maxMessages(3))))
+    assertThat(answer(run(agent(ScriptedModel.of("main", replies)).maxMessages(3))))
         .isEqualTo("Done");
     assertThat(paid).containsExactly(1L, 2L, 3L, 4L);
   }
@@ -172,9 +173,9 @@ class ManifestTest extends RunFixture {
   @Test
   void a_function_can_be_the_script_and_its_faults_are_not_lost_replies() {
     Model echo =
-        Models.scripted(
+        ScriptedModel.of(
             "main", request -> Message.assistant(request.messages().get(0).text(), List.of()));
-    Run faulty = run(agent(Models.scripted("main", request -> request.messages().get(9))));
+    Run faulty = run(agent(ScriptedModel.of("main", request -> request.messages().get(9))));
 
     assertThat(answer(run(agent(echo)))).isEqualTo("Go");
     assertThat(failure(faulty)).isEqualTo(ErrorCode.PROVIDER_FAILED);

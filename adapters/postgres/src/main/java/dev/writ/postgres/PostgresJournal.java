@@ -138,7 +138,7 @@ final class PostgresJournal implements Journal {
         query.statuses().stream().map(RunStatus::toString).toList());
     query.tenant().ifPresent(tenant -> where.accept("tenant = ?", List.of(tenant.name())));
     query.flow().ifPresent(flow -> where.accept("flow = ?", List.of(flow)));
-    query.startedFrom().ifPresent(time -> where.accept("started >= ?", List.of(time)));
+    query.startedSince().ifPresent(time -> where.accept("started >= ?", List.of(time)));
     query.startedBefore().ifPresent(time -> where.accept("started < ?", List.of(time)));
     query
         .after()

@@ -162,7 +162,7 @@ public final class LuceneMemory implements MemoryStore {
    * write does this by itself only once they are half of its log, so call it on a schedule where
    * retention is an obligation.
    */
-  public void purge() {
+  public void compact() {
     for (Path namespace : namespaces()) {
       use(
           namespace,

@@ -32,7 +32,7 @@ class MemoryDurabilityTest extends StoreFixture {
     assertThat(keys(TOP)).isEmpty();
 
     put(MemoryEntry.of("k", "second"));
-    store.purge();
+    store.compact();
     store.release();
     store.put(NOTES, "put", FIRST);
     store.delete(NOTES, "delete", List.of("k"));
@@ -134,7 +134,7 @@ class MemoryDurabilityTest extends StoreFixture {
     delete("old");
     put(MemoryEntry.of("changed", "coffee"), MemoryEntry.of("new", "tea").embedding(vector(1, 1)));
     if (state.equals("of an older log")) {
-      store.purge();
+      store.compact();
     }
     store.release();
 
@@ -198,7 +198,7 @@ class MemoryDurabilityTest extends StoreFixture {
       assertThat(holding(word)).contains(log());
     }
 
-    store.purge();
+    store.compact();
 
     for (String word : gone) {
       assertThat(holding(word)).isEmpty();
@@ -224,7 +224,7 @@ class MemoryDurabilityTest extends StoreFixture {
   void reading_creates_nothing_and_a_second_store_is_refused_until_the_first_lets_go() {
     LuceneMemory second = LuceneMemory.in(folder);
     assertThat(keys(TOP)).isEmpty();
-    store.purge();
+    store.compact();
     assertThat(folder).isEmptyDirectory();
 
     store.put(NOTES, "1", FIRST);

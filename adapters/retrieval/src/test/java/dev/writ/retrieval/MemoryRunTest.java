@@ -12,6 +12,7 @@ import dev.writ.knowledge.MemoryStore;
 import dev.writ.knowledge.Namespace;
 import dev.writ.model.Agent;
 import dev.writ.model.Model;
+import dev.writ.model.ScriptedModel;
 import dev.writ.models.Models;
 import dev.writ.policy.Policy;
 import dev.writ.run.Effect;
@@ -154,7 +155,7 @@ class MemoryRunTest extends RunFixture {
   void an_agents_write_can_need_approval_and_closing_releases_the_store() {
     Memory.Tools notes = Memory.of("notes", store()).language("en").build();
     Model model =
-        Models.scripted(
+        ScriptedModel.of(
             "main",
             List.of(
                 calling(

@@ -12,6 +12,7 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;
+import dev.writ.model.ScriptedModel;
 import dev.writ.models.Models;
 import dev.writ.run.Effect;
 import dev.writ.run.Run;
@@ -121,11 +122,11 @@ class ReasoningTest extends RunFixture {
   @Test
   void a_model_that_invents_a_quote_or_a_source_fails_verification() {
     assertFailed(
-        askModel(QUESTION, Models.scripted("main", List.of(reply(ID, "within two days")))),
+        askModel(QUESTION, ScriptedModel.of("main", List.of(reply(ID, "within two days")))),
         "verification_failed",
         "quote");
     assertFailed(
-        askModel(QUESTION, Models.scripted("main", List.of(reply("docs/law.md#0-9", "ten days")))),
+        askModel(QUESTION, ScriptedModel.of("main", List.of(reply("docs/law.md#0-9", "ten days")))),
         "verification_failed",
         "docs/law.md");
   }
@@ -139,7 +140,7 @@ class ReasoningTest extends RunFixture {
             .toString();
     Agent agent =
         Agent.named("poet")
-            .model(Models.scripted("main", List.of(invented)))
+            .model(ScriptedModel.of("main", List.of(invented)))
             .returns(Json.parse("{\"type\": \"object\"}"));
 
     Run run =
@@ -175,7 +176,7 @@ class ReasoningTest extends RunFixture {
 
     assertFailed(askModel(QUESTION, cut), "model_truncated", "maxOutputTokens");
     assertFailed(
-        askModel(QUESTION, Models.scripted("main", List.of("Ten days."))),
+        askModel(QUESTION, ScriptedModel.of("main", List.of("Ten days."))),
         "invalid_output",
         "not a list of claims");
     assertThat(output(askModel("zebra", cut)).get("answer").asText()).isEmpty();
@@ -220,7 +221,7 @@ class ReasoningTest extends RunFixture {
   @ParameterizedTest
   @ValueSource(strings = {"{}", "{model: main}"})
   void a_dry_run_goes_through(String reasoner) {
-    Writ writ = writ(knowledge, Models.scripted("main", List.of("unused")));
+    Writ writ = writ(knowledge, ScriptedModel.of("main", List.of("unused")));
 
     Run run =
         writ.start(

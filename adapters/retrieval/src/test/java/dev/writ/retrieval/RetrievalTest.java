@@ -14,6 +14,7 @@ import dev.writ.model.Agent;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.RequestedCall;
+import dev.writ.model.ScriptedModel;
 import dev.writ.models.Models;
 import dev.writ.policy.Dataset;
 import dev.writ.policy.Policy;
@@ -167,7 +168,7 @@ class RetrievalTest extends RunFixture {
   @Test
   void an_agent_searches_with_one_tool_and_sees_no_vector() {
     Model model =
-        Models.scripted(
+        ScriptedModel.of(
             "main",
             request ->
                 request.messages().size() == 1

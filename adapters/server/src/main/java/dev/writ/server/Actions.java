@@ -106,10 +106,10 @@ final class Actions {
     Budget limits =
         exchange
             .body()
-            .budget("limits")
+            .budget("budget")
             .filter(budget -> !budget.limits().isEmpty())
             .orElseThrow(
-                () -> exchange.body().invalid("limits", "must give a counter its new total."));
+                () -> exchange.body().invalid("budget", "must give a counter its new total."));
     reply(
         exchange,
         exchange.runs().raiseBudget(exchange.id(), limits, exchange.actor(), reason(exchange)));

@@ -46,7 +46,7 @@ final class Listings {
     Fields filter = exchange.query();
     RunQuery query = byStatus(filter, STATUSES);
     query = filter.text("flow").map(query::flow).orElse(query);
-    query = filter.time("since").map(query::startedFrom).orElse(query);
+    query = filter.time("since").map(query::startedSince).orElse(query);
     query = filter.time("before").map(query::startedBefore).orElse(query);
     Page page = find(exchange, query, filter.number("limit", 1, 1000).orElse(100));
     exchange.reply(page.toJson(page.runs().stream().map(RunJson::summary).toList()));

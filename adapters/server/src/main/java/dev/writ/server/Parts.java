@@ -35,9 +35,9 @@ final class Parts {
     exchange.reply(
         RunJson.of(run, false)
             .with("waiting", null)
-            .with("plan", run.planDigest())
+            .with("planDigest", run.planDigest())
             .with("inputs", run.inputs())
-            .with("limits", run.budget().limits())
+            .with("budget", run.budget().limits())
             .with("started", events.get(0).time().toString())
             .with("updated", events.get(events.size() - 1).time().toString())
             .with(

@@ -88,7 +88,7 @@ final class Routes {
             "reason"),
         post("/runs/{run}/resume", OPERATOR, Actions::resume),
         post("/runs/{run}/cancel", OPERATOR, Actions::cancel, "reason"),
-        post("/runs/{run}/raise", OPERATOR, Actions::raise, "limits", "reason"),
+        post("/runs/{run}/raise", OPERATOR, Actions::raise, "budget", "reason"),
         post("/runs/{run}/attest", OPERATOR, Actions::attest, "kind", "details"),
         post("/runs/{run}/retry", OPERATOR, Actions::retry, "id", "from", "preview", "reason"),
         post(

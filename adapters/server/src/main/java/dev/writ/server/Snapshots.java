@@ -34,7 +34,7 @@ final class Snapshots {
       return runs.list(
               RunQuery.all()
                   .flow(run.flow())
-                  .startedFrom(started)
+                  .startedSince(started)
                   .startedBefore(started.plusMillis(1)))
           .contains(summary);
     }

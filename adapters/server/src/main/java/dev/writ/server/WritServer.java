@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * Serves a runtime's HTTP API under {@code /api/v1}, and the console at {@code /}. Thread-safe.
  *
  * <pre>
- * WritServer.of(writ).flows(refunds).token(secret, Caller.of("ana", Role.OPERATOR)).start();
+ * WritServer.builder(writ).flows(refunds).token(secret, Caller.of("ana", Role.OPERATOR)).start();
  * </pre>
  *
  * <p>It speaks plain HTTP. <b>Beyond this machine, put it behind a proxy that adds TLS.</b>
@@ -50,7 +50,7 @@ public final class WritServer implements AutoCloseable {
   }
 
   /** Starts configuring a server for a runtime, which it uses and does not close. */
-  public static Builder of(Writ writ) {
+  public static Builder builder(Writ writ) {
     return new Builder(requireNonNull(writ, "writ"));
   }
 

@@ -22,7 +22,7 @@ class AccessTest {
           "compare", "{'other': 'r1'}",
           "signal", "{'answer': 1}",
           "reconcile", "{'outcome': 'applied'}",
-          "raise", "{'limits': {'toolCalls': 99}}",
+          "raise", "{'budget': {'toolCalls': 99}}",
           "attest", "{'kind': 'test'}",
           "guard", "{'event': 'done'}");
 

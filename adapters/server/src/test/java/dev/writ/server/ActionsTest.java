@@ -148,10 +148,10 @@ class ActionsTest {
     assertThat(shop.viewer.get("/runs/s/waits").list("items").get(0).members())
         .containsEntry("limit", Json.from(1))
         .containsEntry("spent", Json.from(1));
-    shop.operator.post("/runs/s/raise", "{'limits': {}}").refused(400, "invalid_input");
-    shop.operator.post("/runs/s/raise", "{'limits': {'toolCalls': 5}}").ok();
+    shop.operator.post("/runs/s/raise", "{'budget': {}}").refused(400, "invalid_input");
+    shop.operator.post("/runs/s/raise", "{'budget': {'toolCalls': 5}}").ok();
     assertThat(shop.settled("s").status()).isEqualTo(RunStatus.SUCCEEDED);
-    assertThat(shop.viewer.get("/runs/s/overview").ok().get("limits"))
+    assertThat(shop.viewer.get("/runs/s/overview").ok().get("budget"))
         .hasToString("{\"toolCalls\":5}");
   }
 

@@ -29,20 +29,20 @@ class BoundsTest {
   void a_server_listens_on_loopback_and_does_not_start_without_a_token_or_a_port() {
     try (Shop shop = new Shop()) {
       assertThat(shop.server.uri().getHost()).isEqualTo("127.0.0.1");
-      assertThatThrownBy(() -> WritServer.of(shop.writ).port(0).start())
+      assertThatThrownBy(() -> WritServer.builder(shop.writ).port(0).start())
           .hasMessageContaining("without a token");
       Caller ana = Caller.of("ana", Role.VIEWER);
-      assertThatThrownBy(() -> WritServer.of(shop.writ).token("", ana))
+      assertThatThrownBy(() -> WritServer.builder(shop.writ).token("", ana))
           .hasMessageContaining("printable");
-      assertThatThrownBy(() -> WritServer.of(shop.writ).token("t", ana).token("t", ana))
+      assertThatThrownBy(() -> WritServer.builder(shop.writ).token("t", ana).token("t", ana))
           .hasMessageContaining("given before");
       assertThatThrownBy(
               () ->
-                  WritServer.of(shop.writ).token("t", ana).flows(Shop.PICKUP, Shop.PICKUP).start())
+                  WritServer.builder(shop.writ).token("t", ana).flows(Shop.PICKUP, Shop.PICKUP).start())
           .hasMessageContaining("Two flows");
       assertThatThrownBy(
               () ->
-                  WritServer.of(shop.writ)
+                  WritServer.builder(shop.writ)
                       .token("t", ana)
                       .port(shop.server.uri().getPort())
                       .start())

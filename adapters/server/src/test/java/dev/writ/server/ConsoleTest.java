@@ -196,7 +196,7 @@ class ConsoleTest {
     assertThat(browser.text("//section[h2='Linked runs']")).contains("r1");
     awaitStatus("succeeded");
 
-    browser.press("Verdicts");
+    browser.press("Verifications");
     assertThat(browser.text("//mark")).isEqualTo("arrive damaged are refunded in full");
     browser.press("Replay");
     browser.press("Compare");

@@ -80,7 +80,7 @@ final class Shop implements AutoCloseable {
     Component[] parts = parts();
     writ = Writ.builder().store(store).register(parts).build();
     WritServer.Builder builder =
-        WritServer.of(writ)
+        WritServer.builder(writ)
             .port(0)
             .flows(REFUNDS, PICKUP, STOCKTAKE)
             .replayWith(parts)

@@ -37,7 +37,7 @@ record AdminValue(Holdings holdings) implements Admin {
   }
 
   @Override
-  public Purge preview(Retention retention) {
+  public Purge previewPurge(Retention retention) {
     return new Purger(holdings, retention).preview();
   }
 

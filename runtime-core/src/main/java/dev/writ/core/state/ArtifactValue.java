@@ -7,7 +7,7 @@ import java.util.List;
 
 /** An artifact in a run's history. */
 public record ArtifactValue(
-    String digest, String name, long size, String producer, List<String> parents)
+    String digest, String name, long size, String step, List<String> parents)
     implements Artifact {
   JsonObject toJson() {
     return Json.object()
@@ -17,12 +17,12 @@ public record ArtifactValue(
         .with("parents", parents);
   }
 
-  static ArtifactValue fromJson(String producer, JsonObject json) {
+  static ArtifactValue fromJson(String step, JsonObject json) {
     return new ArtifactValue(
         json.get("digest").asText(),
         json.get("name").asText(),
         json.get("size").asLong(),
-        producer,
+        step,
         Fields.texts(json, "parents"));
   }
 }

@@ -142,7 +142,7 @@ final class Case {
             phase == Verification.Phase.END
                 ? state.artifacts().stream()
                     .<Artifact>map(artifact -> artifact)
-                    .sorted(Comparator.comparing(Artifact::producer))
+                    .sorted(Comparator.comparing(Artifact::step))
                     .toList()
                 : effects.stream()
                     .<Artifact>flatMap(effect -> state.artifactsOf(effect.call()).stream())

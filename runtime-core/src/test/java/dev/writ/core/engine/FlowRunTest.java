@@ -290,7 +290,7 @@ class FlowRunTest extends EngineFixture {
   }
 
   @Test
-  void artifacts_keep_their_bytes_producer_and_parents() throws IOException {
+  void artifacts_keep_their_bytes_step_and_parents() throws IOException {
     Tool<String> save =
         Tool.of(
             "save",
@@ -315,7 +315,7 @@ class FlowRunTest extends EngineFixture {
             .artifacts();
 
     assertThat(artifacts)
-        .extracting(Artifact::name, Artifact::producer, Artifact::size, Artifact::parents)
+        .extracting(Artifact::name, Artifact::step, Artifact::size, Artifact::parents)
         .containsExactly(
             tuple("draft.txt", "draft", 5L, List.of()),
             tuple("final.txt", "final", 5L, List.of(artifacts.get(0).digest())));

@@ -50,7 +50,7 @@ class RetentionTest extends CareFixture {
     String imported = store.artifacts().put(Tenant.DEFAULT, bytes("not used yet"));
     Retention old = Retention.finishedBefore(clock.instant());
 
-    Purge preview = admin.preview(old);
+    Purge preview = admin.previewPurge(old);
     assertThat(writ.list(RunQuery.all())).hasSize(3);
     assertThat(admin.purge(old)).isEqualTo(preview);
 

@@ -304,7 +304,7 @@ public abstract class JournalContract {
     RunQuery pay = RunQuery.all().flow("pay");
     assertThat(find(pay)).isEqualTo(runs);
     assertThat(find(RunQuery.all().flow("Pay%").limit(1))).containsExactly(other);
-    assertThat(find(pay.startedFrom(NOON.plusMillis(1)))).isEqualTo(runs.subList(0, 2));
+    assertThat(find(pay.startedSince(NOON.plusMillis(1)))).isEqualTo(runs.subList(0, 2));
     assertThat(find(pay.startedBefore(NOON.plusMillis(2)))).isEqualTo(runs.subList(1, 3));
   }
 

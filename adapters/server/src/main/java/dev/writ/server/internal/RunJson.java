@@ -47,7 +47,7 @@ public final class RunJson {
     if (!detailed) {
       return json;
     }
-    return json.with("plan", run.planDigest())
+    return json.with("planDigest", run.planDigest())
         .with("entropy", run.entropy())
         .with("verifications", run.verifications().stream().map(RunJson::verification).toList())
         .with("inputs", run.inputs())
@@ -155,7 +155,7 @@ public final class RunJson {
         .with("digest", artifact.digest())
         .with("name", artifact.name())
         .with("size", artifact.size())
-        .with("producer", artifact.producer())
+        .with("step", artifact.step())
         .with("parents", artifact.parents());
   }
 

@@ -40,10 +40,10 @@ const CARDS = {
   outputs: ({ outputs, simulated }) => card('Outputs', json(outputs), simulated?.length > 0 && note(`Simulated: ${simulated.join(', ')}.`)),
 };
 
-function artifact(id, { digest, name, size, producer }) {
+function artifact(id, { digest, name, size, step }) {
   const save = () => download(`${runPath(id)}/artifacts/${digest}`, name.split(/[\\/]/).at(-1));
   return h('div.row', null, form(save, h('div.head', null, h('code', { title: digest }, name),
-    h('span.muted', null, `${number(size)} bytes, from ${producer}`), h('button', { 'aria-label': `Download ${name}` }, 'Download'))));
+    h('span.muted', null, `${number(size)} bytes, from ${step}`), h('button', { 'aria-label': `Download ${name}` }, 'Download'))));
 }
 
 export function overview(context) {
@@ -60,8 +60,8 @@ export function overview(context) {
       stored.hidden = !run.counts.artifacts;
       patch(progress, Object.entries(run.progress), ([status, count]) => h('span', null, number(count), ' ', badge(status)));
       patch(cards, [
-        ['budget', { spent: run.spent, limits: run.limits, estimated: run.estimated }],
-        ['proof', { caveats: run.caveats, plan: run.plan, models: run.models }],
+        ['budget', { spent: run.spent, limits: run.budget, estimated: run.estimated }],
+        ['proof', { caveats: run.caveats, plan: run.planDigest, models: run.models }],
         ['inputs', run.inputs],
         run.status === 'succeeded' && ['outputs', { outputs: run.outputs, simulated: run.simulatedOutputs }],
         (run.source || run.successors.length) && ['links', { source: run.source, derivation: run.derivation, successors: run.successors }],

@@ -117,7 +117,7 @@ function claim({ id, step, statement, confidence, citations, supportedBy = [] })
     h('div.stack', null, citations.length ? citations.map(cited) : note('It cites nothing.')));
 }
 
-export function verdicts(context) {
+export function verifications(context) {
   const render = (decision) => {
     const element = row(
       [h('code', null, decision.step), badge(decision.result), h('span.muted', null, `${decision.phase}, ${words(decision.consequence)}`)],

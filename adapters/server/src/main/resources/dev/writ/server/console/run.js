@@ -4,7 +4,7 @@ import { download, follow, get, pause, post, runPath, session } from './api.js';
 import { replay } from './diff.js';
 import { badge, failure, field, form, h, note, number, patch, runHref, show, time } from './dom.js';
 import { overview } from './overview.js';
-import { calls, conversations, steps, timeline, verdicts } from './parts.js';
+import { calls, conversations, steps, timeline, verifications } from './parts.js';
 import { control } from './schema.js';
 import { freshId } from './start.js';
 
@@ -15,7 +15,7 @@ const TABS = {
   calls: ['Calls', calls],
   timeline: ['Timeline', timeline],
   conversations: ['Conversations', conversations],
-  verdicts: ['Verdicts', verdicts],
+  verifications: ['Verifications', verifications],
   replay: ['Replay', replay],
 };
 

@@ -65,7 +65,7 @@ function budget(wait) {
     known: { Why: wait.reason, Spent: `${number(wait.spent ?? 0)} of ${number(wait.limit)}` },
     fields: total.element,
     buttons: h('button.primary', { value: 'raise' }, 'Raise the limit'),
-    answer: () => ['raise', { limits: { [wait.counter]: total.read() } }, 'Raised.'],
+    answer: () => ['raise', { budget: { [wait.counter]: total.read() } }, 'Raised.'],
   };
 }
 

@@ -9,6 +9,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
+import dev.writ.model.ScriptedModel;
 import dev.writ.models.Models;
 import dev.writ.policy.Dataset;
 import dev.writ.retrieval.Knowledge;
@@ -112,7 +113,7 @@ class AnswersTest {
 
   private static Run withAModelThatQuotes(String quote) throws IOException {
     Model model =
-        Models.scripted(
+        ScriptedModel.of(
             "main",
             request -> {
               JsonObject first =

@@ -7,6 +7,7 @@ import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.ModelRequest;
 import dev.writ.model.RequestedCall;
+import dev.writ.model.ScriptedModel;
 import dev.writ.models.Models;
 import dev.writ.policy.Secret;
 import java.util.List;
@@ -46,7 +47,7 @@ final class DemoModel {
 
   /** Lists the invoices and pays one in each turn. Like a careless model, it misses a repeat. */
   static Model scripted() {
-    return Models.scripted(NAME, DemoModel::reply);
+    return ScriptedModel.of(NAME, DemoModel::reply);
   }
 
   private static Message reply(ModelRequest request) {
