@@ -5,6 +5,7 @@ module dev.writ {
 
   exports dev.writ;
   exports dev.writ.admin;
+  exports dev.writ.annotation;
   exports dev.writ.error;
   exports dev.writ.flow;
   exports dev.writ.json;

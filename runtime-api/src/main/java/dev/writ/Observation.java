@@ -1,5 +1,6 @@
 package dev.writ;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonValue;
@@ -14,6 +15,7 @@ import java.util.Optional;
  * says what it would decide, and <b>the host must act on that</b>. Thread-safe. Each report is
  * durable on return, and any process can go on with the same id.
  */
+@ImplementedByWrit
 public interface Observation {
   /**
    * Reports a call before it is made.
@@ -58,6 +60,7 @@ public interface Observation {
   Run run();
 
   /** How a task stands against its contract. */
+  @ImplementedByWrit
   interface Completion {
     /** Whether nothing is missing, or the contract is only shadowed. */
     boolean isComplete();

@@ -1,10 +1,12 @@
 package dev.writ;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
 /** What a {@link Derivation} would do, and why. Making one has no effect. Immutable. */
+@ImplementedByWrit
 public interface Preview {
   /** One item for each step, in order, and one for each thing that blocks the derivation. */
   List<Item> items();
@@ -35,6 +37,7 @@ public interface Preview {
   }
 
   /** A decision about a step, or about the source as a whole. */
+  @ImplementedByWrit
   interface Item {
     /** The step's path. */
     Optional<String> step();

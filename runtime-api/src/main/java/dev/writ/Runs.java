@@ -1,5 +1,6 @@
 package dev.writ;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
@@ -22,6 +23,7 @@ import java.util.function.Consumer;
  * <i>actor</i> is the name that the journal gives to whoever decided. Writ does not authenticate
  * it.
  */
+@ImplementedByWrit
 public interface Runs {
   /** Starts a live run with inputs from a map or a record, as {@link #start(RunRequest)} does. */
   default Run start(Flow flow, RunId id, Object inputs) {

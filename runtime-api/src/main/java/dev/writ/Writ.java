@@ -1,5 +1,6 @@
 package dev.writ;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
@@ -24,6 +25,7 @@ import java.util.function.Consumer;
  * A runtime: it runs flows under policy and journals them in a store. Build one for the life of the
  * application. Thread-safe. Its own {@link Runs} methods act for the default tenant.
  */
+@ImplementedByWrit
 public interface Writ extends Runs, AutoCloseable {
   /** A builder with no store, tools or ceiling. */
   static Builder builder() {
@@ -63,6 +65,7 @@ public interface Writ extends Runs, AutoCloseable {
   void close();
 
   /** Builds a runtime. Not thread-safe. */
+  @ImplementedByWrit
   interface Builder {
     /** Sets the store, which the runtime then owns and closes. Without one it can only plan. */
     Builder store(Store store);

@@ -1,5 +1,6 @@
 package dev.writ.admin;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Care;
 import dev.writ.internal.Core;
@@ -20,6 +21,7 @@ import java.util.function.Consumer;
  * digest is the default tenant's. On an encrypted store all but {@link #copyTo} need the store that
  * {@link Encryption#open} returns, and otherwise fail with {@code store_key}.
  */
+@ImplementedByWrit
 public interface Admin {
   /** An admin of every tenant. */
   static Admin of(Store store) {

@@ -1,8 +1,10 @@
 package dev.writ.admin;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.util.List;
 
 /** What reading every run and artifact found. */
+@ImplementedByWrit
 public interface Checkup {
   /** How many runs were read, damaged ones included and tombstones not. */
   long runs();

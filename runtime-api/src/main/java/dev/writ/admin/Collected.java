@@ -1,9 +1,11 @@
 package dev.writ.admin;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.spi.StoredArtifact;
 import java.util.List;
 
 /** What a collection deleted, or would. */
+@ImplementedByWrit
 public interface Collected {
   /** The artifacts. */
   List<StoredArtifact> artifacts();

@@ -1,8 +1,10 @@
 package dev.writ.admin;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.util.List;
 
 /** What went into a copy of a store. */
+@ImplementedByWrit
 public interface Copy {
   /** How many runs, tombstones included. */
   long runs();

@@ -4,15 +4,20 @@ import dev.writ.error.Failure;
 import dev.writ.run.Tenant;
 
 /**
- * A run or an artifact that is not as it was written.
- *
- * @param tenant its owner
- * @param subject {@code run} or {@code artifact}, a space, and its id or address
- * @param failure what is wrong
+ * Something stored that is not as it was written. Immutable. {@code toString()} says it in a line.
  */
-public record Damage(Tenant tenant, String subject, Failure failure) {
-  @Override
-  public String toString() {
-    return subject + " of tenant " + tenant + ": " + failure.message();
+public sealed interface Damage permits DamageValue {
+  /** A damage of these parts. */
+  static Damage of(Tenant tenant, String subject, Failure failure) {
+    return new DamageValue(tenant, subject, failure);
   }
+
+  /** Its owner. */
+  Tenant tenant();
+
+  /** What it is, such as {@code run} or {@code artifact} with a space and its id or address. */
+  String subject();
+
+  /** What is wrong. */
+  Failure failure();
 }

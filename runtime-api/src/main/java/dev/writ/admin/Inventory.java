@@ -1,9 +1,11 @@
 package dev.writ.admin;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.util.List;
 import java.util.SortedMap;
 
 /** How much of a store is encrypted. It holds no content. */
+@ImplementedByWrit
 public interface Inventory {
   /**
    * The generation of the current data key: 1 at first, one more with each rotation, 0 with none.

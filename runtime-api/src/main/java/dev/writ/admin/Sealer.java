@@ -1,8 +1,10 @@
 package dev.writ.admin;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 
 /** Encrypts small values with a store's keys, as they were when it was opened. Thread-safe. */
+@ImplementedByWrit
 public interface Sealer {
   /**
    * Encrypts a value.

@@ -1,5 +1,6 @@
 package dev.writ.flow;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
  * A manifest that has been read or built. Immutable. Reading checks only its syntax; planning or
  * starting it reports every other problem at once, since some depend on the registered tools.
  */
+@ImplementedByWrit
 public interface Flow {
   /**
    * Reads a YAML or JSON manifest in UTF-8 or, with a byte-order mark, UTF-16. Its folder is the
@@ -70,6 +72,7 @@ public interface Flow {
   Flow including(String name, Flow pack, JsonValue identity);
 
   /** Builds a flow. Methods are named for the manifest's keys. Not thread-safe. */
+  @ImplementedByWrit
   interface Builder {
     /** Says what the flow is for. */
     Builder description(String text);
@@ -137,6 +140,7 @@ public interface Flow {
   }
 
   /** Builds one step of a flow. */
+  @ImplementedByWrit
   interface StepBuilder {
     /** Adds steps that must succeed first. A step can read only its ancestors. */
     StepBuilder needs(String... steps);

@@ -1,5 +1,6 @@
 package dev.writ.flow;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
@@ -12,6 +13,7 @@ import java.util.Optional;
  * A compiled flow: what it would do and what it needs. Immutable. A plan does not say that anything
  * ran or was authorised.
  */
+@ImplementedByWrit
 public interface Plan {
   /** The flow's name. */
   String name();
@@ -56,6 +58,7 @@ public interface Plan {
   JsonObject toJson();
 
   /** One step of a plan. */
+  @ImplementedByWrit
   interface Node {
     /** The step's id. */
     String id();
@@ -102,6 +105,7 @@ public interface Plan {
    * compensation, which is a run of its own, does not count. A step of a sub-flow is named by its
    * path, as in {@code deploy/check}.
    */
+  @ImplementedByWrit
   interface WorstCase {
     /** The steps, with one for each pass and attempt, and those of sub-flows. */
     long steps();

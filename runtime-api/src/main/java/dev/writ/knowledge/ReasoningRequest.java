@@ -1,9 +1,11 @@
 package dev.writ.knowledge;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.verify.Evidence;
 import java.util.List;
 
-/** What a {@link Reasoner} is asked. Writ implements this, and may add methods. */
+/** What a {@link Reasoner} is asked. */
+@ImplementedByWrit
 public interface ReasoningRequest {
   /** The question. */
   String question();

@@ -1,11 +1,13 @@
 package dev.writ.knowledge;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.policy.Dataset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a {@link Retriever} is asked. Writ implements this, and may add methods. */
+/** What a {@link Retriever} is asked. */
+@ImplementedByWrit
 public interface RetrievalRequest {
   /** The dataset, as the run verified it. */
   Dataset dataset();

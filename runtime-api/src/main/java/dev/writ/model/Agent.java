@@ -1,5 +1,6 @@
 package dev.writ.model;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.flow.Flow;
 import dev.writ.internal.Core;
 import dev.writ.json.JsonValue;
@@ -16,6 +17,7 @@ import dev.writ.tool.Tool;
  * to the model. A write in doubt never does: the run waits. A truncated or refused reply runs no
  * tool, and fails the step.
  */
+@ImplementedByWrit
 public interface Agent extends Component {
   /** An agent that still needs its model. */
   static Agent named(String name) {

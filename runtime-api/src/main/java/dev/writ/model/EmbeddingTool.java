@@ -37,14 +37,27 @@ public final class EmbeddingTool {
   /** What reaches the model. Thread-safe. */
   @FunctionalInterface
   public interface Client {
-    /**
-     * Returns a vector for each text, in order. It throws as a tool does.
-     *
-     * @param usage takes the tokens that the provider reported. Without them, the reservation is
-     *     charged as an estimate.
-     */
-    List<? extends List<? extends Number>> embed(
-        List<String> texts, ToolCall call, LongConsumer usage) throws Exception;
+    /** Returns a vector for each text, in order. It throws as a tool does. */
+    List<? extends List<? extends Number>> embed(Request request, ToolCall call) throws Exception;
+  }
+
+  /** What a {@link Client} is asked. */
+  public sealed interface Request permits Asked {
+    /** The texts. There is at least one. */
+    List<String> texts();
+
+    /** Charges the tokens that the provider reported. Without them, the reservation is charged as an estimate. */
+    void used(long tokens);
+  }
+
+  private record Asked(List<String> texts, ToolCall call, AtomicBoolean reported) implements Request {
+    @Override
+    public void used(long tokens) {
+      if (tokens > 0) {
+        reported.set(true);
+        COUNTERS.forEach(counter -> call.charge(counter, BigDecimal.valueOf(tokens)));
+      }
+    }
   }
 
   private EmbeddingTool() {}
@@ -81,15 +94,7 @@ public final class EmbeddingTool {
         input.asObject().get("texts").asList().stream().map(JsonValue::asText).toList();
     AtomicBoolean reported = new AtomicBoolean();
     List<? extends List<? extends Number>> vectors =
-        client.embed(
-            texts,
-            call,
-            tokens -> {
-              if (tokens > 0) {
-                reported.set(true);
-                COUNTERS.forEach(counter -> call.charge(counter, BigDecimal.valueOf(tokens)));
-              }
-            });
+        client.embed(new Asked(texts, call, reported), call);
     if (!reported.get()) {
       COUNTERS.forEach(counter -> call.estimate(counter, mostTokens(input)));
     }

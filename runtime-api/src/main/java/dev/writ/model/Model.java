@@ -1,5 +1,6 @@
 package dev.writ.model;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
@@ -11,6 +12,7 @@ import java.time.Duration;
  * A model that agents use. Behind the gate it is the tool {@code model:NAME}, so rules, budgets,
  * dry runs and replay treat it like any other. Immutable: each setting returns a copy.
  */
+@ImplementedByWrit
 public interface Model extends Component {
   /** A model served by a client of your own. */
   static Model of(String name, ModelClient client) {

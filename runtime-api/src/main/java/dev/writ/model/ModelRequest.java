@@ -63,7 +63,7 @@ public final class ModelRequest {
         .map(JsonValue::asObject)
         .map(
             tool ->
-                new ToolDescription(
+                ToolDescription.of(
                     tool.get("name").asText(), tool.get("description").asText(), tool.get("input")))
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.writ.model;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import dev.writ.tool.Component;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
  * <p>Prices are for a million tokens, and those for the cache default to {@code input}. A cost that
  * the provider reports is charged instead, so use the provider's currency.
  */
+@ImplementedByWrit
 public interface Prices extends Component {
   /**
    * Reads a YAML or JSON file.

@@ -15,16 +15,12 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** A model that follows a script. Its id always says so, and no run passes for real. */
-public final class ScriptedModel implements ModelClient {
+public final class ScriptedModel {
   private static final String NAME = "scripted";
 
   private static final ModelProvider PROVIDER = new Provider();
 
-  private final Function<ModelRequest, Message> script;
-
-  private ScriptedModel(Function<ModelRequest, Message> script) {
-    this.script = script;
-  }
+  private ScriptedModel() {}
 
   /**
    * A model that gives these replies, one for each turn of a conversation. A reply is a text, or a
@@ -39,34 +35,12 @@ public final class ScriptedModel implements ModelClient {
    * assistant's message}. It should keep no state, since a run may resume in another process.
    */
   public static Model of(String name, Function<ModelRequest, Message> script) {
-    return Model.of(name, new ScriptedModel(requireNonNull(script, "script")));
+    return Model.of(name, new Client(requireNonNull(script, "script")));
   }
 
   /** The provider {@code scripted}, for manifests to name. */
   public static ModelProvider provider() {
     return PROVIDER;
-  }
-
-  @Override
-  public String model() {
-    return NAME;
-  }
-
-  /** A script that fails has lost no reply, and asking it again would fail again. */
-  @Override
-  public ModelReply complete(ModelRequest request, ToolCall call) {
-    Message reply;
-    try {
-      reply = script.apply(request);
-    } catch (ToolException deliberate) {
-      throw deliberate;
-    } catch (RuntimeException e) {
-      throw failure("The scripted model threw " + e);
-    }
-    if (reply == null || reply.role() != Message.Role.ASSISTANT) {
-      throw failure("A script must return Message.assistant(text, calls).");
-    }
-    return ModelReply.of(reply);
   }
 
   private static ToolException failure(String message) {
@@ -101,6 +75,30 @@ public final class ScriptedModel implements ModelClient {
     return Message.assistant(reply.find("text").map(JsonValue::asText).orElse(""), calls);
   }
 
+  private record Client(Function<ModelRequest, Message> script) implements ModelClient {
+  @Override
+  public String model() {
+    return NAME;
+  }
+
+  /** A script that fails has lost no reply, and asking it again would fail again. */
+  @Override
+  public ModelReply complete(ModelRequest request, ToolCall call) {
+    Message reply;
+    try {
+      reply = script.apply(request);
+    } catch (ToolException deliberate) {
+      throw deliberate;
+    } catch (RuntimeException e) {
+      throw failure("The scripted model threw " + e);
+    }
+    if (reply == null || reply.role() != Message.Role.ASSISTANT) {
+      throw failure("A script must return Message.assistant(text, calls).");
+    }
+    return ModelReply.of(reply);
+  }
+  }
+
   private static final class Provider implements ModelProvider {
     @Override
     public String name() {
@@ -128,7 +126,7 @@ public final class ScriptedModel implements ModelClient {
     @Override
     public ModelClient configure(JsonObject settings) {
       List<JsonValue> replies = settings.get("replies").asList();
-      return new ScriptedModel(request -> reply(replies, request));
+      return new Client(request -> reply(replies, request));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.writ.model;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import dev.writ.tool.Component;
@@ -12,6 +13,7 @@ import java.util.List;
  * library's. Like the context that it uses, it is valid for one entry into the step, on that
  * thread.
  */
+@ImplementedByWrit
 public interface Turns {
   /**
    * Turns with these tools and steps, which the step must have been given. Models among them are

@@ -1,5 +1,6 @@
 package dev.writ.policy;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -9,6 +10,7 @@ import java.util.function.Predicate;
  * The grants of one run, for a tool that reaches files, commands or the like. They come in layers:
  * the manifest, the ceiling that the run started under, and the host's ceiling now.
  */
+@ImplementedByWrit
 public interface Authority {
   /** The absolute folder that relative paths start from, if the run has one. */
   Optional<Path> workspace();

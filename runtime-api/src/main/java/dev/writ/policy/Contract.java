@@ -1,5 +1,6 @@
 package dev.writ.policy;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
  * What a task is for, what an agent may do for it, and what must be shown before it counts as done.
  * Immutable.
  */
+@ImplementedByWrit
 public interface Contract extends Json.Convertible {
   /**
    * Reads a YAML or JSON file.

@@ -1,5 +1,6 @@
 package dev.writ.policy;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.util.function.BiConsumer;
  * A file or folder that a manifest declares under {@code datasets}, with the hash that its run
  * found at the start.
  */
+@ImplementedByWrit
 public interface Dataset {
   /**
    * The hash that a manifest gives for a file or a folder. It covers each file's relative path and

@@ -1,5 +1,6 @@
 package dev.writ.policy;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 import dev.writ.json.JsonObject;
@@ -16,6 +17,7 @@ import java.util.List;
  * condition that cannot be evaluated denies. A registered tool is allowed unless a rule says
  * otherwise, and a file or command is denied unless both the manifest and the ceiling grant it.
  */
+@ImplementedByWrit
 public interface Policy {
   /**
    * Reads a YAML or JSON file with the keys of a manifest's {@code policy}.
@@ -43,6 +45,7 @@ public interface Policy {
   JsonObject toJson();
 
   /** Builds a policy. Not thread-safe. */
+  @ImplementedByWrit
   interface Builder {
     /**
      * Grants paths (relative to the workspace), commands, hosts or secrets. A switch takes no

@@ -1,5 +1,6 @@
 package dev.writ.replay;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonValue;
 import java.util.Optional;
 
@@ -7,6 +8,7 @@ import java.util.Optional;
  * One place where a replay, or a second run, differs from a recording. {@code toString()} says it
  * in a few lines.
  */
+@ImplementedByWrit
 public interface Difference {
   /** The step, or empty for the run as a whole. */
   Optional<String> step();

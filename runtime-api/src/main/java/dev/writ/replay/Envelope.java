@@ -1,5 +1,6 @@
 package dev.writ.replay;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
@@ -18,6 +19,7 @@ import java.util.Optional;
  * <p>The chain shows damage and careless edits. <b>Only {@link #requireSigner} shows who wrote the
  * file, and that nobody rebuilt it</b>: anybody can remove a signature, or sign with another key.
  */
+@ImplementedByWrit
 public interface Envelope {
   /**
    * Reads and verifies a file. It runs nothing and needs no store.

@@ -1,9 +1,11 @@
 package dev.writ.replay;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.run.Effect;
 import java.util.List;
 
 /** What a replay or a comparison found. Immutable. */
+@ImplementedByWrit
 public interface Replay {
   /** The judgement. */
   Verdict verdict();

@@ -1,9 +1,11 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.util.List;
 import java.util.Map;
 
 /** What policy, budgets and rules made of a run's calls, or would make of them. Immutable. */
+@ImplementedByWrit
 public interface Audit {
   /**
    * How many calls to tools other than models had each decision: {@code allow}, {@code ask} and
@@ -15,6 +17,7 @@ public interface Audit {
   List<Finding> findings();
 
   /** One thing that deserves a look. */
+  @ImplementedByWrit
   interface Finding {
     /**
      * {@code deny}, {@code ask}, {@code shadow}, {@code repeated_write}, {@code budget} or {@code

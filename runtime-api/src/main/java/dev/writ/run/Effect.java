@@ -1,11 +1,13 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import java.util.List;
 import java.util.Optional;
 
 /** One tool call that a step asked for, whether or not it was dispatched. */
+@ImplementedByWrit
 public interface Effect {
   /** The step that asked. */
   String step();

@@ -1,5 +1,6 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonObject;
 import java.time.Instant;
 import java.util.Optional;
@@ -7,6 +8,7 @@ import java.util.Optional;
 /**
  * One fact in a run's history. Later versions add types and members; ignore what you don't know.
  */
+@ImplementedByWrit
 public interface Event {
   /** The tenant that owns the run. */
   Tenant tenant();

@@ -1,6 +1,9 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
+
 /** A piece of text that a call is streaming. It is masked, not durable, and never a result. */
+@ImplementedByWrit
 public interface Progress {
   /** The tenant that owns the run. */
   Tenant tenant();

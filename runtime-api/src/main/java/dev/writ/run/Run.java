@@ -1,5 +1,6 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A run at one moment. Immutable, and everything in it is durable. */
+@ImplementedByWrit
 public interface Run {
   /** The run's id. */
   RunId id();

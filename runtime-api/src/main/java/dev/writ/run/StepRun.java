@@ -1,10 +1,12 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import java.util.Optional;
 
 /** One step of a run at one moment. */
+@ImplementedByWrit
 public interface StepRun {
   /** The step's path: its id, after that of any step around it, as in {@code ship[2]/book}. */
   String id();

@@ -1,5 +1,6 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.util.List;
 import java.util.Locale;
 
@@ -7,6 +8,7 @@ import java.util.Locale;
  * One recorded decision about a step or a run. A person's answer to an escalation is a decision of
  * its own, with no ballots.
  */
+@ImplementedByWrit
 public interface Verification {
   /** The step, or {@code writ.verify} at the end of the run. */
   String step();
@@ -45,6 +47,7 @@ public interface Verification {
   }
 
   /** One rule's vote. */
+  @ImplementedByWrit
   interface Ballot {
     /** The rule's id. */
     String rule();

@@ -1,9 +1,11 @@
 package dev.writ.run;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.time.Instant;
 import java.util.Optional;
 
 /** Something that a run needs an answer to. It survives restarts and holds no thread. */
+@ImplementedByWrit
 public interface Wait {
   /** All that is needed to answer it, in any process. It starts with the run's id and a colon. */
   String id();

@@ -1,5 +1,6 @@
 package dev.writ.tool;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
@@ -7,6 +8,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 
 /** What a run lets one tool use. Thread-safe. */
+@ImplementedByWrit
 public interface Access {
   /** The tenant that owns the run. */
   Tenant tenant();

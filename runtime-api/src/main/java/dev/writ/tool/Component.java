@@ -1,5 +1,7 @@
 package dev.writ.tool;
 
+import dev.writ.annotation.ImplementedByWrit;
+
 /** Something that a host registers: a tool, a step, or a set of them. */
 @FunctionalInterface
 public interface Component {
@@ -9,6 +11,7 @@ public interface Component {
   /**
    * Collects parts. Adding one twice is harmless; two different ones with one name are an error.
    */
+  @ImplementedByWrit
   interface Registry {
     /** Adds a tool. */
     void add(Tool<?> tool);

@@ -1,5 +1,6 @@
 package dev.writ.tool;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
@@ -11,6 +12,7 @@ import dev.writ.policy.Contract;
  *
  * @param <I> the input, as for a {@link Tool}; {@link JsonValue} takes anything
  */
+@ImplementedByWrit
 public interface Step<I> extends Component {
   /** A step that a manifest names in {@code uses}. It can call no tool until it is given some. */
   static <I> Step<I> of(String name, Class<I> input, StepExecutor<I> executor) {

@@ -1,5 +1,6 @@
 package dev.writ.tool;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
@@ -17,6 +18,7 @@ import java.util.UUID;
  * an {@link Error}, so that the wait holds no thread. Catching it gains nothing: the context then
  * refuses every call, and the executor's result is ignored.
  */
+@ImplementedByWrit
 public interface StepContext {
   /** The run that this step belongs to. */
   RunId run();

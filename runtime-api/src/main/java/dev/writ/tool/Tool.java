@@ -1,5 +1,6 @@
 package dev.writ.tool;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <I> the input, usually a record. Its components and Jakarta constraints are the schema.
  */
+@ImplementedByWrit
 public interface Tool<I> extends Component {
   /** A tool that changes nothing. */
   static <I> Tool<I> read(String name, Class<I> input, Action<I> action) {

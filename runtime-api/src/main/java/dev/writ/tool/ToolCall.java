@@ -1,10 +1,12 @@
 package dev.writ.tool;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonValue;
 import java.io.InputStream;
 import java.math.BigDecimal;
 
 /** One call, as the tool's code sees it. Thread-safe. */
+@ImplementedByWrit
 public interface ToolCall extends Access {
   /** The tool as the run pinned it, which is what its {@link Discovery} found if it has one. */
   ToolDescription description();

@@ -2,11 +2,19 @@ package dev.writ.tool;
 
 import dev.writ.json.JsonValue;
 
-/**
- * What a model needs to know to call a tool.
- *
- * @param name the name to call
- * @param description what the tool does; may be empty
- * @param input the JSON Schema of its input
- */
-public record ToolDescription(String name, String description, JsonValue input) {}
+/** What a model needs to know to call a tool. Immutable, and equal if its parts are. */
+public sealed interface ToolDescription permits ToolDescriptionValue {
+  /** A description of these parts. */
+  static ToolDescription of(String name, String description, JsonValue input) {
+    return new ToolDescriptionValue(name, description, input);
+  }
+
+  /** The name to call. */
+  String name();
+
+  /** What the tool does; may be empty. */
+  String description();
+
+  /** The JSON Schema of its input. */
+  JsonValue input();
+}

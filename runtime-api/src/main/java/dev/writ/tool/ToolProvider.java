@@ -1,5 +1,6 @@
 package dev.writ.tool;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import java.util.Set;
@@ -20,9 +21,20 @@ public interface ToolProvider {
    * SECTION:NAME/MEMBER}. This does no I/O, and is called again for each plan. Connections belong
    * to the provider, whose own component releases them.
    *
-   * @param members those that the manifest mentions, for an entry whose members are not known in
-   *     advance
    * @throws WritException if settings conflict, or one cannot be honoured
    */
-  Component configure(String name, JsonObject settings, Set<String> members);
+  Component configure(Declaration declared);
+
+  /** One entry of the section. */
+  @ImplementedByWrit
+  interface Declaration {
+    /** Its key in the section. */
+    String name();
+
+    /** Its settings, which fit the {@linkplain ToolProvider#settingsSchema schema}. */
+    JsonObject settings();
+
+    /** The members that the manifest mentions, for an entry whose own are not known in advance. */
+    Set<String> members();
+  }
 }

@@ -1,5 +1,6 @@
 package dev.writ.verify;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.run.Vote;
 import java.util.List;
 
@@ -17,6 +18,7 @@ public interface Arbiter {
   Vote decide(Poll poll);
 
   /** The verifiers of one decision. */
+  @ImplementedByWrit
   interface Poll {
     /** Their names, in the order in which the manifest lists them. There is at least one. */
     List<String> verifiers();

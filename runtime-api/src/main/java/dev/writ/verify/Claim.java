@@ -23,25 +23,22 @@ import org.jspecify.annotations.Nullable;
  * {@code claims}.
  */
 public final class Claim implements Json.Convertible {
-  private static final Pattern WORD = Pattern.compile("\\p{IsHan}|[\\p{L}\\p{N}&&[^\\p{IsHan}]]+");
-  private static final Set<String> NEGATIONS =
-      Set.of("not", "never", "no", "nicht", "nie", "niemals", "不", "没", "未");
-
-  /**
-   * "It does not float" denies "it does float", and these words are all that may differ besides.
-   */
-  private static final Set<String> FILLERS = Set.of("do", "does", "did", "a", "an");
-
   private final JsonObject json;
 
-  /**
-   * A span of evidence.
-   *
-   * @param evidence its id
-   * @param quote text that must occur in it exactly
-   * @param hash the evidence's hash when it was cited; empty where a model made the citation
-   */
-  public record Citation(String evidence, String quote, Optional<String> hash) {}
+  /** A span of evidence. */
+  public sealed interface Citation permits CitationValue {
+    /** The evidence's id. */
+    String evidence();
+
+    /** Text that must occur in it exactly. */
+    String quote();
+
+    /** The evidence's hash when it was cited; empty where a model made the citation. */
+    Optional<String> hash();
+  }
+
+  private record CitationValue(String evidence, String quote, Optional<String> hash)
+      implements Citation {}
 
   private Claim(JsonObject json) {
     this.json = json;
@@ -146,9 +143,7 @@ public final class Claim implements Json.Convertible {
   public List<Citation> citations() {
     return json.get("citations").asList().stream()
         .map(JsonValue::asObject)
-        .map(
-            cited ->
-                new Citation(
+        .<Citation>map(cited -> new CitationValue(
                     cited.get("evidence").asText(),
                     cited.get("quote").asText(),
                     cited.find("hash").map(JsonValue::asText)))
@@ -177,39 +172,6 @@ public final class Claim implements Json.Convertible {
   public Claim supportedBy(String first, String... others) {
     return new Claim(
         json.with("supportedBy", Stream.concat(Stream.of(first), Stream.of(others)).toList()));
-  }
-
-  /**
-   * Whether one statement is the other with a negation, in English, German or Chinese. <b>This
-   * compares words, not meaning</b>: "open" does not contradict "closed".
-   */
-  public boolean contradicts(Claim other) {
-    return isNegated() != other.isNegated() && subject().equals(other.subject());
-  }
-
-  /**
-   * The words of the statement without case, punctuation and negations. Claims that contradict each
-   * other share them.
-   */
-  public String subject() {
-    return words()
-        .filter(word -> !NEGATIONS.contains(word) && !FILLERS.contains(word))
-        .collect(Collectors.joining(" "));
-  }
-
-  private boolean isNegated() {
-    return words().filter(NEGATIONS::contains).count() % 2 == 1;
-  }
-
-  private Stream<String> words() {
-    String plain =
-        Normalizer.normalize(statement(), Normalizer.Form.NFKC)
-            .toLowerCase(Locale.ROOT)
-            .replaceAll("\\bcan(not|['’]t)\\b", "can not")
-            .replaceAll("\\bwon['’]t\\b", "will not")
-            .replaceAll("n['’]t\\b", " not")
-            .replaceAll("\\bkein", "nicht ein");
-    return WORD.matcher(plain).results().map(word -> word.group());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.writ.verify;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.internal.Core;
 import dev.writ.model.Model;
 import dev.writ.run.Verification;
@@ -15,6 +16,7 @@ import java.util.Locale;
  * same way each time. It reaches the world and randomness only through {@link Subject#context}.
  * Code that throws votes {@code fail}.
  */
+@ImplementedByWrit
 public interface Rule extends Component {
   /** A rule in Java. By default it is structural, deterministic, costs 1 and runs after a step. */
   static Rule of(String id, Code code) {

@@ -1,5 +1,6 @@
 package dev.writ.verify;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
@@ -10,6 +11,7 @@ import java.util.List;
  * What a rule is asked about: one step or, at the end, the run. It is valid until the rule returns,
  * on that thread.
  */
+@ImplementedByWrit
 public interface Subject {
   /** The step's input, or the run's inputs. */
   JsonValue input();

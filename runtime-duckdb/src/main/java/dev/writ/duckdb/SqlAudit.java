@@ -45,13 +45,16 @@ public final class SqlAudit implements AutoCloseable {
   private final List<Damage> damage;
   private boolean closed;
 
-  /**
-   * What a query gave.
-   *
-   * @param columns their names
-   * @param rows numbers, booleans and nulls as such, times as ISO 8601 in UTC, and all else as text
-   */
-  public record Result(List<String> columns, List<List<JsonValue>> rows) {}
+  /** What a query gave. */
+  public sealed interface Result permits ResultValue {
+    /** The names of its columns. */
+    List<String> columns();
+
+    /** Numbers, booleans and nulls as such, times as ISO 8601 in UTC, and all else as text. */
+    List<List<JsonValue>> rows();
+  }
+
+  private record ResultValue(List<String> columns, List<List<JsonValue>> rows) implements Result {}
 
   private interface Work<T> {
     T run(Statement statement) throws SQLException, IOException;
@@ -141,7 +144,7 @@ public final class SqlAudit implements AutoCloseable {
                     "The result has more than 100,000 rows or 64 MiB. Add a LIMIT, or export it.");
               }
             }
-            return new Result(Cells.names(found), Collections.unmodifiableList(rows));
+            return new ResultValue(Cells.names(found), Collections.unmodifiableList(rows));
           }
         });
   }

@@ -86,8 +86,8 @@ public final class A2a {
     }
 
     @Override
-    public Component configure(String name, JsonObject settings, Set<String> members) {
-      return Delegation.step(Settings.read(name, settings), http);
+    public Component configure(Declaration declared) {
+      return Delegation.step(Settings.read(declared.name(), declared.settings()), http);
     }
   }
 }

@@ -124,7 +124,7 @@ record Tools(Settings settings, Http http) {
 
   private ToolDescription discover(Access access) throws InterruptedException {
     String described = new Session(settings, http, access).card().description();
-    return new ToolDescription(settings.tool("send"), Wire.brief(access.mask(described)), MESSAGE);
+    return ToolDescription.of(settings.tool("send"), Wire.brief(access.mask(described)), MESSAGE);
   }
 
   private JsonValue send(JsonValue input, ToolCall call) throws IOException, InterruptedException {

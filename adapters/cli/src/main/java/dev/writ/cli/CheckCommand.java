@@ -29,7 +29,7 @@ final class CheckCommand implements Subcommand {
         .filter(unused -> scope.tenant == null)
         .map(LuceneMemory::check)
         .orElse(List.of())
-        .forEach(failure -> damage.add(new Damage(Tenant.DEFAULT, "memory", failure)));
+        .forEach(failure -> damage.add(Damage.of(Tenant.DEFAULT, "memory", failure)));
     return Damages.report(
         Json.object()
             .with("runs", found.runs())

@@ -64,12 +64,12 @@ public final class LangChain4j {
     return EmbeddingTool.of(
         name,
         model.modelName(),
-        (texts, call, usage) -> {
+        (request, call) -> {
           Response<List<Embedding>> response =
-              Failures.sorted(() -> model.embedAll(texts.stream().map(TextSegment::from).toList()));
+              Failures.sorted(() -> model.embedAll(request.texts().stream().map(TextSegment::from).toList()));
           Optional.ofNullable(response.tokenUsage())
               .map(TokenUsage::inputTokenCount)
-              .ifPresent(usage::accept);
+              .ifPresent(request::used);
           return response.content().stream().map(Embedding::vectorAsList).toList();
         });
   }

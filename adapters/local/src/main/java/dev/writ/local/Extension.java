@@ -181,7 +181,7 @@ public final class Extension implements Component {
     EffectKind kind = EffectKind.valueOf(contract.get("effect").asText().toUpperCase(Locale.ROOT));
     String where = isolation == null ? "host" : isolation.container().summary();
     ToolDescription about =
-        new ToolDescription(
+        ToolDescription.of(
             "extensions:" + name + "/" + tool,
             declared.json().find("description").map(JsonValue::asText).orElse(""),
             contract.get("input"));

@@ -66,7 +66,7 @@ final class RunProcess {
         .version(container.summary())
         .actions(container.actions().toArray(String[]::new))
         .timeout(container.timeout)
-        .discovery(isolation.rehearsal(new ToolDescription(name, description, Json.parse(INPUT))));
+        .discovery(isolation.rehearsal(ToolDescription.of(name, description, Json.parse(INPUT))));
   }
 
   private static JsonValue run(Place place, JsonValue input, ToolCall call)

@@ -25,9 +25,9 @@ final class Sections {
     }
 
     @Override
-    public Component configure(String name, JsonObject settings, Set<String> members) {
+    public Component configure(Declaration declared) {
       return RunProcess.isolated(
-          "containers:" + name, new Isolation(Container.fromJson(settings), false));
+          "containers:" + declared.name(), new Isolation(Container.fromJson(declared.settings()), false));
     }
   }
 
@@ -44,9 +44,9 @@ final class Sections {
     }
 
     @Override
-    public Component configure(String name, JsonObject settings, Set<String> members) {
-      Extension extension = Extension.declared(name, settings);
-      if (container != null && settings.find("container").isPresent()) {
+    public Component configure(Declaration declared) {
+      Extension extension = Extension.declared(declared.name(), declared.settings());
+      if (container != null && declared.settings().find("container").isPresent()) {
         throw Settings.invalid(
             "This host runs every extension in a container of its own choice. Remove `container`.");
       }

@@ -55,7 +55,10 @@ final class McpProvider implements ToolProvider {
   }
 
   @Override
-  public Component configure(String name, JsonObject settings, Set<String> members) {
+  public Component configure(Declaration entry) {
+    String name = entry.name();
+    JsonObject settings = entry.settings();
+    Set<String> members = entry.members();
     McpServer server = server(name, settings);
     JsonObject declared = Rpc.object(settings, "tools");
     for (String tool : declared.members().keySet()) {

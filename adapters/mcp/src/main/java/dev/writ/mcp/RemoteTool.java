@@ -69,7 +69,7 @@ record RemoteTool(
       throw new WritException(
           fault.get().code(), name() + " cannot be used. " + quote(fault.get().message(), access));
     }
-    return new ToolDescription(name(), found.about(), schema);
+    return ToolDescription.of(name(), found.about(), schema);
   }
 
   private JsonValue call(JsonValue arguments, ToolCall call)

@@ -121,7 +121,7 @@ class StdioTest extends TransportContract<StdioStub> {
 
     assertThat(run.status()).isEqualTo(RunStatus.SUCCEEDED);
     assertThat(shown.get(0))
-        .isEqualTo(new ToolDescription("mcp_s_note", "Takes a note.", Stub.SCHEMA));
+        .isEqualTo(ToolDescription.of("mcp_s_note", "Takes a note.", Stub.SCHEMA));
     assertThat(stub.seen(CALL)).hasSize(1);
     writ.close();
     assertThat(stub.processes).noneMatch(ProcessHandle::isAlive);

@@ -89,14 +89,15 @@ final class Embeddings implements Resolver<JsonValue> {
     transport.preflight(authority);
   }
 
-  private List<List<BigDecimal>> embed(List<String> texts, ToolCall call, LongConsumer usage)
+  private List<List<BigDecimal>> embed(EmbeddingTool.Request asked, ToolCall call)
       throws IOException, InterruptedException {
+    List<String> texts = asked.texts();
     ObjectNode request =
         settings.request(OPTIONS).put("model", settings.model()).put("encoding_format", "base64");
     request.set("input", Wire.of(Json.from(texts)));
     JsonNode reply = transport.post(request, call, ReplyBody::document);
     Wire.amount(reply.at("/usage/prompt_tokens"))
-        .ifPresent(tokens -> usage.accept(tokens.longValue()));
+        .ifPresent(tokens -> asked.used(tokens.longValue()));
     SortedMap<Long, List<BigDecimal>> vectors = new TreeMap<>();
     for (JsonNode item : reply.path("data")) {
       vectors.put(Wire.count(item.path("index")), vector(item.path("embedding")));

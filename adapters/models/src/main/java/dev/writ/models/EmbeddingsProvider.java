@@ -33,7 +33,7 @@ record EmbeddingsProvider(Http http) implements ToolProvider {
   }
 
   @Override
-  public Component configure(String name, JsonObject settings, Set<String> members) {
-    return Embeddings.tool(section() + ":" + name, settings, http);
+  public Component configure(Declaration declared) {
+    return Embeddings.tool(section() + ":" + declared.name(), declared.settings(), http);
   }
 }

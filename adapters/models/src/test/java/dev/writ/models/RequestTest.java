@@ -37,7 +37,7 @@ class RequestTest extends ClientFixture {
                   Message.result(SECOND, "bad", true)),
               100)
           .instructions("Be brief.")
-          .tools(List.of(new ToolDescription("f", "Does f.", Json.object())));
+          .tools(List.of(ToolDescription.of("f", "Does f.", Json.object())));
 
   @Test
   void chat_gets_a_foreign_conversation_in_its_own_form() {

@@ -101,7 +101,7 @@ class SchemaTest extends ClientFixture {
   void anthropic_gets_no_more_strict_tools_than_it_takes() {
     List<ToolDescription> tools =
         IntStream.range(0, 25)
-            .mapToObj(i -> new ToolDescription("t" + i, "", Json.schema(Verdict.class)))
+            .mapToObj(i -> ToolDescription.of("t" + i, "", Json.schema(Verdict.class)))
             .toList();
 
     JsonNode body = sent(ANTHROPIC, "", HELLO.tools(tools));
@@ -112,7 +112,7 @@ class SchemaTest extends ClientFixture {
 
   @Test
   void an_older_gemini_with_tools_is_told_the_schema_in_words() {
-    ModelRequest request = JUDGE.tools(List.of(new ToolDescription("f", "", Json.object())));
+    ModelRequest request = JUDGE.tools(List.of(ToolDescription.of("f", "", Json.object())));
 
     JsonNode older = sent(GEMINI, "'model': 'gemini-2.5-flash'", request);
     JsonNode newer = sent(GEMINI, "'model': 'gemini-3-flash'", request);

@@ -299,8 +299,8 @@ class ResolutionTest extends Project {
     }
 
     @Override
-    public Component configure(String name, JsonObject settings, Set<String> members) {
-      return Tool.of("echo:" + name, EffectKind.READ, settingsSchema(), (input, call) -> input);
+    public Component configure(Declaration declared) {
+      return Tool.of("echo:" + declared.name(), EffectKind.READ, settingsSchema(), (input, call) -> input);
     }
   }
 }

@@ -159,7 +159,7 @@ public final class Embedder implements Component {
         Json.object()
             .with("texts", texts)
             .with("dimensions", toolName.equals(LEXICAL_TOOL) ? space.dimensions() : null);
-    Effect effect = context.callAll(List.of(new Invocation(toolName, input))).get(0);
+    Effect effect = context.callAll(List.of(Invocation.of(toolName, input))).get(0);
     Optional<Failure> failure = effect.failure();
     if (failure.isPresent()) {
       throw new WritException(failure.get().code(), failure.get().message());

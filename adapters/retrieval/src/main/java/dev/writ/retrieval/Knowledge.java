@@ -39,8 +39,8 @@ public final class Knowledge {
       String section, JsonObject settingsSchema, BiFunction<String, JsonObject, Component> reader)
       implements ToolProvider {
     @Override
-    public Component configure(String name, JsonObject settings, Set<String> members) {
-      return reader.apply(name, settings);
+    public Component configure(Declaration declared) {
+      return reader.apply(declared.name(), declared.settings());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.writ.retrieval;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.knowledge.MemoryEntry;
@@ -35,6 +36,7 @@ public final class Memory {
   /**
    * A namespace's four parts, to register together or to give to an agent one by one. Immutable.
    */
+  @ImplementedByWrit
   public interface Tools extends Component {
     /**
      * Writes {@code entries}, each with a {@code key}, a {@code text} and optionally {@code

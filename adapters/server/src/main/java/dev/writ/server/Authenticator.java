@@ -1,5 +1,6 @@
 package dev.writ.server;
 
+import dev.writ.annotation.ImplementedByWrit;
 import java.util.Optional;
 
 /**
@@ -17,6 +18,7 @@ public interface Authenticator {
   Optional<Caller> authenticate(Credentials credentials) throws Exception;
 
   /** What a request says about who sent it. */
+  @ImplementedByWrit
   interface Credentials {
     /** What follows {@code Bearer} in the {@code Authorization} header. */
     Optional<String> token();

@@ -58,7 +58,7 @@ final class Checker {
     needed.forEach(
         (key, run) ->
             damage.add(
-                new Damage(
+                Damage.of(
                     run.tenant(),
                     "artifact " + key.get(1),
                     new Failure(

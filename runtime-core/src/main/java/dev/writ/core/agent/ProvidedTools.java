@@ -18,6 +18,9 @@ import java.util.stream.Stream;
 
 /** Has a {@link ToolProvider} make the tools of one entry in its section. */
 final class ProvidedTools {
+  private record Declared(String name, JsonObject settings, Set<String> members)
+      implements ToolProvider.Declaration {}
+
   private ProvidedTools() {}
 
   /** Empty if the entry has a problem, which is reported. */
@@ -34,7 +37,7 @@ final class ProvidedTools {
     }
     try {
       return Optional.of(
-          provider.configure(name, entry.value().asObject(), Collections.unmodifiableSet(members)));
+          provider.configure(new Declared(name, entry.value().asObject(), Collections.unmodifiableSet(members))));
     } catch (WritException e) {
       entry.report(e.failure().message());
       return Optional.empty();

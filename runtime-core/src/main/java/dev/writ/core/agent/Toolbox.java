@@ -43,7 +43,7 @@ final class Toolbox {
     return byAlias.entrySet().stream()
         .map(
             tool ->
-                new ToolDescription(
+                ToolDescription.of(
                     tool.getKey(),
                     tool.getValue().description(),
                     new Boxed(tool.getValue().input()).forModel()))
@@ -67,7 +67,7 @@ final class Toolbox {
               + ".");
     }
     JsonValue arguments = call.arguments().isBlank() ? JsonNull.NULL : Json.parse(call.arguments());
-    return new Invocation(
+    return Invocation.of(
         tool.name(),
         new Boxed(tool.input()).unbox(arguments == JsonNull.NULL ? JsonObject.EMPTY : arguments));
   }

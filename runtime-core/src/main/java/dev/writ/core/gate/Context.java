@@ -97,7 +97,7 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
 
   @Override
   public JsonValue call(String tool, Object input) {
-    return Gate.output(callAll(List.of(new Invocation(tool, input))).get(0));
+    return Gate.output(callAll(List.of(Invocation.of(tool, input))).get(0));
   }
 
   /** The calls to tools go together, and then those to steps, one after another. */

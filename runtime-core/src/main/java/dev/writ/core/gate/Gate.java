@@ -226,7 +226,7 @@ public final class Gate implements Station {
   @Override
   public JsonValue intrinsic(String name, JsonValue input, Supplier<JsonValue> draw) {
     return output(
-        pass(List.of(new Invocation(name, input)), unused -> Optional.empty(), draw).get(0));
+        pass(List.of(Invocation.of(name, input)), unused -> Optional.empty(), draw).get(0));
   }
 
   static JsonValue output(Effect effect) {

@@ -66,7 +66,7 @@ public record Signature(
   }
 
   public ToolDescription describe() {
-    return new ToolDescription(name, about.description(), input.document());
+    return ToolDescription.of(name, about.description(), input.document());
   }
 
   public boolean isModel() {

@@ -1,6 +1,7 @@
 package dev.writ.core.replay;
 
 import dev.writ.core.json.Change;
+import dev.writ.core.verify.Negations;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
@@ -98,12 +99,12 @@ final class Claims {
     Map<String, List<Claim>> bySubject =
         Stream.of(runs)
             .flatMap(run -> run.byStatement.values().stream())
-            .collect(Collectors.groupingBy(Claim::subject));
+            .collect(Collectors.groupingBy(Negations::subject));
     return byStatement.values().stream()
         .filter(
             claim ->
-                bySubject.getOrDefault(claim.subject(), List.of()).stream()
-                    .anyMatch(claim::contradicts))
+                bySubject.getOrDefault(Negations.subject(claim), List.of()).stream()
+                    .anyMatch(other -> Negations.contradict(claim, other)))
         .map(Claim::statement)
         .toList();
   }

@@ -57,7 +57,7 @@ public record Fixed(
         .map(JsonValue::asObject)
         .map(
             found ->
-                new ToolDescription(tool, found.get("description").asText(), found.get("input")));
+                ToolDescription.of(tool, found.get("description").asText(), found.get("input")));
   }
 
   public Fixed pinning(String tool, JsonValue pinned) {

@@ -36,13 +36,13 @@ public final class Findings {
       work.run();
     } catch (IOException e) {
       found.accept(
-          new Damage(
+          Damage.of(
               tenant, subject, new Failure(ErrorCode.STORE_FAILED, "It cannot be read: " + e)));
     } catch (WritException e) {
       if (!DAMAGE.contains(e.code())) {
         throw e;
       }
-      found.accept(new Damage(tenant, subject, e.failure()));
+      found.accept(Damage.of(tenant, subject, e.failure()));
     }
   }
 }

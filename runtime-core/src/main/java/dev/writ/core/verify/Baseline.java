@@ -238,8 +238,8 @@ enum Baseline {
     Map<String, Claim> first = new HashMap<>();
     List<String> faults = new ArrayList<>();
     for (Claim claim : claims) {
-      Claim other = first.putIfAbsent(claim.subject(), claim);
-      if (other != null && other.contradicts(claim)) {
+      Claim other = first.putIfAbsent(Negations.subject(claim), claim);
+      if (other != null && Negations.contradict(other, claim)) {
         faults.add(say(claim, "contradicts claim '" + Names.brief(other.id()) + "'."));
       }
     }

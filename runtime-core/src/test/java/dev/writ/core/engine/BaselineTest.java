@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.writ.Derivation;
 import dev.writ.Writ;
+import dev.writ.core.verify.Negations;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
@@ -155,7 +156,7 @@ class BaselineTest extends EngineFixture {
   })
   void a_contradiction_is_the_same_words_with_a_negation(
       String one, String other, boolean expected) {
-    assertThat(claim("a", one).contradicts(claim("b", other))).isEqualTo(expected);
+    assertThat(Negations.contradict(claim("a", one), claim("b", other))).isEqualTo(expected);
   }
 
   @Test

@@ -64,22 +64,22 @@ class DeclaredToolsTest extends EngineFixture {
                 }
 
                 @Override
-                public Component configure(String name, JsonObject settings, Set<String> members) {
+                public Component configure(Declaration declared) {
                   return tools ->
-                      members.forEach(
+                      declared.members().forEach(
                           member ->
                               tools.add(
                                   Tool.of(
-                                          "remote:" + name + "/" + member,
+                                          "remote:" + declared.name() + "/" + member,
                                           EffectKind.ONCE,
                                           JsonObject.EMPTY,
                                           (input, call) ->
-                                              settings.get("greeting").asText()
+                                              declared.settings().get("greeting").asText()
                                                   + ", "
                                                   + call.description().description())
                                       .discovery(
                                           access ->
-                                              new ToolDescription(
+                                              ToolDescription.of(
                                                   member,
                                                   "edition " + discoveries.incrementAndGet(),
                                                   NUMBER))));

@@ -72,8 +72,8 @@ final class Simulation implements AutoCloseable {
                 (tag, context) -> {
                   context.callAll(
                       List.of(
-                          new Invocation("once", "first of " + tag + " ok"),
-                          new Invocation("read", "second of " + tag + " ok")));
+                          Invocation.of("once", "first of " + tag + " ok"),
+                          Invocation.of("read", "second of " + tag + " ok")));
                   return context.call(once, tag);
                 })
             .tools(once, read);

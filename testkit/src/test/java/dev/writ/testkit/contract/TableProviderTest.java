@@ -35,10 +35,10 @@ class TableProviderTest extends ToolProviderContract {
     }
 
     @Override
-    public Component configure(String name, JsonObject settings, Set<String> members) {
-      Path table = Path.of(settings.get("file").asText());
+    public Component configure(Declaration declared) {
+      Path table = Path.of(declared.settings().get("file").asText());
       return registry ->
-          members.forEach(key -> registry.add(tool("tables:" + name + "/" + key, table, key)));
+          declared.members().forEach(key -> registry.add(tool("tables:" + declared.name() + "/" + key, table, key)));
     }
   }
 

@@ -52,10 +52,10 @@ public final class SpringAi {
     return EmbeddingTool.of(
         name,
         id,
-        (texts, call, usage) -> {
-          EmbeddingResponse response = Failures.sorted(() -> model.embedForResponse(texts));
+        (request, call) -> {
+          EmbeddingResponse response = Failures.sorted(() -> model.embedForResponse(request.texts()));
           Optional.ofNullable(response.getMetadata().getUsage().getPromptTokens())
-              .ifPresent(usage::accept);
+              .ifPresent(request::used);
           return response.getResults().stream().map(result -> numbers(result.getOutput())).toList();
         });
   }

@@ -1,0 +1,3 @@
+package dev.writ.tool;
+
+record InvocationValue(String tool, Object input) implements Invocation {}
