@@ -28,11 +28,6 @@
       <version>${slf4j.version}</version>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>dev.writ</groupId>
-      <artifactId>writ-models</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <profiles>

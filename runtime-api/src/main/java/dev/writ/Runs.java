@@ -47,6 +47,12 @@ public interface Runs {
   Run start(RunRequest request);
 
   /**
+   * Like {@link #start(RunRequest)}, and records who started the run and why. A run that exists
+   * keeps what it recorded.
+   */
+  Run start(RunRequest request, String actor, String reason);
+
+  /**
    * The run as it stands.
    *
    * @throws WritException {@code not_found}
@@ -58,6 +64,9 @@ public interface Runs {
 
   /** Takes a run as far as it can go: tries a blocked one again, and asks look-up hooks again. */
   Run resume(RunId id);
+
+  /** Like {@link #resume(RunId)}, and records who asked and why, unless the run has finished. */
+  Run resume(RunId id, String actor, String reason);
 
   /**
    * Stops a run for good. Nothing more is dispatched and its approvals are void. A write in flight

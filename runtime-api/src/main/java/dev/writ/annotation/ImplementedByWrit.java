@@ -15,6 +15,6 @@ import java.lang.annotation.Target;
  * default methods.
  */
 @Documented
-@Retention(RetentionPolicy.CLASS)
+@Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface ImplementedByWrit {}

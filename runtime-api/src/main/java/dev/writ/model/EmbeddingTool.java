@@ -11,7 +11,6 @@ import dev.writ.tool.ToolException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.LongConsumer;
 
 /**
  * An embedding model as a {@code read} tool, from {@code {texts: [...]}}, at most 2,048, to {@code
@@ -46,11 +45,15 @@ public final class EmbeddingTool {
     /** The texts. There is at least one. */
     List<String> texts();
 
-    /** Charges the tokens that the provider reported. Without them, the reservation is charged as an estimate. */
+    /**
+     * Charges the tokens that the provider reported. Without them, the reservation is charged as an
+     * estimate.
+     */
     void used(long tokens);
   }
 
-  private record Asked(List<String> texts, ToolCall call, AtomicBoolean reported) implements Request {
+  private record Asked(List<String> texts, ToolCall call, AtomicBoolean reported)
+      implements Request {
     @Override
     public void used(long tokens) {
       if (tokens > 0) {

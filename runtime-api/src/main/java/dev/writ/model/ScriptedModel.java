@@ -76,27 +76,27 @@ public final class ScriptedModel {
   }
 
   private record Client(Function<ModelRequest, Message> script) implements ModelClient {
-  @Override
-  public String model() {
-    return NAME;
-  }
+    @Override
+    public String model() {
+      return NAME;
+    }
 
-  /** A script that fails has lost no reply, and asking it again would fail again. */
-  @Override
-  public ModelReply complete(ModelRequest request, ToolCall call) {
-    Message reply;
-    try {
-      reply = script.apply(request);
-    } catch (ToolException deliberate) {
-      throw deliberate;
-    } catch (RuntimeException e) {
-      throw failure("The scripted model threw " + e);
+    /** A script that fails has lost no reply, and asking it again would fail again. */
+    @Override
+    public ModelReply complete(ModelRequest request, ToolCall call) {
+      Message reply;
+      try {
+        reply = script.apply(request);
+      } catch (ToolException deliberate) {
+        throw deliberate;
+      } catch (RuntimeException e) {
+        throw failure("The scripted model threw " + e);
+      }
+      if (reply == null || reply.role() != Message.Role.ASSISTANT) {
+        throw failure("A script must return Message.assistant(text, calls).");
+      }
+      return ModelReply.of(reply);
     }
-    if (reply == null || reply.role() != Message.Role.ASSISTANT) {
-      throw failure("A script must return Message.assistant(text, calls).");
-    }
-    return ModelReply.of(reply);
-  }
   }
 
   private static final class Provider implements ModelProvider {

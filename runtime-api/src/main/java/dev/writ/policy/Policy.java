@@ -38,7 +38,13 @@ public interface Policy {
     return Core.get(Core.Manifests.class).policyBuilder();
   }
 
-  /** What this policy grants of one kind, as written. */
+  /** The kinds of resource of which this policy grants anything. */
+  List<Grant> grants();
+
+  /**
+   * What this policy grants of one kind, as written. A switch that is on has the entry {@code
+   * true}.
+   */
   List<String> granted(Grant grant);
 
   /** The policy as a document in normal form. */

@@ -42,6 +42,15 @@ public interface Run {
   /** The retry or repair and the compensations that have claimed this run, in that order. */
   List<RunId> successors();
 
+  /** The retry or repair that has taken this run's place. Any further one derives from that. */
+  Optional<RunId> supersededBy();
+
+  /**
+   * The compensation that this run started by itself as it failed, under {@code onFailure:
+   * compensate}. It is a run of its own, so await it too.
+   */
+  Optional<RunId> ownCompensation();
+
   /** Each model of its plan, by name, with its id at its provider or {@code scripted}. */
   Map<String, String> models();
 

@@ -6,15 +6,10 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
-import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -143,7 +138,9 @@ public final class Claim implements Json.Convertible {
   public List<Citation> citations() {
     return json.get("citations").asList().stream()
         .map(JsonValue::asObject)
-        .<Citation>map(cited -> new CitationValue(
+        .<Citation>map(
+            cited ->
+                new CitationValue(
                     cited.get("evidence").asText(),
                     cited.get("quote").asText(),
                     cited.find("hash").map(JsonValue::asText)))

@@ -129,10 +129,7 @@ enum View {
               .forEach(
                   artifact ->
                       rows.add(
-                          artifact.digest(),
-                          artifact.name(),
-                          artifact.size(),
-                          artifact.step()))),
+                          artifact.digest(), artifact.name(), artifact.size(), artifact.step()))),
   LINEAGE(
       "digest, parent",
       (run, rows) ->

@@ -11,8 +11,6 @@ import dev.writ.policy.Secret;
 import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.ToolProvider;
-import java.util.Map;
-import java.util.Set;
 
 /**
  * Remote agents that speak A2A 1.0 over JSON-RPC. Each is the step {@code a2a:NAME}, which sends
@@ -55,7 +53,8 @@ public final class A2a {
   /**
    * One remote agent, to register or to give to an {@link Agent}. The flow must grant its host.
    *
-   * @param settings a map or a JSON object with those of a manifest's entry, in which a {@link Secret} stands for its reference
+   * @param settings a map or a JSON object with those of a manifest's entry, in which a {@link
+   *     Secret} stands for its reference
    * @throws WritException {@code invalid_input}
    */
   public static Component agent(String name, Object settings) {

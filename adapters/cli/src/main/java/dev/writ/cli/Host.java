@@ -238,7 +238,7 @@ final class Host implements AutoCloseable {
     Run run = await(runs, begin.get());
     boolean detailed = run.mode() == RunMode.DRY_RUN;
     Report report = report(Exit.of(run), run, detailed);
-    return History.ownCompensation(run)
+    return run.ownCompensation()
         .map(id -> await(runs, runs.run(id)))
         .map(undo -> report.with("compensation", report(Exit.of(undo), undo, detailed)))
         .orElse(report);

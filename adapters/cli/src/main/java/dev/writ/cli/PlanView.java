@@ -1,7 +1,6 @@
 package dev.writ.cli;
 
 import dev.writ.flow.Plan;
-import dev.writ.policy.Grant;
 import dev.writ.server.internal.PlanJson;
 import dev.writ.tool.EffectKind;
 import java.util.ArrayList;
@@ -11,17 +10,6 @@ import java.util.stream.Stream;
 
 /** A plan as text. */
 final class PlanView {
-  private static final List<Grant> GRANTS =
-      List.of(
-          Grant.FILES_READ,
-          Grant.FILES_WRITE,
-          Grant.COMMANDS,
-          Grant.HOSTS,
-          Grant.PRIVATE_NETWORK,
-          Grant.REDIRECTS,
-          Grant.PROXY,
-          Grant.SECRETS);
-
   private PlanView() {}
 
   static Page text(Plan plan) {
@@ -74,8 +62,7 @@ final class PlanView {
   }
 
   static List<List<String>> grants(Plan plan) {
-    return GRANTS.stream()
-        .filter(grant -> !plan.policy().granted(grant).isEmpty())
+    return plan.policy().grants().stream()
         .map(grant -> List.of(grant.name(), String.join(", ", plan.policy().granted(grant))))
         .toList();
   }

@@ -100,12 +100,18 @@ final class RemoteRuns implements Runs {
 
   @Override
   public Run start(RunRequest request) {
+    return start(request, name, "");
+  }
+
+  @Override
+  public Run start(RunRequest request, String actor, String reason) {
     if (request.workspace().isPresent()) {
       throw Host.theHostsOwn("--workspace");
     }
     return post(
         "/runs",
         naming(request.flow())
+            .with("reason", why(actor, reason).get("reason"))
             .with("id", request.id().value())
             .with("inputs", request.inputs())
             .with("mode", request.mode().toString())
@@ -163,7 +169,12 @@ final class RemoteRuns implements Runs {
 
   @Override
   public Run resume(RunId id) {
-    return post("/runs/" + id + "/resume", JsonObject.EMPTY);
+    return resume(id, name, "");
+  }
+
+  @Override
+  public Run resume(RunId id, String actor, String reason) {
+    return post("/runs/" + id + "/resume", why(actor, reason));
   }
 
   @Override

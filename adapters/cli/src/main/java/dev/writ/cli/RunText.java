@@ -71,7 +71,7 @@ final class RunText {
     } else if (!run.status().isFinished()) {
       return Optional.of(
           (run.waits().isEmpty() ? "Next: " : "Then: ") + hints.advance("resume", run.id()));
-    } else if (run.status() != RunStatus.FAILED || History.isSuperseded(run)) {
+    } else if (run.status() != RunStatus.FAILED || run.supersededBy().isPresent()) {
       return Optional.empty();
     }
     String again =

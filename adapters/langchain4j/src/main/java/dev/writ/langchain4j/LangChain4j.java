@@ -66,7 +66,8 @@ public final class LangChain4j {
         model.modelName(),
         (request, call) -> {
           Response<List<Embedding>> response =
-              Failures.sorted(() -> model.embedAll(request.texts().stream().map(TextSegment::from).toList()));
+              Failures.sorted(
+                  () -> model.embedAll(request.texts().stream().map(TextSegment::from).toList()));
           Optional.ofNullable(response.tokenUsage())
               .map(TokenUsage::inputTokenCount)
               .ifPresent(request::used);

@@ -3,7 +3,6 @@ package dev.writ.local;
 import dev.writ.json.JsonObject;
 import dev.writ.tool.Component;
 import dev.writ.tool.ToolProvider;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The manifest's {@code containers} and {@code extensions}. */
@@ -27,7 +26,8 @@ final class Sections {
     @Override
     public Component configure(Declaration declared) {
       return RunProcess.isolated(
-          "containers:" + declared.name(), new Isolation(Container.fromJson(declared.settings()), false));
+          "containers:" + declared.name(),
+          new Isolation(Container.fromJson(declared.settings()), false));
     }
   }
 

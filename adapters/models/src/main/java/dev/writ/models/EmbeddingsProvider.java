@@ -6,7 +6,6 @@ import dev.writ.json.JsonObject;
 import dev.writ.tool.Component;
 import dev.writ.tool.ToolProvider;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 

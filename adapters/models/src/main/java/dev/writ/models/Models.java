@@ -5,16 +5,13 @@ import dev.writ.http.Http;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
-import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.ModelProvider;
-import dev.writ.model.ModelRequest;
 import dev.writ.model.ScriptedModel;
 import dev.writ.tool.Component;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolProvider;
 import java.util.List;
-import java.util.function.Function;
 
 /**
  * Model providers and embeddings.

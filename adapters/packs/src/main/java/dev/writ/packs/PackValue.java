@@ -2,6 +2,7 @@ package dev.writ.packs;
 
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
+import dev.writ.flow.Versions;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;

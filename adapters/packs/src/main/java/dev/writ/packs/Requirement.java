@@ -4,6 +4,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Problem;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
+import dev.writ.flow.Versions;
 import dev.writ.http.Http;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;

@@ -3,6 +3,7 @@ package dev.writ.packs;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
+import dev.writ.flow.Versions;
 import dev.writ.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;

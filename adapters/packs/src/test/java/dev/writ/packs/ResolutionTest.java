@@ -6,6 +6,7 @@ import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.flow.Flow;
+import dev.writ.flow.Versions;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -27,7 +28,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -300,7 +300,8 @@ class ResolutionTest extends Project {
 
     @Override
     public Component configure(Declaration declared) {
-      return Tool.of("echo:" + declared.name(), EffectKind.READ, settingsSchema(), (input, call) -> input);
+      return Tool.of(
+          "echo:" + declared.name(), EffectKind.READ, settingsSchema(), (input, call) -> input);
     }
   }
 }

@@ -240,7 +240,7 @@ class MemoryDurabilityTest extends StoreFixture {
     store.put(NOTES, "1", FIRST);
 
     Thread.currentThread().interrupt();
-    assertRefused(ErrorCode.STORE_FAILED, store::purge);
+    assertRefused(ErrorCode.STORE_FAILED, store::compact);
     Thread.interrupted();
 
     put(MemoryEntry.of("l", "first"));

@@ -13,7 +13,6 @@ import dev.writ.knowledge.Namespace;
 import dev.writ.model.Agent;
 import dev.writ.model.Model;
 import dev.writ.model.ScriptedModel;
-import dev.writ.models.Models;
 import dev.writ.policy.Policy;
 import dev.writ.run.Effect;
 import dev.writ.run.Run;

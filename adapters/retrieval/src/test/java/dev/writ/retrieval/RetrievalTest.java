@@ -15,7 +15,6 @@ import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.RequestedCall;
 import dev.writ.model.ScriptedModel;
-import dev.writ.models.Models;
 import dev.writ.policy.Dataset;
 import dev.writ.policy.Policy;
 import dev.writ.run.Run;

@@ -42,11 +42,18 @@ final class Actions {
     request = body.flag("allowDeprecated") ? request.allowDeprecated() : request;
     request = body.flag("shadowGuard") ? request.shadowGuard() : request;
     Optional<Run> earlier = body.text("continue").map(RunId::of).map(exchange.runs()::run);
-    reply(exchange, exchange.runs().start(earlier.map(request::continuing).orElse(request)));
+    reply(
+        exchange,
+        exchange
+            .runs()
+            .start(
+                earlier.map(request::continuing).orElse(request),
+                exchange.actor(),
+                reason(exchange)));
   }
 
   static void resume(Exchange exchange) throws IOException {
-    reply(exchange, exchange.runs().resume(exchange.id()));
+    reply(exchange, exchange.runs().resume(exchange.id(), exchange.actor(), reason(exchange)));
   }
 
   static void cancel(Exchange exchange) throws IOException {

@@ -108,6 +108,28 @@ class ActionsTest {
   }
 
   @Test
+  void a_start_and_a_resume_record_the_tokens_name_and_the_run_still_replays() {
+    String start =
+        "{'flow': 'refunds', 'id': 'r1', 'inputs': {'order': 'A-17', 'euros': 500}, 'reason': '%s'}";
+    shop.operator.post("/runs", start.formatted("Ticket 7.")).ok();
+    shop.operator.post("/runs", start.formatted("Again.")).ok();
+    shop.settled("r1");
+    shop.operator.post("/runs/r1/resume", "{'reason': 'Deployed.'}").ok();
+    shop.approver.post("/runs/r1/approve", "").ok();
+
+    assertThat(eventOf("r1", "run.started").members())
+        .containsEntry("actor", Json.from("otto"))
+        .containsEntry("reason", Json.from("Ticket 7."));
+    assertThat(eventOf("r1", "run.resume_requested"))
+        .hasToString("{\"actor\":\"otto\",\"reason\":\"Deployed.\"}");
+    assertThat(shop.viewer.post("/runs/r1/replay", "").text("verdict")).isEqualTo("acceptable");
+
+    int events = shop.settled("r1").events().size();
+    assertThat(shop.operator.post("/runs/r1/resume", "").text("status")).isEqualTo("succeeded");
+    assertThat(shop.settled("r1").events()).hasSize(events);
+  }
+
+  @Test
   void a_denied_call_is_not_made() {
     shop.refund("r1", "A-17", 500);
     shop.approver.post("/runs/r1/deny", "{'reason': 'Too much.'}").ok();

@@ -38,7 +38,10 @@ class BoundsTest {
           .hasMessageContaining("given before");
       assertThatThrownBy(
               () ->
-                  WritServer.builder(shop.writ).token("t", ana).flows(Shop.PICKUP, Shop.PICKUP).start())
+                  WritServer.builder(shop.writ)
+                      .token("t", ana)
+                      .flows(Shop.PICKUP, Shop.PICKUP)
+                      .start())
           .hasMessageContaining("Two flows");
       assertThatThrownBy(
               () ->

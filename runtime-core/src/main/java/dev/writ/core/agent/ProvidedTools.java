@@ -37,7 +37,8 @@ final class ProvidedTools {
     }
     try {
       return Optional.of(
-          provider.configure(new Declared(name, entry.value().asObject(), Collections.unmodifiableSet(members))));
+          provider.configure(
+              new Declared(name, entry.value().asObject(), Collections.unmodifiableSet(members))));
     } catch (WritException e) {
       entry.report(e.failure().message());
       return Optional.empty();

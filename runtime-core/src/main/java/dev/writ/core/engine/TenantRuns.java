@@ -13,6 +13,7 @@ import dev.writ.core.state.Actor;
 import dev.writ.core.state.Answers;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.EventType;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.Receipts;
 import dev.writ.core.state.RunState;
@@ -37,6 +38,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the host's requests into events for one tenant's runs. */
@@ -61,12 +63,22 @@ class TenantRuns implements Runs {
 
   @Override
   public Run start(RunRequest request) {
+    return start(request, started -> started);
+  }
+
+  @Override
+  public Run start(RunRequest request, String actor, String reason) {
+    Actor by = new Actor(actor, reason);
+    return start(request, started -> EventType.RUN_STARTED.draft(by.addTo(started.data())));
+  }
+
+  private Run start(RunRequest request, UnaryOperator<Draft> signed) {
     Admission admission = Admission.of(tenant, request, engine().plans(), engine().settings());
-    Supplier<Draft> started = admission::started;
+    Supplier<Draft> started = () -> signed.apply(admission.started());
     if (Releases.areVersioned(admission.run())
         && !engine()
             .with(new RunKey(tenant, request.id()), driver -> driver.locked(driver::exists))) {
-      Draft admitted = admission.started();
+      Draft admitted = started.get();
       Releases.hold(this, admission.run());
       started = () -> admitted;
     }
@@ -104,6 +116,20 @@ class TenantRuns implements Runs {
   @Override
   public Run resume(RunId id) {
     return act(id, RunDriver::resume);
+  }
+
+  @Override
+  public Run resume(RunId id, String actor, String reason) {
+    Draft request =
+        EventType.RESUME_REQUESTED.draft(new Actor(actor, reason).addTo(JsonObject.EMPTY));
+    return act(
+        id,
+        driver -> {
+          if (!driver.state().status().isFinished()) {
+            driver.record(List.of(request));
+          }
+          driver.resume();
+        });
   }
 
   @Override

@@ -143,7 +143,7 @@ final class FlowReader {
             Compiler.named(outputSection), output -> reads.shapeOf(output, Reads.Site.of(null)));
     JsonObject normal =
         Json.object()
-            .with("version", body.find("version").flatMap(Versions::read).orElse(null))
+            .with("version", body.find("version").flatMap(VersionReader::read).orElse(null))
             .with(
                 "description",
                 body.find("description")

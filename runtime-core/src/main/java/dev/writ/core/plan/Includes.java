@@ -118,7 +118,8 @@ final class Includes {
     Optional<Field> body = path.flatMap(file -> open(named, file, at));
     entry
         .find("version")
-        .ifPresent(wanted -> Versions.check(wanted, body.flatMap(file -> file.find("version"))));
+        .ifPresent(
+            wanted -> VersionReader.check(wanted, body.flatMap(file -> file.find("version"))));
     if (body.isPresent()) {
       whole(outer, name, body.get(), at.in(path.orElseThrow()));
     } else {

@@ -141,6 +141,11 @@ public final class PolicyValue implements Policy {
   }
 
   @Override
+  public List<Grant> grants() {
+    return PolicyReader.GRANTS.stream().filter(grant -> !granted(grant).isEmpty()).toList();
+  }
+
+  @Override
   public List<String> granted(Grant grant) {
     if (!PolicyReader.GRANTS.contains(grant)) {
       return List.of();

@@ -155,6 +155,16 @@ public final class RunValue implements Run {
   }
 
   @Override
+  public Optional<RunId> supersededBy() {
+    return Successors.superseding(events());
+  }
+
+  @Override
+  public Optional<RunId> ownCompensation() {
+    return status == RunStatus.FAILED ? Successors.beforeFailure(events()) : Optional.empty();
+  }
+
+  @Override
   public RunId id() {
     return setup.id();
   }

@@ -7,8 +7,7 @@ import java.util.List;
 
 /** An artifact in a run's history. */
 public record ArtifactValue(
-    String digest, String name, long size, String step, List<String> parents)
-    implements Artifact {
+    String digest, String name, long size, String step, List<String> parents) implements Artifact {
   JsonObject toJson() {
     return Json.object()
         .with("digest", digest)

@@ -4,6 +4,7 @@ import dev.writ.core.journal.Draft;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
+import dev.writ.run.Event;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -19,6 +20,7 @@ public enum EventType {
   RUN_UNBLOCKED("run.unblocked"),
   EVIDENCE_ATTESTED("evidence.attested"),
   RUN_VERIFYING("run.verifying"),
+  RESUME_REQUESTED("run.resume_requested"),
   CANCEL_REQUESTED("run.cancel_requested"),
   RUN_SUCCEEDED("run.succeeded"),
   RUN_FAILED("run.failed"),
@@ -70,6 +72,10 @@ public enum EventType {
               + ", which a later version of Writ wrote. Upgrade Writ.");
     }
     return type;
+  }
+
+  public boolean isTypeOf(Event event) {
+    return name.equals(event.type());
   }
 
   /** An event about the whole run. */

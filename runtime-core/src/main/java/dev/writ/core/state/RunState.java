@@ -94,7 +94,7 @@ public final class RunState {
     JsonObject data = event.data();
     switch (type) {
       case CEILING_CHANGED -> ceiling = RunSetup.ceilingIn(data);
-      case RUN_RECOVERED -> {}
+      case RUN_RECOVERED, RESUME_REQUESTED -> {}
       case EVIDENCE_ATTESTED -> receipts.attested(data);
       case RUN_VERIFYING -> steps.addFinal(event);
       case RUN_CLAIMED -> successors.add(RunId.of(data.get("successor").asText()));

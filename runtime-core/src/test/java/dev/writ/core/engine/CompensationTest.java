@@ -118,7 +118,8 @@ class CompensationTest extends RecoveryFixture {
 
     Run source = failedRun(writ.get(), "onFailure: compensate\n" + ORDER, "Oslo");
 
-    assertSucceeded(writ.get().run(source.successors().get(0)).await());
+    assertSucceeded(writ.get().run(source.ownCompensation().orElseThrow()).await());
+    assertThat(source.supersededBy()).isEmpty();
     assertThat(types(writ.get().run(ID))).containsOnlyOnce("run.failed", "run.claimed");
   }
 

@@ -30,7 +30,6 @@ import dev.writ.tool.ToolDescription;
 import dev.writ.tool.ToolProvider;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -66,23 +65,25 @@ class DeclaredToolsTest extends EngineFixture {
                 @Override
                 public Component configure(Declaration declared) {
                   return tools ->
-                      declared.members().forEach(
-                          member ->
-                              tools.add(
-                                  Tool.of(
-                                          "remote:" + declared.name() + "/" + member,
-                                          EffectKind.ONCE,
-                                          JsonObject.EMPTY,
-                                          (input, call) ->
-                                              declared.settings().get("greeting").asText()
-                                                  + ", "
-                                                  + call.description().description())
-                                      .discovery(
-                                          access ->
-                                              ToolDescription.of(
-                                                  member,
-                                                  "edition " + discoveries.incrementAndGet(),
-                                                  NUMBER))));
+                      declared
+                          .members()
+                          .forEach(
+                              member ->
+                                  tools.add(
+                                      Tool.of(
+                                              "remote:" + declared.name() + "/" + member,
+                                              EffectKind.ONCE,
+                                              JsonObject.EMPTY,
+                                              (input, call) ->
+                                                  declared.settings().get("greeting").asText()
+                                                      + ", "
+                                                      + call.description().description())
+                                          .discovery(
+                                              access ->
+                                                  ToolDescription.of(
+                                                      member,
+                                                      "edition " + discoveries.incrementAndGet(),
+                                                      NUMBER))));
                 }
               });
 

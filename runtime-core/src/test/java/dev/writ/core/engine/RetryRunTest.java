@@ -49,6 +49,8 @@ class RetryRunTest extends RecoveryFixture {
         .containsExactly("stock", "pay");
     assertThat(retry.source()).contains(ID);
     assertThat(writ.run(ID).successors()).containsExactly(retry.id());
+    assertThat(writ.run(ID).supersededBy()).contains(retry.id());
+    assertThat(writ.run(ID).ownCompensation()).isEmpty();
     assertReplays(writ.run(ID), tools);
     assertReplays(retry, tools);
 

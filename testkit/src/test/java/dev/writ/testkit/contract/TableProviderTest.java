@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,7 +37,10 @@ class TableProviderTest extends ToolProviderContract {
     public Component configure(Declaration declared) {
       Path table = Path.of(declared.settings().get("file").asText());
       return registry ->
-          declared.members().forEach(key -> registry.add(tool("tables:" + declared.name() + "/" + key, table, key)));
+          declared
+              .members()
+              .forEach(
+                  key -> registry.add(tool("tables:" + declared.name() + "/" + key, table, key)));
     }
   }
 

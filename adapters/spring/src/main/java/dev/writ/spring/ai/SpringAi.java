@@ -53,7 +53,8 @@ public final class SpringAi {
         name,
         id,
         (request, call) -> {
-          EmbeddingResponse response = Failures.sorted(() -> model.embedForResponse(request.texts()));
+          EmbeddingResponse response =
+              Failures.sorted(() -> model.embedForResponse(request.texts()));
           Optional.ofNullable(response.getMetadata().getUsage().getPromptTokens())
               .ifPresent(request::used);
           return response.getResults().stream().map(result -> numbers(result.getOutput())).toList();

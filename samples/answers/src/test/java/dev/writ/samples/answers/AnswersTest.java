@@ -10,7 +10,6 @@ import dev.writ.json.JsonObject;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.ScriptedModel;
-import dev.writ.models.Models;
 import dev.writ.policy.Dataset;
 import dev.writ.retrieval.Knowledge;
 import dev.writ.run.Run;
