@@ -27,6 +27,26 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
+      <artifactId>writ-langchain4j</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-otel</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-spring</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-temporal</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
       <artifactId>writ-testkit</artifactId>
       <scope>test</scope>
     </dependency>

@@ -12,9 +12,11 @@ import dev.writ.local.LocalTools;
 import dev.writ.run.Tenant;
 import java.io.IOException;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,18 +38,17 @@ class ArchitectureTest {
   }
 
   @Test
-  void the_rules_see_the_modules() {
-    assertThat(WRIT)
-        .extracting(JavaClass::getPackageName)
-        .contains(
-            "dev.writ",
-            "dev.writ.core.state",
-            "dev.writ.duckdb",
-            "dev.writ.local",
-            "dev.writ.http",
-            "dev.writ.models",
-            "dev.writ.cli",
-            "dev.writ.testkit");
+  void the_rules_see_every_module() throws IOException {
+    try (Stream<Path> adapters = Files.list(Path.of("..", "..", "adapters"))) {
+      assertThat(WRIT)
+          .extracting(JavaClass::getPackageName)
+          .contains("dev.writ", "dev.writ.core.state", "dev.writ.duckdb", "dev.writ.testkit")
+          .containsAll(
+              adapters
+                  .filter(adapter -> Files.exists(adapter.resolve("pom.xml")))
+                  .map(adapter -> "dev.writ." + adapter.getFileName())
+                  .toList());
+    }
   }
 
   @ParameterizedTest
@@ -65,6 +66,11 @@ class ArchitectureTest {
           NO_FOREIGN_TYPE_IS_PUBLISHED     | run          | protected void use(dev.writ.internal.Core core) {}
           NO_FOREIGN_TYPE_IS_PUBLISHED     | newcomer     | public interface Log extends org.slf4j.Logger {}
           NO_FOREIGN_TYPE_IS_PUBLISHED     | newcomer     | public void go() throws jakarta.validation.ValidationException {}
+          NO_FOREIGN_TYPE_IS_PUBLISHED     | temporal     | public io.opentelemetry.api.OpenTelemetry telemetry;
+          A_BRIDGE_PUBLISHES_ONLY_ITS_PEER | otel         | public org.slf4j.Logger log;
+          A_BRIDGE_PUBLISHES_ONLY_ITS_PEER | langchain4j  | public io.opentelemetry.api.OpenTelemetry telemetry;
+          INTERFACES_SAY_WHO_IMPLEMENTS    | run          | public interface Page { int size(); }
+          CONSTRUCTORS_ARE_HIDDEN          | newcomer     | private Breach() {} public static final class Page {}
           PACKAGES_HAVE_NO_CYCLES          | run          | dev.writ.Writ writ;
           DECIDING_IS_PURE                 | core.state   | Object now = java.time.Instant.now();
           DECIDING_IS_PURE                 | core.state   | java.util.function.Supplier<?> id = java.util.UUID::randomUUID;

@@ -44,7 +44,7 @@ final class PublishOnly extends ArchCondition<JavaClass> {
                         type, type.getName() + " publishes " + raw.getName())));
   }
 
-  private static boolean isPublished(JavaClass type) {
+  static boolean isPublished(JavaClass type) {
     return isVisible(type) && type.getEnclosingClass().map(PublishOnly::isPublished).orElse(true);
   }
 

@@ -3,19 +3,38 @@ package dev.writ.architecture;
 import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.constructors;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.lang.ArchRule;
+import com.tngtech.archunit.lang.CompositeArchRule;
 import dev.writ.Writ;
+import dev.writ.annotation.ImplementedByWrit;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.knowledge.MemoryStore;
+import dev.writ.model.ModelClient;
+import dev.writ.model.ModelProvider;
+import dev.writ.policy.SecretSource;
+import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Dispatcher;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Store;
+import dev.writ.testkit.Recordings;
+import dev.writ.tool.ToolProvider;
+import dev.writ.verify.Arbiter;
 import java.lang.module.ModuleFinder;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The module rules. Whatever is neither API nor core is an adapter, so a new one is covered. */
 enum Rule {
@@ -28,7 +47,7 @@ enum Rule {
   THE_CORE_KNOWS_NO_ADAPTER(noClasses().that(core()).should().dependOnClassesThat(adapter())),
 
   ADAPTERS_USE_ONLY_THE_PUBLIC_API(
-      noClasses().that(adapter()).should().dependOnClassesThat(core().or(bridge()))),
+      noClasses().that(adapter()).should().dependOnClassesThat(core().or(lookUp()))),
 
   ONLY_ASSEMBLERS_COMBINE_ADAPTERS(
       slices()
@@ -39,8 +58,9 @@ enum Rule {
               not(adapter()).or(resideInAnyPackage("dev.writ.cli..", "dev.writ.spring..")),
               alwaysTrue())
           .ignoreDependency(alwaysTrue(), not(adapter()).or(resideInAPackage("dev.writ.http..")))
-// Programs have one way to be started, as requests have one to be sent.
-.ignoreDependency(resideInAPackage("dev.writ.mcp.."), resideInAPackage("dev.writ.local.."))),
+          // Programs have one way to be started, as requests have one to be sent.
+          .ignoreDependency(
+              resideInAPackage("dev.writ.mcp.."), resideInAPackage("dev.writ.local.."))),
 
   OUTGOING_HTTP_HAS_ONE_WAY(
       noClasses()
@@ -54,20 +74,52 @@ enum Rule {
   /** The testkit is apart, since its whole point is to be AssertJ and JUnit. */
   NO_FOREIGN_TYPE_IS_PUBLISHED(
       classes()
-          .that(api().or(adapter()))
+          .that(published())
           .and()
-          .resideOutsideOfPackages("..internal..", "dev.writ.testkit..")
-          .should(
-              new PublishOnly(
-                  api().or(adapter()).and(not(bridge())).or(resideInAPackage("java.."))))),
+          .resideOutsideOfPackages(
+              "dev.writ.testkit..",
+              "dev.writ.langchain4j..",
+              "dev.writ.otel..",
+              "dev.writ.spring..")
+          .should(new PublishOnly(ours()))),
 
-  /** The bridge names every API type that it makes, and each of those calls it. */
+  /** These take and give another library's types, so that a host can go on using it. */
+  A_BRIDGE_PUBLISHES_ONLY_ITS_PEER(
+      CompositeArchRule.of(bridging("dev.writ.langchain4j..", "dev.langchain4j.."))
+          .and(bridging("dev.writ.otel..", "io.opentelemetry.."))
+          .and(bridging("dev.writ.spring..", "org.springframework.."))),
+
+  /** Only an interface that no host implements can gain an abstract method. */
+  INTERFACES_SAY_WHO_IMPLEMENTS(
+      classes()
+          .that(published())
+          .and()
+          .areInterfaces()
+          .and()
+          .areNotAnnotations()
+          .and(not(describe("sealed", JavaClass::isSealed)))
+          .and(not(spi()))
+          .should()
+          .beAnnotatedWith(ImplementedByWrit.class)),
+
+  /** A record must be finished, and JUnit makes its own extensions. */
+  CONSTRUCTORS_ARE_HIDDEN(
+      constructors()
+          .that()
+          .areDeclaredInClassesThat(
+              published()
+                  .and(not(describe("records", JavaClass::isRecord)))
+                  .and(not(belongToAnyOf(WritException.class, Recordings.class))))
+          .should()
+          .notBePublic()),
+
+  /** The look-up of the core names every API type that it makes, and each of those calls it. */
   PACKAGES_HAVE_NO_CYCLES(
       slices()
           .matching("dev.(**)")
           .should()
           .beFreeOfCycles()
-          .ignoreDependency(alwaysTrue(), bridge())),
+          .ignoreDependency(alwaysTrue(), lookUp())),
 
   DECIDING_IS_PURE(
       noClasses()
@@ -93,6 +145,49 @@ enum Rule {
     this.rule = rule;
   }
 
+  private static ArchRule bridging(String adapter, String peer) {
+    return classes()
+        .that()
+        .resideInAPackage(adapter)
+        .should(new PublishOnly(ours().or(resideInAPackage(peer))))
+        .allowEmptyShould(true);
+  }
+
+  private static DescribedPredicate<JavaClass> published() {
+    return api()
+        .or(adapter())
+        .and(not(resideInAPackage("..internal..")))
+        .and(describe("published", PublishOnly::isPublished));
+  }
+
+  private static DescribedPredicate<JavaClass> ours() {
+    return api()
+        .or(adapter())
+        .and(not(resideInAPackage("..internal..")))
+        .or(resideInAPackage("java.."));
+  }
+
+  /** What hosts implement. */
+  private static DescribedPredicate<JavaClass> spi() {
+    return equivalentToAny(
+            Arbiter.class,
+            ArtifactStore.class,
+            Dispatcher.class,
+            Journal.class,
+            Json.Convertible.class,
+            MemoryStore.class,
+            ModelClient.class,
+            ModelProvider.class,
+            SecretSource.class,
+            Store.class,
+            ToolProvider.class)
+        .or(annotatedWith(FunctionalInterface.class));
+  }
+
+  private static DescribedPredicate<JavaClass> equivalentToAny(Class<?>... types) {
+    return describe("an SPI", type -> Stream.of(types).anyMatch(type::isEquivalentTo));
+  }
+
   private static DescribedPredicate<JavaClass> api() {
     Set<String> packages =
         ModuleFinder.of(Jdk.locationOf(Writ.class))
@@ -107,7 +202,7 @@ enum Rule {
     return resideInAPackage("dev.writ.core..");
   }
 
-  private static DescribedPredicate<JavaClass> bridge() {
+  private static DescribedPredicate<JavaClass> lookUp() {
     return resideInAPackage("dev.writ.internal");
   }
 
