@@ -4,7 +4,6 @@ import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
-import dev.writ.tool.EffectKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,8 +33,11 @@ public interface Plan {
   /** The steps, each after those that it needs. */
   List<Node> steps();
 
-  /** Each tool that a step can call, with its kind of effect. */
-  Map<String, EffectKind> tools();
+  /**
+   * Each tool that a step can call, with its kind of effect: {@code read}, {@code idempotent},
+   * {@code keyed} or {@code once}.
+   */
+  Map<String, String> tools();
 
   /**
    * Each model that a step can call, by its name, with its id at its provider or {@code scripted}.

@@ -12,7 +12,6 @@ import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunQuery;
-import dev.writ.tool.EffectKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -193,8 +192,8 @@ class SendTest extends StubTest {
             .await();
 
     assertThat(writ.plan(flow).tools())
-        .containsEntry("a2a:travel/send", EffectKind.ONCE)
-        .containsEntry("a2a:travel/watch", EffectKind.READ);
+        .containsEntry("a2a:travel/send", "once")
+        .containsEntry("a2a:travel/watch", "read");
     assertThat(Trips.result(run).get("text").asText()).isEqualTo("simulated");
     assertThat(run.simulatedOutputs()).containsExactly("result");
     assertThat(stub.requests()).isEmpty();

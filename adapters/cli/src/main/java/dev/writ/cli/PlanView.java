@@ -2,7 +2,6 @@ package dev.writ.cli;
 
 import dev.writ.flow.Plan;
 import dev.writ.server.internal.PlanJson;
-import dev.writ.tool.EffectKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -104,7 +103,7 @@ final class PlanView {
   }
 
   private static String uses(Plan plan, Plan.Node step) {
-    EffectKind kind = plan.tools().get(step.uses());
+    String kind = plan.tools().get(step.uses());
     return step.uses() + (kind == null ? "" : " (" + kind + ")");
   }
 }

@@ -17,7 +17,6 @@ import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
 import dev.writ.run.Effect;
 import dev.writ.run.Run;
-import dev.writ.tool.EffectKind;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolDescription;
 import java.io.IOException;
@@ -84,12 +83,7 @@ class SampleExtensionTest extends LocalTest {
     bench.script("ledger.py", ": > ran");
     Plan plan = bench.writ().plan(Flow.parse(manifest));
     assertThat(plan.tools())
-        .isEqualTo(
-            Map.of(
-                "extensions:ledger/balance",
-                EffectKind.READ,
-                "extensions:ledger/post",
-                EffectKind.KEYED));
+        .isEqualTo(Map.of("extensions:ledger/balance", "read", "extensions:ledger/post", "keyed"));
     assertThat(plan.toJson().toString()).contains("host; runs");
     assertThat(bench.dryRun().startManifest(manifest).await().effects())
         .hasSize(2)

@@ -17,7 +17,6 @@ import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
-import dev.writ.tool.EffectKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -92,11 +91,11 @@ public final class PlanValue implements Plan {
   }
 
   @Override
-  public Map<String, EffectKind> tools() {
-    Map<String, EffectKind> tools = new TreeMap<>();
+  public Map<String, String> tools() {
+    Map<String, String> tools = new TreeMap<>();
     signatures.values().stream()
         .filter(Signature::isTool)
-        .forEach(tool -> tools.put(tool.name(), tool.kind()));
+        .forEach(tool -> tools.put(tool.name(), String.valueOf(tool.kind())));
     return Collections.unmodifiableMap(tools);
   }
 

@@ -214,7 +214,7 @@ class FlowRunTest extends EngineFixture {
   @Test
   void a_runtime_without_a_store_plans_and_nothing_else() {
     try (Writ writ = Writ.builder().register(ledger.tool()).build()) {
-      assertThat(writ.plan(PAY).tools()).containsExactly(Map.entry("pay", EffectKind.ONCE));
+      assertThat(writ.plan(PAY).tools()).containsExactly(Map.entry("pay", "once"));
       assertRefused(ErrorCode.INVALID_USE, () -> run(writ, PAY)).contains("no store");
     }
     assertThat(ledger.rows).isEmpty();

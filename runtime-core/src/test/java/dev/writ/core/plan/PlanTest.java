@@ -15,7 +15,6 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.policy.Policy;
-import dev.writ.tool.EffectKind;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -142,7 +141,7 @@ class PlanTest {
   @Test
   void a_step_shows_the_tools_and_rules_that_it_can_meet() {
     Plan.Node last = plan.steps().get(1);
-    assertThat(plan.tools()).isEqualTo(Map.of("pay", EffectKind.ONCE, "look", EffectKind.READ));
+    assertThat(plan.tools()).isEqualTo(Map.of("pay", "once", "look", "read"));
     assertThat(last.condition()).contains("true");
     assertThat(last.tools()).containsExactly("pay");
     assertThat(last.rules())

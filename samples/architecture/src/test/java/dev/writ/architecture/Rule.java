@@ -164,7 +164,7 @@ enum Rule {
     return api()
         .or(adapter())
         .and(not(resideInAPackage("..internal..")))
-        .or(resideInAPackage("java.."));
+        .or(resideInAnyPackage("java..", "javax.net..", "javax.sql.."));
   }
 
   /** What hosts implement. */

@@ -7,7 +7,6 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunMode;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -17,15 +16,13 @@ public final class PlanJson {
   private PlanJson() {}
 
   public static JsonObject of(Plan plan) {
-    Map<String, String> tools = new HashMap<>();
-    plan.tools().forEach((name, kind) -> tools.put(name, kind.toString()));
     return Json.object()
         .with("flow", plan.name())
         .with("mode", RunMode.PLAN.toString())
         .with("digest", plan.digest())
         .with("inputs", plan.inputs())
         .with("steps", plan.steps().stream().map(PlanJson::step).toList())
-        .with("tools", tools)
+        .with("tools", plan.tools())
         .with("models", plan.models())
         .with("budget", plan.budget().limits())
         .with("worstCase", worstCase(plan.worstCase()))
