@@ -8,7 +8,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.model.Agent;
 import dev.writ.model.Model;
-import dev.writ.models.Models;
+import dev.writ.model.ScriptedModel;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.spi.Store;
@@ -34,7 +34,7 @@ public final class Given {
   public static RunId id = RunId.of("ticket-4711");
 
   public static Model model =
-      Models.scripted(
+      ScriptedModel.of(
           "main",
           List.of(
               Map.of("calls", List.of(Map.of("name", "refund", "arguments", new Refund("A", 250)))),

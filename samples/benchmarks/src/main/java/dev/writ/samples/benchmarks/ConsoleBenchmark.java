@@ -120,7 +120,7 @@ final class ConsoleBenchmark {
   }
 
   private WritServer serve(Writ writ) {
-    return WritServer.of(writ)
+    return WritServer.builder(writ)
         .port(0)
         .requestsPerSecond(100_000)
         .token(token, Caller.of("bench", Role.VIEWER))
