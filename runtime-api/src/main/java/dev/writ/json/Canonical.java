@@ -5,7 +5,6 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes canonical JSON. Digests of this text are stored, so it can never change. */
@@ -41,9 +40,10 @@ final class Canonical {
       out.append(']');
     } else if (value instanceof JsonObject object) {
       out.append('{');
-      for (Map.Entry<String, JsonValue> member : object.members().entrySet()) {
-        quote(member.getKey(), out.append(comma));
-        write(member.getValue(), out.append(':'));
+      Members members = object.sorted();
+      for (int i = 0; i < members.size(); i++) {
+        quote(members.name(i), out.append(comma));
+        write(members.value(i), out.append(':'));
         comma = ",";
       }
       out.append('}');
@@ -71,8 +71,9 @@ final class Canonical {
   }
 
   static long byteSize(String text) {
-    long bytes = 2;
-    for (int i = 0; i < text.length(); i++) {
+    int plain = plainPrefix(text);
+    long bytes = 2L + plain;
+    for (int i = plain; i < text.length(); i++) {
       char c = text.charAt(i);
       String escape = escape(text, i);
       bytes +=
@@ -86,14 +87,26 @@ final class Canonical {
   private static void quote(String text, StringBuilder out) {
     out.append('"');
     int written = 0;
-    for (int i = 0; i < text.length(); i++) {
+    for (int i = plainPrefix(text); i < text.length(); i++) {
       String escape = escape(text, i);
       if (escape != null) {
         out.append(text, written, i).append(escape);
         written = i + 1;
       }
     }
-    out.append(text, written, text.length()).append('"');
+    // Only a whole string is appended in bulk.
+    out.append(text.substring(written)).append('"');
+  }
+
+  /** How much of the text's start is ASCII that needs no escape, which is usually all of it. */
+  private static int plainPrefix(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || c >= 0x80 || c == '"' || c == '\\') {
+        return i;
+      }
+    }
+    return text.length();
   }
 
   private static @Nullable String escape(String text, int index) {

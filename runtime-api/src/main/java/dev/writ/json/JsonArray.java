@@ -11,7 +11,7 @@ public final class JsonArray implements JsonValue {
 
   private JsonArray(List<JsonValue> items) {
     this.items = items;
-    this.measure = Measure.of(List.of(), items);
+    this.measure = Measure.of(items);
   }
 
   /** An array of a copy of the items. */

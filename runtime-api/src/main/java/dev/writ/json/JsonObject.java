@@ -2,10 +2,8 @@ package dev.writ.json;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable JSON object. Its members are in the order of their names, however it was made. */
@@ -13,23 +11,29 @@ public final class JsonObject implements JsonValue {
   /** The object with no members. */
   public static final JsonObject EMPTY = of(Map.of());
 
-  private final Map<String, JsonValue> members;
+  private final Members members;
   private final Measure measure;
 
-  private JsonObject(Map<String, JsonValue> members) {
-    this.members = Collections.unmodifiableMap(members);
-    this.measure = Measure.of(members.keySet(), members.values());
+  private JsonObject(Members members, Measure measure) {
+    this.members = members;
+    this.measure = measure;
+  }
+
+  private JsonObject(Members members) {
+    this(members, Measure.of(members));
   }
 
   /** An object of a copy of the members. */
   public static JsonObject of(Map<String, ? extends JsonValue> members) {
-    TreeMap<String, JsonValue> sorted = new TreeMap<>();
-    sorted.putAll(members);
-    return new JsonObject(sorted);
+    return new JsonObject(Members.copyOf(members));
   }
 
   /** The members, unmodifiable. */
   public Map<String, JsonValue> members() {
+    return members;
+  }
+
+  Members sorted() {
     return members;
   }
 
@@ -61,13 +65,15 @@ public final class JsonObject implements JsonValue {
    * the value is Java's null</b>. Pass {@link JsonNull#NULL} for JSON's.
    */
   public JsonObject with(String name, @Nullable Object value) {
-    TreeMap<String, JsonValue> copy = new TreeMap<>(members);
+    boolean had = members.containsKey(name);
     if (value == null) {
-      copy.remove(name);
-    } else {
-      copy.put(name, Json.from(value));
+      return had ? new JsonObject(members.without(name)) : this;
     }
-    return new JsonObject(copy);
+    JsonValue json = Json.from(value);
+    Members changed = members.with(name, json);
+    return had || members.isEmpty()
+        ? new JsonObject(changed)
+        : new JsonObject(changed, measure.plus(name, json));
   }
 
   @Override
@@ -90,7 +96,7 @@ public final class JsonObject implements JsonValue {
     return this == other
         || (other instanceof JsonObject that
             && measure.equals(that.measure)
-            && members.equals(that.members));
+            && members.sameAs(that.members));
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.writ.json;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import java.util.Collection;
+import java.util.List;
 
 /**
  * The size, depth and hash code of an array or object. Containers share their children, so a small
@@ -16,21 +16,39 @@ record Measure(long bytes, int depth, int hash) {
   /** Sizes stop growing here, so that adding two cannot overflow. */
   private static final long MAX_BYTES = Long.MAX_VALUE / 4;
 
-  static Measure of(Collection<String> names, Collection<JsonValue> values) {
-    long bytes = 1L + Math.max(1, values.size());
-    int depth = 0;
-    int hash = 1;
-    for (String name : names) {
-      bytes += Canonical.byteSize(name) + 1;
-      hash = 31 * hash + name.hashCode();
+  private static final Measure EMPTY = new Measure(2, 1, 1);
+
+  /** Before the first child, which needs no comma. */
+  private static final Measure OPENED = new Measure(1, 1, 1);
+
+  static Measure of(List<JsonValue> items) {
+    Measure measure = items.isEmpty() ? EMPTY : OPENED;
+    for (JsonValue item : items) {
+      measure = measure.plus(item, 0, 31 * measure.hash + item.hashCode());
     }
-    for (JsonValue value : values) {
-      bytes = Math.min(MAX_BYTES, bytes + value.byteSize());
-      depth = Math.max(depth, value.depth());
-      hash = 31 * hash + value.hashCode();
+    return measure;
+  }
+
+  static Measure of(Members members) {
+    Measure measure = members.isEmpty() ? EMPTY : OPENED;
+    for (int i = 0; i < members.size(); i++) {
+      measure = measure.plus(members.name(i), members.value(i));
     }
-    checkDepth(depth + 1);
-    return new Measure(bytes, depth + 1, hash);
+    return measure;
+  }
+
+  /** With one more member, wherever it goes among the others. */
+  Measure plus(String name, JsonValue value) {
+    int mixed = (31 * name.hashCode() + value.hashCode()) * 0x9E37_79B9;
+    return plus(value, Canonical.byteSize(name) + 1, hash + (mixed ^ (mixed >>> 15)));
+  }
+
+  private Measure plus(JsonValue child, long nameBytes, int newHash) {
+    checkDepth(child.depth() + 1);
+    return new Measure(
+        Math.min(MAX_BYTES, bytes + 1 + nameBytes + child.byteSize()),
+        Math.max(depth, child.depth() + 1),
+        newHash);
   }
 
   static void checkDepth(int depth) {

@@ -4,6 +4,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Event;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -25,12 +26,14 @@ final class RunLock {
   private static final Logger LOG = LoggerFactory.getLogger(RunLock.class);
 
   private final ReentrantLock lock = new ReentrantLock();
-  private final Condition changed = lock.newCondition();
+  private final List<Waiter> waiters = new ArrayList<>();
   private final List<Consumer<Event>> listeners;
   private final BooleanSupplier hasWork;
   private final Queue<Event> outbox = new ArrayDeque<>();
   private @Nullable Thread deliverer;
   private volatile boolean busy;
+
+  private record Waiter(BooleanSupplier condition, Condition wakeUp) {}
 
   /** A lock for a run that is busy while it has work, or events that listeners have yet to see. */
   RunLock(List<Consumer<Event>> listeners, BooleanSupplier hasWork) {
@@ -74,8 +77,25 @@ final class RunLock {
 
   private void unlock() {
     busy = hasWork.getAsBoolean() || !isDelivered();
-    changed.signalAll();
+    if (lock.getHoldCount() == 1) {
+      wake();
+    }
     lock.unlock();
+  }
+
+  /** A step takes the lock dozens of times, so only those whose wait is over are woken. */
+  private void wake() {
+    for (Waiter waiter : waiters) {
+      boolean over;
+      try {
+        over = waiter.condition().getAsBoolean();
+      } catch (RuntimeException | Error e) {
+        over = true; // It meets that again on its own thread.
+      }
+      if (over) {
+        waiter.wakeUp().signal();
+      }
+    }
   }
 
   private void deliver() {
@@ -120,24 +140,47 @@ final class RunLock {
     return busy;
   }
 
-  /** Lets go of the lock until the condition holds. Returns false if the deadline comes first. */
+  /**
+   * Lets go of the lock until the condition holds. Returns false if the deadline comes first.
+   *
+   * @param condition changes nothing, since it is also tested on other threads that hold the lock
+   */
   boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
-    // Waiting lets go of the lock like any release, so others must get to look at what has changed.
-    changed.signalAll();
-    while (!condition.getAsBoolean()) {
-      if (deadline.nanosLeft() <= 0) {
-        return false;
+    Waiter waiter = enlist(condition);
+    try {
+      while (!condition.getAsBoolean()) {
+        if (deadline.nanosLeft() <= 0) {
+          return false;
+        }
+        waiter.wakeUp().awaitNanos(deadline.nanosLeft());
       }
-      changed.awaitNanos(deadline.nanosLeft());
+      return true;
+    } finally {
+      waiters.remove(waiter);
     }
-    return true;
   }
 
   /** Like {@link #await}, for a step: whatever interrupts one also makes its condition hold. */
   void awaitUninterruptibly(BooleanSupplier condition) {
-    while (!condition.getAsBoolean()) {
-      changed.awaitUninterruptibly();
+    if (condition.getAsBoolean()) {
+      return;
     }
+    Waiter waiter = enlist(condition);
+    try {
+      do {
+        waiter.wakeUp().awaitUninterruptibly();
+      } while (!condition.getAsBoolean());
+    } finally {
+      waiters.remove(waiter);
+    }
+  }
+
+  /** Waiting lets go of the lock like any release, so others may have been waiting for it. */
+  private Waiter enlist(BooleanSupplier condition) {
+    wake();
+    Waiter waiter = new Waiter(condition, lock.newCondition());
+    waiters.add(waiter);
+    return waiter;
   }
 
   static WritException interrupted(InterruptedException e) {

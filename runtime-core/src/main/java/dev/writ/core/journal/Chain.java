@@ -45,7 +45,7 @@ public final class Chain {
     JsonObject sealed =
         Json.object()
             .with("seq", event.sequence())
-            .with("at", event.time().toString())
+            .with("at", Times.text(event.time()))
             .with("type", draft.type())
             .with("step", event.step().orElse(null))
             .with("data", packed);
@@ -81,7 +81,7 @@ public final class Chain {
             sharing.unpack(packed, maxBytes).asObject());
     return add(
         new Link(
-            new EventValue(tenant, run, sequence, Instant.parse(line.get("at").asText()), draft),
+            new EventValue(tenant, run, sequence, Times.parse(line.get("at").asText()), draft),
             packed,
             hash));
   }

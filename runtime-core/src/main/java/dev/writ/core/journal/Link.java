@@ -17,7 +17,7 @@ public record Link(EventValue event, JsonValue packed, String hash) {
     return "{\"seq\":"
         + event.sequence()
         + ",\"at\":\""
-        + event.time()
+        + Times.text(event.time())
         + "\",\"type\":"
         + new JsonString(event.type())
         + step

@@ -120,13 +120,20 @@ final class Sharing {
 
   private static JsonObject map(JsonObject object, UnaryOperator<JsonValue> change) {
     Map<String, JsonValue> members = new HashMap<>();
-    boolean same = true;
-    for (Map.Entry<String, JsonValue> member : object.members().entrySet()) {
-      JsonValue changed = change.apply(member.getValue());
-      members.put(member.getKey(), changed);
-      same &= changed.equals(member.getValue());
+    object
+        .members()
+        .forEach(
+            (name, member) -> {
+              JsonValue changed = change.apply(member);
+              if (!changed.equals(member)) {
+                members.put(name, changed);
+              }
+            });
+    if (members.isEmpty()) {
+      return object;
     }
-    return same ? object : JsonObject.of(members);
+    object.members().forEach(members::putIfAbsent);
+    return JsonObject.of(members);
   }
 
   /** Follows the addresses in one event, which must not multiply it past a limit. */

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Reader;
 import java.io.Writer;
+import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -42,6 +43,7 @@ public final class EnvelopeFile {
   private final Path file;
   private final long maxEventBytes;
   private final SignedText text = new SignedText();
+  private final CharBuffer buffer = CharBuffer.allocate(8192).flip();
   private int lineNumber;
   private String lastLine = "";
 
@@ -179,23 +181,43 @@ public final class EnvelopeFile {
    */
   private Optional<JsonObject> next(Reader in) throws IOException {
     StringBuilder line = new StringBuilder();
-    int c = 0;
-    while (c >= 0 && line.toString().isBlank()) {
+    for (boolean more = true; more && line.toString().isBlank(); ) {
       lineNumber++;
       line.setLength(0);
-      for (c = in.read(); c >= 0 && c != '\n'; c = in.read()) {
-        if (c != '\uFEFF' || !line.isEmpty()) {
-          line.append((char) c);
-        }
-        if (line.length() > maxEventBytes) {
-          throw invalid("The line is longer than the payload limit allows.");
-        }
+      more = readLine(in, line);
+      if (!line.isEmpty() && line.charAt(0) == '\uFEFF') {
+        line.deleteCharAt(0);
       }
     }
     lastLine = line.toString().strip();
     return lastLine.isEmpty()
         ? Optional.empty()
         : Optional.of(Json.parse(line.toString()).asObject());
+  }
+
+  /** Returns false at the end of the file. The JDK's method has no limit on a line. */
+  private boolean readLine(Reader in, StringBuilder line) throws IOException {
+    while (buffer.hasRemaining() || refill(in)) {
+      int end = buffer.position();
+      while (end < buffer.limit() && buffer.get(end) != '\n') {
+        end++;
+      }
+      line.append(buffer.array(), buffer.position(), end - buffer.position());
+      if (line.length() > maxEventBytes) {
+        throw invalid("The line is longer than the payload limit allows.");
+      }
+      buffer.position(Math.min(end + 1, buffer.limit()));
+      if (end < buffer.limit()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean refill(Reader in) throws IOException {
+    int count = in.read(buffer.clear());
+    buffer.flip();
+    return count > 0;
   }
 
   private static WritException invalid(String message) {

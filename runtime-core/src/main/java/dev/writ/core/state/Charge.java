@@ -47,6 +47,9 @@ public record Charge(Map<String, BigDecimal> amounts, Set<String> estimated) {
   }
 
   Charge overriddenBy(Charge other) {
+    if (other.equals(NOTHING)) {
+      return this;
+    }
     Map<String, BigDecimal> merged = new HashMap<>(amounts);
     merged.putAll(other.amounts);
     Stream<String> stillGuessed =
