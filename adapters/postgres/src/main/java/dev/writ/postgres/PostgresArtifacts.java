@@ -183,7 +183,7 @@ final class PostgresArtifacts implements ArtifactStore {
         SELECT * FROM writ_artifacts WHERE address IS NOT NULL AND (tenant, address) > (?, ?)
         ORDER BY tenant, address LIMIT ?""",
                 row ->
-                    new StoredArtifact(
+                    StoredArtifact.of(
                         Tenant.of(row.getString("tenant")),
                         row.getString("address"),
                         row.getLong("size"),

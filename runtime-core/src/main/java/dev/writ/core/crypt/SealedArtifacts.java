@@ -80,7 +80,7 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
                         .filter(name -> name.generation() > 0)
                         .map(
                             name ->
-                                new StoredArtifact(
+                                StoredArtifact.of(
                                     stored.tenant(),
                                     name.digest(),
                                     Chunks.plainSize(stored.size()),
@@ -96,7 +96,7 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
         generation--) {
       String address = address(generation, listed.tenant(), listed.address());
       if (raw.artifacts()
-          .delete(new StoredArtifact(listed.tenant(), address, listed.size(), listed.stored()))) {
+          .delete(StoredArtifact.of(listed.tenant(), address, listed.size(), listed.stored()))) {
         return true;
       }
     }

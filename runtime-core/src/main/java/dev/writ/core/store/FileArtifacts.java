@@ -140,7 +140,7 @@ final class FileArtifacts implements ArtifactStore {
             .ifPresent(
                 now ->
                     visitor.accept(
-                        new StoredArtifact(
+                        StoredArtifact.of(
                             tenant, address, now.size(), now.lastModifiedTime().toInstant())));
       }
     }

@@ -42,7 +42,7 @@ final class MemoryArtifacts implements ArtifactStore {
                     ? now
                     : before.listing().stored().plusNanos(1);
             return new Kept(
-                new StoredArtifact(tenant, key.address(), bytes.length, stored),
+                StoredArtifact.of(tenant, key.address(), bytes.length, stored),
                 () -> new ByteArrayInputStream(bytes));
           });
     } catch (IOException e) {
