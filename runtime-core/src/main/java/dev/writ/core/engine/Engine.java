@@ -108,12 +108,20 @@ final class Engine {
         });
   }
 
-  /** What is wrong with an artifact, found by reading all of it. */
+  /**
+   * What is wrong with an artifact, found by reading all of it.
+   *
+   * @throws WritException if the store fails, which says nothing about the artifact
+   */
   Optional<String> damage(Tenant tenant, String digest) {
     try (InputStream bytes = store.artifacts().open(tenant, digest)) {
       bytes.transferTo(OutputStream.nullOutputStream());
       return Optional.empty();
-    } catch (IOException | WritException e) {
+    } catch (IOException | RuntimeException e) {
+      WritException error = RunLog.storeError(e);
+      if (error.code().equals(ErrorCode.STORE_FAILED) || error.code().equals(ErrorCode.CLOSED)) {
+        throw error;
+      }
       return Optional.of(String.valueOf(e.getMessage()));
     }
   }

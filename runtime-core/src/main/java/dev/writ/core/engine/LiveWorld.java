@@ -21,6 +21,7 @@ import dev.writ.core.state.Spending;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
@@ -66,7 +67,14 @@ final class LiveWorld implements World {
 
   @Override
   public Optional<String> damage(String digest) {
-    return driver.engine().damage(driver.key().tenant(), digest);
+    try {
+      return driver.engine().damage(driver.key().tenant(), digest);
+    } catch (WritException e) {
+      return entry.read(
+          state -> {
+            throw driver.setBack(e);
+          });
+    }
   }
 
   @Override

@@ -323,15 +323,19 @@ final class RunDriver {
     try {
       change.run();
     } catch (RuntimeException | Error e) {
-      WritException error =
+      throw setBack(
           e instanceof WritException known
               ? known
-              : new WritException(ErrorCode.INTERNAL, "Writ failed in run " + key + ": " + e, e);
-      if (setbacks.add(error)) {
-        startOver(error);
-      }
-      throw error;
+              : new WritException(ErrorCode.INTERNAL, "Writ failed in run " + key + ": " + e, e));
     }
+  }
+
+  /** Starts over after a failure of the store, and returns that failure. */
+  WritException setBack(WritException error) {
+    if (setbacks.add(error)) {
+      startOver(error);
+    }
+    return error;
   }
 
   private void startOver(WritException error) {

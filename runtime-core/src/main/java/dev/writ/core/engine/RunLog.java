@@ -131,7 +131,7 @@ final class RunLog {
   }
 
   /** Always a new exception, so that a store which throws one object twice has failed twice. */
-  static WritException storeError(RuntimeException e) {
+  static WritException storeError(Exception e) {
     return e instanceof WritException known
         ? new WritException(known.code(), known.failure().message(), e)
         : new WritException(ErrorCode.STORE_FAILED, "The store failed: " + Thrown.describe(e), e);

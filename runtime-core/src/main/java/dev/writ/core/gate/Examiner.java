@@ -25,6 +25,8 @@ import java.util.Objects;
 
 /** Decides whether a call may go ahead: its schema first, then its grants, then every rule. */
 public final class Examiner {
+  // Replay tells from these four texts who refused a recorded call, so they can never be reworded.
+
   /** The rule that is recorded for a call whose input is invalid. */
   public static final String SCHEMA = "the tool's input schema";
 

@@ -327,6 +327,28 @@ class BaselineTest extends EngineFixture {
   }
 
   @Test
+  void a_store_that_fails_while_an_artifact_is_checked_fails_no_run() {
+    FaultyStore faulty = new FaultyStore(store);
+    Tool<JsonValue> jolt =
+        Tool.once(
+            "jolt",
+            JsonValue.class,
+            input -> {
+              faulty.artifactsFail = () -> faulty.faults.get() == 0;
+              return "done";
+            });
+    Flow flow =
+        flow(
+            "steps: [{id: a, uses: artifacts.write, with: {name: a, text: text}}, {id: b, needs: [a], uses: jolt}]");
+
+    Run run = run(open(builder -> builder.store(faulty).register(jolt)), flow);
+
+    assertThat(faulty.faults).hasValue(1);
+    assertSucceeded(run);
+    assertReplays(run, jolt);
+  }
+
+  @Test
   void turning_the_baseline_off_costs_the_certificate() {
     Run run =
         run(

@@ -13,6 +13,7 @@ import dev.writ.spi.Store;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** A store whose journal fails on request. Once it has crashed, it fails for good. */
@@ -22,6 +23,7 @@ final class FaultyStore implements Store, Journal {
   volatile Predicate<List<Entry>> failsBefore = entries -> false;
   volatile Predicate<List<Entry>> failsAfter = entries -> false;
   volatile Predicate<RunId> failsToRead = run -> false;
+  volatile BooleanSupplier artifactsFail = () -> false;
   volatile boolean crashed;
   volatile boolean exclusive;
 
@@ -73,6 +75,7 @@ final class FaultyStore implements Store, Journal {
 
   @Override
   public ArtifactStore artifacts() {
+    failIf(artifactsFail.getAsBoolean());
     return store.artifacts();
   }
 
