@@ -23,10 +23,12 @@ import shaded.writ.networknt.schema.regex.RegularExpression;
  */
 public final class Schema {
   private final JsonValue document;
+  private final @Nullable PlainSchema plain;
   private volatile shaded.writ.networknt.schema.@Nullable Schema compiled;
 
   private Schema(JsonValue document) {
     this.document = document;
+    this.plain = PlainSchema.of(document);
   }
 
   /**
@@ -35,12 +37,13 @@ public final class Schema {
    * @throws WritException {@code invalid_json}, with what {@link #faults} finds
    */
   public static Schema of(JsonValue document) {
-    List<Violation> faults = faults(document);
+    Schema schema = new Schema(document);
+    List<Violation> faults = schema.plain != null ? List.of() : faults(document);
     if (!faults.isEmpty()) {
       throw new WritException(
           ErrorCode.INVALID_JSON, "Not a valid JSON Schema: " + Violation.describe(faults));
     }
-    return new Schema(document);
+    return schema;
   }
 
   /** A schema that was generated or has been checked before. It is compiled on first use. */
@@ -50,6 +53,9 @@ public final class Schema {
 
   /** Why a document is not a usable schema; empty if it is one. */
   public static List<Violation> faults(JsonValue document) {
+    if (PlainSchema.of(document) != null) {
+      return List.of();
+    }
     Optional<SpecificationVersion> draft = draft(document);
     if (draft.isEmpty()) {
       return List.of(new Violation("$schema", "expected the address of a JSON Schema draft"));
@@ -89,7 +95,7 @@ public final class Schema {
 
   /** Every way in which the value does not fit. */
   public List<Violation> check(JsonValue value) {
-    if (document.equals(JsonObject.EMPTY)) {
+    if (plain != null && plain.accepts(value)) {
       return List.of();
     }
     shaded.writ.networknt.schema.Schema schema = compiled;
