@@ -29,42 +29,43 @@ import picocli.CommandLine.UnmatchedArgumentException;
     name = "writ",
     description =
         "Runs workflows under declared authority. Every effect is authorised, recorded before it happens, and never repeated by guesswork.",
-    synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
-      PlanCommand.class,
-      DoctorCommand.class,
-      RunCommand.class,
-      RunsCommand.class,
-      ShowCommand.class,
-      ResumeCommand.class,
-      CancelCommand.class,
-      ApproveCommand.class,
-      DenyCommand.class,
-      SignalCommand.class,
-      ReconcileCommand.class,
-      RaiseCommand.class,
-      RetryCommand.class,
-      RepairCommand.class,
-      ForkCommand.class,
-      CompensateCommand.class,
-      ExportCommand.class,
-      VerifyCommand.class,
-      ReplayCommand.class,
-      CompareCommand.class,
-      ObserveCommand.class,
-      AuditCommand.class,
-      GuardCommand.class,
-      AttestCommand.class,
-      SignPackCommand.class,
-      ServeCommand.class,
-      EncryptCommand.class,
-      CheckCommand.class,
-      SqlCommand.class,
-      PurgeCommand.class,
-      CopyCommand.class,
-      ArtifactsCommand.class
-    })
+    synopsisSubcommandLabel = "COMMAND")
 final class Cli {
+  private static final List<Class<? extends Subcommand>> COMMANDS =
+      List.of(
+          PlanCommand.class,
+          DoctorCommand.class,
+          RunCommand.class,
+          RunsCommand.class,
+          ShowCommand.class,
+          ResumeCommand.class,
+          CancelCommand.class,
+          ApproveCommand.class,
+          DenyCommand.class,
+          SignalCommand.class,
+          ReconcileCommand.class,
+          RaiseCommand.class,
+          RetryCommand.class,
+          RepairCommand.class,
+          ForkCommand.class,
+          CompensateCommand.class,
+          ExportCommand.class,
+          VerifyCommand.class,
+          ReplayCommand.class,
+          CompareCommand.class,
+          ObserveCommand.class,
+          AuditCommand.class,
+          GuardCommand.class,
+          AttestCommand.class,
+          SignPackCommand.class,
+          ServeCommand.class,
+          EncryptCommand.class,
+          CheckCommand.class,
+          SqlCommand.class,
+          PurgeCommand.class,
+          CopyCommand.class,
+          ArtifactsCommand.class);
+
   @Option(
       names = "--store",
       paramLabel = "STORE",
@@ -129,7 +130,7 @@ final class Cli {
   private Report execute(
       List<String> args, Map<String, String> env, Terminal terminal, Interrupt interrupt) {
     checkDecoded(args);
-    CommandLine root = parser();
+    CommandLine root = parser(needed(args));
     ParseResult parsed = root.parseArgs(args.toArray(String[]::new));
     CommandLine chosen =
         parsed.hasSubcommand() ? parsed.subcommand().commandSpec().commandLine() : root;
@@ -150,9 +151,25 @@ final class Cli {
         root, "Name a command: " + String.join(", ", root.getSubcommands().keySet()) + ".");
   }
 
-  private CommandLine parser() {
-    return new CommandLine(this)
-        .setExpandAtFiles(false)
+  /** Building a command's model is slow, so a line that begins with its command gets no other. */
+  private static List<Class<? extends Subcommand>> needed(List<String> args) {
+    for (Class<? extends Subcommand> command : COMMANDS) {
+      if (args.indexOf(command.getAnnotation(Command.class).name()) == 0) {
+        return List.of(command);
+      }
+    }
+    return COMMANDS;
+  }
+
+  /** With every command. */
+  CommandLine parser() {
+    return parser(COMMANDS);
+  }
+
+  private CommandLine parser(List<Class<? extends Subcommand>> commands) {
+    CommandLine root = new CommandLine(this);
+    commands.forEach(root::addSubcommand);
+    return root.setExpandAtFiles(false)
         .registerConverter(RunId.class, Choices.checked(RunId::of))
         .registerConverter(Tenant.class, Choices.checked(Tenant::of))
         .registerConverter(

@@ -12,6 +12,9 @@ public final class Main {
   public static void main(String[] args) {
     // Hibernate Validator would otherwise announce itself through java.util.logging.
     System.setProperty("org.jboss.logging.provider", "slf4j");
+    // Picocli would look for Groovy, and load converters for types that no option has.
+    System.setProperty("picocli.disable.closures", "true");
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     List<String> arguments = List.of(args);
     Terminal terminal =
         new Terminal(

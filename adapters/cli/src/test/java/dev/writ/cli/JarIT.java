@@ -200,7 +200,8 @@ class JarIT {
     assertThat(finish(start(builder)).exits(0).at("inputs.text.default")).isEqualTo("héllo 🙂");
     assertThat(Files.readString(folder.resolve("classes.log")).lines())
         .anyMatch(line -> line.contains("PlanView"))
-        .noneMatch(line -> line.contains("duckdb") || line.contains("jetty"));
+        .noneMatch(line -> line.matches(".*(duckdb|jetty|lucene|jgit|hibernate|networknt).*"))
+        .noneMatch(line -> line.contains("ObjectMapper"));
   }
 
   @Test

@@ -10,11 +10,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 
 class UsageTest extends CliTest {
   static Set<String> commands() {
-    return new CommandLine(new Cli()).getSubcommands().keySet();
+    return new Cli().parser().getSubcommands().keySet();
   }
 
   @ParameterizedTest
@@ -23,7 +22,7 @@ class UsageTest extends CliTest {
     assertThat(text("--help").exits(0).out()).contains("\n  " + command + " ");
     assertThat(text(command, "--help").exits(0).out())
         .contains("Usage: writ " + command, "--store", "--json", "Exit codes:", "130");
-    assertThat(new CommandLine(new Cli()).getSubcommands().get(command).getCommandSpec().args())
+    assertThat(new Cli().parser().getSubcommands().get(command).getCommandSpec().args())
         .allSatisfy(argument -> assertThat(argument.description()).isNotEmpty());
   }
 

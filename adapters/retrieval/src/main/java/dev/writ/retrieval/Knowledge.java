@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,8 +36,14 @@ public final class Knowledge {
   private @Nullable Path vectorFolder;
 
   private record Section(
-      String section, JsonObject settingsSchema, BiFunction<String, JsonObject, Component> reader)
+      String section, Supplier<JsonObject> schema, BiFunction<String, JsonObject, Component> reader)
       implements ToolProvider {
+    /** The schemas name Lucene's analysers, which a flow without the section should not load. */
+    @Override
+    public JsonObject settingsSchema() {
+      return schema.get();
+    }
+
     @Override
     public Component configure(Declaration declared) {
       return reader.apply(declared.name(), declared.settings());
@@ -90,15 +97,15 @@ public final class Knowledge {
         List.of(
             new Section(
                 Retrieval.SECTION,
-                Retrieval.SETTINGS,
+                () -> Retrieval.SETTINGS,
                 (name, settings) -> Retrieval.read(name, settings, retriever).build(library)),
             new Section(
                 Reasoning.SECTION,
-                Reasoning.SETTINGS,
+                () -> Reasoning.SETTINGS,
                 (name, settings) -> Reasoning.read(name, settings, reasoner)),
             new Section(
                 Memory.SECTION,
-                Memory.SETTINGS,
+                () -> Memory.SETTINGS,
                 (name, settings) -> Memory.read(name, settings, memories).build()));
     return registry -> {
       sections.forEach(section -> registry.provide(ToolProvider.class, section));
