@@ -25,7 +25,7 @@ record Append(RunSummary run, List<Entry> entries) {
       checkTime(run, entry.time());
       if (entry.sequence() != expected++) {
         throw misuse(run, "needs entries with consecutive sequences");
-      } else if (hasHalfAPair(entry.body())) {
+      } else if (hasHalfAPair(entry.body()) || hasHalfAPair(run.flow())) {
         throw misuse(run, "needs well-formed Unicode in entry " + entry.sequence());
       }
     }

@@ -50,20 +50,20 @@ final class Drain {
     }
   }
 
+  /** Appends would wait for ever without this thread, so only closing ends it. */
   private void serve() {
-    try {
-      while (backlog.awaitBatch()) {
-        try {
-          synchronized (this) {
-            catchUp();
-            heads.count();
-          }
-        } catch (SQLException | WritException e) {
-          LOG.debug("The drain will be tried again", e);
+    while (true) {
+      try {
+        if (!backlog.awaitBatch()) {
+          return;
         }
+        synchronized (this) {
+          catchUp();
+          heads.count();
+        }
+      } catch (InterruptedException | SQLException | RuntimeException | Error e) {
+        LOG.debug("The drain will be tried again", e);
       }
-    } catch (InterruptedException e) {
-      backlog.failed(Errors.explain(database.folder(), "go on writing to", e));
     }
   }
 
