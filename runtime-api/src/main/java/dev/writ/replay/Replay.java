@@ -20,8 +20,8 @@ public interface Replay {
   List<String> warnings();
 
   /**
-   * The tool calls that the replay made and matched, with their recorded outcomes; or those of the
-   * second run.
+   * The {@linkplain dev.writ.run.Run#effects effects} that the replay made and matched, with their
+   * recorded outcomes; or those of the second run.
    */
   List<Effect> effects();
 }

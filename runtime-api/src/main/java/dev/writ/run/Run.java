@@ -88,7 +88,10 @@ public interface Run {
   /** The steps that have begun or were skipped, in that order. */
   List<StepRun> steps();
 
-  /** The tool calls that steps asked for, in that order. */
+  /**
+   * The calls that steps asked for, in that order. Writ's own, such as the time and the decisions
+   * of verification, are among them, under tool names that start with {@code writ.}
+   */
   List<Effect> effects();
 
   /** What its calls stored. */

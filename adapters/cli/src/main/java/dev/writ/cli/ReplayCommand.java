@@ -6,6 +6,7 @@ import dev.writ.json.Json;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
 import dev.writ.run.RunId;
+import dev.writ.server.internal.RunJson;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,7 +39,7 @@ final class ReplayCommand implements Subcommand {
             ? envelope.replay(Host.TOOLS)
             : envelope.replay(packs.read(flow, null), Host.TOOLS);
     RunId run = envelope.run().id();
-    int calls = replay.effects().size();
+    long calls = RunJson.calls(replay);
     return ReplayView.of(
         replay,
         Json.object().with("run", run.value()).with("calls", calls),

@@ -68,7 +68,7 @@ final class Recordings {
             .orElseGet(() -> envelope.replay(components));
     exchange.reply(
         RunJson.replay(
-            Json.object().with("run", exchange.id().value()).with("calls", found.effects().size()),
+            Json.object().with("run", exchange.id().value()).with("calls", RunJson.calls(found)),
             found));
   }
 

@@ -168,6 +168,11 @@ public final class RunJson {
         .with("data", event.data());
   }
 
+  /** How many calls of tools and models a replay matched, without the effects of Writ's own. */
+  public static long calls(Replay found) {
+    return found.effects().stream().filter(effect -> !effect.tool().startsWith("writ.")).count();
+  }
+
   public static JsonObject replay(JsonObject about, Replay found) {
     return about
         .with("verdict", found.verdict().toString())
