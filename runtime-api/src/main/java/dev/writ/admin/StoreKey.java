@@ -5,11 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.policy.Secret;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
+import dev.writ.spi.TextFile;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Base64;
@@ -60,11 +56,7 @@ public final class StoreKey {
   }
 
   private static Optional<String> read(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      return Optional.of(new String(in.readNBytes(MAX_FILE_BYTES), StandardCharsets.UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Optional.of(TextFile.read(file, MAX_FILE_BYTES, ErrorCode.STORE_KEY));
   }
 
   byte[] resolve() {
@@ -72,7 +64,7 @@ public final class StoreKey {
     try {
       text = resolver.apply(reference).orElse("").strip();
     } catch (RuntimeException e) {
-      throw refused("cannot be read: " + e.getMessage() + ".");
+      throw refused("cannot be read: " + e.getMessage());
     }
     if (text.isEmpty()) {
       throw refused("is missing or empty. Set it, and try again.");

@@ -9,12 +9,8 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.writ.spi.TextFile;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -56,10 +52,15 @@ final class Inputs {
 
   static JsonValue json(String option, String text) {
     try {
-      return Json.parse(text);
+      return parse(text);
     } catch (WritException e) {
       throw new WritException(e.code(), option + " is not JSON. " + e.getMessage(), e);
     }
+  }
+
+  /** A shell's {@code $(cat FILE)} passes on the byte-order mark that an editor wrote. */
+  private static JsonValue parse(String text) {
+    return Json.parse(text.startsWith("\uFEFF") ? text.substring(1) : text);
   }
 
   /** Limits that are written as {@code COUNTER=TOTAL}. */
@@ -93,21 +94,7 @@ final class Inputs {
 
   /** The PEM text in a file. */
   static String keyFile(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(1 << 20);
-      return new String(
-          bytes,
-          bytes.length > 1 && bytes[0] < 0 && bytes[0] >= -2
-              ? StandardCharsets.UTF_16
-              : StandardCharsets.UTF_8);
-    } catch (NoSuchFileException e) {
-      throw new WritException(ErrorCode.NOT_FOUND, "There is no key file " + file + ".", e);
-    } catch (IOException e) {
-      throw new WritException(
-          ErrorCode.INVALID_INPUT,
-          "The key file " + file + " cannot be read: " + e.getMessage(),
-          e);
-    }
+    return TextFile.read(file, 1 << 20, ErrorCode.INVALID_INPUT);
   }
 
   /**
@@ -116,7 +103,7 @@ final class Inputs {
   private static JsonValue value(String name, String text, Set<String> types) {
     boolean mayBeText = types.contains("string");
     try {
-      JsonValue value = Json.parse(text);
+      JsonValue value = parse(text);
       boolean fits = !(value instanceof JsonString) && types.contains(value.type());
       return mayBeText && !fits ? new JsonString(text) : value;
     } catch (WritException e) {

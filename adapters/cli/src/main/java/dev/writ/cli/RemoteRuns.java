@@ -24,7 +24,7 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.server.internal.RunJson;
 import dev.writ.server.internal.Scratch;
-import java.io.IOException;
+import dev.writ.spi.TextFile;
 import java.io.InputStream;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -269,15 +269,7 @@ final class RemoteRuns implements Runs {
 
   @Override
   public void observe(ObserveRequest request, Path transcripts, Consumer<Run> each) {
-    String text;
-    try {
-      text = Files.readString(transcripts);
-    } catch (IOException e) {
-      throw new WritException(
-          ErrorCode.INVALID_INPUT,
-          transcripts + " cannot be read as UTF-8 text. " + e.getMessage(),
-          e);
-    }
+    String text = TextFile.read(transcripts, 1 << 28, ErrorCode.INVALID_INPUT);
     link.post("/transcripts", terms(request).with("transcripts", text))
         .get("ids")
         .asList()

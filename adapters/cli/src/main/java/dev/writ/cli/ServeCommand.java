@@ -8,9 +8,7 @@ import dev.writ.run.Tenant;
 import dev.writ.server.Caller;
 import dev.writ.server.Role;
 import dev.writ.server.WritServer;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
+import dev.writ.spi.TextFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -124,7 +122,10 @@ final class ServeCommand implements Subcommand {
       throw new WritException(
           ErrorCode.INVALID_USE, "--actor and --tenant describe WRIT_TOKEN, which is not set.");
     }
-    List<String> lines = tokens == null ? List.of() : lines(tokens);
+    List<String> lines =
+        tokens == null
+            ? List.of()
+            : TextFile.read(tokens, 1 << 20, ErrorCode.INVALID_INPUT).lines().toList();
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i).strip();
       if (line.isEmpty() || line.startsWith("#")) {
@@ -155,19 +156,5 @@ final class ServeCommand implements Subcommand {
           "A server lets nobody in without a token. Set WRIT_TOKEN, as from 'openssl rand -hex 32', or pass --tokens.");
     }
     return callers;
-  }
-
-  private static List<String> lines(Path file) {
-    try (InputStream bytes = Files.newInputStream(file)) {
-      byte[] text = bytes.readNBytes(1 << 20);
-      if (bytes.read() >= 0) {
-        throw new WritException(
-            ErrorCode.LIMIT_EXCEEDED, "The tokens in " + file + " may have 1 MiB.");
-      }
-      return new String(text, StandardCharsets.UTF_8).lines().toList();
-    } catch (IOException e) {
-      throw new WritException(
-          ErrorCode.NOT_FOUND, "The tokens in " + file + " cannot be read. Check the path.", e);
-    }
   }
 }

@@ -2,9 +2,11 @@ package dev.writ.http;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.spi.TextFile;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -27,9 +29,12 @@ import org.jspecify.annotations.Nullable;
  */
 record Trust(Set<Certificate> extra) {
   static final Trust JVM = new Trust(Set.of());
+  private static final int MAX_BYTES = 1 << 24;
 
   Trust and(Path pemFile) {
-    try (InputStream pem = Files.newInputStream(pemFile)) {
+    try {
+      String text = TextFile.read(pemFile, MAX_BYTES, ErrorCode.INVALID_INPUT);
+      InputStream pem = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
       Set<Certificate> all =
           new HashSet<>(CertificateFactory.getInstance("X.509").generateCertificates(pem));
       if (all.isEmpty()) {
@@ -37,10 +42,13 @@ record Trust(Set<Certificate> extra) {
       }
       all.addAll(extra);
       return new Trust(all);
-    } catch (IOException | CertificateException e) {
+    } catch (WritException | CertificateException e) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
-          "Cannot trust " + pemFile + ": expected a readable file of certificates in PEM form.",
+          "Cannot trust "
+              + pemFile
+              + ": expected a readable file of certificates in PEM form. "
+              + e.getMessage(),
           e);
     }
   }

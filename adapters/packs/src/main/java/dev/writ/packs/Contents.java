@@ -9,9 +9,9 @@ import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -154,7 +154,7 @@ final class Contents {
 
   Optional<String> signatures() {
     return Optional.ofNullable(files.get(Signatures.FILE))
-        .map(text -> new String(text, StandardCharsets.UTF_8));
+        .map(text -> TextFile.decode(Signatures.FILE, text, Packs.INVALID));
   }
 
   /** Lock files and signatures hold this, so it can never change. */

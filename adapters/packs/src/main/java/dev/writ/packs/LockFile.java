@@ -1,13 +1,13 @@
 package dev.writ.packs;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import dev.writ.spi.TextFile;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -30,12 +30,9 @@ record LockFile(Path file, JsonObject packs) {
       return new LockFile(file, JsonObject.EMPTY);
     }
     JsonValue format;
-    try (InputStream in = Files.newInputStream(file)) {
+    try {
       JsonObject lock =
-          Json.parse(
-                  TextFiles.withoutMark(
-                      new String(in.readNBytes(MAX_BYTES), StandardCharsets.UTF_8)))
-              .asObject();
+          Json.parse(TextFile.read(file, MAX_BYTES, ErrorCode.INVALID_INPUT)).asObject();
       format = lock.get("lock");
       if (format.asLong() == FORMAT) {
         lock.get("packs")
@@ -45,7 +42,7 @@ record LockFile(Path file, JsonObject packs) {
             .forEach(entry -> entry.asObject().get("digest").asText());
         return new LockFile(file, lock.get("packs").asObject());
       }
-    } catch (IOException | WritException e) {
+    } catch (WritException e) {
       throw mismatch(
           "The lock file "
               + file

@@ -35,8 +35,7 @@ final class Signatures {
   private Signatures() {}
 
   static List<JsonObject> parse(String text) {
-    List<String> lines =
-        TextFiles.withoutMark(text).lines().filter(line -> !line.isBlank()).toList();
+    List<String> lines = text.lines().filter(line -> !line.isBlank()).toList();
     if (lines.size() > MAX_LINES) {
       throw Contents.invalid("Its " + FILE + " has more than " + MAX_LINES + " lines.");
     }

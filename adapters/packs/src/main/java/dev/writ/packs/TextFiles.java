@@ -11,10 +11,6 @@ import java.util.UUID;
 final class TextFiles {
   private TextFiles() {}
 
-  static String withoutMark(String text) {
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
-  }
-
   /** Replaces a file, so that a reader sees the old one or the new. */
   static void replace(Path file, String text) throws IOException {
     // Not a temporary file of the JDK's, which only its owner could read.

@@ -5,11 +5,9 @@ import dev.writ.error.Problem;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonValue;
+import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -52,20 +50,7 @@ public final class Document {
   public static Document read(Path file, byte[] bytes, ErrorCode code, Limits limits) {
     String source = file.toString();
     checkSize(source, bytes.length, limits);
-    return parse(source, decode(source, bytes, code), bytes.length, code, limits);
-  }
-
-  /** The text of a file that is read as a document would be, without its byte-order mark. */
-  public static String text(Path file, ErrorCode code, int maxBytes) {
-    byte[] bytes = bytes(file, code, maxBytes);
-    if (bytes.length > maxBytes) {
-      throw refused(
-          ErrorCode.LIMIT_EXCEEDED,
-          file.toString(),
-          Place.NONE,
-          "The file is larger than " + maxBytes + " bytes. Split it.");
-    }
-    return decode(file.toString(), bytes, code).replaceFirst("^\uFEFF", "");
+    return parse(source, TextFile.decode(source, bytes, code), bytes.length, code, limits);
   }
 
   /** At most one byte more than the limit. */
@@ -147,19 +132,6 @@ public final class Document {
   static String tooDeep(Limits limits) {
     return "is nested more than %s deep. Flatten it, or raise the limit nesting."
         .formatted(limits.nesting());
-  }
-
-  private static String decode(String source, byte[] bytes, ErrorCode code) {
-    ByteBuffer buffer = ByteBuffer.wrap(bytes);
-    char mark = bytes.length < 2 ? 0 : buffer.getChar(0);
-    Charset charset =
-        mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
-    try {
-      return charset.newDecoder().decode(buffer).toString();
-    } catch (CharacterCodingException e) {
-      Place place = Place.after(new String(bytes, 0, buffer.position(), charset));
-      throw refused(code, source, place, "Not valid " + charset + ". Save the file as UTF-8.");
-    }
   }
 
   private static void checkSize(String source, long bytes, Limits limits) {

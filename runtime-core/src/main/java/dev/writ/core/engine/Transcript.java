@@ -1,6 +1,5 @@
 package dev.writ.core.engine;
 
-import dev.writ.core.document.Document;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.state.Charge;
 import dev.writ.core.state.Payloads;
@@ -20,6 +19,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
+import dev.writ.spi.TextFile;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -42,13 +42,15 @@ import java.util.stream.Stream;
  */
 record Transcript(String name, List<JsonObject> messages) {
   private static final int MAX_BYTES = 1 << 28;
+  private static final List<String> ROLES =
+      List.of("system", "developer", "user", "assistant", "tool", "function");
 
   /**
    * Reads JSON Lines of conversations, an array of them, or a single one. The whole file is checked
    * before any of it is used.
    */
   static List<Transcript> read(Path file, Limits limits) {
-    String text = Document.text(file, ErrorCode.INVALID_INPUT, MAX_BYTES);
+    String text = TextFile.read(file, MAX_BYTES, ErrorCode.INVALID_INPUT);
     List<String> lines = text.lines().toList();
     List<Integer> filled =
         IntStream.range(0, lines.size()).filter(i -> !lines.get(i).isBlank()).boxed().toList();
@@ -122,7 +124,12 @@ record Transcript(String name, List<JsonObject> messages) {
     for (JsonValue item : list.items()) {
       try {
         JsonObject message = Payloads.within(limits, "It", item).asObject();
-        message.get("role").asText();
+        if (!ROLES.contains(message.get("role").asText())) {
+          // Its calls would otherwise go unjudged.
+          throw new WritException(
+              ErrorCode.INVALID_INPUT,
+              "Expected one of the roles " + String.join(", ", ROLES) + ".");
+        }
         calls(message)
             .forEach(
                 call -> Reports.checkName(text(call, "id"), function(call).get("name").asText()));

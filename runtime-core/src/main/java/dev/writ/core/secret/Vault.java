@@ -12,6 +12,7 @@ import dev.writ.error.WritException;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
 import dev.writ.policy.SecretSource;
+import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,6 +144,6 @@ public final class Vault {
       throw new IOException("the file is larger than 64 KiB.");
     }
     return Optional.of(
-        Files.readString(file).replaceFirst("^\uFEFF", "").replaceFirst("\\r?\\n\\z", ""));
+        TextFile.read(file, MAX_BYTES, ErrorCode.SECRET_MISSING).replaceFirst("\\r?\\n\\z", ""));
   }
 }
