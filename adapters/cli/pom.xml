@@ -13,6 +13,11 @@
   <name>Writ command line</name>
   <description>The writ.jar executable.</description>
 
+  <properties>
+    <!-- The last modules wait for this one, so its tests take a second core. -->
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>
@@ -131,6 +136,9 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/NOTICE</resource>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
               </transformers>
             </configuration>
           </execution>
@@ -141,6 +149,8 @@
         <configuration>
           <skipTests>${skipTests}</skipTests>
           <useModulePath>false</useModulePath>
+          <excludedGroups>${test.excludedTags}</excludedGroups>
+          <forkCount>${test.forks}</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <writ.jar>${project.build.directory}/writ.jar</writ.jar>

@@ -27,7 +27,9 @@ record Executable(Path path, Path target) {
       if (!isBare(command)) {
         return at(workspace.resolve(command));
       }
-      return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
+      // Without a PATH, as in an empty environment, look where the C library would.
+      return Stream.of(
+              System.getenv().getOrDefault("PATH", "/bin:/usr/bin").split(File.pathSeparator, -1))
           .map(Path::of)
           .filter(Path::isAbsolute) // Any other would depend on where the host was started.
           .flatMap(folder -> at(folder.resolve(command)).stream())
