@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
-/** The compiler and launcher of the JDK that runs the tests. */
+/** The compiler of the JDK that runs the tests. */
 final class Jdk {
   /** Writ's modules and their libraries: the built jars under {@code mvn verify}. */
   static final String LIBRARIES =
@@ -58,18 +58,5 @@ final class Jdk {
             .run(null, errors, errors, arguments.toArray(String[]::new));
     assertThat(exit).as("%s", errors).isZero();
     return classes;
-  }
-
-  /** Runs a JVM in the folder, checks that it succeeds, and returns all that it printed. */
-  static List<String> run(Path folder, String... arguments) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    command.addAll(List.of(arguments));
-    Process process =
-        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
-    List<String> output = process.inputReader().lines().toList();
-    assertThat(process.onExit().join().exitValue()).as("%s", String.join("\n", output)).isZero();
-    return output;
   }
 }

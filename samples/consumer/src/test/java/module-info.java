@@ -1,0 +1,8 @@
+open module com.example.shop.test {
+  requires com.example.shop;
+  requires dev.writ.models;
+  requires dev.writ.testkit;
+  requires jdk.httpserver;
+  requires org.assertj.core;
+  requires org.junit.jupiter.api;
+}
