@@ -39,6 +39,7 @@
     <module>adapters/otel</module>
     <module>adapters/spring</module>
     <module>adapters/cli</module>
+    <module>samples</module>
     <module>samples/refunds</module>
     <module>samples/assistant</module>
     <module>samples/invoices</module>
@@ -48,6 +49,7 @@
     <module>samples/coder</module>
     <module>samples/benchmarks</module>
     <module>samples/manual</module>
+    <module>samples/compatibility</module>
     <module>samples/architecture</module>
   </modules>
 
@@ -56,7 +58,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <test.timeout>5m</test.timeout>
-    <test.excludedTags>interop</test.excludedTags>
+    <test.excludedTags>interop,slow</test.excludedTags>
+    <test.forks>1</test.forks>
     <type.checker>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.writ</type.checker>
 
     <archunit.version>1.5.0</archunit.version>
@@ -243,6 +246,7 @@
               <showWarnings>true</showWarnings>
               <compilerArgs>
                 <arg>-Xlint:all</arg>
+                <arg>-Xdoclint:all/protected,-missing</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
@@ -277,6 +281,7 @@
         <configuration>
           <useModulePath>false</useModulePath>
           <excludedGroups>${test.excludedTags}</excludedGroups>
+          <forkCount>${test.forks}</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
           <properties>
             <!-- Only ends a test that hangs. No test measures time. -->
@@ -290,6 +295,11 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <!-- The consumer is no module, so its folder's parent formats it. -->
+              <include>consumer/src/*/java/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>${google-java-format.version}</version>
             </googleJavaFormat>
@@ -338,23 +348,6 @@
           </execution>
         </executions>
       </plugin>
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId>
-        <version>3.12.0</version>
-        <configuration>
-          <doclint>all,-missing</doclint>
-          <quiet>true</quiet>
-          <detectOfflineLinks>false</detectOfflineLinks>
-          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>jar</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
     </plugins>
   </build>
 
@@ -363,7 +356,6 @@
       <id>demo</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>
-        <maven.javadoc.skip>true</maven.javadoc.skip>
         <maven.source.skip>true</maven.source.skip>
       </properties>
       <build>
@@ -375,7 +367,6 @@
       <id>bench</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>
-        <maven.javadoc.skip>true</maven.javadoc.skip>
         <maven.source.skip>true</maven.source.skip>
       </properties>
       <build>
@@ -383,11 +374,55 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the tests against real peers, which .ci/peers installs. A missing peer fails them. -->
+      <!-- Adds the slow tests, and those against real peers, which .ci/peers installs. A missing peer fails them. -->
       <id>interop</id>
       <properties>
         <test.excludedTags/>
       </properties>
+    </profile>
+    <profile>
+      <!-- Adds what only a release needs: Javadoc jars, and target/writ.cdx.json. -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.3</version>
+            <inherited>false</inherited>
+            <configuration>
+              <outputFormat>json</outputFormat>
+              <outputName>writ.cdx</outputName>
+              <includeProvidedScope>false</includeProvidedScope>
+              <excludeGroupId>dev.writ.samples</excludeGroupId>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>makeAggregateBom</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- No one release of the formatter is accepted on both JDK 17 and JDK 25. -->

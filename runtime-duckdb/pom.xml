@@ -12,6 +12,11 @@
   <name>Writ DuckDB store</name>
   <description>The reference store. It brings everything that a host needs.</description>
 
+  <properties>
+    <!-- Most modules wait for this one, so its tests take a second core. -->
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.writ</groupId>

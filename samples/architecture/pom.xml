@@ -3,19 +3,14 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
   <parent>
-    <groupId>dev.writ</groupId>
-    <artifactId>writ-bom</artifactId>
+    <groupId>dev.writ.samples</groupId>
+    <artifactId>writ-samples</artifactId>
     <version>0.1.0</version>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>writ-architecture-tests</artifactId>
   <name>Writ architecture tests</name>
-  <description>Tests of the whole: the module rules and the module path.</description>
-
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-  </properties>
+  <description>Tests of the whole: the rules between modules and packages.</description>
 
   <dependencies>
     <!-- The rules hold for every module on this class path. The command line brings the adapters

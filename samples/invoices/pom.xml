@@ -3,10 +3,9 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
   <parent>
-    <groupId>dev.writ</groupId>
-    <artifactId>writ-bom</artifactId>
+    <groupId>dev.writ.samples</groupId>
+    <artifactId>writ-samples</artifactId>
     <version>0.1.0</version>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>writ-sample-invoices</artifactId>

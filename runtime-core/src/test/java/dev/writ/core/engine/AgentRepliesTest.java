@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class AgentRepliesTest extends AgentFixture {
@@ -207,6 +208,7 @@ class AgentRepliesTest extends AgentFixture {
   }
 
   @Test
+  @Tag("slow")
   void stored_history_is_a_small_multiple_of_the_unique_data() {
     Tool<String> page =
         Tool.read(
