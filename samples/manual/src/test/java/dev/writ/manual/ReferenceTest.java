@@ -27,6 +27,10 @@ import picocli.CommandLine;
 class ReferenceTest {
   private static final String MAIN_CODE = "(?!samples/).*/src/main/java/.*\\.java";
 
+  /** Names that the manual takes from other software, and that Writ's code has no need of. */
+  private static final Set<String> FOREIGN_NAMES =
+      Set.of("ContentRetriever", "SdkTracerProviderBuilderCustomizer", "ToolMemoryId", "current_date", "libduckdb_java", "socketTimeout", "synchronous_commit");
+
   @Test
   void every_link_leads_to_a_file_and_its_heading() {
     List<String> broken = new ArrayList<>();
@@ -70,6 +74,20 @@ class ReferenceTest {
       }
     }
     assertThat(unknown).isEmpty();
+  }
+
+  @Test
+  void every_compound_name_occurs_in_the_sources() {
+    Set<String> known = new HashSet<>(FOREIGN_NAMES);
+    Repository.files("(?!samples/manual/).*\\.(java|json|xml|yaml|sql|sh|c|js|txt)")
+        .forEach(file -> known.addAll(Repository.find(Repository.read(file), "(\\w+)")));
+
+    assertThat(
+            Page.all()
+                .flatMap(page -> page.find("`([^`\n]+)`").stream())
+                .flatMap(code -> Repository.find(code, "(?<![\\w-])(\\w*[a-z][A-Z_]\\w+)").stream())
+                .filter(name -> !known.contains(name)))
+        .isEmpty();
   }
 
   @Test
