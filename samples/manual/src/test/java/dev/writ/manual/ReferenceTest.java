@@ -29,7 +29,14 @@ class ReferenceTest {
 
   /** Names that the manual takes from other software, and that Writ's code has no need of. */
   private static final Set<String> FOREIGN_NAMES =
-      Set.of("ContentRetriever", "SdkTracerProviderBuilderCustomizer", "ToolMemoryId", "current_date", "libduckdb_java", "socketTimeout", "synchronous_commit");
+      Set.of(
+          "ContentRetriever",
+          "SdkTracerProviderBuilderCustomizer",
+          "ToolMemoryId",
+          "current_date",
+          "libduckdb_java",
+          "socketTimeout",
+          "synchronous_commit");
 
   @Test
   void every_link_leads_to_a_file_and_its_heading() {
