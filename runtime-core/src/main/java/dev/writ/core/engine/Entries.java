@@ -5,11 +5,13 @@ import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepEnd;
 import dev.writ.core.state.StepState;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of one run that are on a thread, or queued for one. Used under the run's lock. */
 final class Entries {
@@ -21,6 +23,9 @@ final class Entries {
   private final RunDriver driver;
   private final Map<String, StepEntry> entries = new HashMap<>();
   private final Set<String> inGrace = new HashSet<>();
+
+  /** While a step's own thread is ending it, the steps that this starts. */
+  private @Nullable List<StepEntry> followers;
 
   Entries(RunDriver driver) {
     this.driver = driver;
@@ -42,8 +47,47 @@ final class Entries {
     if (!has(step.id())) {
       StepEntry entry = new StepEntry(driver, step);
       entries.put(step.id(), entry);
-      driver.engine().workers().runStep(entry::run);
+      if (followers == null) {
+        start(entry);
+      } else {
+        followers.add(entry);
+      }
     }
+  }
+
+  private void start(StepEntry first) {
+    driver
+        .engine()
+        .workers()
+        .runStep(
+            () -> {
+              for (StepEntry entry = first; entry != null; ) {
+                Ending ending = entry.run().orElse(null);
+                entry = ending == null ? null : endAndGoOn(entry, ending);
+              }
+            });
+  }
+
+  /**
+   * Ends an entry on its own thread, and returns a step for that thread to go on with, which is
+   * quicker than waking another. It gets none if it has listeners to call, or other steps queue.
+   */
+  private @Nullable StepEntry endAndGoOn(StepEntry entry, Ending ending) {
+    List<StepEntry> next = new ArrayList<>();
+    driver.inBackground(
+        () -> {
+          followers = next;
+          try {
+            endIfCurrent(entry, ending);
+          } finally {
+            followers = null;
+            int kept = driver.lock().isDelivered() && !driver.engine().workers().hasQueue() ? 1 : 0;
+            while (next.size() > kept) {
+              start(next.remove(kept));
+            }
+          }
+        });
+    return next.isEmpty() ? null : next.get(0);
   }
 
   /** Stops the steps of a cancelled run. Returns whether any has ended by now. */
@@ -64,13 +108,14 @@ final class Entries {
 
   /** Ends an entry and advances the run, unless something else ended it first. Takes the lock. */
   void end(StepEntry entry, Ending ending) {
-    driver.inBackground(
-        () -> {
-          if (isCurrent(entry)) {
-            conclude(entry.step(), ending);
-            driver.advance();
-          }
-        });
+    driver.inBackground(() -> endIfCurrent(entry, ending));
+  }
+
+  private void endIfCurrent(StepEntry entry, Ending ending) {
+    if (isCurrent(entry)) {
+      conclude(entry.step(), ending);
+      driver.advance();
+    }
   }
 
   private void conclude(String step, Ending ending) {

@@ -60,10 +60,10 @@ final class StepEntry implements StepHandle {
     job.interrupt();
   }
 
-  void run() {
+  /** Executes the step on this thread. Gives nothing if the entry was over before it began. */
+  Optional<Ending> run() {
     Future<?> timer = spec.timeout() == null ? null : stopAfter(spec.timeout());
-    job.run(() -> LogContext.within(run, step, this::enter), timer)
-        .ifPresent(ending -> driver.entries().end(this, ending));
+    return job.run(() -> LogContext.within(run, step, this::enter), timer);
   }
 
   private Ending enter() {

@@ -85,6 +85,10 @@ final class Workers {
         });
   }
 
+  synchronized boolean hasQueue() {
+    return !queuedSteps.isEmpty();
+  }
+
   private synchronized @Nullable Runnable nextStep() {
     freeSlots += queuedSteps.isEmpty() ? 1 : 0;
     return queuedSteps.poll();
