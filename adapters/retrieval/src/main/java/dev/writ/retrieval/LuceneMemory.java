@@ -12,28 +12,15 @@ import dev.writ.knowledge.MemoryQuery;
 import dev.writ.knowledge.MemoryStore;
 import dev.writ.knowledge.Namespace;
 import dev.writ.run.Tenant;
-import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.stream.Stream;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
-import org.apache.lucene.store.Lock;
-import org.apache.lucene.store.LockObtainFailedException;
 import org.apache.lucene.util.IOUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Long-term memory in a folder: a log for each namespace, and a Lucene index that is derived from
@@ -44,36 +31,18 @@ import org.jspecify.annotations.Nullable;
  * refused the folder with {@code store_locked}.
  */
 public final class LuceneMemory implements MemoryStore {
-  /** Each open namespace holds files, so those that are idle are closed beyond this many. */
-  private static final int MAX_OPEN = 32;
-
   private final Path folder;
   private final boolean indexOnDisk;
   private final Clock clock;
   private final Cover cover;
-  private final ReadWriteLock calls = new ReentrantReadWriteLock();
-  private final Map<Path, Slot> slots = new LinkedHashMap<>(MAX_OPEN, 0.75f, true);
-  private @Nullable Lock lock;
-
-  /** Its monitor guards the namespace, and the store's guards the count. */
-  private static final class Slot {
-    @Nullable OpenNamespace open;
-    int users;
-  }
-
-  private interface Chore {
-    void run() throws IOException;
-  }
-
-  private interface Work<T> {
-    T on(OpenNamespace namespace, Instant now) throws IOException;
-  }
+  private final Namespaces namespaces;
 
   private LuceneMemory(Path folder, boolean indexOnDisk, Clock clock, Cover cover) {
     this.cover = cover;
     this.folder = folder;
     this.indexOnDisk = indexOnDisk;
     this.clock = requireNonNull(clock, "clock");
+    this.namespaces = new Namespaces(folder, indexOnDisk, clock, cover);
   }
 
   /** A store in that folder, which its first write creates. */
@@ -123,7 +92,7 @@ public final class LuceneMemory implements MemoryStore {
   private void write(
       Namespace namespace, String writeId, List<MemoryEntry> puts, List<String> deletes) {
     Settings.between(1, 256, "The length of a write's id", writeId.length());
-    use(
+    namespaces.use(
         folderOf(namespace),
         (open, now) -> {
           open.write(writeId, puts, deletes, now);
@@ -135,20 +104,20 @@ public final class LuceneMemory implements MemoryStore {
   public Optional<MemoryEntry> get(Namespace namespace, String key) {
     return isEmpty(folderOf(namespace))
         ? Optional.empty()
-        : use(folderOf(namespace), (open, now) -> open.get(key));
+        : namespaces.use(folderOf(namespace), (open, now) -> open.get(key));
   }
 
   @Override
   public MemoryMatches search(Namespace namespace, MemoryQuery query) {
     return isEmpty(folderOf(namespace))
         ? MemoryMatches.of(List.of())
-        : use(folderOf(namespace), (open, now) -> open.search(query));
+        : namespaces.use(folderOf(namespace), (open, now) -> open.search(query));
   }
 
   /** Discards a namespace's index, and builds it from the log. No embedding model is called. */
   public void rebuild(Namespace namespace) {
     if (!isEmpty(folderOf(namespace))) {
-      use(
+      namespaces.use(
           folderOf(namespace),
           (open, now) -> {
             open.rebuild();
@@ -163,8 +132,8 @@ public final class LuceneMemory implements MemoryStore {
    * retention is an obligation.
    */
   public void compact() {
-    for (Path namespace : namespaces()) {
-      use(
+    for (Path namespace : namespaces.all()) {
+      namespaces.use(
           namespace,
           (open, now) -> {
             open.compact(now);
@@ -185,8 +154,8 @@ public final class LuceneMemory implements MemoryStore {
       throw new WritException(
           ErrorCode.INVALID_USE, "This memory has no key. Give it one with encryptedBy.");
     }
-    for (Path namespace : namespaces()) {
-      tend(
+    for (Path namespace : namespaces.all()) {
+      namespaces.tend(
           namespace,
           () -> {
             cover.claim(folder);
@@ -202,8 +171,8 @@ public final class LuceneMemory implements MemoryStore {
   /** Reads every log to its end, and says what is wrong with each that is damaged. */
   public List<Failure> check() {
     List<Failure> damage = new ArrayList<>();
-    for (Path namespace : namespaces()) {
-      tend(
+    for (Path namespace : namespaces.all()) {
+      namespaces.tend(
           namespace,
           () -> {
             try {
@@ -227,8 +196,8 @@ public final class LuceneMemory implements MemoryStore {
       throw new WritException(
           ErrorCode.INVALID_USE, target + " exists. Name a new folder for the copy.");
     }
-    for (Path namespace : namespaces()) {
-      tend(
+    for (Path namespace : namespaces.all()) {
+      namespaces.tend(
           namespace,
           () -> {
             copy(namespace.resolve(Entries.FILE), target);
@@ -250,9 +219,9 @@ public final class LuceneMemory implements MemoryStore {
   /** Deletes every namespace of a tenant. It needs no key. <b>There is no way back.</b> */
   public void erase(Tenant tenant) {
     Path owned = folder.resolve(Disk.nameOf(tenant.name()));
-    for (Path namespace : namespaces()) {
+    for (Path namespace : namespaces.all()) {
       if (namespace.startsWith(owned)) {
-        tend(
+        namespaces.tend(
             namespace,
             () -> {
               // The log goes last, so that a repeat finds what a kill has left.
@@ -269,19 +238,7 @@ public final class LuceneMemory implements MemoryStore {
   /** Waits for calls in progress, closes every file, and gives up the folder. */
   @Override
   public void release() {
-    calls.writeLock().lock();
-    try {
-      closeAll();
-    } finally {
-      calls.writeLock().unlock();
-    }
-  }
-
-  private synchronized void closeAll() {
-    slots.values().forEach(LuceneMemory::retire);
-    slots.clear();
-    IOUtils.closeWhileHandlingException(lock);
-    lock = null;
+    namespaces.release();
   }
 
   private Path folderOf(Namespace namespace) {
@@ -292,133 +249,5 @@ public final class LuceneMemory implements MemoryStore {
 
   private static boolean isEmpty(Path namespace) {
     return Files.notExists(namespace.resolve(Entries.FILE));
-  }
-
-  private <T> T use(Path namespace, Work<T> work) {
-    calls.readLock().lock();
-    try {
-      Slot slot = enter(namespace);
-      try {
-        return perform(slot, namespace, work);
-      } finally {
-        leave(slot);
-      }
-    } catch (IOException e) {
-      throw failed(e);
-    } finally {
-      calls.readLock().unlock();
-    }
-  }
-
-  private <T> T perform(Slot slot, Path namespace, Work<T> work) throws IOException {
-    synchronized (slot) {
-      Instant now = clock.instant();
-      OpenNamespace open = slot.open == null ? open(namespace, now) : slot.open;
-      // What is in memory may be ahead of the log after a failure, so only success keeps it.
-      slot.open = null;
-      try {
-        open.expire(now);
-        T result = work.on(open, now);
-        slot.open = open;
-        return result;
-      } catch (ToolException e) {
-        if (e.code().equals(ErrorCode.LIMIT_EXCEEDED)) {
-          slot.open = open;
-          throw e;
-        }
-        // Damage that a compaction finds comes after its write, so this must not say that nothing
-        // happened.
-        throw new WritException(e.code(), e.failure().message(), e);
-      } finally {
-        if (slot.open == null) {
-          IOUtils.closeWhileHandlingException(open);
-        }
-      }
-    }
-  }
-
-  private OpenNamespace open(Path namespace, Instant now) throws IOException {
-    cover.claim(folder);
-    return new OpenNamespace(namespace, indexOnDisk, cover, now);
-  }
-
-  /** Gives a namespace's files to a chore, with no call in progress on it. */
-  private void tend(Path namespace, Chore chore) {
-    calls.readLock().lock();
-    try {
-      Slot slot = enter(namespace);
-      try {
-        synchronized (slot) {
-          retire(slot);
-          slot.open = null;
-          chore.run();
-        }
-      } finally {
-        leave(slot);
-      }
-    } catch (IOException e) {
-      throw failed(e);
-    } finally {
-      calls.readLock().unlock();
-    }
-  }
-
-  private List<Path> namespaces() {
-    if (Files.notExists(folder)) {
-      return List.of();
-    }
-    try (Stream<Path> tree = Files.walk(folder, 2)) {
-      return tree.filter(path -> Files.exists(path.resolve(Entries.FILE))).sorted().toList();
-    } catch (IOException e) {
-      throw failed(e);
-    }
-  }
-
-  private synchronized Slot enter(Path namespace) throws IOException {
-    if (lock == null) {
-      lock = takeFolder();
-    }
-    Slot slot = slots.computeIfAbsent(namespace, unused -> new Slot());
-    slot.users++;
-    for (Iterator<Slot> oldest = slots.values().iterator();
-        slots.size() > MAX_OPEN && oldest.hasNext(); ) {
-      Slot other = oldest.next();
-      if (other.users == 0) {
-        retire(other);
-        oldest.remove();
-      }
-    }
-    return slot;
-  }
-
-  private synchronized void leave(Slot slot) {
-    slot.users--;
-  }
-
-  private Lock takeFolder() throws IOException {
-    Disk.createFolder(folder);
-    try (Directory directory = FSDirectory.open(folder)) {
-      return directory.obtainLock("lock");
-    } catch (LockObtainFailedException e) {
-      throw ToolException.notApplied(
-              "The memory in %s is open elsewhere. Share one store, or close the other first."
-                  .formatted(folder))
-          .withCode(ErrorCode.STORE_LOCKED);
-    }
-  }
-
-  /** The log has everything, so an index that cannot be saved costs the next opener only time. */
-  private static void retire(Slot slot) {
-    OpenNamespace open = slot.open;
-    if (open != null) {
-      IOUtils.closeWhileHandlingException(open::checkpoint, open);
-    }
-  }
-
-  private WritException failed(IOException cause) {
-    return new WritException(
-        ErrorCode.STORE_FAILED,
-        "The memory in %s could not be read or written: %s".formatted(folder, cause),
-        cause);
   }
 }

@@ -4,13 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
-import dev.writ.core.guard.ContractValue;
-import dev.writ.core.json.Schema;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Sections;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
-import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.RuleValue;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.ToolValue;
@@ -20,18 +17,12 @@ import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Model;
-import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
-import dev.writ.model.ModelReply;
-import dev.writ.model.ModelRequest;
 import dev.writ.tool.Component;
 import dev.writ.tool.Tool;
-import dev.writ.tool.ToolCall;
-import dev.writ.tool.ToolException;
 import dev.writ.tool.ToolProvider;
 import dev.writ.verify.Arbiter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +33,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Turns what a host registers, and what a manifest declares under {@code models}, {@code agents},
@@ -50,12 +40,6 @@ import java.util.stream.Stream;
  * A stored plan goes through the same reader as a new manifest.
  */
 public final class Declarations {
-  static final List<String> AGENT_KEYS =
-      Stream.concat(
-              Stream.of(
-                  "model", "fallback", "instructions", "tools", "input", "output", "contract"),
-              Arrays.stream(AgentValue.Bound.values()).map(bound -> bound.key))
-          .toList();
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,63}");
 
@@ -241,7 +225,7 @@ public final class Declarations {
         provider.flatMap(found -> ModelValue.read(name.get(), found, entry));
     // A model that could not be made is still declared, so that its agents are checked, and can
     // replay.
-    ModelValue model = made.orElseGet(() -> ModelValue.of(name.get(), new Absent()));
+    ModelValue model = made.orElseGet(() -> AbsentModel.named(name.get()));
     // A repair sees by this digest that the settings have changed. Runs do not pin it.
     Tool<JsonValue> tool = ModelTool.of(model, host).description(entry.value().digest());
     models.put(name.get(), model);
@@ -250,95 +234,12 @@ public final class Declarations {
   }
 
   private void agent(Optional<String> name, Field entry, Consumer<Field> schemas) {
-    entry.allow(AGENT_KEYS);
-    Set<String> tools =
-        signatures.values().stream()
-            .map(Signature::name)
-            .filter(Catalog::isName)
-            .collect(Collectors.toSet());
-
     AgentValue agent =
-        AgentValue.named(name.orElse("invalid"))
-            .model(
-                entry
-                    .require("model")
-                    .flatMap(this::knownModel)
-                    .orElseGet(() -> ModelValue.of("invalid", new Absent())))
-            .fallback(
-                entry.items("fallback").stream()
-                    .flatMap(field -> knownModel(field).stream())
-                    .toArray(Model[]::new))
-            .instructions(entry.find("instructions").flatMap(Declarations::instructions).orElse(""))
-            .calling(
-                entry.items("tools").stream()
-                    .flatMap(tool -> tool.oneOf("tool", tools).stream())
-                    .toList(),
-                List.of());
-    for (AgentValue.Bound bound : AgentValue.Bound.values()) {
-      agent =
-          agent.bounded(
-              bound,
-              entry
-                  .find(bound.key)
-                  .flatMap(field -> field.whole(bound.least, Integer.MAX_VALUE))
-                  .orElse(bound.preset));
-    }
-    agent =
-        agent.accepting(
-            entry
-                .find("input")
-                .filter(schema -> schema.passes(() -> schemas.accept(schema)))
-                .map(Field::value)
-                .orElse(JsonObject.EMPTY));
-    Optional<Field> output =
-        entry.find("output").filter(schema -> schema.passes(() -> schemas.accept(schema)));
-    agent =
-        output.isEmpty()
-            ? agent
-            : agent.answering(
-                new InputType<>(JsonValue.class, Schema.trusted(output.get().value())));
-    agent =
-        entry
-            .find("contract")
-            .filter(written -> written.passes(() -> ContractValue.read(written)))
-            .map(written -> ContractValue.fromJson(ContractValue.read(written)))
-            .map(agent::contract)
-            .orElse(agent);
-    try {
-      agent.check(signatures);
-    } catch (WritException e) {
-      entry.report(e.failure().message());
-    }
+        DeclaredAgents.read(name.orElse("invalid"), entry, this::knownModel, signatures, schemas);
     if (name.isPresent()) {
       StepValue<JsonValue> step = agent.step();
       signatures.put(step.name(), step.signature());
       declared.add(step);
-    }
-  }
-
-  private static Optional<String> instructions(Field field) {
-    field
-        .text()
-        .filter(text -> text.contains("${{"))
-        .ifPresent(
-            text ->
-                field.report(
-                    "Instructions are fixed text and take no templates. Put the value in the step's prompt."));
-    return field.text();
-  }
-
-  /**
-   * Stands in for a model whose provider is unknown. No tool is made of it, so it is never called.
-   */
-  private static final class Absent implements ModelClient {
-    @Override
-    public String model() {
-      return "unknown";
-    }
-
-    @Override
-    public ModelReply complete(ModelRequest request, ToolCall call) {
-      throw ToolException.notApplied("The model has no provider.");
     }
   }
 }
