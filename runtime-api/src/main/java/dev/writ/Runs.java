@@ -22,6 +22,10 @@ import java.util.function.Consumer;
  * <p>Where a method takes a wait's id, the run's id will do if only one wait could be meant. An
  * <i>actor</i> is the name that the journal gives to whoever decided. Writ does not authenticate
  * it.
+ *
+ * <p>Any method throws a {@link WritException} with {@code not_found} for a run that this tenant
+ * lacks, {@code closed} once the runtime is, and a {@code store_} code if the store fails. <b>A
+ * change may have been stored even so</b>: read the run before asking again.
  */
 @ImplementedByWrit
 public interface Runs {
@@ -149,6 +153,10 @@ public interface Runs {
    */
   Run attest(RunId id, String kind, Object details, String actor);
 
-  /** Opens an artifact, whose bytes are verified as they are read. The caller closes the stream. */
+  /**
+   * Opens an artifact, whose bytes are verified as they are read. The caller closes the stream.
+   *
+   * @throws WritException {@code not_found}; or {@code store_corrupt}, here or from the stream
+   */
   InputStream artifact(String digest);
 }

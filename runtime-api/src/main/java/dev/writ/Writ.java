@@ -78,7 +78,10 @@ public interface Writ extends Runs, AutoCloseable {
      */
     Builder dispatcher(Dispatcher dispatcher);
 
-    /** Adds tools, steps, agents, providers and the like. */
+    /**
+     * Adds tools, steps, agents, providers and the like. Two different ones with one name are an
+     * error.
+     */
     Builder register(Component... components);
 
     /**

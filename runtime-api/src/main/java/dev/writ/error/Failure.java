@@ -1,5 +1,7 @@
 package dev.writ.error;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * Why a call, step or run did not succeed, as recorded.
  *
@@ -7,6 +9,12 @@ package dev.writ.error;
  * @param message for people; its wording may change
  */
 public record Failure(ErrorCode code, String message) {
+  /** Refuses null. */
+  public Failure {
+    requireNonNull(code, "code");
+    requireNonNull(message, "message");
+  }
+
   @Override
   public String toString() {
     return code + ": " + message;

@@ -1,5 +1,7 @@
 package dev.writ.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -28,7 +30,9 @@ public final class Message {
 
   private static Message of(Role role, String text) {
     return new Message(
-        Json.object().with("role", role.name().toLowerCase(Locale.ROOT)).with("text", text));
+        Json.object()
+            .with("role", role.name().toLowerCase(Locale.ROOT))
+            .with("text", requireNonNull(text, "text")));
   }
 
   /** A prompt. */

@@ -1,5 +1,7 @@
 package dev.writ.model;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,7 @@ public final class ModelReply {
 
   /** A complete reply with an {@linkplain Message#assistant assistant's message}, and no usage. */
   public static ModelReply of(Message message) {
-    return new ModelReply(message, Stop.COMPLETE, "", null);
+    return new ModelReply(requireNonNull(message, "message"), Stop.COMPLETE, "", null);
   }
 
   /** What the model said and asked for. */

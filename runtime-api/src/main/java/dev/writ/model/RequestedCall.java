@@ -1,5 +1,7 @@
 package dev.writ.model;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * A tool call that a model asked for.
  *
@@ -9,4 +11,11 @@ package dev.writ.model;
  * @param name the tool's name as the model wrote it
  * @param arguments JSON text exactly as the model wrote it, which may be empty or malformed
  */
-public record RequestedCall(String id, String name, String arguments) {}
+public record RequestedCall(String id, String name, String arguments) {
+  /** Refuses null. */
+  public RequestedCall {
+    requireNonNull(id, "id");
+    requireNonNull(name, "name");
+    requireNonNull(arguments, "arguments");
+  }
+}

@@ -3,7 +3,7 @@ package dev.writ.run;
 import dev.writ.annotation.ImplementedByWrit;
 import java.util.List;
 
-/** Bytes that a call stored, and where they came from. */
+/** Bytes that a call stored, and where they came from. Immutable. */
 @ImplementedByWrit
 public interface Artifact {
   /** The address of the bytes: {@code sha256:} and 64 hexadecimal digits. */

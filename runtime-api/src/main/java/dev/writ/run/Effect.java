@@ -6,7 +6,7 @@ import dev.writ.json.JsonValue;
 import java.util.List;
 import java.util.Optional;
 
-/** One tool call that a step asked for, whether or not it was dispatched. */
+/** One tool call that a step asked for, whether or not it was dispatched. Immutable. */
 @ImplementedByWrit
 public interface Effect {
   /** The step that asked. */
@@ -38,7 +38,10 @@ public interface Effect {
     return Optional.empty();
   }
 
-  /** The key that every dispatch carries, by which the receiver may know the call. */
+  /**
+   * The key that every dispatch carries, by which the receiver may know the call. A call to a step
+   * has none, and gives the empty string.
+   */
   String idempotencyKey();
 
   /** How many intents were recorded. The call was sent at most this often. */

@@ -159,7 +159,12 @@ public interface Run {
   /** Like {@link #await()}, and throws {@code timeout} if that takes longer. The run goes on. */
   Run await(Duration timeout);
 
-  /** Writes the run, as of this moment, to an envelope file. The file is replaced atomically. */
+  /**
+   * Writes the run, as of this moment, to an envelope file. The file is replaced atomically. <b>It
+   * is in the clear</b>, even if the store is encrypted.
+   *
+   * @throws WritException {@code invalid_use} if the file cannot be written
+   */
   void export(Path file);
 
   /**

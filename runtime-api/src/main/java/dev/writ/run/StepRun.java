@@ -5,7 +5,7 @@ import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import java.util.Optional;
 
-/** One step of a run at one moment. */
+/** One step of a run at one moment. Immutable. */
 @ImplementedByWrit
 public interface StepRun {
   /** The step's path: its id, after that of any step around it, as in {@code ship[2]/book}. */

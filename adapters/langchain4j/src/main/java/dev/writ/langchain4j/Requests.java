@@ -89,7 +89,7 @@ final class Requests {
     } else if (message instanceof ToolExecutionResultMessage result && result.hasSingleText()) {
       return Message.result(
           new RequestedCall(Messages.orEmpty(result.id()), Messages.orEmpty(result.toolName()), ""),
-          result.text(),
+          Messages.orEmpty(result.text()),
           Boolean.TRUE.equals(result.isError()));
     } else if (message instanceof AiMessage said) {
       Message plain = Messages.of(said);

@@ -45,7 +45,7 @@ final class Network implements AutoCloseable {
             ? manifest.find("policy").orElse(JsonObject.EMPTY)
             : JsonObject.EMPTY;
     this.named = requirements.stream().flatMap(each -> each.url().stream()).toList();
-    this.http = options.http().build();
+    this.http = options.http().get();
   }
 
   byte[] get(URI url) throws IOException, InterruptedException {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link Packs.Builder} was told. */
@@ -18,5 +19,5 @@ record Options(
     List<PackVerifier> verifiers,
     @Nullable Policy ceiling,
     Limits limits,
-    Http.Builder http,
+    Supplier<Http> http,
     Function<URI, Optional<String>> authorization) {}

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +86,7 @@ public final class Packs {
     private boolean locked;
     private boolean offline;
     private Limits limits = Limits.defaults();
-    private Http.Builder http = Http.builder();
+    private Supplier<Http> http = Http::create;
     private Function<URI, Optional<String>> authorization = url -> Optional.empty();
 
     private Builder() {}
@@ -134,11 +135,8 @@ public final class Packs {
       return this;
     }
 
-    /**
-     * Sets how the HTTP client is made, such as the certificates that it trusts. Do not change it
-     * afterwards.
-     */
-    public Builder http(Http.Builder client) {
+    /** Sets what makes the HTTP client of each reading, which releases it afterwards. */
+    public Builder http(Supplier<Http> client) {
       http = requireNonNull(client, "http");
       return this;
     }

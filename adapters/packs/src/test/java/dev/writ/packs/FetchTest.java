@@ -3,10 +3,13 @@ package dev.writ.packs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.error.ErrorCode;
+import dev.writ.http.Http;
 import dev.writ.policy.Policy;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -50,6 +53,17 @@ class FetchTest extends Project {
     server.close();
 
     assertThat(said(offline.read(manifest(greet)))).isEqualTo("Hello");
+    assertThat(server.requests).hasSize(1);
+  }
+
+  @Test
+  void the_hosts_own_client_makes_the_requests() throws IOException {
+    Http.Builder client =
+        Http.builder().resolver(name -> List.of(InetAddress.getByName("127.0.0.1")));
+    Path manifest = manifest(greet.replace("127.0.0.1", "packs.test"));
+
+    assertThat(said(packs().http(client::build).build().read(manifest))).isEqualTo("Hello");
+    assertThat(Files.readString(manifest)).contains("packs.test");
     assertThat(server.requests).hasSize(1);
   }
 

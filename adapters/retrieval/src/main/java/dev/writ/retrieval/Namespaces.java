@@ -1,6 +1,5 @@
 package dev.writ.retrieval;
 
-
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.tool.ToolException;

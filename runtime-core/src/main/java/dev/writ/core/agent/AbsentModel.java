@@ -1,6 +1,5 @@
 package dev.writ.core.agent;
 
-
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;

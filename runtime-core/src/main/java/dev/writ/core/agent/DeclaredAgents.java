@@ -1,6 +1,5 @@
 package dev.writ.core.agent;
 
-
 import dev.writ.core.document.Field;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.core.json.Schema;

@@ -59,6 +59,20 @@ class AgentCallsTest extends AgentFixture {
   }
 
   @Test
+  void a_result_over_the_agents_limit_is_not_shown_to_the_model() {
+    Script model = new Script(calls(lookUp("1")), says("Done"));
+
+    assertSucceeded(run(model.agent(order).maxResultBytes(3)));
+
+    assertThat(model.lastResults())
+        .singleElement()
+        .extracting(Message::text)
+        .asString()
+        .doesNotContain("A-1")
+        .contains("bytes");
+  }
+
+  @Test
   void errors_go_back_to_the_model_and_run_no_tool() {
     Script model =
         new Script(

@@ -55,7 +55,10 @@ public final class GovernedChatModel implements ChatModel {
                         tool,
                         arguments ->
                             turns
-                                .answer(List.of(new RequestedCall("", tool.name(), arguments)))
+                                .answer(
+                                    List.of(
+                                        new RequestedCall(
+                                            "", tool.name(), Messages.orEmpty(arguments))))
                                 .get(0)
                                 .text()))
             .toList();

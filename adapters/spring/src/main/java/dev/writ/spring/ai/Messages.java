@@ -90,8 +90,8 @@ final class Messages {
                 result ->
                     messages.add(
                         Message.result(
-                            new RequestedCall(result.id(), result.name(), ""),
-                            result.responseData(),
+                            new RequestedCall(orEmpty(result.id()), orEmpty(result.name()), ""),
+                            orEmpty(result.responseData()),
                             false)));
       } else {
         messages.add(Message.user(orEmpty(message.getText())));
