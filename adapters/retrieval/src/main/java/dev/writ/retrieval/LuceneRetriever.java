@@ -39,14 +39,16 @@ record LuceneRetriever(Library library, Analysis analysis, Ranking ranking, Scop
     if (!needed.isEmpty()) {
       return RetrievalReply.needing(needed);
     }
-    Searcher.Wanted wanted =
-        new Searcher.Wanted(
-            ranking.byText() ? Optional.of(request.text()) : Optional.empty(),
-            request.embedding(),
-            request.scope().isEmpty() ? List.of() : List.of(Json.from(request.scope()).asList()),
-            request.topK());
+    Optional<String> text = ranking.byText() ? Optional.of(request.text()) : Optional.empty();
+    Searcher searcher =
+        index
+            .searcher()
+            .where(
+                request.scope().isEmpty()
+                    ? List.of()
+                    : List.of(Json.from(request.scope()).asList()));
     List<Evidence> evidence = new ArrayList<>();
-    for (Searcher.Hit hit : index.searcher().search(wanted)) {
+    for (Searcher.Hit hit : searcher.search(text, request.embedding(), request.topK())) {
       DatasetIndex.Passage passage = index.passage(hit);
       String id =
           "%s/%s#%s-%s"

@@ -188,14 +188,12 @@ final class OpenNamespace implements Closeable {
   }
 
   MemoryMatches search(MemoryQuery query) throws IOException {
-    Searcher searcher = index.searcher();
-    Searcher.Wanted wanted =
-        new Searcher.Wanted(query.text(), query.embedding(), tags(query.where()), query.topK());
+    Searcher searcher = index.searcher().where(tags(query.where()));
     List<MemoryMatches.Match> matches = new ArrayList<>();
-    for (Searcher.Hit hit : searcher.search(wanted)) {
+    for (Searcher.Hit hit : searcher.search(query.text(), query.embedding(), query.topK())) {
       matches.add(new MemoryMatches.Match(get(hit.key()).orElseThrow(), hit.score()));
     }
-    return MemoryMatches.of(matches).unembedded(searcher.unembedded(wanted));
+    return MemoryMatches.of(matches).unembedded(searcher.unembedded(query.embedding()));
   }
 
   /** Takes what is replaced, deleted or expired out of the log and the index. */

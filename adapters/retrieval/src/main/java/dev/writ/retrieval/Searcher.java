@@ -13,10 +13,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.FloatVectorValues;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.ReaderUtil;
@@ -25,6 +27,7 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
+import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.KnnFloatVectorQuery;
@@ -33,13 +36,17 @@ import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.search.Sort;
 import org.apache.lucene.search.SortField;
-import org.apache.lucene.search.TermInSetQuery;
 import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.search.VectorScorer;
+import org.apache.lucene.util.Bits;
 
 /** Ranks the items of an {@link Index} as they were at one moment. Thread-safe. */
-record Searcher(DirectoryReader reader, Languages languages) {
+record Searcher(IndexReader reader, Languages languages) {
   /** Up to this many vectors are all compared. Beyond it, the search walks Lucene's graph. */
   private static final int EXACT_VECTORS = 5_000;
+
+  /** A walk takes about as long as comparing this many, and longer the more that it must skip. */
+  private static final long WALK_COST = 20_000;
 
   /** How many candidates a walk keeps. More find more of the true neighbours, and take longer. */
   private static final int BEAM = 200;
@@ -51,48 +58,41 @@ record Searcher(DirectoryReader reader, Languages languages) {
 
   private static final int FUSION_CONSTANT = 60;
 
-  /** Lucene allows 1,024 clauses, and filters need some. */
+  /** Lucene allows 1,024 clauses. */
   private static final int MAX_TERMS = 960;
 
   private static final SortField IN_ORDER = new SortField(Index.ORDER, SortField.Type.LONG);
 
+  private static final Comparator<Hit> BEST_FIRST =
+      Comparator.comparingDouble(Hit::score).reversed().thenComparingLong(Hit::order);
+
   record Hit(String key, long order, double score) {}
 
-  /** What to find. An item must have one tag from each list of the filter. */
-  record Wanted(
-      Optional<String> text, Optional<Embedding> vector, List<List<JsonValue>> filter, int topK) {}
+  /** A searcher over only the items that have one tag from each of these lists. */
+  Searcher where(List<List<JsonValue>> filter) throws IOException {
+    return filter.isEmpty() ? this : new Searcher(Filtered.view(reader, filter), languages);
+  }
 
   /** The best first; or, with no text or vector to rank by, in the items' order. */
-  List<Hit> search(Wanted wanted) throws IOException {
-    Optional<String> text = wanted.text();
-    Optional<Embedding> vector = wanted.vector();
+  List<Hit> search(Optional<String> text, Optional<Embedding> vector, int topK) throws IOException {
     if (text.isPresent() && vector.isPresent()) {
-      List<Hit> both =
-          fuse(
-              byText(text.get(), wanted, FUSED_DEPTH), byVector(vector.get(), wanted, FUSED_DEPTH));
-      return best(both, wanted.topK());
+      return best(fuse(byText(text.get(), FUSED_DEPTH), byVector(vector.get(), FUSED_DEPTH)), topK);
     } else if (text.isPresent()) {
-      return byText(text.get(), wanted, wanted.topK());
+      return byText(text.get(), topK);
     } else if (vector.isPresent()) {
-      return byVector(vector.get(), wanted, wanted.topK());
+      return byVector(vector.get(), topK);
     }
     List<Hit> hits = new ArrayList<>();
     for (ScoreDoc found :
-        lucene()
-            .search(filtered(new MatchAllDocsQuery(), wanted), wanted.topK(), new Sort(IN_ORDER))
-            .scoreDocs) {
+        lucene().search(new MatchAllDocsQuery(), topK, new Sort(IN_ORDER)).scoreDocs) {
       hits.add(hit(found.doc, 0));
     }
     return hits;
   }
 
-  /** How many items pass the filter and have no vector in the space of the wanted one. */
-  int unembedded(Wanted wanted) throws IOException {
-    if (wanted.vector().isEmpty()) {
-      return 0;
-    }
-    return lucene().count(filtered(new MatchAllDocsQuery(), wanted))
-        - lucene().count(embedded(wanted.vector().get(), wanted));
+  /** How many items have no vector in the space of this one. */
+  int unembedded(Optional<Embedding> vector) throws IOException {
+    return vector.isEmpty() ? 0 : reader.numDocs() - lucene().count(embedded(vector.get()));
   }
 
   /** Lucene's query cache is static, and would outlive the runtime. */
@@ -103,7 +103,7 @@ record Searcher(DirectoryReader reader, Languages languages) {
   }
 
   /** The text is analysed once for each language that the index holds. */
-  private List<Hit> byText(String text, Wanted wanted, int most) throws IOException {
+  private List<Hit> byText(String text, int most) throws IOException {
     SortedMap<Term, Integer> terms = new TreeMap<>();
     for (String language : Languages.CODES) {
       if (reader.getDocCount(language) > 0) {
@@ -122,42 +122,58 @@ record Searcher(DirectoryReader reader, Languages languages) {
     terms.forEach(
         (term, count) ->
             any.add(new BoostQuery(new TermQuery(term), count.floatValue()), Occur.SHOULD));
-    return ranked(filtered(any.build(), wanted), most);
+    return ranked(any.build(), most);
   }
 
-  private List<Hit> byVector(Embedding vector, Wanted wanted, int most) throws IOException {
+  private List<Hit> byVector(Embedding vector, int most) throws IOException {
     Optional<float[]> unit = Vectors.unit(vector);
     if (unit.isEmpty()) {
       return List.of();
     }
     String field = Index.vectorField(vector.space());
-    Query candidates = embedded(vector, wanted);
-    int count = lucene().count(candidates);
-    if (count == 0) {
-      return List.of();
+    Query candidates = embedded(vector);
+    long count = lucene().count(candidates);
+    long all = reader.maxDoc();
+    if (count <= EXACT_VECTORS || (2 * count <= all && count * count <= WALK_COST * all)) {
+      return nearest(field, unit.get(), most);
     }
-    // Lucene compares all that pass a filter when it is asked for as many neighbours as that.
-    boolean exact = count <= EXACT_VECTORS;
+    // A narrower beam among fewer candidates covers as much of the graph.
+    int beam = (int) Math.max(Math.max(most, BEAM / 2), BEAM * count / all);
+    // Told of the candidates, Lucene gives up a walk through a segment that has few of them.
     return ranked(
-        new KnnFloatVectorQuery(
-            field,
-            unit.get(),
-            exact ? count : BEAM,
-            exact || !wanted.filter().isEmpty() ? candidates : null),
-        most);
+        new KnnFloatVectorQuery(field, unit.get(), beam, count < all ? candidates : null), most);
   }
 
-  private static Query embedded(Embedding vector, Wanted wanted) {
-    return filtered(
-        new TermQuery(new Term(Index.SPACE, Index.vectorField(vector.space()))), wanted);
+  private static Query embedded(Embedding vector) {
+    return new TermQuery(new Term(Index.SPACE, Index.vectorField(vector.space())));
   }
 
-  private static Query filtered(Query query, Wanted wanted) {
-    BooleanQuery.Builder all = new BooleanQuery.Builder().add(query, Occur.MUST);
-    for (List<JsonValue> tags : wanted.filter()) {
-      all.add(new TermInSetQuery(Index.TAG, tags.stream().map(Index::term).toList()), Occur.FILTER);
+  /** Compares every vector. Lucene's own exact search would break ties by its order. */
+  private List<Hit> nearest(String field, float[] unit, int most) throws IOException {
+    PriorityQueue<Hit> kept = new PriorityQueue<>(BEST_FIRST.reversed());
+    for (LeafReaderContext leaf : reader.leaves()) {
+      FloatVectorValues vectors = leaf.reader().getFloatVectorValues(field);
+      VectorScorer scorer = vectors == null ? null : vectors.scorer(unit);
+      if (scorer == null) {
+        continue;
+      }
+      Bits live = leaf.reader().getLiveDocs();
+      DocIdSetIterator items = scorer.iterator();
+      for (int item = items.nextDoc();
+          item != DocIdSetIterator.NO_MORE_DOCS;
+          item = items.nextDoc()) {
+        if (live == null || live.get(item)) {
+          float score = scorer.score();
+          if (kept.size() < most || score >= kept.element().score()) {
+            kept.add(hit(leaf.docBase + item, score));
+          }
+          if (kept.size() > most) {
+            kept.remove();
+          }
+        }
+      }
     }
-    return all.build();
+    return best(List.copyOf(kept), most);
   }
 
   /** Ties go by the items' order and not by Lucene's, which merges change. */
@@ -196,10 +212,7 @@ record Searcher(DirectoryReader reader, Languages languages) {
   }
 
   private static List<Hit> best(List<Hit> hits, int most) {
-    return hits.stream()
-        .sorted(Comparator.comparingDouble(Hit::score).reversed().thenComparingLong(Hit::order))
-        .limit(most)
-        .toList();
+    return hits.stream().sorted(BEST_FIRST).limit(most).toList();
   }
 
   /** To six digits, which is all that a float has. */

@@ -130,6 +130,25 @@ class MemorySearchTest extends StoreFixture {
   }
 
   @Test
+  void a_filter_brings_back_nothing_replaced_and_equal_vectors_go_by_age() {
+    put(
+        IntStream.range(0, 30)
+            .mapToObj(
+                i ->
+                    MemoryEntry.of("k" + i, "tea")
+                        .metadata(Map.of("even", i % 2 == 0))
+                        .embedding(vector(1, 0, 0)))
+            .toArray(MemoryEntry[]::new));
+    assertThat(keys(TOP.text("tea"))).startsWith("k29");
+    put(MemoryEntry.of("k28", "tea").metadata(Map.of("even", false)));
+    MemoryQuery even = MemoryQuery.top(3).where(Map.of("even", true));
+
+    assertThat(keys(even)).containsExactly("k26", "k24", "k22");
+    assertThat(keys(even.text("tea"))).containsExactly("k26", "k24", "k22");
+    assertThat(keys(even.embedding(vector(1, 1, 0)))).containsExactly("k26", "k24", "k22");
+  }
+
+  @Test
   void tenants_and_namespaces_share_neither_entries_nor_scores() {
     put(MemoryEntry.of("k", "green tea"));
     List<MemoryMatches.Match> alone = store.search(NOTES, TOP.text("tea")).matches();

@@ -59,13 +59,24 @@ final class MemoryBenchmark {
     search("memory-text", text -> top.text(text));
     search("memory-vector", text -> top.embedding(embedding(text)));
     search("memory-hybrid", text -> top.text(text).embedding(embedding(text)));
-    search(
-        "memory-filtered",
-        text -> top.text(text).embedding(embedding(text)).where(Map.of("shelf", 3)));
+    search("memory-tenth", text -> on(1).text(text).embedding(embedding(text)));
+    search("memory-half", text -> on(SHELVES / 2).text(text).embedding(embedding(text)));
     searchInRuns();
     if (bench.wants("memory-recall")) {
-      bench.record("memory-recall", recall(entries));
+      List<float[]> vectors =
+          IntStream.range(0, entries).mapToObj(Notes::text).map(Notes::vector).toList();
+      Bench.show("found among a tenth", recall(vectors, 1), "percent");
+      Bench.show("found among a half", recall(vectors, SHELVES / 2), "percent");
+      bench.record("memory-recall", recall(vectors, SHELVES));
     }
+  }
+
+  /** A query for the notes on the first few shelves. */
+  private static MemoryQuery on(int shelves) {
+    MemoryQuery top = MemoryQuery.top(TOP_K);
+    return shelves == SHELVES
+        ? top
+        : top.where(Map.of("shelf", IntStream.range(0, shelves).boxed().toList()));
   }
 
   private static void fill(Path folder, int entries) {
@@ -132,18 +143,19 @@ final class MemoryBenchmark {
     }
   }
 
-  private double recall(int entries) {
-    List<float[]> vectors =
-        IntStream.range(0, entries).mapToObj(Notes::text).map(Notes::vector).toList();
+  private double recall(List<float[]> vectors, int shelves) {
     long found = 0;
     for (int number = 0; number < RECALL_QUERIES; number++) {
       Embedding query = embedding(Notes.query(number));
       float[] values = query.values();
       double[] similarity =
-          vectors.stream().mapToDouble(vector -> Notes.dot(vector, values)).toArray();
+          IntStream.range(0, vectors.size())
+              .mapToDouble(
+                  note -> note % SHELVES < shelves ? Notes.dot(vectors.get(note), values) : -1)
+              .toArray();
       double least = Arrays.stream(similarity).sorted().toArray()[similarity.length - TOP_K];
       found +=
-          store.search(NOTES, MemoryQuery.top(TOP_K).embedding(query)).matches().stream()
+          store.search(NOTES, on(shelves).embedding(query)).matches().stream()
               .filter(match -> similarity[Integer.parseInt(match.entry().key())] >= least)
               .count();
     }
