@@ -129,7 +129,7 @@ final class PlainSchema {
 
   private boolean readCount(String keyword, BigDecimal count) {
     counts.put(keyword, count.intValue());
-    return count.signum() >= 0 && count.equals(BigDecimal.valueOf(count.intValue()));
+    return count.signum() >= 0 && count.compareTo(BigDecimal.valueOf(count.intValue())) == 0;
   }
 
   boolean accepts(JsonValue value) {
