@@ -71,7 +71,10 @@ public final class Benchmarks {
     List<String> command =
         new ArrayList<>(
             List.of(
-                JAVA, "-Xmx" + suite.heapMegabytes + "m", "--enable-native-access=ALL-UNNAMED"));
+                JAVA,
+                "-Xms" + suite.heapMegabytes + "m",
+                "-Xmx" + suite.heapMegabytes + "m",
+                "--enable-native-access=ALL-UNNAMED"));
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("bench.") || name.equals("java.io.tmpdir"))
         .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));

@@ -44,9 +44,9 @@ final class Postgres implements AutoCloseable {
   }
 
   /** Does now what the server would otherwise do in the background of the next side's round. */
-  void settle() {
-    pools.forEach(pool -> value(pool, "VACUUM ANALYZE"));
-    pools.stream().limit(1).forEach(pool -> value(pool, "CHECKPOINT"));
+  static void settle(DataSource database) {
+    value(database, "VACUUM ANALYZE");
+    value(database, "CHECKPOINT");
   }
 
   /** The first value that the statement gives, or the empty string. */

@@ -16,9 +16,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.sql.DataSource;
 
 /** Durable steps a second and the latency of runs, on each of Writ's stores and on DBOS. */
@@ -33,6 +35,7 @@ final class StepsBenchmark implements AutoCloseable {
   /** By the first word of their rows' names. */
   private final Map<String, Side> sides = new LinkedHashMap<>();
 
+  private final Map<String, DataSource> databases = new HashMap<>();
   private double peersTopRate;
 
   private StepsBenchmark(Bench bench) {
@@ -64,23 +67,27 @@ final class StepsBenchmark implements AutoCloseable {
       sides.put(EMBEDDED, new WritSide("Writ, embedded", DuckDbStore.open(bench.folder()), null));
     }
     if (peer) {
-      sides.put(PEER, new DbosSide(postgres.newDatabase()));
+      sides.put(PEER, new DbosSide(database(PEER)));
     }
     if (bench.wants("postgres-1", "postgres-64")) {
-      Store store = PostgresStore.open(postgres.newDatabase());
+      Store store = PostgresStore.open(database("postgres"));
       sides.put("postgres", new WritSide("Writ, PostgreSQL", store, null));
     }
     if (bench.wants("cluster-1", "cluster-64")) {
-      DataSource shared = postgres.newDatabase();
+      DataSource shared = database("cluster");
       Store store = PostgresStore.open(shared);
       Dispatcher dispatcher = PostgresDispatcher.builder(shared).concurrency(MANY).build();
       sides.put("cluster", new WritSide("Writ, PostgreSQL and its dispatcher", store, dispatcher));
     }
   }
 
+  private DataSource database(String side) {
+    return databases.computeIfAbsent(side, unused -> postgres.newDatabase());
+  }
+
   /** Few callers leave the compiler a core. Many then open every connection and thread. */
   private void warmUp() {
-    for (Side side : sides.values()) {
+    for (String side : sides.keySet()) {
       rate(side, 2, Bench.seconds(12));
       rate(side, MANY, Bench.seconds(4));
     }
@@ -97,9 +104,7 @@ final class StepsBenchmark implements AutoCloseable {
     List<Sample> samples =
         Bench.inTurns(
             rounds,
-            taking.stream()
-                .<Bench.Trial>map(name -> () -> rate(side(name), callers, time))
-                .toList());
+            taking.stream().<Bench.Trial>map(name -> () -> rate(name, callers, time)).toList());
     for (int i = 0; i < taking.size(); i++) {
       Bench.show(side(taking.get(i)).name + ", " + callers + " at once", samples.get(i), "steps/s");
     }
@@ -116,20 +121,20 @@ final class StepsBenchmark implements AutoCloseable {
 
   private void latencies(int rounds, Duration time) {
     if (peersTopRate == 0) {
-      peersTopRate = rate(side(PEER), MANY, time);
+      peersTopRate = rate(PEER, MANY, time);
     }
     double offered = Bench.show("offered", 0.8 * peersTopRate / Side.STEPS, "runs/s");
     List<Sample> ours = new ArrayList<>();
     List<Sample> theirs = new ArrayList<>();
     for (int round = 0; round < rounds; round++) {
-      ours.add(latencies(side(EMBEDDED), offered, time));
-      theirs.add(latencies(side(PEER), offered, time));
+      ours.add(latencies(EMBEDDED, offered, time));
+      theirs.add(latencies(PEER, offered, time));
     }
     bench.record("embedded-p99", p99(side(EMBEDDED), ours) / p99(side(PEER), theirs));
   }
 
-  private Sample latencies(Side side, double perSecond, Duration time) {
-    Sample millis = Load.latencies(perSecond, time, side::run);
+  private Sample latencies(String side, double perSecond, Duration time) {
+    Sample millis = Load.latencies(perSecond, time, side(side)::run);
     settle(side);
     return millis;
   }
@@ -144,8 +149,7 @@ final class StepsBenchmark implements AutoCloseable {
   private void floor(int rounds, Duration time) throws Exception {
     List<Sample> millis =
         Bench.inTurns(
-            rounds,
-            List.of(() -> 1000 / rate(side(EMBEDDED), 1, time), () -> 1000 / bareSyncs(time)));
+            rounds, List.of(() -> 1000 / rate(EMBEDDED, 1, time), () -> 1000 / bareSyncs(time)));
     bench.record(
         "floor",
         Bench.show("Writ, embedded, a durable step", millis.get(0), "ms")
@@ -170,16 +174,16 @@ final class StepsBenchmark implements AutoCloseable {
     }
   }
 
-  private double rate(Side side, int callers, Duration time) {
-    double runs = Load.rate(callers, time, side::run);
+  private double rate(String side, int callers, Duration time) {
+    double runs = Load.rate(callers, time, side(side)::run);
     settle(side);
     return runs * Side.STEPS;
   }
 
   /** No side pays for what another left to do. */
-  private void settle(Side side) {
-    side.verify();
-    postgres.settle();
+  private void settle(String side) {
+    side(side).verify();
+    Optional.ofNullable(databases.get(side)).ifPresent(Postgres::settle);
     System.gc();
   }
 
