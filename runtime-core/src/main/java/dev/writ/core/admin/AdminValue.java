@@ -1,7 +1,5 @@
 package dev.writ.core.admin;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.admin.Admin;
 import dev.writ.admin.Checkup;
 import dev.writ.admin.Collected;
@@ -9,6 +7,7 @@ import dev.writ.admin.Copy;
 import dev.writ.admin.Damage;
 import dev.writ.admin.Purge;
 import dev.writ.admin.Retention;
+import dev.writ.core.snapshot.Export;
 import dev.writ.core.snapshot.RunValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -18,15 +17,12 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Store;
 import dev.writ.spi.StoredArtifact;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Looks after the holdings of one tenant, or of all. */
@@ -90,28 +86,14 @@ record AdminValue(Holdings holdings) implements Admin {
 
   @Override
   public void exportArtifact(String digest, Path file) {
-    Path target = file.toAbsolutePath();
-    Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
-    try (InputStream bytes = holdings.readable().artifacts().open(holdings.named(), digest)) {
-      if (Files.isDirectory(target)) {
-        throw new IOException("it is a folder");
-      }
-      Files.createDirectories(requireNonNull(target.getParent()));
-      try {
-        try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
-          bytes.transferTo(out);
-          out.getFD().sync();
-        }
-        Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(partial);
-      }
-    } catch (IOException e) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Could not write the artifact to " + file + ": " + e.getMessage(),
-          e);
-    }
+    Export.write(
+        "the artifact",
+        file,
+        out -> {
+          try (InputStream bytes = holdings.readable().artifacts().open(holdings.named(), digest)) {
+            bytes.transferTo(out);
+          }
+        });
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.writ.core.snapshot;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.state.History;
@@ -15,7 +13,6 @@ import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Reader;
@@ -26,10 +23,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,28 +62,14 @@ public final class EnvelopeFile {
 
   /** Replaces the file atomically, and signs it if there is a key. */
   public static void write(List<Link> links, Path file, @Nullable SigningKey key) {
-    Path target = file.toAbsolutePath();
-    Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
-    try {
-      if (Files.isDirectory(target)) {
-        throw new IOException("it is a folder");
-      }
-      Files.createDirectories(requireNonNull(target.getParent()));
-      try (FileOutputStream bytes = new FileOutputStream(partial.toFile());
-          Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8))) {
-        write(links, out, key);
-        out.flush();
-        bytes.getFD().sync();
-        Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(partial);
-      }
-    } catch (IOException e) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Could not write the envelope to " + file + ": " + e.getMessage(),
-          e);
-    }
+    Export.write(
+        "the envelope",
+        file,
+        bytes -> {
+          Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8));
+          write(links, out, key);
+          out.flush();
+        });
   }
 
   private static void write(List<Link> links, Writer out, @Nullable SigningKey key)

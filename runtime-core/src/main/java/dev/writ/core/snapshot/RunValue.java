@@ -33,6 +33,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -277,7 +278,17 @@ public final class RunValue implements Run {
 
   @Override
   public List<Event> events() {
-    return links.stream().<Event>map(Link::event).toList();
+    return new AbstractList<>() {
+      @Override
+      public Event get(int index) {
+        return links.get(index).event();
+      }
+
+      @Override
+      public int size() {
+        return links.size();
+      }
+    };
   }
 
   @Override
