@@ -141,7 +141,7 @@ final class Parser {
     }
     String number = match(NUMBER);
     if (number != null) {
-      return literal(start, new JsonNumber(new BigDecimal(number)));
+      return literal(start, number(number));
     }
     String name = match(NAME);
     if (name == null || OPERATOR_WORDS.contains(name) || Character.isDigit(name.charAt(0))) {
@@ -153,6 +153,14 @@ final class Parser {
       return literal(start, constant);
     }
     return accept("(") ? call(start, name) : lookup(start, name);
+  }
+
+  private JsonNumber number(String digits) {
+    try {
+      return new JsonNumber(new BigDecimal(digits));
+    } catch (WritException e) {
+      throw error(e.failure().message());
+    }
   }
 
   private Term call(int start, String name) {

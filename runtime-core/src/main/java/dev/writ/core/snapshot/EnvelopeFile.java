@@ -2,6 +2,7 @@ package dev.writ.core.snapshot;
 
 import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Compiler;
+import dev.writ.core.state.Decisions;
 import dev.writ.core.state.History;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Problem;
@@ -151,6 +152,7 @@ public final class EnvelopeFile {
         if (next(in).isPresent()) {
           throw invalid("There is more after the envelope's last line.");
         }
+        Decisions.in(history.state().effects()); // The fold leaves these unread until asked.
         return new Content(history, signer);
       }
     }

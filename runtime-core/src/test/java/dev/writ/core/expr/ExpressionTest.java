@@ -101,6 +101,7 @@ class ExpressionTest {
           a == "x"              ; single quotes
           a + 1                 ; no arithmetic
           a == 'x               ; no closing quote
+          a == 1e-9999          ; : A number may have
           a == 007              ; Expected a value
           1 < 2 < 3             ; Expected an operator or the end
           (a                    ; Expected ')'
