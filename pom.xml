@@ -50,6 +50,7 @@
     <module>samples/benchmarks</module>
     <module>samples/manual</module>
     <module>samples/compatibility</module>
+    <module>samples/faults</module>
     <module>samples/architecture</module>
   </modules>
 

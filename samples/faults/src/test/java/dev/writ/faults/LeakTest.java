@@ -1,0 +1,111 @@
+package dev.writ.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.writ.admin.Admin;
+import dev.writ.duckdb.DuckDbStore;
+import dev.writ.duckdb.SqlAudit;
+import dev.writ.policy.Secret;
+import dev.writ.run.RunQuery;
+import dev.writ.spi.Store;
+import dev.writ.spi.StoredArtifact;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.duckdb.DuckDBDriver;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every search has a control: the same search finds the planted plaintext where it may be. */
+class LeakTest {
+  @TempDir Path folder;
+
+  @Test
+  void no_byte_holds_a_secret_and_no_byte_of_an_encrypted_store_holds_plaintext() throws Exception {
+    Site site = new Site(folder);
+    Oracle oracle = new Oracle(site);
+
+    killAtWork(site, oracle, 1);
+    assertThat(names(Shop.PLAINTEXT, site.store())).contains("journal.commits-0", "artifacts");
+    assertThat(names(Secret.MASK, folder)).contains("said", "log");
+    assertNoSecret(site, oracle);
+    uncompress(site.store());
+    assertThat(names(Shop.PLAINTEXT, site.store())).contains("journal.duckdb");
+    assertThat(names(Shop.SECRET, folder)).isEmpty();
+
+    new Host(site, oracle.orders(Phase.ENCRYPT, 2, 0), oracle::hear).work(store -> store);
+    assertThat(oracle.inspect()).isEmpty();
+    killAtWork(site, oracle, 3);
+    assertThat(site.store().resolve("journal.duckdb.wal")).isNotEmptyFile();
+    assertThat(names(Shop.PLAINTEXT, site.store())).isEmpty();
+    assertNoSecret(site, oracle);
+    try (Store store = DuckDbStore.open(site.store())) {
+      DuckDbStore.copy(store, site.backup());
+    }
+    uncompress(site.store());
+    uncompress(site.backup());
+    assertThat(names(Shop.PLAINTEXT, site.disk())).isEmpty();
+    assertThat(names(Shop.keyText(1), folder)).isEmpty();
+  }
+
+  /** Keeps all that a host says, and its log at the finest level. */
+  private void killAtWork(Site site, Oracle oracle, int cycle) throws Exception {
+    List<String> said = new CopyOnWriteArrayList<>();
+    List<String> orders = oracle.orders(Phase.RUNS, cycle, 1000).arguments(site);
+    ProcessBuilder command =
+        Jvm.get().java(Host.class, orders, "-Dorg.slf4j.simpleLogger.defaultLogLevel=trace");
+    Consumer<String> listener = oracle::hear;
+    try (Child child = new Child(command, site, listener.andThen(said::add))) {
+      assertThat(child.says("begin " + Phase.RUNS)).isTrue();
+      child.kill();
+    }
+    assertThat(oracle.failures()).isEmpty();
+    Files.write(folder.resolve("said"), said);
+  }
+
+  /** Searches the files as the kill left them, and then all that can be taken out of the store. */
+  private void assertNoSecret(Site site, Oracle oracle) throws IOException {
+    assertThat(names(Shop.SECRET, folder)).isEmpty();
+    Path out = Files.createDirectory(folder.resolve("out"));
+    int generation = oracle.orders(Phase.RUNS, 0, 0).generation();
+    try (Store store = Shop.unlock(DuckDbStore.open(site.store()), generation);
+        SqlAudit audit = SqlAudit.of(store, RunQuery.all())) {
+      Admin admin = Admin.of(store);
+      admin.forEachRun(RunQuery.all(), run -> run.export(out.resolve("envelopes/" + run.id())));
+      Files.createDirectory(out.resolve("artifacts"));
+      for (StoredArtifact stored : admin.artifacts()) {
+        Path file = out.resolve("artifacts").resolve(stored.address().replace(':', '-'));
+        admin.tenant(stored.tenant()).exportArtifact(stored.address(), file);
+      }
+      audit.exportCsv("FROM steps", out.resolve("errors"));
+    }
+    assertThat(names(Secret.MASK, out)).containsOnly("envelopes", "artifacts", "errors");
+    assertThat(names(Shop.SECRET, out)).isEmpty();
+    Site.delete(out);
+  }
+
+  /** What the folder has, at its top, that holds the text. */
+  private static List<String> names(String text, Path folder) throws IOException {
+    return Site.holding(text, folder).stream().map(file -> file.getName(0).toString()).toList();
+  }
+
+  /** DuckDB compresses text out of sight, and a search of its bytes could then never fail. */
+  private static void uncompress(Path store) throws SQLException {
+    String url = "jdbc:duckdb:" + store.resolve("journal.duckdb");
+    try (Connection connection = new DuckDBDriver().connect(url, new Properties());
+        Statement statement = connection.createStatement()) {
+      statement.execute(
+          """
+          SET force_compression = 'uncompressed';
+          CREATE TEMP TABLE kept AS FROM writ_entries; DELETE FROM writ_entries; CHECKPOINT;
+          INSERT INTO writ_entries FROM kept; CHECKPOINT""");
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.writ.faults;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A host's files. The receiver's ledger is on another disk than the store, as it were. */
+record Site(Path home) {
+  Path disk() {
+    return home.resolve("disk");
+  }
+
+  Path store() {
+    return disk().resolve("store");
+  }
+
+  Path backup() {
+    return disk().resolve("backup");
+  }
+
+  /** The standard error of every child. */
+  Path log() {
+    return home.resolve("log");
+  }
+
+  Ledger ledger() {
+    return new Ledger(home.resolve("ledger"));
+  }
+
+  /** The folder, if it exists, and all that it holds. A folder comes before its content. */
+  static List<Path> tree(Path folder) throws IOException {
+    if (Files.notExists(folder)) {
+      return List.of();
+    }
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.sorted().toList();
+    }
+  }
+
+  static void copy(Path from, Path to) throws IOException {
+    for (Path path : tree(from)) {
+      Files.copy(path, to.resolve(from.relativize(path)));
+    }
+  }
+
+  static void delete(Path folder) throws IOException {
+    List<Path> all = tree(folder);
+    for (int i = all.size() - 1; i >= 0; i--) {
+      Files.delete(all.get(i));
+    }
+  }
+
+  /** The files whose name or bytes hold the text. No store among them may be open. */
+  static List<Path> holding(String text, Path folder) throws IOException {
+    List<Path> found = new ArrayList<>();
+    for (Path file : tree(folder)) {
+      if (Files.isRegularFile(file)
+          && (file.toString().contains(text)
+              || Files.readString(file, StandardCharsets.ISO_8859_1).contains(text))) {
+        found.add(folder.relativize(file));
+      }
+    }
+    return found;
+  }
+}
