@@ -68,4 +68,39 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>interop</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <!-- The same classes and tests, on the Jetty that Spring Boot 3.5's BOM chooses. -->
+                <id>jetty-12.0</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>jetty-12.0</reportNameSuffix>
+                  <classpathDependencyExcludes>
+                    <exclude>org.eclipse.jetty*:*</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>org.eclipse.jetty</groupId>
+                      <artifactId>jetty-client</artifactId>
+                      <version>12.0.36</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

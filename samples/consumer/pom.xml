@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
+      <artifactId>writ-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
       <artifactId>writ-testkit</artifactId>
       <scope>test</scope>
     </dependency>

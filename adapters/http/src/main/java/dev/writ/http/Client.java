@@ -1,18 +1,13 @@
 package dev.writ.http;
 
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import org.eclipse.jetty.client.Destination;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.HttpProxy;
 import org.eclipse.jetty.client.Origin;
@@ -22,7 +17,6 @@ import org.eclipse.jetty.client.WWWAuthenticationProtocolHandler;
 import org.eclipse.jetty.http.HttpCookieStore;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.util.Promise;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.ScheduledExecutorScheduler;
 import org.slf4j.Logger;
@@ -31,7 +25,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A running Jetty client with its own initiative switched off: it looks nothing up, remembers
  * nothing and sends nothing twice. Each request is tagged with its {@link Route}. Jetty keeps a
- * pool for each tag, and asks this class for the addresses to fill it from.
+ * pool for each tag, and fills it from that route's addresses.
  */
 final class Client {
   private static final Logger LOG = LoggerFactory.getLogger(Client.class);
@@ -39,7 +33,7 @@ final class Client {
   private static final int MAX_CONNECTIONS = 256;
   private static final int MAX_HEADER_BYTES = 64 << 10;
 
-  private final HttpClient jetty = new HttpClient();
+  private final HttpClient jetty = new PinnedJetty();
   private final Threads threads = new Threads();
   private final ExecutorService workers = Executors.newCachedThreadPool(threads);
   private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads);
@@ -65,7 +59,6 @@ final class Client {
     jetty.setSslContextFactory(tls);
     jetty.setExecutor(workers);
     jetty.setScheduler(new ScheduledExecutorScheduler(timer));
-    jetty.setSocketAddressResolver(Client::pinned);
     jetty.setHttpCookieStore(new HttpCookieStore.Empty());
     jetty.setFollowRedirects(false);
     jetty.setUserAgentField(new HttpField(HttpHeader.USER_AGENT, Http.USER_AGENT));
@@ -87,19 +80,6 @@ final class Client {
       throws IOException, InterruptedException {
     route.proxy().ifPresent(this::install);
     return new Exchange(request, route).send(jetty, idleTimeout);
-  }
-
-  private static void pinned(
-      String host, int port, Map<String, Object> context, Promise<List<InetSocketAddress>> answer) {
-    try {
-      if (!(context.get(Destination.CONTEXT_KEY) instanceof Destination destination
-          && destination.getOrigin().getTag() instanceof Route route)) {
-        throw new UnknownHostException("No address was checked for " + host);
-      }
-      answer.succeeded(route.sockets(host, port));
-    } catch (UnknownHostException e) {
-      answer.failed(e);
-    }
   }
 
   private synchronized void install(Proxy proxy) {

@@ -17,12 +17,20 @@ import dev.writ.model.ScriptedModel;
 import dev.writ.models.Models;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
+import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
+import dev.writ.server.Caller;
+import dev.writ.server.Role;
+import dev.writ.server.WritServer;
 import dev.writ.spi.Store;
 import dev.writ.tool.Tool;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.InetSocketAddress;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -119,6 +127,24 @@ class SupportTest {
     try (Writ writ = Writ.builder().store(Store.inMemory()).register(order).build()) {
       assertThatRun(writ.start(flow, RunId.of("r1"), Map.of()).await())
           .waitsFor(Wait.Kind.APPROVAL, "find");
+    }
+  }
+
+  @Test
+  void an_approver_answers_over_http() throws Exception {
+    Caller ana = Caller.of("ana", Tenant.DEFAULT, Role.APPROVER);
+    try (Writ writ = Writ.builder().store(Store.inMemory()).register(support).build();
+        WritServer server = WritServer.builder(writ).port(0).token("only-a-test", ana).start()) {
+      Run run = writ.start(support, RunId.of("r1"), TICKET).await();
+      HttpRequest approve =
+          HttpRequest.newBuilder(server.uri().resolve("/api/v1/runs/r1/approve"))
+              .headers("Authorization", "Bearer only-a-test", "Content-Type", "application/json")
+              .POST(BodyPublishers.ofString("{}"))
+              .build();
+
+      assertThat(HttpClient.newHttpClient().send(approve, BodyHandlers.ofString()).statusCode())
+          .isEqualTo(200);
+      assertThatRun(run.await()).succeeded().called("refund", 1);
     }
   }
 
