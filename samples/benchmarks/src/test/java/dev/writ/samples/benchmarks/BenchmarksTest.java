@@ -20,6 +20,7 @@ class BenchmarksTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void the_chosen_rows_are_measured_and_written_in_order() throws Exception {
     assertThat(measured("guard,history")).containsExactly("history", "guard");
   }

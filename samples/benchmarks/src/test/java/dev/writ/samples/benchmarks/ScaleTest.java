@@ -8,9 +8,11 @@ import dev.writ.replay.Replay;
 import dev.writ.run.Run;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class ScaleTest {
   @TempDir Path folder;
 

@@ -16,10 +16,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the demo in a JVM of its own, whose environment the test chooses. */
+@Tag("slow")
 class DemoTest {
   private static final String KEY = "sk-demo-7c21e90b";
 
