@@ -1,7 +1,5 @@
 package dev.writ.faults;
 
-import dev.writ.run.RunStatus;
-
 import dev.writ.Writ;
 import dev.writ.admin.Admin;
 import dev.writ.admin.Damage;
@@ -16,6 +14,7 @@ import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
 import dev.writ.spi.Store;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -43,7 +43,9 @@ class ThrowingStoreTest {
         throw new AssertionError("seed " + (Campaign.SEED + trial), e);
       }
     }
-    Campaign.report("%d stores threw %s times: callers got %d errors, and %d of %d runs gave up", trials, faults, errors.size(), givenUp, trials * RUNS);
+    Campaign.report(
+        "%d stores threw %s times: callers got %d errors, and %d of %d runs gave up",
+        trials, faults, errors.size(), givenUp, trials * RUNS);
     assertThat(faults).hasPositiveValue();
   }
 
