@@ -32,7 +32,7 @@ class LeakTest {
     Site site = new Site(folder);
     Oracle oracle = new Oracle(site);
 
-    killAtWork(site, oracle, 1);
+    killAtWork(site, oracle, Phase.RUNS, 1);
     assertThat(names(Shop.PLAINTEXT, site.store())).contains("journal.commits-0", "artifacts");
     assertThat(names(Secret.MASK, folder)).contains("said", "log");
     assertNoSecret(site, oracle);
@@ -42,8 +42,8 @@ class LeakTest {
 
     new Host(site, oracle.orders(Phase.ENCRYPT, 2, 0), oracle::hear).work(store -> store);
     assertThat(oracle.inspect()).isEmpty();
-    killAtWork(site, oracle, 3);
-    assertThat(site.store().resolve("journal.duckdb.wal")).isNotEmptyFile();
+    killAtWork(site, oracle, Phase.DRAIN, 3);
+    assertThat(wal(site)).isNotEmptyFile();
     assertThat(names(Shop.PLAINTEXT, site.store())).isEmpty();
     assertNoSecret(site, oracle);
     try (Store store = DuckDbStore.open(site.store())) {
@@ -56,18 +56,25 @@ class LeakTest {
   }
 
   /** Keeps all that a host says, and its log at the finest level. */
-  private void killAtWork(Site site, Oracle oracle, int cycle) throws Exception {
+  private void killAtWork(Site site, Oracle oracle, Phase phase, int cycle) throws Exception {
     List<String> said = new CopyOnWriteArrayList<>();
-    List<String> orders = oracle.orders(Phase.RUNS, cycle, 1000).arguments(site);
+    List<String> orders = oracle.orders(phase, cycle, 1000).arguments(site);
     ProcessBuilder command =
         Jvm.get().java(Host.class, orders, "-Dorg.slf4j.simpleLogger.defaultLogLevel=trace");
     Consumer<String> listener = oracle::hear;
     try (Child child = new Child(command, site, listener.andThen(said::add))) {
       assertThat(child.says("begin " + Phase.RUNS)).isTrue();
+      while (phase == Phase.DRAIN && wal(site).toFile().length() == 0) {
+        assertThat(child.says("end " + phase)).isTrue();
+      }
       child.kill();
     }
     assertThat(oracle.failures()).isEmpty();
     Files.write(folder.resolve("said"), said);
+  }
+
+  private static Path wal(Site site) {
+    return site.store().resolve("journal.duckdb.wal");
   }
 
   /** Searches the files as the kill left them, and then all that can be taken out of the store. */

@@ -35,6 +35,7 @@ class ReferenceTest {
           "ToolMemoryId",
           "current_date",
           "libduckdb_java",
+          "no_run", // Read by these tests, whose sources are not searched.
           "socketTimeout",
           "synchronous_commit");
 
