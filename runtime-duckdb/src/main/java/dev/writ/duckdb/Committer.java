@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.spi.GroupCommit;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ final class Committer {
   private final CommitLog log;
   private final Backlog backlog;
   private final Heads heads;
-  private final Groups<Request> groups = new Groups<>(this::commit, Request::size);
+  private final GroupCommit<Request> groups = GroupCommit.of(this::commit, Request::size);
 
   /** Guards the log. It is fair, so that a stream of groups cannot keep the drain out. */
   private final ReentrantLock writing = new ReentrantLock(true);

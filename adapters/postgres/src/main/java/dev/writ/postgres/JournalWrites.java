@@ -8,6 +8,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -50,6 +51,24 @@ final class JournalWrites {
       """
           + INSERT_ENTRIES;
 
+  /** {@link #EXTEND} for several runs, where {@code n} ties each entry to its run. */
+  private static final String EXTEND_MANY =
+      """
+      WITH given AS (
+        SELECT * FROM unnest(?::bigint[], ?::timestamptz[], ?::text[], ?::text[], ?::text[], ?::bigint[])
+          AS given (sequence, time, type, step, body, n)),
+      fenced AS (
+        UPDATE writ_runs r
+        SET flow = v.flow, status = v.status, started = v.started, updated = v.updated, entries = v.entries
+        FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::timestamptz[], ?::timestamptz[], ?::bigint[], ?::bigint[])
+          WITH ORDINALITY AS v (tenant, id, flow, status, started, updated, earlier, entries, n)
+        WHERE r.tenant = v.tenant AND r.id = v.id AND r.entries = v.earlier AND NOT r.purged
+          AND n NOT IN (SELECT n FROM writ_keyring, given WHERE NOT starts_with(body, mark))
+        RETURNING run, n),
+      written AS (
+        INSERT INTO writ_entries SELECT run, sequence, time, type, step, body FROM fenced JOIN given USING (n))
+      SELECT n FROM fenced""";
+
   private static final String REPLACE =
       GIVEN
           + """
@@ -80,6 +99,27 @@ final class JournalWrites {
     return sql.update(first == 1 ? CREATE : EXTEND, values.toArray()) > 0;
   }
 
+  /** Extends several different runs, and returns the appends that were written. */
+  static List<Appends.Request> extend(Sql sql, List<Appends.Request> appends) throws SQLException {
+    List<Entry> entries = new ArrayList<>();
+    List<Integer> owners = new ArrayList<>();
+    for (int i = 0; i < appends.size(); i++) {
+      entries.addAll(appends.get(i).entries);
+      owners.addAll(Collections.nCopies(appends.get(i).entries.size(), i + 1));
+    }
+    List<Object> values = columns(entries);
+    values.add(column(owners, owner -> owner));
+    values.add(column(appends, append -> append.run.tenant().name()));
+    values.add(column(appends, append -> append.run.id().value()));
+    values.add(column(appends, append -> append.run.flow()));
+    values.add(column(appends, append -> append.run.status()));
+    values.add(column(appends, append -> append.run.started()));
+    values.add(column(appends, append -> append.run.updated()));
+    values.add(column(appends, append -> append.first() - 1));
+    values.add(column(appends, append -> append.first() - 1 + append.entries.size()));
+    return sql.query(EXTEND_MANY, row -> appends.get(row.getInt(1) - 1), values.toArray());
+  }
+
   /** Returns whether it was written. */
   static boolean replace(
       Sql sql, Tenant tenant, RunId run, long expected, List<Entry> entries, boolean purge)
@@ -92,8 +132,12 @@ final class JournalWrites {
   private static List<Object> columns(List<Entry> entries) {
     return Stream.<Function<Entry, Object>>of(
             Entry::sequence, Entry::time, Entry::type, Entry::step, Entry::body)
-        .map(field -> entries.stream().map(field).map(Object::toString).toArray(String[]::new))
+        .map(field -> column(entries, field))
         .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private static <T> String[] column(List<T> rows, Function<T, Object> field) {
+    return rows.stream().map(field).map(Object::toString).toArray(String[]::new);
   }
 
   /** Refuses entries that no journal could take, whatever it holds. */

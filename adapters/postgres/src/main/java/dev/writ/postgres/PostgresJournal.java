@@ -25,6 +25,7 @@ final class PostgresJournal implements Journal {
   private static final int PAGE = 1000;
 
   private final Database database;
+  private final Appends appends;
 
   /**
    * A row of a run that is joined to its entries. A run with none to show has a row without one.
@@ -33,13 +34,13 @@ final class PostgresJournal implements Journal {
 
   PostgresJournal(Database database) {
     this.database = database;
+    this.appends = new Appends(database);
   }
 
   @Override
   public void append(RunSummary run, List<Entry> entries) {
     JournalWrites.check(run.id(), entries);
-    if (!database.use(
-        "append to run " + run.id() + " in", sql -> JournalWrites.append(sql, run, entries))) {
+    if (!appends.append(run, entries)) {
       throw refusal(
           entries,
           "Entry %s cannot be next in run %s. Read it again."

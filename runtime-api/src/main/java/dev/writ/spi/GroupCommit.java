@@ -1,4 +1,4 @@
-package dev.writ.duckdb;
+package dev.writ.spi;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,10 +10,13 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /**
- * Lets callers share a sync. One of them does the work for all who are waiting, and those who
- * arrive meanwhile form the next group. A lone caller waits for no company and no other thread.
+ * Lets the callers of a journal share a commit. One of them does the work for all who are waiting,
+ * and those who arrive meanwhile form the next group. A lone caller waits for no company and no
+ * other thread. Thread-safe.
+ *
+ * @param <T> a request, in which the work leaves its outcome
  */
-final class Groups<T> {
+public final class GroupCommit<T> {
   /** A group ends with the member that takes it past this size. */
   private static final long MAX_BYTES = 4 << 20;
 
@@ -33,16 +36,27 @@ final class Groups<T> {
     }
   }
 
-  Groups(Consumer<List<T>> work, ToLongFunction<T> bytes) {
+  private GroupCommit(Consumer<List<T>> work, ToLongFunction<T> bytes) {
     this.work = work;
     this.bytes = bytes;
+  }
+
+  /**
+   * Groups for this work.
+   *
+   * @param work gets one group at a time, in the order of arrival. Only the caller on whose thread
+   *     it runs sees what it throws.
+   * @param bytes a request's size, which bounds a group
+   */
+  public static <T> GroupCommit<T> of(Consumer<List<T>> work, ToLongFunction<T> bytes) {
+    return new GroupCommit<>(work, bytes);
   }
 
   /**
    * Returns once the work has been tried on the item. An interrupt is kept for later: it must not
    * leave doubt.
    */
-  void join(T item) {
+  public void join(T item) {
     List<Member> group = lead(new Member(item));
     if (group.isEmpty()) {
       return;

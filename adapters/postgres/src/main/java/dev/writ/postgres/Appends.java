@@ -1,0 +1,104 @@
+package dev.writ.postgres;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.RunSummary;
+import dev.writ.spi.Entry;
+import dev.writ.spi.GroupCommit;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Sends the appends that arrive together as one statement, and so as one commit. */
+final class Appends {
+  private final Database database;
+  private final GroupCommit<Request> groups = GroupCommit.of(this::commit, Request::size);
+
+  /** An append, and what its group made of it. */
+  static final class Request {
+    final RunSummary run;
+    final List<Entry> entries;
+
+    /** Absent while it is certain that the append has yet to be judged. */
+    private @Nullable Boolean written;
+
+    private @Nullable WritException failure;
+
+    private Request(RunSummary run, List<Entry> entries) {
+      this.run = run;
+      this.entries = entries;
+    }
+
+    long first() {
+      return entries.get(0).sequence();
+    }
+
+    private String key() {
+      return run.tenant() + "/" + run.id();
+    }
+
+    private long size() {
+      return entries.stream().mapToLong(entry -> entry.body().length()).sum();
+    }
+  }
+
+  Appends(Database database) {
+    this.database = database;
+  }
+
+  /** Returns whether it was written. */
+  boolean append(RunSummary run, List<Entry> entries) {
+    Request request = new Request(run, entries);
+    if (request.first() > 1) {
+      groups.join(request);
+    }
+    if (request.failure != null) {
+      throw new WritException(
+          request.failure.code(), request.failure.failure().message(), request.failure);
+    }
+    return request.written == null ? alone(request) : request.written;
+  }
+
+  private boolean alone(Request request) {
+    return database.use(
+        "append to run " + request.run.id() + " in",
+        sql -> JournalWrites.append(sql, request.run, request.entries));
+  }
+
+  /** A second append to one run is left to its caller. */
+  private void commit(List<Request> group) {
+    // In one order on every node, so that two groups seldom wait for each other's rows.
+    Map<String, Request> byRun = new TreeMap<>();
+    group.forEach(request -> byRun.putIfAbsent(request.key(), request));
+    List<Request> requests = List.copyOf(byRun.values());
+    try {
+      List<Request> written = send(requests);
+      requests.forEach(request -> request.written = false);
+      written.forEach(request -> request.written = true);
+    } catch (WritException e) {
+      if (requests.size() == 1 || !wasRolledBack(e)) {
+        requests.forEach(request -> request.failure = e);
+      }
+    } catch (RuntimeException | Error e) {
+      WritException failure =
+          new WritException(
+              ErrorCode.STORE_FAILED, "Could not append to the PostgreSQL store: " + e, e);
+      requests.forEach(request -> request.failure = failure);
+    }
+  }
+
+  private List<Request> send(List<Request> requests) {
+    if (requests.size() == 1) {
+      return alone(requests.get(0)) ? requests : List.of();
+    }
+    return database.use("append to runs in", sql -> JournalWrites.extend(sql, requests));
+  }
+
+  /** After bad data or a deadlock each can try alone, and only the culprit fails. */
+  private static boolean wasRolledBack(WritException failure) {
+    return failure.getCause() instanceof SQLException cause
+        && String.valueOf(cause.getSQLState()).matches("(22|23|54)...|40P01");
+  }
+}
