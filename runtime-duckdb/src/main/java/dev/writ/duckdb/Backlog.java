@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog {
   /** A drain begins at this size, or when an append has waited for {@link #PATIENCE}. */
-  private static final long BATCH_BYTES = 4 << 20;
+  private static final long BATCH_BYTES = 2 << 20;
 
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 

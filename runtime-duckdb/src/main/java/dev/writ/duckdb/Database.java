@@ -157,8 +157,8 @@ final class Database implements AutoCloseable {
     settings.setProperty("enable_external_access", "false");
     // By default, a run of more than 2,048 entries would be found by scanning every run.
     settings.setProperty("index_scan_max_count", "1000000");
-    // Each checkpoint compresses the last row group anew, so they had better be far apart.
-    settings.setProperty("checkpoint_threshold", "64MB");
+    // A larger checkpoint holds the log's syncs up for longer, and a smaller one costs throughput.
+    settings.setProperty("checkpoint_threshold", "16MB");
     // Lets the DuckDB 1.5 tools read a closed store.
     settings.setProperty("storage_compatibility_version", "v1.5.0");
     return settings;
