@@ -24,7 +24,8 @@ final class Clauses {
   /** Reports a faulty rule, and text that was meant as a rule but would pass as prose. */
   static void check(Field field, String text) {
     String[] parts = text.split(":", 2);
-    Matcher head = HEAD.matcher(text);
+    String seen = text.replaceAll("\\p{Z}", " ").replaceAll("\\p{Cf}", "");
+    Matcher head = HEAD.matcher(seen);
     if (parts.length == 2 && Selector.KINDS.contains(parts[0])) {
       if (Selector.check(field, parts[0], parts[1])
           && parts[0].equals(Selector.ACTION)
@@ -33,7 +34,7 @@ final class Clauses {
       }
     } else if (head.matches() && (isKind(head.group(1)) || isTight(head.group(2)))) {
       field.unknown("kind of rule", parts[0], Selector.KINDS);
-    } else if (lacksItsColon(text.strip())) {
+    } else if (lacksItsColon(seen.strip())) {
       field.expected("a sentence, or a rule: action:TAG, tool:GLOB or command-prefix:TEXT");
     }
   }

@@ -7,6 +7,7 @@ import dev.writ.core.shell.Match;
 import dev.writ.core.shell.Prefix;
 import dev.writ.core.shell.Wildcard;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,10 @@ public final class Selector {
 
   private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.:/*-]{1,256}");
   static final Pattern TAG = Pattern.compile("[A-Za-z0-9_.:/-]{1,256}");
+
+  /** Pasted text can hold these. They would be part of a word, and the rule would never match. */
+  private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cf}&&[^ ]]");
+
   private static final Pattern LINE = Pattern.compile("[^\\p{Cc} ]\\P{Cc}{0,255}");
 
   private final String kind;
@@ -39,7 +44,12 @@ public final class Selector {
    * Reports what is wrong with the text after one of the {@link #KINDS}, and tells if nothing is.
    */
   public static boolean check(Field field, String kind, String name) {
-    if (kind.equals(ACTION) && !TAG.matcher(name).matches()) {
+    Matcher invisible = INVISIBLE.matcher(name);
+    if (invisible.find()) {
+      field.expected(
+          "a rule without the invisible character U+%04X"
+              .formatted(invisible.group().codePointAt(0)));
+    } else if (kind.equals(ACTION) && !TAG.matcher(name).matches()) {
       field.expected("one action tag of ASCII letters, digits and _ . : / -");
     } else if (kind.equals(TOOL) && !GLOB.matcher(name).matches()) {
       field.expected("one tool name, without spaces, in which * stands for any characters");

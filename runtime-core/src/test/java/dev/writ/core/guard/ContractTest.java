@@ -242,6 +242,10 @@ class ContractTest {
           authorization: {allowed: ['command prefix: git push']} | Did you mean 'command-prefix'?
           authorization: {requires_user: ['cmd:git push']} | Unknown kind of rule
           must_and_must_not: {must_not: ['command-prefix:a; b']} | the first words of one command
+          must_and_must_not: {must_not: ['command-prefix:git\u00A0push']} | invisible character U+00A0
+          must_and_must_not: {must_not: ['\u00A0action:publish']} | kind of rule
+          must_and_must_not: {must_not: ['\u200Baction:publish']} | kind of rule
+          must_and_must_not: {must_not: ['action\u00A0publish']} | a sentence, or a rule
           must_and_must_not: {must: [tool:a]} | 'must' takes prose
           must_and_must_not: {must: [evidence:test]} | 'must' takes prose
           completion_evidence: [evidence:test] | Expected a mapping

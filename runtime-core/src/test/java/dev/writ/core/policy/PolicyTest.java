@@ -156,6 +156,7 @@ class PolicyTest {
           deny: ['command-prefix:git *'] | the first words of one command
           deny: ['command-prefix:a; b'] | the first words of one command
           deny: ['command-prefix:A=1 git'] | the first words of one command
+          deny: ['command-prefix:git push\u200B'] | invisible character U+200B
           deny: ['command-prefix:'] | the first words of one command
           classify: {deploy: [publish]} | command-prefix:TEXT or tool:GLOB
           classify: {'tool:a': []} | at least one tag
