@@ -53,8 +53,9 @@ final class JsonText {
       return value;
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
-      String place =
-          at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+      // A single line is often one of a file's, and its reader names which.
+      String line = at != null && text.contains("\n") ? "line " + at.getLineNr() + ", " : "";
+      String place = at == null ? "" : " at " + line + "column " + at.getColumnNr();
       // The parser's message ends in advice about its own settings, which nobody here can change.
       String reason =
           e.getOriginalMessage()

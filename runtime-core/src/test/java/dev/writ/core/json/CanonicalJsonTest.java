@@ -87,6 +87,12 @@ class CanonicalJsonTest {
   }
 
   @Test
+  void an_error_names_a_line_only_where_there_are_several() {
+    assertThatThrownBy(() -> Json.parse("[1,]")).hasMessageContaining("JSON at column 4:");
+    assertThatThrownBy(() -> Json.parse("[1,\n]")).hasMessageContaining("at line 2, column 1:");
+  }
+
+  @Test
   void deep_nesting_and_cycles_are_errors_and_not_stack_overflows() {
     List<Object> cycle = new ArrayList<>();
     cycle.add(cycle);
