@@ -32,6 +32,7 @@ class ReferenceTest {
       Set.of(
           "ContentRetriever",
           "SdkTracerProviderBuilderCustomizer",
+          "StartFlightRecording",
           "ToolMemoryId",
           "current_date",
           "libduckdb_java",
