@@ -92,8 +92,18 @@ public interface Runs {
    */
   Run approve(String waitId, String actor, String reason);
 
-  /** Refuses one call, which then fails with {@code approval_denied}. Throws as approving does. */
-  Run deny(String waitId, String actor, String reason);
+  /** Refuses one call. A model that asked for it learns only that it was refused. */
+  default Run deny(String waitId, String actor, String reason) {
+    return deny(waitId, actor, reason, "");
+  }
+
+  /**
+   * Refuses one call, which then fails with {@code approval_denied}. Throws as approving does.
+   *
+   * @param reason for the journal and its readers. No model is shown it, or the actor.
+   * @param message for the model that asked, which may repeat it to its user; or the empty string
+   */
+  Run deny(String waitId, String actor, String reason, String message);
 
   /**
    * Gives a step the answer that it waits for.

@@ -188,8 +188,9 @@ final class RemoteRuns implements Runs {
   }
 
   @Override
-  public Run deny(String waitId, String actor, String reason) {
-    return answer(waitId, "deny", why(actor, reason));
+  public Run deny(String waitId, String actor, String reason, String message) {
+    return answer(
+        waitId, "deny", why(actor, reason).with("message", message.isEmpty() ? null : message));
   }
 
   @Override

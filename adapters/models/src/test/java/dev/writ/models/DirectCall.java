@@ -57,6 +57,11 @@ final class DirectCall implements ToolCall, Authority {
   }
 
   @Override
+  public void authorise(Object input) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
   public JsonValue pinned() {
     throw new UnsupportedOperationException();
   }

@@ -152,10 +152,12 @@ class TenantRuns implements Runs {
   }
 
   @Override
-  public Run deny(String waitId, String actor, String reason) {
+  public Run deny(String waitId, String actor, String reason, String message) {
     Actor by = new Actor(actor, reason);
     return act(
-        Answers.runOf(waitId), driver -> driver.answer(state -> Answers.deny(state, waitId, by)));
+        Answers.runOf(waitId),
+        driver ->
+            driver.answer(state -> Answers.deny(state, waitId, by, masker(driver).mask(message))));
   }
 
   @Override

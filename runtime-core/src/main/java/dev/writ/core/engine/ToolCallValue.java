@@ -3,12 +3,17 @@ package dev.writ.core.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.gate.AuthorityValue;
+import dev.writ.core.gate.Examiner;
 import dev.writ.core.gate.Thrown;
+import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.core.policy.Ruling;
 import dev.writ.core.secret.Vault;
 import dev.writ.core.state.ArtifactValue;
 import dev.writ.core.state.Charge;
+import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
+import dev.writ.core.state.Jurisdiction;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.Report;
 import dev.writ.core.state.RunSetup;
@@ -46,6 +51,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   private final ArtifactStore store;
   private final Limits limits;
   private final Vault vault;
+  private final Jurisdiction rules;
 
   private final ProgressFeed progress;
   private final List<ArtifactValue> artifacts = new CopyOnWriteArrayList<>();
@@ -70,6 +76,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     this.store = engine.store().artifacts();
     this.limits = engine.settings().limits();
     this.vault = vault;
+    this.rules = Jurisdiction.of(state, effect.call().step(), state.ceiling());
 
     this.progress =
         new ProgressFeed(run, effect, vault, engine.settings().progressListeners(), excerpts);
@@ -82,6 +89,20 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   @Override
   public ToolDescription description() {
     return run.describe(requireNonNull(run.plan().signatures().get(effect.tool())));
+  }
+
+  @Override
+  public void authorise(Object input) {
+    Signature tool = requireNonNull(run.plan().signatures().get(effect.tool()));
+    Clearance own = new Clearance(Json.from(input), Ruling.ALLOWED, null, null, "");
+    Ruling ruling = Examiner.judge(tool, own, rules).ruling();
+    if (ruling.decision() != Ruling.Decision.ALLOW) {
+      throw ToolException.notApplied(
+              ruling.decision() == Ruling.Decision.DENY
+                  ? "It is denied by " + ruling.rule()
+                  : "It needs an approval of its own, because of " + ruling.rule())
+          .withCode(ErrorCode.DENIED);
+    }
   }
 
   Report dispatch(ToolValue<?> tool, Job job) {

@@ -31,14 +31,18 @@ public final class Answers {
     return answer(state, id, EventType.APPROVAL_GRANTED, actor.addTo(JsonObject.EMPTY));
   }
 
-  public static List<Draft> deny(RunState state, String id, Actor actor) {
+  /** The message is for the model, which is told neither who refused nor why. */
+  public static List<Draft> deny(RunState state, String id, Actor actor, String message) {
+    String told =
+        "The call was refused, and was not made."
+            + (message.isBlank() ? "" : " " + message.strip());
     return answer(
         state,
         id,
         EventType.APPROVAL_DENIED,
         actor.addTo(
             Fields.error(
-                new Failure(ErrorCode.APPROVAL_DENIED, actor.did("The call was refused")))));
+                new Failure(ErrorCode.APPROVAL_DENIED, actor.did("The call was refused")), told)));
   }
 
   private static List<Draft> answer(RunState state, String id, EventType answer, JsonObject data) {

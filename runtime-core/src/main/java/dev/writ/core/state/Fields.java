@@ -27,6 +27,15 @@ public final class Fields {
                 .with("message", shorten(failure.message())));
   }
 
+  /**
+   * Data that holds a failure whose message is not meant for a model.
+   *
+   * @param told what a model gets in its place, or null if it may have the message after all
+   */
+  public static JsonObject error(Failure failure, @Nullable String told) {
+    return error(failure).with("told", told == null ? null : shorten(told));
+  }
+
   public static @Nullable Failure failure(JsonObject data) {
     return data.find("error")
         .map(JsonValue::asObject)

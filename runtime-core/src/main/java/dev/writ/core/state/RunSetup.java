@@ -1,5 +1,6 @@
 package dev.writ.core.state;
 
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.journal.EventValue;
 import dev.writ.core.plan.PlanValue;
@@ -38,15 +39,27 @@ public record RunSetup(
     @Nullable String workspace,
     Fixed fixed,
     @Nullable PolicyValue ceiling,
-    Lineage lineage) {
-  /** The meaning of the events. A run keeps the semantics that it started with. */
-  private static final int FORMAT = 1;
+    Lineage lineage,
+    Behaviour behaviour) {
+  /** Of a new run. */
+  public RunSetup(
+      Tenant tenant,
+      RunId id,
+      RunMode mode,
+      PlanValue plan,
+      JsonObject given,
+      @Nullable String workspace,
+      Fixed fixed,
+      @Nullable PolicyValue ceiling,
+      Lineage lineage) {
+    this(tenant, id, mode, plan, given, workspace, fixed, ceiling, lineage, Behaviour.CURRENT);
+  }
 
   public Draft started(JsonObject environment) {
     return EventType.RUN_STARTED.draft(
         fixed
             .addTo(Json.object())
-            .with("format", FORMAT)
+            .with("format", behaviour.number())
             .with("mode", mode.toString())
             .with("plan", plan.toJson())
             .with("planDigest", plan.digest())
@@ -67,7 +80,8 @@ public record RunSetup(
     String name = data.get("mode").asText();
     Optional<RunMode> mode =
         Arrays.stream(RunMode.values()).filter(known -> known.toString().equals(name)).findAny();
-    if (data.get("format").asLong() > FORMAT || mode.isEmpty()) {
+    Optional<Behaviour> behaviour = Behaviour.of(data.get("format").asLong());
+    if (behaviour.isEmpty() || mode.isEmpty()) {
       throw new WritException(
           ErrorCode.STORE_TOO_NEW,
           "Run " + first.run() + " was started by a later version of Writ. Upgrade Writ.");
@@ -81,7 +95,8 @@ public record RunSetup(
         data.find("workspace").map(JsonValue::asText).orElse(null),
         Fixed.of(data),
         ceilingIn(data),
-        data.find("lineage").map(lineage -> new Lineage(lineage.asObject())).orElse(Lineage.NONE));
+        data.find("lineage").map(lineage -> new Lineage(lineage.asObject())).orElse(Lineage.NONE),
+        behaviour.get());
   }
 
   static @Nullable PolicyValue ceilingIn(JsonObject data) {
@@ -91,11 +106,13 @@ public record RunSetup(
   }
 
   public RunSetup withPlan(PlanValue other) {
-    return new RunSetup(tenant, id, mode, other, given, workspace, fixed, ceiling, lineage);
+    return new RunSetup(
+        tenant, id, mode, other, given, workspace, fixed, ceiling, lineage, behaviour);
   }
 
   public RunSetup with(Fixed found) {
-    return new RunSetup(tenant, id, mode, plan, given, workspace, found, ceiling, lineage);
+    return new RunSetup(
+        tenant, id, mode, plan, given, workspace, found, ceiling, lineage, behaviour);
   }
 
   /** A tool as this run knows it. */

@@ -1,0 +1,70 @@
+package dev.writ.core.journal;
+
+import java.util.Arrays;
+import java.util.Optional;
+
+/**
+ * The version of the engine's behaviour that a run began under. The run keeps it for good.
+ *
+ * <p>A resume and a replay compute some things again, such as idempotency keys and messages to a
+ * model, and must get what was recorded. Every change to one of those is a method here, and no
+ * other class compares versions. A change whose result is recorded in an event needs no method: it
+ * applies to every run from its next event on.
+ */
+public enum Behaviour {
+  /** That of Writ 0.1.0. */
+  V1(1),
+  V2(2);
+
+  /** What new runs begin under. */
+  public static final Behaviour CURRENT = V2;
+
+  private final int number;
+
+  Behaviour(int number) {
+    this.number = number;
+  }
+
+  /** Empty for the number of a later release. */
+  public static Optional<Behaviour> of(long number) {
+    return Arrays.stream(values()).filter(known -> known.number == number).findAny();
+  }
+
+  /** The number that a run's first event holds. */
+  public int number() {
+    return number;
+  }
+
+  /** Whether idempotency keys cover the flow's name. */
+  public boolean keysCoverTheFlow() {
+    return this != V1;
+  }
+
+  /** Whether rules and other expressions compare text in Unicode's normal form C. */
+  public boolean comparesNormalisedText() {
+    return this != V1;
+  }
+
+  /**
+   * Whether arguments that change each time they are read are refused when the call is examined.
+   * Under any version they are refused before the tool's code gets them.
+   */
+  public boolean refusesUnstableArgumentsEarly() {
+    return this != V1;
+  }
+
+  /** Whether an agent's answer with no text is sent back to its model. */
+  public boolean correctsEmptyAnswers() {
+    return this != V1;
+  }
+
+  /** Whether a model gets a neutral message for the exception of a Java step that it called. */
+  public boolean hidesStepExceptions() {
+    return this != V1;
+  }
+
+  /** Whether a step that a derived run reuses is free, because its source has paid for it. */
+  public boolean reusesStepsForFree() {
+    return this != V1;
+  }
+}
