@@ -19,9 +19,9 @@ import java.util.function.Consumer;
  * The runs of one tenant. Thread-safe. Whatever a method changes is durable when it returns; the
  * run itself goes on in the background, and {@link Run#await} waits for it.
  *
- * <p>Where a method takes a wait's id, the run's id will do if only one wait could be meant. An
- * <i>actor</i> is the name that the journal gives to whoever decided. Writ does not authenticate
- * it.
+ * <p>Where a method takes a wait's id, the run's id will do while the run has ever had just one
+ * wait of that kind. An answer that is sent again changes nothing. An <i>actor</i> is the name that
+ * the journal gives to whoever decided. Writ does not authenticate it.
  *
  * <p>Any method throws a {@link WritException} with {@code not_found} for a run that this tenant
  * lacks, {@code closed} once the runtime is, and a {@code store_} code if the store fails. <b>A
@@ -36,6 +36,9 @@ public interface Runs {
 
   /**
    * Starts a live run of a registered agent alone. The prompt is text, a record or any other value.
+   *
+   * @throws WritException {@code invalid_use} if the agent differs from the registered one of its
+   *     name
    */
   default Run start(Agent agent, RunId id, Object prompt) {
     return start(RunRequest.of(agent, id, prompt));
@@ -117,8 +120,8 @@ public interface Runs {
   Preview preview(Derivation request);
 
   /**
-   * Starts a retry, repair, fork or compensation, in its source's mode and workspace and with a
-   * budget of its own.
+   * Starts a retry, repair, fork or compensation, in its source's mode and workspace. All but a
+   * compensation continue the source's spending.
    *
    * @throws WritException {@code derivation_blocked} or {@code already_claimed}, and no run is
    *     created

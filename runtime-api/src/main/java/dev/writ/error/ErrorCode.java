@@ -139,6 +139,12 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** The store's key is missing, wrong or no longer current. */
   public static final ErrorCode STORE_KEY = new ErrorCode("store_key");
 
+  /** The JVM ran out of memory, or could not load a class. The run is blocked, and can resume. */
+  public static final ErrorCode HOST_FAILED = new ErrorCode("host_failed");
+
+  /** A write was not made, because one with its business key and other arguments had been. */
+  public static final ErrorCode BUSINESS_KEY_USED = new ErrorCode("business_key_used");
+
   /** The runtime or store is closed. */
   public static final ErrorCode CLOSED = new ErrorCode("closed");
 

@@ -50,8 +50,16 @@ public interface Effect {
   /** The result, if the call succeeded, was reconciled as applied or was simulated. */
   Optional<JsonValue> output();
 
-  /** Why the call was refused or failed. */
+  /** Why the call was refused or failed, for operators. */
   Optional<Failure> failure();
+
+  /**
+   * The failure as a model may be told it. It has no text of an unexpected exception, and neither
+   * the name nor the reason of a person who refused the call.
+   */
+  default Optional<Failure> failureForModel() {
+    return failure().map(why -> new Failure(why.code(), "The call failed."));
+  }
 
   /** Whether a dry run made up the result. */
   boolean simulated();

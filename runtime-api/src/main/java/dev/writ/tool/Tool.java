@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The code returns anything that {@link Json#from} converts. It reports a known failure with a
  * {@link ToolException}. <b>Any other exception from a write leaves its outcome unknown</b>, and
- * the {@link EffectKind} decides what follows. On a timeout or a cancel its thread is interrupted.
+ * the {@link EffectKind} decides what follows. A model is told the message of a {@code
+ * ToolException}, and of no other. On a timeout or a cancel its thread is interrupted.
  *
  * <p>A run pins the tool's kind, schemas, actions and version. If they change, the run is blocked.
  *
@@ -83,7 +84,8 @@ public interface Tool<I> extends Component {
 
   /**
    * Names what a write is about, such as an order's number. Within a run, a later call with the
-   * same key is not sent, whatever its other arguments: it gets the first one's result.
+   * same key is not sent. With the same arguments it gets the first one's result. With others it
+   * fails with {@code business_key_used}, and says what the first one did.
    */
   Tool<I> businessKey(Function<? super I, String> key);
 
@@ -132,10 +134,18 @@ public interface Tool<I> extends Component {
 
   /**
    * Sets the hook that finds out whether a write with an unknown outcome happened. It must change
-   * nothing, and returns empty or throws if it cannot tell. {@code notApplied} is believed only
-   * once the dispatch has provably ended, which a timeout does not prove.
+   * nothing, and returns empty or throws if it cannot tell. {@code applied} is believed at once,
+   * and {@code notApplied} only after the {@link #settleTime}.
    */
   Tool<I> lookUp(Handler<I, Optional<Reconciliation>> hook);
+
+  /**
+   * Sets how long a request can still take effect after the tool's code has thrown, or after it was
+   * dispatched by a process that then died. Until then the {@linkplain #lookUp hook's} {@code
+   * notApplied} is not believed, and the hook is asked again when the time is up. The default is
+   * the {@link #timeout}. Zero is right only if nothing can be on its way, as with a local file.
+   */
+  Tool<I> settleTime(Duration time);
 
   /** Sets what a dry run takes as the result. The default is a sample made from the schema. */
   Tool<I> simulate(Action<I> simulation);

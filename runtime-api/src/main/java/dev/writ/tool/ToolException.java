@@ -3,7 +3,10 @@ package dev.writ.tool;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 
-/** A failure whose outcome the tool knows. The call fails and is neither repeated nor in doubt. */
+/**
+ * A failure whose outcome the tool knows. The call fails and is neither repeated nor in doubt. <b>A
+ * model that made the call is told the message</b>, and may repeat it to its user.
+ */
 public final class ToolException extends WritException {
   private static final long serialVersionUID = 1;
 

@@ -15,6 +15,7 @@ import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -95,6 +96,7 @@ class KilledHostTest {
     Tool<?> tool =
         writes
             .tool()
+            .settleTime(Duration.ZERO)
             .lookUp((payment, call) -> Optional.of(writes.finding(id, call.idempotencyKey())));
 
     try (Writ writ = reopen(writes, tool)) {

@@ -104,7 +104,8 @@ final class RunTrace {
       }
       case "effect.requested" -> requested(event);
       case "effect.intent" -> dispatched(event);
-      case "effect.succeeded", "effect.failed", "effect.lost" -> answered(event);
+      case "effect.succeeded", "effect.failed", "effect.lost", "effect.withdrawn" ->
+          answered(event);
       case "run.started", "step.waiting", "step.resumed", "effect.progress" -> {}
       default -> marked(event);
     }
@@ -179,7 +180,7 @@ final class RunTrace {
     if (call == null) {
       return;
     }
-    boolean lost = event.type().equals("effect.lost");
+    boolean lost = event.type().equals("effect.lost") || event.type().equals("effect.withdrawn");
     Optional<Failure> failure = lost ? Optional.of(GenAi.LOST) : failure(event);
     if (event.data().find("dispatch").map(JsonValue::asLong).orElse(call.number) != call.number) {
       return; // A late word on an earlier dispatch, whose span has ended.

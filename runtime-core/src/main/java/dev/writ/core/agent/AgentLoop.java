@@ -1,6 +1,8 @@
 package dev.writ.core.agent;
 
+import dev.writ.core.tool.EngineContext;
 import dev.writ.core.tool.InputType;
+import dev.writ.core.tool.Thrown;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -8,11 +10,11 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.ModelRequest;
-import dev.writ.tool.StepContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * One execution of an agent. It keeps nothing: after a wait or a restart it begins again, and the
@@ -22,15 +24,23 @@ final class AgentLoop {
   private static final Set<ErrorCode> HANDED_OVER =
       Set.of(ErrorCode.MODEL_REFUSED, ErrorCode.PROVIDER_UNAVAILABLE);
 
+  /**
+   * Stands for an empty reply in the conversation, since providers refuse a message with no
+   * content.
+   */
+  private static final Message NO_ANSWER = Message.assistant("(no answer)", List.of());
+
+  private static final Pattern VISIBLE = Pattern.compile("[^\\p{Z}\\p{Cc}\\p{Cf}]");
+
   private final AgentValue agent;
-  private final StepContext context;
+  private final EngineContext context;
   private final Toolbox toolbox;
   private final TurnsValue turns;
 
   /** The model in charge, and then those that may take over. */
   private final Deque<ModelValue> models;
 
-  AgentLoop(AgentValue agent, StepContext context) {
+  AgentLoop(AgentValue agent, EngineContext context) {
     this.agent = agent;
     this.context = context;
     this.toolbox = new Toolbox(agent.toolNames(), context::describe);
@@ -76,13 +86,7 @@ final class AgentLoop {
                   + e.getMessage(),
               e);
         }
-        conversation.add(
-            reply,
-            List.of(
-                Message.user(
-                    "That answer cannot be used. "
-                        + e.getMessage()
-                        + "\nAnswer again, with only JSON that fits the schema.")));
+        conversation.add(isEmpty(reply.text()) ? NO_ANSWER : reply, List.of(correction(e)));
         continue;
       }
       // With no turn left there is nothing to send back, and the gate verifies what is returned.
@@ -142,9 +146,25 @@ final class AgentLoop {
     }
   }
 
+  private Message correction(WritException fault) {
+    String why = fault.failure().message();
+    return Message.user(
+        "That answer cannot be used. "
+            + (context.behaviour().hidesExceptions() ? Thrown.forModel(fault, why) : why)
+            + (agent.answer() == null
+                ? "\nAnswer again, in words."
+                : "\nAnswer again, with only JSON that fits the schema."));
+  }
+
+  private boolean isEmpty(String text) {
+    return context.behaviour().correctsEmptyAnswers() && !VISIBLE.matcher(text).find();
+  }
+
   private JsonValue answer(String text) {
     InputType<?> type = agent.answer();
-    if (type == null) {
+    if (isEmpty(text)) {
+      throw new WritException(ErrorCode.INVALID_OUTPUT, "It has no text.");
+    } else if (type == null) {
       return Json.object().with("text", text);
     }
     return Json.from(

@@ -3,9 +3,11 @@ package dev.writ.core.agent;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.json.Schema;
+import dev.writ.core.plan.FlowBuilder;
 import dev.writ.core.plan.Sections;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.EngineContext;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.StepValue;
 import dev.writ.error.ErrorCode;
@@ -148,7 +150,7 @@ record AgentValue(
 
   @Override
   public JsonValue execute(JsonValue input, StepContext context) {
-    return new AgentLoop(this, context).run(input.asObject());
+    return new AgentLoop(this, (EngineContext) context).run(input.asObject());
   }
 
   @Override
@@ -170,7 +172,7 @@ record AgentValue(
           .filter(secret -> !secret.source().equals("env"))
           .forEach(secret -> grants.grant(Grant.SECRETS, secret.toString()));
     }
-    return Flow.builder(name)
+    return FlowBuilder.around(name, step())
         .policy(grants.build())
         .input("prompt", JsonObject.EMPTY)
         .input("messages", Json.object().with("type", "array").with("default", List.of()))

@@ -1,6 +1,7 @@
 package dev.writ.core.agent;
 
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.EngineContext;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -29,6 +30,9 @@ import java.util.Map;
 /** Reads a model's replies and makes its calls, for agents and for the host's own loops. */
 record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) implements Turns {
   static Turns of(StepContext context, List<Component> tools) {
+    if (context instanceof EngineContext engine) {
+      tools.forEach(engine::requireRegistered);
+    }
     List<String> names =
         Catalog.namesOf(tools).stream()
             .filter(name -> !name.startsWith("model:"))
@@ -46,6 +50,9 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
   @Override
   public ModelReply ask(Model model, ModelRequest request) {
     ModelValue own = (ModelValue) model;
+    if (context instanceof EngineContext engine) {
+      engine.requireRegistered(model);
+    }
     JsonObject recorded = context.call(own.toolName(), request.toJson()).asObject();
     ModelReply reply = ModelReply.of(whole(own, recorded));
     return recorded
@@ -110,7 +117,7 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
             ? ""
             : "\n\nRemember your contract. " + String.join(" ", effect.reminders());
     if (effect.failure().isPresent()) {
-      return Message.result(call, effect.failure().get() + reminder, true);
+      return Message.result(call, effect.failureForModel().orElseThrow() + reminder, true);
     }
     JsonValue output = effect.output().orElseThrow();
     // Not an error, or the model would try again.

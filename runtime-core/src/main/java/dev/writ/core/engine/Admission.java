@@ -3,7 +3,6 @@ package dev.writ.core.engine;
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.core.gate.AuthorityValue;
-import dev.writ.core.gate.Thrown;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
@@ -12,12 +11,16 @@ import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.replay.Environment;
+import dev.writ.core.secret.Masker;
 import dev.writ.core.secret.Vault;
+import dev.writ.core.state.Actor;
+import dev.writ.core.state.EventType;
 import dev.writ.core.state.Fixed;
 import dev.writ.core.state.Lineage;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -106,6 +109,20 @@ final class Admission {
           failures.stream().map(Failure::message).collect(Collectors.joining("\n")));
     }
     return run.started(Environment.current());
+  }
+
+  /** The first event of a new run, with who started it. */
+  Draft startedBy(Actor actor) {
+    JsonObject data = started().data();
+    return EventType.RUN_STARTED.draft(actor.masked(masker()::mask).addTo(data));
+  }
+
+  /** What masks the run's secrets. */
+  Masker masker() {
+    if (run.mode().dispatches()) {
+      vault.load(AuthorityValue.of(run, null));
+    }
+    return vault.masker();
   }
 
   /** A dry run reads no secret and uses no network. */

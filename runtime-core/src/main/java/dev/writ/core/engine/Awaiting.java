@@ -1,6 +1,7 @@
 package dev.writ.core.engine;
 
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.WaitState;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Run;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's wait for a run to come to rest. */
@@ -100,9 +102,12 @@ record Awaiting(RunDriver driver, @Nullable Duration timeout) {
   }
 
   private Optional<Duration> timerDueSoon(RunState state) {
-    return state.openWaits().stream()
-        .filter(wait -> wait.kind().equals(Wait.Kind.TIMER))
-        .map(wait -> Duration.between(driver.engine().settings().now(), wait.expires()))
+    return Stream.concat(
+            state.openWaits().stream()
+                .filter(wait -> wait.kind().equals(Wait.Kind.TIMER))
+                .map(WaitState::expires),
+            state.lookUps().pending().stream())
+        .map(due -> Duration.between(driver.engine().settings().now(), due))
         .min(Comparator.naturalOrder())
         .filter(time -> time.compareTo(SOON) <= 0 && state.status() == RunStatus.WAITING);
   }

@@ -3,6 +3,7 @@ package dev.writ.core.engine;
 import dev.writ.core.gate.Request;
 import dev.writ.core.gate.Unwind;
 import dev.writ.core.state.Ending;
+import dev.writ.core.tool.Thrown;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import java.util.ArrayList;
@@ -97,13 +98,22 @@ final class Batch {
       // Intents may be open, so the step can neither fail nor go on. Blocking keeps the run
       // resumable.
       Failure why =
-          new Failure(
-              ErrorCode.INTERNAL,
-              "A call of step "
-                  + entry.step()
-                  + " could not be settled: "
-                  + e.getClass().getName()
-                  + ". Resume the run to try again.");
+          Thrown.hostError(e)
+              .map(
+                  error ->
+                      driver
+                          .locked(driver::vault)
+                          .masker()
+                          .mask(Thrown.hostFailure("step " + entry.step(), error)))
+              .orElseGet(
+                  () ->
+                      new Failure(
+                          ErrorCode.INTERNAL,
+                          "A call of step "
+                              + entry.step()
+                              + " could not be settled: "
+                              + e.getClass().getName()
+                              + ". Resume the run to try again."));
       unwound.compareAndSet(null, new Unwind(new Ending.Diverged(why)));
     }
   }

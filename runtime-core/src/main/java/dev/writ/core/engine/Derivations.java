@@ -10,6 +10,7 @@ import dev.writ.core.recovery.Outline;
 import dev.writ.core.recovery.Planner;
 import dev.writ.core.recovery.PreviewItem;
 import dev.writ.core.recovery.Source;
+import dev.writ.core.secret.Masker;
 import dev.writ.core.state.Actor;
 import dev.writ.core.state.EventType;
 import dev.writ.core.state.Fixed;
@@ -61,7 +62,7 @@ final class Derivations {
     return outline(source());
   }
 
-  Run derive(Actor actor) {
+  Run derive(Actor given) {
     Optional<Run> again = request.id().flatMap(this::existing);
     if (again.isPresent()) {
       return again.get();
@@ -82,6 +83,9 @@ final class Derivations {
         unfulfilled
             .or(request::id)
             .orElseGet(() -> newId(UUID.randomUUID().toString().substring(0, 8)));
+    Masker before = new Admission(source.setup(), engine.plans(), engine.settings()).masker();
+    Masker after = admission(source.setup(), id, outline, given).masker();
+    Actor actor = given.masked(before::mask).masked(after::mask);
     Admission admission = admission(source.setup(), id, outline, actor);
     Draft started = admission.started();
     Releases.hold(new TenantRuns(tenant, engine), admission.run());

@@ -1,11 +1,14 @@
 package dev.writ.core.engine;
 
 import dev.writ.core.document.Durations;
+import dev.writ.core.journal.Draft;
 import dev.writ.core.secret.Vault;
 import dev.writ.core.state.Call;
 import dev.writ.core.state.Charge;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.EventType;
+import dev.writ.core.state.Fields;
 import dev.writ.core.state.Report;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.ToolValue;
@@ -15,6 +18,7 @@ import dev.writ.flow.Budget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Flights {
   static final String TIMED_OUT = "It did not answer within its timeout of ";
+
+  private static final String STOPPED = "The call was stopped before it began.";
 
   private final RunDriver driver;
   private final List<Flight> flights = new ArrayList<>();
@@ -97,8 +103,8 @@ final class Flights {
                       .run(() -> call.dispatch(tool, flight.job), timer)
                       .orElse(
                           new Report.Failed(
-                              new Failure(
-                                  ErrorCode.CANCELLED, "The call was stopped before it began."),
+                              new Failure(ErrorCode.CANCELLED, STOPPED),
+                              STOPPED,
                               false,
                               Charge.NOTHING));
               driver.inBackground(() -> land(flight, report));
@@ -135,6 +141,10 @@ final class Flights {
   private void tell(Flight flight, Report report) {
     if (driver.entries().has(flight.call.step())) {
       record(flight, report);
+      EffectState effect = driver.state().effect(flight.call);
+      if (effect.phase() == EffectState.Phase.IN_DOUBT) {
+        driver.lookUps().start(effect);
+      }
       driver.commitSoon();
       return;
     }
@@ -149,7 +159,13 @@ final class Flights {
     RunState state = driver.state();
     EffectState effect = state.effect(flight.call);
     if (flight.write || effect.phase() != EffectState.Phase.SETTLED) {
-      driver.record(Effects.reported(state, effect, flight.dispatch, report).stream().toList());
+      Optional<Draft> news = Effects.reported(state, effect, flight.dispatch, report);
+      driver.record(news.stream().toList());
+      if (news.isPresent()
+          && report instanceof Report.Blocked blocked
+          && !state.status().isFinished()) {
+        driver.record(List.of(EventType.RUN_BLOCKED.draft(Fields.error(blocked.failure()))));
+      }
     }
   }
 

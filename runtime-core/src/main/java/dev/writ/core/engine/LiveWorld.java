@@ -1,9 +1,11 @@
 package dev.writ.core.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.writ.core.gate.Examiner;
 import dev.writ.core.gate.Request;
+import dev.writ.core.gate.Unwind;
 import dev.writ.core.gate.World;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.policy.Ruling;
@@ -14,6 +16,7 @@ import dev.writ.core.state.Charge;
 import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
+import dev.writ.core.state.Ending;
 import dev.writ.core.state.Pauses;
 import dev.writ.core.state.Precedents;
 import dev.writ.core.state.RunState;
@@ -24,6 +27,7 @@ import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonValue;
+import dev.writ.run.RunStatus;
 import dev.writ.tool.EffectKind;
 import java.time.Duration;
 import java.util.List;
@@ -80,7 +84,12 @@ final class LiveWorld implements World {
   @Override
   public Clearance examine(Request request) {
     justExamined = request.call();
-    return Examiner.examine(request, entry);
+    return Examiner.examine(request, null, entry, this::log);
+  }
+
+  @Override
+  public void log(String code, Throwable thrown) {
+    LogContext.thrown(entry.read(RunState::setup), code, thrown, vault.masker());
   }
 
   @Override
@@ -114,7 +123,11 @@ final class LiveWorld implements World {
         request.call().equals(justExamined)
             && effect.clearance().ruling().decision() == Ruling.Decision.ALLOW;
     justExamined = null;
-    Clearance now = recent ? effect.clearance() : Examiner.examine(request, entry);
+    Clearance now =
+        recent
+            ? effect.clearance()
+            : Examiner.examine(request, effect.clearance(), entry, this::log)
+                .masked(vault.masker()::mask);
     if (now.refusal() != null || now.input().equals(effect.input())) {
       return now;
     }
@@ -155,7 +168,14 @@ final class LiveWorld implements World {
     if (refusal != null || effect.tries() >= requireNonNull(request.tool()).maxDispatches()) {
       return record(
           effect,
-          state -> Effects.refused(effect, refusal != null ? refusal : gaveUp(request, effect)));
+          state ->
+              refusal != null
+                  ? Effects.refused(
+                      effect, refusal, requireNonNullElse(clearance.told(), refusal.message()))
+                  : Effects.refused(
+                      effect,
+                      gaveUp(request, effect),
+                      "The call had no effect, although it was tried several times."));
     } else if (!effect.approved() && asks.decision() == Ruling.Decision.ASK) {
       return unlessTwinned(
           effect,
@@ -221,7 +241,9 @@ final class LiveWorld implements World {
     return unlessTwinned(
         effect,
         state -> {
-          if (mustQueue.test(state)) {
+          if (state.status() == RunStatus.BLOCKED) {
+            throw new Unwind(new Ending.Abandoned());
+          } else if (mustQueue.test(state)) {
             return AGAIN;
           }
           Optional<Spending.Shortfall> lack = shortfall.apply(state);
@@ -252,13 +274,18 @@ final class LiveWorld implements World {
                       .process()
                       .equals(driver.engine().process().name())
                   && !driver.flights().isRunning(effect.call());
-          return Effects.lost(
-              effect,
-              effect.dispatches(),
-              ours,
-              ours
-                  ? "The store failed while the intent was being recorded."
-                  : "Its intent is recorded and its outcome is not: the process stopped, or its store failed.");
+          // A read's flight is forgotten when the store fails, so a read may have been sent.
+          return ours
+              ? Effects.interrupted(
+                  effect,
+                  effect.dispatches(),
+                  !effect.isWrite(),
+                  "The store failed while the intent was being recorded.")
+              : Effects.lost(
+                  effect,
+                  effect.dispatches(),
+                  false,
+                  "Its intent is recorded and its outcome is not: the process stopped, or its store failed.");
         });
   }
 
@@ -279,7 +306,7 @@ final class LiveWorld implements World {
     }
     Failure why = stop;
     if (!effect.isWrite()) {
-      return record(effect, state -> Effects.refused(effect, why));
+      return record(effect, state -> Effects.refused(effect, why, "The call gave no result."));
     }
     ifUnchanged(
         effect,
@@ -289,9 +316,7 @@ final class LiveWorld implements World {
         });
     entry.await(state -> !driver.lookUps().isAsking(effect.call()));
     String reason = effect.kind() == EffectKind.ONCE ? effect.lossReason() : why.message();
-    return record(
-        effect,
-        state -> Effects.inDoubt(state, effect, reason + driver.lookUps().remark(effect.call())));
+    return record(effect, state -> Effects.inDoubt(state, effect, reason));
   }
 
   private static Failure gaveUp(Request request, EffectState effect) {

@@ -6,19 +6,18 @@ import dev.writ.core.state.Call;
 import dev.writ.core.state.Dispatch;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
-import dev.writ.core.state.RunState;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Reconciliation;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks tools' look-up hooks about one run's writes with unknown outcomes. Used under the run's
@@ -27,7 +26,17 @@ import java.util.function.Supplier;
 final class LookUps {
   private final RunDriver driver;
   private final Map<Call, Job> asking = new HashMap<>();
-  private final Map<Call, String> remarks = new HashMap<>();
+
+  /** A hook's finding, or else why it has none. */
+  private record Answer(Optional<Reconciliation> finding, String remark) {}
+
+  /**
+   * One question to a hook.
+   *
+   * @param ended whether every dispatch had left the tool's code when the hook began to look
+   */
+  private record Question(
+      EffectState effect, ToolValue<?> tool, Instant time, boolean ended, Job job) {}
 
   LookUps(RunDriver driver) {
     this.driver = driver;
@@ -37,14 +46,14 @@ final class LookUps {
   void start(EffectState effect) {
     Engine engine = driver.engine();
     ToolValue<?> tool = driver.catalog().tool(effect.tool());
-    if (tool == null
-        || tool.hook() == null
-        || !isUnknown(effect)
-        || isAsking(effect.call())
-        || engine.isClosing()) {
+    if (!effect.isUnknown() || isAsking(effect.call()) || engine.isClosing()) {
+      return;
+    } else if (tool == null || tool.hook() == null) {
+      if (driver.state().lookUps().due().contains(effect.call())) {
+        remark(effect, "is no longer registered.", null);
+      }
       return;
     }
-    // Decided before the hook looks: a dispatch that ends later could apply behind its back.
     boolean ended =
         !driver.flights().isRunning(effect.call())
             && effect.sent().stream()
@@ -55,8 +64,8 @@ final class LookUps {
                             || engine.process().hasEnded(dispatch.process()));
     ToolCallValue call =
         new ToolCallValue(driver.state(), effect, engine, driver.vault(), (length, tail) -> {});
-    Job job = new Job();
-    asking.put(effect.call(), job);
+    Question question = new Question(effect, tool, engine.settings().now(), ended, new Job());
+    asking.put(effect.call(), question.job());
     engine
         .workers()
         .run(
@@ -65,61 +74,80 @@ final class LookUps {
                   engine
                       .workers()
                       .after(
-                          tool.limit(), () -> finish(effect, job, () -> "did not answer in time."));
-              job.run(() -> ask(call, tool, effect, ended), timer)
-                  .ifPresent(conclusion -> finish(effect, job, conclusion));
+                          tool.limit(),
+                          () ->
+                              finish(
+                                  question,
+                                  new Answer(Optional.empty(), "did not answer in time.")));
+              question
+                  .job()
+                  .run(() -> ask(call, tool), timer)
+                  .ifPresent(answer -> finish(question, answer));
             });
   }
 
-  /** Runs the hook, and returns what to do about its answer under the lock. That gives a remark. */
-  private Supplier<String> ask(
-      ToolCallValue call, ToolValue<?> tool, EffectState effect, boolean ended) {
+  private static Answer ask(ToolCallValue call, ToolValue<?> tool) {
     try {
-      Optional<Reconciliation> finding = call.lookUp(tool);
-      if (finding.isEmpty()) {
-        return () -> "could not tell.";
-      } else if (Effects.isNotApplied(finding.get()) && !ended) {
-        return () -> "found nothing, but the dispatch may still be going on.";
-      }
-      return () -> accept(effect, finding.get());
+      return new Answer(call.lookUp(tool), "could not tell.");
     } catch (Throwable e) {
-      return () -> "threw " + call.describe(e);
+      call.log("The look-up hook of " + tool.name(), e);
+      return new Answer(Optional.empty(), "threw " + call.describe(e));
     }
   }
 
-  private String accept(EffectState asked, Reconciliation finding) {
-    RunState state = driver.state();
-    EffectState effect = state.effect(asked.call());
-    if (isUnknown(effect) && effect.dispatches() == asked.dispatches()) {
-      JsonObject by =
-          new Actor("the look-up hook of " + effect.tool(), "")
-              .addTo(Json.object().with("lookUp", true));
-      Draft reconciled;
-      try {
-        reconciled =
-            Effects.reconciled(state, effect, finding, by, driver.engine().settings().limits());
-      } catch (WritException e) {
-        return "found it applied. " + e.getMessage();
-      }
-      driver.record(List.of(reconciled));
-      driver.commit();
-    }
-    return "";
-  }
-
-  private void finish(EffectState effect, Job job, Supplier<String> conclusion) {
+  private void finish(Question question, Answer answer) {
     driver.inBackground(
         () -> {
-          if (asking.remove(effect.call(), job)) {
-            job.interrupt();
-            remarks.put(effect.call(), conclusion.get());
+          if (asking.remove(question.effect().call(), question.job())) {
+            question.job().interrupt();
+            conclude(question, answer);
             driver.advance();
           }
         });
   }
 
-  private static boolean isUnknown(EffectState effect) {
-    return effect.phase() == EffectState.Phase.LOST || effect.phase() == EffectState.Phase.IN_DOUBT;
+  private void conclude(Question question, Answer answer) {
+    EffectState effect = driver.state().effect(question.effect().call());
+    if (!effect.isUnknown() || !effect.sent().equals(question.effect().sent())) {
+      // The answer is about an earlier state of the call.
+      start(effect);
+      return;
+    }
+    Reconciliation finding = answer.finding().orElse(null);
+    Instant settles = effect.settlesAt(question.tool().settleTime());
+    boolean early = question.time().isBefore(settles);
+    if (finding == null) {
+      remark(
+          effect,
+          answer.remark(),
+          early && driver.state().lookUps().isSet(effect.call()) ? settles : null);
+    } else if (Effects.isNotApplied(finding) && (early || !question.ended())) {
+      remark(
+          effect, "found nothing, but the dispatch may still be going on.", early ? settles : null);
+    } else {
+      accept(effect, finding);
+    }
+  }
+
+  private void accept(EffectState effect, Reconciliation finding) {
+    JsonObject by =
+        new Actor("the look-up hook of " + effect.tool(), "")
+            .addTo(Json.object().with("lookUp", true));
+    Draft reconciled;
+    try {
+      reconciled =
+          Effects.reconciled(
+              driver.state(), effect, finding, by, driver.engine().settings().limits());
+    } catch (WritException e) {
+      remark(effect, "found it applied. " + e.getMessage(), null);
+      return;
+    }
+    driver.record(List.of(reconciled));
+    driver.commit();
+  }
+
+  private void remark(EffectState effect, String remark, @Nullable Instant again) {
+    driver.record(driver.state().lookUps().answered(effect.call(), remark, again));
   }
 
   boolean isAsking(Call call) {
@@ -128,12 +156,6 @@ final class LookUps {
 
   boolean isEmpty() {
     return asking.isEmpty();
-  }
-
-  /** A sentence on why the hook did not settle the call, to follow another; or nothing. */
-  String remark(Call call) {
-    String remark = Objects.requireNonNullElse(remarks.remove(call), "");
-    return remark.isEmpty() ? "" : " Its look-up hook " + remark;
   }
 
   void abandonAll() {

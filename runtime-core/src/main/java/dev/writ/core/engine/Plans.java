@@ -46,6 +46,7 @@ final class Plans {
     return cached(
         flow,
         () -> {
+          settings.catalog().requireAgentsOf((FlowValue) flow);
           PlanValue plan =
               Compiler.compile(
                   (FlowValue) flow,

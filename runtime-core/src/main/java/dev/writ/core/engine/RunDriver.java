@@ -281,6 +281,9 @@ final class RunDriver {
       record(next.events());
     } while (!next.events().isEmpty() || entries.stop(next.stop()));
     next.enter().forEach(entries::enter);
+    if (state.status() != RunStatus.BLOCKED) {
+      state.lookUps().due().forEach(call -> lookUps.start(state.effect(call)));
+    }
     engine.wakeAt(key, state.nextExpiry());
   }
 

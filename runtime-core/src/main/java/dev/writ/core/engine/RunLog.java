@@ -1,10 +1,10 @@
 package dev.writ.core.engine;
 
-import dev.writ.core.gate.Thrown;
 import dev.writ.core.journal.Link;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.store.StoredRuns;
+import dev.writ.core.tool.Thrown;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunStatus;

@@ -5,7 +5,6 @@ import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Gate;
 import dev.writ.core.gate.SimulatedWorld;
 import dev.writ.core.gate.StepHandle;
-import dev.writ.core.gate.Thrown;
 import dev.writ.core.gate.Unwind;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.plan.StepSpec;
@@ -15,6 +14,7 @@ import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.verify.Arbiters;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -68,20 +68,28 @@ final class StepEntry implements StepHandle {
 
   private Ending enter() {
     Gate.Host host = driver.engine().settings().host().with(catalog);
-    if (!run.mode().dispatches()) {
-      return Gate.enter(step, this, new SimulatedWorld(this, host.limits()), host);
-    }
     try {
+      if (!run.mode().dispatches()) {
+        return Gate.enter(step, this, new SimulatedWorld(this, host.limits()), host);
+      }
       return lack()
           .<Ending>map(Ending.Diverged::new)
           .orElseGet(() -> Gate.enter(step, this, new LiveWorld(driver, this, vault), host));
     } catch (Unwind unwind) {
       return unwind.ending();
     } catch (RuntimeException | Error e) {
-      return new Ending.Diverged(
-          new Failure(
-              ErrorCode.SECRET_MISSING,
-              "The run's secrets cannot be listed: " + vault.masker().mask(Thrown.describe(e))));
+      LogContext.thrown(run, "Step " + step, e, vault.masker());
+      Failure why =
+          Thrown.hostError(e)
+              .map(error -> Thrown.hostFailure("step " + step, error))
+              .orElseGet(
+                  () ->
+                      e instanceof WritException known
+                          ? known.failure()
+                          : new Failure(
+                              ErrorCode.INTERNAL,
+                              "Step " + step + " could not be entered: " + Thrown.describe(e)));
+      return new Ending.Diverged(vault.masker().mask(why));
     }
   }
 

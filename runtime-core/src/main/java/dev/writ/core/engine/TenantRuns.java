@@ -11,8 +11,6 @@ import dev.writ.core.journal.Draft;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.state.Actor;
 import dev.writ.core.state.Answers;
-import dev.writ.core.state.EffectState;
-import dev.writ.core.state.Effects;
 import dev.writ.core.state.EventType;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.Receipts;
@@ -32,13 +30,11 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
-import dev.writ.run.Wait;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the host's requests into events for one tenant's runs. */
@@ -63,18 +59,17 @@ class TenantRuns implements Runs {
 
   @Override
   public Run start(RunRequest request) {
-    return start(request, started -> started);
+    return start(request, null);
   }
 
   @Override
   public Run start(RunRequest request, String actor, String reason) {
-    Actor by = new Actor(actor, reason);
-    return start(request, started -> EventType.RUN_STARTED.draft(by.addTo(started.data())));
+    return start(request, new Actor(actor, reason));
   }
 
-  private Run start(RunRequest request, UnaryOperator<Draft> signed) {
+  private Run start(RunRequest request, @Nullable Actor by) {
     Admission admission = Admission.of(tenant, request, engine().plans(), engine().settings());
-    Supplier<Draft> started = () -> signed.apply(admission.started());
+    Supplier<Draft> started = () -> by == null ? admission.started() : admission.startedBy(by);
     if (Releases.areVersioned(admission.run())
         && !engine()
             .with(new RunKey(tenant, request.id()), driver -> driver.locked(driver::exists))) {
@@ -120,13 +115,14 @@ class TenantRuns implements Runs {
 
   @Override
   public Run resume(RunId id, String actor, String reason) {
-    Draft request =
-        EventType.RESUME_REQUESTED.draft(new Actor(actor, reason).addTo(JsonObject.EMPTY));
+    Actor by = new Actor(actor, reason);
     return act(
         id,
         driver -> {
           if (!driver.state().status().isFinished()) {
-            driver.record(List.of(request));
+            driver.record(
+                List.of(
+                    EventType.RESUME_REQUESTED.draft(masked(by, driver).addTo(JsonObject.EMPTY))));
           }
           driver.resume();
         });
@@ -138,7 +134,7 @@ class TenantRuns implements Runs {
     return act(
         id,
         driver -> {
-          driver.record(Answers.cancel(driver.state(), by));
+          driver.record(Answers.cancel(driver.state(), masked(by, driver)));
           driver.advance();
         });
   }
@@ -148,7 +144,7 @@ class TenantRuns implements Runs {
     Actor by = new Actor(actor, reason);
     return act(
         Answers.runOf(waitId),
-        driver -> driver.answer(state -> Answers.approve(state, waitId, by)));
+        driver -> driver.answer(state -> Answers.approve(state, waitId, masked(by, driver))));
   }
 
   @Override
@@ -157,7 +153,9 @@ class TenantRuns implements Runs {
     return act(
         Answers.runOf(waitId),
         driver ->
-            driver.answer(state -> Answers.deny(state, waitId, by, masker(driver).mask(message))));
+            driver.answer(
+                state ->
+                    Answers.deny(state, waitId, masked(by, driver), masker(driver).mask(message))));
   }
 
   @Override
@@ -168,35 +166,23 @@ class TenantRuns implements Runs {
         Answers.runOf(waitId),
         driver ->
             driver.answer(
-                state -> {
-                  EffectState effect =
-                      state.effect(Answers.find(state, waitId, Wait.Kind.IN_DOUBT).about());
-                  if (Effects.isNotApplied(finding) && driver.flights().isRunning(effect.call())) {
-                    throw new WritException(
-                        ErrorCode.STILL_RUNNING,
-                        "Call "
-                            + effect
-                            + " is still running in this process and may yet happen. Wait for it to end, or restart the host.");
-                  }
-                  Masker masker = masker(driver);
-                  Reconciliation masked =
-                      finding.result() == JsonNull.NULL
-                          ? finding
-                          : Reconciliation.applied(masker.mask(finding.result()));
-                  return List.of(
-                      Effects.reconciled(
-                          state,
-                          effect,
-                          masked,
-                          masked(by, masker).addTo(JsonObject.EMPTY),
-                          limits));
-                }));
+                state ->
+                    Answers.reconcile(
+                        state,
+                        waitId,
+                        finding.result() == JsonNull.NULL
+                            ? finding
+                            : Reconciliation.applied(masker(driver).mask(finding.result())),
+                        masked(by, driver),
+                        driver.flights()::isRunning,
+                        limits)));
   }
 
   @Override
   public Run raiseBudget(RunId id, Budget limits, String actor, String reason) {
     Actor by = new Actor(actor, reason);
-    return act(id, driver -> driver.answer(state -> Spending.raise(state, limits, by)));
+    return act(
+        id, driver -> driver.answer(state -> Spending.raise(state, limits, masked(by, driver))));
   }
 
   @Override
@@ -210,11 +196,7 @@ class TenantRuns implements Runs {
             driver.answer(
                 state ->
                     Answers.signal(
-                        state,
-                        waitId,
-                        masker(driver).mask(value),
-                        masked(by, masker(driver)),
-                        limits)));
+                        state, waitId, masker(driver).mask(value), masked(by, driver), limits)));
   }
 
   @Override
@@ -245,7 +227,9 @@ class TenantRuns implements Runs {
     return act(
         id,
         driver ->
-            driver.record(Receipts.attest(driver.state(), kind, masker(driver).mask(value), by)));
+            driver.record(
+                Receipts.attest(
+                    driver.state(), kind, masker(driver).mask(value), masked(by, driver))));
   }
 
   @Override
@@ -256,12 +240,14 @@ class TenantRuns implements Runs {
   /** What is pasted from another system's reply may hold one of the run's secrets. */
   private static Masker masker(RunDriver driver) {
     RunState state = driver.state();
-    driver.vault().load(AuthorityValue.of(state.setup(), state.ceiling()));
+    if (state.setup().mode().dispatches()) {
+      driver.vault().load(AuthorityValue.of(state.setup(), state.ceiling()));
+    }
     return driver.vault().masker();
   }
 
-  private static Actor masked(Actor actor, Masker masker) {
-    return new Actor(actor.name(), masker.mask(actor.reason()));
+  private static Actor masked(Actor actor, RunDriver driver) {
+    return actor.masked(masker(driver)::mask);
   }
 
   private Run act(RunId id, Consumer<RunDriver> action) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Examiner;
-import dev.writ.core.gate.Thrown;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.Ruling;
@@ -19,6 +18,7 @@ import dev.writ.core.state.Report;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.store.HashingStream;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -31,6 +31,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
 import dev.writ.run.Reconciliation;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.tool.EffectKind;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolDescription;
 import dev.writ.tool.ToolException;
@@ -42,6 +43,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One call as the tool's code sees it, and what that code's result or exception says about it. */
 final class ToolCallValue extends AccessValue implements ToolCall {
@@ -56,6 +58,9 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   private final ProgressFeed progress;
   private final List<ArtifactValue> artifacts = new CopyOnWriteArrayList<>();
   private Charge charge = Charge.NOTHING;
+
+  /** Kept here, because the tool's code may wrap the exception or throw another. */
+  private volatile @Nullable Failure missingSecret;
 
   /** The consumer records an excerpt of streamed text, given the text's length so far. */
   ToolCallValue(
@@ -94,7 +99,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   @Override
   public void authorise(Object input) {
     Signature tool = requireNonNull(run.plan().signatures().get(effect.tool()));
-    Clearance own = new Clearance(Json.from(input), Ruling.ALLOWED, null, null, "");
+    Clearance own = Clearance.allowed(Json.from(input));
     Ruling ruling = Examiner.judge(tool, own, rules).ruling();
     if (ruling.decision() != Ruling.Decision.ALLOW) {
       throw ToolException.notApplied(
@@ -112,17 +117,29 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   }
 
   private <I> Report report(ToolValue<I> tool, Job job) {
+    I input;
+    try {
+      input = tool.decodeUnchanged(effect.input());
+    } catch (RuntimeException | Error e) {
+      return hostFailure(e, false)
+          .orElseGet(
+              () ->
+                  failed(
+                      ErrorCode.INVALID_INPUT,
+                      describe(e),
+                      Thrown.forModel(e, "The call was not made."),
+                      false));
+    }
     Object result;
     try {
-      result = tool.handler().handle(tool.decode(effect.input()), this);
+      result = tool.handler().handle(input, this);
     } catch (ToolException e) {
-      return failed(e.code(), e.failure().message(), e.mayHaveChanged());
+      Failure missing = missingSecret;
+      return missing != null && !e.mayHaveChanged()
+          ? new Report.Blocked(missing, false, charge())
+          : failed(e.code(), e.failure().message(), e.failure().message(), e.mayHaveChanged());
     } catch (Throwable e) {
-      boolean cutShort = job.wasInterrupted() || Thrown.isTimeout(e);
-      if (effect.isWrite() || cutShort || Thrown.isTransport(e)) {
-        return new Report.Lost("It threw " + describe(e), !cutShort, charge());
-      }
-      return failed(ErrorCode.TOOL_FAILED, tool.name() + " threw " + describe(e), true);
+      return threw(e, job.wasInterrupted());
     }
     try {
       String what = "The result of " + tool.name();
@@ -134,22 +151,67 @@ final class ToolCallValue extends AccessValue implements ToolCall {
               tool.signature().output());
       return new Report.Succeeded(output, List.copyOf(artifacts), charge());
     } catch (RuntimeException | Error e) {
-      ErrorCode code =
-          e instanceof WritException known && known.code().equals(ErrorCode.LIMIT_EXCEEDED)
-              ? known.code()
-              : ErrorCode.INVALID_OUTPUT;
+      if (Thrown.hostError(e).isPresent()) {
+        return threw(e, false);
+      }
+      boolean large =
+          e instanceof WritException known && known.code().equals(ErrorCode.LIMIT_EXCEEDED);
+      String happened =
+          effect.isWrite()
+              ? "The write happened, so do not repeat it, but its result is unusable. "
+              : "";
       return failed(
-          code,
-          (effect.isWrite()
-                  ? "The write happened, so do not repeat it, but its result is unusable. "
-                  : "")
-              + describe(e),
+          large ? ErrorCode.LIMIT_EXCEEDED : ErrorCode.INVALID_OUTPUT,
+          happened + describe(e),
+          happened
+              + (large ? "The result is too large." : "The result is not what the tool promises."),
           true);
     }
   }
 
-  private Report failed(ErrorCode code, String message, boolean happened) {
-    return new Report.Failed(new Failure(code, vault.masker().mask(message)), happened, charge());
+  /** What follows from an exception that the tool did not mean to throw. */
+  private Report threw(Throwable thrown, boolean interrupted) {
+    if (!interrupted) {
+      log("Tool " + effect.tool(), thrown);
+    }
+    // A write that must not be repeated is in doubt, whatever went wrong.
+    Optional<Report> blocked =
+        effect.kind() == EffectKind.ONCE ? Optional.empty() : hostFailure(thrown, true);
+    if (blocked.isPresent()) {
+      return blocked.get();
+    } else if (effect.isWrite() || interrupted || Thrown.isTransport(thrown)) {
+      return new Report.Lost("It threw " + describe(thrown), true, charge());
+    }
+    return failed(
+        ErrorCode.TOOL_FAILED,
+        effect.tool() + " threw " + describe(thrown),
+        "The tool failed unexpectedly.",
+        true);
+  }
+
+  private Optional<Report> hostFailure(Throwable thrown, boolean mayHaveChanged) {
+    return Thrown.hostError(thrown)
+        .map(error -> Thrown.hostFailure("tool " + effect.tool(), error))
+        .or(() -> Optional.ofNullable(missingSecret))
+        .map(why -> new Report.Blocked(vault.masker().mask(why), mayHaveChanged, charge()));
+  }
+
+  private Report failed(ErrorCode code, String message, String told, boolean happened) {
+    return new Report.Failed(new Failure(code, mask(message)), mask(told), happened, charge());
+  }
+
+  void log(String code, Throwable thrown) {
+    LogContext.thrown(run, code, thrown, vault.masker());
+  }
+
+  @Override
+  public String secret(Secret reference) {
+    try {
+      return super.secret(reference);
+    } catch (ToolException e) {
+      missingSecret = e.code().equals(ErrorCode.SECRET_MISSING) ? e.failure() : missingSecret;
+      throw e;
+    }
   }
 
   String describe(Throwable thrown) {
@@ -193,7 +255,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     vault.load(AuthorityValue.of(run, run.ceiling()));
     Optional<Reconciliation> finding =
         Objects.requireNonNullElse(
-            requireNonNull(tool.hook()).handle(tool.decode(effect.input()), this),
+            requireNonNull(tool.hook()).handle(tool.decodeUnchanged(effect.input()), this),
             Optional.empty());
     return finding.map(
         found ->

@@ -1,6 +1,7 @@
 package dev.writ.core.gate;
 
 import dev.writ.core.document.Durations;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
@@ -9,7 +10,9 @@ import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Pauses;
 import dev.writ.core.state.Payloads;
 import dev.writ.core.state.StepState;
+import dev.writ.core.tool.EngineContext;
 import dev.writ.core.tool.StepValue;
+import dev.writ.core.tool.Thrown;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -20,8 +23,8 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
+import dev.writ.tool.Component;
 import dev.writ.tool.Invocation;
-import dev.writ.tool.StepContext;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolDescription;
 import java.security.SecureRandom;
@@ -46,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * @param review verifies an output; only a step's own executor can be sent back
  */
 record Context(Gate gate, String owner, Function<JsonValue, List<String>> review)
-    implements StepContext {
+    implements EngineContext {
   /** A call to a step. Only the effects inside it are journaled. */
   private record Inner(
       String step,
@@ -54,6 +57,7 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
       JsonValue input,
       Optional<JsonValue> output,
       Optional<Failure> failure,
+      Optional<Failure> failureForModel,
       boolean simulated)
       implements Effect {
     @Override
@@ -96,6 +100,28 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
   }
 
   @Override
+  public Behaviour behaviour() {
+    return gate.run().behaviour();
+  }
+
+  @Override
+  public void requireRegistered(Component component) {
+    if (gate.host().catalog().hasOtherThan(component)) {
+      throw gate.block(
+          new Failure(
+              ErrorCode.INVALID_USE,
+              "Step %s was about to call a %s that is not the registered one of that name. Nothing was dispatched. Use the registered object, and resume the run."
+                  .formatted(gate.stepId(), component)));
+    }
+  }
+
+  @Override
+  public <I> JsonValue call(Tool<I> tool, I input) {
+    requireRegistered(tool);
+    return call(tool.name(), input);
+  }
+
+  @Override
   public JsonValue call(String tool, Object input) {
     return Gate.output(callAll(List.of(Invocation.of(tool, input))).get(0));
   }
@@ -121,10 +147,19 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
   private Effect inner(StepValue<?> code, JsonValue input) {
     Optional<JsonValue> output = Optional.empty();
     Optional<Failure> failure = Optional.empty();
+    Optional<Failure> forModel = Optional.empty();
     try {
       output = Optional.of(of(gate, code.name()).execute(code, input));
     } catch (Exception e) {
-      failure = Optional.of(gate.failure(e));
+      Thrown.rethrowHostError(e);
+      Failure why = gate.failure("Step " + code.name(), e);
+      String told =
+          gate.mask(
+                  Json.from(
+                      Thrown.forModel(e, "The call failed. It may have done some of its work.")))
+              .asText();
+      failure = Optional.of(why);
+      forModel = Optional.of(behaviour().hidesExceptions() ? new Failure(why.code(), told) : why);
     }
     return new Inner(
         StepState.withoutAttempt(gate.stepId()),
@@ -132,6 +167,7 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
         input,
         output,
         failure,
+        forModel,
         gate.run().mode() == RunMode.DRY_RUN);
   }
 

@@ -11,6 +11,7 @@ import dev.writ.core.state.Jurisdiction;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.InputType;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -22,6 +23,8 @@ import dev.writ.policy.Secret;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether a call may go ahead: its schema first, then its grants, then every rule. */
 public final class Examiner {
@@ -39,6 +42,8 @@ public final class Examiner {
   /** The rule that is recorded for a call that the tool's other settings refused. */
   public static final String SETTINGS = "the tool's own settings";
 
+  private static final String NOT_CHECKED = "The call could not be checked, and was not made.";
+
   private Examiner() {}
 
   /** Gives an input the form that a tool's resolver gives it. */
@@ -47,18 +52,33 @@ public final class Examiner {
     JsonValue apply(ToolValue<?> tool, JsonValue input) throws Exception;
   }
 
-  /** Examines a call against the world as it is now. */
-  public static Clearance examine(Request request, StepHandle handle) {
+  /**
+   * Examines a call against the world as it is now.
+   *
+   * @param earlier what an earlier examination found. Arguments are normalised only once.
+   */
+  public static Clearance examine(
+      Request request,
+      @Nullable Clearance earlier,
+      StepHandle handle,
+      BiConsumer<String, Throwable> log) {
     RunSetup run = handle.read(RunState::setup);
     AuthorityValue authority =
         handle.read(state -> AuthorityValue.of(state, request.call().step(), state.ceiling()));
     return examine(
         request,
+        earlier,
         handle.read(state -> Jurisdiction.of(state, request.call().step(), state.ceiling())),
-        (tool, input) -> resolve(tool, input, run, authority));
+        (tool, input) -> resolve(tool, input, run, authority),
+        log);
   }
 
-  public static Clearance examine(Request request, Jurisdiction rules, Resolution resolution) {
+  public static Clearance examine(
+      Request request,
+      @Nullable Clearance earlier,
+      Jurisdiction rules,
+      Resolution resolution,
+      BiConsumer<String, Throwable> log) {
     Call call = request.call();
     ToolValue<?> tool = request.tool();
     if (request.draw() != null && request.oversize() == null) {
@@ -67,7 +87,7 @@ public final class Examiner {
               ? Ruling.ask(
                   "verification: " + String.join(" ", Decisions.reasons(call.input())), null)
               : Ruling.ALLOWED;
-      return new Clearance(call.input(), ruling, null, null, "");
+      return Clearance.of(call.input(), ruling, null, "");
     } else if (request.oversize() != null) {
       return refused(call.input(), SCHEMA, request.oversize());
     } else if (tool == null) {
@@ -78,34 +98,62 @@ public final class Examiner {
               ErrorCode.DENIED,
               call.tool() + " is not one of this step's tools. Add it with Step.tools."));
     }
-    JsonValue input;
+    JsonValue normalised;
     try {
-      // A record's constructor may fill in or tidy values, and rules must see what the tool will.
-      input = Json.from(tool.decode(call.input()));
-      if (request.discovered() != null) {
-        new InputType<>(JsonValue.class, request.discovered())
-            .decode("The input of " + tool.name(), input);
+      normalised = normalise(request, tool, earlier);
+      if (rules.run().behaviour().refusesUnstableArgumentsEarly()
+          && !normalised.equals(call.input())) {
+        tool.decodeUnchanged(normalised);
       }
     } catch (WritException e) {
-      return refused(call.input(), SCHEMA, e.failure());
+      Thrown.rethrowHostError(e);
+      String told = Thrown.forModel(e, NOT_CHECKED);
+      if (e.getCause() != null && !told.equals(e.getMessage())) {
+        log.accept("The input type of " + tool.name(), e);
+      }
+      return refused(call.input(), SCHEMA, e.failure(), told);
     }
+    JsonValue input;
     try {
-      input = resolution.apply(tool, input);
+      input = resolution.apply(tool, normalised);
+    } catch (WritException e) {
+      return refused(normalised, GRANTS, e.failure(), Thrown.forModel(e, e.failure().message()));
     } catch (Exception e) {
+      Thrown.rethrowHostError(e);
+      log.accept("The resolver of " + tool.name(), e);
       return refused(
-          input,
+          normalised,
           GRANTS,
-          e instanceof WritException known
-              ? known.failure()
-              : new Failure(
-                  ErrorCode.DENIED, "The call could not be checked: " + Thrown.describe(e)));
+          new Failure(ErrorCode.DENIED, "The call could not be checked: " + Thrown.describe(e)),
+          NOT_CHECKED);
     }
-    Clearance own = own(tool, input);
-    return own.refusal() != null ? own : judge(tool.signature(), own, rules);
+    Clearance own = own(tool, input, log);
+    boolean thirdForm = tool.resolver() != null && !normalised.equals(call.input());
+    return own.refusal() != null
+        ? own
+        : judge(tool.signature(), thirdForm ? own.resolvedFrom(normalised) : own, rules);
+  }
+
+  /** A record's constructor may fill in or tidy values, and rules must see what the tool will. */
+  private static JsonValue normalise(
+      Request request, ToolValue<?> tool, @Nullable Clearance earlier) {
+    JsonValue recorded =
+        earlier == null ? null : tool.resolver() == null ? earlier.input() : earlier.normalised();
+    JsonValue input = recorded == null ? tool.normalise(request.call().input()) : recorded;
+    if (recorded != null) {
+      // A deploy may have added a constraint since.
+      tool.decode(recorded);
+    }
+    if (request.discovered() != null) {
+      new InputType<>(JsonValue.class, request.discovered())
+          .decode("The input of " + tool.name(), input);
+    }
+    return input;
   }
 
   /** What the tool's own settings make of the final arguments. Code that throws denies. */
-  private static Clearance own(ToolValue<?> tool, JsonValue input) {
+  private static Clearance own(
+      ToolValue<?> tool, JsonValue input, BiConsumer<String, Throwable> log) {
     try {
       // An amount that cannot be reserved must show before anybody is asked to approve it.
       tool.reservation(input);
@@ -125,8 +173,11 @@ public final class Examiner {
                     + Secret.MASK
                     + " where a secret was, and writing that would corrupt the data."));
       }
-      return new Clearance(input, asks(tool, input), null, kind, tool.businessKeyOf(input));
+      return Clearance.of(input, asks(tool, input), kind, tool.businessKeyOf(input));
     } catch (RuntimeException | Error e) {
+      Thrown.rethrowHostError(e);
+      String what = "A condition, key or reservation of " + tool.name();
+      log.accept(what, e);
       return refused(
           input,
           SETTINGS,
@@ -135,7 +186,8 @@ public final class Examiner {
               "The call is denied because a condition, key or reservation of "
                   + tool.name()
                   + " threw "
-                  + Thrown.describe(e)));
+                  + Thrown.describe(e)),
+          Thrown.forModel(e, NOT_CHECKED));
     }
   }
 

@@ -16,7 +16,9 @@ import dev.writ.core.state.Reports;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.FailureException;
 import dev.writ.core.tool.StepValue;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.verify.Checkpoint;
 import dev.writ.core.verify.Station;
 import dev.writ.error.ErrorCode;
@@ -110,7 +112,14 @@ public final class Gate implements Station {
       Context.of(this, "").sleep(backoff);
       outcome = new Ending.Returned(verified(input));
     } catch (Throwable e) {
-      outcome = new Ending.Threw(failure(e));
+      Failure why = failure("Step " + stepId, e);
+      Optional<Error> error = Thrown.hostError(e);
+      if (ending == null && error.isPresent()) {
+        ending =
+            new Ending.Diverged(
+                world.masker().mask(Thrown.hostFailure("step " + stepId, error.get())));
+      }
+      outcome = new Ending.Threw(why);
     }
     if (ending == null && !unmatched.isEmpty()) {
       String how =
@@ -124,7 +133,11 @@ public final class Gate implements Station {
     return ending;
   }
 
-  Failure failure(Throwable thrown) {
+  /** What the code with that name failed with. */
+  Failure failure(String code, Throwable thrown) {
+    if (!(thrown instanceof WritException)) {
+      log(code, thrown);
+    }
     return world
         .masker()
         .mask(
@@ -205,6 +218,19 @@ public final class Gate implements Station {
   }
 
   @Override
+  public void log(String code, Throwable thrown) {
+    // Code that is catching up with its recorded calls throws only what was logged the first time.
+    if (ending == null && unmatched.isEmpty() && !(thrown instanceof Unwind)) {
+      world.log(code, thrown);
+    }
+  }
+
+  /** Blocks the run, which can resume once the code is mended. */
+  Unwind block(Failure why) {
+    return unwind(new Ending.Diverged(why));
+  }
+
+  @Override
   public Unwind halt(Failure why) {
     return unwind(new Ending.Threw(why));
   }
@@ -234,9 +260,10 @@ public final class Gate implements Station {
         .output()
         .orElseThrow(
             () ->
-                new WritException(
-                    effect.failure().orElseThrow().code(),
-                    effect.failure().orElseThrow().message()));
+                new FailureException(
+                    effect.failure().orElseThrow(),
+                    effect.failureForModel().orElseThrow().message(),
+                    null));
   }
 
   /** Returns the effects once every one is settled, and otherwise unwinds. */
@@ -340,7 +367,11 @@ public final class Gate implements Station {
     Call call = request.call();
     if (unmatched.remove(call.key())) {
       Call recorded = handle.read(state -> state.effect(call)).call();
-      Change.between("input", recorded.input(), call.input())
+      // The record may hold a form of a secret that was not masked when it was made.
+      Change.between(
+              "input",
+              recorded.input().equals(call.input()) ? call.input() : mask(recorded.input()),
+              call.input())
           .ifPresent(
               change -> {
                 throw new Unwind(
@@ -359,7 +390,7 @@ public final class Gate implements Station {
                   + " before its recorded call "
                   + unmatched.iterator().next()));
     } else {
-      Clearance clearance = world.examine(request);
+      Clearance clearance = world.examine(request).masked(world.masker()::mask);
       handle.record(state -> world.request(state, call, clearance));
     }
   }

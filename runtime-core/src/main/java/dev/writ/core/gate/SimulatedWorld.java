@@ -9,6 +9,7 @@ import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Effects;
 import dev.writ.core.state.Pauses;
 import dev.writ.core.state.Payloads;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -25,7 +26,7 @@ import java.util.List;
 public record SimulatedWorld(StepHandle handle, Limits limits) implements World {
   @Override
   public Clearance examine(Request request) {
-    return Examiner.examine(request, handle);
+    return Examiner.examine(request, null, handle, this::log);
   }
 
   @Override
@@ -47,12 +48,14 @@ public record SimulatedWorld(StepHandle handle, Limits limits) implements World 
           Effects.supplied(
               request.call(), simulate(requireNonNull(request.tool()), effect.input()), true));
     } catch (Exception e) {
+      Thrown.rethrowHostError(e);
       handle.record(
           Effects.refused(
               effect,
               new Failure(
                   ErrorCode.TOOL_FAILED,
-                  "The simulation of " + effect.tool() + " failed: " + Thrown.describe(e))));
+                  "The simulation of " + effect.tool() + " failed: " + Thrown.describe(e)),
+              Thrown.forModel(e, "The call failed.")));
     }
   }
 

@@ -31,6 +31,9 @@ public interface World {
    */
   List<String> settle(List<Request> requests);
 
+  /** Logs an unexpected exception of the host's code, whose name is given. */
+  default void log(String code, Throwable thrown) {}
+
   /** What keeps secrets' values out of everything that the step's code hands over. */
   default Masker masker() {
     return Masker.NONE;

@@ -58,8 +58,11 @@ public enum Behaviour {
     return this != V1;
   }
 
-  /** Whether a model gets a neutral message for the exception of a Java step that it called. */
-  public boolean hidesStepExceptions() {
+  /**
+   * Whether a model gets a neutral message for an exception that no event records: that of a Java
+   * step which it called, or of the constructor of its answer.
+   */
+  public boolean hidesExceptions() {
     return this != V1;
   }
 

@@ -14,7 +14,6 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.SerializerProvider;
@@ -50,8 +49,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between JSON values and the host's Java types. */
-final class Binding {
-  private static final ObjectMapper MAPPER =
+public final class Binding {
+  private static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(JsonText.CONSTRAINTS)
@@ -72,6 +71,10 @@ final class Binding {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
           .build();
+
+  /** A type may write a number as text, and must be able to read that back. */
+  private static final JsonMapper RESTORER =
+      MAPPER.rebuild().enable(MapperFeature.ALLOW_COERCION_OF_SCALARS).build();
 
   private static final ClassValue<Schema> SHAPES =
       new ClassValue<>() {
@@ -103,8 +106,19 @@ final class Binding {
     if (!violations.isEmpty()) {
       throw mismatch(type, Violation.describe(violations), null);
     }
+    return bind(MAPPER, value, type);
+  }
+
+  /** Reads what {@link #encode} wrote for a value of this type, and so needs no schema. */
+  public static <T> T restore(JsonValue value, Class<T> type) {
+    return JsonValue.class.isAssignableFrom(type) && type.isInstance(value)
+        ? type.cast(value)
+        : bind(RESTORER, value, type);
+  }
+
+  private static <T> T bind(JsonMapper mapper, JsonValue value, Class<T> type) {
     try {
-      T decoded = MAPPER.treeToValue(tree(value), type);
+      T decoded = mapper.treeToValue(tree(value), type);
       if (decoded == null) {
         throw mismatch(type, "found null", null);
       }

@@ -93,6 +93,16 @@ public final class Schema {
     return document;
   }
 
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Schema schema && document.equals(schema.document);
+  }
+
+  @Override
+  public int hashCode() {
+    return document.hashCode();
+  }
+
   /** Every way in which the value does not fit. */
   public List<Violation> check(JsonValue value) {
     if (plain != null && plain.accepts(value)) {

@@ -13,6 +13,7 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
+import dev.writ.tool.Step;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Writes the document that a manifest would hold. The compiler checks it like any other. */
-final class FlowBuilder implements Flow.Builder {
+public final class FlowBuilder implements Flow.Builder {
   private final String source;
   private final Map<String, JsonValue> inputs = new HashMap<>();
   private final Map<String, JsonValue> outputs = new HashMap<>();
@@ -32,11 +33,19 @@ final class FlowBuilder implements Flow.Builder {
   private final Map<String, JsonValue> flows = new HashMap<>();
   private final Map<String, FlowValue> parts = new HashMap<>();
   private final List<JsonValue> steps = new ArrayList<>();
+  private final List<Step<?>> code = new ArrayList<>();
   private JsonObject manifest;
 
   FlowBuilder(String name) {
     source = "flow '" + name + "'";
     manifest = Json.object().with("writ", Compiler.VERSION).with("name", requireNonNull(name));
+  }
+
+  /** A builder of a flow that was made from this step, and must not run another of its name. */
+  public static Flow.Builder around(String name, Step<?> step) {
+    FlowBuilder builder = new FlowBuilder(name);
+    builder.code.add(step);
+    return builder;
   }
 
   @Override
@@ -163,7 +172,7 @@ final class FlowBuilder implements Flow.Builder {
             .with("flows", flows.isEmpty() ? null : flows)
             .with("steps", steps)
             .with("outputs", outputs.isEmpty() ? null : outputs);
-    return new FlowValue(Document.of(source, json), null, parts);
+    return new FlowValue(Document.of(source, json), null, parts, Map.of(), null, code);
   }
 
   private Flow.Builder set(String key, Object value) {

@@ -8,13 +8,16 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonValue;
+import dev.writ.tool.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A manifest that has not been compiled. Thread-safe. */
@@ -23,6 +26,7 @@ public final class FlowValue implements Flow {
   private final @Nullable Path file;
   private final Map<String, FlowValue> parts;
   private final Map<String, Pack> packs;
+  private final List<Step<?>> code;
 
   /** The files of the folder by their paths in it, if they are not to be read from the disk. */
   private final @Nullable Map<String, byte[]> copy;
@@ -37,15 +41,17 @@ public final class FlowValue implements Flow {
    * The parts are the sub-flows that a builder was given, which keep their own places and files.
    */
   FlowValue(Document document, @Nullable Path file, Map<String, FlowValue> parts) {
-    this(document, file, parts, Map.of(), null);
+    this(document, file, parts, Map.of(), null, List.of());
   }
 
-  private FlowValue(
+  FlowValue(
       Document document,
       @Nullable Path file,
       Map<String, FlowValue> parts,
       Map<String, Pack> packs,
-      @Nullable Map<String, byte[]> copy) {
+      @Nullable Map<String, byte[]> copy,
+      List<Step<?>> code) {
+    this.code = List.copyOf(code);
     this.copy = copy;
     this.packs = Map.copyOf(packs);
     this.document = document;
@@ -56,7 +62,7 @@ public final class FlowValue implements Flow {
   static FlowValue ofCopy(Path file, Limits limits, Map<String, byte[]> folder) {
     Map<String, byte[]> copy = PlanValue.mapValues(folder, byte[]::clone);
     Document document = copied(copy, String.valueOf(file.getFileName()), file, limits);
-    return new FlowValue(document, file, Map.of(), Map.of(), copy);
+    return new FlowValue(document, file, Map.of(), Map.of(), copy, List.of());
   }
 
   private static Document copied(Map<String, byte[]> copy, String name, Path file, Limits limits) {
@@ -83,7 +89,15 @@ public final class FlowValue implements Flow {
       throw new WritException(
           ErrorCode.INVALID_USE, "The flow already includes a pack named " + name + ".");
     }
-    return new FlowValue(document, file, parts, more, copy);
+    return new FlowValue(document, file, parts, more, copy, code);
+  }
+
+  /** The agents that this flow and those inside it were made from, as steps. */
+  public Stream<Step<?>> code() {
+    return Stream.concat(
+        code.stream(),
+        Stream.concat(parts.values().stream(), packs.values().stream().map(Pack::flow))
+            .flatMap(FlowValue::code));
   }
 
   Map<String, Pack> packs() {

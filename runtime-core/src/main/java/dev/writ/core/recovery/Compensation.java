@@ -105,7 +105,7 @@ public final class Compensation {
       return Lineage.of(kind, id, null);
     }
     RunState last = source.compensations().get(source.compensations().size() - 1);
-    return Lineage.of(kind, id, last.setup().lineage().root(last.setup().id()))
+    return Lineage.of(kind, id, last.setup().keyScope())
         .after(Source.writesOf(last), Source.retiredKeys(last, Set.of()));
   }
 

@@ -185,8 +185,8 @@ public final class Planner {
     }
     RunSetup old = then.setup();
     Lineage lineage =
-        Lineage.of(
-                request.kind().toString(), old.id(), isFork ? null : old.lineage().root(old.id()))
+        Lineage.of(request.kind().toString(), old.id(), isFork ? null : old.keyScope())
+            .continuing(then, setup.plan().budget())
             .reusing(reused)
             .after(writes, isFork ? Set.of() : Source.retiredKeys(then, compensated))
             .owing(isFork ? List.of() : source.owed(limits));

@@ -21,6 +21,7 @@ import dev.writ.core.state.Jurisdiction;
 import dev.writ.core.state.Reports;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
+import dev.writ.core.tool.ToolValue;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -115,12 +116,11 @@ final class RecordedWorld implements World, StepHandle {
       }
       Ruling own = rule.equals(Examiner.ASK_WHEN) ? then.ruling() : Ruling.ALLOWED;
       return Examiner.judge(
-          signature,
-          new Clearance(then.input(), own, null, then.kind(), then.businessKey()),
-          rules);
+          signature, Clearance.of(then.input(), own, then.kind(), then.businessKey()), rules);
     }
     return Examiner.examine(
         request,
+        drawsItsOwnValues(request) && then.refusal() == null ? then : null,
         rules,
         (tool, input) -> {
           Failure refusal = then.refusal();
@@ -128,7 +128,25 @@ final class RecordedWorld implements World, StepHandle {
             throw new WritException(refusal.code(), refusal.message());
           }
           return tool.resolver() == null ? input : then.input();
-        });
+        },
+        (what, thrown) -> {});
+  }
+
+  /**
+   * Whether the input's constructor fills in a random id or the time, which no replay can repeat.
+   */
+  private static boolean drawsItsOwnValues(Request request) {
+    ToolValue<?> tool = request.tool();
+    if (tool == null) {
+      return false;
+    }
+    try {
+      JsonValue given = request.call().input();
+      JsonValue once = tool.normalise(given);
+      return !once.equals(given) && !once.equals(tool.normalise(given));
+    } catch (WritException e) {
+      return false;
+    }
   }
 
   private Jurisdiction rules(Call call) {
@@ -148,11 +166,7 @@ final class RecordedWorld implements World, StepHandle {
       if (report.isToTool(plan)) {
         Clearance now =
             rules(report.call())
-                .judge(
-                    report.tool(),
-                    report.actions(plan),
-                    false,
-                    new Clearance(then.input(), Ruling.ALLOWED, null, null, ""));
+                .judge(report.tool(), report.actions(plan), false, Clearance.allowed(then.input()));
         difference =
             DifferenceValue.between(
                 recorded.id(), path(report.call()), describe(then), describe(now));

@@ -9,6 +9,7 @@ import dev.writ.core.state.EffectState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.Spending;
 import dev.writ.core.state.StepState;
 import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
@@ -102,7 +103,7 @@ public final class RunValue implements Run {
                         wait.kind(),
                         StepState.withoutAttempt(wait.step()),
                         Optional.ofNullable(wait.call()).map(state::effect),
-                        wait.reason(),
+                        state.reasonOf(wait),
                         state.spending().counterOf(wait.id()),
                         Optional.ofNullable(wait.expires())))
             .toList();
@@ -252,12 +253,7 @@ public final class RunValue implements Run {
 
   @Override
   public List<String> estimated() {
-    return effects.stream()
-        .flatMap(effect -> effect.sent().stream())
-        .flatMap(dispatch -> dispatch.charged().estimated().stream())
-        .distinct()
-        .sorted()
-        .toList();
+    return Spending.estimated(setup, effects);
   }
 
   @Override

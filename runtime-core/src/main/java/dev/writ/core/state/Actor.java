@@ -3,6 +3,7 @@ package dev.writ.core.state;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
+import java.util.function.UnaryOperator;
 
 /** Who decided something, and why. */
 public record Actor(String name, String reason) {
@@ -16,6 +17,16 @@ public record Actor(String name, String reason) {
               + MAX_LENGTH
               + " characters each.");
     }
+  }
+
+  /** The same actor, without the secrets that were pasted into the name or the reason. */
+  public Actor masked(UnaryOperator<String> mask) {
+    return new Actor(cut(mask.apply(name)), cut(mask.apply(reason)));
+  }
+
+  /** A mask can be longer than the secret that it replaces. */
+  private static String cut(String text) {
+    return text.substring(0, Math.min(text.length(), MAX_LENGTH));
   }
 
   public JsonObject addTo(JsonObject data) {

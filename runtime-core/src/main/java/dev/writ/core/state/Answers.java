@@ -10,13 +10,16 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Reconciliation;
 import dev.writ.run.RunId;
 import dev.writ.run.Wait;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Decides what an answer from outside does to a run: an approval, a refusal, a cancel, or time. */
 public final class Answers {
@@ -46,12 +49,7 @@ public final class Answers {
   }
 
   private static List<Draft> answer(RunState state, String id, EventType answer, JsonObject data) {
-    if (state
-        .waits
-        .closedBy(meant(state, id, Wait.Kind.APPROVAL))
-        .map(EventType::of)
-        .filter(answer::equals)
-        .isPresent()) {
+    if (isRepeated(state, id, Wait.Kind.APPROVAL, answer, closer -> true)) {
       return List.of();
     }
     WaitState wait = find(state, id, Wait.Kind.APPROVAL);
@@ -63,6 +61,10 @@ public final class Answers {
   }
 
   public static List<Draft> expire(RunState state, Instant now) {
+    return Stream.concat(expireWaits(state, now), state.lookUps.fire(now)).toList();
+  }
+
+  private static Stream<Draft> expireWaits(RunState state, Instant now) {
     return state.waits.expired(now).stream()
         .map(
             wait -> {
@@ -85,12 +87,19 @@ public final class Answers {
                           + ".");
               return EventType.APPROVAL_EXPIRED.draft(
                   wait.about(), Fields.error(why).with("wait", wait.id()));
-            })
-        .toList();
+            });
   }
 
   public static List<Draft> signal(
       RunState state, String id, JsonValue answer, Actor actor, Limits limits) {
+    if (isRepeated(
+        state,
+        id,
+        Wait.Kind.SIGNAL,
+        EventType.SIGNAL_RECEIVED,
+        closer -> closer.get("output").equals(answer))) {
+      return List.of();
+    }
     WaitState wait = find(state, id, Wait.Kind.SIGNAL);
     List<Violation> violations =
         Pauses.answer(wait.about().input()).check(Payloads.within(limits, "The answer", answer));
@@ -108,6 +117,36 @@ public final class Answers {
             actor.addTo(Json.object().with("wait", wait.id()).with("output", answer))));
   }
 
+  /** The predicate says whether a call is in its tool's code, where it may yet take effect. */
+  public static List<Draft> reconcile(
+      RunState state,
+      String id,
+      Reconciliation finding,
+      Actor actor,
+      Predicate<Call> isRunning,
+      Limits limits) {
+    if (isRepeated(
+        state,
+        id,
+        Wait.Kind.IN_DOUBT,
+        EventType.EFFECT_RECONCILED,
+        closer ->
+            Fields.text(closer, "outcome").equals(finding.outcome())
+                && closer.find("output").orElse(JsonNull.NULL).equals(finding.result()))) {
+      return List.of();
+    }
+    EffectState effect = state.effect(find(state, id, Wait.Kind.IN_DOUBT).about());
+    if (Effects.isNotApplied(finding) && isRunning.test(effect.call())) {
+      throw new WritException(
+          ErrorCode.STILL_RUNNING,
+          "Call "
+              + effect
+              + " is still running in this process and may yet happen. Wait for it to end, or restart the host.");
+    }
+    return List.of(
+        Effects.reconciled(state, effect, finding, actor.addTo(JsonObject.EMPTY), limits));
+  }
+
   public static List<Draft> cancel(RunState state, Actor actor) {
     if (state.status().isFinished() || state.cancellation().isPresent()) {
       return List.of();
@@ -119,48 +158,55 @@ public final class Answers {
                     new Failure(ErrorCode.CANCELLED, actor.did("The run was cancelled"))))));
   }
 
-  /** The open wait with this id or, given the run's id, its only open wait of this kind. */
-  public static WaitState find(RunState state, String id, Wait.Kind kind) {
-    Optional<WaitState> exact = state.waits.find(id);
-    if (exact.isPresent() && exact.get().kind().equals(kind)) {
-      return exact.get();
-    }
-    Optional<Draft> closer = state.waits.closedBy(meant(state, id, kind));
+  /** Whether the same answer has already closed the wait. */
+  private static boolean isRepeated(
+      RunState state, String id, Wait.Kind kind, EventType answer, Predicate<JsonObject> same) {
+    return state
+        .waits
+        .closedBy(meant(state, id, kind))
+        .filter(closer -> EventType.of(closer) == answer && same.test(closer.data()))
+        .isPresent();
+  }
+
+  /** The open wait that a wait's id, or a run's, names. */
+  private static WaitState find(RunState state, String id, Wait.Kind kind) {
+    String meant = meant(state, id, kind);
+    Optional<Draft> closer = state.waits.closedBy(meant);
     if (closer.isPresent()) {
-      throw closed(meant(state, id, kind), closer.get());
+      throw closed(meant, closer.get());
     }
-    boolean byRun = id.equals(state.setup().id().value());
-    List<WaitState> candidates =
-        state.openWaits().stream().filter(wait -> byRun && wait.kind().equals(kind)).toList();
-    if (candidates.size() > 1) {
+    return state
+        .waits
+        .find(meant)
+        .filter(wait -> wait.kind().equals(kind))
+        .orElseThrow(
+            () ->
+                new WritException(
+                    ErrorCode.NOT_FOUND,
+                    id + " names no wait of kind " + kind + ". " + whatIsOpen(state)));
+  }
+
+  /**
+   * A run's id stands for a wait only while the run has ever had just one of that kind. Otherwise
+   * an answer that was sent twice would answer the next wait, which its sender has never seen.
+   */
+  private static String meant(RunState state, String id, Wait.Kind kind) {
+    List<String> candidates = state.waits.everOpened(kind);
+    if (!id.equals(state.setup().id().value()) || candidates.isEmpty()) {
+      return id;
+    } else if (candidates.size() > 1) {
       throw new WritException(
           ErrorCode.AMBIGUOUS_WAIT,
-          "Run "
-              + id
-              + " has "
-              + candidates.size()
-              + " waits of kind "
-              + kind
-              + ". Name one: "
-              + list(candidates)
-              + ".");
-    } else if (candidates.isEmpty()) {
-      String open =
-          state.openWaits().isEmpty()
-              ? "The run's status is " + state.status() + "."
-              : "The run waits for " + list(state.openWaits()) + ".";
-      throw new WritException(
-          ErrorCode.NOT_FOUND, id + " names no wait of kind " + kind + ". " + open);
+          "Run %s has had %s waits of kind %s, so its id names none of them, and nothing was changed. Give the wait's own id. %s"
+              .formatted(id, candidates.size(), kind, whatIsOpen(state)));
     }
     return candidates.get(0);
   }
 
-  /** A run's id, when no wait of that kind is open, can only mean the one that closed last. */
-  private static String meant(RunState state, String id, Wait.Kind kind) {
-    boolean late =
-        id.equals(state.setup().id().value())
-            && state.openWaits().stream().noneMatch(wait -> wait.kind().equals(kind));
-    return late ? state.waits.lastClosed(kind).orElse(id) : id;
+  private static String whatIsOpen(RunState state) {
+    return state.openWaits().isEmpty()
+        ? "The run's status is " + state.status() + "."
+        : "The run waits for " + list(state.openWaits()) + ".";
   }
 
   private static WritException closed(String id, Draft closer) {

@@ -18,11 +18,8 @@ public final class Decider {
   private Decider() {}
 
   public static Decision decide(RunState state, Instant now, Limits limits) {
-    if (state.status().isFinished()) {
-      return Decision.record(List.of());
-    }
     List<Draft> expiries = Answers.expire(state, now);
-    if (!expiries.isEmpty()) {
+    if (!expiries.isEmpty() || state.status().isFinished()) {
       return Decision.record(expiries);
     }
     Optional<Failure> cancellation = state.cancellation();
@@ -84,7 +81,7 @@ public final class Decider {
     return state
         .spending()
         .stepShortfall()
-        .filter(lack -> Spending.counts(step, event))
+        .filter(lack -> state.spending().counts(step, event))
         .map(lack -> state.spending().exhaust(lack, step.id()))
         .orElse(event);
   }

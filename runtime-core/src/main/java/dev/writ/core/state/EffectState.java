@@ -13,7 +13,10 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.Reconciliation;
 import dev.writ.tool.EffectKind;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -60,14 +63,21 @@ public record EffectState(
   /**
    * How an effect was settled: with an output or with a failure.
    *
+   * @param told what a model gets in place of the failure's message, if that is not meant for one
    * @param takenFrom the step whose write it repeats and was not sent for, or the empty string
    */
   public record Outcome(
       @Nullable JsonValue output,
       @Nullable Failure failure,
+      @Nullable String told,
       boolean simulated,
       boolean mayHaveChanged,
-      String takenFrom) {}
+      String takenFrom) {
+    /** The members of an event that gives another call the same outcome. */
+    JsonObject toJson() {
+      return failure == null ? Json.object().with("output", output) : Fields.error(failure, told);
+    }
+  }
 
   static EffectState requested(Draft event, Map<String, Signature> signatures) {
     JsonObject data = event.data();
@@ -92,7 +102,7 @@ public record EffectState(
   }
 
   /** The effect after an event about it. Nothing changes an outcome; later events annotate it. */
-  EffectState after(EventType type, Draft event) {
+  EffectState after(EventType type, Draft event, Instant time) {
     JsonObject data = event.data();
     return switch (type) {
       case APPROVAL_REQUESTED, TIMER_SET, SIGNAL_REQUESTED ->
@@ -110,10 +120,12 @@ public record EffectState(
               null);
       case TIMER_FIRED, SIGNAL_RECEIVED, APPROVAL_DENIED, APPROVAL_EXPIRED, APPROVAL_VOIDED ->
           from(event, Phase.ASKED).settled(data);
-      case EFFECT_INTENT -> intended(event);
+      case EFFECT_INTENT -> intended(event, time);
       case EFFECT_SUCCEEDED, EFFECT_FAILED -> reported(data).settled(data);
       case EFFECT_PROGRESS -> this;
-      case EFFECT_LOST -> lost(data);
+      case EFFECT_LOOKED_UP, EFFECT_LOOK_UP_DUE -> from(event, Phase.LOST, Phase.IN_DOUBT);
+      case EFFECT_WITHDRAWN -> withdrawn(data);
+      case EFFECT_LOST -> lost(data, time);
       case EFFECT_IN_DOUBT -> from(event, Phase.LOST).in(Phase.IN_DOUBT, data.get("wait").asText());
       case EFFECT_RECONCILED -> from(event, Phase.LOST, Phase.IN_DOUBT).reconciled(data);
       default ->
@@ -123,7 +135,7 @@ public record EffectState(
   }
 
   /** The last line of defence for the first three promises: no history can hold such an intent. */
-  private EffectState intended(Draft event) {
+  private EffectState intended(Draft event, Instant time) {
     Fields.check(
         phase == Phase.OPEN || (phase == Phase.LOST && kind != EffectKind.ONCE),
         event,
@@ -135,7 +147,12 @@ public record EffectState(
     Charge reserved = Charge.of(event.data(), "reserved");
     Dispatch next =
         new Dispatch(
-            event.data().get("process").asObject(), Dispatch.Fate.PENDING, "", reserved, reserved);
+            event.data().get("process").asObject(),
+            time,
+            Dispatch.Fate.PENDING,
+            "",
+            reserved,
+            reserved);
     return with(Stream.concat(beforeAnother().stream(), Stream.of(next)).toList(), tries + 1)
         .in(Phase.SENT, "");
   }
@@ -169,8 +186,23 @@ public record EffectState(
                         : dispatch.reserved()));
   }
 
-  private EffectState lost(JsonObject data) {
-    EffectState marked = with(data, dispatch -> dispatch.lost(data));
+  private EffectState withdrawn(JsonObject data) {
+    EffectState marked =
+        with(
+                data,
+                dispatch -> dispatch.with(Dispatch.Fate.REPORTED, dispatch.reserved().callsOnly()))
+            .uncounted();
+    return isUnresolved() ? marked.in(Phase.OPEN, "") : marked;
+  }
+
+  /** Trouble in the host does not use up a call's dispatches. */
+  private EffectState uncounted() {
+    return with(sent, Math.max(0, tries - 1));
+  }
+
+  private EffectState lost(JsonObject data, Instant time) {
+    EffectState marked = with(data, dispatch -> dispatch.lost(data, time));
+    marked = Fields.flag(data, "uncounted") ? marked.uncounted() : marked;
     return phase == Phase.SENT && data.get("dispatch").asLong() == sent.size()
         ? marked.in(Phase.LOST, "")
         : marked;
@@ -206,6 +238,7 @@ public record EffectState(
             : new Outcome(
                 data.find("output").orElse(null),
                 Fields.failure(data),
+                Fields.told(data),
                 Fields.flag(data, "simulated"),
                 Fields.flag(data, "mayHaveChanged") || data.find("output").isPresent(),
                 Fields.text(data, "sameAs"));
@@ -259,6 +292,21 @@ public record EffectState(
     return phase == Phase.SENT || phase == Phase.LOST || phase == Phase.IN_DOUBT;
   }
 
+  /** Whether it waits for a finding, or is about to. */
+  public boolean isUnknown() {
+    return phase == Phase.LOST || phase == Phase.IN_DOUBT;
+  }
+
+  /** When the last request that has no known outcome can no longer take effect. */
+  public Instant settlesAt(Duration settleTime) {
+    return sent.stream()
+        .filter(Dispatch::isUnresolved)
+        .map(Dispatch::since)
+        .max(Comparator.naturalOrder())
+        .orElseThrow()
+        .plus(settleTime);
+  }
+
   /** Why the outcome of the last dispatch was unknown. */
   public String lossReason() {
     return sent.get(sent.size() - 1).reason();
@@ -307,6 +355,12 @@ public record EffectState(
   @Override
   public Optional<Failure> failure() {
     return Optional.ofNullable(outcome).map(Outcome::failure);
+  }
+
+  @Override
+  public Optional<Failure> failureForModel() {
+    String told = outcome == null ? null : outcome.told();
+    return failure().map(why -> told == null ? why : new Failure(why.code(), told));
   }
 
   @Override

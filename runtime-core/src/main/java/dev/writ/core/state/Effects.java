@@ -20,9 +20,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The events that take an effect from its request to its outcome. */
 public final class Effects {
+  private static final int MAX_EXCERPT = 3000;
+
   private Effects() {}
 
   public static Draft ask(RunState state, EffectState effect, Ruling ruling, Instant now) {
@@ -72,19 +75,51 @@ public final class Effects {
         .findFirst();
   }
 
-  /** Gives an effect the outcome of a settled one, with no dispatch. */
+  /** Answers a call from the settled one that has its business key, with no dispatch. */
   public static Draft sameAs(EffectState effect, EffectState first) {
-    JsonObject data =
-        first
-            .failure()
-            .map(Fields::error)
-            .orElseGet(() -> Json.object().with("output", first.output().orElseThrow()))
-            .with(
-                "sameAs",
-                Fields.unlessEmpty(requireNonNull(first.outcome()).takenFrom())
-                    .orElse(first.step()));
-    return (first.failure().isPresent() ? EventType.EFFECT_FAILED : EventType.EFFECT_SUCCEEDED)
-        .draft(effect.call(), data);
+    EffectState.Outcome outcome = requireNonNull(first.outcome());
+    return repeated(
+        effect,
+        effect.input().equals(first.input())
+            || effect.call().inputDigest().equals(first.call().inputDigest()),
+        first.input(),
+        outcome.toJson(),
+        Fields.unlessEmpty(outcome.takenFrom()).orElse(first.step()));
+  }
+
+  /**
+   * The same call gets the earlier one's outcome. Any other is told that it was not made and what
+   * was, since that outcome would report a write that never happened.
+   */
+  static Draft repeated(
+      EffectState effect,
+      boolean same,
+      @Nullable JsonValue earlierInput,
+      JsonObject outcome,
+      String step) {
+    Failure failure = Fields.failure(outcome);
+    if (same) {
+      return (failure == null ? EventType.EFFECT_SUCCEEDED : EventType.EFFECT_FAILED)
+          .draft(effect.call(), outcome.with("sameAs", step));
+    }
+    String message =
+        "This call was not made. %s may be called only once for '%s', and was already called with %s. That call "
+            .formatted(
+                effect.tool(),
+                effect.clearance().businessKey(),
+                earlierInput == null ? "other arguments" : excerpt(earlierInput));
+    String result =
+        failure == null
+            ? "succeeded, with the result " + excerpt(outcome.get("output"))
+            : "failed, and may have changed something.";
+    return refused(effect, new Failure(ErrorCode.BUSINESS_KEY_USED, message + result));
+  }
+
+  private static String excerpt(JsonValue value) {
+    String text = value.toString();
+    return text.length() <= MAX_EXCERPT
+        ? text
+        : text.substring(0, text.offsetByCodePoints(MAX_EXCERPT, -1)) + "…";
   }
 
   /**
@@ -113,7 +148,32 @@ public final class Effects {
 
   /** A failure of an effect that is known to have changed nothing. */
   public static Draft refused(EffectState effect, Failure why) {
-    return EventType.EFFECT_FAILED.draft(effect.call(), Fields.error(why));
+    return refused(effect, why, why.message());
+  }
+
+  /** Like {@link #refused(EffectState, Failure)}, with another message for a model. */
+  public static Draft refused(EffectState effect, Failure why, String told) {
+    return EventType.EFFECT_FAILED.draft(effect.call(), Fields.error(why, told));
+  }
+
+  /**
+   * The event for a dispatch that trouble in the host cut short, which does not count against the
+   * call's dispatches. If nothing can have changed, its intent is taken back.
+   */
+  public static Draft interrupted(
+      EffectState effect, int dispatch, boolean mayHaveChanged, String reason) {
+    if (mayHaveChanged || anotherIsUnknown(effect, dispatch)) {
+      Draft lost = lost(effect, dispatch, true, reason);
+      return new Draft(lost.type(), lost.step(), lost.data().with("uncounted", true));
+    }
+    return EventType.EFFECT_WITHDRAWN.draft(
+        effect.call(),
+        Json.object().with("dispatch", dispatch).with("reason", Fields.shorten(reason)));
+  }
+
+  private static boolean anotherIsUnknown(EffectState effect, int dispatch) {
+    return IntStream.range(0, effect.dispatches())
+        .anyMatch(i -> i != dispatch - 1 && effect.sent().get(i).isUnresolved());
   }
 
   public static Draft lost(EffectState effect, int dispatch, boolean ended, String reason) {
@@ -158,6 +218,11 @@ public final class Effects {
                   .with("artifacts", artifacts.isEmpty() ? null : artifacts)));
     } else if (report instanceof Report.Failed failed) {
       return failed(state, effect, dispatch, failed);
+    } else if (report instanceof Report.Blocked blocked) {
+      return fate == Dispatch.Fate.ENDED || fate == Dispatch.Fate.RECONCILED
+          ? Optional.empty()
+          : Optional.of(
+              interrupted(effect, dispatch, blocked.mayHaveChanged(), blocked.failure().message()));
     }
     Report.Lost lost = (Report.Lost) report;
     boolean news = fate == Dispatch.Fate.PENDING || (fate == Dispatch.Fate.UNKNOWN && lost.ended());
@@ -173,10 +238,8 @@ public final class Effects {
   /** That one dispatch of a write failed says nothing about another whose outcome is unknown. */
   private static Optional<Draft> failed(
       RunState state, EffectState effect, int dispatch, Report.Failed failed) {
-    boolean anotherIsUnknown =
-        IntStream.range(0, effect.dispatches())
-            .anyMatch(i -> i != dispatch - 1 && effect.sent().get(i).isUnresolved());
-    if (anotherIsUnknown && (effect.isWrite() || dispatch < effect.dispatches())) {
+    if (anotherIsUnknown(effect, dispatch)
+        && (effect.isWrite() || dispatch < effect.dispatches())) {
       return reported(
           state,
           effect,
@@ -191,7 +254,7 @@ public final class Effects {
         EventType.EFFECT_FAILED.draft(
             effect.call(),
             charged(
-                    Fields.error(failed.failure()),
+                    Fields.error(failed.failure(), failed.told()),
                     effect,
                     dispatch,
                     failed.mayHaveChanged(),

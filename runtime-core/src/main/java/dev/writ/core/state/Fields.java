@@ -33,7 +33,12 @@ public final class Fields {
    * @param told what a model gets in its place, or null if it may have the message after all
    */
   public static JsonObject error(Failure failure, @Nullable String told) {
-    return error(failure).with("told", told == null ? null : shorten(told));
+    return error(failure)
+        .with("told", told == null || told.equals(failure.message()) ? null : shorten(told));
+  }
+
+  static @Nullable String told(JsonObject data) {
+    return data.find("told").map(JsonValue::asText).orElse(null);
   }
 
   public static @Nullable Failure failure(JsonObject data) {

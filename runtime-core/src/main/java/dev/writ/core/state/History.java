@@ -40,8 +40,7 @@ public final class History {
     if (state == null) {
       state = new RunState(RunSetup.of(link.event(), plans));
     } else {
-      state.spending().tick(link.event(), state.isExecuting());
-      state.apply(link.event().draft());
+      state.apply(link.event());
     }
   }
 

@@ -68,6 +68,6 @@ public record Jurisdiction(
                 shadowed && guard.decision() != Ruling.Decision.ALLOW
                     ? guard.decision() + " by " + guard.rule()
                     : null);
-    return new Clearance(input, ruling, null, own.kind(), own.businessKey(), remarks);
+    return own.with(ruling, remarks);
   }
 }

@@ -1,6 +1,7 @@
 package dev.writ.core.state;
 
 import dev.writ.core.plan.StepSpec;
+import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -8,6 +9,7 @@ import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.Verification;
 import dev.writ.verify.Evidence;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -96,14 +99,15 @@ public final class Lineage {
   /**
    * A lineage that inherits nothing yet.
    *
-   * @param root the run whose id goes into idempotency keys, or null for the new run's own
+   * @param keys of the runs whose idempotency keys it shares, or null if it has its own
    */
-  public static Lineage of(String kind, RunId source, @Nullable RunId root) {
+  public static Lineage of(String kind, RunId source, @Nullable KeyScope keys) {
     return new Lineage(
         Json.object()
             .with("kind", kind)
             .with("source", source.value())
-            .with("root", root == null ? null : root.value()));
+            .with("root", keys == null ? null : keys.run().value())
+            .with("rootFlow", keys == null ? null : keys.flow()));
   }
 
   public Lineage reusing(Map<String, Reused> steps) {
@@ -132,6 +136,27 @@ public final class Lineage {
     return new Lineage(json.with("undo", inverses.stream().map(Undo::toJson).toList()));
   }
 
+  /**
+   * Carries over what the source has spent. A limit that was raised there stays raised, unless the
+   * new plan sets another than the source's plan did.
+   */
+  public Lineage continuing(RunState source, Budget planned) {
+    Map<String, BigDecimal> before = source.setup().plan().budget().limits();
+    Map<String, BigDecimal> raised = new HashMap<>(source.spending().budget().limits());
+    raised
+        .entrySet()
+        .removeIf(
+            limit ->
+                limit.getValue().equals(before.get(limit.getKey()))
+                    || !Objects.equals(
+                        before.get(limit.getKey()), planned.limits().get(limit.getKey())));
+    Charge spent =
+        new Charge(
+            source.spending().spent(),
+            Set.copyOf(Spending.estimated(source.setup(), source.effects())));
+    return new Lineage(spent.addTo(json, "spent").with("raised", raised.isEmpty() ? null : raised));
+  }
+
   /** Records who asked for the run, and why. */
   public Lineage by(Actor actor) {
     return new Lineage(actor.addTo(json));
@@ -150,8 +175,23 @@ public final class Lineage {
     return json.find("source").map(id -> RunId.of(id.asText()));
   }
 
-  public RunId root(RunId own) {
-    return json.find("root").map(id -> RunId.of(id.asText())).orElse(own);
+  Optional<KeyScope> keyScope() {
+    return json.find("root")
+        .map(
+            id ->
+                new KeyScope(
+                    RunId.of(id.asText()),
+                    json.find("rootFlow").map(JsonValue::asText).orElse(null)));
+  }
+
+  /** What the runs before this one have spent. */
+  public Charge spent() {
+    return json.find("spent").isPresent() ? Charge.of(json, "spent") : Charge.NOTHING;
+  }
+
+  /** The limits that somebody raised in the runs before this one. */
+  Map<String, BigDecimal> raised() {
+    return json.find("raised").isPresent() ? Charge.of(json, "raised").amounts() : Map.of();
   }
 
   public Optional<Reused> reused(String step) {

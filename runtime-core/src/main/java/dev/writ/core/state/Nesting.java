@@ -30,6 +30,7 @@ public final class Nesting {
           ErrorCode.LIMIT_EXCEEDED,
           ErrorCode.CANCELLED,
           ErrorCode.COMPENSATED,
+          ErrorCode.BUSINESS_KEY_USED,
           ErrorCode.VERIFICATION_FAILED,
           ErrorCode.ENTROPY_EXHAUSTED,
           ErrorCode.CONTEXT_OVERFLOW,

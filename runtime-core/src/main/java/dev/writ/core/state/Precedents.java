@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.policy.Ruling;
 import dev.writ.json.Json;
-import dev.writ.json.JsonObject;
 import dev.writ.tool.EffectKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,15 +36,20 @@ public final class Precedents {
    */
   public static String key(
       RunSetup run, String step, String tool, String inputDigest, int occurrence) {
-    String key =
-        shortDigest(
+    KeyScope scope = run.keyScope();
+    List<Object> parts =
+        new ArrayList<>(
             List.of(
                 run.tenant().name(),
-                run.lineage().root(run.id()).value(),
+                scope.run().value(),
                 StepState.withoutAttempt(step),
                 tool,
                 inputDigest,
                 occurrence));
+    if (scope.flow() != null) {
+      parts.add(scope.flow());
+    }
+    String key = shortDigest(parts);
     while (run.lineage().retired().contains(key)) {
       key = shortDigest(key);
     }
@@ -57,19 +61,23 @@ public final class Precedents {
     return digest.substring(digest.length() - 32);
   }
 
-  /** The event that gives the call the outcome of the same write, if that was applied. */
+  /**
+   * The event that answers the call from the same write, or one with its business key, if that was
+   * applied.
+   */
   public Optional<Draft> alreadyApplied() {
     return earlier.stream()
         .filter(write -> write.isApplied() && isRepeatedBy(write, effect))
         .findFirst()
         .map(
-            write -> {
-              JsonObject data = requireNonNull(write.outcome()).with("sameAs", write.step());
-              return (Fields.failure(data) == null
-                      ? EventType.EFFECT_SUCCEEDED
-                      : EventType.EFFECT_FAILED)
-                  .draft(effect.call(), data);
-            });
+            write ->
+                Effects.repeated(
+                    effect,
+                    write.inputDigest().equals(effect.call().inputDigest())
+                        || effect.input().equals(write.input()),
+                    write.input(),
+                    requireNonNull(write.outcome()),
+                    write.step()));
   }
 
   private static boolean isRepeatedBy(Write write, EffectState call) {

@@ -13,8 +13,14 @@ public sealed interface Report {
   record Succeeded(JsonValue output, List<ArtifactValue> artifacts, Charge charge)
       implements Report {}
 
-  /** It failed, and that is known. */
-  record Failed(Failure failure, boolean mayHaveChanged, Charge charge) implements Report {}
+  /** It failed, and that is known. A model gets {@code told} as the message. */
+  record Failed(Failure failure, String told, boolean mayHaveChanged, Charge charge)
+      implements Report {}
+
+  /**
+   * The host lacks something, such as memory or a secret. That blocks the run, and fails nothing.
+   */
+  record Blocked(Failure failure, boolean mayHaveChanged, Charge charge) implements Report {}
 
   /** Its outcome is unknown. Unless it has ended, it may yet take effect. */
   record Lost(String reason, boolean ended, Charge charge) implements Report {}

@@ -75,7 +75,11 @@ public final class Reports {
             .with("actions", actions.isEmpty() ? null : actions);
     EffectKind kind = registered == null ? guessKind(rules, tool, input) : registered.kind();
     return rules
-        .judge(tool, actions, false, new Clearance(input, Ruling.ALLOWED, null, kind, "", remarks))
+        .judge(
+            tool,
+            actions,
+            false,
+            Clearance.of(input, Ruling.ALLOWED, kind, "").with(Ruling.ALLOWED, remarks))
         .requested(next(state, tool, input));
   }
 
@@ -170,7 +174,7 @@ public final class Reports {
 
   private static List<Draft> own(Call call, JsonObject remarks, JsonValue output) {
     return List.of(
-        new Clearance(call.input(), Ruling.ALLOWED, null, null, "", remarks).requested(call),
+        Clearance.allowed(call.input()).with(Ruling.ALLOWED, remarks).requested(call),
         Effects.supplied(call, output, false));
   }
 }

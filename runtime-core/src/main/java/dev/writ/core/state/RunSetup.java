@@ -115,6 +115,12 @@ public record RunSetup(
         tenant, id, mode, plan, given, workspace, found, ceiling, lineage, behaviour);
   }
 
+  public KeyScope keyScope() {
+    return lineage
+        .keyScope()
+        .orElseGet(() -> new KeyScope(id, behaviour.keysCoverTheFlow() ? plan.name() : null));
+  }
+
   /** A tool as this run knows it. */
   public ToolDescription describe(Signature tool) {
     return fixed.discovered(tool.name()).orElseGet(tool::describe);

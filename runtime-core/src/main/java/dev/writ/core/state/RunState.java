@@ -3,6 +3,7 @@ package dev.writ.core.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.journal.Draft;
+import dev.writ.core.journal.EventValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,7 @@ public final class RunState {
 
   final Waits waits = new Waits(id -> steps().wake(id));
   final StepTree steps;
+  final LookUpTimers lookUps = new LookUpTimers();
 
   /** The calls that have a business key, by tool and key. */
   final Map<List<String>, List<Call>> byBusinessKey = new HashMap<>();
@@ -47,12 +50,22 @@ public final class RunState {
   private @Nullable RunStatus ending;
   private JsonObject result = JsonObject.EMPTY;
 
+  /** Of the event that is being applied. A replay has no times. */
+  private Instant time = Instant.EPOCH;
+
   /** The state after the first event. */
   public RunState(RunSetup setup) {
     this.setup = setup;
     this.ceiling = setup.ceiling();
     this.spending = new Spending(setup, waits);
     this.steps = new StepTree(setup.plan(), setup.inputs(), waits::isOpen);
+  }
+
+  /** Folds in the next event of a history, which has a time. */
+  void apply(EventValue event) {
+    time = event.time();
+    spending.tick(event, isExecuting());
+    apply(event.draft());
   }
 
   /** Folds in the next event, or throws if it cannot follow the others. */
@@ -71,7 +84,7 @@ public final class RunState {
     if (aboutEffect) {
       applyToEffect(type, event, step);
     } else {
-      if (step.status == null && Spending.counts(step, event)) {
+      if (step.status == null && spending.counts(step, event)) {
         spending.stepBegun();
       }
       steps.apply(type, event, step);
@@ -128,7 +141,7 @@ public final class RunState {
     EffectState after =
         before == null
             ? EffectState.requested(event, setup.plan().signatures())
-            : before.after(type, event);
+            : before.after(type, event, time);
     step.effects.put(key, after);
     receipts.follow(type, after);
     step.taint = step.taint.and(after.simulated() ? Taint.VALUE : Taint.NONE);
@@ -145,6 +158,9 @@ public final class RunState {
       return;
     }
     spending.replace(before.sent(), after.sent());
+    if (before.isUnknown()) {
+      lookUps.follow(type, event.data(), after);
+    }
     if (!before.openWait().equals(after.openWait())) {
       waits.update(before, after, event);
     }
@@ -252,9 +268,19 @@ public final class RunState {
     return waits.open();
   }
 
-  /** When the next timer is due, or the next approval or signal expires. */
+  /** Why a wait is open, as of now. */
+  public String reasonOf(WaitState wait) {
+    return wait.call() == null ? wait.reason() : wait.reason() + lookUps.remark(wait.about());
+  }
+
+  public LookUpTimers lookUps() {
+    return lookUps;
+  }
+
+  /** When the next timer or look-up is due, or the next approval or signal expires. */
   public Optional<Instant> nextExpiry() {
-    return waits.nextExpiry();
+    return Stream.concat(waits.nextExpiry().stream(), lookUps.next().stream())
+        .min(Comparator.naturalOrder());
   }
 
   public List<ArtifactValue> artifacts() {

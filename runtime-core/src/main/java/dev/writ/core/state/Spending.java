@@ -19,17 +19,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A run's budget as a fold: its limits, and the sum of what every dispatch counts for. An intent
  * reserves and an outcome settles, so a reservation outlives a crash, and one that never settles
- * stays charged.
+ * stays charged. A derived run begins where its source ended.
  */
 public final class Spending {
 
   private final RunId run;
   private final Waits waits;
+  private final boolean reusesStepsForFree;
   private final Map<String, BigDecimal> limits;
   private final Map<String, BigDecimal> spent = new TreeMap<>();
   private final Map<String, String> waitByCounter = new HashMap<>();
@@ -42,6 +44,9 @@ public final class Spending {
     this.run = setup.id();
     this.waits = waits;
     this.limits = new TreeMap<>(setup.plan().budget().limits());
+    this.reusesStepsForFree = setup.behaviour().reusesStepsForFree();
+    limits.putAll(setup.lineage().raised());
+    spent.putAll(setup.lineage().spent().amounts());
   }
 
   /**
@@ -63,8 +68,9 @@ public final class Spending {
   /**
    * Whether a step's first event counts against the budget. A skip does not, nor a step's attempts.
    */
-  static boolean counts(StepState step, Draft first) {
+  boolean counts(StepState step, Draft first) {
     return !step.isAttempt()
+        && !(reusesStepsForFree && Fields.flag(first.data(), "reused"))
         && !step.spec.isFinal()
         && EventType.of(first) != EventType.STEP_SKIPPED;
   }
@@ -139,6 +145,17 @@ public final class Spending {
     spent.forEach((counter, amount) -> copy.put(counter, new JsonNumber(amount).value()));
     copy.values().removeIf(amount -> amount.signum() == 0);
     return Collections.unmodifiableMap(copy);
+  }
+
+  /** The counters of which some of what was spent is a guess. */
+  public static List<String> estimated(RunSetup run, List<EffectState> effects) {
+    return Stream.concat(
+            Stream.of(run.lineage().spent()),
+            effects.stream().flatMap(effect -> effect.sent().stream()).map(Dispatch::charged))
+        .flatMap(charge -> charge.estimated().stream())
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   public Budget budget() {
@@ -217,10 +234,17 @@ public final class Spending {
             .with("reason", reason));
   }
 
-  /** The event that raises limits, unless that would lower one or set a new one. */
+  /** The event that raises limits, unless that would lower one, set a new one, or change none. */
   public static List<Draft> raise(RunState state, Budget budget, Actor actor) {
     Map<String, BigDecimal> limits = state.spending().limits;
-    if (state.status().isFinished() || budget.limits().isEmpty()) {
+    if (!budget.limits().isEmpty()
+        && budget.limits().entrySet().stream()
+            .allMatch(
+                total ->
+                    limits.containsKey(total.getKey())
+                        && total.getValue().compareTo(limits.get(total.getKey())) == 0)) {
+      return List.of();
+    } else if (state.status().isFinished() || budget.limits().isEmpty()) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
           state.status().isFinished()

@@ -7,6 +7,7 @@ import dev.writ.json.Json;
 import dev.writ.run.RunId;
 import dev.writ.run.Wait;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -23,7 +24,7 @@ import java.util.function.Consumer;
 final class Waits {
   private final Map<String, WaitState> open = new LinkedHashMap<>();
   private final Map<String, Draft> closedBy = new HashMap<>();
-  private final Map<Wait.Kind, String> lastClosed = new HashMap<>();
+  private final Map<Wait.Kind, List<String>> everOpened = new HashMap<>();
   private final NavigableSet<WaitState> expiring =
       new TreeSet<>(
           Comparator.<WaitState, Instant>comparing(wait -> requireNonNull(wait.expires()))
@@ -62,6 +63,7 @@ final class Waits {
 
   void open(WaitState wait) {
     open.put(wait.id(), wait);
+    everOpened.computeIfAbsent(wait.kind(), unused -> new ArrayList<>()).add(wait.id());
     if (wait.expires() != null) {
       expiring.add(wait);
     }
@@ -70,15 +72,16 @@ final class Waits {
   void close(String id, Draft event) {
     WaitState closed = requireNonNull(open.remove(id));
     closedBy.put(id, event);
-    lastClosed.put(closed.kind(), id);
+
     onClose.accept(id);
     if (closed.expires() != null) {
       expiring.remove(closed);
     }
   }
 
-  Optional<String> lastClosed(Wait.Kind kind) {
-    return Optional.ofNullable(lastClosed.get(kind));
+  /** The ids of every wait of this kind, open or closed. */
+  List<String> everOpened(Wait.Kind kind) {
+    return everOpened.getOrDefault(kind, List.of());
   }
 
   /**

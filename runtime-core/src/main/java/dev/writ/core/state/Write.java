@@ -9,6 +9,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A {@code once} or {@code keyed} write that an earlier attempt or run made, or may have made.
  *
  * @param step the step's path, without the attempt
+ * @param input kept only for a write with a business key, to say what was done under that key
  * @param outcome what a call with the same key gets; null if the write failed and may have changed
  *     something
  * @param fingerprint of the step and the input that it had
@@ -31,12 +33,17 @@ public record Write(
     String inputDigest,
     String key,
     String businessKey,
+    @Nullable JsonValue input,
     @Nullable JsonObject outcome,
     String fingerprint,
     String definition) {
   /** A write with one of these failures happened, and only its result was unusable. */
   private static final Set<ErrorCode> UNUSABLE =
       Set.of(ErrorCode.INVALID_OUTPUT, ErrorCode.LIMIT_EXCEEDED);
+
+  public Write {
+    businessKey = Normalizer.normalize(businessKey, Normalizer.Form.NFC);
+  }
 
   /** The write that a settled effect made, if it made one that is not safe to send again. */
   public static Optional<Write> of(StepState step, EffectState effect, PlanValue plan) {
@@ -53,9 +60,7 @@ public record Write(
     }
     Failure failure = outcome.failure();
     JsonObject again =
-        failure == null
-            ? Json.object().with("output", outcome.output())
-            : UNUSABLE.contains(failure.code()) ? Fields.error(failure) : null;
+        failure == null || UNUSABLE.contains(failure.code()) ? outcome.toJson() : null;
     if (again == null && effect.kind() == EffectKind.KEYED) {
       return Optional.empty();
     }
@@ -66,6 +71,7 @@ public record Write(
             effect.call().inputDigest(),
             effect.idempotencyKey(),
             effect.clearance().businessKey(),
+            effect.clearance().businessKey().isEmpty() ? null : effect.input(),
             again,
             fingerprint(step.spec, step.input(), plan),
             fingerprint(step.spec, step.spec.written(), plan)));
@@ -109,6 +115,7 @@ public record Write(
         .with("inputDigest", inputDigest)
         .with("key", key)
         .with("businessKey", Fields.unlessEmpty(businessKey).orElse(null))
+        .with("input", input)
         .with("outcome", outcome)
         .with("fingerprint", fingerprint)
         .with("definition", definition);
@@ -121,6 +128,7 @@ public record Write(
         Fields.text(json, "inputDigest"),
         Fields.text(json, "key"),
         Fields.text(json, "businessKey"),
+        json.find("input").orElse(null),
         json.find("outcome").map(JsonValue::asObject).orElse(null),
         Fields.text(json, "fingerprint"),
         Fields.text(json, "definition"));

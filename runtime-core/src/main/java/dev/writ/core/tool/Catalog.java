@@ -1,5 +1,6 @@
 package dev.writ.core.tool;
 
+import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.error.ErrorCode;
@@ -192,6 +193,34 @@ public final class Catalog {
 
   public @Nullable RuleValue rule(String name) {
     return parts.get(name) instanceof RuleValue rule ? rule : null;
+  }
+
+  /** Whether the name of this tool, step or model is registered for another one. */
+  public boolean hasOtherThan(Component given) {
+    Component registered =
+        given instanceof Tool<?> tool
+            ? parts.get(tool.name())
+            : given instanceof Step<?> step
+                ? parts.get(step.name())
+                : given instanceof Model model
+                    ? named(Model.class, Model::name, model.name()).orElse(null)
+                    : null;
+    return registered != null && !registered.equals(given);
+  }
+
+  /** Refuses a flow that was made from another agent than the one that its step would run. */
+  public void requireAgentsOf(FlowValue flow) {
+    flow.code()
+        .filter(this::hasOtherThan)
+        .findFirst()
+        .ifPresent(
+            agent -> {
+              throw new WritException(
+                  ErrorCode.INVALID_USE,
+                  "The "
+                      + agent.name()
+                      + " that was given is not the registered one: its settings, or the objects of its model or tools, differ. A run can resume only with registered code, so pass the registered agent, or register this one under a name of its own.");
+            });
   }
 
   /** The implementations of an SPI, in the order in which they were added. */

@@ -2,12 +2,15 @@ package dev.writ.core.tool;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.state.Charge;
 import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
@@ -48,6 +51,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private String model = "";
   private List<String> actions = List.of();
   private Duration limit = Duration.ofMinutes(10);
+  private @Nullable Duration settleTime;
   private int maxDispatches = MAX_DISPATCHES;
   private List<Ask<I>> asks = List.of();
   private List<Spend<I>> spends = List.of();
@@ -137,8 +141,39 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
             JsonObject.EMPTY));
   }
 
-  public I decode(JsonValue value) {
-    return input.decode("The input of " + name, value);
+  /**
+   * The arguments as the tool's type takes them. Its constructor may fill in or tidy values.
+   *
+   * @throws FailureException {@code invalid_input}
+   */
+  public JsonValue normalise(JsonValue given) {
+    return Json.from(input.decode("The input of " + name, given));
+  }
+
+  /** A new Java value from arguments that have been normalised. */
+  public I decode(JsonValue normalised) {
+    return input.restore("The input of " + name, normalised);
+  }
+
+  /**
+   * Like {@link #decode}, and makes sure that the value is the one that rules, the approver and the
+   * journal saw.
+   *
+   * @throws FailureException {@code invalid_input}
+   */
+  public I decodeUnchanged(JsonValue normalised) {
+    I value = decode(normalised);
+    Optional<Change> change = Change.between("input", normalised, Json.from(value));
+    if (change.isPresent()) {
+      throw new FailureException(
+          new Failure(
+              ErrorCode.INVALID_INPUT,
+              "The call to %s was not made: its %s changes each time a %s is made from it, so the tool would not get what was authorised. A constructor may fill in or tidy a value, and must then leave it as it is. Compute the rest in the tool."
+                  .formatted(name, change.get().path(), input.type().getSimpleName())),
+          "The call was not made, because the tool cannot take these arguments.",
+          null);
+    }
+    return value;
   }
 
   public Tool.Handler<I, ?> handler() {
@@ -147,6 +182,16 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   public Duration limit() {
     return limit;
+  }
+
+  public Duration settleTime() {
+    return settleTime == null ? limit : settleTime;
+  }
+
+  @Override
+  public Tool<I> settleTime(Duration time) {
+    Duration checked = time.isZero() ? time : positive("settle time", time);
+    return writeOnly("a settle time").copy(tool -> tool.settleTime = checked);
   }
 
   public int maxDispatches() {
@@ -190,7 +235,16 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   /** The secrets that it may ask for, given a step's input as written. */
   public List<Secret> secretsFor(JsonValue with) {
-    return secrets.stream().flatMap(finder -> finder.apply(with).stream()).distinct().toList();
+    try {
+      return secrets.stream().flatMap(finder -> finder.apply(with).stream()).distinct().toList();
+    } catch (WritException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new WritException(
+          ErrorCode.SECRET_MISSING,
+          "The secrets of " + name + " cannot be listed: " + Thrown.describe(e),
+          e);
+    }
   }
 
   /** The business key of a call, or the empty string. */

@@ -90,7 +90,8 @@ public final class Checkpoint {
 
   private List<String> decide(Case about, boolean canTryAgain) {
     Election election =
-        new Election(about, policy, policy.verifiers(step, about.phase), catalog, costLeft);
+        new Election(
+            station, about, policy, policy.verifiers(step, about.phase), catalog, costLeft);
     Vote vote = election.decide();
     costLeft = election.costLeft();
     List<Decisions.BallotValue> ballots = new ArrayList<>(election.ballots());
@@ -111,7 +112,12 @@ public final class Checkpoint {
                       ? Decisions.ASKED
                       : onFailure();
         };
-    List<String> reasons = record(about, vote, consequence, ballots);
+    List<String> reasons =
+        record(
+            about,
+            consequence.equals(Decisions.SENT_BACK) ? election.forModel(vote) : vote,
+            consequence,
+            ballots);
     if (consequence.equals(Decisions.ASKED)) {
       escalate(about, reasons);
     }

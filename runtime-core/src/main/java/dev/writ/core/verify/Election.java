@@ -6,11 +6,14 @@ import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.state.Decisions;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.RuleValue;
+import dev.writ.core.tool.Thrown;
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Verification;
 import dev.writ.run.Vote;
 import dev.writ.verify.Arbiter;
 import dev.writ.verify.Rule;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,14 +32,21 @@ final class Election implements Arbiter.Poll {
   private final Map<String, List<String>> verifiers = new LinkedHashMap<>();
   private final Map<String, Vote> votes = new HashMap<>();
   private final Map<String, Decisions.BallotValue> ballots = new LinkedHashMap<>();
+
+  /** The reasons that hold an exception's text, and what a model gets in place of each. */
+  private final Map<String, String> forModel = new LinkedHashMap<>();
+
+  private final Station station;
   private long costLeft;
 
   Election(
+      Station station,
       Case about,
       VerificationPolicy policy,
       List<VerificationPolicy.Verifier> named,
       Catalog catalog,
       long costLeft) {
+    this.station = station;
     this.about = about;
     this.policy = policy;
     this.catalog = catalog;
@@ -177,17 +187,34 @@ final class Election implements Arbiter.Poll {
   /**
    * Catching the gate's unwinding here is harmless: it unwinds again when the decision is recorded.
    */
-  private static Vote guarded(String who, Callable<Vote> code) {
+  private Vote guarded(String who, Callable<Vote> code) {
     try {
       return requireNonNull(code.call(), "no vote");
     } catch (Throwable e) {
-      return Vote.fail(
+      Thrown.rethrowHostError(e);
+      String reason =
           who
               + " could not be completed: "
               + (e instanceof WritException
                   ? e.getMessage()
-                  : e.getClass().getSimpleName() + ": " + e.getMessage()));
+                  : e.getClass().getSimpleName() + ": " + e.getMessage());
+      // What an expression could not read is about the output, and the model can put that right.
+      if (!(e instanceof WritException known && known.code().equals(ErrorCode.EXPRESSION_FAILED))) {
+        forModel.put(
+            reason,
+            who + " could not be completed. " + Thrown.forModel(e, "Its cause is not shown."));
+        station.log(who, e);
+      }
+      return Vote.fail(reason);
     }
+  }
+
+  /** The vote without the text of any exception. The ballots keep that, for the operator. */
+  Vote forModel(Vote vote) {
+    List<String> reasons = new ArrayList<>(vote.reasons());
+    forModel.forEach(
+        (text, neutral) -> reasons.replaceAll(reason -> reason.replace(text, neutral)));
+    return Vote.of(vote.result(), reasons);
   }
 
   Collection<Decisions.BallotValue> ballots() {

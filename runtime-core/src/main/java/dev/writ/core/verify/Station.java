@@ -32,6 +32,9 @@ public interface Station {
   /** What is wrong with an artifact. */
   Optional<String> damage(String digest);
 
+  /** Logs an unexpected exception of the code with that name. */
+  void log(String code, Throwable thrown);
+
   /** What fails the step when it is thrown, whatever its code catches. */
   Error halt(Failure why);
 

@@ -186,7 +186,7 @@ class AgentCallsTest extends AgentFixture {
     Agent agent = model.agent(order, asking);
     String wait = onlyWait(run(agent));
 
-    assertSucceeded(reopen(agent).deny(wait, "lead", "Ask for a photo").await());
+    assertSucceeded(reopen(agent).deny(wait, "lead", "", "Ask for a photo").await());
 
     assertThat(reads).hasValue(1);
     assertThat(model.requests).hasSize(2);
@@ -237,7 +237,7 @@ class AgentCallsTest extends AgentFixture {
     Script model =
         new Script(
             calls(pay("1", "ana", 5), pay("2", "ana", 5), pay("3", "bo", 5)),
-            calls(pay("4", "ana", 6)),
+            calls(pay("4", "ana", 5)),
             says("Done"));
     Agent agent =
         model.agent(

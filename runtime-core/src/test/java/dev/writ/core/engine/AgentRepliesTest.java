@@ -32,6 +32,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AgentRepliesTest extends AgentFixture {
   @Test
@@ -264,5 +266,29 @@ class AgentRepliesTest extends AgentFixture {
     assertThat(run.outputs().get("result").as(Resolution.class).summary()).isEqualTo("simulated");
     assertThat(run.simulatedOutputs()).containsExactly("result");
     assertThat(model.requests).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", " \n", "\u200b"})
+  void an_answer_with_no_text_is_sent_back(String nothing) {
+    Script model = new Script(calls(lookUp("1")), says(nothing), says("It has shipped."));
+    Agent agent = model.agent(order);
+
+    Run run = run(agent);
+
+    assertThat(run.outputs().get("result").asText()).isEqualTo("It has shipped.");
+    assertThat(model.requests.get(2).messages())
+        .as("providers refuse an empty message")
+        .noneMatch(message -> message.text().equals(nothing) && message.calls().isEmpty());
+    assertReplays(run, agent);
+  }
+
+  @Test
+  void an_agent_that_never_says_anything_fails() {
+    Script model = new Script(says(""));
+
+    assertEnded(run(model.agent().maxCorrections(1)), RunStatus.FAILED, ErrorCode.INVALID_OUTPUT)
+        .contains("no text");
+    assertThat(model.requests).hasSize(2);
   }
 }

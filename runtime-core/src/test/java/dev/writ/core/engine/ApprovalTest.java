@@ -81,7 +81,9 @@ class ApprovalTest extends EngineFixture {
 
     writ.approve(waits.get(1).id(), "lead").await();
     assertThat(ledger.payees()).containsExactly("bo");
-    assertSucceeded(writ.approve("r1", "lead").await());
+    assertRefused(ErrorCode.AMBIGUOUS_WAIT, () -> writ.approve("r1", "lead"))
+        .contains(waits.get(0).id());
+    assertSucceeded(writ.approve(waits.get(0).id(), "lead").await());
   }
 
   @Test
@@ -176,7 +178,11 @@ class ApprovalTest extends EngineFixture {
   void a_step_that_shares_a_business_key_wakes_with_the_other_ones_answer() {
     Writ writ = open(pay.businessKey(payment -> "order 7"));
 
-    assertSucceeded(writ.approve(onlyWait(run(writ, TWO)), "lead").await());
+    assertEnded(
+            writ.approve(onlyWait(run(writ, TWO)), "lead").await(),
+            RunStatus.FAILED,
+            ErrorCode.BUSINESS_KEY_USED)
+        .startsWith("Step b:");
     assertThat(ledger.payees()).containsExactly("ana");
   }
 

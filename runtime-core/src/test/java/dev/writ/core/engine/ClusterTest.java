@@ -214,7 +214,9 @@ class ClusterTest {
     Future<TurnResult> stale = a.turnInBackground();
     entered.await();
 
-    assertThat(b.turn()).hasToString("idle");
+    assertThat(b.turn().delay().orElseThrow())
+        .as("the rest of the settle time")
+        .isBetween(Duration.ofMinutes(5), Duration.ofMinutes(10));
     assertThat(b.writ.run(RUN).doubts())
         .singleElement()
         .satisfies(doubt -> assertThat(doubt.reason()).contains("may still be going on"));

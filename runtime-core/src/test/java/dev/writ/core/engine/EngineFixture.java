@@ -57,6 +57,7 @@ abstract class EngineFixture {
   final Store store = Store.inMemory();
   final Ledger ledger = new Ledger();
   final SettableClock clock = new SettableClock();
+  final LogCapture log = new LogCapture();
   private final List<Writ> opened = new ArrayList<>();
 
   @TempDir Path folder;
@@ -86,6 +87,11 @@ abstract class EngineFixture {
   }
 
   @AfterEach
+  void tearDown() {
+    closeAll();
+    log.close();
+  }
+
   void closeAll() {
     opened.forEach(Writ::close);
   }

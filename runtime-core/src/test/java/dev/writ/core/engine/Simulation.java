@@ -135,8 +135,8 @@ final class Simulation implements AutoCloseable {
 
   /** Takes a run to its end. The request is repeated after every crash, as a host would. */
   Run finish(int toolCalls, Function<Writ, Run> request) throws InterruptedException {
-    limit = toolCalls;
-    dispatches.set(0);
+    // A derived run goes on from what its source has spent, under the limit that it was raised to.
+    limit = Math.max(limit, toolCalls);
     for (int turn = 0; turn < 1000; turn++) {
       try {
         Run run = rest(request.apply(writ));

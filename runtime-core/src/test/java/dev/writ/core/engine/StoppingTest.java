@@ -130,7 +130,7 @@ class StoppingTest extends EngineFixture {
         reopen(pay).reconcile(onlyWait(run), Reconciliation.notApplied(), "ops", "").await();
     assertThat(settled.status()).isEqualTo(RunStatus.CANCELLED);
     assertThat(settled.certifiable()).isTrue();
-    assertThat(types(settled)).endsWith("run.cancelled", "effect.reconciled");
+    assertThat(types(settled)).endsWith("run.cancelled", "effect.lost", "effect.reconciled");
     assertThat(ledger.rows).isEmpty();
     assertReplays(settled, pay);
   }

@@ -137,8 +137,14 @@ class UnknownOutcomeTest extends EngineFixture {
     String first = onlyWait(run(writ, PAY));
 
     String second = onlyWait(writ.reconcile(first, Reconciliation.notApplied(), "ops", "").await());
+    assertThat(onlyWait(writ.reconcile(first, Reconciliation.notApplied(), "ops", "").await()))
+        .isEqualTo(second);
     assertRefused(
-        ErrorCode.WAIT_CLOSED, () -> writ.reconcile(first, Reconciliation.notApplied(), "ops", ""));
+        ErrorCode.WAIT_CLOSED,
+        () -> writ.reconcile(first, Reconciliation.compensated(), "ops", ""));
+    assertRefused(
+        ErrorCode.AMBIGUOUS_WAIT,
+        () -> writ.reconcile("r1", Reconciliation.notApplied(), "ops", ""));
     assertThat(dispatches).hasValue(2);
 
     assertSucceeded(writ.reconcile(second, Reconciliation.notApplied(), "ops", "").await());
@@ -181,7 +187,7 @@ class UnknownOutcomeTest extends EngineFixture {
   void an_error_while_reading_a_result_does_not_hang_the_run() {
     Json.Convertible broken =
         () -> {
-          throw new NoClassDefFoundError("Receipt");
+          throw new AssertionError("Receipt");
         };
 
     assertEnded(
@@ -203,7 +209,10 @@ class UnknownOutcomeTest extends EngineFixture {
   void the_hook_lets_a_write_go_again_once_its_dispatch_has_ended() {
     assertSucceeded(
         run(
-            open(throwsBeforePaying(new IOException("Connection reset"), 1).lookUp(ledger::find)),
+            open(
+                throwsBeforePaying(new IOException("Connection reset"), 1)
+                    .lookUp(ledger::find)
+                    .settleTime(Duration.ZERO)),
             PAY));
     assertThat(dispatches).hasValue(2);
   }
@@ -212,7 +221,10 @@ class UnknownOutcomeTest extends EngineFixture {
   void the_hook_cannot_keep_a_write_going_for_ever() {
     Run run =
         run(
-            open(throwsBeforePaying(new IOException("Connection reset"), 99).lookUp(ledger::find)),
+            open(
+                throwsBeforePaying(new IOException("Connection reset"), 99)
+                    .lookUp(ledger::find)
+                    .settleTime(Duration.ZERO)),
             PAY);
 
     assertEnded(run, RunStatus.FAILED, ErrorCode.TOOL_FAILED);

@@ -23,6 +23,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -121,6 +122,7 @@ final class Shop {
             Tool.of("file", EffectKind.IDEMPOTENT, ANY, Shop::file).secrets(TOKEN),
             Tool.of("quote", EffectKind.READ, ANY, Shop::quote).secrets(TOKEN),
             Tool.of("pay", EffectKind.ONCE, ANY, this::pay)
+                .settleTime(Duration.ZERO)
                 .lookUp((input, call) -> Optional.of(ledger.find(call.run(), call.step()))),
             Tool.of("wire", EffectKind.ONCE, ANY, this::pay));
     return registry -> tools.forEach(registry::add);

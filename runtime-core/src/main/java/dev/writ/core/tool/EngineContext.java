@@ -1,0 +1,14 @@
+package dev.writ.core.tool;
+
+import dev.writ.core.journal.Behaviour;
+import dev.writ.tool.Component;
+import dev.writ.tool.StepContext;
+
+/** A step's context, with what Writ's own steps need beyond the host's. */
+public interface EngineContext extends StepContext {
+  /** The version that the run began under. */
+  Behaviour behaviour();
+
+  /** Blocks the run if calling this tool, step or model by its name would run another one. */
+  void requireRegistered(Component component);
+}

@@ -1,0 +1,110 @@
+package dev.writ.core.tool;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.tool.ToolException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads what the host's code threw. */
+public final class Thrown {
+  private static final int MAX_CAUSES = 10;
+
+  private Thrown() {}
+
+  /** The exception and its root cause, on one line and without a stack trace. */
+  public static String describe(Throwable thrown) {
+    Throwable root = causes(thrown).reduce((outer, inner) -> inner).orElse(thrown);
+    String text = one(thrown);
+    return text.contains(String.valueOf(root.getMessage())) || root.equals(thrown)
+        ? text
+        : text + " (caused by " + one(root) + ")";
+  }
+
+  /**
+   * What a model may be told of the exception: only what was meant for one, or else the default.
+   */
+  public static String forModel(Throwable thrown, String otherwise) {
+    return thrown instanceof ToolException meant
+        ? meant.failure().message()
+        : thrown instanceof FailureException known ? known.forModel() : otherwise;
+  }
+
+  /** The stack trace as text, so that it can be masked before it is logged. */
+  public static String trace(Throwable thrown) {
+    StringWriter text = new StringWriter();
+    thrown.printStackTrace(new PrintWriter(text));
+    return text.toString();
+  }
+
+  /**
+   * The error behind an exception that shows the JVM to be at fault, and not the run's own work: it
+   * lacks memory or a class. A stack overflow is the code's own doing.
+   */
+  public static Optional<Error> hostError(Throwable thrown) {
+    return causes(thrown)
+        .filter(
+            cause ->
+                cause instanceof LinkageError
+                    || (cause instanceof VirtualMachineError
+                        && !(cause instanceof StackOverflowError)))
+        .map(Error.class::cast)
+        .findFirst();
+  }
+
+  /**
+   * For code that turns an exception into a verdict, which a {@link #hostError} must not become.
+   */
+  public static void rethrowHostError(Throwable thrown) {
+    hostError(thrown)
+        .ifPresent(
+            error -> {
+              throw error;
+            });
+  }
+
+  /** Why the run is blocked after a {@link #hostError} in the code with that name. */
+  public static Failure hostFailure(String code, Error error) {
+    return new Failure(
+        ErrorCode.HOST_FAILED,
+        "The JVM could not run "
+            + code
+            + ": "
+            + describe(error)
+            + ". Give the host the memory or the classes that it lacks, and resume the run.");
+  }
+
+  /** Whether the code stopped waiting for something that may still be going on. */
+  public static boolean isTimeout(Throwable thrown) {
+    // By name, since every client library has a timeout type of its own.
+    return causes(thrown)
+        .anyMatch(
+            cause ->
+                cause instanceof InterruptedException
+                    || cause instanceof InterruptedIOException
+                    || cause.getClass().getSimpleName().contains("Timeout"));
+  }
+
+  /** Whether a reply may have been lost on its way. */
+  public static boolean isTransport(Throwable thrown) {
+    return isTimeout(thrown) || causes(thrown).anyMatch(IOException.class::isInstance);
+  }
+
+  private static String one(Throwable thrown) {
+    String message = thrown.getMessage();
+    if (thrown instanceof WritException && message != null) {
+      return message;
+    }
+    return thrown.getClass().getSimpleName() + (message == null ? "" : ": " + message);
+  }
+
+  private static Stream<Throwable> causes(Throwable thrown) {
+    return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
+  }
+}
