@@ -4,19 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Derivation;
 import dev.writ.Writ;
-import dev.writ.core.journal.Draft;
-import dev.writ.core.journal.Link;
-import dev.writ.core.plan.Compiler;
-import dev.writ.core.state.History;
 import dev.writ.flow.Budget;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
 import dev.writ.run.Run;
-import dev.writ.run.RunSummary;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
-import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,18 +26,7 @@ class FirstBehaviourTest extends EngineFixture {
 
   private Run stored(String name) throws URISyntaxException {
     Run run = recorded(name).run();
-    History history = new History(run.tenant(), run.id(), Compiler::restore);
-    run.events()
-        .forEach(
-            event ->
-                history.append(
-                    new Draft(event.type(), event.step().orElse(""), event.data()), event.time()));
-    Instant time = run.events().get(0).time();
-    store
-        .journal()
-        .append(
-            RunSummary.of(run.tenant(), run.id(), run.flow(), run.status(), time, time),
-            history.links().stream().map(Link::entry).toList());
+    Journals.store(store, run.id(), Journals.of(run));
     return run;
   }
 
