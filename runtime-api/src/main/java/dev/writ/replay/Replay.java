@@ -11,12 +11,16 @@ public interface Replay {
   Verdict verdict();
 
   /**
-   * Where the replay first left the recording, since it stops there. A comparison lists up to 100
-   * that its tolerances do not allow.
+   * Where the replay first left the recording, since it stops there, and then up to 100 changes
+   * under which the recording no longer holds, such as a dropped need or another model. A
+   * comparison lists up to 100 that its tolerances do not allow.
    */
   List<Difference> differences();
 
-  /** What could not be compared or was tolerated, and what the runs do not prove. */
+  /**
+   * What could not be compared or was tolerated, and what the runs do not prove. A replay names
+   * here, by its path, each other change to the manifest.
+   */
   List<String> warnings();
 
   /**

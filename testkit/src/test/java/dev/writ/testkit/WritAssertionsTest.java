@@ -191,6 +191,18 @@ class WritAssertionsTest {
   }
 
   @Test
+  void a_change_that_the_recording_does_not_test_is_named() {
+    ReplayAssert replay =
+        assertThatReplay(record())
+            .against(Flow.parse(MANIFEST + "concurrency: 2\n"), support)
+            .isAcceptable();
+
+    assertFails(() -> replay.hasVerdict(Verdict.ACCEPTABLE))
+        .hasMessageContaining(
+            "Warning: Changed since the recording: concurrency was nothing and is now 2.");
+  }
+
+  @Test
   void calls_are_not_counted_in_a_replay_that_stopped_early() {
     ReplayAssert replay = assertThatReplay(record()).against(refunding(500));
 

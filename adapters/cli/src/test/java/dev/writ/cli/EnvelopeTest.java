@@ -39,6 +39,16 @@ class EnvelopeTest extends CliTest {
         .contains("Recorded  \"first\"", "Replayed  \"second\"");
   }
 
+  @Test
+  void a_change_that_the_recording_does_not_test_is_named() throws IOException {
+    Path changed = flow(Flows.SAVE + "concurrency: 2\n");
+    Outcome outcome = json("replay", envelope, "--flow", changed).exits(0);
+    assertThat(outcome.at("verdict")).isEqualTo("acceptable_with_warnings");
+    assertThat(outcome.at("warnings.0")).contains("concurrency was nothing and is now 2");
+    assertThat(text("replay", envelope, "--flow", changed).exits(0).out())
+        .contains("acceptable_with_warnings", "concurrency was nothing and is now 2");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"verify", "replay"})
   void an_edited_envelope_fails_and_a_missing_one_is_bad_input(String command) throws IOException {

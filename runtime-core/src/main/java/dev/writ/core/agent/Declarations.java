@@ -77,6 +77,11 @@ public final class Declarations {
       }
 
       @Override
+      public Map<String, JsonObject> hostSettings() {
+        return Declarations.hostSettings(host);
+      }
+
+      @Override
       public JsonObject read(
           List<Field> manifests,
           Set<String> mentions,
@@ -85,6 +90,25 @@ public final class Declarations {
         return new Declarations(host, signatures).read(manifests, mentions, schemas);
       }
     };
+  }
+
+  /** See {@link Sections#hostSettings}. */
+  public static Map<String, JsonObject> hostSettings(Catalog host) {
+    Map<String, JsonObject> settings = new HashMap<>();
+    host.all(Model.class).stream()
+        .map(ModelValue.class::cast)
+        .forEach(model -> settings.put(model.toolName(), model.recorded()));
+    for (String name : host.signatures().keySet()) {
+      Optional.ofNullable(host.rule(name))
+          .flatMap(DeclaredRules::recorded)
+          .ifPresent(rule -> settings.put(name, rule));
+    }
+    return settings;
+  }
+
+  /** A checked entry of {@code models}, with Writ's own defaults filled in. */
+  public static JsonObject modelWithDefaults(JsonObject entry) {
+    return ModelValue.withDefaults(entry);
   }
 
   private static Map<String, ToolProvider> providers(Catalog host) {

@@ -2,6 +2,7 @@ package dev.writ.core.agent;
 
 import dev.writ.core.document.Field;
 import dev.writ.core.expr.Expression;
+import dev.writ.core.expr.Spacing;
 import dev.writ.core.json.Schema;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.RuleValue;
@@ -72,7 +73,23 @@ final class DeclaredRules {
     return RuleValue.of(
         id,
         Json.from(List.of(that.text(), objection.toString())).digest(),
-        subject -> that.test(asked(subject)::find) ? Vote.pass() : objection);
+        new Condition(that, objection));
+  }
+
+  private record Condition(Expression that, Vote objection) implements Rule.Code {
+    @Override
+    public Vote check(Subject subject) {
+      return that.test(asked(subject)::find) ? Vote.pass() : objection;
+    }
+  }
+
+  /** What a plan records of an expression rule: a digest that white space does not change. */
+  static Optional<JsonObject> recorded(RuleValue rule) {
+    return rule.code() instanceof Condition condition
+        ? Optional.of(
+            Json.object()
+                .with("that", Json.from(Spacing.ofExpression(condition.that().text())).digest()))
+        : Optional.empty();
   }
 
   static RuleValue judge(String id, ModelValue model, String criteria) {

@@ -6,6 +6,9 @@ import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonBoolean;
+import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Model;
@@ -21,18 +24,25 @@ import java.util.Set;
 
 /**
  * A model and the settings that Writ applies to it. It becomes a tool once the prices are known.
+ *
+ * @param options the provider's name and its own settings; empty for a client of the host's
  */
-record ModelValue(String name, ModelClient client, int window, boolean doubts, Duration limit)
+record ModelValue(
+    String name, ModelClient client, int window, boolean doubts, Duration limit, JsonObject options)
     implements Model {
   static final List<String> KEYS = List.of("provider", "contextWindow", "onLostReply", "timeout");
+
+  private static final int WINDOW = 128_000;
+  private static final Duration LIMIT = Duration.ofMinutes(10);
 
   static ModelValue of(String name, ModelClient client) {
     return new ModelValue(
         Catalog.checkName(name),
         requireNonNull(client, "client"),
-        128_000,
+        WINDOW,
         false,
-        Duration.ofMinutes(10));
+        LIMIT,
+        JsonObject.EMPTY);
   }
 
   /** Reads a {@code models} entry. Empty if it has a problem, which is reported. */
@@ -60,11 +70,38 @@ record ModelValue(String name, ModelClient client, int window, boolean doubts, D
               model.client,
               window.orElse(model.window),
               onLostReply.equals(Optional.of("doubt")),
-              timeout.orElse(model.limit)));
+              timeout.orElse(model.limit),
+              JsonObject.of(settings).with("provider", provider.name())));
     } catch (WritException e) {
       entry.report(e.failure().message());
       return Optional.empty();
     }
+  }
+
+  /** A checked {@code models} entry with Writ's own defaults filled in. */
+  static JsonObject withDefaults(JsonObject entry) {
+    return entry
+        .with("contextWindow", entry.find("contextWindow").orElse(Json.from(WINDOW)))
+        .with("onLostReply", entry.find("onLostReply").orElse(Json.from("resend")))
+        .with(
+            "timeout",
+            Durations.format(entry.find("timeout").map(JsonValue::asDuration).orElse(LIMIT)));
+  }
+
+  /**
+   * What a plan records of this model. A provider's setting that could hold text is recorded by its
+   * digest, because Java code may have put a key there.
+   */
+  JsonObject recorded() {
+    Map<String, JsonValue> recorded = new HashMap<>(options.members());
+    recorded.replaceAll(
+        (key, value) ->
+            key.equals("provider") || value instanceof JsonNumber || value instanceof JsonBoolean
+                ? value
+                : Json.from(value.digest()));
+    return JsonObject.of(recorded)
+        .with("contextWindow", window)
+        .with("timeout", Durations.format(limit));
   }
 
   String toolName() {
@@ -74,17 +111,18 @@ record ModelValue(String name, ModelClient client, int window, boolean doubts, D
   @Override
   public Model contextWindow(int tokens) {
     return new ModelValue(
-        name, client, AgentValue.atLeast(1, "contextWindow", tokens), doubts, limit);
+        name, client, AgentValue.atLeast(1, "contextWindow", tokens), doubts, limit, options);
   }
 
   @Override
   public Model doubtLostReplies() {
-    return new ModelValue(name, client, window, true, limit);
+    return new ModelValue(name, client, window, true, limit, options);
   }
 
   @Override
   public Model timeout(Duration timeout) {
-    return new ModelValue(name, client, window, doubts, requireNonNull(timeout, "timeout"));
+    return new ModelValue(
+        name, client, window, doubts, requireNonNull(timeout, "timeout"), options);
   }
 
   @Override

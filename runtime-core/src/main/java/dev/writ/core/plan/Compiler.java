@@ -127,7 +127,9 @@ public final class Compiler {
       Signature.reach(uses, registered)
           .forEach(name -> used.put(name, requireNonNull(registered.get(name), name)));
     }
-    return Linker.link(manifest, used);
+    Map<String, JsonObject> settings = new HashMap<>(sections.hostSettings());
+    settings.keySet().retainAll(used.keySet());
+    return Linker.link(manifest, used, JsonObject.of(settings));
   }
 
   /** Rebuilds a plan from its {@link Plan#toJson}, with no registry, limits or schema checks. */
@@ -138,7 +140,10 @@ public final class Compiler {
         .asObject()
         .members()
         .forEach((name, json) -> signatures.put(name, Signature.fromJson(name, json.asObject())));
-    return Linker.link(stored.get("manifest").asObject(), signatures);
+    return Linker.link(
+        stored.get("manifest").asObject(),
+        signatures,
+        stored.find("settings").orElse(JsonObject.EMPTY).asObject());
   }
 
   private JsonObject read(FlowValue flow, Field manifest) {

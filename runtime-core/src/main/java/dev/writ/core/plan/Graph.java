@@ -29,7 +29,7 @@ public final class Graph {
   private final BitSet ordered = new BitSet();
 
   /** That one step relies on another having ended, as it does when it reads its output. */
-  record Read(String reader, String target) {}
+  public record Read(String reader, String target) {}
 
   /** From each step's needs, in the order of declaration. Every need must be one of the steps. */
   public Graph(Map<String, List<String>> steps) {
@@ -49,7 +49,7 @@ public final class Graph {
   }
 
   /** Each step after those that it needs, and otherwise as early as it was declared. */
-  List<String> order() {
+  public List<String> order() {
     return Arrays.stream(order).mapToObj(ids::get).toList();
   }
 
@@ -82,7 +82,7 @@ public final class Graph {
    * The reads whose target is not an ancestor of the reader. A set of ancestors for each step would
    * take quadratic memory, so each pass over the graph follows 64 targets, one in each bit.
    */
-  Set<Read> strays(Collection<Read> reads) {
+  public Set<Read> strays(Collection<Read> reads) {
     List<List<Read>> byTarget =
         List.copyOf(
             reads.stream()

@@ -36,12 +36,17 @@ final class Linker {
     this.digest = digest;
   }
 
-  /** From a manifest in normal form, and the signatures of all that it uses. */
-  static PlanValue link(JsonObject manifest, Map<String, Signature> signatures) {
+  /**
+   * From a manifest in normal form, the signatures of all that it uses, and the {@linkplain
+   * Sections#hostSettings settings} of those that have any.
+   */
+  static PlanValue link(
+      JsonObject manifest, Map<String, Signature> signatures, JsonObject settings) {
     JsonObject json =
         Json.object()
             .with("manifest", manifest)
-            .with("signatures", PlanValue.mapValues(signatures, Signature::toJson));
+            .with("signatures", PlanValue.mapValues(signatures, Signature::toJson))
+            .with("settings", Compiler.unlessEmpty(settings));
     Root root = new Root(json, Collections.unmodifiableMap(new TreeMap<>(signatures)));
     return new Linker(root, null, manifest, json.digest()).plan();
   }

@@ -193,6 +193,14 @@ public final class PlanValue implements Plan {
     return signatures;
   }
 
+  /**
+   * The settings of a model or an expression rule that the host made in Java. Empty for anything
+   * else, and in a plan that Writ 0.1.0 stored.
+   */
+  public Optional<JsonObject> hostSettings(String name) {
+    return json.find("settings").flatMap(all -> all.asObject().find(name)).map(JsonValue::asObject);
+  }
+
   @Override
   public JsonObject bind(JsonObject given) {
     return Document.of("inputs of '" + name() + "'", given)

@@ -22,6 +22,12 @@ public interface Sections {
   Set<String> arbiters();
 
   /**
+   * The settings of the models and expression rules that the host made in Java, by the names of
+   * their signatures. A plan records them for replay, and nothing pins them.
+   */
+  Map<String, JsonObject> hostSettings();
+
+  /**
    * Checks those parts, and returns them in normal form as members of the manifest.
    *
    * @param manifests the manifest, and then its packs

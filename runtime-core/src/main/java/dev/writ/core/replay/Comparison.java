@@ -36,6 +36,7 @@ final class Comparison {
   private final Profile first;
   private final Profile second;
   private final Tolerances tolerances;
+  private final Respaced respaced;
 
   /**
    * How far a step got before something else stopped it depends on the order in which steps
@@ -53,6 +54,7 @@ final class Comparison {
     this.first = first;
     this.second = second;
     this.tolerances = first.tolerances();
+    this.respaced = new Respaced(first.plan(), second.plan());
     Stream.concat(first.steps().stream(), second.steps().stream())
         .map(StepState::id)
         .forEach(steps::add);
@@ -114,11 +116,15 @@ final class Comparison {
     exactly("", "inputs", first.run().inputs(), second.run().inputs()).ifPresent(differences::add);
     exactly("", "environment", first.environment(tolerances), second.environment(tolerances))
         .ifPresent(differences::add);
-    Map<String, JsonValue> then = first.setup().members();
-    Map<String, JsonValue> now = second.setup().members();
+    Map<String, JsonValue> then = first.setup(second).members();
+    Map<String, JsonValue> now = second.setup(first).members();
     List<Difference> setup =
-        union(then, now)
-            .flatMap(part -> exactly("", part, then.get(part), now.get(part)).stream())
+        Stream.concat(
+                Edit.between(first.plan().manifest(), second.plan().manifest()).stream()
+                    .limit(1)
+                    .map(edit -> DifferenceValue.compared("", edit.change("manifest"))),
+                union(then, now)
+                    .flatMap(part -> exactly("", part, then.get(part), now.get(part)).stream()))
             .toList();
     if (tolerances.strictness() == Strictness.BOUNDED) {
       setup.forEach(
@@ -254,7 +260,7 @@ final class Comparison {
         then,
         then == null || now == null
             ? now
-            : first.incidentals().align(then, now, second.incidentals()));
+            : first.incidentals().align(then, now, second.incidentals(), respaced));
   }
 
   private static Optional<Difference> exactly(

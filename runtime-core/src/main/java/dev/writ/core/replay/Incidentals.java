@@ -64,14 +64,14 @@ final class Incidentals {
    * Another run's value, with this run's text wherever the two differ only incidentally. Masking
    * both would not do: a run's id may also be an ordinary word that both values hold.
    */
-  JsonValue align(JsonValue own, JsonValue other, Incidentals others) {
+  JsonValue align(JsonValue own, JsonValue other, Incidentals others, Respaced respaced) {
     if (own.equals(other)) {
       return own;
     } else if (own instanceof JsonObject left && other instanceof JsonObject right) {
       Map<String, JsonValue> members = new HashMap<>(right.members());
       members.replaceAll(
           (name, member) ->
-              left.find(name).map(mine -> align(mine, member, others)).orElse(member));
+              left.find(name).map(mine -> align(mine, member, others, respaced)).orElse(member));
       return JsonObject.of(members);
     } else if (own instanceof JsonArray left && other instanceof JsonArray right) {
       return JsonArray.of(
@@ -79,10 +79,14 @@ final class Incidentals {
               .mapToObj(
                   i ->
                       i < left.items().size()
-                          ? align(left.items().get(i), right.items().get(i), others)
+                          ? align(left.items().get(i), right.items().get(i), others, respaced)
                           : right.items().get(i))
               .toList());
     }
-    return own instanceof JsonString && mask(own).equals(others.mask(other)) ? own : other;
+    return own instanceof JsonString left
+            && other instanceof JsonString right
+            && respaced.areSame(mask(left.value()), others.mask(right.value()))
+        ? own
+        : other;
   }
 }

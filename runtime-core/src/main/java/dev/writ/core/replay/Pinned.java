@@ -62,15 +62,15 @@ final class Pinned {
   }
 
   private static JsonObject grants(PlanValue flow) {
-    return flow.policy().toJson().with("deny", null).with("ask", null);
+    return ManifestOutline.policy(flow.policy().toJson()).with("deny", null).with("ask", null);
   }
 
   /** With a step's contract and a rule's text, which reach a model in their recorded wording. */
-  private static JsonObject compared(Signature signature) {
+  private static JsonObject compared(Signature signature, boolean withText) {
     return signature
         .contract()
         .with("contract", signature.about().traits().find("contract").orElse(null))
-        .with("settings", signature.isRule() ? signature.about().description() : null);
+        .with("settings", withText ? signature.about().description() : null);
   }
 
   private static Optional<Difference> signatures(RunSetup then, RunSetup now) {
@@ -80,11 +80,17 @@ final class Pinned {
                 signature -> {
                   Signature today =
                       now.plan().signatures().getOrDefault(signature.name(), signature);
+                  // A Java rule's description is a digest that even white space changes.
+                  Optional<JsonObject> settings = then.plan().hostSettings(signature.name());
+                  boolean withText =
+                      signature.isRule()
+                          && (settings.isEmpty()
+                              || !settings.equals(now.plan().hostSettings(signature.name())));
                   return DifferenceValue.between(
                       "",
                       JsonPaths.member("tools", signature.name()),
-                      compared(signature),
-                      compared(today))
+                      compared(signature, withText),
+                      compared(today, withText))
                       .stream();
                 })
             .findFirst();

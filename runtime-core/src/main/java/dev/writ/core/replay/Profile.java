@@ -1,6 +1,7 @@
 package dev.writ.core.replay;
 
 import dev.writ.core.json.JsonPaths;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.Tolerances;
 import dev.writ.core.snapshot.RunValue;
@@ -37,11 +38,24 @@ final class Profile {
   private final JsonObject environment;
   private final Incidentals incidentals;
 
+  /** For each contract's fingerprint, one that white space does not change. */
+  private final Map<JsonValue, JsonValue> contracts = new HashMap<>();
+
   Profile(History history) {
     this.state = history.state();
     this.run = new RunValue(history, null);
     this.environment = Environment.of(history);
     this.incidentals = new Incidentals(state);
+    PlanValue plan = state.setup().plan();
+    Stream.concat(
+            Stream.of(plan.manifest()),
+            plan.signatures().values().stream().map(used -> used.about().traits()))
+        .flatMap(holder -> holder.find("contract").stream())
+        .forEach(
+            contract ->
+                contracts.put(
+                    Json.from(contract.digest()),
+                    Json.from(Spelling.plainContract(contract).digest())));
   }
 
   Run run() {
@@ -60,11 +74,25 @@ final class Profile {
     return Environment.pinned(environment, tolerances);
   }
 
-  /** What it ran under, by part. Versions of the host's code are left out, as in a replay. */
-  JsonObject setup() {
+  PlanValue plan() {
+    return state.setup().plan();
+  }
+
+  /**
+   * What it ran under besides its manifest, by part. Versions of the host's code are left out, as
+   * in a replay, and so are the settings of a Java model that the other run did not record.
+   */
+  JsonObject setup(Profile other) {
     RunSetup setup = state.setup();
+    Map<String, JsonValue> settings = new HashMap<>();
+    for (String model : plan().models().keySet()) {
+      plan()
+          .hostSettings("model:" + model)
+          .filter(unused -> other.plan().hostSettings("model:" + model).isPresent())
+          .ifPresent(own -> settings.put(model, own));
+    }
     return Json.object()
-        .with("manifest", setup.plan().manifest())
+        .with("settings", settings)
         .with(
             "tools",
             setup.plan().signatures().values().stream()
@@ -129,9 +157,7 @@ final class Profile {
         .forEach(
             (key, call) -> {
               String path = JsonPaths.member("calls", key);
-              details.put(
-                  path + ".input",
-                  isModel(call) ? request(call.call().input()) : call.call().input());
+              details.put(path + ".input", input(call));
               details.put(path + ".decision", Json.from(call.decision()));
               call.failure()
                   .ifPresent(why -> details.put(path + ".error", Json.from(why.code().code())));
@@ -144,6 +170,15 @@ final class Profile {
     details.put("status", Json.from(ending(step)));
     step.output().ifPresent(output -> details.put("output", output));
     return details;
+  }
+
+  private JsonValue input(EffectState call) {
+    JsonValue input = call.call().input();
+    if (call.tool().equals("writ.evidence")) {
+      return Json.from(
+          input.asList().stream().map(known -> contracts.getOrDefault(known, known)).toList());
+    }
+    return isModel(call) ? request(input) : input;
   }
 
   private boolean isModel(EffectState call) {

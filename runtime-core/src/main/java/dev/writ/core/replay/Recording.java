@@ -26,6 +26,7 @@ final class Recording {
   private final RunState state;
   private final Map<List<String>, Served> served = new HashMap<>();
   private final Set<String> stopped = new HashSet<>();
+  private final Timeline timeline = new Timeline();
 
   /** The events that followed one request, and the host's ceiling when it was made. */
   record Served(@Nullable PolicyValue ceiling, List<Draft> events) {}
@@ -38,6 +39,7 @@ final class Recording {
       }
       Draft event = link.event().draft();
       state.apply(event);
+      timeline.add(link.event());
       Optional<JsonValue> effect = event.data().find("effect");
       if (effect.isPresent()) {
         List<String> key = List.of(event.step(), effect.get().asText());
@@ -53,6 +55,10 @@ final class Recording {
 
   RunState state() {
     return state;
+  }
+
+  Timeline timeline() {
+    return timeline;
   }
 
   Served served(String step, String key) {

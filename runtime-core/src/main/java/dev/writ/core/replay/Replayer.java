@@ -1,11 +1,8 @@
 package dev.writ.core.replay;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.gate.Gate;
 import dev.writ.core.journal.Draft;
-import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
@@ -25,7 +22,6 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
-import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
@@ -35,9 +31,7 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +40,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It begins the steps that the recording began, each as soon as its needs allow, and only then
  * lets the decider finish the run. So the order in which parallel steps happened to finish, and the
- * moment at which a failure or a cancel stopped the others, are not differences.
+ * moment at which a failure or a cancel stopped the others, are not differences. What running again
+ * cannot show is judged afterwards, from the two plans.
  */
 final class Replayer {
   private final Recording recording;
@@ -63,18 +58,13 @@ final class Replayer {
     this.recorded = recording.state();
     this.caveats = caveats;
     this.given = catalog;
-    this.catalog = Declarations.forPlan(catalog, recorded.setup().plan());
+    this.catalog = catalog;
     this.limits = limits;
   }
 
   Replay replay(@Nullable FlowValue flow) {
     RunSetup then = recorded.setup();
-    Map<String, Signature> signatures = new HashMap<>(then.plan().signatures());
-    signatures.putAll(catalog.signatures());
-    PlanValue plan =
-        flow == null
-            ? withTodaysSignatures(then.plan(), signatures)
-            : Compiler.compile(flow, signatures, Declarations.sections(given), limits);
+    PlanValue plan = TodaysPlan.of(then.plan(), flow, given, limits);
     catalog = Declarations.forPlan(given, plan);
     List<String> warnings = new ArrayList<>(caveats);
     for (Signature used : plan.signatures().values()) {
@@ -102,23 +92,24 @@ final class Replayer {
     RunState state = new RunState(then.withPlan(plan));
     Optional<Difference> difference =
         Pinned.compare(then, state.setup()).or(() -> steps(state)).or(() -> end(state));
+    List<Difference> differences = new ArrayList<>(difference.stream().toList());
+    Changes changes = new Changes();
+    ManifestChanges.judge(recording, plan, changes);
+    ComponentChanges.judgeModels(recorded, plan, given, changes);
+    if (difference.isEmpty()) {
+      // These would only repeat the cause of a difference, or need the whole tree of steps.
+      ComponentChanges.nameOthers(then.plan(), plan, given, changes);
+      RecordedOrder.judge(recording, state, changes);
+    }
+    changes.addTo(differences, warnings);
     Verdict verdict =
-        difference.isPresent()
+        !differences.isEmpty()
             ? Verdict.UNACCEPTABLE
             : !caveats.isEmpty()
                 ? Verdict.NON_CERTIFIABLE
                 : warnings.isEmpty() ? Verdict.ACCEPTABLE : Verdict.ACCEPTABLE_WITH_WARNINGS;
     return new Findings(
-        verdict, difference.stream().toList(), List.copyOf(warnings), List.copyOf(state.effects()));
-  }
-
-  private static PlanValue withTodaysSignatures(PlanValue plan, Map<String, Signature> signatures) {
-    Map<String, JsonValue> used = new HashMap<>();
-    for (String name : plan.signatures().keySet()) {
-      Signature.reach(name, signatures)
-          .forEach(reached -> used.put(reached, requireNonNull(signatures.get(reached)).toJson()));
-    }
-    return Compiler.restore(plan.toJson().with("signatures", used));
+        verdict, List.copyOf(differences), List.copyOf(warnings), List.copyOf(state.effects()));
   }
 
   private Optional<Difference> steps(RunState state) {
@@ -236,17 +227,20 @@ final class Replayer {
         now + nowFailure.map(why -> " (" + why + ")").orElse(""));
   }
 
+  private Optional<Difference> addedStep(RunState state) {
+    return state.steps().all().stream()
+        .filter(
+            step ->
+                recorded.steps().find(step.id()).isEmpty()
+                    && step.owner()
+                        .filter(owner -> recording.wasCutShort(recorded.step(owner.id())))
+                        .isEmpty())
+        .findFirst()
+        .flatMap(step -> DifferenceValue.between(step.id(), "uses", null, step.spec().uses()));
+  }
+
   private Optional<Difference> end(RunState state) {
-    Optional<Difference> added =
-        state.steps().all().stream()
-            .filter(
-                step ->
-                    recorded.steps().find(step.id()).isEmpty()
-                        && step.owner()
-                            .filter(owner -> recording.wasCutShort(recorded.step(owner.id())))
-                            .isEmpty())
-            .findFirst()
-            .flatMap(step -> DifferenceValue.between(step.id(), "uses", null, step.spec().uses()));
+    Optional<Difference> added = addedStep(state);
     if (added.isPresent() || !recorded.status().isFinished()) {
       return added;
     }
@@ -259,12 +253,16 @@ final class Replayer {
       next = Decider.decide(state, Instant.EPOCH, limits).events();
       next.forEach(state::apply);
     } while (!next.isEmpty() && recorded.cancellation().isPresent());
-    return outcome(
-            "",
-            recorded.status().toString(),
-            recorded.failure(),
-            state.status().toString(),
-            state.failure())
+    // The decider may have added the step that verifies the run.
+    return addedStep(state)
+        .or(
+            () ->
+                outcome(
+                    "",
+                    recorded.status().toString(),
+                    recorded.failure(),
+                    state.status().toString(),
+                    state.failure()))
         .or(() -> DifferenceValue.between("", "outputs", recorded.outputs(), state.outputs()));
   }
 

@@ -80,7 +80,7 @@ class ReplayTest extends EngineFixture {
         "succeeded",
         "skipped");
     assertThat(envelope.replay(steps(B, A.replace("uses", "needs: [b], uses")), pay).verdict())
-        .isEqualTo(Verdict.ACCEPTABLE);
+        .isEqualTo(Verdict.UNACCEPTABLE);
   }
 
   @Test

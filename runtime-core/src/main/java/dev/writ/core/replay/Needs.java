@@ -1,0 +1,97 @@
+package dev.writ.core.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.plan.Graph;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The needs of one flow's steps, and what they guarantee. */
+final class Needs {
+  private final Map<String, List<String>> direct = new LinkedHashMap<>();
+  private final Map<String, String> joins = new HashMap<>();
+
+  /** From a flow in normal form. */
+  Needs(JsonObject flow) {
+    for (JsonValue item : flow.get("steps").asList()) {
+      JsonObject step = item.asObject();
+      String id = step.get("id").asText();
+      direct.put(
+          id,
+          step.find("needs").map(JsonValue::asList).orElse(List.of()).stream()
+              .map(JsonValue::asText)
+              .toList());
+      joins.put(id, step.find("join").map(JsonValue::asText).orElse("all"));
+    }
+  }
+
+  boolean has(String id) {
+    return direct.containsKey(id);
+  }
+
+  List<String> of(String id) {
+    return requireNonNull(direct.get(id), id);
+  }
+
+  List<String> order() {
+    return new Graph(direct).order();
+  }
+
+  /** The steps that, in the other flow, no longer come after a step that they need here. */
+  Set<String> looserIn(Needs other) {
+    List<Graph.Read> dropped = droppedIn(other).filter(need -> other.has(need.target())).toList();
+    return readers(new Graph(other.direct).strays(dropped));
+  }
+
+  /** The steps of both flows whose needs differ at most by ones that the rest imply. */
+  Set<String> equivalentIn(Needs other) {
+    Set<String> same = new HashSet<>(direct.keySet());
+    same.retainAll(other.direct.keySet());
+    same.removeAll(notImpliedIn(other));
+    same.removeAll(other.notImpliedIn(this));
+    return same;
+  }
+
+  /**
+   * A step that joins always needs only the order. Any other also relies on its needs having
+   * succeeded, which follows only along steps that join all.
+   */
+  private Set<String> notImpliedIn(Needs other) {
+    Map<Boolean, List<Graph.Read>> dropped =
+        droppedIn(other).collect(Collectors.partitioningBy(need -> other.has(need.target())));
+    List<Graph.Read> known = dropped.getOrDefault(true, List.of());
+    Map<String, List<String>> successes = new LinkedHashMap<>(other.direct);
+    successes.replaceAll((id, needs) -> "all".equals(other.joins.get(id)) ? needs : List.of());
+    Set<String> steps = readers(new Graph(successes).strays(known));
+    steps.removeIf(id -> "always".equals(joins.get(id)));
+    steps.addAll(looserIn(other));
+    steps.addAll(readers(dropped.getOrDefault(false, List.of())));
+    return steps;
+  }
+
+  /** The needs that the same step of the other flow does not list. */
+  private Stream<Graph.Read> droppedIn(Needs other) {
+    return direct.keySet().stream()
+        .filter(other::has)
+        .flatMap(
+            id -> {
+              Set<String> kept = Set.copyOf(other.of(id));
+              return of(id).stream()
+                  .filter(need -> !kept.contains(need))
+                  .map(need -> new Graph.Read(id, need));
+            });
+  }
+
+  private static Set<String> readers(Collection<Graph.Read> needs) {
+    return needs.stream().map(Graph.Read::reader).collect(Collectors.toCollection(HashSet::new));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.writ.core.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.agent.Declarations;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.plan.FlowValue;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.tool.Catalog;
+import dev.writ.flow.Limits;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the plan that a replay runs: today's, with the recording's white space. Expressions and
+ * contracts reach messages and digests as they are written, and those must come out as recorded.
+ */
+final class TodaysPlan {
+  private TodaysPlan() {}
+
+  /** Without a flow, it is the recorded manifest with the components that were given. */
+  static PlanValue of(PlanValue then, @Nullable FlowValue flow, Catalog given, Limits limits) {
+    Map<String, Signature> signatures = new HashMap<>(then.signatures());
+    signatures.putAll(Declarations.forPlan(given, then).signatures());
+    PlanValue plan = then;
+    if (flow != null) {
+      PlanValue written = Compiler.compile(flow, signatures, Declarations.sections(given), limits);
+      plan =
+          Compiler.restore(
+              written
+                  .toJson()
+                  .with("manifest", Spelling.like(then.manifest(), written.manifest())));
+      signatures.putAll(written.signatures());
+      // A declared rule's signature holds a digest of its text, so it is made again.
+      Declarations.forPlan(given, plan).signatures().values().stream()
+          .filter(Signature::isRule)
+          .forEach(rule -> signatures.put(rule.name(), rule));
+    }
+    Map<String, JsonValue> used = new HashMap<>();
+    for (String name : plan.signatures().keySet()) {
+      for (String reached : Signature.reach(name, signatures)) {
+        used.put(reached, withRecordedContract(requireNonNull(signatures.get(reached)), then));
+      }
+    }
+    return Compiler.restore(
+        plan.toJson().with("signatures", used).with("settings", Declarations.hostSettings(given)));
+  }
+
+  private static JsonObject withRecordedContract(Signature today, PlanValue then) {
+    JsonObject traits = today.about().traits();
+    return Optional.ofNullable(then.signatures().get(today.name()))
+        .flatMap(recorded -> recorded.about().traits().find("contract"))
+        .filter(
+            recorded ->
+                traits
+                    .find("contract")
+                    .map(Spelling::plainContract)
+                    .equals(Optional.of(Spelling.plainContract(recorded))))
+        .map(recorded -> today.toJson().with("traits", traits.with("contract", recorded)))
+        .orElseGet(today::toJson);
+  }
+}
