@@ -194,7 +194,7 @@ class WritAssertionsTest {
   void a_change_that_the_recording_does_not_test_is_named() {
     ReplayAssert replay =
         assertThatReplay(record())
-            .against(Flow.parse(MANIFEST + "concurrency: 2\n"), support)
+            .against(Flow.parse(MANIFEST.replace("steps:", "concurrency: 2, steps:")), support)
             .isAcceptable();
 
     assertFails(() -> replay.hasVerdict(Verdict.ACCEPTABLE))

@@ -80,20 +80,23 @@ final class ComponentChanges {
     for (Signature before : then.signatures().values()) {
       Signature after = now.signatures().get(before.name());
       if (after != null && given.signatures().containsKey(before.name())) {
-        Change.between(JsonPaths.member("tools", before.name()), unpinned(before), unpinned(after))
+        // An agent's description is a digest of its instructions, tools and bounds, if it has one.
+        boolean withSettings =
+            before.name().startsWith("agent:") && !before.about().description().isEmpty();
+        Change.between(
+                JsonPaths.member("tools", before.name()),
+                unpinned(before, withSettings),
+                unpinned(after, withSettings))
             .ifPresent(changes::name);
       }
     }
   }
 
-  /** An agent's description is a digest of its instructions, tools and bounds. */
-  private static JsonObject unpinned(Signature signature) {
+  private static JsonObject unpinned(Signature signature, boolean withSettings) {
     return Json.object()
         .with("asks", signature.asks())
         .with("calls", signature.tools())
         .with("rule", signature.about().traits().find("rule").orElse(null))
-        .with(
-            "settings",
-            signature.name().startsWith("agent:") ? signature.about().description() : null);
+        .with("settings", withSettings ? signature.about().description() : null);
   }
 }
