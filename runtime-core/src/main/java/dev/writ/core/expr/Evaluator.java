@@ -1,6 +1,7 @@
 package dev.writ.core.expr;
 
 import dev.writ.core.document.Names;
+import dev.writ.core.document.TextForm;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -23,6 +24,7 @@ import java.util.Optional;
 final class Evaluator {
   private final Term whole;
   private final Scope scope;
+  private final TextForm form;
   private final Allowance built;
 
   /** The latest path that led nowhere, up to the key that was missing. */
@@ -31,6 +33,7 @@ final class Evaluator {
   Evaluator(Term whole, Scope scope, Allowance built) {
     this.whole = whole;
     this.scope = scope;
+    this.form = scope.textForm();
     this.built = built;
     this.missing = whole.span();
   }
@@ -96,7 +99,7 @@ final class Evaluator {
     if (parent instanceof JsonNull) {
       return Optional.empty();
     } else if (key instanceof JsonString name) {
-      return expect(place, parent, "object").asObject().find(name.value());
+      return form.find(expect(place, parent, "object").asObject().members(), name.value());
     } else if (key instanceof JsonNumber number && number.value().scale() == 0) {
       List<JsonValue> items = expect(place, parent, "array").asList();
       BigDecimal index = number.value();
@@ -139,8 +142,8 @@ final class Evaluator {
               .formatted(name(term.left()), kind(left), name(term.right()), kind(right)));
     }
     return switch (term.operator()) {
-      case "==" -> left.equals(right);
-      case "!=" -> !left.equals(right);
+      case "==" -> form.same(left, right);
+      case "!=" -> !form.same(left, right);
       case "<" -> order(term, left, right) < 0;
       case "<=" -> order(term, left, right) <= 0;
       case ">" -> order(term, left, right) > 0;
@@ -152,7 +155,7 @@ final class Evaluator {
     if (left instanceof JsonNumber number) {
       return number.value().compareTo(expect(term.right().span(), right, "number").asNumber());
     } else if (left instanceof JsonString string) {
-      return string.value().compareTo(expect(term.right().span(), right, "string").asText());
+      return form.of(string.value()).compareTo(compared(term.right().span(), right));
     }
     throw mistyped(term.left().span(), left, "a number or a string");
   }
@@ -164,11 +167,11 @@ final class Evaluator {
       if (!items.isEmpty() && items.stream().noneMatch(item -> comparable(part, item))) {
         throw mistyped(place, part, kind(items.get(0)));
       }
-      return items.contains(part);
+      return items.stream().map(form::key).anyMatch(form.key(part)::equals);
     } else if (all instanceof JsonObject object) {
-      return object.find(expect(place, part, "string").asText()).isPresent();
+      return form.find(object.members(), expect(place, part, "string").asText()).isPresent();
     } else if (all instanceof JsonString string) {
-      return string.value().contains(expect(place, part, "string").asText());
+      return form.of(string.value()).contains(compared(place, part));
     }
     throw mistyped(term.right().span(), all, "an array, an object or a string");
   }
@@ -178,8 +181,8 @@ final class Evaluator {
     return switch (function) {
       case SIZE -> Json.from(size(first));
       case HAS -> Json.from(find(first).isPresent());
-      case STARTS_WITH -> Json.from(text(first).startsWith(text(arguments.get(1))));
-      case ENDS_WITH -> Json.from(text(first).endsWith(text(arguments.get(1))));
+      case STARTS_WITH -> Json.from(compared(first).startsWith(compared(arguments.get(1))));
+      case ENDS_WITH -> Json.from(compared(first).endsWith(compared(arguments.get(1))));
       case JSON -> Json.from(built.spend(value(first)).toString());
     };
   }
@@ -196,8 +199,13 @@ final class Evaluator {
     throw mistyped(term.span(), value, "an array, an object or a string");
   }
 
-  private String text(Term term) {
-    return expect(term.span(), value(term), "string").asText();
+  private String compared(Term term) {
+    return compared(term.span(), value(term));
+  }
+
+  /** A text in the form in which it is compared. */
+  private String compared(Term.Span place, JsonValue text) {
+    return form.of(expect(place, text, "string").asText());
   }
 
   private JsonValue expect(Term.Span place, JsonValue value, String type) {

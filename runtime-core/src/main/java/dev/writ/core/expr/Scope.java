@@ -1,12 +1,34 @@
 package dev.writ.core.expr;
 
+import dev.writ.core.document.TextForm;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.Optional;
 
 /** What an expression can read. */
 public interface Scope {
+  /** A scope that has these variables and no steps. */
+  static Scope of(JsonObject variables, TextForm form) {
+    return new Scope() {
+      @Override
+      public Optional<JsonValue> variable(String name) {
+        return variables.find(name);
+      }
+
+      @Override
+      public TextForm textForm() {
+        return form;
+      }
+    };
+  }
+
   /** A variable, such as {@code inputs}; empty if there is none of that name. */
   Optional<JsonValue> variable(String name);
+
+  /** The form in which the expression compares text. */
+  default TextForm textForm() {
+    return TextForm.NFC;
+  }
 
   /** The value of {@code steps.ID.output}; empty if the step was skipped or has not run. */
   default Optional<JsonValue> stepOutput(String id) {

@@ -1,6 +1,7 @@
 package dev.writ.core.guard;
 
 import dev.writ.core.document.Field;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Selector;
@@ -106,8 +107,9 @@ public final class ContractValue implements Contract {
       List<String> actions,
       JsonValue input,
       @Nullable String workspace,
-      List<PolicyValue> policies) {
-    Classification call = PolicyValue.classify(policies, tool, actions, input);
+      List<PolicyValue> policies,
+      TextForm form) {
+    Classification call = PolicyValue.classify(policies, tool, actions, input, form);
     Ruling ruling = Ruling.ALLOWED;
     for (Block block : blocks) {
       Match match = block.selector().match(call);
@@ -119,10 +121,10 @@ public final class ContractValue implements Contract {
     }
     for (Act act : call.acts()) {
       for (Target target : act.targets()) {
-        ruling = ruling.and(scope.judge(target, workspace));
+        ruling = ruling.and(scope.judge(target, workspace, form));
       }
       if (act.unclear().isPresent()) {
-        ruling = ruling.and(scope.judge(new Target(null, false), workspace));
+        ruling = ruling.and(scope.judge(new Target(null, false), workspace, form));
       }
     }
     if (!allowed.isEmpty() && !isAllowed(call)) {
@@ -134,8 +136,12 @@ public final class ContractValue implements Contract {
 
   /** What the guard says without a contract: every call is allowed, a risky one with a reminder. */
   public static Judgement advise(
-      String tool, List<String> actions, JsonValue input, List<PolicyValue> policies) {
-    List<String> risks = risks(PolicyValue.classify(policies, tool, actions, input));
+      String tool,
+      List<String> actions,
+      JsonValue input,
+      List<PolicyValue> policies,
+      TextForm form) {
+    List<String> risks = risks(PolicyValue.classify(policies, tool, actions, input, form));
     return new Judgement(
         Ruling.ALLOWED,
         risks.isEmpty()
@@ -168,7 +174,7 @@ public final class ContractValue implements Contract {
           (act.isOfTool() || act.tags().isEmpty() || !tags.isEmpty())
               && tags.stream().allMatch(this::allowsTag);
       if (act.unclear().isPresent()
-          || (!byTags && allowed.stream().noneMatch(rule -> rule.covers(act)))) {
+          || (!byTags && allowed.stream().noneMatch(rule -> rule.covers(act, call.form())))) {
         return false;
       }
     }
@@ -184,12 +190,15 @@ public final class ContractValue implements Contract {
    * Weighs what has happened against {@code completion_evidence}. What an agent says plays no part.
    */
   public Completion check(
-      List<? extends Receipt> receipts, @Nullable String workspace, List<PolicyValue> policies) {
-    Ledger ledger = new Ledger(receipts, workspace, policies);
+      List<? extends Receipt> receipts,
+      @Nullable String workspace,
+      List<PolicyValue> policies,
+      TextForm form) {
+    Ledger ledger = new Ledger(receipts, workspace, policies, form);
     List<Proof> evidence = ledger.evidence();
     List<Completion.Gap> missing = new ArrayList<>();
     for (Requirement requirement : requirements) {
-      if (evidence.stream().noneMatch(requirement::isMetBy)) {
+      if (evidence.stream().noneMatch(proof -> requirement.isMetBy(proof, form))) {
         String why = requirement.sources().contains("test") ? ledger.aboutTests() : "";
         missing.add(new Completion.Gap(requirement.id(), why + requirement.remedy()));
       }
@@ -199,8 +208,11 @@ public final class ContractValue implements Contract {
 
   /** The evidence that stands, for a task that has no contract and so requires none. */
   public static List<Proof> evidence(
-      List<? extends Receipt> receipts, @Nullable String workspace, List<PolicyValue> policies) {
-    return new Ledger(receipts, workspace, policies).evidence();
+      List<? extends Receipt> receipts,
+      @Nullable String workspace,
+      List<PolicyValue> policies,
+      TextForm form) {
+    return new Ledger(receipts, workspace, policies, form).evidence();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.writ.core.guard;
 
 import dev.writ.core.document.Names;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.shell.Act;
 import dev.writ.core.shell.Classification;
@@ -37,15 +38,21 @@ final class Ledger {
 
   private final @Nullable String workspace;
   private final List<PolicyValue> policies;
+  private final TextForm form;
   private final Map<List<Object>, Proof> standing = new LinkedHashMap<>();
   private final Map<Place, List<Object>> files = new HashMap<>();
   private long lastChange = Long.MIN_VALUE;
   private String lastChanger = "";
   private String aboutTests = "";
 
-  Ledger(List<? extends Receipt> receipts, @Nullable String workspace, List<PolicyValue> policies) {
+  Ledger(
+      List<? extends Receipt> receipts,
+      @Nullable String workspace,
+      List<PolicyValue> policies,
+      TextForm form) {
     this.workspace = workspace;
     this.policies = policies;
+    this.form = form;
     for (Receipt receipt :
         receipts.stream().sorted(Comparator.comparingLong(Receipt::end)).toList()) {
       if (receipt instanceof Receipt.Attestation word) {
@@ -68,7 +75,8 @@ final class Ledger {
   }
 
   private void observe(Receipt.Call call) {
-    Classification seen = PolicyValue.classify(policies, call.tool(), call.actions(), call.input());
+    Classification seen =
+        PolicyValue.classify(policies, call.tool(), call.actions(), call.input(), form);
     boolean hasCommand = seen.command().isPresent();
     JsonObject details =
         Json.object()

@@ -2,6 +2,7 @@ package dev.writ.core.guard;
 
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.shell.Tags;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -114,13 +115,16 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
             + binding.getOrDefault("tag", "");
   }
 
-  boolean isMetBy(Proof evidence) {
+  boolean isMetBy(Proof evidence, TextForm form) {
     return sources.contains(evidence.kind())
         && binding.entrySet().stream()
             .allMatch(
                 bound ->
-                    Json.from(bound.getValue())
-                        .equals(evidence.details().members().get(bound.getKey())));
+                    evidence
+                        .details()
+                        .find(bound.getKey())
+                        .filter(found -> form.same(found, Json.from(bound.getValue())))
+                        .isPresent());
   }
 
   /** What an agent should do about it. */

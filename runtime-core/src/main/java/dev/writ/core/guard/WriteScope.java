@@ -2,6 +2,7 @@ package dev.writ.core.guard;
 
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.shell.Match;
 import dev.writ.core.shell.Target;
@@ -9,6 +10,7 @@ import dev.writ.core.shell.Wildcard;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,17 +39,21 @@ record WriteScope(List<String> include, List<String> exclude) {
     }
   }
 
-  Ruling judge(Target target, @Nullable String workspace) {
+  Ruling judge(Target target, @Nullable String workspace, TextForm form) {
     if (include.isEmpty() && exclude.isEmpty()) {
       return Ruling.ALLOWED;
     }
-    Place place = Place.of(target.path(), workspace).orElse(null);
+    String folder = workspace == null ? null : form.of(workspace);
+    Place place =
+        Optional.ofNullable(target.path())
+            .flatMap(path -> Place.of(form.of(path), folder))
+            .orElse(null);
     if (place == null) {
       return Ruling.ask("the contract's scope (it cannot be told which path is written)", null);
     }
     Match included =
-        include.isEmpty() ? Match.YES : match(include, place, target.tree(), workspace);
-    Match excluded = match(exclude, place, target.tree(), workspace);
+        include.isEmpty() ? Match.YES : match(include, place, target.tree(), folder, form);
+    Match excluded = match(exclude, place, target.tree(), folder, form);
     String path = Names.brief(String.valueOf(target.path()));
     if (excluded == Match.YES) {
       return Ruling.deny("the contract's scope (it excludes '" + path + "')");
@@ -61,7 +67,7 @@ record WriteScope(List<String> include, List<String> exclude) {
   }
 
   private static Match match(
-      List<String> patterns, Place place, boolean tree, @Nullable String workspace) {
+      List<String> patterns, Place place, boolean tree, @Nullable String workspace, TextForm form) {
     Match best = Match.NO;
     for (String pattern : patterns) {
       boolean absolute = pattern.startsWith("/");
@@ -70,7 +76,7 @@ record WriteScope(List<String> include, List<String> exclude) {
         best = best.or(Match.MAYBE);
       } else if (base.contains(place)) {
         List<String> below = place.names().subList(base.names().size(), place.names().size());
-        best = best.or(match(names(pattern), below, tree));
+        best = best.or(match(names(form.of(pattern)), below, tree));
       } else if (tree && place.contains(base)) {
         best = best.or(Match.MAYBE);
       }

@@ -1,6 +1,7 @@
 package dev.writ.core.policy;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Extension;
 import dev.writ.core.shell.Match;
@@ -52,7 +53,7 @@ public final class PolicyValue implements Policy {
 
   /** The strictest thing that any rule says about a call. A condition that fails denies. */
   public Ruling judge(String tool, List<String> actions, JsonValue input) {
-    return judge(List.of(this), tool, actions, input);
+    return judge(List.of(this), tool, actions, input, TextForm.NFC);
   }
 
   /**
@@ -60,16 +61,20 @@ public final class PolicyValue implements Policy {
    * add, but only its own table explains an {@code unknown} command, so none can weaken another.
    */
   public static Ruling judge(
-      List<PolicyValue> policies, String tool, List<String> actions, JsonValue input) {
+      List<PolicyValue> policies,
+      String tool,
+      List<String> actions,
+      JsonValue input,
+      TextForm form) {
     Ruling ruling = Ruling.ALLOWED;
     Classification builtIn = null;
     for (PolicyValue policy : policies) {
       Classification call = null;
       for (Rule rule : policy.rules) {
         if (rule.selector().selects(tool, actions)) {
-          ruling = ruling.and(rule.judge(input));
+          ruling = ruling.and(rule.judge(input, form));
         } else if (needsTable(rule.selector(), policies)) {
-          builtIn = builtIn == null ? Classification.of(tool, actions, input) : builtIn;
+          builtIn = builtIn == null ? Classification.of(tool, actions, input, form) : builtIn;
           call = call == null ? policy.view(builtIn, policies) : call;
           ruling = ruling.and(rule.judge(input, call));
         }
@@ -80,8 +85,12 @@ public final class PolicyValue implements Policy {
 
   /** A call as the built-in table and those of the policies, all equally trusted, see it. */
   public static Classification classify(
-      List<PolicyValue> policies, String tool, List<String> actions, JsonValue input) {
-    Classification call = Classification.of(tool, actions, input);
+      List<PolicyValue> policies,
+      String tool,
+      List<String> actions,
+      JsonValue input,
+      TextForm form) {
+    Classification call = Classification.of(tool, actions, input, form);
     for (PolicyValue policy : policies) {
       call = call.with(policy.table, true);
     }
@@ -128,7 +137,8 @@ public final class PolicyValue implements Policy {
                     || table.givesCommands(selector.name()));
         aboutCommands |= command;
         if (command
-            || selector.match(classify(List.of(this), tool, actions, JsonObject.EMPTY))
+            || selector.match(
+                    classify(List.of(this), tool, actions, JsonObject.EMPTY, TextForm.NFC))
                 != Match.NO) {
           lines.add(rule.describe());
         }

@@ -1,14 +1,15 @@
 package dev.writ.core.policy;
 
 import dev.writ.core.document.Durations;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.shell.Classification;
 import dev.writ.error.WritException;
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One entry under {@code deny} or {@code ask}. */
@@ -40,21 +41,21 @@ final class Rule {
   }
 
   /** What this rule says about a call that it covers. */
-  Ruling judge(JsonValue input) {
-    return judge(input, ruling);
+  Ruling judge(JsonValue input, TextForm form) {
+    return judge(input, form, ruling);
   }
 
   /** What this rule says about a call that it covers if classification says so. */
   Ruling judge(JsonValue input, Classification call) {
     return switch (selector.match(call)) {
-      case YES -> judge(input, ruling);
-      case MAYBE -> judge(input, Selector.inDoubt(ruling, call));
+      case YES -> judge(input, call.form(), ruling);
+      case MAYBE -> judge(input, call.form(), Selector.inDoubt(ruling, call));
       case NO -> Ruling.ALLOWED;
     };
   }
 
-  private Ruling judge(JsonValue input, Ruling ifItHolds) {
-    Scope scope = name -> name.equals(INPUT) ? Optional.of(input) : Optional.empty();
+  private Ruling judge(JsonValue input, TextForm form, Ruling ifItHolds) {
+    Scope scope = Scope.of(Json.object().with(INPUT, input), form);
     try {
       return when == null || when.test(scope) ? ifItHolds : Ruling.ALLOWED;
     } catch (WritException e) {

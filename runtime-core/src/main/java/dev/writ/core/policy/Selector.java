@@ -1,6 +1,7 @@
 package dev.writ.core.policy;
 
 import dev.writ.core.document.Field;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.shell.Act;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Match;
@@ -87,8 +88,8 @@ public final class Selector {
   }
 
   /** Whether this is a prefix that the act, or a wrapper around it, surely starts with. */
-  public boolean covers(Act act) {
-    return prefix != null && prefix.covers(act);
+  public boolean covers(Act act, TextForm form) {
+    return prefix != null && prefix.covers(act, form);
   }
 
   /** What a blocking rule says about a call that it may or may not select: ask, and why. */

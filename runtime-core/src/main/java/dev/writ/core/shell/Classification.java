@@ -1,5 +1,6 @@
 package dev.writ.core.shell;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
@@ -21,8 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param acts those of its command in the order in which they start, and last the tool's own
  * @param command its command as text, or empty if it has none
+ * @param form in which rules compare its words. They take that form only after the command is
+ *     parsed, since a combining stroke would otherwise turn the shell's {@code >} into a letter.
  */
-public record Classification(String tool, List<Act> acts, Optional<String> command) {
+public record Classification(String tool, List<Act> acts, Optional<String> command, TextForm form) {
   private static final String COMMAND = "command";
   private static final List<String> PATHS =
       List.of("path", "file_path", "filePath", "notebook_path", "target_file");
@@ -31,7 +34,8 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
       List.of("run_in_background", "is_background", "background");
 
   /** Classifies a call by the built-in table. Any input will do, and nothing is thrown. */
-  public static Classification of(String tool, List<String> actions, JsonValue input) {
+  public static Classification of(
+      String tool, List<String> actions, JsonValue input, TextForm form) {
     JsonObject members = input instanceof JsonObject object ? object : JsonObject.EMPTY;
     Entry entry =
         text(members, List.of(COMMAND))
@@ -65,7 +69,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
     if (BACKGROUND.stream().anyMatch(key -> yes.equals(members.members().get(key)))) {
       acts.forEach(act -> act.decisive = false);
     }
-    return new Classification(tool, List.copyOf(acts), Optional.ofNullable(shown));
+    return new Classification(tool, List.copyOf(acts), Optional.ofNullable(shown), form);
   }
 
   /** Whether the table knows the tool as one that runs commands. */
@@ -136,7 +140,10 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
     return extension.isEmpty()
         ? this
         : new Classification(
-            tool, acts.stream().map(act -> extension.apply(tool, act, explains)).toList(), command);
+            tool,
+            acts.stream().map(act -> extension.apply(tool, act, explains, form)).toList(),
+            command,
+            form);
   }
 
   /** The tags of all its acts, sorted. */
@@ -166,7 +173,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
   public Match runs(Prefix prefix) {
     Match best = Match.NO;
     for (Act act : acts) {
-      best = best.or(prefix.match(act)).or(act.unclear == null ? Match.NO : Match.MAYBE);
+      best = best.or(prefix.match(act, form)).or(act.unclear == null ? Match.NO : Match.MAYBE);
     }
     return best;
   }

@@ -1,5 +1,6 @@
 package dev.writ.core.shell;
 
+import dev.writ.core.document.TextForm;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,5 +14,10 @@ import org.jspecify.annotations.Nullable;
 record Command(Program program, List<Word> words, boolean recognised, @Nullable Command wrapper) {
   Arguments arguments() {
     return new Arguments(program, words, false);
+  }
+
+  /** Its arguments as a prefix compares them. */
+  Arguments arguments(TextForm form) {
+    return new Arguments(program, words.stream().map(word -> word.in(form)).toList(), false);
   }
 }

@@ -1,5 +1,6 @@
 package dev.writ.core.shell;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ public final class Extension {
     return tags.isEmpty();
   }
 
-  Act apply(String tool, Act act, boolean explains) {
+  Act apply(String tool, Act act, boolean explains, TextForm form) {
     List<String> sure = new ArrayList<>();
     List<String> maybe = new ArrayList<>();
     tools.forEach(
@@ -55,7 +56,10 @@ public final class Extension {
             sure.addAll(act.ofTool && Wildcard.matches(glob, tool) ? given : List.of()));
     commands.forEach(
         (prefix, given) -> {
-          Match match = act.unclear == null ? prefix.match(act) : prefix.match(act).or(Match.MAYBE);
+          Match match =
+              act.unclear == null
+                  ? prefix.match(act, form)
+                  : prefix.match(act, form).or(Match.MAYBE);
           if (match != Match.NO) {
             (match == Match.YES ? sure : maybe).addAll(given);
           }

@@ -1,7 +1,12 @@
 package dev.writ.core.shell;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.document.TextForm;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -9,10 +14,12 @@ import java.util.Optional;
  * for the goals of a build tool. Its options may stand anywhere, alone or in a cluster. Immutable.
  */
 public final class Prefix {
-  private final Arguments wanted;
+  private final Map<TextForm, Arguments> wantedByForm = new EnumMap<>(TextForm.class);
 
-  private Prefix(Arguments wanted) {
-    this.wanted = wanted;
+  private Prefix(Command command) {
+    for (TextForm form : TextForm.values()) {
+      wantedByForm.put(form, command.arguments(form));
+    }
   }
 
   /** Empty unless the text is one command of plain words, with no operator or expansion. */
@@ -40,33 +47,35 @@ public final class Prefix {
       return Optional.empty();
     }
     Program program = Table.program(words.get(0).text());
-    return Optional.of(new Prefix(new Arguments(program, words.subList(1, words.size()), false)));
+    return Optional.of(
+        new Prefix(new Command(program, words.subList(1, words.size()), false, null)));
   }
 
   /** Whether an act is a command that starts so. */
-  public Match match(Act act) {
-    return act.command == null ? Match.NO : match(act.command);
+  public Match match(Act act, TextForm form) {
+    return act.command == null ? Match.NO : match(act.command, form);
   }
 
   /** Whether the act surely starts so, or a wrapper around it does. */
-  public boolean covers(Act act) {
+  public boolean covers(Act act, TextForm form) {
     for (Command command = act.command; command != null; command = command.wrapper()) {
-      if (match(command) == Match.YES) {
+      if (match(command, form) == Match.YES) {
         return true;
       }
     }
     return false;
   }
 
-  private Match match(Command command) {
-    if (!command.program().name().equals(wanted.program.name())) {
+  private Match match(Command command, TextForm form) {
+    Arguments wanted = requireNonNull(wantedByForm.get(form));
+    if (!form.of(command.program().name()).equals(form.of(wanted.program.name()))) {
       return Match.NO;
     }
-    Arguments given = command.arguments();
-    Match all = operands(given, 0);
+    Arguments given = command.arguments(form);
+    Match all = operands(wanted, given, 0);
     if (given.doubtfulStart && !command.recognised()) {
       for (int skip = 1; skip < given.operands.size(); skip++) {
-        all = all.or(operands(given, skip).and(Match.MAYBE));
+        all = all.or(operands(wanted, given, skip).and(Match.MAYBE));
       }
     }
     for (Arguments.Option option : wanted.options) {
@@ -76,7 +85,7 @@ public final class Prefix {
     return all;
   }
 
-  private Match operands(Arguments given, int skip) {
+  private static Match operands(Arguments wanted, Arguments given, int skip) {
     Match all = Match.YES;
     for (int i = 0; i < wanted.operands.size(); i++) {
       String word = wanted.operands.get(i).text();

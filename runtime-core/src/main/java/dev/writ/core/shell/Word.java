@@ -1,5 +1,7 @@
 package dev.writ.core.shell;
 
+import dev.writ.core.document.TextForm;
+
 /**
  * One word of a command, without its quotes.
  *
@@ -35,6 +37,12 @@ record Word(String text, int known, Form form) {
 
   boolean is(String other) {
     return isFixed() && text.equals(other);
+  }
+
+  /** The word as it is compared. */
+  Word in(TextForm textForm) {
+    String start = textForm.of(text.substring(0, known));
+    return new Word(start + textForm.of(text.substring(known)), start.length(), form);
   }
 
   /** What follows the first characters. */

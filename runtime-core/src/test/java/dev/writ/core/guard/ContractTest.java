@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Ruling.Decision;
@@ -42,12 +43,18 @@ class ContractTest {
   }
 
   private static Judgement judge(String contract, String line) {
-    return parse(contract).judge("bash", List.of(), command(line), "/ws", List.of());
+    return parse(contract).judge("bash", List.of(), command(line), "/ws", List.of(), TextForm.NFC);
   }
 
   private static Decision write(String scope, String path, String workspace) {
     return parse("{objective: a, scope: " + scope + "}")
-        .judge("Write", List.of(), Json.object().with("file_path", path), workspace, List.of())
+        .judge(
+            "Write",
+            List.of(),
+            Json.object().with("file_path", path),
+            workspace,
+            List.of(),
+            TextForm.NFC)
         .ruling()
         .decision();
   }
@@ -132,9 +139,15 @@ class ContractTest {
   void scope_binds_every_file_of_a_patch_and_no_read() {
     JsonObject patch =
         Json.object().with("input", "*** Update File: src/a\n*** Move to: b\n").with("path", "b");
-    assertThat(parse(FULL).judge("apply_patch", List.of(), patch, "/ws", List.of()).ruling())
+    assertThat(
+            parse(FULL)
+                .judge("apply_patch", List.of(), patch, "/ws", List.of(), TextForm.NFC)
+                .ruling())
         .isEqualTo(Ruling.deny("the contract's scope ('b' is outside [src/**, README.md])"));
-    assertThat(parse(FULL).judge("files.read", List.of(), patch, "/ws", List.of()).ruling())
+    assertThat(
+            parse(FULL)
+                .judge("files.read", List.of(), patch, "/ws", List.of(), TextForm.NFC)
+                .ruling())
         .isEqualTo(Ruling.ALLOWED);
   }
 
@@ -166,7 +179,10 @@ class ContractTest {
     assertThat(Stream.of("Read", "pay", "Write", "refund"))
         .map(
             tool ->
-                contract.judge(tool, List.of(), Json.object(), null, List.of()).ruling().decision())
+                contract
+                    .judge(tool, List.of(), Json.object(), null, List.of(), TextForm.NFC)
+                    .ruling()
+                    .decision())
         .containsExactly(Decision.ALLOW, Decision.ALLOW, Decision.ASK, Decision.ASK);
   }
 
@@ -175,7 +191,9 @@ class ContractTest {
     PolicyValue host =
         (PolicyValue) Policy.builder().classify("command-prefix:ship", "publish").build();
     assertThat(
-            parse(FULL).judge("bash", List.of(), command("./ship"), "/ws", List.of(host)).ruling())
+            parse(FULL)
+                .judge("bash", List.of(), command("./ship"), "/ws", List.of(host), TextForm.NFC)
+                .ruling())
         .isEqualTo(Ruling.deny("the contract's must_not action:publish"));
   }
 
@@ -200,10 +218,13 @@ class ContractTest {
 
   @Test
   void without_a_contract_the_guard_only_advises() {
-    Judgement push = ContractValue.advise("bash", List.of(), command("git push -f"), List.of());
+    Judgement push =
+        ContractValue.advise("bash", List.of(), command("git push -f"), List.of(), TextForm.NFC);
     assertThat(push.ruling()).isEqualTo(Ruling.ALLOWED);
     assertThat(push.reminders()).singleElement().asString().contains("destructive, publish");
-    assertThat(ContractValue.advise("bash", List.of(), command("ls"), List.of()).reminders())
+    assertThat(
+            ContractValue.advise("bash", List.of(), command("ls"), List.of(), TextForm.NFC)
+                .reminders())
         .isEmpty();
   }
 

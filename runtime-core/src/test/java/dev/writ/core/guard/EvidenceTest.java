@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -244,7 +245,7 @@ class EvidenceTest {
     assertThat(check(requirement).isComplete()).isFalse();
     receipts.add(
         new Receipt.Call("mine", List.of(kind), true, Json.object(), true, Json.object(), 90, 91));
-    assertThat(ContractValue.evidence(receipts, null, policies))
+    assertThat(ContractValue.evidence(receipts, null, policies, TextForm.NFC))
         .containsExactly(new Proof(kind, true, 91, Json.object().with("tool", "mine")));
   }
 
@@ -311,6 +312,6 @@ class EvidenceTest {
 
   private Completion check(String requirement) {
     return ContractTest.parse("{objective: a, completion_evidence: [" + requirement + "]}")
-        .check(receipts, "/ws", policies);
+        .check(receipts, "/ws", policies, TextForm.NFC);
   }
 }

@@ -2,6 +2,7 @@ package dev.writ.core.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.Ruling.Decision;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -141,6 +142,6 @@ class CommandRulesTest {
 
   private static Ruling judge(String command, PolicyValue... policies) {
     return PolicyValue.judge(
-        List.of(policies), "run", List.of(), Json.object().with("command", command));
+        List.of(policies), "run", List.of(), Json.object().with("command", command), TextForm.NFC);
   }
 }

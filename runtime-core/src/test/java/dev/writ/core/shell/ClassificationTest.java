@@ -2,6 +2,7 @@ package dev.writ.core.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -61,7 +62,9 @@ class ClassificationTest {
           anything | "rm a" | ''
           """)
   void a_tool_gets_tags_by_its_name_or_its_command(String tool, String input, String tags) {
-    assertThat(String.join(" ", Classification.of(tool, List.of(), Json.parse(input)).tags()))
+    assertThat(
+            String.join(
+                " ", Classification.of(tool, List.of(), Json.parse(input), TextForm.NFC).tags()))
         .isEqualTo(tags);
   }
 
@@ -118,6 +121,7 @@ class ClassificationTest {
   }
 
   private static Classification shell(Object command) {
-    return Classification.of("bash", List.of(), Json.object().with("command", command));
+    return Classification.of(
+        "bash", List.of(), Json.object().with("command", command), TextForm.NFC);
   }
 }

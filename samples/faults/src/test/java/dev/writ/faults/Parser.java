@@ -3,6 +3,7 @@ package dev.writ.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
+import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Template;
@@ -21,6 +22,7 @@ import dev.writ.replay.Envelope;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,10 +55,10 @@ enum Parser {
     void take(byte[] input) {
       String text = text(input);
       Classification call =
-          Classification.of("bash", List.of(), Json.object().with("command", text));
+          Classification.of("bash", List.of(), Json.object().with("command", text), TextForm.NFC);
       call.runs(Prefix.parse(text).or(() -> Prefix.parse("git push -f")).orElseThrow());
       call.tags();
-      Classification.of("apply_patch", List.of(), Json.object().with("input", text));
+      Classification.of("apply_patch", List.of(), Json.object().with("input", text), TextForm.NFC);
     }
   },
   EVENTS(ErrorCode.LIMIT_EXCEEDED) {
@@ -69,6 +71,8 @@ enum Parser {
         }
       } catch (EventStream.TooLargeException e) {
         throw new WritException(ErrorCode.LIMIT_EXCEEDED, e.from("the fuzzer"));
+      } catch (IOException notUtf8) {
+        assertThat(notUtf8).hasCauseInstanceOf(CharacterCodingException.class);
       }
     }
   },

@@ -1,5 +1,6 @@
 package dev.writ.samples.benchmarks;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.json.Json;
@@ -60,8 +61,11 @@ final class GuardBenchmark {
         JsonObject input = inputs.get(i % inputs.size());
         long start = System.nanoTime();
         var ruling =
-            PolicyValue.judge(policies, "bash", List.of(), input)
-                .and(contract.judge("bash", List.of(), input, "/project", policies).ruling());
+            PolicyValue.judge(policies, "bash", List.of(), input, TextForm.NFC)
+                .and(
+                    contract
+                        .judge("bash", List.of(), input, "/project", policies, TextForm.NFC)
+                        .ruling());
         micros[i] = (System.nanoTime() - start) / 1e3;
         decided.add(ruling.decision().toString().toLowerCase(Locale.ROOT));
       }
