@@ -2,10 +2,12 @@ package dev.writ.core.agent;
 
 import dev.writ.core.document.Field;
 import dev.writ.core.expr.Expression;
+import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Spacing;
 import dev.writ.core.json.Schema;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.RuleValue;
+import dev.writ.core.verify.RunSubject;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -79,7 +81,8 @@ final class DeclaredRules {
   private record Condition(Expression that, Vote objection) implements Rule.Code {
     @Override
     public Vote check(Subject subject) {
-      return that.test(asked(subject)::find) ? Vote.pass() : objection;
+      Scope scope = Scope.of(asked(subject), ((RunSubject) subject).textForm());
+      return that.test(scope) ? Vote.pass() : objection;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.writ.core.state;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Template;
@@ -28,12 +29,14 @@ final class Frame implements Scope {
   final List<PolicyValue> policies;
 
   private final JsonObject inputs;
+  private final TextForm form;
   private JsonObject memory = JsonObject.EMPTY;
   private boolean memoryIsSimulated;
 
-  Frame(PlanValue flow, JsonObject inputs, List<PolicyValue> policies) {
+  Frame(PlanValue flow, JsonObject inputs, TextForm form, List<PolicyValue> policies) {
     this.flow = flow;
     this.inputs = inputs;
+    this.form = form;
     this.policies = policies;
     flow.memory()
         .forEach(
@@ -86,7 +89,17 @@ final class Frame implements Scope {
       public Optional<JsonValue> stepError(String id) {
         return Frame.this.stepError(id);
       }
+
+      @Override
+      public TextForm textForm() {
+        return form;
+      }
     };
+  }
+
+  @Override
+  public TextForm textForm() {
+    return form;
   }
 
   @Override

@@ -36,15 +36,18 @@ public record Jurisdiction(
    */
   public Clearance judge(String tool, List<String> actions, boolean isModel, Clearance own) {
     JsonValue input = own.input();
-    Ruling ruling = own.ruling().and(PolicyValue.judge(policies, tool, actions, input));
+    Ruling ruling =
+        own.ruling().and(PolicyValue.judge(policies, tool, actions, input, run.textForm()));
     List<Judgement> judgements =
         isModel
             ? List.of()
             : contracts.isEmpty() && run.mode() == RunMode.OBSERVE
-                ? List.of(ContractValue.advise(tool, actions, input, policies))
+                ? List.of(ContractValue.advise(tool, actions, input, policies, run.textForm()))
                 : contracts.stream()
                     .map(
-                        contract -> contract.judge(tool, actions, input, run.workspace(), policies))
+                        contract ->
+                            contract.judge(
+                                tool, actions, input, run.workspace(), policies, run.textForm()))
                     .toList();
     Ruling guard = judgements.stream().map(Judgement::ruling).reduce(Ruling.ALLOWED, Ruling::and);
     List<String> reminders =

@@ -105,11 +105,14 @@ public final class Receipts {
     contracts.forEach(
         contract ->
             contract
-                .check(receipts, state.setup().workspace(), policies)
+                .check(receipts, state.setup().workspace(), policies, state.setup().textForm())
                 .missing()
                 .forEach(gap -> missing.put(gap.id(), gap.advice())));
     return Json.object()
-        .with("standing", ContractValue.evidence(receipts, state.setup().workspace(), policies))
+        .with(
+            "standing",
+            ContractValue.evidence(
+                receipts, state.setup().workspace(), policies, state.setup().textForm()))
         .with("missing", missing);
   }
 

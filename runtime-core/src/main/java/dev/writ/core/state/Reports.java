@@ -96,7 +96,8 @@ public final class Reports {
    * is taken for a write.
    */
   private static EffectKind guessKind(Jurisdiction rules, String tool, JsonValue input) {
-    Classification call = PolicyValue.classify(rules.policies(), tool, List.of(), input);
+    Classification call =
+        PolicyValue.classify(rules.policies(), tool, List.of(), input, rules.run().textForm());
     boolean described = call.command().isPresent() || !call.tags().isEmpty();
     boolean guarded =
         rules.policies().stream().anyMatch(policy -> !policy.describe(tool, List.of()).isEmpty());

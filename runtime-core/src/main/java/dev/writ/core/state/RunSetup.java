@@ -1,5 +1,6 @@
 package dev.writ.core.state;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.core.journal.Behaviour;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.journal.EventValue;
@@ -103,6 +104,11 @@ public record RunSetup(
     return data.find("ceiling")
         .map(ceiling -> PolicyValue.fromJson(ceiling.asObject()))
         .orElse(null);
+  }
+
+  /** The form in which the run's rules and other expressions compare text. */
+  public TextForm textForm() {
+    return behaviour.comparesNormalisedText() ? TextForm.NFC : TextForm.AS_WRITTEN;
   }
 
   public RunSetup withPlan(PlanValue other) {

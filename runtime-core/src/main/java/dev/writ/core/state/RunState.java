@@ -58,7 +58,7 @@ public final class RunState {
     this.setup = setup;
     this.ceiling = setup.ceiling();
     this.spending = new Spending(setup, waits);
-    this.steps = new StepTree(setup.plan(), setup.inputs(), waits::isOpen);
+    this.steps = new StepTree(setup.plan(), setup.inputs(), setup.textForm(), waits::isOpen);
   }
 
   /** Folds in the next event of a history, which has a time. */

@@ -238,7 +238,7 @@ public final class StepStart {
               + ".");
     }
     String text = value instanceof JsonString string ? string.value() : value.toString();
-    List<String> to = route.cases().containsKey(text) ? route.cases().get(text) : route.otherwise();
+    List<String> to = step.frame.textForm().find(route.cases(), text).orElse(route.otherwise());
     if (to == null) {
       throw new WritException(
           ErrorCode.EXPRESSION_FAILED,

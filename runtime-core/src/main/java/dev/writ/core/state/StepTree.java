@@ -2,6 +2,7 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
@@ -62,9 +63,9 @@ public final class StepTree {
 
   boolean anyHalted;
 
-  StepTree(PlanValue plan, JsonObject inputs, Predicate<String> waitIsOpen) {
+  StepTree(PlanValue plan, JsonObject inputs, TextForm form, Predicate<String> waitIsOpen) {
     this.waitIsOpen = waitIsOpen;
-    this.rootFrame = new Frame(plan, inputs, List.of());
+    this.rootFrame = new Frame(plan, inputs, form, List.of());
     addFlow("", rootFrame, root);
   }
 
@@ -178,6 +179,7 @@ public final class StepTree {
           new Frame(
               flow,
               step.input().asObject(),
+              step.frame.textForm(),
               Stream.concat(step.frame.policies.stream(), Stream.of(flow.policy())).toList()),
           children);
     } else if (!starts && role == StepState.Role.LOOP) {

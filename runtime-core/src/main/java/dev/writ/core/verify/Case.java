@@ -1,5 +1,6 @@
 package dev.writ.core.verify;
 
+import dev.writ.core.document.TextForm;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.state.Decisions;
 import dev.writ.core.state.EffectState;
@@ -151,7 +152,12 @@ final class Case {
 
   /** The case as one rule sees it. */
   Subject forRule(String signature) {
-    return new Subject() {
+    return new RunSubject() {
+      @Override
+      public TextForm textForm() {
+        return station.read(state -> state.setup().textForm());
+      }
+
       @Override
       public JsonValue input() {
         return input;
