@@ -16,14 +16,20 @@ final class Dispatch {
   }
 
   /**
+   * @param rules has the run's rules judge each redirect
    * @throws ToolException if the outcome is known
    * @throws IOException if it is not, so that the call's kind decides what follows
    */
   static JsonValue send(
-      Http http, HttpRequest request, ToolCall call, Http.HopCheck check, ReplyReader reader)
+      Http http,
+      HttpRequest request,
+      ToolCall call,
+      Http.HopCheck rules,
+      Http.HopCheck check,
+      ReplyReader reader)
       throws IOException, InterruptedException {
     int max = call.maxResultBytes();
-    try (HttpReply reply = open(http, request.maxBytes(max), call, check)) {
+    try (HttpReply reply = open(http, request.maxBytes(max), call, rules, check)) {
       JsonValue result = reader.read(reply);
       if (result.byteSize() > max) {
         throw ReplyBody.tooLarge(request, reply.status(), max);
@@ -40,10 +46,11 @@ final class Dispatch {
     return ToolException.notApplied(cause.failure().message()).withCode(cause.code());
   }
 
-  private static HttpReply open(Http http, HttpRequest request, ToolCall call, Http.HopCheck check)
+  private static HttpReply open(
+      Http http, HttpRequest request, ToolCall call, Http.HopCheck rules, Http.HopCheck check)
       throws IOException, InterruptedException {
     try {
-      return http.send(request, call.authority(), check);
+      return http.send(request, call.authority(), rules, check);
     } catch (NotSentException e) {
       throw ToolException.notApplied(String.valueOf(e.getMessage()));
     } catch (WritException e) {

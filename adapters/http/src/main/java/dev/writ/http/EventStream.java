@@ -4,6 +4,8 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,6 +43,7 @@ public final class EventStream {
    * at the end of the stream. An event's name is ignored.
    *
    * @throws TooLargeException if a bound is passed
+   * @throws IOException also if the stream is not UTF-8
    */
   public Optional<String> next() throws IOException {
     StringBuilder data = new StringBuilder();
@@ -103,9 +106,17 @@ public final class EventStream {
     return line.size() == 0 ? null : decode(line);
   }
 
-  private static String decode(ByteArrayOutputStream line) {
-    String text = line.toString(StandardCharsets.UTF_8);
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
+  private static String decode(ByteArrayOutputStream line) throws IOException {
+    try {
+      String text =
+          StandardCharsets.UTF_8
+              .newDecoder()
+              .decode(ByteBuffer.wrap(line.toByteArray()))
+              .toString();
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw new IOException("An event is not valid UTF-8, or was cut short.", e);
+    }
   }
 
   /** An event, or the whole stream, passed its bound. */

@@ -9,6 +9,8 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -53,7 +55,9 @@ final class FetchPage {
     HttpRequest request =
         HttpRequest.of("GET", UrlResolver.target(input))
             .header("Accept", "text/html, text/*;q=0.9, application/json;q=0.8");
-    return Dispatch.send(http, request, call, new Robots(http, call.authority()), FetchPage::read);
+    Http.HopCheck rules = hop -> call.authorise(Json.object().with("url", hop.target().url()));
+    return Dispatch.send(
+        http, request, call, rules, new Robots(http, call.authority(), rules), FetchPage::read);
   }
 
   private static JsonValue read(HttpReply reply) throws IOException {
@@ -69,8 +73,18 @@ final class FetchPage {
     MediaType type = MediaType.of(reply);
     if (type.isHtml()) {
       // Read first: jsoup takes some failures of a stream for its end.
-      var html = new ByteArrayInputStream(reply.body().readAllBytes());
-      Document page = Jsoup.parse(html, type.charset().map(Charset::name).orElse(null), "");
+      byte[] html = reply.body().readAllBytes();
+      Document page =
+          Jsoup.parse(
+              new ByteArrayInputStream(html), type.charset().map(Charset::name).orElse(null), "");
+      try { // jsoup finds the encoding that the page declares, and replaces what does not fit it.
+        page.charset().newDecoder().decode(ByteBuffer.wrap(html));
+      } catch (CharacterCodingException e) {
+        throw unusable(
+            ErrorCode.INVALID_OUTPUT,
+            reply,
+            "a page that is not valid " + page.charset() + ", and declares no other encoding.");
+      }
       return result.with("title", page.title()).with("text", PageText.of(page));
     }
     Optional<String> text =

@@ -95,7 +95,10 @@ public final class Http {
 
   /**
    * Sends a request once, and returns when the reply's headers have arrived. A redirect is the
-   * reply unless {@code redirects} is granted and following it sends no write or body again.
+   * reply unless {@code redirects} is granted and following it sends no write or body again. Each
+   * hop is checked against the grants. If a tool's rules read its address, send {@linkplain
+   * HttpRequest#withoutRedirects without redirects}, and have each one {@linkplain
+   * dev.writ.tool.ToolCall#authorise authorised}.
    *
    * @throws WritException {@code denied}, before anything is sent
    * @throws NotSentException if no byte of the request was written
@@ -104,10 +107,14 @@ public final class Http {
    */
   public HttpReply send(HttpRequest request, Authority authority)
       throws IOException, InterruptedException {
-    return send(request, authority, target -> {});
+    return send(request, authority, HopCheck.NONE, HopCheck.NONE);
   }
 
-  HttpReply send(HttpRequest request, Authority authority, HopCheck check)
+  /**
+   * @param redirectCheck comes first for each redirect, before its host is looked up
+   * @param check comes last for every request, the first one too
+   */
+  HttpReply send(HttpRequest request, Authority authority, HopCheck redirectCheck, HopCheck check)
       throws IOException, InterruptedException {
     HttpRequest current = request;
     HttpReply reply = hop(current, authority, check);
@@ -125,8 +132,11 @@ public final class Http {
               ErrorCode.LIMIT_EXCEEDED, "It is redirected more than " + MAX_REDIRECTS + " times.");
         }
         current = current.redirected(reply.status(), current.target().resolve(location.get()));
+        redirectCheck.before(current);
         reply = hop(current, authority, check);
       } catch (WritException e) {
+        throw unfollowed(request, e.code(), e);
+      } catch (AnsweredException e) {
         throw unfollowed(request, e.code(), e);
       } catch (IOException e) {
         throw unfollowed(request, ErrorCode.TOOL_FAILED, e);
@@ -145,7 +155,7 @@ public final class Http {
   private HttpReply hop(HttpRequest request, Authority authority, HopCheck check)
       throws IOException, InterruptedException {
     Route route = router.route(request.target(), authority);
-    check.before(request.target());
+    check.before(request);
     if (Thread.interrupted()) {
       throw new InterruptedException(); // A look-up does not notice it.
     }
@@ -181,9 +191,11 @@ public final class Http {
     }
   }
 
-  /** A further check of each URL that policy allows, before it is requested. */
+  /** A further check of a request before it is sent. It refuses by throwing. */
   interface HopCheck {
-    void before(Target target) throws IOException, InterruptedException;
+    HopCheck NONE = request -> {};
+
+    void before(HttpRequest request) throws IOException, InterruptedException;
   }
 
   /** Looks names up. It must be thread-safe. */

@@ -18,15 +18,18 @@ final class Robots implements Http.HopCheck {
 
   private final Http http;
   private final Authority authority;
+  private final Http.HopCheck redirectCheck;
   private final Map<String, RobotRules> rules = new HashMap<>();
 
-  Robots(Http http, Authority authority) {
+  Robots(Http http, Authority authority, Http.HopCheck redirectCheck) {
     this.http = http;
+    this.redirectCheck = redirectCheck;
     this.authority = authority;
   }
 
   @Override
-  public void before(Target target) throws IOException, InterruptedException {
+  public void before(HttpRequest request) throws IOException, InterruptedException {
+    Target target = request.target();
     RobotRules site = rules.get(target.origin());
     if (site == null) {
       site = RobotRules.parse(download(target.resolve("/robots.txt")));
@@ -40,7 +43,8 @@ final class Robots implements Http.HopCheck {
   }
 
   private byte[] download(Target file) throws IOException, InterruptedException {
-    try (HttpReply reply = http.send(HttpRequest.of("GET", file), authority)) {
+    try (HttpReply reply =
+        http.send(HttpRequest.of("GET", file), authority, redirectCheck, Http.HopCheck.NONE)) {
       int status = reply.status();
       if (status / 100 == 2) {
         return wholeLines(reply.body().readNBytes(MAX_BYTES));

@@ -12,9 +12,11 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** {@code http.request}. */
 final class SendRequest {
@@ -122,7 +124,29 @@ final class SendRequest {
     } catch (WritException e) {
       throw Dispatch.refused(e);
     }
-    return Dispatch.send(http, request, call, target -> {}, reply -> result(request, reply));
+    return Dispatch.send(
+        http,
+        request,
+        call,
+        hop -> call.authorise(inputFor(hop, input.asObject())),
+        Http.HopCheck.NONE,
+        reply -> result(request, reply));
+  }
+
+  /**
+   * The input that would send the same request as a redirect does. It has no body, and only the
+   * headers that are still sent. Those are as the call wrote them, so no rule sees a secret.
+   */
+  private static JsonObject inputFor(HttpRequest hop, JsonObject first) {
+    Set<String> sent = hop.headers().stream().map(Map.Entry::getKey).collect(Collectors.toSet());
+    Map<String, JsonValue> headers =
+        new HashMap<>(first.find("headers").orElse(Json.object()).asObject().members());
+    headers.keySet().retainAll(sent);
+    return Json.object()
+        .with("method", hop.method())
+        .with("url", hop.target().url())
+        .with("headers", first.find("headers").isEmpty() ? null : headers)
+        .with(KEY_HEADER, keyHeader(first).filter(sent::contains).orElse(null));
   }
 
   private static HttpRequest build(JsonObject input, ToolCall call) {

@@ -47,4 +47,13 @@ class EventStreamTest {
         .isInstanceOf(EventStream.TooLargeException.class)
         .hasMessage("A stream is over 100 bytes.");
   }
+
+  @Test
+  void an_event_that_is_not_utf_8_is_refused_and_not_garbled() {
+    byte[] bytes = "data: René\n\n".getBytes(StandardCharsets.ISO_8859_1);
+
+    assertThatThrownBy(EventStream.of(new ByteArrayInputStream(bytes), 100, 100)::next)
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("UTF-8");
+  }
 }

@@ -134,4 +134,12 @@ class FetchToolTest extends ToolTest {
       assertThat(other.requests()).doesNotContain("GET /private");
     }
   }
+
+  @Test
+  void a_page_in_an_encoding_that_it_does_not_declare_is_refused_and_not_garbled() {
+    byte[] html = "<p>René".getBytes(StandardCharsets.ISO_8859_1);
+
+    assertThat(failure(fetch(server.on("/", reply(200, html, "Content-Type", "text/html")))))
+        .contains("invalid_output", "not valid UTF-8");
+  }
 }
