@@ -14,6 +14,8 @@ import dev.writ.tool.Access;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Locale;
@@ -220,7 +222,14 @@ final class Session {
   /** A parser's message quotes a piece of the text, and a piece of a secret would pass the mask. */
   private static JsonValue parse(byte[] body) {
     try {
-      return Json.parse(new String(body, StandardCharsets.UTF_8).replaceFirst("^\uFEFF", ""));
+      return Json.parse(
+          StandardCharsets.UTF_8
+              .newDecoder()
+              .decode(ByteBuffer.wrap(body))
+              .toString()
+              .replaceFirst("^\uFEFF", ""));
+    } catch (CharacterCodingException e) {
+      throw new WritException(A2a.INCOMPATIBLE, "It is not valid UTF-8.");
     } catch (WritException e) {
       throw new WritException(A2a.INCOMPATIBLE, "It is not JSON.");
     }

@@ -13,6 +13,7 @@ import dev.writ.run.Run;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunQuery;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -215,5 +216,24 @@ class SendTest extends StubTest {
     assertThatThrownBy(() -> writ.plan(Trips.flow(stub.url, setting)))
         .hasMessageContaining(words)
         .hasMessageContaining("a2a");
+  }
+
+  @Test
+  void a_reply_that_is_not_utf_8_is_not_garbled_and_leaves_the_message_in_doubt() {
+    stub.on(
+        "SendMessage",
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          exchange
+              .getResponseBody()
+              .write(
+                  "{\"result\": {\"message\": {\"parts\": [{\"text\": \"René\"}]}}}"
+                      .getBytes(StandardCharsets.ISO_8859_1));
+          exchange.close();
+        });
+
+    assertThat(run("").doubts())
+        .singleElement()
+        .satisfies(doubt -> assertThat(doubt.reason()).contains("UTF-8"));
   }
 }

@@ -3,7 +3,10 @@ package dev.writ.local;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -92,10 +95,20 @@ final class Capture {
     return stdout.size() + stderr.size();
   }
 
-  String stdout() {
-    return stdout.toString(StandardCharsets.UTF_8);
+  /** Empty if it is not UTF-8. */
+  Optional<String> stdout() {
+    try {
+      return Optional.of(
+          StandardCharsets.UTF_8
+              .newDecoder()
+              .decode(ByteBuffer.wrap(stdout.toByteArray()))
+              .toString());
+    } catch (CharacterCodingException e) {
+      return Optional.empty();
+    }
   }
 
+  /** Bytes that are not UTF-8 show as U+FFFD, since a diagnostic must never hide the outcome. */
   String stderr() {
     return stderr.toString(StandardCharsets.UTF_8);
   }

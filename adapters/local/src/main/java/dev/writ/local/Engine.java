@@ -69,7 +69,9 @@ record Engine(String name, Path executable, UnaryOperator<String> mask) {
           "'%s' exited with code %s:\n%s"
               .formatted(what, process.exitValue(), Tail.of(mask.apply(output.stderr()))));
     }
-    return output.stdout();
+    return output
+        .stdout()
+        .orElseThrow(() -> new IOException("'" + what + "' did not print UTF-8."));
   }
 
   Report info() throws IOException, InterruptedException {

@@ -49,7 +49,11 @@ record ProcessSecrets(Duration timeout) implements SecretSource {
               + process.exitValue()
               + ". Run it yourself, with an empty environment, to see why.");
     }
-    return Optional.of(output.stdout().replaceFirst("\\r?\\n\\z", ""));
+    return Optional.of(
+        output
+            .stdout()
+            .orElseThrow(() -> new IOException("'" + name + "' did not print UTF-8."))
+            .replaceFirst("\\r?\\n\\z", ""));
   }
 
   private static Path locate(String name, @Nullable Path workspace) throws IOException {

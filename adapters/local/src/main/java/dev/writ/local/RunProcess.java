@@ -91,7 +91,17 @@ final class RunProcess {
       throw ToolException.failed(
           "'" + name + "' exited with code " + code + (tail.isEmpty() ? "." : ":\n" + tail));
     }
-    JsonValue result = result(output.stdout(), output.stderr());
+    String stdout =
+        output
+            .stdout()
+            .orElseThrow(
+                () ->
+                    ToolException.failed(
+                            "'"
+                                + name
+                                + "' exited with code 0, but its output is not valid UTF-8. Convert it, as with iconv, or have it write to a file.")
+                        .withCode(ErrorCode.INVALID_OUTPUT));
+    JsonValue result = result(stdout, output.stderr());
     if (result.byteSize() > max) {
       throw ToolException.failed(
               "'"

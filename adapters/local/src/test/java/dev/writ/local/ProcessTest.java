@@ -170,4 +170,11 @@ class ProcessTest extends LocalTest {
         .isZero();
     assertThat(workspace).isEmptyDirectory();
   }
+
+  @Test
+  void output_that_is_not_utf_8_fails_the_call_and_is_not_garbled() {
+    assertThat(bench.failure("process.run", sh("printf 'Ren\\351'")))
+        .contains("exited with code 0", "not valid UTF-8");
+    assertThat(stdout(sh("printf 'Ren\\351' >&2; printf done"))).isEqualTo("done");
+  }
 }

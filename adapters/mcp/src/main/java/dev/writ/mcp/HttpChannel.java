@@ -13,6 +13,8 @@ import dev.writ.tool.Access;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
@@ -119,13 +121,19 @@ final class HttpChannel implements Channel {
       return reply;
     }
     try (reply) {
-      JsonObject body = Rpc.parse(text(reply, MAX_ERROR_BYTES)).orElse(JsonObject.EMPTY);
+      JsonObject body = json(reply, MAX_ERROR_BYTES).orElse(JsonObject.EMPTY);
       throw Rejection.status(reply.status(), Rpc.object(body, "error"));
     }
   }
 
-  private static String text(HttpReply reply, int maxBytes) throws IOException {
-    return new String(reply.body().readNBytes(maxBytes), StandardCharsets.UTF_8);
+  /** Empty unless the body is a JSON object in UTF-8. */
+  private static Optional<JsonObject> json(HttpReply reply, int maxBytes) throws IOException {
+    ByteBuffer body = ByteBuffer.wrap(reply.body().readNBytes(maxBytes));
+    try {
+      return Rpc.parse(StandardCharsets.UTF_8.newDecoder().decode(body).toString());
+    } catch (CharacterCodingException e) {
+      return Optional.empty();
+    }
   }
 
   private static boolean isStream(HttpReply reply) {
@@ -150,12 +158,12 @@ final class HttpChannel implements Channel {
     }
 
     JsonObject document(HttpReply reply) throws IOException {
-      return Rpc.parse(text(reply, Rpc.MAX_MESSAGE_BYTES))
+      return json(reply, Rpc.MAX_MESSAGE_BYTES)
           .filter(message -> Rpc.answers(message).equals(id))
           .orElseThrow(
               () ->
                   new IOException(
-                      "Its reply is not the JSON-RPC response to this request, or is over %s bytes."
+                      "Its reply is not the JSON-RPC response to this request, is not UTF-8, or is over %s bytes."
                           .formatted(Rpc.MAX_MESSAGE_BYTES)));
     }
 
