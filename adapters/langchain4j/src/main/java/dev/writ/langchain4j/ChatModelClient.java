@@ -41,7 +41,7 @@ record ChatModelClient(
   @Override
   public ModelReply complete(ModelRequest request, ToolCall call) throws IOException {
     ChatRequest converted = convert(request);
-    ChatResponse response = Failures.sorted(() -> chat.chat(converted));
+    ChatResponse response = Failures.sorted(call, () -> chat.chat(converted));
     AiMessage said = response.aiMessage();
     Message message = Messages.of(said);
     if (said.thinking() != null || !said.attributes().isEmpty()) {

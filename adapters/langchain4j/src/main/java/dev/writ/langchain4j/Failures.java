@@ -6,6 +6,7 @@ import dev.langchain4j.exception.NonRetriableException;
 import dev.langchain4j.exception.RateLimitException;
 import dev.langchain4j.exception.UnsupportedFeatureException;
 import dev.writ.error.ErrorCode;
+import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -23,18 +24,18 @@ final class Failures {
 
   private Failures() {}
 
-  static <T> T sorted(Supplier<T> request) throws IOException {
+  static <T> T sorted(ToolCall call, Supplier<T> request) throws IOException {
     try {
       return request.get();
     } catch (ContentFilteredException e) {
-      throw ToolException.failed(describe(e)).withCode(ErrorCode.MODEL_REFUSED);
+      throw ToolException.failed(logged(e, call)).withCode(ErrorCode.MODEL_REFUSED);
     } catch (RuntimeException e) {
       if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
           .limit(MAX_CAUSES)
           .anyMatch(Failures::isOutage)) {
-        throw ToolException.notApplied(describe(e)).withCode(ErrorCode.PROVIDER_UNAVAILABLE);
+        throw ToolException.notApplied(logged(e, call)).withCode(ErrorCode.PROVIDER_UNAVAILABLE);
       } else if (e instanceof NonRetriableException || e instanceof UnsupportedFeatureException) {
-        throw ToolException.notApplied(describe(e)).withCode(ErrorCode.PROVIDER_FAILED);
+        throw ToolException.notApplied(logged(e, call)).withCode(ErrorCode.PROVIDER_FAILED);
       }
       throw new IOException(describe(e), e);
     }
@@ -46,6 +47,19 @@ final class Failures {
         || cause instanceof UnknownHostException
         || cause instanceof UnresolvedAddressException
         || (cause instanceof HttpException http && OVERLOADED.contains(http.statusCode()));
+  }
+
+  /**
+   * A {@link ToolException} can reach a model, so the exception's own text goes only to the log.
+   */
+  private static String logged(RuntimeException e, ToolCall call) {
+    System.getLogger(Failures.class.getName())
+        .log(
+            System.Logger.Level.WARNING,
+            call.mask("Run " + call.run() + ", step " + call.step() + ": " + describe(e)));
+    return "LangChain4j threw "
+        + e.getClass().getSimpleName()
+        + ". The host's log has its message.";
   }
 
   private static String describe(RuntimeException e) {

@@ -7,6 +7,7 @@ import dev.langchain4j.exception.ToolExecutionException;
 import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.service.tool.AiServiceTool;
+import dev.langchain4j.service.tool.DefaultToolExecutor;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -16,6 +17,7 @@ import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
+import java.util.Arrays;
 
 /** A LangChain4j tool behind the gate. */
 final class ImportedTool implements Tool.Handler<JsonValue, JsonValue> {
@@ -58,14 +60,19 @@ final class ImportedTool implements Tool.Handler<JsonValue, JsonValue> {
     try {
       result = tool.toolExecutor().executeWithContext(request, context);
     } catch (ToolArgumentsException e) {
-      throw ToolException.notApplied(String.valueOf(e.getMessage()))
-          .withCode(ErrorCode.INVALID_INPUT);
+      throw unbound(e);
     } catch (ToolExecutionException e) {
       // What the method threw says whether the outcome is known.
       throw e.getCause() instanceof Exception thrown ? thrown : e;
+    } catch (RuntimeException e) {
+      throw failedToBind(e) ? unbound(e) : e;
     }
     String text = Messages.orEmpty(result.resultText());
-    if (result.isError()) {
+    if (result.isError() && tool.toolExecutor() instanceof DefaultToolExecutor) {
+      // This executor makes an error result of whatever the method threw, so the text is not meant
+      // for a model, and the outcome is unknown.
+      throw new ToolExecutionException(text);
+    } else if (result.isError()) {
       throw ToolException.failed(text);
     }
     try {
@@ -73,5 +80,24 @@ final class ImportedTool implements Tool.Handler<JsonValue, JsonValue> {
     } catch (WritException notJson) {
       return Json.from(text);
     }
+  }
+
+  /**
+   * Unless it is built to wrap them, LangChain4j's executor lets errors of binding escape as they
+   * are. Only their stack shows that the method was not entered.
+   */
+  private boolean failedToBind(RuntimeException e) {
+    return tool.toolExecutor().getClass() == DefaultToolExecutor.class
+        && Arrays.stream(e.getStackTrace())
+            .anyMatch(
+                frame ->
+                    frame.getClassName().equals(DefaultToolExecutor.class.getName())
+                        && frame.getMethodName().equals("prepareArguments"));
+  }
+
+  /** The message is about the model's own arguments, which it can correct. */
+  private static ToolException unbound(RuntimeException e) {
+    return ToolException.notApplied(String.valueOf(e.getMessage()))
+        .withCode(ErrorCode.INVALID_INPUT);
   }
 }

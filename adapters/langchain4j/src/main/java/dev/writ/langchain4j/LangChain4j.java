@@ -67,6 +67,7 @@ public final class LangChain4j {
         (request, call) -> {
           Response<List<Embedding>> response =
               Failures.sorted(
+                  call,
                   () -> model.embedAll(request.texts().stream().map(TextSegment::from).toList()));
           Optional.ofNullable(response.tokenUsage())
               .map(TokenUsage::inputTokenCount)

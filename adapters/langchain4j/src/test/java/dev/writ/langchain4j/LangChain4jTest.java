@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.langchain4j.agent.tool.ReturnBehavior;
+import dev.langchain4j.agent.tool.ToolSpecifications;
 import dev.langchain4j.model.chat.Capability;
 import dev.langchain4j.model.openai.OpenAiChatModel;
 import dev.langchain4j.model.openai.OpenAiChatRequestParameters;
 import dev.langchain4j.model.openai.OpenAiEmbeddingModel;
+import dev.langchain4j.service.tool.AiServiceTool;
+import dev.langchain4j.service.tool.DefaultToolExecutor;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
@@ -19,11 +22,13 @@ import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
+import dev.writ.run.Wait;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import jakarta.validation.constraints.Positive;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -257,5 +262,52 @@ class LangChain4jTest {
     assertThatRun(run).hasOutput("all", Json.parse("[[0.1, -2]]"));
     assertThat(run.spent().get(Budget.TOKENS)).isEqualByComparingTo("3");
     assertThatRun(embedding.apply(List.of("one", "two"))).failedWith(ErrorCode.PROVIDER_FAILED);
+  }
+
+  static final class Till {
+    @dev.langchain4j.agent.tool.Tool
+    void pay(int euros) {
+      throw new IllegalStateException("Duplicate row for 12 Elm Street");
+    }
+  }
+
+  /**
+   * With LangChain4j's plain executor, which neither wraps errors of binding nor lets a method's
+   * out.
+   */
+  private static Run pay(long euros) throws NoSuchMethodException {
+    Method method = Till.class.getDeclaredMethod("pay", int.class);
+    Tool<JsonValue> tool =
+        LangChain4j.tool(
+            AiServiceTool.builder()
+                .toolSpecification(ToolSpecifications.toolSpecificationFrom(method))
+                .toolExecutor(new DefaultToolExecutor(new Till(), method))
+                .build(),
+            EffectKind.ONCE);
+    return run(
+        Flow.builder("one").step("a", "pay", step -> step.with("euros", euros)).build(),
+        Map.of(),
+        tool);
+  }
+
+  @Test
+  void an_exception_that_the_executor_swallows_is_a_doubt_and_no_message_for_the_model()
+      throws NoSuchMethodException {
+    assertThatRun(pay(1)).waitsFor(Wait.Kind.IN_DOUBT, "a");
+  }
+
+  @Test
+  void arguments_that_the_plain_executor_cannot_bind_put_no_write_in_doubt()
+      throws NoSuchMethodException {
+    assertThatRun(pay(1L << 40)).failedWith(ErrorCode.INVALID_INPUT);
+  }
+
+  @Test
+  void a_failure_that_a_model_may_read_holds_no_text_of_the_clients_exception() {
+    provider.replies(400);
+
+    assertThat(run(agent(openAi())).failure().orElseThrow().message())
+        .contains("LangChain4j threw")
+        .doesNotContain("No.");
   }
 }

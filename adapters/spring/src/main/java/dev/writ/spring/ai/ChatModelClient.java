@@ -54,7 +54,7 @@ record ChatModelClient(String model, ChatModel chat) implements ModelClient {
             (request.instructions() + schema).strip(),
             request.messages(),
             Options.forRequest(chat, request, tools));
-    ChatResponse response = Failures.sorted(() -> chat.call(prompt));
+    ChatResponse response = Failures.sorted(call, () -> chat.call(prompt));
     if (response.getResults().isEmpty()) {
       throw ToolException.failed("The model gave no reply.").withCode(ErrorCode.PROVIDER_FAILED);
     }

@@ -1,6 +1,7 @@
 package dev.writ.spring.ai;
 
 import dev.writ.error.ErrorCode;
+import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -27,13 +28,13 @@ final class Failures {
 
   private Failures() {}
 
-  static <T> T sorted(Supplier<T> request) throws IOException {
+  static <T> T sorted(ToolCall call, Supplier<T> request) throws IOException {
     try {
       return request.get();
     } catch (ToolException known) {
       throw known;
     } catch (RuntimeException e) {
-      String message = "Spring AI threw " + e.getClass().getSimpleName() + ": " + e.getMessage();
+
       List<Throwable> causes =
           Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
               .limit(MAX_CAUSES)
@@ -41,12 +42,27 @@ final class Failures {
       int status =
           causes.stream().mapToInt(Failures::status).filter(code -> code > 0).findFirst().orElse(0);
       if (OVERLOADED.contains(status) || causes.stream().anyMatch(Failures::isUnreachable)) {
-        throw ToolException.notApplied(message).withCode(ErrorCode.PROVIDER_UNAVAILABLE);
+        throw ToolException.notApplied(logged(e, call)).withCode(ErrorCode.PROVIDER_UNAVAILABLE);
       } else if (status / 100 == 4 && status != 408) {
-        throw ToolException.notApplied(message).withCode(ErrorCode.PROVIDER_FAILED);
+        throw ToolException.notApplied(logged(e, call)).withCode(ErrorCode.PROVIDER_FAILED);
       }
-      throw new IOException(message, e);
+      throw new IOException(describe(e), e);
     }
+  }
+
+  /**
+   * A {@link ToolException} can reach a model, so the exception's own text goes only to the log.
+   */
+  private static String logged(RuntimeException e, ToolCall call) {
+    System.getLogger(Failures.class.getName())
+        .log(
+            System.Logger.Level.WARNING,
+            call.mask("Run " + call.run() + ", step " + call.step() + ": " + describe(e)));
+    return "Spring AI threw " + e.getClass().getSimpleName() + ". The host's log has its message.";
+  }
+
+  private static String describe(RuntimeException e) {
+    return "Spring AI threw " + e.getClass().getSimpleName() + ": " + e.getMessage();
   }
 
   /** No type is common to the providers. Their own SDKs agree on a method's name. */

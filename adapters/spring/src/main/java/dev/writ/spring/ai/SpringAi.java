@@ -10,9 +10,11 @@ import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.springframework.ai.chat.model.ChatModel;
@@ -23,6 +25,9 @@ import org.springframework.ai.support.ToolCallbacks;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.definition.ToolDefinition;
 import org.springframework.ai.tool.execution.ToolExecutionException;
+import org.springframework.ai.tool.function.FunctionToolCallback;
+import org.springframework.ai.tool.method.MethodToolCallback;
+import org.springframework.core.NestedExceptionUtils;
 
 /**
  * Makes Writ's models and tools of Spring AI's. They keep their own connections and keys, so a
@@ -31,6 +36,10 @@ import org.springframework.ai.tool.execution.ToolExecutionException;
 public final class SpringAi {
   /** The key of the {@link ToolCall} in the {@code ToolContext} that a tool can take. */
   public static final String CALL = "writ.call";
+
+  /** The methods that Spring AI's callbacks call to bind arguments. */
+  private static final Set<String> BINDING =
+      Set.of("extractToolArguments", "buildMethodArguments", "fromJson");
 
   private SpringAi() {}
 
@@ -54,7 +63,7 @@ public final class SpringAi {
         id,
         (request, call) -> {
           EmbeddingResponse response =
-              Failures.sorted(() -> model.embedForResponse(request.texts()));
+              Failures.sorted(call, () -> model.embedForResponse(request.texts()));
           Optional.ofNullable(response.getMetadata().getUsage().getPromptTokens())
               .ifPresent(request::used);
           return response.getResults().stream().map(result -> numbers(result.getOutput())).toList();
@@ -116,15 +125,42 @@ public final class SpringAi {
     String text;
     try {
       text = Messages.orEmpty(callback.call(input.toString(), new ToolContext(Map.of(CALL, call))));
-    } catch (ToolExecutionException e) {
+    } catch (RuntimeException e) {
+      if (failedToBind(callback, e)) {
+        throw ToolException.notApplied(
+                "The arguments do not fit the tool. "
+                    + NestedExceptionUtils.getMostSpecificCause(e).getMessage())
+            .withCode(ErrorCode.INVALID_INPUT);
+      }
       // What the method threw says whether the outcome is known.
-      throw e.getCause() instanceof Exception thrown ? thrown : e;
+      throw e instanceof ToolExecutionException && e.getCause() instanceof Exception thrown
+          ? thrown
+          : e;
     }
     try {
       return Json.parse(text);
     } catch (WritException notJson) {
       return Json.from(text);
     }
+  }
+
+  /**
+   * Spring AI throws the same types before, in and after a tool's code. Only the stack shows that
+   * the callback was still binding its arguments. Whatever is not recognised leaves the outcome
+   * unknown.
+   */
+  private static boolean failedToBind(ToolCallback callback, RuntimeException e) {
+    if (!(callback instanceof MethodToolCallback || callback instanceof FunctionToolCallback)) {
+      return false;
+    }
+    StackTraceElement[] stack = e.getStackTrace();
+    // From the outside in, because the tool's own code may use a callback too.
+    for (int i = stack.length - 1; i > 0; i--) {
+      if (stack[i].getClassName().equals(callback.getClass().getName())) {
+        return BINDING.contains(stack[i - 1].getMethodName());
+      }
+    }
+    return false;
   }
 
   /** Reflection's order can differ from one process to the next, and a request's must not. */

@@ -39,6 +39,8 @@ import org.springframework.ai.embedding.Embedding;
 import org.springframework.ai.embedding.EmbeddingModel;
 import org.springframework.ai.embedding.EmbeddingRequest;
 import org.springframework.ai.embedding.EmbeddingResponse;
+import org.springframework.ai.tool.ToolCallback;
+import org.springframework.ai.tool.function.FunctionToolCallback;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 /** Spring AI's own OpenAI client, against a server on loopback. */
@@ -254,5 +256,62 @@ class SpringAiTest {
 
     assertThatRun(run).hasOutput("all", Json.parse("{\"vectors\": [[3, 0.1], [5, 0.1]]}"));
     assertThat(run.estimated()).contains(Budget.TOKENS);
+  }
+
+  record Count(int times) {}
+
+  @Test
+  void arguments_that_cannot_be_bound_put_no_write_in_doubt() {
+    Object methods =
+        new Object() {
+          @org.springframework.ai.tool.annotation.Tool(description = "Repeats.")
+          void repeat(int times) {
+            shop.refunds.add("method");
+          }
+        };
+    ToolCallback function =
+        FunctionToolCallback.builder(
+                "repeat",
+                (Count count) -> {
+                  shop.refunds.add("function");
+                  return "done";
+                })
+            .description("Repeats.")
+            .inputType(Count.class)
+            .build();
+
+    for (Tool<JsonValue> tool :
+        List.of(
+            SpringAi.tool(methods, "repeat", EffectKind.ONCE),
+            SpringAi.tool(function, EffectKind.ONCE))) {
+      Run run = call(tool, Map.of("times", 1L << 40));
+      assertThatRun(run).failedWith(ErrorCode.INVALID_INPUT);
+      assertThat(run.failure().orElseThrow().message()).contains("do not fit the tool");
+    }
+    assertThat(shop.refunds).isEmpty();
+  }
+
+  @Test
+  void a_tool_whose_own_code_fails_to_bind_something_is_in_doubt() {
+    ToolCallback inner =
+        FunctionToolCallback.builder("inner", (Count count) -> "")
+            .description("Counts.")
+            .inputType(Count.class)
+            .build();
+    ToolCallback outer =
+        FunctionToolCallback.builder("outer", (Count count) -> inner.call("{\"times\": []}"))
+            .description("Writes.")
+            .inputType(Count.class)
+            .build();
+
+    assertThatRun(call(SpringAi.tool(outer, EffectKind.ONCE), Map.of("times", 1)))
+        .waitsFor(Wait.Kind.IN_DOUBT, "a");
+  }
+
+  @Test
+  void a_failure_that_a_model_may_read_holds_no_text_of_the_clients_exception() throws IOException {
+    assertThat(run(agent(0, 400)).failure().orElseThrow().message())
+        .contains("Spring AI threw")
+        .doesNotContain("No.");
   }
 }
