@@ -55,7 +55,7 @@ record Cache(Path root) {
     return find(wanted).filter(found -> found.hashes().equals(contents.hashes())).isPresent();
   }
 
-  private static void delete(Path folder) throws IOException {
+  static void delete(Path folder) throws IOException {
     try (Stream<Path> paths = Files.walk(folder)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);

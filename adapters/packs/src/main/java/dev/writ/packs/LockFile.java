@@ -70,9 +70,9 @@ record LockFile(Path file, JsonObject packs) {
   WritException outOfDate(String difference) {
     return mismatch(
         Files.exists(file)
-            ? "%s The lock file %s is out of date. Review the change, then read the manifest once unlocked."
+            ? "%s The lock file %s is out of date. Review the change, then lock the manifest anew, as 'writ lock' does."
                 .formatted(difference, file)
-            : "There is no lock file %s. Read the manifest once unlocked, and commit that file."
+            : "There is no lock file %s. Lock the manifest, as 'writ lock' does, and commit that file."
                 .formatted(file));
   }
 

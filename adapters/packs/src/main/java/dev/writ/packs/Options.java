@@ -16,6 +16,7 @@ record Options(
     @Nullable Path cache,
     boolean locked,
     boolean offline,
+    boolean readOnly,
     List<PackVerifier> verifiers,
     @Nullable Policy ceiling,
     Limits limits,

@@ -55,9 +55,10 @@ public final class Packs {
   }
 
   /**
-   * The manifest's flow, including its packs and theirs. Unless {@linkplain Builder#locked locked},
-   * this <b>writes the lock file</b> when that has changed: the manifest's path with {@code .lock}
-   * added. A manifest that has no packs is read as {@link Flow#read} does.
+   * The manifest's flow, including its packs and theirs. Unless {@linkplain Builder#locked locked}
+   * or {@linkplain Builder#readOnly read-only}, this <b>writes the lock file</b> when that has
+   * changed: the manifest's path with {@code .lock} added. A manifest that has no packs is read as
+   * {@link Flow#read} does.
    *
    * @throws WritException with a code of this class, one of {@link Flow#read}'s, or {@code denied}
    *     for a host that may not be reached. The lock file is then unchanged.
@@ -85,6 +86,7 @@ public final class Packs {
     private @Nullable Policy ceiling;
     private boolean locked;
     private boolean offline;
+    private boolean readOnly;
     private Limits limits = Limits.defaults();
     private Supplier<Http> http = Http::create;
     private Function<URI, Optional<String>> authorization = url -> Optional.empty();
@@ -103,6 +105,16 @@ public final class Packs {
     /** Refuses anything that differs from the lock file, and never writes that. */
     public Builder locked() {
       locked = true;
+      return this;
+    }
+
+    /**
+     * Leaves the lock file and the cache as they are, as for a plan or a preview. Both are still
+     * read. A pack that the cache lacks is unpacked in a temporary folder, which is gone after the
+     * reading.
+     */
+    public Builder readOnly() {
+      readOnly = true;
       return this;
     }
 
@@ -157,6 +169,7 @@ public final class Packs {
               cache,
               locked,
               offline,
+              readOnly,
               List.copyOf(verifiers),
               ceiling,
               limits,

@@ -36,6 +36,9 @@ final class Resolution {
   private final Map<String, Loaded> loaded = new TreeMap<>();
   private final Set<String> visited = new HashSet<>();
 
+  /** Where a read-only reading unpacks what it fetches. It is made for the first such pack. */
+  private @Nullable Path temporary;
+
   /**
    * Who asks for a pack.
    *
@@ -72,6 +75,8 @@ final class Resolution {
           requirements,
           new Holder(List.of(), manifest.toAbsolutePath().normalize().resolveSibling(""), null),
           network);
+    } finally {
+      removeTemporary();
     }
     Flow flow = root;
     JsonObject resolved = JsonObject.EMPTY;
@@ -85,9 +90,31 @@ final class Resolution {
             "The packs in use are %s, and those in the lock file %s."
                 .formatted(loaded.keySet(), lock.packs().members().keySet()));
       }
-      lock.write(resolved);
+      if (!options.readOnly()) {
+        lock.write(resolved);
+      }
     }
     return flow;
+  }
+
+  private Cache temporaryCache() throws IOException {
+    if (temporary == null) {
+      temporary = Files.createTempDirectory("writ-packs-");
+    }
+    return new Cache(temporary);
+  }
+
+  private void removeTemporary() {
+    try {
+      if (temporary != null) {
+        Cache.delete(temporary);
+      }
+    } catch (IOException e) {
+      throw new WritException(
+          Packs.UNAVAILABLE,
+          "The temporary folder " + temporary + " cannot be removed. " + reason(e),
+          e);
+    }
   }
 
   private void visit(List<Requirement> requirements, Holder holder, Network network) {
@@ -174,6 +201,7 @@ final class Resolution {
           ErrorCode.INVALID_USE, "It must be unpacked somewhere. Set Packs.Builder.cache.");
     }
     Cache cache = new Cache(options.cache());
+    Path folder = cache.folder(wanted);
     Contents contents =
         locked
             .flatMap(digest -> cache.find(wanted).filter(copy -> copy.digest().equals(digest)))
@@ -185,9 +213,11 @@ final class Resolution {
             "Its files have the digest %s, but %s has %s for the same pinned source. Find out why before you lock anew."
                 .formatted(contents.digest(), lock.file(), locked.get()));
       }
-      cache.put(wanted, contents);
+      Cache target = options.readOnly() ? temporaryCache() : cache;
+      target.put(wanted, contents);
+      folder = target.folder(wanted);
     }
-    return PackValue.open(cache.folder(wanted), contents, wanted.source(), options.limits());
+    return PackValue.open(folder, contents, wanted.source(), options.limits());
   }
 
   private Contents fetch(Requirement wanted, Holder holder, Network network)
@@ -197,7 +227,7 @@ final class Resolution {
       if (options.offline()) {
         throw new WritException(
             Packs.UNAVAILABLE,
-            "Offline, it must be in the lock file and unchanged in the cache. Read the manifest once online.");
+            "Offline, it must be in the lock file and unchanged in the cache. Lock the manifest once online, as 'writ lock' does.");
       }
       return git
           ? Git.remote(wanted.url().get(), wanted, network)

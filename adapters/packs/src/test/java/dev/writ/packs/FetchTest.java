@@ -201,4 +201,14 @@ class FetchTest extends Project {
         ErrorCode.INVALID_USE,
         "Packs.Builder.cache");
   }
+
+  @Test
+  void a_read_only_reading_fetches_what_it_needs_and_leaves_no_lock_file_or_cache()
+      throws IOException {
+    assertThat(said(packs().readOnly().build().read(manifest(greet)))).isEqualTo("Hello");
+    assertThat(folder.toFile().list()).containsExactly("flow.yaml");
+
+    read(greet);
+    assertThat(said(packs().readOnly().offline().build().read(manifest(greet)))).isEqualTo("Hello");
+  }
 }
