@@ -2,8 +2,6 @@ package dev.writ.server;
 
 import dev.writ.Derivation;
 import dev.writ.RunRequest;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -11,7 +9,6 @@ import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
-import dev.writ.run.Wait;
 import dev.writ.server.internal.PlanJson;
 import dev.writ.server.internal.RunJson;
 import java.io.IOException;
@@ -61,11 +58,7 @@ final class Actions {
   }
 
   static void approve(Exchange exchange) throws IOException {
-    reply(
-        exchange,
-        exchange
-            .runs()
-            .approve(waitId(exchange, "approval.requested"), exchange.actor(), reason(exchange)));
+    reply(exchange, exchange.runs().approve(waitId(exchange), exchange.actor(), reason(exchange)));
   }
 
   static void deny(Exchange exchange) throws IOException {
@@ -73,17 +66,18 @@ final class Actions {
         exchange,
         exchange
             .runs()
-            .deny(waitId(exchange, "approval.requested"), exchange.actor(), reason(exchange)));
+            .deny(
+                waitId(exchange),
+                exchange.actor(),
+                reason(exchange),
+                exchange.body().text("message").orElse("")));
   }
 
   static void signal(Exchange exchange) throws IOException {
     JsonValue answer = exchange.body().require("answer", value -> value);
     reply(
         exchange,
-        exchange
-            .runs()
-            .signal(
-                waitId(exchange, "signal.requested"), answer, exchange.actor(), reason(exchange)));
+        exchange.runs().signal(waitId(exchange), answer, exchange.actor(), reason(exchange)));
   }
 
   static void reconcile(Exchange exchange) throws IOException {
@@ -103,10 +97,7 @@ final class Actions {
         };
     reply(
         exchange,
-        exchange
-            .runs()
-            .reconcile(
-                waitId(exchange, "effect.in_doubt"), finding, exchange.actor(), reason(exchange)));
+        exchange.runs().reconcile(waitId(exchange), finding, exchange.actor(), reason(exchange)));
   }
 
   static void raise(Exchange exchange) throws IOException {
@@ -166,22 +157,11 @@ final class Actions {
   }
 
   /**
-   * The wait that the body names, or else the only one of its kind that the run has ever had: a
-   * request that is sent twice must not answer the next.
+   * The wait that the body names, or else the run's id. Only the runtime decides which wait that
+   * stands for.
    */
-  private static String waitId(Exchange exchange, String opener) {
+  private static String waitId(Exchange exchange) {
     String run = exchange.id().value();
-    if (exchange.body().text("wait").isEmpty()
-        && exchange.run().events().stream().filter(event -> event.type().equals(opener)).count()
-            > 1) {
-      throw new WritException(
-          ErrorCode.AMBIGUOUS_WAIT,
-          "Run "
-              + run
-              + " has had several waits of this kind. Name one as 'wait'. The open ones are "
-              + exchange.run().waits().stream().map(Wait::id).toList()
-              + ".");
-    }
     String wait = exchange.body().text("wait").orElse(run);
     if (!wait.equals(run) && !wait.startsWith(run + ":")) {
       throw exchange

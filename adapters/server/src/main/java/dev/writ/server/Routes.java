@@ -77,7 +77,7 @@ final class Routes {
             "shadowGuard",
             "reason"),
         post("/runs/{run}/approve", APPROVER, Actions::approve, "wait", "reason"),
-        post("/runs/{run}/deny", APPROVER, Actions::deny, "wait", "reason"),
+        post("/runs/{run}/deny", APPROVER, Actions::deny, "wait", "reason", "message"),
         post("/runs/{run}/signal", APPROVER, Actions::signal, "wait", "answer", "reason"),
         post(
             "/runs/{run}/reconcile",

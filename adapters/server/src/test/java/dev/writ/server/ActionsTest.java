@@ -320,4 +320,38 @@ class ActionsTest {
         .contains("transcripts")
         .doesNotContain("/content");
   }
+
+  @Test
+  void one_approval_sent_twice_never_approves_the_next_call() {
+    Flow two =
+        Flow.parse(
+            """
+    writ: 1
+    name: two
+    policy: {ask: ["tool:refund"]}
+    steps:
+      - {id: a, uses: refund, with: {order: A-17, euros: 150}}
+      - {id: b, needs: [a], uses: refund, with: {order: A-18, euros: 9000}}
+    """);
+    String first = shop.writ.start(two, RunId.of("r1"), Map.of()).await().approvals().get(0).id();
+    shop.approver.post("/runs/r1/approve", "").ok();
+    String second = shop.settled("r1").approvals().get(0).id();
+
+    shop.approver.post("/runs/r1/approve", "").refused(409, "ambiguous_wait");
+    shop.approver.post("/runs/r1/approve", "{'wait': 'r1'}").refused(409, "ambiguous_wait");
+    shop.approver.post("/runs/r1/approve", "{'wait': '" + first + "'}").ok();
+
+    assertThat(shop.settled("r1").approvals().get(0).id()).isEqualTo(second);
+    assertThat(shop.refunded).containsExactly("A-17");
+  }
+
+  @Test
+  void a_denial_tells_the_model_its_message_and_not_its_reason() {
+    shop.refund("r1", "A-17", 500);
+    shop.approver.post("/runs/r1/deny", "{'reason': 'Fraud.', 'message': 'Ask in the shop.'}").ok();
+
+    assertThat(eventOf("r1", "approval.denied").get("told").asText())
+        .contains("Ask in the shop.")
+        .doesNotContain("Fraud");
+  }
 }

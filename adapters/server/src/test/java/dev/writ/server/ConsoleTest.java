@@ -133,8 +133,11 @@ class ConsoleTest {
         RunId.of("r1"), Budget.unlimited().limit(Budget.TOOL_CALLS, 77), "otto", "");
     browser.find("//span[contains(., ' of 77')]");
     assertThat(browser.evaluate("document.activeElement.value").asText()).isEqualTo("Not sure");
+    browser.type("message", "Ask in the shop.");
     browser.press("Deny");
     awaitStatus("failed");
+    assertThat(shop.settled("r1").events())
+        .anyMatch(event -> event.data().find("told").toString().contains("Ask in the shop."));
     assertThat(shop.refunded).isEmpty();
   }
 

@@ -10,11 +10,15 @@ const code = (text) => text && h('code', null, text);
 const noDefault = () => h('button', { disabled: true, hidden: true });
 
 function approval(wait) {
+  const message = h('input', { name: 'message', maxlength: 4000 });
   return {
     title: wait.tool === 'writ.escalate' ? 'Accept what verification escalated?' : ['Allow this call to ', code(wait.tool), '?'],
     known: { 'Asked by': wait.reason, Arguments: json(wait.input) },
+    fields: field('Message to the model if you deny (optional)', message, 'The model may repeat this to its user. It never sees your name or your reason.'),
     buttons: [noDefault(), h('button.primary', { value: 'approve' }, 'Approve'), h('button.danger', { value: 'deny' }, 'Deny')],
-    answer: (action) => [action, { wait: wait.id }, action === 'approve' ? 'Approved.' : 'Denied.'],
+    answer: (action) => action === 'approve'
+      ? [action, { wait: wait.id }, 'Approved.']
+      : [action, { wait: wait.id, message: message.value || undefined }, 'Denied.'],
   };
 }
 
@@ -83,7 +87,7 @@ export function waitCard(run, wait, { flow, answered }) {
     answered();
   };
   show(reply, session.may(role)
-    ? form(send, kind.fields, h('div.line', null, field('Reason (optional)', h('input', { name: 'reason', maxlength: 4000 })), kind.buttons))
+    ? form(send, kind.fields, h('div.line', null, field('Reason, for the journal (optional)', h('input', { name: 'reason', maxlength: 4000 })), kind.buttons))
     : note(`Answering this needs the role ${role}.`));
   return h('article.card.wait', { 'data-kind': wait.kind },
     h('header', null, h('h3', null, kind.title), badge(wait.kind)),
