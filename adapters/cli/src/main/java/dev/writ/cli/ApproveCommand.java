@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 final class ApproveCommand implements Subcommand {
   @Parameters(
       paramLabel = "ID",
-      description = "The approval's id, or the run's if it has only one.")
+      description = "The approval's id, or the run's if it has only ever had one.")
   String id = "";
 
   @Mixin DecisionOptions decision = new DecisionOptions();

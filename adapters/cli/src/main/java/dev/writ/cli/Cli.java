@@ -57,6 +57,7 @@ final class Cli {
           AuditCommand.class,
           GuardCommand.class,
           AttestCommand.class,
+          LockCommand.class,
           SignPackCommand.class,
           ServeCommand.class,
           EncryptCommand.class,
@@ -186,17 +187,9 @@ final class Cli {
             Choices.of(EnumSet.allOf(ReconcileCommand.Finding.class)));
   }
 
-  /**
-   * The JVM decodes arguments by the locale, and marks what it lost. That is not the user's text.
-   */
   private static void checkDecoded(List<String> args) {
-    String encoding = System.getProperty("native.encoding");
-    if (!"UTF-8".equals(encoding) && args.stream().anyMatch(arg -> arg.indexOf(0xFFFD) >= 0)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "An argument has characters that this locale's encoding, "
-              + encoding
-              + ", lacks. Use a UTF-8 locale, such as LC_ALL=C.UTF-8.");
+    for (int i = 0; i < args.size(); i++) {
+      LocaleText.check(args.get(i), "Argument " + (i + 1), ErrorCode.INVALID_USE);
     }
   }
 

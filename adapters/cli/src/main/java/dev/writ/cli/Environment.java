@@ -1,5 +1,6 @@
 package dev.writ.cli;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
 import dev.writ.policy.SecretSource;
@@ -22,7 +23,8 @@ final class Environment implements SecretSource, Component {
 
   @Override
   public Optional<String> resolve(Secret secret, Authority authority) {
-    return Optional.ofNullable(variables.get(secret.name().asText()));
+    return Optional.ofNullable(variables.get(secret.name().asText()))
+        .map(value -> LocaleText.check(value, "Its value", ErrorCode.SECRET_MISSING));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.writ.cli;
 import dev.writ.Observation;
 import dev.writ.ObserveRequest;
 import dev.writ.Runs;
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -11,6 +12,7 @@ import dev.writ.policy.Policy;
 import dev.writ.run.RunId;
 import dev.writ.server.internal.GuardLines;
 import dev.writ.server.internal.RunJson;
+import dev.writ.spi.TextFile;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -76,13 +78,16 @@ final class GuardCommand implements Subcommand {
     }
     host.stopAtOnce();
     Exit exit = Exit.SUCCESS;
-    for (String line = host.terminal().nextLine();
+    for (byte[] line = host.terminal().nextLine();
         line != null;
         line = host.terminal().nextLine()) {
       JsonObject event = JsonObject.EMPTY;
       try {
-        event = Json.parse(line).asObject();
-        host.terminal().answer(task.answer().apply(event));
+        String text = TextFile.decode("The line", line, ErrorCode.INVALID_INPUT).strip();
+        if (!text.isEmpty()) {
+          event = Json.parse(text).asObject();
+          host.terminal().answer(task.answer().apply(event));
+        }
       } catch (WritException e) {
         exit = Exit.of(e.code());
         // A harness that looks only at the decision must not go ahead.

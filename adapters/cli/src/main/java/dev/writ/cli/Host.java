@@ -21,6 +21,7 @@ import dev.writ.policy.Policy;
 import dev.writ.retrieval.Knowledge;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.server.internal.RunJson;
@@ -30,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -143,10 +145,10 @@ final class Host implements AutoCloseable {
   }
 
   /** Reads a manifest. For a running host, what is no file is the name of one of its flows. */
-  Flow flow(Path manifest, PackOptions packs, @Nullable Path policy) {
+  Flow flow(Path manifest, PackOptions packs, @Nullable Path policy, boolean keepPacks) {
     return isRemote() && !Files.isRegularFile(manifest)
         ? RemoteRuns.named(manifest.toString())
-        : packs.read(manifest, policy);
+        : packs.read(manifest, policy, keepPacks);
   }
 
   private void refuseIfRemote(String option) {
@@ -230,7 +232,8 @@ final class Host implements AutoCloseable {
 
   /**
    * Starts or resumes a run and takes it as far as it goes, and then the compensation that its
-   * failure started, which closing would cut short. Ctrl-C cancels whichever is under way.
+   * failure started, which closing would cut short. Ctrl-C cancels whichever is under way, and any
+   * other signal leaves it to be resumed.
    */
   Report advance(Runs runs, Supplier<Run> begin) {
     interrupt.defer();
@@ -239,16 +242,31 @@ final class Host implements AutoCloseable {
     boolean detailed = run.mode() == RunMode.DRY_RUN;
     Report report = report(Exit.of(run), run, detailed);
     return run.ownCompensation()
-        .map(id -> await(runs, runs.run(id)))
+        .map(id -> await(runs, compensation(runs, id)))
         .map(undo -> report.with("compensation", report(Exit.of(undo), undo, detailed)))
         .orElse(report);
   }
 
+  /**
+   * An earlier command may have been stopped in it. Only a running host goes on with it unasked.
+   */
+  private Run compensation(Runs runs, RunId id) {
+    return isRemote() ? runs.run(id) : runs.resume(id);
+  }
+
   private Run await(Runs runs, Run begun) {
-    interrupt.whenRaised(() -> cancel(runs, begun));
-    Run run = await(begun);
-    // The run may have come to a wait by itself before the hook's cancel reached it.
-    return interrupt.isRaised() ? await(cancel(runs, run)) : run;
+    Optional<Run> atRest = interrupt.unlessRaised(() -> await(begun));
+    if (interrupt.cancels()) {
+      return await(cancel(runs, begun));
+    }
+    return atRest.orElseThrow(
+        () ->
+            new WritException(
+                ErrorCode.CLOSED,
+                "Stopped by a signal. Run "
+                    + begun.id()
+                    + " is not cancelled. To go on with it: "
+                    + hints(begun).advance("resume", begun.id())));
   }
 
   /** The run once it can be taken no further. */
@@ -266,17 +284,15 @@ final class Host implements AutoCloseable {
   }
 
   Report report(Exit exit, Run run, boolean detailed) {
-    return new Report(
-        exit,
-        RunJson.of(run, detailed),
-        RunText.of(
-            run,
-            detailed,
-            new Hints(
-                storeOption == null || Storage.isUrl(storeOption) ? null : storeOption,
-                url,
-                run.tenant(),
-                pricesFile)));
+    return new Report(exit, RunJson.of(run, detailed), RunText.of(run, detailed, hints(run)));
+  }
+
+  private Hints hints(Run run) {
+    return new Hints(
+        storeOption == null || Storage.isUrl(storeOption) ? null : storeOption,
+        url,
+        run.tenant(),
+        pricesFile);
   }
 
   private void progress(Event event) {

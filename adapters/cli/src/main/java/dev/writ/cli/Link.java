@@ -13,6 +13,7 @@ import dev.writ.policy.Authority;
 import dev.writ.policy.Dataset;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Secret;
+import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -186,7 +187,8 @@ final class Link implements AutoCloseable {
 
   private static JsonObject json(InputStream body) throws IOException {
     try {
-      return Json.parse(new String(body.readNBytes(1 << 28), StandardCharsets.UTF_8)).asObject();
+      return Json.parse(TextFile.decode("The reply", body.readNBytes(1 << 28), UNAVAILABLE))
+          .asObject();
     } catch (WritException e) {
       throw new IOException("It is not Writ's JSON. Check the address.", e);
     }

@@ -2,6 +2,7 @@ package dev.writ.cli;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.lang.reflect.Proxy;
 import java.util.List;
 
 /** The entry point of {@code writ.jar}. */
@@ -25,6 +26,7 @@ public final class Main {
     Interrupt interrupt = new Interrupt();
     Thread hook = new Thread(() -> interrupt.raise(terminal), "writ-interrupt");
     Runtime.getRuntime().addShutdownHook(hook);
+    noticeCtrlC(interrupt);
     Exit exit = Cli.run(arguments, System.getenv(), terminal, interrupt);
     try {
       Runtime.getRuntime().removeShutdownHook(hook);
@@ -32,5 +34,35 @@ public final class Main {
       return; // After a signal the JVM is already on its way out, with the signal's own code.
     }
     System.exit(exit.code());
+  }
+
+  /**
+   * A shutdown hook is not told its signal. The JDK keeps {@code sun.misc.Signal} for this purpose,
+   * and it is called by reflection because the compiler's warning about it cannot be suppressed.
+   */
+  private static void noticeCtrlC(Interrupt interrupt) {
+    Runnable onCtrlC =
+        () -> {
+          interrupt.pressCtrlC();
+          System.exit(Exit.CANCELLED.code());
+        };
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(
+              null,
+              signal.getConstructor(String.class).newInstance("INT"),
+              Proxy.newProxyInstance(
+                  Main.class.getClassLoader(),
+                  new Class<?>[] {handler},
+                  (proxy, method, arguments) -> {
+                    onCtrlC.run();
+                    return null;
+                  }));
+    } catch (ReflectiveOperationException expected) {
+      // Under -Xrs, or without the module jdk.unsupported, Ctrl-C leaves the run to be resumed.
+    }
   }
 }

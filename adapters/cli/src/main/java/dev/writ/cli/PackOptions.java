@@ -32,8 +32,15 @@ final class PackOptions {
       description = "Where fetched packs are kept. Default: .writ/packs beside the manifest.")
   @Nullable Path cache;
 
-  /** A ceiling's network grants limit where packs come from. */
+  /** Changes no file. A ceiling's network grants limit where packs come from. */
   Flow read(Path manifest, @Nullable Path ceiling) {
+    return read(manifest, ceiling, false);
+  }
+
+  /**
+   * @param keep whether to bring the lock file and the cache up to date
+   */
+  Flow read(Path manifest, @Nullable Path ceiling, boolean keep) {
     Flow plain = Flow.read(manifest);
     if (!locked
         && keys == null
@@ -43,6 +50,7 @@ final class PackOptions {
     Packs.Builder packs =
         Packs.builder()
             .cache(cache == null ? manifest.toAbsolutePath().resolveSibling(".writ/packs") : cache);
+    packs = keep ? packs : packs.readOnly();
     packs = locked ? packs.locked() : packs;
     packs = offline ? packs.offline() : packs;
     packs = keys == null ? packs : packs.trust(Inputs.keyFile(keys));

@@ -24,7 +24,7 @@ final class ReconcileCommand implements Subcommand {
   @Parameters(
       index = "0",
       paramLabel = "ID",
-      description = "The id of the write in doubt, or the run's if it has only one.")
+      description = "The id of the write in doubt, or the run's if it has only ever had one.")
   String id = "";
 
   @Parameters(

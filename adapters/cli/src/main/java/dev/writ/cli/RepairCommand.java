@@ -30,7 +30,7 @@ final class RepairCommand extends DeriveCommand {
 
   @Override
   Derivation derivation(Host host, Run from) {
-    Flow changed = host.flow(requireNonNull(flow), packs, policy);
+    Flow changed = host.flow(requireNonNull(flow), packs, policy, !preview);
     return inputs.apply(
         start.apply(Derivation.repair(from.id(), changed)),
         host.isRemote()

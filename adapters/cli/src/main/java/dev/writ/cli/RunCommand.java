@@ -75,7 +75,7 @@ final class RunCommand implements Subcommand {
     if (host.isRemote() && mode != RunMode.PLAN) {
       return remotely(host);
     }
-    Flow manifest = packs.read(requireNonNull(flow), start.policy);
+    Flow manifest = packs.read(requireNonNull(flow), start.policy, executes());
     Plan plan = Host.plan(manifest);
     if (mode == RunMode.PLAN) {
       return plan(plan);
@@ -87,9 +87,13 @@ final class RunCommand implements Subcommand {
     return start(host, runs, request);
   }
 
+  private boolean executes() {
+    return mode != RunMode.PLAN && mode != RunMode.DRY_RUN;
+  }
+
   /** The host has the flow's tools, so it alone can plan the flow and check the request. */
   private Report remotely(Host host) {
-    Flow named = host.flow(requireNonNull(flow), packs, null);
+    Flow named = host.flow(requireNonNull(flow), packs, null, executes());
     RunRequest request = request(host, named);
     RemoteRuns runs = host.remote(owner.tenant);
     return start(host, runs, request.inputs(Inputs.read(inputs, runs.inputsOf(named))));

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "serve",
     description =
-        "Serve the HTTP API and the console, and advance every unfinished run. Ctrl-C stops it, and cancels nothing.")
+        "Serve the HTTP API and the console, and advance every unfinished run. Ctrl-C or SIGTERM stops it, and cancels nothing.")
 final class ServeCommand implements Subcommand {
   @Option(
       names = "--flow",
@@ -88,7 +88,8 @@ final class ServeCommand implements Subcommand {
   public Report execute(Host host) {
     // Everything that can be checked is checked first, so that bad input creates no store.
     Map<String, Caller> callers = callers(host.token());
-    Flow[] offered = flows.stream().map(file -> packs.read(file, policy)).toArray(Flow[]::new);
+    Flow[] offered =
+        flows.stream().map(file -> packs.read(file, policy, true)).toArray(Flow[]::new);
     List<String> names = Stream.of(offered).map(flow -> Host.plan(flow).name()).toList();
     if (workspace != null && !Files.isDirectory(workspace)) {
       throw new WritException(

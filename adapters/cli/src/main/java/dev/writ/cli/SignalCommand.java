@@ -10,7 +10,9 @@ import picocli.CommandLine.Parameters;
     name = "signal",
     description = "Give a step the answer that it waits for. Then resume the run.")
 final class SignalCommand implements Subcommand {
-  @Parameters(paramLabel = "ID", description = "The signal's id, or the run's if it has only one.")
+  @Parameters(
+      paramLabel = "ID",
+      description = "The signal's id, or the run's if it has only ever had one.")
   String id = "";
 
   @Option(

@@ -5,10 +5,10 @@ import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Effect;
 import dev.writ.run.Progress;
-import java.io.BufferedReader;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -24,7 +24,7 @@ final class Terminal {
 
   private static final int MAX_LINE = 1 << 25;
 
-  private final BufferedReader in;
+  private final InputStream in;
   private final PrintStream out;
   private final PrintStream err;
   private final boolean json;
@@ -36,29 +36,27 @@ final class Terminal {
   private String streaming = "";
 
   Terminal(InputStream in, OutputStream out, OutputStream err, boolean json) {
-    this.in = new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
+    this.in = new BufferedInputStream(in);
     this.out = new PrintStream(out, true, StandardCharsets.UTF_8);
     this.err = new PrintStream(err, true, StandardCharsets.UTF_8);
     this.json = json;
   }
 
   /**
-   * The next line of input that is not blank, or null at its end. One that is too long is cut, and
-   * so is not JSON.
+   * The bytes of the next line of input, or null at its end. One that is too long is cut, and so is
+   * not JSON.
    */
-  @Nullable String nextLine() {
+  byte @Nullable [] nextLine() {
     try {
-      StringBuilder line = new StringBuilder();
-      for (int c = in.read(); c >= 0; c = in.read()) {
-        if (c == '\n' && !line.isEmpty()) {
-          return line.toString();
-        }
-        if (line.length() < MAX_LINE
-            && !(line.isEmpty() && (c == 0xFEFF || Character.isWhitespace(c)))) {
-          line.append((char) c);
+      ByteArrayOutputStream line = new ByteArrayOutputStream();
+      for (int next = in.read(); next != '\n'; next = in.read()) {
+        if (next < 0) {
+          return line.size() == 0 ? null : line.toByteArray();
+        } else if (line.size() < MAX_LINE) {
+          line.write(next);
         }
       }
-      return line.isEmpty() ? null : line.toString();
+      return line.toByteArray();
     } catch (IOException e) {
       throw new WritException(
           ErrorCode.INVALID_INPUT, "Standard input cannot be read: " + e.getMessage(), e);

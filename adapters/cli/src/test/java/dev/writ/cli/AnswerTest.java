@@ -150,4 +150,29 @@ class AnswerTest extends CliTest {
     json("reconcile", again, "compensated").exits(0);
     json("resume", "r1").fails(4, "compensated");
   }
+
+  @Test
+  void one_approval_sent_twice_never_approves_the_next_call() throws IOException {
+    String first = waitOf(Flows.PAY_TWICE);
+    json("approve", "r1").exits(0);
+    String second = json("resume", "r1").exits(3).at("waiting.0.id");
+
+    assertThat(json("approve", "r1").fails(3, "ambiguous_wait").at("error.message"))
+        .contains(second);
+    json("deny", "r1").fails(3, "ambiguous_wait");
+    json("approve", first).exits(0);
+
+    assertThat(json("resume", "r1").exits(3).at("waiting.0.id")).isEqualTo(second);
+    assertThat(folder.resolve("ledger")).hasContent("paid");
+  }
+
+  @Test
+  void a_denial_records_its_message_for_the_model_apart_from_its_reason() throws IOException {
+    json("deny", waitOf(Flows.PAY), "--reason", "Fraud.", "--message", "Ask in the shop.").exits(0);
+
+    assertThat(history())
+        .contains(
+            "\"reason\":\"Fraud.\"",
+            "\"told\":\"The call was refused, and was not made. Ask in the shop.\"");
+  }
 }

@@ -86,6 +86,11 @@ final class Flows {
         - {id: pay, uses: process.run, with: {command: [sh, -c, "echo paid >> ledger"]}}
       """;
 
+  /** Asks before each of two payments. */
+  static final String PAY_TWICE =
+      PAY
+          + "  - {id: more, needs: [pay], uses: process.run, with: {command: [sh, -c, \"echo more >> ledger\"]}}\n";
+
   /** Appends a line to {@code ledger} and dies before it can say so. */
   static final String DOUBT =
       """

@@ -68,7 +68,7 @@ class OutsideTest extends CliTest {
     json("plan", flow, "--locked").fails(2, "pack_lock_mismatch");
     json("plan", flow, "--trust-packs", trusted).fails(2, "pack_untrusted");
     json("sign-pack", folder.resolve("kit"), "--key", pem("kit.pem", keys.getPrivate())).exits(0);
-    json("plan", flow).exits(0);
+    assertThat(json("lock", flow).exits(0).at("packs.0")).isEqualTo("kit");
     json("run", flow, "--locked", "--offline", "--trust-packs", trusted).exits(0);
   }
 }

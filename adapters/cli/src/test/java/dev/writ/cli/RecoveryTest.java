@@ -145,6 +145,7 @@ class RecoveryTest extends CliTest {
             OutputStream.nullOutputStream(),
             true);
     hook.report(new Report(Exit.CANCELLED, JsonObject.EMPTY, new Page()));
+    interrupt.pressCtrlC();
     interrupt.raise(hook);
 
     assertThat(running.get().exits(4).at("compensation.status")).isEqualTo("cancelled");

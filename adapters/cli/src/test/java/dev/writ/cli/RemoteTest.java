@@ -14,6 +14,7 @@ import dev.writ.tool.Tool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -197,5 +198,30 @@ class RemoteTest extends CliTest {
     remote("runs").fails(5, "unavailable");
     env.remove("WRIT_TOKEN");
     assertThat(remote("runs").fails(2, "invalid_use").at("error.message")).contains("WRIT_TOKEN");
+  }
+
+  @Test
+  void one_approval_sent_twice_never_approves_the_next_call() {
+    Flow two =
+        Flow.parse(
+            """
+    writ: 1
+    name: two
+    policy: {ask: ["tool:refund"]}
+    steps:
+      - {id: a, uses: refund, with: {order: small, euros: 150}}
+      - {id: b, needs: [a], uses: refund, with: {order: large, euros: 9000}}
+    """);
+    String first = app.start(two, RunId.of("r1"), Map.of()).await().approvals().get(0).id();
+    remote("approve", "r1").exits(0);
+    String second = app.run(RunId.of("r1")).await().approvals().get(0).id();
+
+    remote("approve", "r1").fails(3, "ambiguous_wait");
+    remote("approve", first).exits(0);
+    remote("deny", second, "--message", "Ask in the shop.").exits(0);
+
+    assertThat(app.run(RunId.of("r1")).await().events())
+        .anyMatch(event -> event.data().find("told").toString().contains("Ask in the shop."));
+    assertThat(refunded).containsExactly("small");
   }
 }

@@ -154,7 +154,7 @@ class SavedFilesTest extends CliTest {
     Files.createDirectory(folder.resolve("review"));
     file("review/pack.yaml", "{writ: 1, name: review, version: 1.0.0}");
     Path flow = flow(FLOW + "packs: {review: {path: review}}\n");
-    json("plan", flow).exits(0);
+    json("lock", flow).exits(0);
 
     editor.save(folder.resolve("flow.yaml.lock"));
 
