@@ -14,7 +14,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** {@code files.search}. An instance collects the result of one call. */
 final class SearchFiles {
@@ -100,7 +102,7 @@ final class SearchFiles {
     try {
       TextFile.read(file.path(), maxBytes)
           .filter(text -> text.contains(wanted))
-          .ifPresent(text -> scan(file.name(), text.lines().iterator()));
+          .ifPresent(text -> scan(file.name(), text));
     } catch (IOException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw e;
@@ -109,13 +111,17 @@ final class SearchFiles {
     }
   }
 
-  private void scan(String name, Iterator<String> lines) {
+  private void scan(String name, String text) {
+    // A line that is missing here is part of a secret that spans lines, however short it is.
+    Set<String> shown =
+        mask.apply(text).lines().filter(line -> line.contains(wanted)).collect(Collectors.toSet());
+    Iterator<String> lines = text.lines().iterator();
     for (int number = 1; lines.hasNext() && !truncated; number++) {
       String raw = lines.next();
       // Masked before the cut, which could halve a secret, and before the match, which could spell
       // one out.
       String line = raw.contains(wanted) ? mask.apply(raw) : raw;
-      if (line.contains(wanted)) {
+      if (shown.contains(line)) {
         add(
             matches,
             Json.object().with("path", name).with("line", number).with("text", excerpt(line)));

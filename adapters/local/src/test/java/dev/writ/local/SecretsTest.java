@@ -51,6 +51,23 @@ class SecretsTest extends LocalTest {
   }
 
   @Test
+  void a_search_finds_no_line_of_a_key_however_short() throws IOException {
+    bench.file("notes", "before half\n" + KEY.replace("\n", "\r\n") + "\nafter half\n");
+    Flow.Builder flow =
+        Flow.builder("test")
+            .step("use", "process.run", step -> step.with(sh("true", Secret.file("key"))))
+            .step(
+                "find", "files.search", step -> step.with(Map.of("text", "half", "path", "notes")))
+            .output("lines", "${{ steps.find.output.matches }}");
+    bench.policy("{commands: [sh], files: {read: [.]}, secrets: ['file:key']}");
+
+    assertThat(bench.start(flow).await().outputs().get("lines").asList())
+        .extracting(
+            match -> match.asObject().get("line") + " " + match.asObject().get("text").asText())
+        .containsExactly("1 before half", "4 after half");
+  }
+
+  @Test
   void data_cannot_name_a_secret() {
     Flow.Builder flow =
         Flow.builder("test")

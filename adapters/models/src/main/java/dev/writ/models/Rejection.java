@@ -3,7 +3,6 @@ package dev.writ.models;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.writ.error.ErrorCode;
 import dev.writ.http.HttpReply;
-import dev.writ.policy.Secret;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -12,6 +11,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -49,7 +49,7 @@ record Rejection(Kind kind, String message, Optional<Duration> delay) {
    *
    * @throws IOException if the status does not prove that the request went unprocessed
    */
-  static Rejection of(HttpReply reply, String host, String key, boolean trust503)
+  static Rejection of(HttpReply reply, String host, UnaryOperator<String> mask, boolean trust503)
       throws IOException {
     int status = reply.status();
     String text = new String(reply.body().readNBytes(MAX_BODY_BYTES), StandardCharsets.UTF_8);
@@ -64,7 +64,7 @@ record Rejection(Kind kind, String message, Optional<Duration> delay) {
                     .or(() -> reply.header("request-id"))
                     .map(id -> " to request " + id)
                     .orElse(""),
-                quote(Wire.isAbsent(error) ? text : describe(error), key));
+                quote(mask.apply(Wire.isAbsent(error) ? text : describe(error))));
     // A gateway can answer 5xx after passing the request on, but not in the provider's own words.
     boolean overloaded = !Wire.isAbsent(error) && (status == 529 || (status == 503 && trust503));
     if (!overloaded && !TURNED_AWAY.contains(status)) {
@@ -102,9 +102,8 @@ record Rejection(Kind kind, String message, Optional<Duration> delay) {
         .orElse("");
   }
 
-  /** Masks before it cuts: nobody could recognise half of an echoed key afterwards. */
-  private static String quote(String text, String key) {
-    String masked = key.isEmpty() ? text : text.replace(key, Secret.MASK);
+  /** The text must be masked already: nobody could recognise half of an echoed key. */
+  private static String quote(String masked) {
     return masked.length() > MAX_QUOTED ? masked.substring(0, MAX_QUOTED) + "…" : masked.strip();
   }
 

@@ -86,7 +86,7 @@ final class Transport {
         if (reply.status() / 100 == 2) {
           return reading.read(new ReplyBody(reply, host(), call.maxResultBytes()));
         }
-        rejection = Rejection.of(reply, host(), key, settings.flag("retryOn503", false));
+        rejection = Rejection.of(reply, host(), call::mask, settings.flag("retryOn503", false));
       } catch (NotSentException e) {
         rejection = Rejection.notSent(host(), e);
       }

@@ -1,5 +1,6 @@
 package dev.writ.core.engine;
 
+import dev.writ.core.secret.MaskedText;
 import dev.writ.core.secret.Vault;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.RunSetup;
@@ -22,12 +23,9 @@ final class ProgressFeed {
   private static final Logger LOG = LoggerFactory.getLogger(ProgressFeed.class);
   private static final int EXCERPT = 500;
 
-  private final Vault vault;
+  private final MaskedText masked;
   private final Consumer<String> live;
   private final BiConsumer<Long, String> durable;
-
-  /** The end of the text, while it could be the start of a secret. */
-  private String held = "";
 
   private String tail = "";
   private long length;
@@ -42,7 +40,7 @@ final class ProgressFeed {
       Vault vault,
       List<Consumer<Progress>> listeners,
       BiConsumer<Long, String> durable) {
-    this.vault = vault;
+    this.masked = new MaskedText(vault::masker);
     this.durable = durable;
     this.live =
         text ->
@@ -52,10 +50,7 @@ final class ProgressFeed {
   }
 
   synchronized void add(String more) {
-    String text = held + more;
-    int settled = vault.masker().settledLength(text);
-    held = text.substring(settled);
-    emit(text.substring(0, settled));
+    emit(masked.add(more));
     if (length >= Math.max(EXCERPT, 4 * recorded)) {
       record();
     }
@@ -64,7 +59,7 @@ final class ProgressFeed {
   /** Text that is still held after a cut-off may be half a secret, and is dropped. */
   synchronized void end(boolean succeeded) {
     if (succeeded) {
-      emit(held);
+      emit(masked.end(""));
     } else if (length > recorded) {
       record();
     }
@@ -72,10 +67,9 @@ final class ProgressFeed {
 
   private void emit(String text) {
     if (!text.isEmpty()) {
-      String masked = vault.masker().mask(text);
-      length += masked.length();
-      tail = (tail + masked).substring(Math.max(0, tail.length() + masked.length() - EXCERPT));
-      live.accept(masked);
+      length += text.length();
+      tail = (tail + text).substring(Math.max(0, tail.length() + text.length() - EXCERPT));
+      live.accept(text);
     }
   }
 

@@ -10,21 +10,18 @@ import dev.writ.policy.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.util.Base64;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces known values with {@link Secret#MASK}, whatever their shape. Immutable. It also knows
- * each value as JSON, a URL and Base64 would write it, since that is how servers echo things.
+ * Replaces known values with {@link Secret#MASK}, in each of their {@link Forms} and under any
+ * {@linkplain Reading escapes}, since that is how servers echo things. Its time is linear in the
+ * text, and masking twice changes nothing. Immutable.
  */
 public final class Masker {
   public static final Masker NONE = new Masker(List.of());
@@ -32,54 +29,57 @@ public final class Masker {
   /**
    * A shorter value, such as a dummy key, is masked only as a whole word, or no text would survive.
    */
-  private static final int MIN_LENGTH = 5;
+  static final int MIN_LENGTH = 5;
 
-  /** Longest first, so that a value which contains another is masked whole. */
-  private final List<String> forms;
+  private final List<String> values;
 
-  private final Pattern pattern;
+  /** Built on first use, since a run reads its secrets one after another. */
+  private volatile @Nullable Matchers matchers;
 
-  private Masker(List<String> forms) {
-    this.forms = forms;
-    // The mask matches too and is replaced by itself, so masking twice changes nothing.
-    this.pattern =
-        Pattern.compile(
-            Stream.concat(Stream.of(Secret.MASK), forms.stream())
-                .map(
-                    form ->
-                        form.length() >= MIN_LENGTH
-                            ? Pattern.quote(form)
-                            : "(?<![\\p{L}\\p{N}])" + Pattern.quote(form) + "(?![\\p{L}\\p{N}])")
-                .collect(Collectors.joining("|")));
+  /** Each is null if no value is of its length. */
+  private record Matchers(@Nullable Prefix forms, @Nullable Pattern words) {}
+
+  private Masker(List<String> values) {
+    this.values = values;
   }
 
   Masker with(String value) {
-    if (forms.contains(value)) {
-      return this;
-    }
-    String quoted = new JsonString(value).toString();
-    String escaped = quoted.substring(1, quoted.length() - 1);
-    Stream<String> encoded =
-        value.length() < MIN_LENGTH
-            ? Stream.of()
-            : Stream.of(
-                escaped,
-                escaped.replace("/", "\\/"),
-                URLEncoder.encode(value, StandardCharsets.UTF_8),
-                Base64.getEncoder()
-                    .withoutPadding()
-                    .encodeToString(value.getBytes(StandardCharsets.UTF_8)));
-    return new Masker(
-        Stream.concat(Stream.concat(forms.stream(), Stream.of(value)), encoded)
+    // No match reaches into a mask, so a value that holds one is known by its other parts.
+    List<String> more =
+        Stream.concat(values.stream(), Stream.of(value.split(Pattern.quote(Secret.MASK))))
+            .filter(part -> !part.isBlank())
             .distinct()
-            .sorted(Comparator.comparing(String::length).reversed())
-            .toList());
+            .toList();
+    return more.equals(values) ? this : new Masker(more);
+  }
+
+  private Matchers matchers() {
+    Matchers known = matchers;
+    if (known == null) {
+      List<String> words = values.stream().filter(value -> value.length() < MIN_LENGTH).toList();
+      Stream<String> forms =
+          values.stream().filter(value -> value.length() >= MIN_LENGTH).flatMap(Forms::of);
+      known =
+          new Matchers(
+              words.size() == values.size() ? null : Prefix.rootOf(forms),
+              words.isEmpty() ? null : WordFilter.patternOf(words));
+      matchers = known;
+    }
+    return known;
+  }
+
+  @Nullable FormFilter formFilter(boolean ofBytes) {
+    Prefix root = matchers().forms();
+    return root == null ? null : new FormFilter(root, ofBytes);
+  }
+
+  @Nullable WordFilter wordFilter() {
+    Pattern words = matchers().words();
+    return words == null ? null : new WordFilter(words);
   }
 
   public String mask(String text) {
-    return forms.isEmpty()
-        ? text
-        : pattern.matcher(text).replaceAll(Matcher.quoteReplacement(Secret.MASK));
+    return values.isEmpty() ? text : new MaskedText(() -> this).end(text);
   }
 
   public Failure mask(Failure failure) {
@@ -87,7 +87,7 @@ public final class Masker {
   }
 
   public JsonValue mask(JsonValue value) {
-    if (forms.isEmpty()) {
+    if (values.isEmpty()) {
       return value;
     } else if (value instanceof JsonString string) {
       return new JsonString(mask(string.value()));
@@ -103,65 +103,37 @@ public final class Masker {
       return JsonObject.of(members);
     }
     String digits = value.toString();
-    return value instanceof JsonNumber && digits.length() >= MIN_LENGTH && forms.contains(digits)
+    return value instanceof JsonNumber && digits.length() >= MIN_LENGTH && values.contains(digits)
         ? new JsonString(Secret.MASK)
         : value;
-  }
-
-  /** How much of a stream's text can be masked now, because no value could straddle the rest. */
-  public int settledLength(String text) {
-    int longest = forms.isEmpty() ? 0 : forms.get(0).length();
-    int settled = text.length();
-    for (int start = Math.max(0, text.length() - longest + 1); start < settled; start++) {
-      String rest = text.substring(start);
-      if (forms.stream().anyMatch(form -> form.length() > rest.length() && form.startsWith(rest))) {
-        settled = start;
-      }
-    }
-    for (Matcher match = pattern.matcher(text); match.find() && match.start() < settled; ) {
-      settled = match.end() > settled ? match.start() : settled;
-    }
-    return settled;
   }
 
   /**
    * The same bytes with every value's UTF-8 masked. Short values are left: they occur in any file.
    */
   public InputStream mask(InputStream source) {
-    // Latin-1 maps bytes to characters one to one, so the rules for text serve for any content.
-    Masker bytes =
-        new Masker(
-            forms.stream()
-                .filter(form -> form.length() >= MIN_LENGTH)
-                .map(
-                    form ->
-                        new String(
-                            form.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1))
-                .sorted(Comparator.comparing(String::length).reversed())
-                .toList());
-    return bytes.forms.isEmpty() ? source : bytes.new MaskedBytes(source);
+    FormFilter filter = formFilter(true);
+    return filter == null ? source : new MaskedBytes(source, filter);
   }
 
-  private final class MaskedBytes extends InputStream {
+  /** Latin-1 maps bytes to characters one to one, so the filter for text serves for any content. */
+  private static final class MaskedBytes extends InputStream {
     private final InputStream source;
+    private final FormFilter filter;
     private InputStream ready = InputStream.nullInputStream();
-    private String held = "";
     private boolean ended;
 
-    MaskedBytes(InputStream source) {
+    MaskedBytes(InputStream source, FormFilter filter) {
       this.source = source;
+      this.filter = filter;
     }
 
     private InputStream ready() throws IOException {
       while (ready.available() == 0 && !ended) {
         byte[] chunk = source.readNBytes(1 << 16);
         ended = chunk.length == 0;
-        String text = held + new String(chunk, StandardCharsets.ISO_8859_1);
-        int settled = ended ? text.length() : settledLength(text);
-        held = text.substring(settled);
-        ready =
-            new ByteArrayInputStream(
-                mask(text.substring(0, settled)).getBytes(StandardCharsets.ISO_8859_1));
+        String masked = filter.add(new String(chunk, StandardCharsets.ISO_8859_1), ended);
+        ready = new ByteArrayInputStream(masked.getBytes(StandardCharsets.ISO_8859_1));
       }
       return ready;
     }
