@@ -157,6 +157,9 @@ public interface Runs {
    */
   void observe(ObserveRequest request, Path transcripts, Consumer<Run> each);
 
+  /** Like {@link #observe(ObserveRequest, Path, Consumer)}, given the text of such a file. */
+  void observeText(ObserveRequest request, String transcripts, Consumer<Run> each);
+
   /**
    * Gives an unfinished run evidence for its contract that no call shows. It is marked as attested.
    *

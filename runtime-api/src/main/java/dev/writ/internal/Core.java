@@ -25,6 +25,7 @@ import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
 import dev.writ.verify.Rule;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -138,5 +139,7 @@ public final class Core {
     String hashOf(Path dataset);
 
     Envelope readEnvelope(Path file, Limits limits);
+
+    Envelope readEnvelope(InputStream in, Limits limits);
   }
 }

@@ -8,6 +8,7 @@ import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
 import dev.writ.run.Run;
 import dev.writ.tool.Component;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -33,6 +34,11 @@ public interface Envelope {
   /** Like {@link #read(Path)}, for a run that was recorded under higher limits. */
   static Envelope read(Path file, Limits limits) {
     return Core.get(Core.Runtimes.class).readEnvelope(file, limits);
+  }
+
+  /** Like {@link #read(Path, Limits)}, from a stream, which is read to its end and left open. */
+  static Envelope read(InputStream in, Limits limits) {
+    return Core.get(Core.Runtimes.class).readEnvelope(in, limits);
   }
 
   /** The run as of the head. Awaiting it returns it as it is. */

@@ -8,6 +8,8 @@ import dev.writ.flow.Plan;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.policy.Policy;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -166,6 +168,13 @@ public interface Run {
    * @throws WritException {@code invalid_use} if the file cannot be written
    */
   void export(Path file);
+
+  /**
+   * Like {@link #export(Path)}, to a stream, which is left open. Nothing touches the disk.
+   *
+   * @throws IOException if the stream does
+   */
+  void export(OutputStream out) throws IOException;
 
   /**
    * Like {@link #export}, with a signature over every line.

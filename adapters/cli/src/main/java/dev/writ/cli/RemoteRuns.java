@@ -270,7 +270,11 @@ final class RemoteRuns implements Runs {
 
   @Override
   public void observe(ObserveRequest request, Path transcripts, Consumer<Run> each) {
-    String text = TextFile.read(transcripts, 1 << 28, ErrorCode.INVALID_INPUT);
+    observeText(request, TextFile.read(transcripts, 1 << 28, ErrorCode.INVALID_INPUT), each);
+  }
+
+  @Override
+  public void observeText(ObserveRequest request, String text, Consumer<Run> each) {
     link.post("/transcripts", terms(request).with("transcripts", text))
         .get("ids")
         .asList()

@@ -24,6 +24,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
+import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -76,7 +77,11 @@ final class Observed implements Observation {
    * changes nothing.
    */
   static void importAll(
-      Engine engine, Tenant tenant, ObserveRequest request, Path file, Consumer<Run> each) {
+      Engine engine,
+      Tenant tenant,
+      ObserveRequest request,
+      Function<Limits, List<Transcript>> reader,
+      Consumer<Run> each) {
     PlanValue plan = plan(engine, request);
     PolicyValue ceiling = engine.settings().ceiling();
     Object terms =
@@ -85,7 +90,7 @@ final class Observed implements Observation {
             ceiling == null ? "" : ceiling.toJson(),
             request.shadowsGuard(),
             request.workspace().map(Path::toString).orElse(""));
-    for (Transcript transcript : Transcript.read(file, engine.settings().limits())) {
+    for (Transcript transcript : reader.apply(engine.settings().limits())) {
       Observed run = new Observed(engine, new RunKey(tenant, transcript.id(terms)));
       run.locked(
           driver -> {

@@ -2,6 +2,7 @@ package dev.writ.core.engine;
 
 import dev.writ.Writ;
 import dev.writ.core.replay.EnvelopeValue;
+import dev.writ.core.snapshot.EnvelopeFile;
 import dev.writ.core.store.DatasetValue;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.ToolValue;
@@ -13,6 +14,7 @@ import dev.writ.tool.EffectKind;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
+import java.io.InputStream;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +51,11 @@ public final class RuntimeProvider implements Core.Runtimes {
 
   @Override
   public Envelope readEnvelope(Path file, Limits limits) {
-    return new EnvelopeValue(file, limits);
+    return new EnvelopeValue(EnvelopeFile.read(file, limits), limits);
+  }
+
+  @Override
+  public Envelope readEnvelope(InputStream in, Limits limits) {
+    return new EnvelopeValue(EnvelopeFile.read("envelope", in, limits), limits);
   }
 }

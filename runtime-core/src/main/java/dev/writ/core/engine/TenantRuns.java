@@ -216,7 +216,18 @@ class TenantRuns implements Runs {
 
   @Override
   public void observe(ObserveRequest request, Path transcripts, Consumer<Run> each) {
-    Observed.importAll(engine(), tenant, request, transcripts, each);
+    Observed.importAll(
+        engine(), tenant, request, limits -> Transcript.read(transcripts, limits), each);
+  }
+
+  @Override
+  public void observeText(ObserveRequest request, String transcripts, Consumer<Run> each) {
+    Observed.importAll(
+        engine(),
+        tenant,
+        request,
+        limits -> Transcript.parse("transcripts", transcripts, limits),
+        each);
   }
 
   @Override

@@ -50,7 +50,10 @@ record Transcript(String name, List<JsonObject> messages) {
    * before any of it is used.
    */
   static List<Transcript> read(Path file, Limits limits) {
-    String text = TextFile.read(file, MAX_BYTES, ErrorCode.INVALID_INPUT);
+    return parse(file.toString(), TextFile.read(file, MAX_BYTES, ErrorCode.INVALID_INPUT), limits);
+  }
+
+  static List<Transcript> parse(String file, String text, Limits limits) {
     List<String> lines = text.lines().toList();
     List<Integer> filled =
         IntStream.range(0, lines.size()).filter(i -> !lines.get(i).isBlank()).boxed().toList();
@@ -99,14 +102,13 @@ record Transcript(String name, List<JsonObject> messages) {
     }
   }
 
-  private static <T> T at(Path file, int line, String path, Supplier<T> reader) {
+  private static <T> T at(String file, int line, String path, Supplier<T> reader) {
     try {
       return reader.get();
     } catch (WritException e) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
-          List.of(
-              new Problem(file.toString(), line, Math.min(line, 1), path, e.failure().message())));
+          List.of(new Problem(file, line, Math.min(line, 1), path, e.failure().message())));
     }
   }
 

@@ -31,8 +31,7 @@ public final class EnvelopeValue implements Envelope {
   private final Optional<String> signer;
   private final Limits limits;
 
-  public EnvelopeValue(Path file, Limits limits) {
-    EnvelopeFile.Content content = EnvelopeFile.read(file, limits);
+  public EnvelopeValue(EnvelopeFile.Content content, Limits limits) {
     this.history = content.history();
     this.signer = content.signer();
     this.limits = limits;

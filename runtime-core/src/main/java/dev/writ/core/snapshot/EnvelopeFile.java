@@ -12,9 +12,11 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
-import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Reader;
 import java.io.Writer;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class EnvelopeFile {
   private static final int FORMAT = 1;
 
-  private final Path file;
+  private final String source;
   private final long maxEventBytes;
   private final SignedText text = new SignedText();
   private final CharBuffer buffer = CharBuffer.allocate(8192).flip();
@@ -50,8 +52,8 @@ public final class EnvelopeFile {
    */
   public record Content(History history, Optional<String> signer) {}
 
-  private EnvelopeFile(Path file, Limits limits) {
-    this.file = file;
+  private EnvelopeFile(String source, Limits limits) {
+    this.source = source;
     // An event holds up to two payloads; the first holds a manifest, its tools' schemas and inputs.
     this.maxEventBytes =
         Math.min(Integer.MAX_VALUE / 2, 3L * limits.payloadBytes() + 4L * limits.manifestBytes());
@@ -63,18 +65,12 @@ public final class EnvelopeFile {
 
   /** Replaces the file atomically, and signs it if there is a key. */
   public static void write(List<Link> links, Path file, @Nullable SigningKey key) {
-    Export.write(
-        "the envelope",
-        file,
-        bytes -> {
-          Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8));
-          write(links, out, key);
-          out.flush();
-        });
+    Export.write("the envelope", file, bytes -> write(links, bytes, key));
   }
 
-  private static void write(List<Link> links, Writer out, @Nullable SigningKey key)
+  static void write(List<Link> links, OutputStream bytes, @Nullable SigningKey key)
       throws IOException {
+    Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8));
     Link last = links.get(links.size() - 1);
     SignedText text = new SignedText();
     out.write(text.add(header(last.event().tenant(), last.event().run()).toString()));
@@ -83,6 +79,7 @@ public final class EnvelopeFile {
     }
     JsonObject trailer = trailer(links.size(), last.hash());
     out.write((key == null ? trailer : text.sign(trailer, key)) + "\n");
+    out.flush();
   }
 
   private static JsonObject header(Tenant tenant, RunId run) {
@@ -98,19 +95,32 @@ public final class EnvelopeFile {
 
   /** Reads and verifies an envelope. */
   public static Content read(Path file, Limits limits) {
-    EnvelopeFile reader = new EnvelopeFile(file, limits);
-    try (BufferedReader in = Files.newBufferedReader(file)) {
-      return reader.read(in);
+    try (InputStream in = Files.newInputStream(file)) {
+      return read(file.toString(), in, limits);
     } catch (NoSuchFileException e) {
       throw new WritException(ErrorCode.NOT_FOUND, "There is no envelope at " + file + ".", e);
+    } catch (IOException e) {
+      throw new EnvelopeFile(file.toString(), limits).unreadable(e);
+    }
+  }
+
+  /** Reads a stream to its end, and leaves it open. The source names it in an error. */
+  public static Content read(String source, InputStream in, Limits limits) {
+    EnvelopeFile reader = new EnvelopeFile(source, limits);
+    try {
+      return reader.read(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()));
     } catch (CharacterCodingException e) {
       throw reader.problem("An envelope is UTF-8 text, and this is not. Export it again.");
     } catch (IOException | RuntimeException e) {
-      throw reader.problem(
-          e instanceof WritException
-              ? String.valueOf(e.getMessage())
-              : "This cannot be read as an envelope: " + e.getMessage());
+      throw reader.unreadable(e);
     }
+  }
+
+  private WritException unreadable(Exception e) {
+    return problem(
+        e instanceof WritException
+            ? String.valueOf(e.getMessage())
+            : "This cannot be read as an envelope: " + e.getMessage());
   }
 
   private Content read(Reader in) throws IOException {
@@ -209,7 +219,6 @@ public final class EnvelopeFile {
 
   private WritException problem(String message) {
     return new WritException(
-        ErrorCode.INVALID_ENVELOPE,
-        List.of(new Problem(file.toString(), lineNumber, 1, "", message)));
+        ErrorCode.INVALID_ENVELOPE, List.of(new Problem(source, lineNumber, 1, "", message)));
   }
 }

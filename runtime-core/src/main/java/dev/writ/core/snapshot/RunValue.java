@@ -30,6 +30,8 @@ import dev.writ.run.StepRun;
 import dev.writ.run.Tenant;
 import dev.writ.run.Verification;
 import dev.writ.run.Wait;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -325,6 +327,11 @@ public final class RunValue implements Run {
   @Override
   public void export(Path file) {
     EnvelopeFile.write(links, file);
+  }
+
+  @Override
+  public void export(OutputStream out) throws IOException {
+    EnvelopeFile.write(links, out, null);
   }
 
   @Override
