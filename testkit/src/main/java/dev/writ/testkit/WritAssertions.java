@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URISyntaxException;
 import java.net.URL;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -49,7 +48,7 @@ public final class WritAssertions {
 
   private static RecordedRun unpack(URL url) throws IOException {
     try (InputStream in = url.openStream()) {
-      return new RecordedRun(Envelopes.from(file -> Files.copy(in, file), Limits.defaults()));
+      return new RecordedRun(Envelope.read(in, Limits.defaults()));
     }
   }
 

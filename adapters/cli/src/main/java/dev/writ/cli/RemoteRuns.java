@@ -23,12 +23,11 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.server.internal.RunJson;
-import dev.writ.server.internal.Scratch;
+import dev.writ.server.internal.RunLimits;
 import dev.writ.spi.TextFile;
 import java.io.InputStream;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -122,13 +121,7 @@ final class RemoteRuns implements Runs {
   @Override
   public Run run(RunId id) {
     return link.get(
-        "/runs/" + id + "/envelope",
-        body -> {
-          try (Scratch scratch = new Scratch()) {
-            Files.copy(body, scratch.file());
-            return Envelope.read(scratch.file(), Scratch.ANY_RUN).run();
-          }
-        });
+        "/runs/" + id + "/envelope", body -> Envelope.read(body, RunLimits.HIGHEST).run());
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.writ.server;
 
 import dev.writ.Observation;
 import dev.writ.ObserveRequest;
-import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonString;
@@ -13,11 +12,8 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.server.internal.GuardLines;
 import dev.writ.server.internal.RunJson;
-import dev.writ.server.internal.Scratch;
 import dev.writ.server.internal.Tally;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,23 +57,15 @@ final class Observing {
     String text = exchange.body().require("transcripts", Observing::text);
     Tally tally = new Tally();
     List<String> ids = new ArrayList<>();
-    try (Scratch scratch = new Scratch()) {
-      Files.write(scratch.file(), text.getBytes(StandardCharsets.UTF_8));
-      try {
-        exchange
-            .runs()
-            .observe(
-                terms,
-                scratch.file(),
-                run -> {
-                  tally.add(run.id(), run.audit());
-                  ids.add(run.id().value());
-                });
-      } catch (WritException e) {
-        throw new WritException(
-            e.code(), e.failure().message().replace(scratch.file().toString(), "transcripts"), e);
-      }
-    }
+    exchange
+        .runs()
+        .observeText(
+            terms,
+            text,
+            run -> {
+              tally.add(run.id(), run.audit());
+              ids.add(run.id().value());
+            });
     exchange.reply(tally.toJson().with("ids", ids));
   }
 

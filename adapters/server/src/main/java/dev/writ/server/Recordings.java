@@ -10,11 +10,12 @@ import dev.writ.run.Artifact;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.server.internal.RunJson;
-import dev.writ.server.internal.Scratch;
+import dev.writ.server.internal.RunLimits;
 import dev.writ.tool.Component;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.util.List;
 
 /**
@@ -49,12 +50,7 @@ final class Recordings {
 
   static void envelope(Exchange exchange) throws IOException {
     Run run = exchange.run();
-    try (Scratch scratch = new Scratch()) {
-      run.export(scratch.file());
-      try (InputStream bytes = Files.newInputStream(scratch.file())) {
-        exchange.download(run.id() + ".writ", bytes);
-      }
-    }
+    exchange.download(run.id() + ".writ", exported(run));
   }
 
   void replay(Exchange exchange) throws IOException {
@@ -81,11 +77,14 @@ final class Recordings {
             first.compare(other)));
   }
 
-  /** The run was within its host's limits when it was recorded, whatever those are. */
   private static Envelope envelopeOf(Run run) throws IOException {
-    try (Scratch scratch = new Scratch()) {
-      run.export(scratch.file());
-      return Envelope.read(scratch.file(), Scratch.ANY_RUN);
-    }
+    return Envelope.read(exported(run), RunLimits.HIGHEST);
+  }
+
+  /** It stays on the heap, as the run does: a temporary file would be in the clear. */
+  private static InputStream exported(Run run) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    run.export(bytes);
+    return new ByteArrayInputStream(bytes.toByteArray());
   }
 }
