@@ -1,9 +1,11 @@
 package dev.writ.tool;
 
+import dev.writ.admin.Sealer;
 import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonValue;
 import java.io.InputStream;
 import java.math.BigDecimal;
+import java.util.Optional;
 
 /** One call, as the tool's code sees it. Thread-safe. */
 @ImplementedByWrit
@@ -36,6 +38,12 @@ public interface ToolCall extends Access {
    * when the call succeeds. The stream is read to its end and not closed.
    */
   String artifact(String name, InputStream content);
+
+  /**
+   * The keys of the run's store, if that is encrypted. Seal with them whatever the tool keeps on
+   * disk for later runs, such as a cache.
+   */
+  Optional<Sealer> sealer();
 
   /** Streams more text to the host's progress listeners. The journal keeps only a few excerpts. */
   void progress(String text);

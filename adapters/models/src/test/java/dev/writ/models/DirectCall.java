@@ -1,5 +1,6 @@
 package dev.writ.models;
 
+import dev.writ.admin.Sealer;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Dataset;
@@ -84,6 +85,11 @@ final class DirectCall implements ToolCall, Authority {
   @Override
   public Authority authority() {
     return this;
+  }
+
+  @Override
+  public Optional<Sealer> sealer() {
+    return Optional.empty();
   }
 
   @Override

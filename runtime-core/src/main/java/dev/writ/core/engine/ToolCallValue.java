@@ -2,6 +2,8 @@ package dev.writ.core.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.admin.EncryptedStore;
+import dev.writ.admin.Sealer;
 import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Examiner;
 import dev.writ.core.plan.Signature;
@@ -51,6 +53,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   private final EffectState effect;
 
   private final ArtifactStore store;
+  private final Optional<Sealer> sealer;
   private final Limits limits;
   private final Vault vault;
   private final Jurisdiction rules;
@@ -79,6 +82,10 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     this.effect = effect;
 
     this.store = engine.store().artifacts();
+    this.sealer =
+        engine.store() instanceof EncryptedStore encrypted
+            ? Optional.of(encrypted.sealer())
+            : Optional.empty();
     this.limits = engine.settings().limits();
     this.vault = vault;
     this.rules = Jurisdiction.of(state, effect.call().step(), state.ceiling());
@@ -272,6 +279,11 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   @Override
   public String idempotencyKey() {
     return effect.idempotencyKey();
+  }
+
+  @Override
+  public Optional<Sealer> sealer() {
+    return sealer;
   }
 
   @Override
