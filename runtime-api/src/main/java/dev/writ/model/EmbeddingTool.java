@@ -2,6 +2,7 @@ package dev.writ.model;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
+import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
@@ -9,16 +10,19 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * An embedding model as a {@code read} tool, from {@code {texts: [...]}}, at most 2,048, to {@code
  * {vectors: [[...]]}}. It reserves a token for each byte, of {@code tokens} and {@code
- * inputTokens}.
+ * inputTokens}, and their {@code money} if the host has {@link Prices} for the model.
  */
 public final class EmbeddingTool {
-  private static final List<String> COUNTERS = List.of(Budget.TOKENS, Budget.INPUT_TOKENS);
+  private static final Map<String, BigDecimal> TOKENS =
+      Map.of(Budget.TOKENS, BigDecimal.ONE, Budget.INPUT_TOKENS, BigDecimal.ONE);
 
   private static final String INPUT =
       """
@@ -52,14 +56,37 @@ public final class EmbeddingTool {
     void used(long tokens);
   }
 
-  private record Asked(List<String> texts, ToolCall call, AtomicBoolean reported)
+  private record Asked(
+      List<String> texts, ToolCall call, Map<String, BigDecimal> rates, AtomicBoolean reported)
       implements Request {
     @Override
     public void used(long tokens) {
       if (tokens > 0) {
         reported.set(true);
-        COUNTERS.forEach(counter -> call.charge(counter, BigDecimal.valueOf(tokens)));
+        rates.forEach(
+            (counter, rate) -> call.charge(counter, rate.multiply(BigDecimal.valueOf(tokens))));
       }
+    }
+  }
+
+  /** The rates say how much of each counter one token spends. */
+  private record Handler(String version, Client client, Map<String, BigDecimal> rates)
+      implements EmbeddingHandler {
+    @Override
+    public JsonValue handle(JsonValue input, ToolCall call) throws Exception {
+      return embed(client, rates, input, call);
+    }
+
+    @Override
+    public BigDecimal mostTokens(JsonValue input) {
+      return EmbeddingTool.mostTokens(input);
+    }
+
+    @Override
+    public EmbeddingHandler charging(BigDecimal perToken) {
+      Map<String, BigDecimal> priced = new HashMap<>(rates);
+      priced.put(Budget.MONEY, perToken);
+      return new Handler(version, client, Map.copyOf(priced));
     }
   }
 
@@ -68,20 +95,16 @@ public final class EmbeddingTool {
   /**
    * The tool.
    *
-   * @param model its id, with the vectors' length if that can be chosen. It is the tool's version,
-   *     since a run must not mix vectors that cannot be compared.
+   * @param model its id, with a slash and the vectors' length if that can be chosen. It is the
+   *     tool's version, since a run must not mix vectors that cannot be compared.
    */
   public static Tool<JsonValue> of(String name, String model, Client client) {
     Tool<JsonValue> tool =
-        Tool.of(
-                name,
-                EffectKind.READ,
-                Json.parse(INPUT),
-                (input, call) -> embed(client, input, call))
+        Tool.of(name, EffectKind.READ, Json.parse(INPUT), new Handler(model, client, TOKENS))
             .description("Turns texts into embedding vectors, in the same order.")
             .returns(Json.parse(OUTPUT))
             .version(model);
-    for (String counter : COUNTERS) {
+    for (String counter : TOKENS.keySet()) {
       tool = tool.spends(counter, EmbeddingTool::mostTokens);
     }
     return tool;
@@ -92,14 +115,16 @@ public final class EmbeddingTool {
     return BigDecimal.valueOf(input.asObject().get("texts").byteSize());
   }
 
-  private static JsonValue embed(Client client, JsonValue input, ToolCall call) throws Exception {
+  private static JsonValue embed(
+      Client client, Map<String, BigDecimal> rates, JsonValue input, ToolCall call)
+      throws Exception {
     List<String> texts =
         input.asObject().get("texts").asList().stream().map(JsonValue::asText).toList();
     AtomicBoolean reported = new AtomicBoolean();
     List<? extends List<? extends Number>> vectors =
-        client.embed(new Asked(texts, call, reported), call);
+        client.embed(new Asked(texts, call, rates, reported), call);
     if (!reported.get()) {
-      COUNTERS.forEach(counter -> call.estimate(counter, mostTokens(input)));
+      rates.forEach((counter, rate) -> call.estimate(counter, rate.multiply(mostTokens(input))));
     }
     if (vectors.size() != texts.size()
         || vectors.stream()

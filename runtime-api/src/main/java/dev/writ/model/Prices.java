@@ -15,8 +15,9 @@ import java.nio.file.Path;
  *   some-model: {input: 2.50, output: 10, cachedInput: 0.25, cacheWrite: 3}
  * </pre>
  *
- * <p>Prices are for a million tokens, and those for the cache default to {@code input}. A cost that
- * the provider reports is charged instead, so use the provider's currency.
+ * <p>Prices are for a million tokens, and those for the cache default to {@code input}. An
+ * embedding model is charged at its {@code input}. A cost that the provider reports is charged
+ * instead, so use the provider's currency.
  */
 @ImplementedByWrit
 public interface Prices extends Component {

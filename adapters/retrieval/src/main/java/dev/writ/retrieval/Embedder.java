@@ -8,6 +8,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.knowledge.Embedding;
+import dev.writ.model.EmbeddingTool;
 import dev.writ.run.Effect;
 import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
@@ -15,6 +16,7 @@ import dev.writ.tool.Invocation;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.Tool;
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -89,21 +91,33 @@ public final class Embedder implements Component {
         LEXICAL_TOOL, new Embedding.Space(LexicalHash.MODEL, dimensions), Lexical.TOOL);
   }
 
-  /** The host's own code, as a read tool of that name. Register it if a manifest names the tool. */
+  /**
+   * The host's own code, as an {@linkplain EmbeddingTool embedding tool} of that name. Register it
+   * if a manifest names the tool.
+   */
   public static Embedder of(String tool, String model, int dimensions, Code code) {
     Embedding.Space space = new Embedding.Space(model, dimensions);
     requireNonNull(code, "code");
     return new Embedder(
         tool,
         space,
-        Tool.of(
-                tool,
-                EffectKind.READ,
-                Settings.object(Map.of("texts", TEXTS), "texts"),
-                (input, call) -> vectors(code.embed(Settings.texts(input, "texts"))))
-            .description("Turns texts into embedding vectors, in the same order.")
-            .returns(OUTPUT)
-            .version(space.toString()));
+        EmbeddingTool.of(
+                tool, space.toString(), (request, call) -> numbers(tool, code, request.texts()))
+            .returns(OUTPUT));
+  }
+
+  private static List<List<BigDecimal>> numbers(String tool, Code code, List<String> texts)
+      throws Exception {
+    List<float[]> vectors = code.embed(texts);
+    checkCount(tool, vectors, texts);
+    return vectors.stream().map(Vectors::toNumbers).toList();
+  }
+
+  private static void checkCount(String tool, List<?> vectors, List<String> texts) {
+    if (vectors.size() != texts.size()) {
+      throw Contract.broken(
+          "The tool %s gave %s vectors for %s texts.", tool, vectors.size(), texts.size());
+    }
   }
 
   /**
@@ -167,10 +181,7 @@ public final class Embedder implements Component {
       return Collections.nCopies(texts.size(), Vectors.toJson(new float[space.dimensions()]));
     }
     List<JsonValue> vectors = Settings.items(effect.output().orElseThrow(), "vectors");
-    if (vectors.size() != texts.size()) {
-      throw Contract.broken(
-          "The tool %s gave %s vectors for %s texts.", toolName, vectors.size(), texts.size());
-    }
+    checkCount(toolName, vectors, texts);
     vectors.forEach(vector -> Vectors.fromJson(space, vector));
     return vectors;
   }

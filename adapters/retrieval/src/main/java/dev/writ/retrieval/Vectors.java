@@ -14,6 +14,10 @@ final class Vectors {
   private Vectors() {}
 
   static JsonValue toJson(float[] vector) {
+    return Json.from(toNumbers(vector));
+  }
+
+  static List<BigDecimal> toNumbers(float[] vector) {
     List<BigDecimal> numbers = new ArrayList<>();
     for (float value : vector) {
       if (!Float.isFinite(value)) {
@@ -21,7 +25,7 @@ final class Vectors {
       }
       numbers.add(new BigDecimal(Float.toString(value)));
     }
-    return Json.from(numbers);
+    return numbers;
   }
 
   static Embedding fromJson(Embedding.Space space, JsonValue vector) {

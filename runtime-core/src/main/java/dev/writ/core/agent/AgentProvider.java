@@ -1,6 +1,7 @@
 package dev.writ.core.agent;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.tool.PriceList;
 import dev.writ.core.tool.RuleValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Limits;

@@ -3,6 +3,7 @@ package dev.writ.core.agent;
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
 import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.PriceList;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
@@ -13,7 +14,6 @@ import dev.writ.model.Message;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;
-import dev.writ.model.Prices;
 import dev.writ.model.RequestedCall;
 import dev.writ.model.Usage;
 import dev.writ.policy.Authority;
@@ -30,7 +30,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -59,12 +58,7 @@ public final class ModelTool implements Resolver<JsonValue> {
 
   static Tool<JsonValue> of(ModelValue model, Catalog catalog) {
     ModelClient client = model.client();
-    PriceList.Price price =
-        catalog.all(Prices.class).stream()
-            .map(list -> ((PriceList) list).models().get(client.model()))
-            .filter(Objects::nonNull)
-            .reduce((earlier, later) -> later)
-            .orElse(null);
+    PriceList.Price price = PriceList.find(catalog, client.model()).orElse(null);
     ModelTool code = new ModelTool(client, price);
     Tool<JsonValue> tool =
         ToolValue.builtIn(

@@ -3,6 +3,7 @@ package dev.writ.core.engine;
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.core.gate.AuthorityValue;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
@@ -26,6 +27,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
+import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
@@ -142,7 +144,10 @@ final class Admission {
     boolean clean = checks.stream().allMatch(check -> check.failure().isEmpty());
     for (String name : plan.signatures().keySet()) {
       ToolValue<?> tool = catalog.tool(name);
-      if (tool != null && (tool.resolver() != null || tool.discovery() != null)) {
+      if (tool != null
+          && (tool.resolver() != null
+              || tool.discovery() != null
+              || lacksPrice(tool).isPresent())) {
         check("tool", name, () -> prepare(tool, clean));
       }
     }
@@ -202,8 +207,7 @@ final class Admission {
         resolver.preflight(with, authority);
       }
     }
-    unpriced(tool)
-        .filter(unused -> plan.budget().limits().containsKey(Budget.MONEY))
+    lacksPrice(tool)
         .ifPresent(
             why -> {
               throw new WritException(why.code(), why.message());
@@ -244,17 +248,27 @@ final class Admission {
         .anyMatch(rule -> rule.matches("deny tool:\\S+"));
   }
 
+  private Optional<Failure> lacksPrice(ToolValue<?> tool) {
+    return plan.budget().limits().containsKey(Budget.MONEY)
+        ? unpriced(tool, run.behaviour())
+        : Optional.empty();
+  }
+
   /** Why a limit on money could not be held to: the tool is a model that reserves none. */
-  static Optional<Failure> unpriced(ToolValue<?> tool) {
-    Signature signature = tool.signature();
-    if (!signature.isModel() || signature.about().spends().contains(Budget.MONEY)) {
+  static Optional<Failure> unpriced(ToolValue<?> tool, Behaviour behaviour) {
+    Signature.About about = tool.signature().about();
+    String model =
+        tool.handler() instanceof EmbeddingHandler embedding && behaviour.needsEmbeddingPrices()
+            ? embedding.model()
+            : about.model();
+    if (model.isEmpty() || about.spends().contains(Budget.MONEY)) {
       return Optional.empty();
     }
     return Optional.of(
         new Failure(
             ErrorCode.INVALID_INPUT,
             "The budget limits money, and the host has no price for '"
-                + signature.about().model()
+                + model
                 + "'. Register a price list that has one."));
   }
 

@@ -1,9 +1,12 @@
-package dev.writ.core.agent;
+package dev.writ.core.tool;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Budget;
+import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.JsonNumber;
+import dev.writ.json.JsonValue;
 import dev.writ.model.Prices;
 import dev.writ.model.Usage;
 import dev.writ.tool.Component;
@@ -12,17 +15,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The host's prices, by the model's id at its provider. */
-record PriceList(String version, Map<String, Price> models) implements Prices {
+public record PriceList(String version, Map<String, Price> models) implements Prices {
   /** For a million tokens of each class. */
-  record Price(
+  public record Price(
       String version,
       BigDecimal input,
       BigDecimal output,
       BigDecimal cachedInput,
       BigDecimal cacheWrite) {
-    BigDecimal of(Usage usage) {
+    public BigDecimal of(Usage usage) {
       long fresh = Math.max(0, usage.input() - usage.cached() - usage.cacheWrites());
       return times(input, fresh)
           .add(times(cachedInput, usage.cached()))
@@ -30,7 +34,7 @@ record PriceList(String version, Map<String, Price> models) implements Prices {
           .add(times(output, usage.output()));
     }
 
-    BigDecimal atMost(long inputTokens, long outputTokens) {
+    public BigDecimal atMost(long inputTokens, long outputTokens) {
       return times(input.max(cacheWrite).max(cachedInput), inputTokens)
           .add(times(output, outputTokens));
     }
@@ -40,7 +44,32 @@ record PriceList(String version, Map<String, Price> models) implements Prices {
     }
   }
 
-  static PriceList of(Document document) {
+  /** The model's price in the last list that has one. */
+  public static Optional<Price> find(Catalog catalog, String model) {
+    return catalog.all(Prices.class).stream()
+        .flatMap(list -> Stream.ofNullable(((PriceList) list).models().get(model)))
+        .reduce((earlier, later) -> later);
+  }
+
+  /** The tool, spending money if it is an embedding model that has a price. */
+  @SuppressWarnings("unchecked") // A tool takes the input of its handler.
+  static ToolValue<?> applied(Catalog catalog, ToolValue<?> tool) {
+    if (!(tool.handler() instanceof EmbeddingHandler model)) {
+      return tool;
+    }
+    Optional<BigDecimal> perToken =
+        find(catalog, model.version())
+            .or(() -> find(catalog, model.model()))
+            .map(price -> Price.times(price.input(), 1));
+    return perToken.isEmpty()
+        ? tool
+        : (ToolValue<?>)
+            ((ToolValue<JsonValue>) tool)
+                .withHandler(model.charging(perToken.get()))
+                .spends(Budget.MONEY, input -> model.mostTokens(input).multiply(perToken.get()));
+  }
+
+  public static PriceList of(Document document) {
     return document.check(
         ErrorCode.INVALID_INPUT,
         list -> {
