@@ -120,7 +120,7 @@ final class StepEntry implements StepHandle {
                         .flatMap(secret -> secrets.getOrDefault(secret, Optional.empty()).stream()),
                     Optional.ofNullable(catalog.tool(tool))
                         .filter(unused -> countsMoney)
-                        .flatMap(Admission::unpriced)
+                        .flatMap(code -> Admission.unpriced(code, run.behaviour()))
                         .stream()))
         .findFirst();
   }

@@ -40,6 +40,14 @@ public enum Behaviour {
     return this != V1;
   }
 
+  /**
+   * Whether a limit on money blocks a run while its embedding model has no price. Under any version
+   * a price that is there is charged.
+   */
+  public boolean needsEmbeddingPrices() {
+    return this != V1;
+  }
+
   /** Whether rules and other expressions compare text in Unicode's normal form C. */
   public boolean comparesNormalisedText() {
     return this != V1;

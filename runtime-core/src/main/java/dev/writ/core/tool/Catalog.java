@@ -184,7 +184,7 @@ public final class Catalog {
   }
 
   public @Nullable ToolValue<?> tool(String name) {
-    return parts.get(name) instanceof ToolValue<?> tool ? tool : null;
+    return parts.get(name) instanceof ToolValue<?> tool ? PriceList.applied(this, tool) : null;
   }
 
   public @Nullable StepValue<?> step(String name) {

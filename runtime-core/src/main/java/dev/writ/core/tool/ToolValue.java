@@ -44,7 +44,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private final String name;
   private final EffectKind kind;
   private final InputType<I> input;
-  private final Tool.Handler<I, ?> handler;
+  private Tool.Handler<I, ?> handler;
   private Schema output = Schema.trusted(JsonObject.EMPTY);
   private String version = "";
   private String description = "";
@@ -178,6 +178,10 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   public Tool.Handler<I, ?> handler() {
     return handler;
+  }
+
+  ToolValue<I> withHandler(Tool.Handler<I, ?> other) {
+    return copy(tool -> tool.handler = other);
   }
 
   public Duration limit() {
