@@ -19,4 +19,10 @@ public interface Sealer {
    * @throws WritException {@code store_corrupt} if it was changed or moved, or is another store's
    */
   byte[] open(String place, byte[] sealed);
+
+  /**
+   * A name for a text, as 64 hexadecimal digits. Unlike a hash, it confirms no guess at the text
+   * without the key. A rotation changes it.
+   */
+  String nameOf(String text);
 }

@@ -2,6 +2,7 @@ package dev.writ.retrieval;
 
 import dev.writ.admin.Sealer;
 import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,6 +43,16 @@ record Cover(@Nullable Sealer sealer, boolean converts) {
     } else if (sealer != null && Files.notExists(marker)) {
       Files.write(marker, new byte[0]);
       IOUtils.fsync(folder, true);
+    }
+  }
+
+  /** Whether the first keys are the second, or follow them by rotations. */
+  static boolean opens(Sealer reader, Sealer writer) {
+    try {
+      return reader.equals(writer)
+          || reader.open(MARKER, writer.seal(MARKER, new byte[0])).length == 0;
+    } catch (WritException otherKeys) {
+      return false;
     }
   }
 

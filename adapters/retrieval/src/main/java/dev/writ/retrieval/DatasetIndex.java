@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class DatasetIndex {
   private final List<Passage> passages = new ArrayList<>();
   private final String language;
-  private final Optional<VectorFiles> files;
+
   private final Set<String> unembedded = new LinkedHashSet<>();
   private final Map<String, Embedding> vectors = new HashMap<>();
   private boolean filesWereRead;
@@ -27,13 +27,9 @@ final class DatasetIndex {
 
   record Passage(String source, Spans.Span span, String text) {}
 
-  DatasetIndex(
-      Documents documents,
-      LuceneRetriever.Analysis analysis,
-      boolean needsVectors,
-      Optional<VectorFiles> files) {
+  DatasetIndex(Documents documents, LuceneRetriever.Analysis analysis, boolean needsVectors) {
     this.language = analysis.language();
-    this.files = files;
+
     documents
         .files()
         .forEach(
@@ -48,7 +44,8 @@ final class DatasetIndex {
   }
 
   /** Takes these vectors, and returns the next texts that have none. */
-  synchronized List<String> learn(Map<String, Embedding> embedded) throws IOException {
+  synchronized List<String> learn(Map<String, Embedding> embedded, Optional<VectorFiles> files)
+      throws IOException {
     for (Map.Entry<String, Embedding> given : embedded.entrySet()) {
       if (take(given.getKey(), given.getValue()) && files.isPresent()) {
         files.get().keep(given.getKey(), given.getValue());

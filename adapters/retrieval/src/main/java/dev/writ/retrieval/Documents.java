@@ -1,8 +1,8 @@
 package dev.writ.retrieval;
 
 import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.policy.Dataset;
+import dev.writ.tool.ToolException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -40,20 +40,20 @@ record Documents(SortedMap<String, Document> files, List<String> skipped) {
           if (text.isEmpty()) {
             skipped.add(path);
           } else if (total.addAndGet(bytes.length) > MAX_BYTES) {
-            throw new WritException(
-                ErrorCode.LIMIT_EXCEEDED,
-                "Dataset %s has over %s MiB of text in scope. Narrow the scope, or split the dataset."
-                    .formatted(dataset.id(), MAX_BYTES >> 20));
+            throw ToolException.notApplied(
+                    "Dataset %s has over %s MiB of text in scope. Narrow the scope, or split the dataset."
+                        .formatted(dataset.id(), MAX_BYTES >> 20))
+                .withCode(ErrorCode.LIMIT_EXCEEDED);
           } else {
             files.put(path, new Document(text.get(), sha256(bytes)));
           }
         });
     for (String path : scope.paths()) {
       if (files.keySet().stream().noneMatch(new Scope(List.of(path))::covers)) {
-        throw new WritException(
-            ErrorCode.NOT_FOUND,
-            "The scope names '%s', where dataset %s has no text file. Correct the scope."
-                .formatted(path, dataset.id()));
+        throw ToolException.notApplied(
+                "The scope names '%s', where dataset %s has no text file. Correct the scope."
+                    .formatted(path, dataset.id()))
+            .withCode(ErrorCode.NOT_FOUND);
       }
     }
     return new Documents(files, List.copyOf(skipped));

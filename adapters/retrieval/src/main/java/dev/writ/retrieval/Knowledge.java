@@ -67,8 +67,8 @@ public final class Knowledge {
   }
 
   /**
-   * Keeps the vectors of passages in a folder, <b>in the clear</b>. By default each process embeds
-   * them again.
+   * Keeps the vectors of passages in a folder, encrypted if the store of runs is. By default each
+   * process embeds them again.
    */
   public Knowledge keepVectorsIn(Path folder) {
     vectorFolder = folder.toAbsolutePath();

@@ -1,8 +1,11 @@
 package dev.writ.retrieval;
 
+import dev.writ.admin.Sealer;
 import dev.writ.knowledge.Embedding;
 import dev.writ.policy.Dataset;
 import dev.writ.run.Tenant;
+import dev.writ.tool.ToolCall;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Library {
   private final Recent<Shelf, Documents> documents = new Recent<>();
   private final Recent<Edition, DatasetIndex> indexes = new Recent<>();
-  private final @Nullable Path vectorFolder;
+  private final @Nullable VectorFolder vectorFolder;
 
   private record Shelf(String datasetHash, Scope scope) {}
 
@@ -26,7 +29,7 @@ final class Library {
       Optional<Tenant> owner) {}
 
   Library(@Nullable Path vectorFolder) {
-    this.vectorFolder = vectorFolder;
+    this.vectorFolder = vectorFolder == null ? null : new VectorFolder(vectorFolder);
   }
 
   Documents documents(Dataset dataset, Scope scope) {
@@ -41,15 +44,22 @@ final class Library {
       Tenant tenant) {
     return indexes.get(
         new Edition(new Shelf(dataset.hash(), scope), analysis, space, space.map(unused -> tenant)),
-        () ->
-            new DatasetIndex(
-                documents(dataset, scope),
-                analysis,
-                space.isPresent(),
-                space.flatMap(
-                    used ->
-                        Optional.ofNullable(vectorFolder)
-                            .map(folder -> VectorFiles.of(folder, tenant, used)))));
+        () -> new DatasetIndex(documents(dataset, scope), analysis, space.isPresent()));
+  }
+
+  /**
+   * The kept vectors as this call sees them. With an encrypted store, none is left in the clear.
+   */
+  Optional<VectorFiles> vectors(Optional<Embedding.Space> space, ToolCall call) throws IOException {
+    VectorFolder folder = vectorFolder;
+    if (folder == null) {
+      return Optional.empty();
+    }
+    Sealer sealer = call.sealer().orElse(null);
+    if (sealer != null) {
+      folder.convertTo(sealer);
+    }
+    return space.map(used -> new VectorFiles(folder, call.tenant(), used, sealer));
   }
 
   void clear() {

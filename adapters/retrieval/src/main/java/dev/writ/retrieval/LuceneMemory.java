@@ -3,6 +3,7 @@ package dev.writ.retrieval;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.admin.EncryptedStore;
+import dev.writ.admin.Sealer;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -12,6 +13,7 @@ import dev.writ.knowledge.MemoryQuery;
 import dev.writ.knowledge.MemoryStore;
 import dev.writ.knowledge.Namespace;
 import dev.writ.run.Tenant;
+import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,16 +23,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.lucene.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Long-term memory in a folder: a log for each namespace, and a Lucene index that is derived from
- * it. <b>Both are in the clear</b> unless it is {@linkplain #encryptedBy encrypted}. Thread-safe;
- * calls on one namespace take turns.
+ * it. It is encrypted once it is {@linkplain #encryptedBy given keys}, or a run of an encrypted
+ * store has used it. Thread-safe; calls on one namespace take turns.
  *
  * <p>Nothing is touched before the first call. From then until {@link #release}, any other store is
  * refused the folder with {@code store_locked}.
  */
 public final class LuceneMemory implements MemoryStore {
+  private static final Logger LOG = LoggerFactory.getLogger(LuceneMemory.class);
+
   private final Path folder;
   private final boolean indexOnDisk;
   private final Clock clock;
@@ -150,7 +156,8 @@ public final class LuceneMemory implements MemoryStore {
    *     encrypted}
    */
   public void reseal() {
-    if (cover.sealer() == null) {
+    Sealer sealer = namespaces.cover().sealer();
+    if (sealer == null) {
       throw new WritException(
           ErrorCode.INVALID_USE, "This memory has no key. Give it one with encryptedBy.");
     }
@@ -158,13 +165,53 @@ public final class LuceneMemory implements MemoryStore {
       namespaces.tend(
           namespace,
           () -> {
-            cover.claim(folder);
-            IOUtils.rm(namespace.resolve(OpenNamespace.INDEX));
-            try (Entries entries =
-                new Entries(namespace, new Cover(cover.sealer(), true), (change, place) -> {})) {
-              entries.compact(clock.instant());
-            }
+            namespaces.cover().claim(folder);
+            seal(namespace, sealer);
           });
+    }
+  }
+
+  private void seal(Path namespace, Sealer sealer) throws IOException {
+    IOUtils.rm(namespace.resolve(OpenNamespace.INDEX));
+    try (Entries entries = new Entries(namespace, new Cover(sealer, true), (change, place) -> {})) {
+      entries.compact(clock.instant());
+    }
+  }
+
+  /**
+   * Takes the keys of the store whose run is about to use this memory, unless the host has given it
+   * keys. A folder that was never encrypted is converted first.
+   */
+  synchronized void borrow(Sealer keys) {
+    Sealer known = namespaces.cover().sealer();
+    if (cover.sealer() != null || (known != null && Cover.opens(known, keys))) {
+      return;
+    } else if (known != null && !Cover.opens(keys, known)) {
+      throw ToolException.notApplied(
+              folder
+                  + " is encrypted with the keys of another store. Give each store its own memory.")
+          .withCode(ErrorCode.STORE_KEY);
+    }
+    namespaces.change(new Cover(keys, false), () -> convert(keys));
+  }
+
+  /**
+   * The marker is written by the first call after this, so a conversion that is killed is redone.
+   */
+  private void convert(Sealer keys) {
+    if (Files.exists(folder.resolve(Cover.MARKER))) {
+      return;
+    }
+    for (Path namespace : namespaces.all()) {
+      try {
+        namespaces.tend(namespace, () -> seal(namespace, keys));
+      } catch (ToolException e) {
+        if (!e.code().equals(ErrorCode.STORE_CORRUPT)) {
+          throw e;
+        }
+        // One tenant's damaged log must not keep the others from their memory.
+        LOG.warn("A log could not be encrypted. Call reseal once it is mended. {}", e.getMessage());
+      }
     }
   }
 
@@ -176,7 +223,7 @@ public final class LuceneMemory implements MemoryStore {
           namespace,
           () -> {
             try {
-              new Entries(namespace, cover, (change, place) -> {}).close();
+              new Entries(namespace, namespaces.cover(), (change, place) -> {}).close();
             } catch (WritException e) {
               damage.add(e.failure());
             }

@@ -35,7 +35,7 @@ record LuceneRetriever(Library library, Analysis analysis, Ranking ranking, Scop
   public RetrievalReply retrieve(RetrievalRequest request, ToolCall call) throws IOException {
     Dataset dataset = request.dataset();
     DatasetIndex index = library.index(dataset, scope, analysis, ranking.space(), call.tenant());
-    List<String> needed = index.learn(request.embedded());
+    List<String> needed = index.learn(request.embedded(), library.vectors(ranking.space(), call));
     if (!needed.isEmpty()) {
       return RetrievalReply.needing(needed);
     }

@@ -1,6 +1,6 @@
 package dev.writ.retrieval;
 
-import dev.writ.error.WritException;
+import dev.writ.error.ErrorCode;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -22,7 +22,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +41,13 @@ record MemoryTools(
   private static final String WRITES = "memorise";
   private static final int MAX_BATCH = 64;
   private static final int TOP_K = 5;
+  private static final Set<ErrorCode> STORE_FAULTS =
+      Set.of(
+          ErrorCode.STORE_CORRUPT,
+          ErrorCode.STORE_FAILED,
+          ErrorCode.STORE_KEY,
+          ErrorCode.STORE_LOCKED,
+          ErrorCode.STORE_TOO_NEW);
 
   private static final JsonObject KEY = Settings.WORDS.with("maxLength", 256);
   private static final JsonObject KEYS = Settings.object(Map.of("keys", batch(KEY)), "keys");
@@ -173,7 +180,7 @@ record MemoryTools(
             ranking.space().map(Object::toString).orElse(""),
             language,
             retention == null ? "" : "" + retention.toMillis());
-    return Tool.of(member(member), kind, input, code)
+    return Tool.of(member(member), kind, input, (given, call) -> using(code, given, call))
         .version(Json.from(settings).digest())
         .actions(kind == EffectKind.READ ? READS : WRITES);
   }
@@ -187,7 +194,8 @@ record MemoryTools(
 
   /** The entries are checked first, so that nobody pays to embed one that would be refused. */
   private JsonValue withVectors(JsonValue input, StepContext context) {
-    List<String> texts = entries(input).stream().map(MemoryEntry::text).toList();
+    List<String> texts =
+        Refusals.ofInput(() -> entries(input)).stream().map(MemoryEntry::text).toList();
     return input
         .asObject()
         .with(
@@ -219,7 +227,7 @@ record MemoryTools(
   }
 
   private JsonValue write(JsonValue input, ToolCall call) {
-    List<MemoryEntry> entries = refusing(() -> embedded(input));
+    List<MemoryEntry> entries = Refusals.ofInput(() -> embedded(input));
     store.put(namespace(call), call.idempotencyKey(), entries);
     return keysOf(entries);
   }
@@ -237,7 +245,7 @@ record MemoryTools(
   }
 
   private JsonValue query(JsonValue input, ToolCall call) {
-    MemoryMatches found = store.search(namespace(call), refusing(() -> queryOf(input)));
+    MemoryMatches found = store.search(namespace(call), Refusals.ofInput(() -> queryOf(input)));
     return Json.object()
         .with(
             "entries",
@@ -259,12 +267,18 @@ record MemoryTools(
     return ranking.vectorIn(input).map(query::embedding).orElse(query);
   }
 
-  /** Any other exception from a write would leave its outcome unknown. */
-  private static <T> T refusing(Supplier<T> reading) {
+  /** Calls the store with the keys of the run's store, and keeps its files' paths from a model. */
+  private JsonValue using(Tool.Handler<JsonValue, JsonValue> code, JsonValue input, ToolCall call)
+      throws Exception {
     try {
-      return reading.get();
-    } catch (WritException e) {
-      throw ToolException.notApplied(e.failure().message()).withCode(e.code());
+      if (store instanceof LuceneMemory onDisk) {
+        call.sealer().ifPresent(onDisk::borrow);
+      }
+      return code.handle(input, call);
+    } catch (ToolException e) {
+      throw STORE_FAULTS.contains(e.code())
+          ? Refusals.ofHost("The long-term memory '" + name + "'", e, call)
+          : e;
     }
   }
 

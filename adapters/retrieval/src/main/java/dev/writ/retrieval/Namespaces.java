@@ -33,10 +33,11 @@ final class Namespaces {
   private final Path folder;
   private final boolean indexOnDisk;
   private final Clock clock;
-  private final Cover cover;
+
   private final ReadWriteLock calls = new ReentrantReadWriteLock();
   private final Map<Path, Slot> slots = new LinkedHashMap<>(MAX_OPEN, 0.75f, true);
   private @Nullable Lock lock;
+  private volatile Cover cover;
 
   /** Its monitor guards the namespace, and the outer one guards the count. */
   private static final class Slot {
@@ -63,6 +64,22 @@ final class Namespaces {
     calls.writeLock().lock();
     try {
       closeAll();
+    } finally {
+      calls.writeLock().unlock();
+    }
+  }
+
+  Cover cover() {
+    return cover;
+  }
+
+  /** Runs the conversion with no call in progress. Later calls have the next cover. */
+  void change(Cover next, Runnable conversion) {
+    calls.writeLock().lock();
+    try {
+      closeAll();
+      conversion.run();
+      cover = next;
     } finally {
       calls.writeLock().unlock();
     }
@@ -120,7 +137,7 @@ final class Namespaces {
 
   private OpenNamespace open(Path namespace, Instant now) throws IOException {
     cover.claim(folder);
-    return new OpenNamespace(namespace, indexOnDisk, cover, now);
+    return new OpenNamespace(namespace, indexOnDisk && cover.sealer() == null, cover, now);
   }
 
   /** Gives a namespace's files to a chore, with no call in progress on it. */

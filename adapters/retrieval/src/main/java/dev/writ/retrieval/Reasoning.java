@@ -104,7 +104,9 @@ public final class Reasoning {
             INPUT,
             (input, context) -> {
               Request request =
-                  new Request(input.asObject().get("question").asText(), Evidence.in(input));
+                  new Request(
+                      input.asObject().get("question").asText(),
+                      Refusals.ofInput(() -> Evidence.in(input)));
               return output(reasoner.reason(request, context), request.evidence());
             })
         .description("Answers a question from evidence, with claims that cite it.")

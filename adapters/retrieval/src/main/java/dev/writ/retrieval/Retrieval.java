@@ -130,8 +130,8 @@ public final class Retrieval {
   }
 
   /**
-   * Keeps the vectors of passages in a folder, <b>in the clear</b>. By default each process embeds
-   * them again.
+   * Keeps the vectors of passages in a folder, encrypted if the store of runs is. By default each
+   * process embeds them again.
    */
   public Retrieval keepVectorsIn(Path folder) {
     vectorFolder = folder.toAbsolutePath();

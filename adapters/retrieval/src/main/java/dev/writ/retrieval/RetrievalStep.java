@@ -115,7 +115,7 @@ record RetrievalStep(
   }
 
   private JsonValue execute(JsonValue input, StepContext context) {
-    contract.narrowed(input);
+    Refusals.ofInput(() -> contract.narrowed(input));
     JsonObject request = ranking.withVector(input.asObject(), context);
     JsonValue reply = context.call(toolName(), request);
     long numbers = 0;
@@ -126,10 +126,10 @@ record RetrievalStep(
       // A batch counts as a full one, which also bounds a retriever that never has enough.
       numbers += (long) RetrievalReply.MAX_NEEDED * Math.max(128, embedder.space().dimensions());
       if (numbers > MAX_NUMBERS) {
-        throw new WritException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "%s has embedded as many passages as one step may, and more remain. Another run goes on from here, in this process or where vectors are kept in a folder."
-                .formatted(name));
+        throw ToolException.notApplied(
+                "%s has embedded as many passages as one step may, and more remain. Another run goes on from here, in this process or where vectors are kept in a folder."
+                    .formatted(name))
+            .withCode(ErrorCode.LIMIT_EXCEEDED);
       }
       reply =
           context.call(
@@ -142,8 +142,8 @@ record RetrievalStep(
 
   private JsonValue search(JsonValue input, ToolCall call) throws Exception {
     Dataset dataset = new Declared(contract.dataset()).in(call.authority());
-    Contract terms = contract.narrowed(input);
-    Documents documents = documents(dataset);
+    Contract terms = Refusals.ofInput(() -> contract.narrowed(input));
+    Documents documents = documents(dataset, call);
     RetrievalReply reply =
         retriever.retrieve(
             new Request(
@@ -167,11 +167,16 @@ record RetrievalStep(
         terms.admit(reply, dataset, documents, inForce.get("id")), inForce, documents.skipped());
   }
 
-  private Documents documents(Dataset dataset) {
+  private Documents documents(Dataset dataset, ToolCall call) {
     try {
       return library.documents(dataset, contract.scope());
+    } catch (ToolException e) {
+      throw e;
     } catch (WritException e) {
-      throw ToolException.notApplied(e.failure().message()).withCode(e.code());
+      // Of the errors in reading a dataset, only this one names no path of the host's.
+      throw e.code().equals(ErrorCode.DATASET_CHANGED)
+          ? ToolException.notApplied(e.failure().message()).withCode(e.code())
+          : Refusals.ofHost("Dataset " + dataset.id(), e, call);
     }
   }
 

@@ -7,6 +7,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Keyring;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -134,6 +135,11 @@ final class Keys implements Sealer {
             header ->
                 header.open(derive(header.generation(), "beside"), Primitives.label(place), sealed))
         .orElseThrow(() -> forged("The value at " + place));
+  }
+
+  @Override
+  public String nameOf(String text) {
+    return HexFormat.of().formatHex(derive(current(), "names beside", text));
   }
 
   static WritException forged(String what) {
