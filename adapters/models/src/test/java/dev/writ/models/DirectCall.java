@@ -104,7 +104,7 @@ final class DirectCall implements ToolCall, Authority {
 
   @Override
   public String mask(String text) {
-    return text;
+    return key.isBlank() ? text : text.replace(key.strip(), Secret.MASK);
   }
 
   @Override
