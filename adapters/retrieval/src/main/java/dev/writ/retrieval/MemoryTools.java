@@ -268,8 +268,8 @@ record MemoryTools(
   }
 
   /** Calls the store with the keys of the run's store, and keeps its files' paths from a model. */
-  private JsonValue using(Tool.Handler<JsonValue, JsonValue> code, JsonValue input, ToolCall call)
-      throws Exception {
+  private @Nullable JsonValue using(
+      Tool.Handler<JsonValue, JsonValue> code, JsonValue input, ToolCall call) throws Exception {
     try {
       if (store instanceof LuceneMemory onDisk) {
         call.sealer().ifPresent(onDisk::borrow);
