@@ -22,9 +22,9 @@ public interface ToolCall extends Access {
   String idempotencyKey();
 
   /**
-   * Has the run's rules judge other arguments for this tool before the code acts on them, such as
-   * the address that a redirect leads to. An approval covers only the call's own arguments, so a
-   * rule that asks refuses here.
+   * Has the tool's conditions and the run's rules judge other arguments for this tool before the
+   * code acts on them, such as the address that a redirect leads to. An approval covers only the
+   * call's own arguments, so a rule that asks refuses here.
    *
    * @throws ToolException {@code denied}, as not applied, unless the rules allow the arguments
    */

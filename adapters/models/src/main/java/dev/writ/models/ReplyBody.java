@@ -8,6 +8,7 @@ import dev.writ.http.HttpReply;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ final class ReplyBody {
     if (in.read() >= 0) {
       throw tooLarge("A reply from %s is over %s bytes.".formatted(host, limit));
     }
-    return parse(new String(bytes, StandardCharsets.UTF_8));
+    return parse(StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
   }
 
   /** The next event, or null at the end. Every provider names an event inside its data too. */

@@ -6,13 +6,11 @@ import dev.writ.admin.EncryptedStore;
 import dev.writ.admin.Sealer;
 import dev.writ.core.gate.AuthorityValue;
 import dev.writ.core.gate.Examiner;
-import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.secret.Vault;
 import dev.writ.core.state.ArtifactValue;
 import dev.writ.core.state.Charge;
-import dev.writ.core.state.Clearance;
 import dev.writ.core.state.EffectState;
 import dev.writ.core.state.Jurisdiction;
 import dev.writ.core.state.Payloads;
@@ -20,6 +18,7 @@ import dev.writ.core.state.Report;
 import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.store.HashingStream;
+import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
@@ -57,6 +56,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   private final Limits limits;
   private final Vault vault;
   private final Jurisdiction rules;
+  private final Catalog catalog;
 
   private final ProgressFeed progress;
   private final List<ArtifactValue> artifacts = new CopyOnWriteArrayList<>();
@@ -88,6 +88,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
             : Optional.empty();
     this.limits = engine.settings().limits();
     this.vault = vault;
+    this.catalog = engine.plans().catalog(run.plan());
     this.rules = Jurisdiction.of(state, effect.call().step(), state.ceiling());
 
     this.progress =
@@ -105,9 +106,10 @@ final class ToolCallValue extends AccessValue implements ToolCall {
 
   @Override
   public void authorise(Object input) {
-    Signature tool = requireNonNull(run.plan().signatures().get(effect.tool()));
-    Clearance own = Clearance.allowed(Json.from(input));
-    Ruling ruling = Examiner.judge(tool, own, rules).ruling();
+    Ruling ruling =
+        Examiner.judge(
+                requireNonNull(catalog.tool(effect.tool())), Json.from(input), rules, this::log)
+            .ruling();
     if (ruling.decision() != Ruling.Decision.ALLOW) {
       throw ToolException.notApplied(
               ruling.decision() == Ruling.Decision.DENY

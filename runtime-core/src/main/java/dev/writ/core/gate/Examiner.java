@@ -127,11 +127,17 @@ public final class Examiner {
           new Failure(ErrorCode.DENIED, "The call could not be checked: " + Thrown.describe(e)),
           NOT_CHECKED);
     }
+    Clearance found = judge(tool, input, rules, log);
+    boolean thirdForm =
+        found.refusal() == null && tool.resolver() != null && !normalised.equals(call.input());
+    return thirdForm ? found.resolvedFrom(normalised) : found;
+  }
+
+  /** What the tool's own conditions, and then the rules, make of arguments in their final form. */
+  public static Clearance judge(
+      ToolValue<?> tool, JsonValue input, Jurisdiction rules, BiConsumer<String, Throwable> log) {
     Clearance own = own(tool, input, log);
-    boolean thirdForm = tool.resolver() != null && !normalised.equals(call.input());
-    return own.refusal() != null
-        ? own
-        : judge(tool.signature(), thirdForm ? own.resolvedFrom(normalised) : own, rules);
+    return own.refusal() != null ? own : judge(tool.signature(), own, rules);
   }
 
   /** A record's constructor may fill in or tidy values, and rules must see what the tool will. */

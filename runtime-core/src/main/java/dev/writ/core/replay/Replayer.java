@@ -64,6 +64,9 @@ final class Replayer {
 
   Replay replay(@Nullable FlowValue flow) {
     RunSetup then = recorded.setup();
+    if (flow != null) {
+      given.requireAgentsOf(flow);
+    }
     PlanValue plan = TodaysPlan.of(then.plan(), flow, given, limits);
     catalog = Declarations.forPlan(given, plan);
     List<String> warnings = new ArrayList<>(caveats);

@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -144,17 +143,20 @@ public final class Lineage {
     Map<String, BigDecimal> before = source.setup().plan().budget().limits();
     Map<String, BigDecimal> raised = new HashMap<>(source.spending().budget().limits());
     raised
-        .entrySet()
+        .keySet()
         .removeIf(
-            limit ->
-                limit.getValue().equals(before.get(limit.getKey()))
-                    || !Objects.equals(
-                        before.get(limit.getKey()), planned.limits().get(limit.getKey())));
+            counter ->
+                isSame(raised.get(counter), before.get(counter))
+                    || !isSame(before.get(counter), planned.limits().get(counter)));
     Charge spent =
         new Charge(
             source.spending().spent(),
             Set.copyOf(Spending.estimated(source.setup(), source.effects())));
     return new Lineage(spent.addTo(json, "spent").with("raised", raised.isEmpty() ? null : raised));
+  }
+
+  private static boolean isSame(@Nullable BigDecimal first, @Nullable BigDecimal second) {
+    return first != null && second != null && first.compareTo(second) == 0;
   }
 
   /** Records who asked for the run, and why. */

@@ -231,4 +231,24 @@ class PolicyGateTest extends EngineFixture {
 
     assertThat(run.outputs().get("allowed")).hasToString("[true,false,false]");
   }
+
+  @Test
+  void further_arguments_that_a_tool_comes_to_meet_its_own_conditions_too() {
+    Tool<String> hop =
+        Tool.of(
+                "hop",
+                EffectKind.READ,
+                String.class,
+                (first, call) -> {
+                  call.authorise("second");
+                  return "followed";
+                })
+            .askWhen("second"::equals);
+
+    assertEnded(
+            run(open(hop), flow("steps: [{id: a, uses: hop, with: first}]")),
+            RunStatus.FAILED,
+            ErrorCode.DENIED)
+        .contains("approval of its own");
+  }
 }
