@@ -20,7 +20,7 @@ module dev.writ {
   exports dev.writ.internal to
       dev.writ.core;
 
-  uses dev.writ.internal.Care;
+  uses dev.writ.internal.AdminProvider;
   uses dev.writ.internal.Core.Values;
   uses dev.writ.internal.Core.Manifests;
   uses dev.writ.internal.Core.Stores;

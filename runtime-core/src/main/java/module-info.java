@@ -5,6 +5,7 @@ module dev.writ.core {
   requires com.fasterxml.jackson.databind;
   requires com.fasterxml.jackson.datatype.jdk8;
   requires com.fasterxml.jackson.datatype.jsr310;
+  requires com.github.benmanes.caffeine;
   requires dev.writ;
   requires dev.writ.shaded;
   requires jakarta.validation;
@@ -14,8 +15,8 @@ module dev.writ.core {
   requires org.snakeyaml.engine;
   requires re2j;
 
-  provides dev.writ.internal.Care with
-      dev.writ.core.admin.CareProvider;
+  provides dev.writ.internal.AdminProvider with
+      dev.writ.core.admin.Admins;
   provides dev.writ.internal.Core.Values with
       dev.writ.core.json.JsonProvider;
   provides dev.writ.internal.Core.Manifests with
@@ -25,5 +26,5 @@ module dev.writ.core {
   provides dev.writ.internal.Core.Stores with
       dev.writ.core.store.StoreProvider;
   provides dev.writ.internal.Core.Runtimes with
-      dev.writ.core.engine.RuntimeProvider;
+      dev.writ.core.RuntimeProvider;
 }

@@ -74,6 +74,11 @@ public final class RunRequest {
     return flow;
   }
 
+  /** The same request for another flow. */
+  public RunRequest flow(Flow other) {
+    return new RunRequest(other, id, inputs, mode, workspace, deprecated, shadow);
+  }
+
   /** The run's id. */
   public RunId id() {
     return id;

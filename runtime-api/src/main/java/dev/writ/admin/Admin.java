@@ -2,7 +2,7 @@ package dev.writ.admin;
 
 import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
-import dev.writ.internal.Care;
+import dev.writ.internal.AdminProvider;
 import dev.writ.internal.Core;
 import dev.writ.run.Run;
 import dev.writ.run.RunQuery;
@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 public interface Admin {
   /** An admin of every tenant. */
   static Admin of(Store store) {
-    return Core.get(Care.class).admin(store);
+    return Core.get(AdminProvider.class).admin(store);
   }
 
   /**

@@ -2,7 +2,7 @@ package dev.writ.admin;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.internal.Care;
+import dev.writ.internal.AdminProvider;
 import dev.writ.internal.Core;
 import dev.writ.spi.Store;
 
@@ -29,7 +29,7 @@ public final class Encryption {
    *     {@code store_corrupt}, once all else is encrypted, if something could not be read
    */
   public static Inventory enable(Store store, StoreKey key) {
-    return Core.get(Care.class).encrypt(store, key.resolve());
+    return Core.get(AdminProvider.class).encrypt(store, key.resolve());
   }
 
   /**
@@ -39,12 +39,12 @@ public final class Encryption {
    * @throws WritException as {@link #enable} does
    */
   public static Inventory rotate(Store store, StoreKey current, StoreKey next) {
-    return Core.get(Care.class).rotate(store, current.resolve(), next.resolve());
+    return Core.get(AdminProvider.class).rotate(store, current.resolve(), next.resolve());
   }
 
   /** Counts what is under which key. It needs no key, and so authenticates nothing. */
   public static Inventory inventory(Store store) {
-    return Core.get(Care.class).inventory(store);
+    return Core.get(AdminProvider.class).inventory(store);
   }
 
   /**
@@ -55,7 +55,7 @@ public final class Encryption {
    */
   public static EncryptedStore open(Store store, StoreKey key) {
     try {
-      return Core.get(Care.class).open(store, key.resolve());
+      return Core.get(AdminProvider.class).open(store, key.resolve());
     } catch (RuntimeException e) {
       store.close();
       throw e;

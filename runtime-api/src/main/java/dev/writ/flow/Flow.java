@@ -59,6 +59,12 @@ public interface Flow {
     return Core.get(Core.Manifests.class).flowBuilder(name);
   }
 
+  /**
+   * This flow, naming its agents only by their names. A flow that was made from an agent is
+   * otherwise refused unless that very agent is the registered one.
+   */
+  Flow byName();
+
   /** The manifest as written, with aliases expanded. */
   JsonValue toJson();
 

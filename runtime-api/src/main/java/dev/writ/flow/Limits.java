@@ -5,15 +5,19 @@ import dev.writ.error.WritException;
 
 /** The sizes past which Writ refuses a manifest or a value. Immutable. */
 public final class Limits {
-  private static final Limits DEFAULTS = new Limits(1 << 20, 64, 100_000, 256, 16 << 20);
+  private static final Limits DEFAULTS =
+      new Limits(1 << 20, 64, 100_000, 256, 16 << 20, 256L << 20);
 
   private final int manifestBytes;
   private final int nesting;
   private final int steps;
   private final int concurrency;
   private final int payloadBytes;
+  private final long runBytes;
 
-  private Limits(int manifestBytes, int nesting, int steps, int concurrency, int payloadBytes) {
+  private Limits(
+      int manifestBytes, int nesting, int steps, int concurrency, int payloadBytes, long runBytes) {
+    this.runBytes = runBytes;
     this.manifestBytes = within("manifestBytes", manifestBytes, 1 << 28);
     this.nesting = within("nesting", nesting, 200);
     this.steps = within("steps", steps, Integer.MAX_VALUE);
@@ -21,7 +25,10 @@ public final class Limits {
     this.payloadBytes = within("payloadBytes", payloadBytes, 1 << 28);
   }
 
-  /** A manifest of 1 MiB, nesting 64, 100,000 steps, concurrency 256 and a payload of 16 MiB. */
+  /**
+   * A manifest of 1 MiB, nesting 64, 100,000 steps, concurrency 256, a payload of 16 MiB and a run
+   * of 256 MiB.
+   */
   public static Limits defaults() {
     return DEFAULTS;
   }
@@ -33,7 +40,7 @@ public final class Limits {
 
   /** A copy with that size, up to 256 MiB. */
   public Limits manifestBytes(int value) {
-    return new Limits(value, nesting, steps, concurrency, payloadBytes);
+    return new Limits(value, nesting, steps, concurrency, payloadBytes, runBytes);
   }
 
   /** The depth of a manifest, an expression or a payload. */
@@ -43,7 +50,7 @@ public final class Limits {
 
   /** A copy with that depth, up to 200. */
   public Limits nesting(int value) {
-    return new Limits(manifestBytes, value, steps, concurrency, payloadBytes);
+    return new Limits(manifestBytes, value, steps, concurrency, payloadBytes, runBytes);
   }
 
   /** The number of steps in a plan, and of calls in one step. */
@@ -53,7 +60,7 @@ public final class Limits {
 
   /** A copy with that number. */
   public Limits steps(int value) {
-    return new Limits(manifestBytes, nesting, value, concurrency, payloadBytes);
+    return new Limits(manifestBytes, nesting, value, concurrency, payloadBytes, runBytes);
   }
 
   /**
@@ -65,7 +72,7 @@ public final class Limits {
 
   /** A copy with that number. */
   public Limits concurrency(int value) {
-    return new Limits(manifestBytes, nesting, steps, value, payloadBytes);
+    return new Limits(manifestBytes, nesting, steps, value, payloadBytes, runBytes);
   }
 
   /** The size of one input or result as canonical JSON. Artifacts may be larger. */
@@ -75,7 +82,24 @@ public final class Limits {
 
   /** A copy with that size, up to 256 MiB. */
   public Limits payloadBytes(int value) {
-    return new Limits(manifestBytes, nesting, steps, concurrency, value);
+    return new Limits(manifestBytes, nesting, steps, concurrency, value, runBytes);
+  }
+
+  /**
+   * The size of one run's history: its events' data as stored, and 512 bytes for each event. A run
+   * that grows past it is blocked, and stays readable.
+   */
+  public long runBytes() {
+    return runBytes;
+  }
+
+  /** A copy with that size. A run in memory takes a few times as much. */
+  public Limits runBytes(long value) {
+    if (value < 1) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "The limit runBytes must be positive, not " + value + ".");
+    }
+    return new Limits(manifestBytes, nesting, steps, concurrency, payloadBytes, value);
   }
 
   private static int within(String name, int value, int max) {

@@ -58,7 +58,8 @@ public final class CrashSweep<W> {
       Supplier<W> worlds,
       BiConsumer<? super W, Writ.Builder> host,
       Function<? super W, ?> observation) {
-    this.request = request;
+    // Each world registers an agent of its own, with tools that act on that world.
+    this.request = request.flow(request.flow().byName());
     this.worlds = worlds;
     this.host = host;
     this.observation = observation;

@@ -2,7 +2,7 @@ package dev.writ.core.admin;
 
 import dev.writ.admin.Collected;
 import dev.writ.admin.Damage;
-import dev.writ.core.state.EffectState;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -113,7 +113,7 @@ final class Collector {
   private boolean mayBeAtWork(RunState run) {
     return run.status() == RunStatus.RUNNING
         || run.nextExpiry().filter(due -> due.isBefore(began.plus(SKEW))).isPresent()
-        || run.effects().stream().anyMatch(EffectState::isUnresolved);
+        || run.calls().all().stream().anyMatch(CallState::isUnresolved);
   }
 
   private boolean isOld(StoredArtifact stored) {

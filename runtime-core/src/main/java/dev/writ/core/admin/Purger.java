@@ -199,7 +199,7 @@ final class Purger {
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
     }
-    return state.effects().stream()
+    return state.calls().all().stream()
         .filter(effect -> effect.isWrite() && effect.isUnresolved())
         .map(
             effect ->

@@ -92,6 +92,17 @@ public final class FlowValue implements Flow {
     return new FlowValue(document, file, parts, more, copy, code);
   }
 
+  @Override
+  public FlowValue byName() {
+    return new FlowValue(
+        document,
+        file,
+        PlanValue.mapValues(parts, FlowValue::byName),
+        PlanValue.mapValues(packs, pack -> new Pack(pack.flow().byName(), pack.identity())),
+        copy,
+        List.of());
+  }
+
   /** The agents that this flow and those inside it were made from, as steps. */
   public Stream<Step<?>> code() {
     return Stream.concat(

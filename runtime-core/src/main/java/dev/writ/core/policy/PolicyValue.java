@@ -191,4 +191,9 @@ public final class PolicyValue implements Policy {
   public String toString() {
     return json.toString();
   }
+
+  /** Whether a rule denies every call to the tool. */
+  public boolean alwaysDenies(String tool, List<String> actions) {
+    return rules.stream().anyMatch(rule -> rule.alwaysDenies(tool, actions));
+  }
 }

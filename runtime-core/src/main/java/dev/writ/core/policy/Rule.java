@@ -10,6 +10,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One entry under {@code deny} or {@code ask}. */
@@ -38,6 +39,13 @@ final class Rule {
 
   Selector selector() {
     return selector;
+  }
+
+  /** Whether it denies every call to a tool that has these tags. */
+  boolean alwaysDenies(String tool, List<String> actions) {
+    return ruling.decision() == Ruling.Decision.DENY
+        && when == null
+        && selector.selects(tool, actions);
   }
 
   /** What this rule says about a call that it covers. */

@@ -1,12 +1,12 @@
 package dev.writ.core.replay;
 
+import dev.writ.core.event.Call;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.Tolerances;
 import dev.writ.core.plan.Tolerances.Acceptability;
 import dev.writ.core.plan.Tolerances.Strictness;
-import dev.writ.core.state.Call;
-import dev.writ.core.state.EffectState;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.StepState;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -181,8 +181,8 @@ final class Comparison {
         exactly(id, "verification", then.get(id), now.get(id)).ifPresent(differences::add);
       }
     }
-    Map<String, List<EffectState>> before = first.writes(steps::contains);
-    Map<String, List<EffectState>> after = second.writes(steps::contains);
+    Map<String, List<CallState>> before = first.writes(steps::contains);
+    Map<String, List<CallState>> after = second.writes(steps::contains);
     union(before, after)
         .sorted()
         .forEach(
@@ -203,9 +203,9 @@ final class Comparison {
   /**
    * Pairs off the same writes, whichever step made them and when, and shows the rest side by side.
    */
-  private void writes(String tool, List<EffectState> before, List<EffectState> after) {
-    List<EffectState> then = new ArrayList<>(before);
-    List<EffectState> now = new ArrayList<>(after);
+  private void writes(String tool, List<CallState> before, List<CallState> after) {
+    List<CallState> then = new ArrayList<>(before);
+    List<CallState> now = new ArrayList<>(after);
     pairOff(then, input -> input, now, input -> input);
     pairOff(then, first.incidentals()::mask, now, second.incidentals()::mask);
     for (int i = 0; i < Math.max(then.size(), now.size()); i++) {
@@ -219,9 +219,9 @@ final class Comparison {
   }
 
   private static void pairOff(
-      List<EffectState> left,
+      List<CallState> left,
       UnaryOperator<JsonValue> leftForm,
-      List<EffectState> right,
+      List<CallState> right,
       UnaryOperator<JsonValue> rightForm) {
     Map<JsonValue, Deque<Call>> waiting = new HashMap<>();
     right.forEach(

@@ -5,7 +5,7 @@ import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
-import dev.writ.core.state.EffectState;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.json.Json;
@@ -25,9 +25,9 @@ final class ComponentChanges {
     // A retry, a fork and a compensation keep their source's plan, whatever model they ran with.
     boolean ownPlan =
         recorded.setup().lineage().source().isEmpty()
-            || recorded.setup().lineage().kind().equals(Derivation.Kind.REPAIR.toString());
+            || recorded.setup().lineage().is(Derivation.Kind.REPAIR);
     Map<String, JsonValue> answered = new HashMap<>();
-    for (EffectState call : recorded.effects()) {
+    for (CallState call : recorded.calls().all()) {
       Signature tool = then.signatures().get(call.tool());
       if (tool != null
           && tool.isModel()

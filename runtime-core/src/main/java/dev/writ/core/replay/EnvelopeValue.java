@@ -1,14 +1,15 @@
 package dev.writ.core.replay;
 
 import dev.writ.core.agent.Declarations;
+import dev.writ.core.envelope.EnvelopeFile;
+import dev.writ.core.envelope.SigningKey;
+import dev.writ.core.envelope.VerifyingKey;
+import dev.writ.core.host.Environment;
+import dev.writ.core.host.RunValue;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.Tolerances;
-import dev.writ.core.snapshot.EnvelopeFile;
-import dev.writ.core.snapshot.RunValue;
-import dev.writ.core.snapshot.SigningKey;
-import dev.writ.core.snapshot.VerifyingKey;
 import dev.writ.core.state.History;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;

@@ -1,6 +1,7 @@
 package dev.writ.core.replay;
 
-import dev.writ.core.state.EffectState;
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
@@ -25,9 +26,9 @@ final class Incidentals {
   private final Pattern candidates;
 
   Incidentals(RunState run) {
-    for (EffectState effect : run.effects()) {
+    for (CallState effect : run.calls().all()) {
       placeholders.put(effect.idempotencyKey(), "\0key");
-      if (effect.tool().equals("writ.now") || effect.tool().equals("writ.uuid")) {
+      if (effect.tool().equals(Intrinsics.NOW) || effect.tool().equals(Intrinsics.UUID)) {
         effect.output().ifPresent(drawn -> placeholders.put(drawn.asText(), "\0" + effect.tool()));
       }
     }

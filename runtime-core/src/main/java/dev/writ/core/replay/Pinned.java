@@ -1,10 +1,10 @@
 package dev.writ.core.replay;
 
+import dev.writ.core.event.RunSetup;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
-import dev.writ.core.state.RunSetup;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;

@@ -1,14 +1,16 @@
 package dev.writ.core.replay;
 
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.evidence.Verifications;
+import dev.writ.core.host.Environment;
+import dev.writ.core.host.RunValue;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.Tolerances;
-import dev.writ.core.snapshot.RunValue;
-import dev.writ.core.state.Decisions;
-import dev.writ.core.state.EffectState;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.History;
-import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.Failure;
@@ -18,6 +20,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Verification;
+import dev.writ.tool.ToolDescription;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -97,9 +100,15 @@ final class Profile {
             "tools",
             setup.plan().signatures().values().stream()
                 .collect(Collectors.toMap(Signature::name, Signature::contract)))
-        .with("discovered", setup.fixed().descriptions())
+        .with(
+            "discovered",
+            setup.facts().descriptions().values().stream()
+                .collect(
+                    Collectors.toMap(
+                        ToolDescription::name,
+                        tool -> Map.of("description", tool.description(), "input", tool.input()))))
         .with("models", setup.plan().models())
-        .with("datasets", setup.fixed().datasets())
+        .with("datasets", setup.facts().datasets())
         .with("ceiling", setup.ceiling() == null ? null : setup.ceiling().toJson());
   }
 
@@ -153,7 +162,7 @@ final class Profile {
   Map<String, JsonValue> details(StepState step) {
     Map<String, JsonValue> details = new LinkedHashMap<>();
     details.put("input", step.input());
-    step.effects()
+    step.calls()
         .forEach(
             (key, call) -> {
               String path = JsonPaths.member("calls", key);
@@ -162,7 +171,7 @@ final class Profile {
               call.failure()
                   .ifPresent(why -> details.put(path + ".error", Json.from(why.code().code())));
               call.output()
-                  .filter(unused -> !call.tool().equals(Decisions.DECIDE))
+                  .filter(unused -> !call.tool().equals(Intrinsics.VERIFY))
                   .ifPresent(
                       output ->
                           details.put(path + ".output", isModel(call) ? reply(output) : output));
@@ -172,7 +181,7 @@ final class Profile {
     return details;
   }
 
-  private JsonValue input(EffectState call) {
+  private JsonValue input(CallState call) {
     JsonValue input = call.call().input();
     if (call.tool().equals("writ.evidence")) {
       return Json.from(
@@ -181,9 +190,9 @@ final class Profile {
     return isModel(call) ? request(input) : input;
   }
 
-  private boolean isModel(EffectState call) {
+  private boolean isModel(CallState call) {
     Signature tool = state.setup().plan().signatures().get(call.tool());
-    return tool != null && tool.isModel() && call.clearance().refusal() == null;
+    return tool != null && tool.isModel() && call.authorization().refusal() == null;
   }
 
   private static JsonValue request(JsonValue input) {
@@ -220,8 +229,8 @@ final class Profile {
   }
 
   /** The calls of these steps that have changed the world or may have, by tool. */
-  Map<String, List<EffectState>> writes(Predicate<String> steps) {
-    return state.effects().stream()
+  Map<String, List<CallState>> writes(Predicate<String> steps) {
+    return state.calls().all().stream()
         .filter(
             call ->
                 call.isWrite()
@@ -230,8 +239,8 @@ final class Profile {
                     && steps.test(call.call().step()))
         .filter(
             call -> call.outcome() == null ? call.isUnresolved() : call.outcome().mayHaveChanged())
-        .sorted(Comparator.comparing(EffectState::step))
-        .collect(Collectors.groupingBy(EffectState::tool));
+        .sorted(Comparator.comparing(CallState::step))
+        .collect(Collectors.groupingBy(CallState::tool));
   }
 
   /** The last result of verification in each phase, by step. */
@@ -251,7 +260,7 @@ final class Profile {
   Claims claims(Predicate<String> steps) {
     return new Claims(
         Stream.concat(
-            Decisions.holdersOfClaims(state.outputs()).stream(),
+            Verifications.holdersOfClaims(state.outputs()).stream(),
             steps().stream()
                 .filter(step -> steps.test(step.id()))
                 .flatMap(step -> step.output().stream())));

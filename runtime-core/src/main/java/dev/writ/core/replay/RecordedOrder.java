@@ -2,7 +2,7 @@ package dev.writ.core.replay;
 
 import dev.writ.core.json.Change;
 import dev.writ.core.plan.Signature;
-import dev.writ.core.state.EffectState;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.json.Json;
@@ -30,7 +30,7 @@ final class RecordedOrder {
   private RecordedOrder(Recording recording) {
     this.recording = recording;
     RunState recorded = recording.state();
-    for (EffectState effect : recorded.effects()) {
+    for (CallState effect : recorded.calls().all()) {
       Signature tool = recorded.setup().plan().signatures().get(effect.tool());
       if (effect.isWrite() && (tool == null || !tool.isModel())) {
         StepState step = recorded.step(effect.call().step());

@@ -1,16 +1,13 @@
 package dev.writ.core.replay;
 
 import dev.writ.core.agent.Declarations;
-import dev.writ.core.gate.Gate;
-import dev.writ.core.gate.Request;
-import dev.writ.core.gate.StepHandle;
-import dev.writ.core.gate.Unwind;
-import dev.writ.core.gate.World;
-import dev.writ.core.journal.Draft;
-import dev.writ.core.state.Clearance;
-import dev.writ.core.state.Ending;
-import dev.writ.core.state.Pins;
+import dev.writ.core.decide.Ending;
+import dev.writ.core.decide.PinnedCode;
 import dev.writ.core.state.RunState;
+import dev.writ.core.step.Gate;
+import dev.writ.core.step.Request;
+import dev.writ.core.step.StepRuntime;
+import dev.writ.core.step.Unwind;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.Failure;
 import dev.writ.flow.Limits;
@@ -21,10 +18,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Enters an unfinished run's steps as a resume would, in a world where nothing more happens. The
- * state is only read.
+ * Enters an unfinished run's steps as a resume would, and lets nothing more happen. The state is
+ * only read.
  */
-record Reentry(RunState state) implements World, StepHandle {
+record Reentry(RunState state) implements StepRuntime {
   /** What would block the run in a host that has this catalog. */
   static Optional<Failure> check(RunState state, Catalog given, Limits limits) {
     if (state.status().isFinished() || state.cancellation().isPresent()) {
@@ -32,16 +29,16 @@ record Reentry(RunState state) implements World, StepHandle {
     }
     Catalog catalog = Declarations.forPlan(given, state.setup().plan());
     Gate.Host host = new Gate.Host(catalog, limits, Clock.systemUTC());
-    Reentry world = new Reentry(state);
-    return Pins.mismatch(state, catalog.signatures())
+
+    return PinnedCode.mismatch(state, catalog.signatures())
         .or(
             () ->
                 state.steps().begun().stream()
                     .filter(step -> step.isLeaf() && !step.isFinished())
-                    .map(step -> Gate.enter(step.id(), world, world, host))
+                    .map(step -> Gate.enter(step.id(), new Reentry(state), host))
                     .flatMap(
                         ending ->
-                            ending instanceof Ending.Diverged diverged
+                            ending instanceof Ending.Blocked diverged
                                 ? Stream.of(diverged.failure())
                                 : Stream.empty())
                     .findFirst());
@@ -53,12 +50,7 @@ record Reentry(RunState state) implements World, StepHandle {
   }
 
   @Override
-  public void record(Function<RunState, Draft> event) {
-    throw new Unwind(new Ending.Abandoned());
-  }
-
-  @Override
-  public Clearance examine(Request request) {
+  public void request(Request request) {
     throw new Unwind(new Ending.Abandoned());
   }
 

@@ -1,21 +1,20 @@
 package dev.writ.core.replay;
 
 import dev.writ.core.agent.Declarations;
-import dev.writ.core.gate.Gate;
-import dev.writ.core.journal.Draft;
+import dev.writ.core.decide.Ending;
+import dev.writ.core.decide.Scheduler;
+import dev.writ.core.decide.StepEnd;
+import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.RunEvent;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.StepEvent;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
-import dev.writ.core.state.Decider;
-import dev.writ.core.state.Ending;
-import dev.writ.core.state.EventType;
-import dev.writ.core.state.Fields;
-import dev.writ.core.state.Nesting;
-import dev.writ.core.state.RunSetup;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.RunState;
-import dev.writ.core.state.StepEnd;
-import dev.writ.core.state.StepStart;
 import dev.writ.core.state.StepState;
+import dev.writ.core.step.Gate;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.verify.Arbiters;
 import dev.writ.error.ErrorCode;
@@ -25,23 +24,23 @@ import dev.writ.flow.Limits;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
-import dev.writ.run.RunStatus;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Drives one replay, on the caller's thread.
  *
  * <p>It begins the steps that the recording began, each as soon as its needs allow, and only then
- * lets the decider finish the run. So the order in which parallel steps happened to finish, and the
- * moment at which a failure or a cancel stopped the others, are not differences. What running again
- * cannot show is judged afterwards, from the two plans.
+ * lets the scheduler finish the run. So the order in which parallel steps happened to finish, and
+ * the moment at which a failure or a cancel stopped the others, are not differences. What running
+ * again cannot show is judged afterwards, from the two plans.
  */
 final class Replayer {
   private final Recording recording;
@@ -112,40 +111,76 @@ final class Replayer {
                 ? Verdict.NON_CERTIFIABLE
                 : warnings.isEmpty() ? Verdict.ACCEPTABLE : Verdict.ACCEPTABLE_WITH_WARNINGS;
     return new Findings(
-        verdict, List.copyOf(differences), List.copyOf(warnings), List.copyOf(state.effects()));
+        verdict, List.copyOf(differences), List.copyOf(warnings), List.copyOf(state.calls().all()));
   }
 
   private Optional<Difference> steps(RunState state) {
-    Deque<StepState> queue = new ArrayDeque<>(recorded.steps().begun());
-    // A step is put back when today's manifest makes it wait for one that was recorded later.
-    for (int putBack = 0; putBack < queue.size(); ) {
-      StepState then = queue.remove();
-      if (then.spec().isFinal() && queue.isEmpty()) {
-        Decider.decide(state, Instant.EPOCH, limits).events().stream()
-            .filter(event -> EventType.of(event) == EventType.RUN_VERIFYING)
-            .forEach(state::apply);
-      }
-      Optional<StepState> now =
-          state.steps().find(then.id()).filter(state.steps().ready()::contains);
-      if (now.isEmpty()) {
-        queue.add(then);
-        putBack++;
-        continue;
-      }
-      putBack = 0;
-      Optional<Difference> difference =
-          step(state, then, now.get()).or(() -> climb(state, now.get()));
-      if (difference.isPresent()) {
-        return difference;
+    AsRecorded order = new AsRecorded();
+    Optional<Difference> difference = Optional.empty();
+    while (difference.isEmpty()) {
+      JournalEvent next = Scheduler.next(state, order, limits).orElse(null);
+      if (next instanceof StepEvent event) {
+        difference = apply(state, event, order);
+      } else if (next instanceof RunEvent.Verifying
+          && recorded.steps().find(StepSpec.FINAL.id()).isPresent()) {
+        state.apply(next);
+      } else {
+        return order.queue.stream()
+            .findFirst()
+            .flatMap(
+                missing -> DifferenceValue.between(missing.id(), "status", status(missing), null));
       }
     }
-    return queue.stream()
-        .findFirst()
-        .flatMap(missing -> DifferenceValue.between(missing.id(), "status", status(missing), null));
+    return difference;
   }
 
-  private Optional<Difference> step(RunState state, StepState then, StepState now) {
-    state.apply(StepStart.begin(state, now, then.wasHalted(), limits));
+  /** The steps that the recording began, each as soon as today's needs allow. */
+  private final class AsRecorded implements Scheduler.Order {
+    final Deque<StepState> queue = new ArrayDeque<>(recorded.steps().begun());
+
+    /** The steps that the recording never let end by themselves. */
+    final Set<StepState> cutShort = new HashSet<>();
+
+    @Override
+    public Optional<StepState> ready(RunState state) {
+      for (int left = queue.size(); left > 0; left--) {
+        StepState then = queue.remove();
+        Optional<StepState> now =
+            state.steps().find(then.id()).filter(state.steps().ready()::contains);
+        if (now.isPresent()) {
+          return now;
+        }
+        // Today's manifest makes it wait for a step that was recorded later.
+        queue.add(then);
+      }
+      return Optional.empty();
+    }
+
+    @Override
+    public boolean isHalted(StepState step) {
+      return recorded.step(step.id()).wasHalted();
+    }
+
+    @Override
+    public boolean mayGoOn(StepState step) {
+      return !cutShort.contains(step);
+    }
+  }
+
+  private Optional<Difference> apply(RunState state, StepEvent event, AsRecorded order) {
+    StepState then = recorded.step(event.step());
+    StepState now = state.step(event.step());
+    boolean begins = now.status().isEmpty();
+    boolean repeats = event instanceof StepEvent.Repeating;
+    if (!begins && !repeats && recording.wasCutShort(then)) {
+      order.cutShort.add(now);
+      return Optional.empty();
+    }
+    state.apply(event);
+    return begins ? begun(state, then, now) : repeats ? Optional.empty() : outcome(then, now);
+  }
+
+  private Optional<Difference> begun(RunState state, StepState then, StepState now) {
     Optional<Difference> difference =
         DifferenceValue.between(now.id(), "uses", then.spec().uses(), now.spec().uses());
     if (now.isFinished() || !then.wasStarted()) {
@@ -159,49 +194,23 @@ final class Replayer {
         .or(() -> now.isLeaf() ? execute(state, then, now) : Optional.empty());
   }
 
-  /** Lets this step and those around it repeat or end, as far as their children have finished. */
-  private Optional<Difference> climb(RunState state, StepState from) {
-    for (StepState now = from; now != null; now = now.owner().orElse(null)) {
-      if (now.isIdle()) {
-        StepState then = recorded.step(now.id());
-        Draft next = Nesting.next(state, now, limits);
-        boolean repeats = EventType.of(next) == EventType.STEP_REPEATING;
-        if (!repeats && recording.wasCutShort(then)) {
-          break;
-        }
-        state.apply(next);
-        Optional<Difference> difference = repeats ? Optional.empty() : outcome(then, now);
-        if (difference.isPresent()) {
-          return difference;
-        }
-      }
-    }
-    return Optional.empty();
-  }
-
   private Optional<Difference> execute(RunState state, StepState then, StepState now) {
-    RecordedWorld world = new RecordedWorld(recording, then, state);
+    RecordedStep runtime = new RecordedStep(recording, then, state);
     Ending ending =
-        !world.copyReports() || world.isOver()
+        !runtime.copyReports() || runtime.isOver()
             ? new Ending.Abandoned()
-            : Gate.enter(now.id(), world, world, new Gate.Host(catalog, limits, Clock.systemUTC()));
-    if (ending instanceof Ending.Diverged diverged) {
+            : Gate.enter(now.id(), runtime, new Gate.Host(catalog, limits, Clock.systemUTC()));
+    if (ending instanceof Ending.Blocked diverged) {
       return DifferenceValue.between(
           now.id(), "status", status(then), diverged.failure().message());
-    } else if (world.difference().isPresent()) {
-      return world.difference();
+    } else if (runtime.difference().isPresent()) {
+      return runtime.difference();
     } else if (recording.wasCutShort(then)) {
       then.failure()
-          .ifPresent(
-              why ->
-                  state.apply(
-                      (then.status().orElseThrow() == RunStatus.FAILED
-                              ? EventType.STEP_FAILED
-                              : EventType.STEP_CANCELLED)
-                          .draft(now, Fields.error(why))));
+          .ifPresent(why -> state.apply(StepEnd.stopped(now, then.status().orElseThrow(), why)));
       return Optional.empty();
     }
-    StepEnd.end(state, now, ending, limits).forEach(state::apply);
+    StepEnd.of(state, now, ending, limits).ifPresent(state::apply);
     return outcome(then, now);
   }
 
@@ -247,16 +256,15 @@ final class Replayer {
     if (added.isPresent() || !recorded.status().isFinished()) {
       return added;
     }
-    recorded
-        .cancellation()
-        .ifPresent(why -> state.apply(EventType.CANCEL_REQUESTED.draft(Fields.error(why))));
-    // Every wait is closed by now, so the time decides nothing.
-    List<Draft> next;
+    recorded.cancellation().ifPresent(why -> state.apply(new RunEvent.CancelRequested(why, null)));
+    Optional<JournalEvent> next;
     do {
-      next = Decider.decide(state, Instant.EPOCH, limits).events();
-      next.forEach(state::apply);
-    } while (!next.isEmpty() && recorded.cancellation().isPresent());
-    // The decider may have added the step that verifies the run.
+      next = Scheduler.next(state, Scheduler.LIVE, limits);
+      next.ifPresent(state::apply);
+    } while (next.isPresent()
+        && recorded.cancellation().isPresent()
+        && !state.status().isFinished());
+    // The scheduler may have added the step that verifies the run.
     return addedStep(state)
         .or(
             () ->

@@ -1,8 +1,10 @@
 package dev.writ.core.replay;
 
-import dev.writ.core.journal.EventValue;
-import dev.writ.core.state.EventType;
-import dev.writ.json.JsonValue;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.RunEvent;
+import dev.writ.core.event.StepEvent;
+import dev.writ.run.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -14,33 +16,33 @@ final class Timeline {
   private final Map<String, Long> last = new HashMap<>();
   private final Map<String, Instant> executingSince = new HashMap<>();
   private final Map<String, Duration> longestStretch = new HashMap<>();
-  private final Map<JsonValue, Instant> askedAt = new HashMap<>();
+  private final Map<String, Instant> askedAt = new HashMap<>();
   private Duration longestApproval = Duration.ZERO;
   private boolean approvalExpired;
 
-  void add(EventValue event) {
-    EventType type = EventType.of(event.draft());
-    String step = event.draft().step();
-    switch (type) {
-      case STEP_STARTED, STEP_RESUMED -> {
-        first.putIfAbsent(step, event.sequence());
-        executingSince.put(step, event.time());
+  void add(JournalEvent event, long sequence, Instant time) {
+    if (event instanceof StepEvent about && !(event instanceof StepEvent.Repeating)) {
+      first.putIfAbsent(about.step(), sequence);
+      endStretch(about.step(), time);
+      if (event instanceof StepEvent.Started || event instanceof StepEvent.Resumed) {
+        executingSince.put(about.step(), time);
+      } else if (!(event instanceof StepEvent.Waiting)) {
+        last.put(about.step(), sequence);
       }
-      case STEP_WAITING -> endStretch(step, event.time());
-      case STEP_SUCCEEDED, STEP_FAILED, STEP_SKIPPED, STEP_CANCELLED -> {
-        first.putIfAbsent(step, event.sequence());
-        last.put(step, event.sequence());
-        endStretch(step, event.time());
-      }
+    } else if (event instanceof RunEvent.Recovered) {
       // Nothing executed while the process was down, and a timeout starts afresh.
-      case RUN_RECOVERED -> executingSince.replaceAll((running, since) -> event.time());
-      case APPROVAL_REQUESTED -> askedAt.put(event.data().get("wait"), event.time());
-      case APPROVAL_GRANTED, APPROVAL_DENIED -> {
-        Instant asked = askedAt.getOrDefault(event.data().get("wait"), event.time());
-        longestApproval = longer(longestApproval, Duration.between(asked, event.time()));
+      executingSince.replaceAll((running, since) -> time);
+    } else if (event instanceof CallEvent.WaitOpened wait
+        && wait.kind().equals(Wait.Kind.APPROVAL)) {
+      askedAt.put(wait.waitId(), time);
+    } else if (event instanceof CallEvent.Answered answer) {
+      approvalExpired |= answer.answer() == CallEvent.Answer.EXPIRED;
+      if (answer.by() != null) {
+        longestApproval =
+            longer(
+                longestApproval,
+                Duration.between(askedAt.getOrDefault(answer.waitId(), time), time));
       }
-      case APPROVAL_EXPIRED -> approvalExpired = true;
-      default -> {}
     }
   }
 

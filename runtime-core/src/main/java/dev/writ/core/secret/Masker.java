@@ -2,11 +2,13 @@ package dev.writ.core.secret;
 
 import dev.writ.error.Failure;
 import dev.writ.json.JsonArray;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
+import dev.writ.run.Reconciliation;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -80,6 +82,12 @@ public final class Masker {
 
   public String mask(String text) {
     return values.isEmpty() ? text : new MaskedText(() -> this).end(text);
+  }
+
+  public Reconciliation mask(Reconciliation finding) {
+    return finding.result() == JsonNull.NULL
+        ? finding
+        : Reconciliation.applied(mask(finding.result()));
   }
 
   public Failure mask(Failure failure) {

@@ -1,26 +1,36 @@
 package dev.writ.core.state;
 
-import dev.writ.json.JsonObject;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.Charge;
+import dev.writ.core.event.ProcessName;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One sending of an effect.
+ * One sending of a call.
  *
  * @param process the process that recorded the intent, which is the only one that may send it
  * @param since the time of its intent, or of the moment when its code ended with no known outcome
- * @param reason why its outcome is unknown
- * @param reserved what its intent reserved
+ * @param loss the last word on why its outcome is unknown, if there has been one
  * @param charged what it counts for now
  */
 public record Dispatch(
-    JsonObject process, Instant since, Fate fate, String reason, Charge reserved, Charge charged) {
+    ProcessName process,
+    Instant since,
+    Fate fate,
+    CallEvent.@Nullable Lost loss,
+    boolean timedOut,
+    Charge reserved,
+    Charge charged) {
   /** What is known of a dispatch. */
   public enum Fate {
     /** Only its intent is recorded. */
     PENDING,
-    /** Its outcome is unknown, and it may still be running. */
+    /** Its outcome is unknown, and it may still be in its tool's code. */
     UNKNOWN,
-    /** Its outcome is unknown, and it has provably ended. */
+    /** Its outcome is unknown, and it has left its tool's code. */
     ENDED,
     /** A reconciliation spoke for it. Its own outcome may still arrive. */
     RECONCILED,
@@ -33,17 +43,18 @@ public record Dispatch(
   }
 
   Dispatch with(Fate next, Charge now) {
-    return new Dispatch(process, since, next, reason, reserved, now);
+    return new Dispatch(process, since, next, loss, timedOut, reserved, now);
   }
 
-  Dispatch lost(JsonObject data, Instant time) {
-    Charge now = data.find("charged").isPresent() ? Charge.of(data, "charged") : charged;
+  Dispatch after(CallEvent.Lost lost, Instant time) {
+    boolean ended = lost.loss().hasEnded();
     return new Dispatch(
         process,
-        Fields.flag(data, "ended") ? time : since,
-        Fields.flag(data, "ended") ? Fate.ENDED : Fate.UNKNOWN,
-        data.get("reason").asText(),
+        ended ? time : since,
+        ended ? Fate.ENDED : Fate.UNKNOWN,
+        timedOut ? loss : lost,
+        timedOut || lost.loss() == CallEvent.Loss.TIMED_OUT,
         reserved,
-        now.guessed());
+        requireNonNullElse(lost.charged(), charged).guessed());
   }
 }

@@ -4,6 +4,7 @@ import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Template;
+import dev.writ.core.json.Payloads;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.WritException;
@@ -21,12 +22,12 @@ import java.util.Set;
 /**
  * What the expressions of one flow can read: of the run's own flow, or of one use of a sub-flow.
  */
-final class Frame implements Scope {
-  final PlanValue flow;
+public final class Frame implements Scope {
+  private final PlanValue flow;
   final Map<String, StepState> steps = new HashMap<>();
 
   /** The policies of this sub-flow and of those around it. */
-  final List<PolicyValue> policies;
+  private final List<PolicyValue> policies;
 
   private final JsonObject inputs;
   private final TextForm form;
@@ -49,16 +50,24 @@ final class Frame implements Scope {
                             : null));
   }
 
-  void remember(StepState step, JsonObject values) {
-    values.members().forEach((key, value) -> memory = memory.with(key, value));
-    memoryIsSimulated |= step.simulated() && !step.spec.remember().isEmpty();
+  public PlanValue flow() {
+    return flow;
   }
 
-  boolean isSimulated(Template template) {
+  public List<PolicyValue> policies() {
+    return policies;
+  }
+
+  void remember(StepState step, JsonObject values) {
+    values.members().forEach((key, value) -> memory = memory.with(key, value));
+    memoryIsSimulated |= step.simulated() && !step.spec().remember().isEmpty();
+  }
+
+  public boolean isSimulated(Template template) {
     return isSimulated(template.steps(), template.variables());
   }
 
-  boolean isSimulated(Expression expression) {
+  public boolean isSimulated(Expression expression) {
     return isSimulated(expression.steps(), expression.variables());
   }
 
@@ -121,7 +130,13 @@ final class Frame implements Scope {
 
   @Override
   public Optional<JsonValue> stepError(String id) {
-    return step(id).flatMap(StepState::failure).map(failure -> Fields.error(failure).get("error"));
+    return step(id)
+        .flatMap(StepState::failure)
+        .map(
+            failure ->
+                Json.object()
+                    .with("code", failure.code().code())
+                    .with("message", failure.message()));
   }
 
   private Optional<StepState> step(String id) {
@@ -132,7 +147,7 @@ final class Frame implements Scope {
    * Renders the flow's outputs. One that rests on a simulated value is named in the list, and is
    * null if that value makes it fail.
    */
-  JsonObject outputs(Limits limits, List<String> simulated) {
+  public JsonObject outputs(Limits limits, List<String> simulated) {
     Map<String, JsonValue> outputs = new HashMap<>();
     long bytesLeft = limits.payloadBytes();
     for (Map.Entry<String, Template> output : flow.outputTemplates().entrySet()) {

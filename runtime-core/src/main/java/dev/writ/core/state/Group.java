@@ -3,6 +3,7 @@ package dev.writ.core.state;
 import dev.writ.error.Failure;
 import dev.writ.run.RunStatus;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Steps that end together: those of a flow, the passes of a repetition, or the attempts of a retry.
  */
-final class Group {
+public final class Group {
   /** Null for the steps of the run's own flow. */
   final @Nullable StepState owner;
 
@@ -35,19 +36,31 @@ final class Group {
     cutShort |= member.halted || member.status == RunStatus.CANCELLED;
     boolean tolerated =
         member.level == StepState.Level.ATTEMPT
-            || (member.level == StepState.Level.WHOLE && member.spec.continues());
+            || (member.level == StepState.Level.WHOLE && member.spec().continues());
     if (member.status == RunStatus.FAILED && !tolerated) {
       failed = failed == null || StepState.PLAN_ORDER.compare(member, failed) < 0 ? member : failed;
-      halted |= !member.spec.continues();
+      halted |= !member.spec().continues();
     }
   }
 
-  Optional<StepState> last() {
+  public List<StepState> members() {
+    return Collections.unmodifiableList(members);
+  }
+
+  public boolean isFinished() {
+    return unfinished == 0;
+  }
+
+  public boolean wasCutShort() {
+    return cutShort;
+  }
+
+  public Optional<StepState> last() {
     return members.isEmpty() ? Optional.empty() : Optional.of(members.get(members.size() - 1));
   }
 
   /** The failure that the owner ends with. It names the innermost step that failed. */
-  Optional<Failure> failure() {
+  public Optional<Failure> failure() {
     if (failed == null) {
       return Optional.empty();
     }

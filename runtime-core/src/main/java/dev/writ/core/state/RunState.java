@@ -2,22 +2,32 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.core.journal.Draft;
-import dev.writ.core.journal.EventValue;
+import dev.writ.Derivation;
+import dev.writ.core.event.ArtifactValue;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.Lineage.Inverse;
+import dev.writ.core.event.RunEvent;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.Simulated;
+import dev.writ.core.event.StepEvent;
+import dev.writ.core.guard.Receipt;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
+import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,199 +39,221 @@ import org.jspecify.annotations.Nullable;
 /** A run as the fold of its events. It is changed in place, and is not thread-safe. */
 public final class RunState {
   private final RunSetup setup;
-  private final List<Call> calls = new ArrayList<>();
-  private final List<ArtifactValue> artifacts = new ArrayList<>();
-  private final List<RunId> successors = new ArrayList<>();
-  private final Map<List<String>, List<ArtifactValue>> artifactsByCall = new HashMap<>();
-  private final Entropy entropy = new Entropy();
-  private final Receipts receipts = new Receipts();
+  private final StepTree steps;
+  private final Calls calls;
+  private final Waits waits;
   private final Spending spending;
-
-  final Waits waits = new Waits(id -> steps().wake(id));
-  final StepTree steps;
-  final LookUpTimers lookUps = new LookUpTimers();
-
-  /** The calls that have a business key, by tool and key. */
-  final Map<List<String>, List<Call>> byBusinessKey = new HashMap<>();
-
+  private final LookUpTimers lookUps = new LookUpTimers();
+  private final Map<String, Inverse> inverses = new HashMap<>();
+  private final List<ArtifactValue> artifacts = new ArrayList<>();
+  private final List<Receipt> attested = new ArrayList<>();
+  private final List<RunEvent.Claimed> claims = new ArrayList<>();
   private @Nullable PolicyValue ceiling;
   private @Nullable Failure block;
   private @Nullable Failure cancellation;
-  private @Nullable RunStatus ending;
-  private JsonObject result = JsonObject.EMPTY;
+  private @Nullable RunEvent ending;
+  private @Nullable RunId ownCompensation;
+  private long position;
+  private long bytes;
 
-  /** Of the event that is being applied. A replay has no times. */
+  /** Of the last event. A replay has no times. */
   private Instant time = Instant.EPOCH;
 
   /** The state after the first event. */
   public RunState(RunSetup setup) {
     this.setup = setup;
     this.ceiling = setup.ceiling();
+    this.calls = new Calls(setup.lineage().writes());
+    this.waits = new Waits(setup.id(), id -> steps().wake(id));
     this.spending = new Spending(setup, waits);
     this.steps = new StepTree(setup.plan(), setup.inputs(), setup.textForm(), waits::isOpen);
+    setup
+        .lineage()
+        .inverses()
+        .forEach(inverse -> inverses.put(Inverse.PREFIX + inverse.step(), inverse));
   }
 
-  /** Folds in the next event of a history, which has a time. */
-  void apply(EventValue event) {
-    time = event.time();
-    spending.tick(event, isExecuting());
-    apply(event.draft());
+  /** Folds in the next event of a history, which has a time and a size. */
+  void apply(JournalEvent event, Instant at, long size) {
+    time = at;
+    bytes += size;
+    spending.tick(at, isExecuting() && !(event instanceof RunEvent.Recovered));
+    apply(event);
   }
 
   /** Folds in the next event, or throws if it cannot follow the others. */
-  public void apply(Draft event) {
-    EventType type = EventType.of(event);
-    boolean aboutEffect = !event.step().isEmpty() && event.data().find("effect").isPresent();
-    Fields.check(
-        ending == null || aboutEffect || type == EventType.RUN_CLAIMED,
+  public void apply(JournalEvent event) {
+    position++;
+    Invariants.check(
+        ending == null || event instanceof CallEvent || event instanceof RunEvent.Claimed,
         event,
         "follows the run's end");
-    if (event.step().isEmpty()) {
-      applyToRun(type, event);
-      return;
-    }
-    StepState step = step(event.step());
-    if (aboutEffect) {
-      applyToEffect(type, event, step);
-    } else {
-      if (step.status == null && spending.counts(step, event)) {
-        spending.stepBegun();
+    if (event instanceof CallEvent about) {
+      applyToCall(about, step(about.id().step()));
+    } else if (event instanceof StepEvent about) {
+      StepState step = step(about.step());
+      if (step.status().isEmpty() && spending.counts(step, about)) {
+        spending.add(Budget.STEPS, BigDecimal.ONE);
       }
-      steps.apply(type, event, step);
-    }
-    for (JsonValue stored :
-        event.data().find("artifacts").map(JsonValue::asList).orElse(List.of())) {
-      ArtifactValue artifact =
-          ArtifactValue.fromJson(StepState.withoutAttempt(step.id()), stored.asObject());
-      artifacts.add(artifact);
-      artifactsByCall
-          .computeIfAbsent(
-              List.of(step.id(), Fields.text(event.data(), "effect")), unused -> new ArrayList<>())
-          .add(artifact);
-      Stream.iterate(step, Objects::nonNull, inner -> inner.group.owner)
-          .forEach(holder -> holder.artifacts.add(artifact));
+      steps.apply(about, step);
+      keep(step, about.notes().reuse() == null ? List.of() : about.notes().reuse().artifacts());
+    } else {
+      applyToRun((RunEvent) event);
     }
   }
 
-  private void applyToRun(EventType type, Draft event) {
-    JsonObject data = event.data();
-    switch (type) {
-      case CEILING_CHANGED -> ceiling = RunSetup.ceilingIn(data);
-      case RUN_RECOVERED, RESUME_REQUESTED -> {}
-      case EVIDENCE_ATTESTED -> receipts.attested(data);
-      case RUN_VERIFYING -> steps.addFinal(event);
-      case RUN_CLAIMED -> successors.add(RunId.of(data.get("successor").asText()));
-      case BUDGET_EXHAUSTED -> spending.exhausted(data);
-      case BUDGET_RAISED -> spending.raised(event);
-      case RUN_BLOCKED, RUN_UNBLOCKED -> block = Fields.failure(data);
-      case CANCEL_REQUESTED -> cancellation = Fields.failure(data);
-      case RUN_SUCCEEDED -> end(RunStatus.SUCCEEDED, event);
-      case RUN_FAILED -> end(RunStatus.FAILED, event);
-      case RUN_CANCELLED -> end(RunStatus.CANCELLED, event);
-      default -> Fields.check(false, event, "is out of place");
+  private void applyToRun(RunEvent event) {
+    Invariants.check(!(event instanceof RunEvent.Started), event, "is out of place");
+    if (event instanceof RunEvent.CeilingChanged changed) {
+      ceiling = changed.ceiling();
+    } else if (event instanceof RunEvent.Attested word) {
+      attested.add(new Receipt.Attestation(word.kind(), word.details(), position));
+    } else if (event instanceof RunEvent.Verifying) {
+      steps.addFinal(event);
+    } else if (event instanceof RunEvent.Claimed claim) {
+      claims.add(claim);
+      ownCompensation =
+          ending == null && ownCompensation == null ? claim.successor() : ownCompensation;
+    } else if (event instanceof RunEvent.Blocked blocked) {
+      block = blocked.why();
+    } else if (event instanceof RunEvent.Unblocked) {
+      block = null;
+    } else if (event instanceof RunEvent.CancelRequested cancel) {
+      cancellation = cancel.why();
+    } else if (event instanceof RunEvent.Succeeded || event instanceof RunEvent.Stopped) {
+      ending = event;
+      spending.closeWaits(event);
+    } else {
+      spending.apply(event);
     }
   }
 
-  private void end(RunStatus status, Draft event) {
-    ending = status;
-    result = event.data();
-    spending.closeWaits(event);
-  }
-
-  private void applyToEffect(EventType type, Draft event, StepState step) {
-    String key = event.data().get("effect").asText();
-    boolean starts = type == EventType.EFFECT_REQUESTED || type == EventType.EFFECT_INTENT;
-    Fields.check(
-        !starts || (step.status == RunStatus.RUNNING && cancellation == null),
+  private void applyToCall(CallEvent event, StepState step) {
+    boolean acts = event instanceof CallEvent.Requested || event instanceof CallEvent.Intent;
+    Invariants.check(
+        !acts || (step.status == RunStatus.RUNNING && cancellation == null),
         event,
         "comes from a step that may not act");
-    EffectState before = step.effects.get(key);
-    Fields.check(
-        (before == null) == (type == EventType.EFFECT_REQUESTED), event, "is out of order");
-    EffectState after =
-        before == null
-            ? EffectState.requested(event, setup.plan().signatures())
-            : before.after(type, event, time);
-    step.effects.put(key, after);
-    receipts.follow(type, after);
-    step.taint = step.taint.and(after.simulated() ? Taint.VALUE : Taint.NONE);
-    if (before == null) {
-      calls.add(after.call());
-      entropy.count(event.data());
-      spending.reported(after.clearance().remarks());
-      Fields.unlessEmpty(after.clearance().businessKey())
-          .ifPresent(
-              about ->
-                  byBusinessKey
-                      .computeIfAbsent(List.of(after.tool(), about), unused -> new ArrayList<>())
-                      .add(after.call()));
+    CallState before = step.calls.get(event.id().key());
+    Invariants.check(
+        (before == null) == (event instanceof CallEvent.Requested), event, "is out of order");
+    if (event instanceof CallEvent.Requested request) {
+      CallState call = CallState.of(request, setup.plan().signatures().get(request.call().tool()));
+      step.calls.put(event.id().key(), call);
+      calls.add(request, call, position);
+      call.authorization().remarks().reported().counted().forEach(spending::add);
       return;
     }
+    CallState after = requireNonNull(before).after(event, time);
+    step.calls.put(event.id().key(), after);
+    step.simulated = step.simulated.and(after.simulated() ? Simulated.VALUE : Simulated.NONE);
+    calls.update(
+        event,
+        after,
+        keep(step, event instanceof CallEvent.Settled settled ? settled.artifacts() : List.of()),
+        position);
     spending.replace(before.sent(), after.sent());
-    if (before.isUnknown()) {
-      lookUps.follow(type, event.data(), after);
+    lookUps.follow(event, after);
+    if (event instanceof CallEvent.WaitOpened wait) {
+      waits.add(
+          new WaitState(
+              wait.waitId(), wait.kind(), after.step(), after.id(), wait.reason(), wait.expires()));
+    } else if (!before.openWait().equals(after.openWait())) {
+      waits.close(before.openWait(), event);
     }
-    if (!before.openWait().equals(after.openWait())) {
-      waits.update(before, after, event);
+  }
+
+  /** Adds artifacts to the run, to their step, and to the steps around that. */
+  private List<ArtifactValue> keep(StepState step, List<ArtifactValue> stored) {
+    if (stored.isEmpty()) {
+      return stored;
     }
+    List<ArtifactValue> own =
+        stored.stream()
+            .map(one -> one.of(StepState.withoutAttempt(step.id()), one.parents()))
+            .toList();
+    artifacts.addAll(own);
+    Stream.iterate(step, Objects::nonNull, inner -> inner.group.owner)
+        .forEach(holder -> holder.artifacts.addAll(own));
+    return own;
+  }
+
+  public RunStatus status() {
+    if (ending != null) {
+      return ending instanceof RunEvent.Stopped stopped ? stopped.status() : RunStatus.SUCCEEDED;
+    } else if (block != null && cancellation == null) {
+      return RunStatus.BLOCKED;
+    } else if (takesReports()) {
+      return RunStatus.WAITING;
+    }
+    boolean heldUp = !steps.waiting().isEmpty() || spending.waitFor(Budget.STEPS).isPresent();
+    return heldUp && steps.running().isEmpty() && steps.idle().isEmpty() && !canBegin()
+        ? RunStatus.WAITING
+        : RunStatus.RUNNING;
+  }
+
+  /** Whether the run is observed, and its host has yet to finish or cancel it. */
+  public boolean takesReports() {
+    return setup.mode() == RunMode.OBSERVE
+        && cancellation == null
+        && !step(StepSpec.OBSERVED).calls.containsKey(Intrinsics.OUTPUT)
+        && !step(StepSpec.OBSERVED).isFinished();
+  }
+
+  /** Whether a step is ready, and the budget does not hold it back. Skipping one costs nothing. */
+  public boolean canBegin() {
+    return !steps.ready().isEmpty()
+        && (spending.waitFor(Budget.STEPS).isEmpty() || steps.ready().first().isHalted());
+  }
+
+  /** Whether steps are executing, as far as the events tell. */
+  public boolean isExecuting() {
+    return !steps.running().isEmpty() && status() == RunStatus.RUNNING;
   }
 
   public RunSetup setup() {
     return setup;
   }
 
-  public RunStatus status() {
-    if (ending != null) {
-      return ending;
-    } else if (block != null && cancellation == null) {
-      return RunStatus.BLOCKED;
-    } else if (Reports.areOpen(this) && cancellation == null) {
-      return RunStatus.WAITING;
-    }
-    boolean heldUp = !steps.waiting.isEmpty() || spending.waitFor(Budget.STEPS).isPresent();
-    return heldUp && steps.running.isEmpty() && steps.idle.isEmpty() && !canBegin()
-        ? RunStatus.WAITING
-        : RunStatus.RUNNING;
+  public StepTree steps() {
+    return steps;
   }
 
-  /** Whether a step is ready, and the budget does not hold it back. Skipping one costs nothing. */
-  boolean canBegin() {
-    return !steps.ready.isEmpty()
-        && (spending.waitFor(Budget.STEPS).isEmpty() || steps.ready.first().isHalted());
+  public Calls calls() {
+    return calls;
   }
 
-  /** Whether steps are executing, as far as the events tell. */
-  public boolean isExecuting() {
-    return !steps.running.isEmpty() && status() == RunStatus.RUNNING;
+  public Waits waits() {
+    return waits;
   }
 
   public Spending spending() {
     return spending;
   }
 
-  Receipts receipts() {
-    return receipts;
+  public LookUpTimers lookUps() {
+    return lookUps;
   }
 
-  public Entropy entropy() {
-    return entropy;
-  }
-
-  public List<ArtifactValue> artifactsOf(Call call) {
-    return List.copyOf(artifactsByCall.getOrDefault(List.of(call.step(), call.key()), List.of()));
+  public StepState step(String id) {
+    return steps
+        .find(id)
+        .orElseThrow(
+            () -> new WritException(ErrorCode.INTERNAL, "The run has no step " + id + "."));
   }
 
   public JsonObject outputs() {
-    return result.find("outputs").orElse(JsonObject.EMPTY).asObject();
+    return ending instanceof RunEvent.Succeeded end ? end.outputs() : JsonObject.EMPTY;
   }
 
   public List<String> simulatedOutputs() {
-    return Fields.texts(result, "simulated");
+    return ending instanceof RunEvent.Succeeded end ? end.simulated() : List.of();
   }
 
   /** Why the run failed, was cancelled or is blocked. */
   public Optional<Failure> failure() {
-    return Optional.ofNullable(ending == null ? block : Fields.failure(result));
+    return Optional.ofNullable(
+        ending instanceof RunEvent.Stopped end ? end.why() : ending == null ? block : null);
   }
 
   /** Present once somebody has asked to cancel the run. */
@@ -234,56 +266,54 @@ public final class RunState {
     return ceiling;
   }
 
+  /** The inverse that a compensation's step executes. */
+  public Optional<Inverse> inverse(StepState step) {
+    return Optional.ofNullable(inverses.get(step.id()));
+  }
+
   /** The policies of the sub-flows around a step, or around the step that it undoes. */
   public List<PolicyValue> narrowing(StepState step) {
-    return setup.lineage().undo(step.id()).map(Undo::policies).orElse(step.frame.policies);
+    return inverse(step).map(Inverse::policies).orElse(step.frame().policies());
   }
 
   /** The runs that have claimed this one, in that order. */
   public List<RunId> successors() {
-    return successors.stream().distinct().toList();
+    return claims.stream().map(RunEvent.Claimed::successor).distinct().toList();
   }
 
-  public StepTree steps() {
-    return steps;
+  /** The retry or repair that has claimed this run. */
+  public Optional<RunId> supersededBy() {
+    return claims.stream()
+        .filter(claim -> claim.kind() != Derivation.Kind.COMPENSATE)
+        .map(RunEvent.Claimed::successor)
+        .findFirst();
   }
 
-  public StepState step(String id) {
-    return steps
-        .find(id)
-        .orElseThrow(
-            () -> new WritException(ErrorCode.INTERNAL, "The run has no step " + id + "."));
-  }
-
-  public EffectState effect(Call call) {
-    return requireNonNull(step(call.step()).effects.get(call.key()));
-  }
-
-  /** Every effect, in the order of the requests. */
-  public List<EffectState> effects() {
-    return calls.stream().map(this::effect).toList();
-  }
-
-  public Collection<WaitState> openWaits() {
-    return waits.open();
-  }
-
-  /** Why a wait is open, as of now. */
-  public String reasonOf(WaitState wait) {
-    return wait.call() == null ? wait.reason() : wait.reason() + lookUps.remark(wait.about());
-  }
-
-  public LookUpTimers lookUps() {
-    return lookUps;
+  /** The compensation that the run started by itself. Any other claim comes after the run's end. */
+  public Optional<RunId> ownCompensation() {
+    return Optional.ofNullable(ownCompensation);
   }
 
   /** When the next timer or look-up is due, or the next approval or signal expires. */
   public Optional<Instant> nextExpiry() {
-    return Stream.concat(waits.nextExpiry().stream(), lookUps.next().stream())
-        .min(Comparator.naturalOrder());
+    Optional<Instant> lookUp = lookUps.next(false);
+    return waits
+        .nextExpiry()
+        .filter(wait -> lookUp.isEmpty() || wait.isBefore(lookUp.get()))
+        .or(() -> lookUp);
   }
 
   public List<ArtifactValue> artifacts() {
     return Collections.unmodifiableList(artifacts);
+  }
+
+  /** What the host has vouched for. */
+  public List<Receipt> attested() {
+    return Collections.unmodifiableList(attested);
+  }
+
+  /** The size of the events after the first, as {@link Limits#runBytes} counts it. */
+  public long bytes() {
+    return bytes;
   }
 }

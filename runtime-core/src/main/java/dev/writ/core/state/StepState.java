@@ -1,5 +1,7 @@
 package dev.writ.core.state;
 
+import dev.writ.core.event.ArtifactValue;
+import dev.writ.core.event.Simulated;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.error.Failure;
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * sub-flow that {@code ship} uses for the item at index 2.
  */
 public final class StepState {
-  static final Comparator<StepState> PLAN_ORDER =
+  public static final Comparator<StepState> PLAN_ORDER =
       (first, second) -> Arrays.compare(first.order, second.order);
 
   /** Keeps a fan-out that follows another from recording every pair of their artifacts. */
@@ -46,7 +48,7 @@ public final class StepState {
   }
 
   /** What a node does. */
-  enum Role {
+  public enum Role {
     EACH,
     LOOP,
     FLOW,
@@ -54,9 +56,9 @@ public final class StepState {
     LEAF
   }
 
-  final StepSpec spec;
+  private final StepSpec spec;
   final Level level;
-  final Frame frame;
+  private final Frame frame;
   final Group group;
 
   /** A pass's {@code item}, {@code index} and {@code previous}. */
@@ -64,7 +66,7 @@ public final class StepState {
 
   final List<StepState> needs = new ArrayList<>();
   final List<StepState> dependents = new ArrayList<>();
-  final Map<String, EffectState> effects = new LinkedHashMap<>();
+  final Map<String, CallState> calls = new LinkedHashMap<>();
 
   /** Its own, and those of the steps inside it. */
   final List<ArtifactValue> artifacts = new ArrayList<>();
@@ -82,7 +84,7 @@ public final class StepState {
   @Nullable JsonValue output;
   @Nullable Failure failure;
   String note = "";
-  Taint taint = Taint.NONE;
+  Simulated simulated = Simulated.NONE;
   boolean started;
   boolean halted;
   boolean reused;
@@ -106,7 +108,7 @@ public final class StepState {
     this.order[outer.length] = group.members.size();
   }
 
-  Role role() {
+  public Role role() {
     if (level == Level.WHOLE && (spec.each() != null || spec.loop() != null)) {
       return spec.each() != null ? Role.EACH : Role.LOOP;
     }
@@ -126,6 +128,42 @@ public final class StepState {
 
   public StepSpec spec() {
     return spec;
+  }
+
+  public Frame frame() {
+    return frame;
+  }
+
+  public List<StepState> needs() {
+    return Collections.unmodifiableList(needs);
+  }
+
+  /** The steps that end together with it, itself included. */
+  public List<StepState> siblings() {
+    return group.members();
+  }
+
+  /** Present once it has begun, unless it is a leaf. */
+  public Optional<Group> children() {
+    return Optional.ofNullable(children);
+  }
+
+  /** Whether it stands for the whole of a manifest's step, and not for one pass or attempt. */
+  public boolean isWhole() {
+    return level == Level.WHOLE;
+  }
+
+  public boolean isNeeded() {
+    return !dependents.isEmpty();
+  }
+
+  public Simulated simulation() {
+    return simulated;
+  }
+
+  /** Empty for a loop that has no initial value. */
+  public Optional<JsonValue> givenInput() {
+    return Optional.ofNullable(input);
   }
 
   public Optional<StepState> owner() {
@@ -194,11 +232,11 @@ public final class StepState {
   }
 
   public Optional<String> note() {
-    return Fields.unlessEmpty(note);
+    return Optional.of(note).filter(text -> !text.isEmpty());
   }
 
   public boolean simulated() {
-    return taint != Taint.NONE;
+    return simulated != Simulated.NONE;
   }
 
   public Duration pause() {
@@ -213,9 +251,9 @@ public final class StepState {
     return Collections.unmodifiableList(artifacts);
   }
 
-  /** Its effects by key, in the order in which it asked for them. */
-  public Map<String, EffectState> effects() {
-    return Collections.unmodifiableMap(effects);
+  /** Its calls by key, in the order in which it asked for them. */
+  public Map<String, CallState> calls() {
+    return Collections.unmodifiableMap(calls);
   }
 
   /** What its templates can read, with more variables. */
@@ -228,7 +266,7 @@ public final class StepState {
   /**
    * Whether a failure, in its own group or one around it, keeps it from going on. Clean-up goes on.
    */
-  boolean isHalted() {
+  public boolean isHalted() {
     if (level == Level.WHOLE && spec.join() == StepSpec.Join.ALWAYS) {
       return false;
     }
@@ -236,7 +274,7 @@ public final class StepState {
   }
 
   /** The digests of its own latest artifact, or else of the nearest ones among its ancestors. */
-  List<String> nearestArtifacts() {
+  public List<String> nearestArtifacts() {
     if (!artifacts.isEmpty()) {
       return List.of(artifacts.get(artifacts.size() - 1).digest());
     }

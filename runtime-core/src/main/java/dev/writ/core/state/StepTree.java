@@ -3,16 +3,14 @@ package dev.writ.core.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.TextForm;
-import dev.writ.core.journal.Draft;
+import dev.writ.core.event.RunEvent;
+import dev.writ.core.event.StepEvent;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -40,28 +38,28 @@ public final class StepTree {
   private final Map<String, Set<StepState>> parked = new HashMap<>();
   private final Predicate<String> waitIsOpen;
 
-  final Group root = new Group(null);
-  final Frame rootFrame;
+  private final Group root = new Group(null);
+  private final Frame rootFrame;
 
   /** Not begun, with every need finished. */
-  final NavigableSet<StepState> ready = new TreeSet<>(StepState.PLAN_ORDER);
+  private final NavigableSet<StepState> ready = new TreeSet<>(StepState.PLAN_ORDER);
 
   /** The leaves that are executing. Only they count against the concurrency. */
-  final NavigableSet<StepState> running = new TreeSet<>(StepState.PLAN_ORDER);
+  private final NavigableSet<StepState> running = new TreeSet<>(StepState.PLAN_ORDER);
 
-  final NavigableSet<StepState> waiting = new TreeSet<>(StepState.PLAN_ORDER);
+  private final NavigableSet<StepState> waiting = new TreeSet<>(StepState.PLAN_ORDER);
 
   /** The waiting steps that have an answer, in the order in which they got it. */
-  final Set<StepState> woken = new LinkedHashSet<>();
+  private final Set<StepState> woken = new LinkedHashSet<>();
 
   /**
    * The unfinished steps that have children, and those of them whose children have all finished.
    */
-  final NavigableSet<StepState> open = new TreeSet<>(StepState.PLAN_ORDER);
+  private final NavigableSet<StepState> open = new TreeSet<>(StepState.PLAN_ORDER);
 
-  final NavigableSet<StepState> idle = new TreeSet<>(StepState.PLAN_ORDER);
+  private final NavigableSet<StepState> idle = new TreeSet<>(StepState.PLAN_ORDER);
 
-  boolean anyHalted;
+  private boolean anyHalted;
 
   StepTree(PlanValue plan, JsonObject inputs, TextForm form, Predicate<String> waitIsOpen) {
     this.waitIsOpen = waitIsOpen;
@@ -70,7 +68,7 @@ public final class StepTree {
   }
 
   private void addFlow(String prefix, Frame frame, Group group) {
-    for (StepSpec spec : frame.flow.specs()) {
+    for (StepSpec spec : frame.flow().specs()) {
       StepState step =
           new StepState(
               prefix + spec.id(), spec, StepState.Level.WHOLE, frame, group, JsonObject.EMPTY);
@@ -84,8 +82,8 @@ public final class StepTree {
     }
   }
 
-  void addFinal(Draft event) {
-    Fields.check(
+  void addFinal(RunEvent event) {
+    Invariants.check(
         root.unfinished == 0 && !byId.containsKey(StepSpec.FINAL.id()), event, "is out of place");
     add(
         new StepState(
@@ -112,60 +110,56 @@ public final class StepTree {
     add(
         new StepState(
             owner.id() + "[" + index + "]",
-            owner.spec,
+            owner.spec(),
             StepState.Level.PASS,
-            owner.frame,
+            owner.frame(),
             passes,
             Json.object().with("index", index).with(variable, value)));
   }
 
-  void apply(EventType type, Draft event, StepState step) {
-    Fields.check(!step.isFinished(), event, "follows the end of the step");
+  void apply(StepEvent event, StepState step) {
+    Invariants.check(!step.isFinished(), event, "follows the end of the step");
     if (step.status == null) {
-      Fields.check(ready.remove(step), event, "comes before the steps that it needs");
+      Invariants.check(ready.remove(step), event, "comes before the steps that it needs");
       begun.add(step);
     }
     List.of(running, waiting, woken, idle).forEach(list -> list.remove(step));
-    JsonObject data = event.data();
-    RunStatus status = statusAfter(type, event);
-    step.status = status;
-    step.input = data.find("input").orElse(step.input);
-    step.output = data.find("output").orElse(null);
-    step.failure = Fields.failure(data);
-    step.note = Fields.unlessEmpty(Fields.text(data, "note")).orElse(step.note);
-    step.taint = step.taint.and(Taint.of(data));
-    step.stoppedAt = Fields.texts(data, "waits");
-    step.started |= type == EventType.STEP_STARTED;
-    if (status.isFinished()) {
-      finish(step, event);
-    } else if (!step.isLeaf()) {
-      grow(step, type == EventType.STEP_STARTED, data);
-    } else if (status == RunStatus.RUNNING) {
+    StepEvent.Notes notes = event.notes();
+    step.note = notes.text().isEmpty() ? step.note : notes.text();
+    step.simulated = step.simulated.and(notes.simulated());
+    step.stoppedAt = List.of();
+    step.status = RunStatus.RUNNING;
+    if (event instanceof StepEvent.Started start) {
+      step.started = true;
+      step.input = start.input();
+    } else if (notes.reuse() != null) {
+      step.reused = true;
+      step.input = notes.reuse().input();
+    }
+    if (event instanceof StepEvent.Succeeded success) {
+      step.output = success.output();
+      finish(step, RunStatus.SUCCEEDED, success.remembered(), event);
+    } else if (event instanceof StepEvent.Ended end) {
+      step.failure = end.failure();
+      step.halted = end.cause() == StepEvent.Cause.HALTED;
+      finish(step, end.status(), JsonObject.EMPTY, event);
+    } else if (event instanceof StepEvent.Waiting wait) {
+      step.status = RunStatus.WAITING;
+      step.stoppedAt = wait.waits();
+      park(step);
+    } else if (step.isLeaf()) {
       running.add(step);
     } else {
-      park(step);
+      grow(step, event);
     }
-  }
-
-  private static RunStatus statusAfter(EventType type, Draft event) {
-    return switch (type) {
-      case STEP_STARTED, STEP_RESUMED, STEP_REPEATING -> RunStatus.RUNNING;
-      case STEP_WAITING -> RunStatus.WAITING;
-      case STEP_SUCCEEDED -> RunStatus.SUCCEEDED;
-      case STEP_FAILED -> RunStatus.FAILED;
-      case STEP_SKIPPED -> RunStatus.SKIPPED;
-      case STEP_CANCELLED -> RunStatus.CANCELLED;
-      default ->
-          throw new WritException(
-              ErrorCode.INTERNAL, "Event " + event.type() + " is not about a step.");
-    };
   }
 
   /**
    * Items and sub-flows get all their children at the start; loops and retries one for each
    * repetition.
    */
-  private void grow(StepState step, boolean starts, JsonObject data) {
+  private void grow(StepState step, StepEvent event) {
+    boolean starts = event instanceof StepEvent.Started;
     Group children = starts ? new Group(step) : requireNonNull(step.children);
     step.children = children;
     open.add(step);
@@ -173,28 +167,28 @@ public final class StepTree {
     if (role == StepState.Role.EACH) {
       step.input().asList().forEach(item -> addPass(step, children, "item", item));
     } else if (role == StepState.Role.FLOW) {
-      PlanValue flow = requireNonNull(step.spec.flow());
+      PlanValue flow = requireNonNull(step.spec().flow());
       addFlow(
           step.id() + "/",
           new Frame(
               flow,
               step.input().asObject(),
-              step.frame.textForm(),
-              Stream.concat(step.frame.policies.stream(), Stream.of(flow.policy())).toList()),
+              step.frame().textForm(),
+              Stream.concat(step.frame().policies().stream(), Stream.of(flow.policy())).toList()),
           children);
     } else if (!starts && role == StepState.Role.LOOP) {
       addPass(
           step, children, "previous", children.last().map(pass -> pass.output).orElse(step.input));
-    } else if (!starts) {
+    } else if (event instanceof StepEvent.Repeating again) {
       StepState attempt =
           new StepState(
               step.id() + "~" + (children.members.size() + 1),
-              step.spec,
+              step.spec(),
               StepState.Level.ATTEMPT,
-              step.frame,
+              step.frame(),
               children,
               step.variables);
-      attempt.pause = Duration.ofMillis(data.get("backoffMillis").asLong());
+      attempt.pause = requireNonNull(again.backoff());
       add(attempt);
     }
     if (children.unfinished == 0) {
@@ -202,15 +196,14 @@ public final class StepTree {
     }
   }
 
-  private void finish(StepState step, Draft event) {
-    Fields.check(
+  private void finish(StepState step, RunStatus status, JsonObject remembered, StepEvent event) {
+    step.status = status;
+    Invariants.check(
         step.status == RunStatus.CANCELLED
-            || step.effects.values().stream().noneMatch(EffectState::isUnresolved),
+            || step.calls.values().stream().noneMatch(CallState::isUnresolved),
         event,
         "leaves an intent unresolved");
-    step.halted = Fields.flag(event.data(), "halted");
-    step.reused = Fields.flag(event.data(), "reused");
-    step.frame.remember(step, event.data().find("remembered").orElse(JsonObject.EMPTY).asObject());
+    step.frame().remember(step, remembered);
     finished.add(step);
     open.remove(step);
     step.group.finished(step);
@@ -263,12 +256,41 @@ public final class StepTree {
     return Collections.unmodifiableList(finished);
   }
 
-  public Collection<StepState> ready() {
-    return Collections.unmodifiableCollection(ready);
+  public NavigableSet<StepState> ready() {
+    return Collections.unmodifiableNavigableSet(ready);
   }
 
   /** The steps whose children have all finished, and that must now repeat or end. */
   public Collection<StepState> idle() {
     return Collections.unmodifiableCollection(idle);
+  }
+
+  public NavigableSet<StepState> running() {
+    return Collections.unmodifiableNavigableSet(running);
+  }
+
+  public NavigableSet<StepState> waiting() {
+    return Collections.unmodifiableNavigableSet(waiting);
+  }
+
+  public NavigableSet<StepState> open() {
+    return Collections.unmodifiableNavigableSet(open);
+  }
+
+  public Set<StepState> woken() {
+    return Collections.unmodifiableSet(woken);
+  }
+
+  /** Whether a failure has kept any group's members from beginning. */
+  public boolean anyHalted() {
+    return anyHalted;
+  }
+
+  public Group root() {
+    return root;
+  }
+
+  public Frame rootFrame() {
+    return rootFrame;
   }
 }

@@ -2,6 +2,7 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.event.CallId;
 import dev.writ.run.Wait;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +16,11 @@ public record WaitState(
     String id,
     Wait.Kind kind,
     String step,
-    @Nullable Call call,
+    @Nullable CallId call,
     String reason,
     @Nullable Instant expires) {
-  /** The call of an approval or a doubt. */
-  public Call about() {
+  /** The call of any wait but a budget's. */
+  public CallId about() {
     return requireNonNull(call);
   }
 }

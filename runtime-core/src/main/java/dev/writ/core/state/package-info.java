@@ -1,7 +1,4 @@
-/**
- * A run's state as a fold over its events, and every decision that follows from that state. Pure:
- * no I/O, clock, thread or randomness.
- */
+/** A run's state as the fold of its events, and nothing else. Pure. */
 @NullMarked
 package dev.writ.core.state;
 

@@ -2,14 +2,16 @@ package dev.writ.core.tool;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.event.Charge;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
-import dev.writ.core.state.Charge;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
+import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -399,5 +401,23 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   @Override
   public String toString() {
     return "tool " + name;
+  }
+
+  /** Why a limit on money could not be held to: the tool is a model that reserves none. */
+  public Optional<Failure> unpriced(Behaviour behaviour) {
+    Signature.About about = signature().about();
+    String model =
+        handler instanceof EmbeddingHandler embedding && behaviour.needsEmbeddingPrices()
+            ? embedding.model()
+            : about.model();
+    if (model.isEmpty() || about.spends().contains(Budget.MONEY)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Failure(
+            ErrorCode.INVALID_INPUT,
+            "The budget limits money, and the host has no price for '"
+                + model
+                + "'. Register a price list that has one."));
   }
 }

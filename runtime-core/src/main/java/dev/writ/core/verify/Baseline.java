@@ -253,14 +253,14 @@ enum Baseline {
     return digests.isEmpty()
         ? Stream.empty()
         : about
-            .station
+            .gate
             .intrinsic(
                 "writ.artifacts",
                 Json.from(digests),
                 () ->
                     Json.from(
                         digests.stream()
-                            .flatMap(digest -> about.station.damage(digest).stream())
+                            .flatMap(digest -> about.gate.damage(digest).stream())
                             .limit(20)
                             .toList()))
             .asList()

@@ -1,11 +1,10 @@
 package dev.writ.core.verify;
 
 import dev.writ.core.document.TextForm;
+import dev.writ.core.evidence.Provenance;
+import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.PlanValue;
-import dev.writ.core.state.Decisions;
-import dev.writ.core.state.EffectState;
-import dev.writ.core.state.PastCall;
-import dev.writ.core.state.Provenance;
+import dev.writ.core.state.CallState;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
@@ -32,25 +31,26 @@ final class Case {
   final Verification.Phase phase;
   final JsonValue input;
   final JsonValue output;
-  final Station station;
+  final VerifiedStep gate;
 
   private final String step;
   private final List<Effect> made;
   private @Nullable List<Evidence> evidence;
 
-  Case(Station station, String step, Verification.Phase phase, JsonValue input, JsonValue output) {
-    this.station = station;
+  Case(
+      VerifiedStep gate, String step, Verification.Phase phase, JsonValue input, JsonValue output) {
+    this.gate = gate;
     this.step = step;
     this.phase = phase;
     this.input = input;
     this.output = output;
-    this.made = station.made();
+    this.made = gate.made();
   }
 
   /** The values that hold claims. Ids and support have a meaning only within one of them. */
   List<JsonValue> holders() {
     return phase == Verification.Phase.END
-        ? Decisions.holdersOfClaims(output.asObject())
+        ? Verifications.holdersOfClaims(output.asObject())
         : Stream.of(output).filter(Claim::occurIn).toList();
   }
 
@@ -61,7 +61,7 @@ final class Case {
   List<Evidence> evidence() {
     if (evidence == null) {
       evidence =
-          station.read(
+          gate.read(
               state -> {
                 PlanValue plan = state.setup().plan();
                 Set<Evidence> found =
@@ -125,20 +125,20 @@ final class Case {
   /** The calls to tools and models. */
   List<Effect> effects() {
     return phase == Verification.Phase.END
-        ? station.read(
+        ? gate.read(
             state ->
                 Provenance.allBut(state, state.step(step)).stream()
-                    .flatMap(other -> PastCall.of(state, other).stream())
+                    .flatMap(other -> Provenance.callsOf(state, other).stream())
                     .toList())
         : made.stream()
-            .filter(effect -> effect instanceof EffectState && !effect.tool().startsWith("writ."))
+            .filter(effect -> effect instanceof CallState && !effect.tool().startsWith("writ."))
             .toList();
   }
 
   List<Artifact> artifacts() {
-    List<EffectState> effects =
-        made.stream().filter(EffectState.class::isInstance).map(EffectState.class::cast).toList();
-    return station.read(
+    List<CallState> effects =
+        made.stream().filter(CallState.class::isInstance).map(CallState.class::cast).toList();
+    return gate.read(
         state ->
             phase == Verification.Phase.END
                 ? state.artifacts().stream()
@@ -146,7 +146,8 @@ final class Case {
                     .sorted(Comparator.comparing(Artifact::step))
                     .toList()
                 : effects.stream()
-                    .<Artifact>flatMap(effect -> state.artifactsOf(effect.call()).stream())
+                    .<Artifact>flatMap(
+                        effect -> state.calls().entry(effect.id()).artifacts().stream())
                     .toList());
   }
 
@@ -155,7 +156,7 @@ final class Case {
     return new RunSubject() {
       @Override
       public TextForm textForm() {
-        return station.read(state -> state.setup().textForm());
+        return gate.read(state -> state.setup().textForm());
       }
 
       @Override
@@ -190,7 +191,7 @@ final class Case {
 
       @Override
       public StepContext context() {
-        return station.contextOf(signature);
+        return gate.contextOf(signature);
       }
     };
   }

@@ -1,12 +1,13 @@
 package dev.writ.core.verify;
 
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.evidence.ContractEvidence;
+import dev.writ.core.evidence.Verifications;
 import dev.writ.core.guard.ContractValue;
+import dev.writ.core.json.Payloads;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.VerificationPolicy;
-import dev.writ.core.state.Decisions;
-import dev.writ.core.state.Payloads;
-import dev.writ.core.state.Receipts;
-import dev.writ.core.state.RunSetup;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
@@ -30,7 +31,7 @@ import java.util.List;
  * nothing between entries.
  */
 public final class Checkpoint {
-  private final Station station;
+  private final VerifiedStep gate;
   private final RunSetup run;
   private final String stepId;
   private final StepSpec step;
@@ -45,23 +46,23 @@ public final class Checkpoint {
   /** The output that was last let through, with the number of calls that had been made by then. */
   private List<Object> cleared = List.of();
 
-  public Checkpoint(Station station, String stepId, Catalog catalog, Limits limits) {
+  public Checkpoint(VerifiedStep gate, String stepId, Catalog catalog, Limits limits) {
     this.limits = limits;
-    this.station = station;
+    this.gate = gate;
     this.stepId = stepId;
     this.catalog = catalog;
-    this.run = station.read(RunState::setup);
-    this.step = station.read(state -> state.step(stepId).spec());
-    this.input = station.read(state -> state.step(stepId).input());
+    this.run = gate.read(RunState::setup);
+    this.step = gate.read(state -> state.step(stepId).spec());
+    this.input = gate.read(state -> state.step(stepId).input());
     this.policy = run.plan().verificationPolicy();
-    this.contracts = station.read(state -> Receipts.dueFrom(state, state.step(stepId)));
+    this.contracts = gate.read(state -> ContractEvidence.dueFrom(state, state.step(stepId)));
     this.costLeft = policy.maxCost();
     this.sendBacksLeft = policy.sendBack();
   }
 
   public void before() {
     if (!policy.verifiers(step, Verification.Phase.BEFORE).isEmpty()) {
-      decide(new Case(station, stepId, Verification.Phase.BEFORE, input, JsonNull.NULL), false);
+      decide(new Case(gate, stepId, Verification.Phase.BEFORE, input, JsonNull.NULL), false);
     }
   }
 
@@ -73,55 +74,54 @@ public final class Checkpoint {
 
   /** Returns why the step is sent back, if it is. */
   public List<String> after(JsonValue output, boolean canTryAgain) {
-    if (!isDueAfter(output) || cleared.equals(List.of(output, station.made().size()))) {
+    if (!isDueAfter(output) || cleared.equals(List.of(output, gate.made().size()))) {
       return List.of();
     }
     Payloads.output(limits, "The step's output", output, step.output());
     List<String> reasons =
-        decide(new Case(station, stepId, Verification.Phase.AFTER, input, output), canTryAgain);
-    cleared = reasons.isEmpty() ? List.of(output, station.made().size()) : List.of();
+        decide(new Case(gate, stepId, Verification.Phase.AFTER, input, output), canTryAgain);
+    cleared = reasons.isEmpty() ? List.of(output, gate.made().size()) : List.of();
     return reasons;
   }
 
   /** The last step's input is the run's outputs. */
   public void end() {
-    decide(new Case(station, stepId, Verification.Phase.END, run.inputs(), input), false);
+    decide(new Case(gate, stepId, Verification.Phase.END, run.inputs(), input), false);
   }
 
   private List<String> decide(Case about, boolean canTryAgain) {
     Election election =
-        new Election(
-            station, about, policy, policy.verifiers(step, about.phase), catalog, costLeft);
+        new Election(gate, about, policy, policy.verifiers(step, about.phase), catalog, costLeft);
     Vote vote = election.decide();
     costLeft = election.costLeft();
-    List<Decisions.BallotValue> ballots = new ArrayList<>(election.ballots());
+    List<Verifications.BallotValue> ballots = new ArrayList<>(election.ballots());
     if (!contracts.isEmpty() && about.phase != Verification.Phase.BEFORE) {
-      Decisions.BallotValue evidence = evidence();
+      Verifications.BallotValue evidence = evidence();
       ballots.add(evidence);
-      vote = run.fixed().shadowsGuard() ? vote : vote.and(evidence.vote());
+      vote = run.facts().shadowsGuard() ? vote : vote.and(evidence.vote());
     }
     String consequence =
         switch (vote.result()) {
-          case PASS -> Decisions.ACCEPTED;
-          case ESCALATE -> Decisions.ASKED;
+          case PASS -> Verifications.ACCEPTED;
+          case ESCALATE -> Verifications.ASKED;
           case FAIL ->
               canTryAgain && sendBacksLeft-- > 0
-                  ? Decisions.SENT_BACK
+                  ? Verifications.SENT_BACK
                   : policy.onFailure().equals(VerificationPolicy.ESCALATE)
                           && run.mode() != RunMode.UNSAFE
-                      ? Decisions.ASKED
+                      ? Verifications.ASKED
                       : onFailure();
         };
     List<String> reasons =
         record(
             about,
-            consequence.equals(Decisions.SENT_BACK) ? election.forModel(vote) : vote,
+            consequence.equals(Verifications.SENT_BACK) ? election.forModel(vote) : vote,
             consequence,
             ballots);
-    if (consequence.equals(Decisions.ASKED)) {
+    if (consequence.equals(Verifications.ASKED)) {
       escalate(about, reasons);
     }
-    return consequence.equals(Decisions.SENT_BACK)
+    return consequence.equals(Verifications.SENT_BACK)
         ? (reasons.isEmpty() ? List.of("Verification failed.") : reasons)
         : List.of();
   }
@@ -130,12 +130,12 @@ public final class Checkpoint {
    * What stands depends on the timing of other steps and of the host, so it is drawn once and
    * recorded.
    */
-  private Decisions.BallotValue evidence() {
-    return Decisions.onEvidence(
-        station.intrinsic(
+  private Verifications.BallotValue evidence() {
+    return Verifications.onEvidence(
+        gate.intrinsic(
             "writ.evidence",
             Json.from(contracts.stream().map(ContractValue::fingerprint).toList()),
-            () -> station.read(state -> Receipts.weigh(state, contracts))));
+            () -> gate.read(state -> ContractEvidence.weigh(state, contracts))));
   }
 
   private String onFailure() {
@@ -143,7 +143,7 @@ public final class Checkpoint {
         !policy.onFailure().equals(VerificationPolicy.RECORD)
             && run.mode() != RunMode.UNSAFE
             && run.mode() != RunMode.OBSERVE;
-    return stops ? Decisions.HALTED : Decisions.RECORDED;
+    return stops ? Verifications.HALTED : Verifications.RECORDED;
   }
 
   /** A dry or observed run asks nobody, so it has no answer to record. */
@@ -156,7 +156,7 @@ public final class Checkpoint {
                 about.phase == Verification.Phase.BEFORE ? "input" : "output",
                 about.phase == Verification.Phase.BEFORE ? about.input : about.output);
     try {
-      station.intrinsic(Decisions.ESCALATE, question, () -> JsonNull.NULL);
+      gate.intrinsic(Intrinsics.ESCALATE, question, () -> JsonNull.NULL);
     } catch (WritException e) {
       record(
           about,
@@ -166,27 +166,27 @@ public final class Checkpoint {
       return;
     }
     if (run.mode().dispatches()) {
-      record(about, Vote.pass(), Decisions.ACCEPTED, List.of());
+      record(about, Vote.pass(), Verifications.ACCEPTED, List.of());
     }
   }
 
   /** Returns the reasons as they were first recorded, unless the decision halts the step. */
   private List<String> record(
-      Case about, Vote vote, String consequence, Collection<Decisions.BallotValue> ballots) {
+      Case about, Vote vote, String consequence, Collection<Verifications.BallotValue> ballots) {
     List<String> reasons =
-        Decisions.reasons(
-            station.intrinsic(
-                Decisions.DECIDE,
-                Decisions.input(about.phase, vote, consequence, ballots),
+        Verifications.reasons(
+            gate.intrinsic(
+                Intrinsics.VERIFY,
+                Verifications.input(about.phase, vote, consequence, ballots),
                 () ->
-                    station.mask(
-                        Decisions.output(
+                    gate.mask(
+                        Verifications.output(
                             vote,
                             ballots,
                             run.plan().verification().get("fingerprint").asText(),
                             about.used()))));
-    if (consequence.equals(Decisions.HALTED)) {
-      throw station.halt(
+    if (consequence.equals(Verifications.HALTED)) {
+      throw gate.halt(
           new Failure(
               ErrorCode.VERIFICATION_FAILED, "Verification failed. " + String.join(" ", reasons)));
     }

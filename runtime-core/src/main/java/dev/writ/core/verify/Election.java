@@ -2,8 +2,8 @@ package dev.writ.core.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.VerificationPolicy;
-import dev.writ.core.state.Decisions;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.RuleValue;
 import dev.writ.core.tool.Thrown;
@@ -31,22 +31,22 @@ final class Election implements Arbiter.Poll {
   private final Catalog catalog;
   private final Map<String, List<String>> verifiers = new LinkedHashMap<>();
   private final Map<String, Vote> votes = new HashMap<>();
-  private final Map<String, Decisions.BallotValue> ballots = new LinkedHashMap<>();
+  private final Map<String, Verifications.BallotValue> ballots = new LinkedHashMap<>();
 
   /** The reasons that hold an exception's text, and what a model gets in place of each. */
   private final Map<String, String> forModel = new LinkedHashMap<>();
 
-  private final Station station;
+  private final VerifiedStep gate;
   private long costLeft;
 
   Election(
-      Station station,
+      VerifiedStep gate,
       Case about,
       VerificationPolicy policy,
       List<VerificationPolicy.Verifier> named,
       Catalog catalog,
       long costLeft) {
-    this.station = station;
+    this.gate = gate;
     this.about = about;
     this.policy = policy;
     this.catalog = catalog;
@@ -143,7 +143,7 @@ final class Election implements Arbiter.Poll {
               return reasons.isEmpty() ? Vote.pass() : Vote.of(Vote.Result.FAIL, reasons);
             });
     ballots.put(
-        "writ." + id, new Decisions.BallotValue("writ." + id, "1", category.toString(), vote));
+        "writ." + id, new Verifications.BallotValue("writ." + id, "1", category.toString(), vote));
     return vote;
   }
 
@@ -152,7 +152,7 @@ final class Election implements Arbiter.Poll {
     if (!ballots.containsKey(rule.id())) {
       ballots.put(
           rule.id(),
-          new Decisions.BallotValue(
+          new Verifications.BallotValue(
               rule.id(), rule.version(), rule.category().toString(), run(rule, signature)));
     }
     return requireNonNull(ballots.get(rule.id())).vote();
@@ -203,7 +203,7 @@ final class Election implements Arbiter.Poll {
         forModel.put(
             reason,
             who + " could not be completed. " + Thrown.forModel(e, "Its cause is not shown."));
-        station.log(who, e);
+        gate.log(who, e);
       }
       return Vote.fail(reason);
     }
@@ -217,7 +217,7 @@ final class Election implements Arbiter.Poll {
     return Vote.of(vote.result(), reasons);
   }
 
-  Collection<Decisions.BallotValue> ballots() {
+  Collection<Verifications.BallotValue> ballots() {
     return ballots.values();
   }
 

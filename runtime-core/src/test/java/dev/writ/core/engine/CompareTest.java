@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.RunRequest;
 import dev.writ.Writ;
+import dev.writ.core.envelope.EnvelopeFile;
 import dev.writ.core.journal.Draft;
 import dev.writ.core.plan.Compiler;
-import dev.writ.core.snapshot.EnvelopeFile;
 import dev.writ.core.state.History;
 import dev.writ.flow.Flow;
 import dev.writ.json.JsonObject;

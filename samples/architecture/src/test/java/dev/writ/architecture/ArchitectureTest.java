@@ -57,8 +57,8 @@ class ArchitectureTest {
       textBlock =
           """
           THE_API_NEEDS_ONLY_THE_JDK       | run          | org.slf4j.Logger log;
-          THE_CORE_KNOWS_NO_ADAPTER        | core.engine  | dev.writ.duckdb.DuckDbStore store;
-          ADAPTERS_USE_ONLY_THE_PUBLIC_API | newcomer     | dev.writ.core.state.Decider decider;
+          THE_CORE_KNOWS_NO_ADAPTER        | core.runtime | dev.writ.duckdb.DuckDbStore store;
+          ADAPTERS_USE_ONLY_THE_PUBLIC_API | newcomer     | dev.writ.core.decide.Decider decider;
           ADAPTERS_USE_ONLY_THE_PUBLIC_API | duckdb       | dev.writ.internal.Core core;
           ONLY_ASSEMBLERS_COMBINE_ADAPTERS | newcomer     | static class In { dev.writ.local.LocalTools tools; }
           OUTGOING_HTTP_HAS_ONE_WAY        | newcomer     | java.net.http.HttpClient client;
@@ -74,10 +74,13 @@ class ArchitectureTest {
           PACKAGES_HAVE_NO_CYCLES          | run          | dev.writ.Writ writ;
           DECIDING_IS_PURE                 | core.state   | Object now = java.time.Instant.now();
           DECIDING_IS_PURE                 | core.state   | java.util.function.Supplier<?> id = java.util.UUID::randomUUID;
-          DECIDING_IS_PURE                 | core.state   | dev.writ.core.gate.World world;
+          DECIDING_IS_PURE                 | core.state   | dev.writ.core.step.StepRuntime runtime;
           DECIDING_IS_PURE                 | core.journal | dev.writ.spi.Journal journal;
           DECIDING_IS_PURE                 | core.journal | boolean there = new java.io.File("x").exists();
-          DECIDING_IS_PURE                 | core.recovery | dev.writ.spi.Store store;
+          DECIDING_IS_PURE                 | core.derive  | dev.writ.spi.Store store;
+          DECIDING_IS_PURE                 | core.decide  | java.time.Clock clock;
+          DECIDING_IS_PURE                 | core.decide  | java.util.concurrent.locks.Lock lock;
+          DECIDING_IS_PURE                 | core.event   | long now = System.nanoTime();
           DECIDING_IS_PURE                 | core.expr    | Object thread = new Thread();
           DECIDING_IS_PURE                 | core.policy  | int roll = new java.util.Random().nextInt();
           """)

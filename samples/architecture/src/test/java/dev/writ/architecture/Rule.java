@@ -126,7 +126,10 @@ enum Rule {
           .that()
           .resideInAnyPackage(
               "dev.writ.core.state..",
-              "dev.writ.core.recovery..",
+              "dev.writ.core.decide..",
+              "dev.writ.core.event..",
+              "dev.writ.core.evidence..",
+              "dev.writ.core.derive..",
               "dev.writ.core.journal..",
               "dev.writ.core.expr..",
               "dev.writ.core.guard..",
@@ -221,7 +224,7 @@ enum Rule {
             "java.util.logging..",
             "java.util.random..",
             "org.slf4j..",
-            "dev.writ.core.[engine|gate|replay|snapshot|store]..")
+            "dev.writ.core.[host|runtime|step|replay|envelope|secret|store]..")
         .or(nameMatching("java.lang.(Process.*|Runtime|System|Thread.*)"))
         .or(
             nameMatching(

@@ -1,6 +1,6 @@
 package dev.writ.compatibility;
 
-import dev.writ.core.state.EventType;
+import dev.writ.core.event.EventCodec;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -44,7 +44,7 @@ final class WireSurface {
 
   static Surface events() {
     Surface surface = new Surface();
-    Stream.of(EventType.values()).forEach(type -> surface.add(type.draft(Json.object()).type()));
+    EventCodec.types().forEach(surface::add);
     return surface;
   }
 

@@ -8,9 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import dev.writ.cli.CommandLines;
-import dev.writ.core.state.EventType;
+import dev.writ.core.event.EventCodec;
 import dev.writ.error.ErrorCode;
-import dev.writ.json.Json;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -140,8 +139,7 @@ class ReferenceTest {
   @Test
   void the_architecture_page_has_every_event_type() {
     assertThat(Page.of("docs/architecture.md").find("`(\\w+\\.\\w+)`"))
-        .containsAll(
-            Stream.of(EventType.values()).map(type -> type.draft(Json.object()).type()).toList());
+        .containsAll(EventCodec.types());
   }
 
   @Test

@@ -1,0 +1,215 @@
+package dev.writ.core.decide;
+
+import dev.writ.core.event.CallId;
+import dev.writ.core.state.CallState;
+import dev.writ.core.state.Dispatch;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What this process is doing for one run. The journal knows none of it, and a crash loses it. Only
+ * the dispatched writes outlive a store failure, so that an outcome which the process learns is
+ * kept.
+ */
+public final class Activity {
+  final Map<String, Entry> entries = new LinkedHashMap<>();
+  final List<Flight> flights = new ArrayList<>();
+  final Map<CallId, Question> questions = new HashMap<>();
+
+  /** The calls in doubt whose hooks should be asked, and what each hook last answered about. */
+  final Set<CallId> toLookUp = new LinkedHashSet<>();
+
+  final Map<CallId, List<Dispatch>> lookedUp = new HashMap<>();
+  Stage compensation = Stage.NOT_BEGUN;
+
+  /** How far something that the runtime does on its own time has come. */
+  enum Stage {
+    NOT_BEGUN,
+    BEGUN,
+    OVER
+  }
+
+  /** The host's code on one of the runtime's threads. */
+  public sealed interface Work {}
+
+  /** One entry into a step's code, with the calls that the code is waiting for. */
+  public static final class Entry implements Work {
+    private final String step;
+    final Map<CallId, Pending> pending = new LinkedHashMap<>();
+    final Map<CallId, List<String>> held = new HashMap<>();
+    final List<Pending> toPrepare = new ArrayList<>();
+    boolean stopping;
+
+    Entry(String step) {
+      this.step = step;
+    }
+
+    public String step() {
+      return step;
+    }
+
+    /** Whether the step's thread has calls to prepare, or may go on. */
+    public boolean hasNews() {
+      return pending.isEmpty() || !toPrepare.isEmpty();
+    }
+
+    public List<Pending> toPrepare() {
+      return List.copyOf(toPrepare);
+    }
+
+    /** The waits that hold up the calls which were not settled. */
+    public List<String> waits() {
+      return held.values().stream().flatMap(List::stream).distinct().sorted().toList();
+    }
+  }
+
+  /** A call that its step is waiting for. */
+  public static final class Pending {
+    private final CallId id;
+    @Nullable Terms terms;
+    Stage backOff = Stage.NOT_BEGUN;
+
+    Pending(CallId id) {
+      this.id = id;
+    }
+
+    public CallId id() {
+      return id;
+    }
+  }
+
+  /** One dispatch. A write's is kept until its report is committed, however late that comes. */
+  public static final class Flight implements Work {
+    private final CallState call;
+    boolean sent;
+    boolean interrupted;
+    @Nullable Report report;
+
+    Flight(CallState call) {
+      this.call = call;
+    }
+
+    /** The call just after this dispatch's intent. */
+    public CallState call() {
+      return call;
+    }
+
+    /** Whether it will report or time out. */
+    public boolean isAwaited() {
+      return report == null && !interrupted;
+    }
+  }
+
+  /** One question to a look-up hook. */
+  public static final class Question implements Work {
+    private final CallState call;
+    private final boolean running;
+    final Instant time;
+
+    Question(CallState call, boolean running, Instant time) {
+      this.call = call;
+      this.running = running;
+      this.time = time;
+    }
+
+    public CallState call() {
+      return call;
+    }
+
+    /** Whether a dispatch was still in the tool's code here when the hook was asked. */
+    public boolean wasRunning() {
+      return running;
+    }
+  }
+
+  public boolean isCurrent(Work work) {
+    return work instanceof Entry entry
+        ? entry.equals(entries.get(entry.step))
+        : work instanceof Question question
+            ? question.equals(questions.get(question.call.id()))
+            : flights.contains(work);
+  }
+
+  /** Whether nothing is going on that takes the run further by itself. */
+  public boolean isIdle() {
+    return entries.isEmpty() && questions.isEmpty() && compensation != Stage.BEGUN;
+  }
+
+  public boolean isEmpty() {
+    return isIdle() && flights.isEmpty();
+  }
+
+  public boolean awaitsAnyWrite() {
+    return awaits(flight -> flight.call.isWrite());
+  }
+
+  boolean awaits(Predicate<Flight> which) {
+    for (Flight flight : flights) {
+      if (flight.isAwaited() && which.test(flight)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether any dispatch of the call is still in the tool's code. */
+  boolean isRunning(CallId call) {
+    return flights.stream()
+        .anyMatch(flight -> flight.report == null && flight.call.id().equals(call));
+  }
+
+  /** Notes that a dispatch has been handed to its tool. */
+  public void sent(Flight flight) {
+    flight.sent = true;
+  }
+
+  /** Keeps a dispatch's report for the decider. Returns false if nobody wants it any more. */
+  public boolean land(Flight flight, Report report) {
+    flight.report = report;
+    return isCurrent(flight);
+  }
+
+  /** The writes that have reported, and whose reports are not known to be committed. */
+  public List<Flight> landed() {
+    return flights.stream().filter(flight -> flight.report != null).toList();
+  }
+
+  public void forget(List<Flight> committed) {
+    flights.removeAll(committed);
+  }
+
+  /** After a store failure, the intents that were waiting for their commit are never sent. */
+  public void forgetUnsent() {
+    flights.removeIf(flight -> !flight.sent);
+  }
+
+  /** Notes that the run's own compensation exists, cannot start, or must be tried again. */
+  public void compensationEnded(boolean again) {
+    compensation = again ? Stage.NOT_BEGUN : Stage.OVER;
+  }
+
+  /** Drops all that is safe to do again, and returns the work that must be interrupted. */
+  public List<Work> abandon(boolean interruptWrites) {
+    List<Work> dropped = new ArrayList<>(entries.values());
+    dropped.addAll(questions.values());
+    for (Flight flight : flights) {
+      if (interruptWrites || !flight.call.isWrite()) {
+        flight.interrupted = true;
+        dropped.add(flight);
+      }
+    }
+    flights.removeIf(flight -> !flight.call.isWrite());
+    entries.clear();
+    questions.clear();
+    lookedUp.clear();
+    return dropped;
+  }
+}

@@ -1,0 +1,242 @@
+package dev.writ.core.decide;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.decide.CallInput.Proceed;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
+import dev.writ.core.event.Charge;
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.state.CallState;
+import dev.writ.core.state.Dispatch;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.Spending;
+import dev.writ.core.state.WaitState;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.flow.Budget;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Wait;
+import dev.writ.tool.EffectKind;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What the conditions of the {@link Transition} table ask about one call at one moment. */
+sealed class CallFacts permits CallMoves {
+  final RunState state;
+  final CallState call;
+  final Instant now;
+  final Decider.Host host;
+  private final Activity activity;
+  private final @Nullable ToolValue<?> tool;
+  private @Nullable EarlierWrites earlier;
+
+  CallFacts(RunState state, CallId id, Activity activity, Decider.Host host, Instant now) {
+    this.state = state;
+    this.call = state.calls().get(id);
+    this.activity = activity;
+    this.host = host;
+    this.now = now;
+    this.tool = host.catalog().tool(call.tool());
+  }
+
+  boolean isDryRun() {
+    return !state.setup().mode().dispatches();
+  }
+
+  boolean isPause() {
+    return call.tool().equals(Intrinsics.SLEEP) || call.tool().equals(Intrinsics.SIGNAL);
+  }
+
+  boolean waitsFor(Wait.Kind kind) {
+    return openWait().kind().equals(kind);
+  }
+
+  WaitState openWait() {
+    return state.waits().find(call.openWait()).orElseThrow();
+  }
+
+  EarlierWrites earlier() {
+    earlier = earlier == null ? new EarlierWrites(state, call) : earlier;
+    return earlier;
+  }
+
+  /** The strictest of what earlier writes, the rules now, and the rules at its request say. */
+  Ruling asks(Proceed input) {
+    return earlier()
+        .ruling()
+        .and(input.prepared().authorization().ruling())
+        .and(call.authorization().ruling());
+  }
+
+  /**
+   * Another call with this one's business key that has happened, may have, or is being asked about.
+   */
+  Optional<CallState> twin() {
+    return call.authorization().businessKey().isEmpty()
+        ? Optional.empty()
+        : state
+            .calls()
+            .sharingKeyWith(call)
+            .filter(
+                other ->
+                    other.isUnresolved()
+                        || (other.outcome() != null && other.outcome().mayHaveChanged())
+                        || (other.phase() == CallState.Phase.WAITING && !call.approved()))
+            .findFirst();
+  }
+
+  /** Whether the other call's step is on a thread here, and nothing holds that call up. */
+  boolean isGoingOnHere(CallState other) {
+    Activity.Entry entry = activity.entries.get(other.id().step());
+    return other.openWait().isEmpty() && entry != null && !entry.held.containsKey(other.id());
+  }
+
+  List<String> waitsOf(CallState other) {
+    Activity.Entry entry = activity.entries.get(other.id().step());
+    return !other.openWait().isEmpty()
+        ? List.of(other.openWait())
+        : entry == null
+            ? state.step(other.id().step()).stoppedAt()
+            : entry.held.getOrDefault(other.id(), List.of());
+  }
+
+  boolean hasTriesLeft() {
+    return tool != null && call.tries() < tool.maxDispatches();
+  }
+
+  boolean mayResend() {
+    return call.kind() != EffectKind.ONCE && hasTriesLeft();
+  }
+
+  /** A call that is sent again is not asked about again, so it must be allowed or approved. */
+  boolean maySend(Proceed input) {
+    if (call.phase() == CallState.Phase.REQUESTED) {
+      return true;
+    }
+    return mayResend()
+        && input.prepared().authorization().refusal() == null
+        && (call.approved()
+            || input.prepared().authorization().ruling().decision() == Ruling.Decision.ALLOW);
+  }
+
+  /** A model's turn is counted once, however often it is sent. */
+  Charge reservation(Proceed input) {
+    Charge whole = input.prepared().reservation();
+    return call.dispatches() == 0 ? whole : whole.without(Budget.TURNS);
+  }
+
+  Optional<Spending.Shortfall> shortfall(Proceed input) {
+    return state.spending().shortfall(call, reservation(input), now);
+  }
+
+  boolean mustQueue(Proceed input) {
+    return activity.flights.stream().filter(Activity.Flight::isAwaited).count()
+            >= state.setup().plan().concurrency()
+        // Another node can be told that a write was not applied while it is still running here.
+        || (call.kind() == EffectKind.ONCE && isRunningHere())
+        || shortfall(input).filter(lack -> mayBeReleased(lack.counter())).isPresent();
+  }
+
+  /** A call in flight usually settles for less than it reserved, so the run need not wait yet. */
+  private boolean mayBeReleased(String counter) {
+    return Charge.isReleasable(counter)
+        && activity.awaits(
+            flight ->
+                flight
+                    .call()
+                    .dispatch(flight.call().dispatches())
+                    .reserved()
+                    .amounts()
+                    .containsKey(counter));
+  }
+
+  boolean isRunningHere() {
+    return activity.isRunning(call.id());
+  }
+
+  boolean isInFlightHere() {
+    return activity.awaits(
+        flight ->
+            flight.call().id().equals(call.id())
+                && flight.call().dispatches() == call.dispatches());
+  }
+
+  /**
+   * Whether this runtime recorded the last intent, and then dropped it because the store failed.
+   */
+  boolean wasDroppedHere() {
+    return call.dispatch(call.dispatches()).process().equals(host.process()) && !isRunningHere();
+  }
+
+  boolean anotherIsUnknown(int dispatch) {
+    return IntStream.rangeClosed(1, call.dispatches())
+        .anyMatch(other -> other != dispatch && call.dispatch(other).isUnresolved());
+  }
+
+  /** Whether the journal already says as much, or nobody waits for the read any more. */
+  boolean isStale(CallInput.Reported input) {
+    Dispatch.Fate fate = call.dispatch(input.dispatch()).fate();
+    boolean bringsNoOutcome =
+        input.report() instanceof Report.Blocked || input.report() instanceof Report.NotSent;
+    return fate == Dispatch.Fate.REPORTED
+        || (!call.isWrite() && call.outcome() != null)
+        || (bringsNoOutcome && (fate == Dispatch.Fate.ENDED || fate == Dispatch.Fate.RECONCILED));
+  }
+
+  /** That one dispatch failed says nothing about another whose outcome is unknown. */
+  boolean provesNothing(CallInput.Reported input) {
+    return input.report() instanceof Report.Known known
+        && known.outcome().failure() != null
+        && anotherIsUnknown(input.dispatch())
+        && (call.isWrite() || input.dispatch() < call.dispatches());
+  }
+
+  /** Why the outcome of the last dispatch was unknown. */
+  String lossReason() {
+    CallEvent.Lost loss = call.dispatch(call.dispatches()).loss();
+    return loss == null ? "" : loss.reason();
+  }
+
+  boolean hasHook() {
+    return tool != null && tool.hook() != null;
+  }
+
+  boolean wasLookedUp() {
+    return call.sent().equals(activity.lookedUp.get(call.id()));
+  }
+
+  boolean isLookUpDue() {
+    return state.lookUps().due().contains(call.id());
+  }
+
+  boolean hasLookUpTimer() {
+    return state.lookUps().lastAnswer(call.id()).filter(last -> last.again() != null).isPresent();
+  }
+
+  /** When no request can take effect any more, if the hook was asked before that. */
+  @Nullable Instant settlesAfter(CallInput.LookedUp answer) {
+    Instant settles =
+        call.sent().stream()
+            .filter(Dispatch::isUnresolved)
+            .map(Dispatch::since)
+            .max(Comparator.naturalOrder())
+            .orElseThrow()
+            .plus(requireNonNull(tool).settleTime());
+    return answer.question().time.isBefore(settles) ? settles : null;
+  }
+
+  /** Whether the hook found nothing while a request could still arrive behind its back. */
+  boolean mayStillLand(CallInput.LookedUp answer) {
+    return isNotApplied(requireNonNull(answer.finding()))
+        && (!answer.ended() || settlesAfter(answer) != null);
+  }
+
+  static boolean isNotApplied(Reconciliation finding) {
+    return finding.outcome().equals(Reconciliation.notApplied().outcome());
+  }
+}

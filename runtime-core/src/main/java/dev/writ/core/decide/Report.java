@@ -1,0 +1,28 @@
+package dev.writ.core.decide;
+
+import dev.writ.core.event.ArtifactValue;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.Charge;
+import dev.writ.core.event.Outcome;
+import dev.writ.error.Failure;
+import java.util.List;
+
+/**
+ * What a dispatch came back with. A charge holds only what the tool named in place of its
+ * reservation.
+ */
+public sealed interface Report {
+  /** Its outcome is known. The artifacts do not know their parents yet. */
+  record Known(Outcome outcome, List<ArtifactValue> artifacts, Charge charge) implements Report {}
+
+  /** Its outcome is unknown. */
+  record Unknown(CallEvent.Loss loss, String reason, Charge charge) implements Report {}
+
+  /**
+   * The host lacks something, such as memory or a secret. That blocks the run, and fails nothing.
+   */
+  record Blocked(Failure failure, boolean mayHaveChanged) implements Report {}
+
+  /** It was stopped before the tool's code began. */
+  record NotSent() implements Report {}
+}

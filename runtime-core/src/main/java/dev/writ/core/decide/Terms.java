@@ -1,0 +1,16 @@
+package dev.writ.core.decide;
+
+import dev.writ.core.event.Authorization;
+import dev.writ.core.event.Charge;
+import dev.writ.core.event.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the host's code says about a call just before it could go out. The decider calls no such
+ * code, so it asks the step's own thread for this.
+ *
+ * @param authorization as of now, since a ceiling may have tightened or a link been moved
+ * @param standIn the outcome of a call that needs no dispatch: the time, a random value, or
+ *     whatever a dry run makes up
+ */
+public record Terms(Authorization authorization, Charge reservation, @Nullable Outcome standIn) {}

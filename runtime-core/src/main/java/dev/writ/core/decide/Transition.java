@@ -1,0 +1,300 @@
+package dev.writ.core.decide;
+
+import static dev.writ.core.state.CallState.Phase.IN_DOUBT;
+import static dev.writ.core.state.CallState.Phase.IN_FLIGHT;
+import static dev.writ.core.state.CallState.Phase.LOST;
+import static dev.writ.core.state.CallState.Phase.REQUESTED;
+import static dev.writ.core.state.CallState.Phase.SETTLED;
+import static dev.writ.core.state.CallState.Phase.WAITING;
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.decide.CallInput.Approve;
+import dev.writ.core.decide.CallInput.Deny;
+import dev.writ.core.decide.CallInput.Expire;
+import dev.writ.core.decide.CallInput.LookedUp;
+import dev.writ.core.decide.CallInput.Proceed;
+import dev.writ.core.decide.CallInput.Reconcile;
+import dev.writ.core.decide.CallInput.Reconsider;
+import dev.writ.core.decide.CallInput.Reported;
+import dev.writ.core.decide.CallInput.Signal;
+import dev.writ.core.decide.CallInput.Stop;
+import dev.writ.core.decide.Move.Next;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallEvent.Answer;
+import dev.writ.core.event.Outcome;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.state.CallState.Phase;
+import dev.writ.error.ErrorCode;
+import dev.writ.json.JsonNull;
+import dev.writ.run.Wait;
+import dev.writ.tool.EffectKind;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every decision about a call that has been requested. A row has an input, the phases in which it
+ * applies, perhaps a condition, and a move. <b>The first row that applies is taken</b>, and an
+ * input that meets none changes nothing. {@link CallFacts} answers the conditions, and {@link
+ * CallMoves} makes the events.
+ */
+public enum Transition {
+  // Its step waits for it, and it has not gone out.
+  AWAIT_ANSWER(
+      Proceed.class, in(WAITING, IN_DOUBT), (c, in) -> Move.hold(List.of(c.call.openWait()))),
+  BACK_OFF(Proceed.class, in(LOST), (c, in) -> c.mayResend() && !in.backedOff(), Next.BACK_OFF),
+  PREPARE(
+      Proceed.class,
+      in(REQUESTED, LOST),
+      (c, in) -> in.terms() == null && (c.call.phase() == REQUESTED || c.mayResend()),
+      Next.PREPARE),
+  SIMULATE(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> c.isDryRun(),
+      (c, in) -> c.settle(in.prepared().standIn())),
+  REPEAT_EARLIER_WRITE(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> c.earlier().applied().isPresent(),
+      (c, in) -> c.repeatEarlierWrite()),
+  REFUSE(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> in.prepared().authorization().refusal() != null,
+      (c, in) -> c.settle(in.prepared().authorization().refusal())),
+  GIVE_UP(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> c.call.tries() > 0 && !c.hasTriesLeft(),
+      (c, in) -> c.giveUp(in, "The call had no effect, although it was tried several times.")),
+  REPEAT_TWIN(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> c.twin().filter(twin -> twin.phase() == SETTLED).isPresent(),
+      (c, in) -> c.repeatTwin()),
+  AWAIT_TWIN(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> c.twin().filter(c::isGoingOnHere).isPresent(),
+      Next.STAND_ASIDE),
+  SHARE_TWINS_WAIT(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> c.twin().isPresent(),
+      (c, in) -> Move.hold(c.waitsOf(c.twin().orElseThrow()))),
+  ASK(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> !c.call.approved() && c.asks(in).decision() == Ruling.Decision.ASK,
+      (c, in) -> c.ask(c.asks(in))),
+  PAUSE(Proceed.class, in(REQUESTED), (c, in) -> c.isPause(), (c, in) -> c.pause()),
+  SUPPLY(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> in.prepared().standIn() != null,
+      (c, in) -> c.settle(in.prepared().standIn())),
+
+  // It may go out, for the first time or again.
+  QUEUE(Proceed.class, in(REQUESTED, LOST), (c, in) -> c.maySend(in) && c.mustQueue(in), Next.BUSY),
+  AWAIT_BUDGET(
+      Proceed.class,
+      in(REQUESTED, LOST),
+      (c, in) -> c.maySend(in) && c.shortfall(in).isPresent(),
+      (c, in) -> c.awaitBudget(c.shortfall(in).orElseThrow())),
+  SEND(Proceed.class, in(REQUESTED, LOST), CallFacts::maySend, CallMoves::send),
+
+  // It has gone out.
+  AWAIT_OUTCOME(Proceed.class, in(IN_FLIGHT), (c, in) -> c.isInFlightHere(), Next.BUSY),
+  WITHDRAW_UNSENT(
+      Proceed.class, in(IN_FLIGHT), (c, in) -> c.wasDroppedHere(), (c, in) -> c.withdrawDropped()),
+  LOSE_UNATTENDED(
+      Proceed.class,
+      in(IN_FLIGHT),
+      (c, in) ->
+          Move.record(
+              c.lost(
+                  "Its intent is recorded and its outcome is not: the process stopped, or its store failed."))),
+  FAIL_READ(
+      Proceed.class,
+      in(LOST),
+      (c, in) -> !c.call.isWrite(),
+      (c, in) -> c.giveUp(in, "The call gave no result.")),
+  LOOK_UP(Proceed.class, in(LOST), (c, in) -> c.hasHook() && !c.wasLookedUp(), Next.LOOK_UP),
+  DOUBT(
+      Proceed.class,
+      in(LOST),
+      (c, in) ->
+          Move.record(
+              c.doubt(
+                  c.call.kind() == EffectKind.ONCE ? c.lossReason() : c.whyStopped(in).message()))),
+
+  // A dispatch reports, however late.
+  IGNORE_REPORT(Reported.class, in(Phase.values()), CallFacts::isStale, Next.AGAIN),
+  WITHDRAW(
+      Reported.class,
+      in(Phase.values()),
+      (c, in) -> in.report() instanceof Report.NotSent,
+      (c, in) ->
+          Move.record(
+              c.interrupted(in.dispatch(), false, "The call was stopped before it began."))),
+  BLOCK(
+      Reported.class,
+      in(Phase.values()),
+      (c, in) -> in.report() instanceof Report.Blocked,
+      (c, in) -> c.block(in.dispatch(), (Report.Blocked) in.report())),
+  LOSE(
+      Reported.class,
+      in(Phase.values()),
+      (c, in) -> in.report() instanceof Report.Unknown,
+      (c, in) -> c.lose(in.dispatch(), (Report.Unknown) in.report())),
+  FAIL_BESIDE_UNKNOWN(
+      Reported.class, in(Phase.values()), CallFacts::provesNothing, CallMoves::loseFailure),
+  SETTLE(
+      Reported.class,
+      in(Phase.values()),
+      (c, in) -> c.settle(in.dispatch(), (Report.Known) in.report())),
+
+  // Its hook is asked again, and answers.
+  LOOK_UP_AGAIN(Reconsider.class, in(IN_DOUBT), (c, in) -> c.hasHook(), Next.LOOK_UP),
+  NOTE_HOOK_GONE(
+      Reconsider.class,
+      in(LOST, IN_DOUBT),
+      (c, in) -> !c.hasHook() && c.isLookUpDue(),
+      (c, in) -> c.remark("is no longer registered.", null)),
+  IGNORE_STALE_FINDING(
+      LookedUp.class,
+      in(LOST, IN_DOUBT),
+      (c, in) -> !c.call.sent().equals(in.question().call().sent()),
+      Next.AGAIN),
+  NOTE_NO_FINDING(
+      LookedUp.class,
+      in(LOST, IN_DOUBT),
+      (c, in) -> in.finding() == null,
+      (c, in) -> c.remark(in.remark(), c.hasLookUpTimer() ? c.settlesAfter(in) : null)),
+  DISTRUST_FINDING(
+      LookedUp.class,
+      in(LOST, IN_DOUBT),
+      CallFacts::mayStillLand,
+      (c, in) ->
+          c.remark("found nothing, but the dispatch may still be going on.", c.settlesAfter(in))),
+  ACCEPT_FINDING(
+      LookedUp.class, in(LOST, IN_DOUBT), (c, in) -> c.acceptFinding(requireNonNull(in.finding()))),
+
+  // Somebody answers its wait.
+  APPROVE(Approve.class, in(WAITING), (c, in) -> c.decided(Answer.APPROVED, null, in.by())),
+  DENY(Deny.class, in(WAITING), CallMoves::deny),
+  SIGNAL(Signal.class, in(WAITING), CallMoves::signal),
+  REFUSE_FINDING(
+      Reconcile.class,
+      in(IN_DOUBT),
+      (c, in) -> CallFacts.isNotApplied(in.finding()) && c.isRunningHere(),
+      (c, in) -> {
+        throw c.stillRunning();
+      }),
+  RECONCILE(
+      Reconcile.class,
+      in(IN_DOUBT),
+      (c, in) -> Move.record(c.reconciled(in.finding(), in.by(), false))),
+
+  // Its time comes.
+  FIRE_TIMER(
+      Expire.class,
+      in(WAITING),
+      (c, in) -> c.waitsFor(Wait.Kind.TIMER),
+      (c, in) -> c.close(Answer.FIRED, Outcome.of(JsonNull.NULL), null)),
+  EXPIRE_SIGNAL(
+      Expire.class,
+      in(WAITING),
+      (c, in) -> c.waitsFor(Wait.Kind.SIGNAL),
+      (c, in) -> c.settle(c.expired(ErrorCode.TIMEOUT, "No signal came"))),
+  EXPIRE_APPROVAL(
+      Expire.class,
+      in(WAITING),
+      (c, in) ->
+          c.close(
+              Answer.EXPIRED,
+              c.expired(ErrorCode.APPROVAL_EXPIRED, "Nobody approved the call to " + c.call.tool()),
+              null)),
+  FIRE_LOOK_UP_TIMER(
+      Expire.class,
+      in(LOST, IN_DOUBT),
+      (c, in) -> Move.record(new CallEvent.LookUpDue(c.call.id()))),
+
+  // Its step is stopped.
+  VOID_APPROVAL(
+      Stop.class,
+      in(WAITING),
+      (c, in) -> c.waitsFor(Wait.Kind.APPROVAL),
+      (c, in) -> c.close(Answer.VOIDED, Outcome.refused(in.why()), null)),
+  DROP(
+      Stop.class,
+      in(REQUESTED, WAITING, IN_FLIGHT, LOST),
+      (c, in) -> !(c.call.isWrite() && c.call.isUnresolved()),
+      (c, in) -> c.settle(Outcome.refused(in.why()))),
+  DOUBT_IN_FLIGHT(
+      Stop.class,
+      in(IN_FLIGHT),
+      (c, in) -> Move.record(c.lost(in.why().message()), c.doubt(in.why().message()))),
+  DOUBT_LOST(Stop.class, in(LOST), (c, in) -> Move.record(c.doubt(c.lossReason())));
+
+  private static final List<Transition> ROWS = List.of(values());
+
+  private final Row<?> row;
+
+  private record Row<I>(
+      Class<I> input,
+      Phases phases,
+      BiPredicate<CallMoves, I> condition,
+      BiFunction<CallMoves, I, Move> move) {
+    boolean applies(CallMoves call, CallInput given) {
+      return input.isInstance(given)
+          && phases.all().contains(call.call.phase())
+          && condition.test(call, input.cast(given));
+    }
+
+    Move apply(CallMoves call, CallInput given) {
+      return move.apply(call, input.cast(given));
+    }
+  }
+
+  private record Phases(Set<Phase> all) {}
+
+  <I extends CallInput> Transition(
+      Class<I> input,
+      Phases phases,
+      BiPredicate<CallMoves, I> condition,
+      BiFunction<CallMoves, I, Move> move) {
+    this.row = new Row<>(input, phases, condition, move);
+  }
+
+  <I extends CallInput> Transition(
+      Class<I> input, Phases phases, BiFunction<CallMoves, I, Move> move) {
+    this(input, phases, (call, given) -> true, move);
+  }
+
+  <I extends CallInput> Transition(
+      Class<I> input, Phases phases, BiPredicate<CallMoves, I> condition, Next next) {
+    this(input, phases, condition, (call, given) -> Move.to(next));
+  }
+
+  private static Phases in(Phase... phases) {
+    return new Phases(EnumSet.copyOf(List.of(phases)));
+  }
+
+  static @Nullable Transition select(CallMoves call, CallInput input) {
+    for (Transition transition : ROWS) {
+      if (transition.row.applies(call, input)) {
+        return transition;
+      }
+    }
+    return null;
+  }
+
+  Move apply(CallMoves call, CallInput input) {
+    return row.apply(call, input);
+  }
+}

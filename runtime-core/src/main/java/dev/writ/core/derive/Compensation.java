@@ -1,0 +1,135 @@
+package dev.writ.core.derive;
+
+import dev.writ.Derivation;
+import dev.writ.Preview;
+import dev.writ.core.event.Charge;
+import dev.writ.core.event.Lineage;
+import dev.writ.core.event.Lineage.Inverse;
+import dev.writ.core.event.Lineage.Write;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.state.RunState;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Plans a compensation. It is an ordinary run of a flow that is made here: one step for each
+ * inverse, each joining the one before with {@code always}, so that a failure stops none of the
+ * others and still fails the run.
+ */
+public final class Compensation {
+  private Compensation() {}
+
+  /** The signatures are those of the host that will execute it. */
+  public static Outline plan(Source source, Map<String, Signature> registered, Limits limits) {
+    List<Inverse> owed = new ArrayList<>(source.owed(limits));
+    Collections.reverse(owed);
+    List<Preview.Item> items = new ArrayList<>();
+    List<JsonObject> steps = new ArrayList<>();
+    Map<String, JsonValue> signatures = new HashMap<>();
+    for (Inverse inverse : owed) {
+      List<String> names =
+          Stream.concat(
+                  Stream.of(inverse.uses()), Signature.reach(inverse.uses(), registered).stream())
+              .toList();
+      Optional<String> missing =
+          names.stream().filter(name -> !registered.containsKey(name)).findFirst();
+      names.stream()
+          .map(registered::get)
+          .filter(Objects::nonNull)
+          .forEach(signature -> signatures.put(signature.name(), signature.toJson()));
+      items.add(
+          missing
+              .map(
+                  name ->
+                      PreviewItem.block(
+                          inverse.step(),
+                          "Its inverse needs " + name + ", which is not registered."))
+              .orElse(
+                  new PreviewItem(
+                      inverse.step(),
+                      Preview.Action.COMPENSATE,
+                      "It succeeded, and its inverse is " + inverse.uses() + ".")));
+      steps.add(
+          Json.object()
+              .with("id", Inverse.PREFIX + inverse.step())
+              .with("uses", inverse.uses())
+              .with("with", inverse.written())
+              .with("join", "always")
+              .with(
+                  "needs",
+                  steps.isEmpty() ? null : List.of(steps.get(steps.size() - 1).get("id"))));
+    }
+    items.addAll(leftAlone(source, owed));
+    if (owed.isEmpty()) {
+      items.add(PreviewItem.block("", "Nothing is left to compensate."));
+    }
+    PlanValue original = source.run().setup().plan();
+    JsonObject manifest =
+        Json.object().with("writ", 1).with("name", original.name()).with("steps", steps);
+    for (String key : original.manifest().members().keySet()) {
+      manifest = Compiler.declaresTools(key) ? manifest.with(key, original.section(key)) : manifest;
+    }
+    manifest =
+        manifest.with(
+            "contract",
+            original
+                .contract()
+                .map(contract -> contract.toJson().with("completion_evidence", null))
+                .orElse(null));
+    PlanValue plan =
+        Compiler.restore(Json.object().with("manifest", manifest).with("signatures", signatures));
+    return new Outline(items, plan, JsonObject.EMPTY, lineage(source, owed), Map.of());
+  }
+
+  /**
+   * A second compensation is a retry of the first: its writes keep their keys and are not repeated.
+   */
+  private static Lineage lineage(Source source, List<Inverse> owed) {
+    Optional<RunState> last = source.compensations().stream().reduce((earlier, later) -> later);
+    return new Lineage(
+        new Lineage.Origin(
+            Derivation.Kind.COMPENSATE,
+            source.run().setup().id(),
+            last.map(run -> run.setup().keyScope()).orElse(null),
+            null),
+        Map.of(),
+        last.map(run -> List.copyOf(Source.writesOf(run))).orElse(List.of()),
+        last.map(run -> Source.retiredKeys(run, Set.of())).orElse(Set.of()),
+        owed,
+        Charge.NOTHING,
+        Map.of());
+  }
+
+  private static List<PreviewItem> leftAlone(Source source, List<Inverse> owed) {
+    Map<String, String> reasons = new TreeMap<>();
+    Lineage lineage = source.run().setup().lineage();
+    for (Write write : source.standingWrites()) {
+      reasons.put(
+          write.step(),
+          lineage.reused(write.step()).filter(Lineage.Reused::foreign).isPresent()
+              ? "It belongs to the run that this one was forked from."
+              : "Its call to "
+                  + write.tool()
+                  + " stays as it is: the step did not succeed, or declares no inverse.");
+    }
+    source.compensated().forEach(step -> reasons.put(step, "It has been compensated."));
+    owed.forEach(inverse -> reasons.remove(inverse.step()));
+    return reasons.entrySet().stream()
+        .map(step -> new PreviewItem(step.getKey(), Preview.Action.SKIP, step.getValue()))
+        .toList();
+  }
+}

@@ -1,0 +1,376 @@
+package dev.writ.core.derive;
+
+import dev.writ.Derivation;
+import dev.writ.Preview;
+import dev.writ.core.decide.EarlierWrites;
+import dev.writ.core.decide.Ending;
+import dev.writ.core.decide.PinnedCode;
+import dev.writ.core.decide.Scheduler;
+import dev.writ.core.decide.StepEnd;
+import dev.writ.core.document.Names;
+import dev.writ.core.event.AdmissionFacts;
+import dev.writ.core.event.Lineage;
+import dev.writ.core.event.Lineage.Write;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.StepEvent;
+import dev.writ.core.evidence.Verifications;
+import dev.writ.core.json.Change;
+import dev.writ.core.json.Schema;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepState;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Artifact;
+import dev.writ.run.RunMode;
+import dev.writ.run.RunStatus;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Plans a derived run.
+ *
+ * <p>It rehearses the new plan with the scheduler of live runs. Each step that the rehearsal
+ * reaches has its true input, and is reused if the source succeeded with the same one. Any other
+ * stays unfinished, so the rehearsal never reaches the steps after it, and those are executed too.
+ */
+public final class Planner {
+  private final Derivation request;
+  private final Source source;
+  private final RunState then;
+  private final RunState rehearsal;
+  private final Limits limits;
+  private final boolean isFork;
+  private final Set<String> compensated;
+
+  /** Why no result of the source is as good as one that the new run would get. */
+  private final Optional<String> stale;
+
+  private final Map<String, Lineage.Reused> reused = new HashMap<>();
+  private final Map<String, PreviewItem> decided = new HashMap<>();
+
+  private Planner(
+      Derivation request, Source source, RunSetup setup, boolean dataChanged, Limits limits) {
+    this.stale =
+        dataChanged ? Optional.of("A dataset has changed.") : staleness(source.run(), setup.plan());
+    this.request = request;
+    this.source = source;
+    this.then = source.run();
+    this.rehearsal = new RunState(setup);
+    this.limits = limits;
+    this.isFork = request.kind() == Derivation.Kind.FORK;
+    this.compensated = source.compensated();
+  }
+
+  private static Optional<String> staleness(RunState then, PlanValue now) {
+    PlanValue before = then.setup().plan();
+    if (!before.verification().equals(now.verification())) {
+      return Optional.of("How it is verified has changed.");
+    } else if (!before.determinism().equals(now.determinism())) {
+      return Optional.of("What it may draw on has changed.");
+    }
+    return then.calls().overrun().stream()
+        .findFirst()
+        .map(source -> "The source overran its entropy budget for '" + source + "'.");
+  }
+
+  /**
+   * What the request would do.
+   *
+   * @param plan the source's own, or a repair's
+   * @param registered the signatures of the host that would execute it
+   * @param dataChanged whether a dataset of the source is gone, or no longer has the same bytes
+   */
+  public static Outline plan(
+      Derivation request,
+      Source source,
+      PlanValue plan,
+      Map<String, Signature> registered,
+      boolean dataChanged,
+      Limits limits) {
+    RunSetup old = source.run().setup();
+    List<PreviewItem> blocks = source.blocks(request.kind() == Derivation.Kind.FORK);
+    if (old.mode() == RunMode.OBSERVE) {
+      return new Outline(
+          List.of(
+              PreviewItem.block(
+                  "", "Run " + old.id() + " was only observed, so it has no steps to execute.")),
+          plan,
+          JsonObject.EMPTY,
+          Lineage.NONE,
+          Map.of());
+    } else if (old.lineage().is(Derivation.Kind.COMPENSATE)) {
+      blocks.add(
+          PreviewItem.block(
+              "",
+              "Run "
+                  + old.id()
+                  + " is a compensation. Compensate run "
+                  + old.lineage().source().orElseThrow()
+                  + " again instead."));
+      return new Outline(List.of(), plan, JsonObject.EMPTY, Lineage.NONE, Map.of())
+          .blockedBy(blocks);
+    } else if (request.kind() == Derivation.Kind.COMPENSATE) {
+      return Compensation.plan(source, registered, limits).blockedBy(blocks);
+    }
+    if (request.kind() != Derivation.Kind.FORK) {
+      blocks.addAll(source.halfUndone(limits));
+    }
+    Map<String, JsonValue> inputs = new HashMap<>(old.given().members());
+    inputs.keySet().retainAll(plan.inputs().keySet());
+    inputs.putAll(request.inputs().members());
+    JsonObject given = JsonObject.of(inputs);
+    plan.bind(given);
+    RunSetup setup =
+        new RunSetup(
+            old.tenant(),
+            old.id(),
+            old.mode(),
+            plan,
+            given,
+            null,
+            AdmissionFacts.nothing(false, false),
+            null,
+            Lineage.NONE);
+    return new Planner(request, source, setup, dataChanged, limits)
+        .outline(registered)
+        .blockedBy(blocks);
+  }
+
+  private Outline outline(Map<String, Signature> registered) {
+    RunSetup setup = rehearsal.setup();
+    for (String path : request.steps()) {
+      if (definition(setup.plan(), path).isEmpty()
+          || (path.contains("[") && then.steps().find(path).isEmpty())) {
+        throw new WritException(
+            ErrorCode.INVALID_INPUT,
+            "The flow has no step "
+                + path
+                + "."
+                + Names.hint(path, then.steps().all().stream().map(StepState::id).toList()));
+      }
+    }
+    rehearse();
+    List<Write> writes =
+        source.standingWrites().stream()
+            .filter(write -> !isFork || reused.containsKey(write.step()))
+            .toList();
+    List<PreviewItem> blocks = new ArrayList<>();
+    writes.stream()
+        .filter(Write::isApplied)
+        .flatMap(write -> conflict(write).stream())
+        .distinct()
+        .forEach(blocks::add);
+    PinnedCode.mismatch(rehearsal, registered)
+        .ifPresent(why -> blocks.add(PreviewItem.block("", why.message())));
+    if (request.kind() == Derivation.Kind.RETRY
+        && then.status() == RunStatus.SUCCEEDED
+        && rehearsal.steps().all().stream().allMatch(StepState::isFinished)) {
+      blocks.add(
+          PreviewItem.block(
+              "",
+              "Every step succeeded, so there is nothing to retry. Choose a step to start from, or fork the run."));
+    }
+    RunSetup old = then.setup();
+    Lineage lineage =
+        new Lineage(
+            new Lineage.Origin(request.kind(), old.id(), isFork ? null : old.keyScope(), null),
+            reused,
+            writes,
+            isFork ? Set.of() : Source.retiredKeys(then, compensated),
+            isFork ? List.of() : List.copyOf(source.owed(limits)),
+            source.spent(),
+            source.raised(setup.plan().budget()));
+    Map<String, List<Write>> writesByStep =
+        source.standingWrites().stream().collect(Collectors.groupingBy(Write::step));
+    List<Preview.Item> items =
+        rehearsal.steps().all().stream()
+            .filter(step -> !step.isAttempt() && (step.isUnit() || !step.wasStarted()))
+            .<Preview.Item>map(
+                step -> warned(item(step), writesByStep.getOrDefault(step.id(), List.of())))
+            .toList();
+    Map<String, List<String>> artifacts = new TreeMap<>();
+    reused
+        .keySet()
+        .forEach(
+            step ->
+                artifacts.put(
+                    step, then.step(step).artifacts().stream().map(Artifact::digest).toList()));
+    return new Outline(items, setup.plan(), setup.given(), lineage, artifacts).blockedBy(blocks);
+  }
+
+  /** A step that was chosen to be executed is never begun. */
+  private void rehearse() {
+    Scheduler.Order order =
+        state ->
+            state.steps().ready().stream()
+                .filter(step -> !request.steps().contains(step.id()))
+                .findFirst();
+    while (Scheduler.next(rehearsal, order, limits).orElse(null) instanceof StepEvent event) {
+      rehearsal.apply(event);
+      if (event instanceof StepEvent.Started && rehearsal.step(event.step()).isUnit()) {
+        reuseOrExecute(rehearsal.step(event.step()));
+      }
+    }
+  }
+
+  private void reuseOrExecute(StepState step) {
+    Optional<String> reason = reasonToExecute(step);
+    if (reason.isPresent()) {
+      decided.put(step.id(), new PreviewItem(step.id(), Preview.Action.EXECUTE, reason.get()));
+      return;
+    }
+    StepState earlier = then.step(step.id());
+    reused.put(step.id(), source.reuse(earlier, isFork || source.isForeign(earlier)));
+    decided.put(
+        step.id(),
+        new PreviewItem(
+            step.id(),
+            Preview.Action.REUSE,
+            "It succeeded, and nothing that it reads has changed."));
+    StepEnd.of(rehearsal, step, new Ending.Returned(earlier.output().orElseThrow()), limits)
+        .ifPresent(rehearsal::apply);
+  }
+
+  private Optional<String> reasonToExecute(StepState step) {
+    Optional<StepState> found =
+        then.steps()
+            .find(step.id())
+            .filter(earlier -> earlier.isUnit() && earlier.status().isPresent());
+    if (isFork && request.steps().isEmpty()) {
+      return Optional.of("The fork starts from the beginning.");
+    } else if (found.isEmpty()) {
+      return Optional.of("The source did not get to it, or does not have it.");
+    }
+    StepState earlier = found.get();
+    if (earlier.output().isEmpty() || compensated.contains(step.id())) {
+      return Optional.of(
+          earlier.output().isPresent()
+              ? "It was compensated."
+              : "Its status in the source is " + earlier.status().orElseThrow() + ".");
+    } else if (!fingerprint(earlier, then).equals(fingerprint(step, rehearsal))) {
+      return Optional.of(
+          Change.between("input", earlier.input(), step.input())
+              .map(change -> "Its " + change.path() + " has changed.")
+              .orElse("What it uses has changed."));
+    }
+    if (Verifications.in(Source.effects(earlier).toList()).stream()
+        .anyMatch(decision -> decision.consequence().equals(Verifications.RECORDED))) {
+      return Optional.of("It failed verification.");
+    } else if (!earlier.spec().verify().equals(step.spec().verify())) {
+      return Optional.of("How it is verified has changed.");
+    } else if (stale.isPresent()) {
+      return stale;
+    }
+    Schema schema = step.spec().output();
+    return schema == null || schema.check(earlier.output().get()).isEmpty()
+        ? Optional.empty()
+        : Optional.of("Its output no longer fits its schema.");
+  }
+
+  private static String fingerprint(StepState step, RunState run) {
+    return EarlierWrites.fingerprint(step.spec(), step.input(), run.setup().plan());
+  }
+
+  private PreviewItem item(StepState step) {
+    if (decided.containsKey(step.id())) {
+      return decided.get(step.id());
+    } else if (step.status().isEmpty()) {
+      return new PreviewItem(
+          step.id(),
+          Preview.Action.EXECUTE,
+          rehearsal.steps().ready().contains(step)
+              ? "It was chosen."
+              : "It comes after a step that is executed.");
+    } else if (step.status().get() == RunStatus.SKIPPED) {
+      return new PreviewItem(step.id(), Preview.Action.SKIP, step.note().orElseThrow());
+    }
+    return new PreviewItem(
+        step.id(),
+        Preview.Action.EXECUTE,
+        "It has no effect, and is computed again."
+            + step.failure().map(why -> " It fails: " + why.message()).orElse(""));
+  }
+
+  private PreviewItem warned(PreviewItem item, List<Write> writes) {
+    if (writes.isEmpty() || item.action() != Preview.Action.EXECUTE) {
+      return item;
+    }
+    String tool = writes.get(0).tool();
+    String warning =
+        isFork
+            ? " It calls " + tool + " again, as a new write."
+            : writes.stream().allMatch(Write::isApplied)
+                ? " Its call to " + tool + " was applied, and is not sent again."
+                : " Its failed call may have changed something, so calling that tool again asks first.";
+    return new PreviewItem(item.path(), item.action(), item.reason() + warning);
+  }
+
+  /** A step that is not the one that applied a write could apply it again under another key. */
+  private Optional<PreviewItem> conflict(Write write) {
+    PlanValue plan = rehearsal.setup().plan();
+    Optional<StepState> reached =
+        rehearsal.steps().find(write.step()).filter(step -> step.status().isPresent());
+    boolean same =
+        reached
+            .map(
+                step ->
+                    step.isUnit()
+                        && step.wasStarted()
+                        && fingerprint(step, rehearsal).equals(write.fingerprint()))
+            .orElseGet(
+                () ->
+                    !isPassedOver(write.step())
+                        && definition(plan, write.step())
+                            .filter(
+                                spec ->
+                                    EarlierWrites.fingerprint(spec, spec.written(), plan)
+                                        .equals(write.definition()))
+                            .isPresent());
+    return same
+        ? Optional.empty()
+        : Optional.of(
+            PreviewItem.block(
+                write.step(),
+                "It has changed or is gone, and has already applied a call to "
+                    + write.tool()
+                    + ". Restore the step, compensate the run first, or fork it."));
+  }
+
+  /** Whether the nearest step around a path has finished without it. */
+  private boolean isPassedOver(String path) {
+    int cut = Math.max(path.lastIndexOf('/'), path.lastIndexOf('['));
+    return cut > 0
+        && rehearsal
+            .steps()
+            .find(path.substring(0, cut))
+            .map(StepState::isFinished)
+            .orElseGet(() -> isPassedOver(path.substring(0, cut)));
+  }
+
+  private static Optional<StepSpec> definition(PlanValue plan, String path) {
+    String[] parts = path.split("/", 2);
+    Optional<StepSpec> outer =
+        plan.specs().stream()
+            .filter(
+                spec ->
+                    parts[0].equals(spec.id())
+                        || (parts[0].startsWith(spec.id() + "[")
+                            && (spec.each() != null || spec.loop() != null)))
+            .findFirst();
+    return parts.length == 1
+        ? outer
+        : outer.map(StepSpec::flow).flatMap(flow -> definition(flow, parts[1]));
+  }
+}

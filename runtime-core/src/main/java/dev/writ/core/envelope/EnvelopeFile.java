@@ -1,0 +1,225 @@
+package dev.writ.core.envelope;
+
+import dev.writ.core.evidence.Verifications;
+import dev.writ.core.journal.Link;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.state.History;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Problem;
+import dev.writ.error.WritException;
+import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.run.RunId;
+import dev.writ.run.Tenant;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Reader;
+import java.io.Writer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The envelope format: JSON Lines in UTF-8. A header names the run, each event follows exactly as
+ * the journal holds it, and a trailer gives the count and the chain's head. A signature is part of
+ * the trailer, so that there is no line whose loss would go unnoticed.
+ */
+public final class EnvelopeFile {
+  private static final int FORMAT = 1;
+
+  private final String source;
+  private final long maxEventBytes;
+  private final SignedText text = new SignedText();
+  private final CharBuffer buffer = CharBuffer.allocate(8192).flip();
+  private int lineNumber;
+  private String lastLine = "";
+
+  /**
+   * What a verified file holds.
+   *
+   * @param signer the fingerprint of the key that signed it
+   */
+  public record Content(History history, Optional<String> signer) {}
+
+  private EnvelopeFile(String source, Limits limits) {
+    this.source = source;
+    // An event holds up to two payloads; the first holds a manifest, its tools' schemas and inputs.
+    this.maxEventBytes =
+        Math.min(Integer.MAX_VALUE / 2, 3L * limits.payloadBytes() + 4L * limits.manifestBytes());
+  }
+
+  public static void write(List<Link> links, Path file) {
+    write(links, file, null);
+  }
+
+  /** Replaces the file atomically, and signs it if there is a key. */
+  public static void write(List<Link> links, Path file, @Nullable SigningKey key) {
+    Export.write("the envelope", file, bytes -> write(links, bytes, key));
+  }
+
+  public static void write(List<Link> links, OutputStream bytes, @Nullable SigningKey key)
+      throws IOException {
+    Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8));
+    Link last = links.get(links.size() - 1);
+    SignedText text = new SignedText();
+    out.write(text.add(header(last.event().tenant(), last.event().run()).toString()));
+    for (Link link : links) {
+      out.write(text.add(link.line()));
+    }
+    JsonObject trailer = trailer(links.size(), last.hash());
+    out.write((key == null ? trailer : text.sign(trailer, key)) + "\n");
+    out.flush();
+  }
+
+  private static JsonObject header(Tenant tenant, RunId run) {
+    return Json.object()
+        .with("envelope", FORMAT)
+        .with("tenant", tenant.name())
+        .with("run", run.value());
+  }
+
+  private static JsonObject trailer(int events, String head) {
+    return Json.object().with("events", events).with("head", head);
+  }
+
+  /** Reads and verifies an envelope. */
+  public static Content read(Path file, Limits limits) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return read(file.toString(), in, limits);
+    } catch (NoSuchFileException e) {
+      throw new WritException(ErrorCode.NOT_FOUND, "There is no envelope at " + file + ".", e);
+    } catch (IOException e) {
+      throw new EnvelopeFile(file.toString(), limits).unreadable(e);
+    }
+  }
+
+  /** Reads a stream to its end, and leaves it open. The source names it in an error. */
+  public static Content read(String source, InputStream in, Limits limits) {
+    EnvelopeFile reader = new EnvelopeFile(source, limits);
+    try {
+      return reader.read(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()));
+    } catch (CharacterCodingException e) {
+      throw reader.problem("An envelope is UTF-8 text, and this is not. Export it again.");
+    } catch (IOException | RuntimeException e) {
+      throw reader.unreadable(e);
+    }
+  }
+
+  private WritException unreadable(Exception e) {
+    return problem(
+        e instanceof WritException
+            ? String.valueOf(e.getMessage())
+            : "This cannot be read as an envelope: " + e.getMessage());
+  }
+
+  private Content read(Reader in) throws IOException {
+    JsonObject header =
+        next(in)
+            .filter(first -> first.find("envelope").isPresent())
+            .orElseThrow(
+                () ->
+                    invalid(
+                        "Expected an envelope's header. Make an envelope with Run.export or 'writ export'."));
+    if (header.get("envelope").asLong() > FORMAT) {
+      throw invalid("A later version of Writ wrote this envelope. Upgrade Writ.");
+    }
+    Tenant tenant = Tenant.of(header.get("tenant").asText());
+    RunId run = RunId.of(header.get("run").asText());
+    if (!header.equals(header(tenant, run))) {
+      throw invalid("The header was changed.");
+    }
+    History history = new History(tenant, run, Compiler::restore);
+    text.add(lastLine);
+    while (true) {
+      JsonObject line =
+          next(in)
+              .orElseThrow(
+                  () -> invalid("The envelope ends without its last line, so it was cut short."));
+      if (line.find("head").isEmpty()) {
+        history.read(line, maxEventBytes);
+        text.add(lastLine);
+      } else if (history.links().isEmpty()) {
+        throw invalid("The envelope has no events.");
+      } else if (!SignedText.unsigned(line)
+          .equals(trailer(history.links().size(), history.head()))) {
+        throw invalid(
+            "The last line does not match the "
+                + history.links().size()
+                + " events before it, so some were removed or it was changed.");
+      } else {
+        Optional<String> signer = text.verify(line);
+        if (next(in).isPresent()) {
+          throw invalid("There is more after the envelope's last line.");
+        }
+        Verifications.in(
+            history.state().calls().all()); // The fold leaves these unread until asked.
+        return new Content(history, signer);
+      }
+    }
+  }
+
+  /**
+   * The next line that is not blank. Git and editors may add carriage returns and a byte-order
+   * mark.
+   */
+  private Optional<JsonObject> next(Reader in) throws IOException {
+    StringBuilder line = new StringBuilder();
+    for (boolean more = true; more && line.toString().isBlank(); ) {
+      lineNumber++;
+      line.setLength(0);
+      more = readLine(in, line);
+      if (!line.isEmpty() && line.charAt(0) == '\uFEFF') {
+        line.deleteCharAt(0);
+      }
+    }
+    lastLine = line.toString().strip();
+    return lastLine.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Json.parse(line.toString()).asObject());
+  }
+
+  /** Returns false at the end of the file. The JDK's method has no limit on a line. */
+  private boolean readLine(Reader in, StringBuilder line) throws IOException {
+    while (buffer.hasRemaining() || refill(in)) {
+      int end = buffer.position();
+      while (end < buffer.limit() && buffer.get(end) != '\n') {
+        end++;
+      }
+      line.append(buffer.array(), buffer.position(), end - buffer.position());
+      if (line.length() > maxEventBytes) {
+        throw invalid("The line is longer than the payload limit allows.");
+      }
+      buffer.position(Math.min(end + 1, buffer.limit()));
+      if (end < buffer.limit()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean refill(Reader in) throws IOException {
+    int count = in.read(buffer.clear());
+    buffer.flip();
+    return count > 0;
+  }
+
+  private static WritException invalid(String message) {
+    return new WritException(ErrorCode.INVALID_ENVELOPE, message);
+  }
+
+  private WritException problem(String message) {
+    return new WritException(
+        ErrorCode.INVALID_ENVELOPE, List.of(new Problem(source, lineNumber, 1, "", message)));
+  }
+}

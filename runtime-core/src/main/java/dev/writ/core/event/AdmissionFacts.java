@@ -1,0 +1,61 @@
+package dev.writ.core.event;
+
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonValue;
+import dev.writ.tool.ToolDescription;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What was found out, and allowed, before a run was created.
+ *
+ * @param pins what each tool's resolver fixed, by the tool's name
+ * @param descriptions what each tool's discovery fetched
+ * @param datasets the hash of each dataset's bytes
+ */
+public record AdmissionFacts(
+    Map<String, JsonValue> pins,
+    Map<String, ToolDescription> descriptions,
+    Map<String, String> datasets,
+    boolean allowsDeprecated,
+    boolean shadowsGuard) {
+  /** Of a run that has yet to be admitted. */
+  public static AdmissionFacts nothing(boolean allowsDeprecated, boolean shadowsGuard) {
+    return new AdmissionFacts(Map.of(), Map.of(), Map.of(), allowsDeprecated, shadowsGuard);
+  }
+
+  public JsonValue pinned(String tool) {
+    return pins.getOrDefault(tool, JsonNull.NULL);
+  }
+
+  public Optional<ToolDescription> discovered(String tool) {
+    return Optional.ofNullable(descriptions.get(tool));
+  }
+
+  public AdmissionFacts pinning(String tool, JsonValue pinned) {
+    return new AdmissionFacts(
+        pinned == JsonNull.NULL ? pins : plus(pins, tool, pinned),
+        descriptions,
+        datasets,
+        allowsDeprecated,
+        shadowsGuard);
+  }
+
+  public AdmissionFacts describing(ToolDescription tool) {
+    return new AdmissionFacts(
+        pins, plus(descriptions, tool.name(), tool), datasets, allowsDeprecated, shadowsGuard);
+  }
+
+  public AdmissionFacts hashing(String dataset, String hash) {
+    return new AdmissionFacts(
+        pins, descriptions, plus(datasets, dataset, hash), allowsDeprecated, shadowsGuard);
+  }
+
+  private static <V> Map<String, V> plus(Map<String, V> map, String key, V value) {
+    Map<String, V> more = new TreeMap<>(map);
+    more.put(key, value);
+    return Collections.unmodifiableMap(more);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.writ.core.event;
+
+import dev.writ.run.Wait;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An event about one call. Dispatches are numbered from 1. */
+public sealed interface CallEvent extends JournalEvent {
+  CallId id();
+
+  /**
+   * A step asked for the call.
+   *
+   * @param entropy the source that the call draws on, or the empty string
+   * @param overrun whether that source was already used up
+   */
+  record Requested(Call call, Authorization authorization, String entropy, boolean overrun)
+      implements CallEvent {
+    public Requested(Call call, Authorization authorization) {
+      this(call, authorization, "", false);
+    }
+
+    @Override
+    public CallId id() {
+      return call.id();
+    }
+  }
+
+  /** The call waits for an approval, a timer, a signal or a finding. */
+  record WaitOpened(
+      CallId id, Wait.Kind kind, String waitId, String reason, @Nullable Instant expires)
+      implements CallEvent {}
+
+  /** What closes a wait for an approval, a timer or a signal. */
+  enum Answer {
+    APPROVED,
+    DENIED,
+    EXPIRED,
+    VOIDED,
+    FIRED,
+    SIGNALLED
+  }
+
+  /**
+   * A wait was closed.
+   *
+   * @param outcome null exactly when the call was approved
+   * @param inputDigest of the arguments that a person decided on, or the empty string
+   */
+  record Answered(
+      CallId id,
+      Answer answer,
+      String waitId,
+      @Nullable Outcome outcome,
+      @Nullable Actor by,
+      String inputDigest)
+      implements CallEvent {}
+
+  /** The call is about to be dispatched. Only this process may make that dispatch. */
+  record Intent(CallId id, int dispatch, ProcessName process, Charge reserved)
+      implements CallEvent {}
+
+  /** An excerpt of what a dispatch has streamed. It is for diagnosis, and never a result. */
+  record Progress(CallId id, int dispatch, long characters, String tail) implements CallEvent {}
+
+  /**
+   * The call has its outcome.
+   *
+   * @param dispatch the one that reported it, or 0 if it needed none
+   * @param charged null if that is what the intent reserved
+   */
+  record Settled(
+      CallId id,
+      Outcome outcome,
+      int dispatch,
+      @Nullable Charge charged,
+      List<ArtifactValue> artifacts)
+      implements CallEvent {
+    public Settled(CallId id, Outcome outcome) {
+      this(id, outcome, 0, null, List.of());
+    }
+  }
+
+  /** A dispatch changed nothing and does not count, because the host could not make it. */
+  record Withdrawn(CallId id, int dispatch, String reason) implements CallEvent {}
+
+  /** What is known of a dispatch that has no known outcome. */
+  enum Loss {
+    /** It may still be in its tool's code. */
+    UNATTENDED,
+    /** Its time ran out, and it may still be in its tool's code. */
+    TIMED_OUT,
+    /** It has left its tool's code. */
+    ENDED,
+    /** Trouble in the host ended it, so it does not use up the call's dispatches. */
+    INTERRUPTED;
+
+    public boolean hasEnded() {
+      return this == ENDED || this == INTERRUPTED;
+    }
+  }
+
+  /** A dispatch has no known outcome. Its charge is given if that has grown. */
+  record Lost(CallId id, int dispatch, Loss loss, String reason, @Nullable Charge charged)
+      implements CallEvent {}
+
+  /**
+   * A look-up hook's answer settled nothing. The hook is asked again at the time, if one is given.
+   */
+  record LookedUp(CallId id, String remark, @Nullable Instant again) implements CallEvent {}
+
+  record LookUpDue(CallId id) implements CallEvent {}
+
+  /**
+   * A person or a hook has found out what became of a write.
+   *
+   * @param outcome null exactly when the write was not applied
+   * @param waitId of the doubt that this closes, or the empty string
+   */
+  record Reconciled(CallId id, @Nullable Outcome outcome, String waitId, Actor by, boolean byHook)
+      implements CallEvent {}
+}

@@ -1,0 +1,24 @@
+package dev.writ.core.event;
+
+/** The names of the calls that Writ answers itself. They need no tool and no authority. */
+public final class Intrinsics {
+  public static final String PREFIX = "writ.";
+  public static final String SLEEP = "writ.sleep";
+  public static final String SIGNAL = "writ.signal";
+  public static final String NOW = "writ.now";
+  public static final String UUID = "writ.uuid";
+  public static final String SEED = "writ.seed";
+
+  /** A decision of verification. */
+  public static final String VERIFY = "writ.verify";
+
+  /** Asks a person about a decision, as any call that needs an approval does. */
+  public static final String ESCALATE = "writ.escalate";
+
+  /** What the host of an observed run says it spent, and what it says the run gave. */
+  public static final String USAGE = "writ.usage";
+
+  public static final String OUTPUT = "writ.output";
+
+  private Intrinsics() {}
+}

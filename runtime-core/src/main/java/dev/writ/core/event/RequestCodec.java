@@ -1,0 +1,80 @@
+package dev.writ.core.event;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.writ.core.event.Authorization.Remarks;
+import dev.writ.core.event.Authorization.Reported;
+import dev.writ.core.policy.Ruling;
+import dev.writ.tool.EffectKind;
+
+/** The part of {@link EventCodec} for a call's request and its authorisation. */
+final class RequestCodec {
+  private RequestCodec() {}
+
+  static void write(CallEvent.Requested event, DataWriter out) {
+    Call call = event.call();
+    Authorization found = event.authorization();
+    Reported reported = found.remarks().reported();
+    DataWriter remarks =
+        new DataWriter()
+            .some("reminders", found.remarks().reminders())
+            .some("shadow", found.remarks().shadow())
+            .some("id", reported.id())
+            .some("undeclared", reported.undeclared())
+            .some("actions", reported.actions())
+            .some("counted", reported.counted())
+            .some("overBudget", reported.overBudget());
+    out.put("tool", call.tool())
+        .put("input", call.input())
+        .put("inputDigest", call.inputDigest())
+        .put("idempotencyKey", call.idempotencyKey())
+        .put("resolved", found.input().equals(call.input()) ? null : found.input())
+        .put("normalised", found.normalised())
+        .text("decision", found.ruling().decision())
+        .some("rule", found.ruling().rule())
+        .outcome(found.refusal())
+        .text("kind", found.kind())
+        .some("businessKey", found.businessKey())
+        .some("remarks", remarks.toJson())
+        .some("entropy", event.entropy())
+        .some("overrun", event.overrun());
+  }
+
+  static CallEvent.Requested read(CallId id, DataReader in) {
+    Call call =
+        new Call(
+            id,
+            in.name("tool"),
+            in.get("input"),
+            in.name("inputDigest"),
+            in.name("idempotencyKey"));
+    Ruling ruling =
+        switch (in.choice("decision", Ruling.Decision.class)) {
+          case ALLOW -> Ruling.ALLOWED;
+          case ASK -> Ruling.ask(in.text("rule"), null);
+          case DENY -> Ruling.deny(in.text("rule"));
+        };
+    Authorization found =
+        new Authorization(
+            requireNonNullElse(in.find("resolved"), call.input()),
+            in.find("normalised"),
+            ruling,
+            in.anyOutcome(),
+            in.has("kind") ? in.choice("kind", EffectKind.class) : null,
+            in.text("businessKey"),
+            in.has("remarks") ? remarks(new DataReader(in.get("remarks"))) : Remarks.NONE);
+    return new CallEvent.Requested(call, found, in.text("entropy"), in.flag("overrun"));
+  }
+
+  private static Remarks remarks(DataReader in) {
+    return new Remarks(
+        in.texts("reminders"),
+        in.text("shadow"),
+        new Reported(
+            in.text("id"),
+            in.flag("undeclared"),
+            in.texts("actions"),
+            in.amounts("counted"),
+            in.texts("overBudget")));
+  }
+}

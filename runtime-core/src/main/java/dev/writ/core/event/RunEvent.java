@@ -1,0 +1,51 @@
+package dev.writ.core.event;
+
+import dev.writ.Derivation;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.error.Failure;
+import dev.writ.json.JsonObject;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An event about a run as a whole. */
+public sealed interface RunEvent extends JournalEvent {
+  /** The first event. It says who started the run only if the host did. */
+  record Started(RunSetup setup, JsonObject environment, @Nullable Actor by) implements RunEvent {}
+
+  record CeilingChanged(@Nullable PolicyValue ceiling) implements RunEvent {}
+
+  /** Nothing executed since the last event. In a cluster it opens a turn, and names its process. */
+  record Recovered(@Nullable ProcessName process) implements RunEvent {}
+
+  record BudgetExhausted(String waitId, String counter, String step, String reason)
+      implements RunEvent {}
+
+  record BudgetRaised(Map<String, BigDecimal> limits, Actor by) implements RunEvent {}
+
+  record Blocked(Failure why) implements RunEvent {}
+
+  record Unblocked() implements RunEvent {}
+
+  /** The host vouches for something that no call shows. */
+  record Attested(String kind, JsonObject details, Actor by) implements RunEvent {}
+
+  /** Every step has finished, and the step that verifies the run joins it. */
+  record Verifying() implements RunEvent {}
+
+  record ResumeRequested(Actor by) implements RunEvent {}
+
+  record CancelRequested(Failure why, @Nullable Actor by) implements RunEvent {}
+
+  /** The simulated outputs are those that rest on a dry run's made-up values. */
+  record Succeeded(JsonObject outputs, List<String> simulated) implements RunEvent {}
+
+  /** The run failed, or was cancelled. */
+  record Stopped(RunStatus status, Failure why) implements RunEvent {}
+
+  /** A retry, repair or compensation succeeds the run. */
+  record Claimed(Derivation.Kind kind, RunId successor, Actor by) implements RunEvent {}
+}

@@ -1,0 +1,175 @@
+package dev.writ.core.evidence;
+
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.plan.VerificationPolicy;
+import dev.writ.core.state.CallState;
+import dev.writ.core.state.RunState;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Verification;
+import dev.writ.run.Vote;
+import dev.writ.verify.Claim;
+import dev.writ.verify.Evidence;
+import dev.writ.verify.Rule;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Verification decisions as the journal has them. Each is an effect that needs no tool. Its input
+ * is what must come out the same on a resume and in a replay. Its output is the wording, which an
+ * upgrade may change, and which code then gets as it was recorded.
+ */
+public final class Verifications {
+
+  /** The rule that holds a step to the evidence of its contracts. */
+  public static final String CONTRACT = "writ.contract.evidence";
+
+  public static final String ACCEPTED = "accepted";
+  public static final String SENT_BACK = "sent_back";
+  public static final String ASKED = "asked";
+  public static final String HALTED = "halted";
+  public static final String RECORDED = "recorded";
+
+  private static final int MAX_REASON = 8000;
+
+  /** One rule's vote. */
+  public record BallotValue(String rule, String version, String category, Vote vote)
+      implements Verification.Ballot {}
+
+  private record VerificationValue(
+      String step,
+      Verification.Phase phase,
+      Vote vote,
+      String consequence,
+      List<Verification.Ballot> ballots,
+      String policy)
+      implements Verification {}
+
+  private Verifications() {}
+
+  public static JsonObject input(
+      Verification.Phase phase, Vote vote, String consequence, Collection<BallotValue> ballots) {
+    return Json.object()
+        .with("phase", phase.toString())
+        .with(
+            "ballots",
+            ballots.stream()
+                .collect(
+                    Collectors.toMap(
+                        BallotValue::rule, ballot -> ballot.vote().result().toString())))
+        .with("result", vote.result().toString())
+        .with("then", consequence);
+  }
+
+  /**
+   * The evidence is what the output cites or shows. It is kept here so that later steps and derived
+   * runs know it too.
+   */
+  public static JsonObject output(
+      Vote vote, Collection<BallotValue> ballots, String policy, List<Evidence> evidence) {
+    return Json.object()
+        .with("policy", policy)
+        .with("reasons", brief(vote))
+        .with("evidence", evidence.isEmpty() ? null : evidence)
+        .with(
+            "ballots",
+            ballots.stream()
+                .map(
+                    ballot ->
+                        Json.object()
+                            .with("rule", ballot.rule())
+                            .with("version", ballot.version())
+                            .with("category", ballot.category())
+                            .with("reasons", brief(ballot.vote())))
+                .toList());
+  }
+
+  private static @Nullable List<String> brief(Vote vote) {
+    return vote.reasons().isEmpty()
+        ? null
+        : vote.reasons().stream().distinct().limit(20).map(Verifications::shorten).toList();
+  }
+
+  private static String shorten(String reason) {
+    return reason.length() <= MAX_REASON ? reason : reason.substring(0, MAX_REASON) + "…";
+  }
+
+  /** The vote on what {@link ContractEvidence#weigh} found. */
+  public static BallotValue onEvidence(JsonValue weighed) {
+    List<String> gaps =
+        weighed.asObject().get("missing").asObject().members().entrySet().stream()
+            .map(gap -> "The contract requires " + gap.getKey() + ". " + gap.getValue().asText())
+            .toList();
+    return new BallotValue(
+        CONTRACT,
+        "1",
+        Rule.Category.EVIDENCE.toString(),
+        gaps.isEmpty() ? Vote.pass() : Vote.of(Vote.Result.FAIL, gaps));
+  }
+
+  public static List<String> reasons(JsonValue output) {
+    return output.asObject().find("reasons").map(JsonValue::asList).orElse(List.of()).stream()
+        .map(JsonValue::asText)
+        .toList();
+  }
+
+  /** The decisions among some effects. */
+  public static List<Verification> in(Collection<CallState> effects) {
+    return effects.stream()
+        .filter(effect -> effect.tool().equals(Intrinsics.VERIFY) && effect.output().isPresent())
+        .map(Verifications::read)
+        .toList();
+  }
+
+  private static Verification read(CallState effect) {
+    JsonObject input = effect.input().asObject();
+    JsonObject output = effect.output().orElseThrow().asObject();
+    List<Verification.Ballot> ballots =
+        output.get("ballots").asList().stream()
+            .map(JsonValue::asObject)
+            .<Verification.Ballot>map(
+                ballot ->
+                    new BallotValue(
+                        ballot.get("rule").asText(),
+                        ballot.get("version").asText(),
+                        ballot.get("category").asText(),
+                        vote(
+                            input.get("ballots").asObject().get(ballot.get("rule").asText()),
+                            ballot)))
+            .toList();
+    return new VerificationValue(
+        effect.step(),
+        Verification.Phase.valueOf(input.get("phase").asText().toUpperCase(Locale.ROOT)),
+        vote(input.get("result"), output),
+        input.get("then").asText(),
+        ballots,
+        output.get("policy").asText());
+  }
+
+  private static Vote vote(JsonValue result, JsonObject wording) {
+    return Vote.of(Vote.Result.valueOf(result.asText().toUpperCase(Locale.ROOT)), reasons(wording));
+  }
+
+  /** Whether the end of a run with these outputs has anything to check. */
+  public static boolean areDueAtTheEnd(RunState state, JsonObject outputs) {
+    VerificationPolicy policy = state.setup().plan().verificationPolicy();
+    return !policy.verifiers(StepSpec.FINAL, Verification.Phase.END).isEmpty()
+        || !policy.requiredEvidence().isEmpty()
+        || state.setup().plan().contract().filter(ContractEvidence::requiresEvidence).isPresent()
+        || (policy.hasBaseline()
+            && (!state.artifacts().isEmpty() || !holdersOfClaims(outputs).isEmpty()));
+  }
+
+  /** The outputs as a whole and each by itself, as far as they hold claims. */
+  public static List<JsonValue> holdersOfClaims(JsonObject outputs) {
+    return Stream.concat(Stream.of(outputs), outputs.members().values().stream())
+        .filter(Claim::occurIn)
+        .toList();
+  }
+}

@@ -1,0 +1,282 @@
+package dev.writ.core.host;
+
+import dev.writ.Check;
+import dev.writ.RunRequest;
+import dev.writ.Runs;
+import dev.writ.core.event.Actor;
+import dev.writ.core.event.AdmissionFacts;
+import dev.writ.core.event.Lineage;
+import dev.writ.core.event.RunEvent;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.json.Change;
+import dev.writ.core.json.Payloads;
+import dev.writ.core.json.Schema;
+import dev.writ.core.json.Violation;
+import dev.writ.core.plan.FlowValue;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.runtime.AccessValue;
+import dev.writ.core.runtime.Plans;
+import dev.writ.core.runtime.Settings;
+import dev.writ.core.secret.Masker;
+import dev.writ.core.secret.Vault;
+import dev.writ.core.step.AuthorityValue;
+import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.Thrown;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Authority;
+import dev.writ.run.RunMode;
+import dev.writ.run.Tenant;
+import dev.writ.tool.Discovery;
+import dev.writ.tool.Resolver;
+import dev.writ.tool.ToolDescription;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a request to start a run, and fixes what it needs, before anything is stored. */
+final class Admission {
+
+  private final PlanValue plan;
+  private final Catalog catalog;
+  private final Settings settings;
+  private final Vault vault;
+  private final List<Check> checks = new ArrayList<>();
+  private RunSetup run;
+
+  private record CheckValue(String subject, Optional<Failure> failure) implements Check {}
+
+  @FunctionalInterface
+  private interface Probe {
+    void run() throws Exception;
+  }
+
+  /** For a run about which nothing is fixed yet. */
+  Admission(RunSetup run, Plans plans, Settings settings) {
+    this.run = run;
+    this.plan = run.plan();
+    this.catalog = plans.catalog(plan);
+    this.settings = settings;
+    this.vault = new Vault(catalog, plan);
+  }
+
+  static Admission of(Tenant tenant, RunRequest request, Plans plans, Settings settings) {
+    String workspace =
+        request
+            .workspace()
+            .or(((FlowValue) request.flow())::folder)
+            .map(Path::toString)
+            .orElse(null);
+    return new Admission(
+        new RunSetup(
+            tenant,
+            request.id(),
+            request.mode(),
+            plans.compile(request.flow()),
+            request.inputs(),
+            workspace,
+            AdmissionFacts.nothing(request.allowsDeprecated(), request.shadowsGuard()),
+            settings.ceiling(),
+            Lineage.NONE),
+        plans,
+        settings);
+  }
+
+  RunSetup run() {
+    return run;
+  }
+
+  Catalog catalog() {
+    return catalog;
+  }
+
+  /** The first event of a new run, once its frozen versions are held. No run's lock may be held. */
+  RunEvent.Started admit(Runs runs, @Nullable Actor by) {
+    RunEvent.Started started = started(by);
+    Releases.hold(runs, run);
+    return started;
+  }
+
+  /** The first event of a new run. */
+  RunEvent.Started started(@Nullable Actor by) {
+    plan.bind(Payloads.within(settings.limits(), "The run's input", run.given()).asObject());
+    List<Failure> failures =
+        checks().stream().flatMap(check -> check.failure().stream()).distinct().toList();
+    if (!failures.isEmpty()) {
+      throw new WritException(
+          failures.get(0).code(),
+          failures.stream().map(Failure::message).collect(Collectors.joining("\n")));
+    }
+    return new RunEvent.Started(
+        run, Environment.current(), by == null ? null : by.masked(masker()::mask));
+  }
+
+  /** What masks the run's secrets. */
+  Masker masker() {
+    if (run.mode().dispatches()) {
+      vault.load(AuthorityValue.of(run, null));
+    }
+    return vault.masker();
+  }
+
+  /** A dry run reads no secret and uses no network. */
+  List<Check> checks() {
+    checks.clear();
+    if (run.mode() == RunMode.UNSAFE && !settings.allowsUnsafe()) {
+      return List.of(new CheckValue("mode", Optional.of(Settings.UNSAFE)));
+    }
+    Releases.refusal(run).ifPresent(why -> checks.add(new CheckValue("flow", Optional.of(why))));
+    for (String id : plan.section("datasets").members().keySet()) {
+      check("dataset", id, () -> run = run.with(run.facts().hashing(id, Releases.hash(run, id))));
+    }
+    if (run.mode().dispatches()) {
+      secrets();
+    }
+    // Only a run that may go ahead gets to start another program or reach another host.
+    boolean clean = checks.stream().allMatch(check -> check.failure().isEmpty());
+    for (String name : plan.signatures().keySet()) {
+      ToolValue<?> tool = catalog.tool(name);
+      if (tool != null
+          && (tool.resolver() != null
+              || tool.discovery() != null
+              || lacksPrice(tool).isPresent())) {
+        check("tool", name, () -> prepare(tool, clean));
+      }
+    }
+    return checks;
+  }
+
+  private void secrets() {
+    vault
+        .load(AuthorityValue.of(run, null))
+        .forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
+    JsonValue stored = Json.object().with("inputs", run.given()).with("plan", plan.toJson());
+    Change.between("", vault.masker().mask(stored), stored)
+        .map(
+            leak ->
+                "The value of a secret is in "
+                    + vault.masker().mask(leak.path())
+                    + ", and would be stored. Remove it, or use a reference.")
+        .ifPresent(
+            why ->
+                checks.add(
+                    new CheckValue(
+                        "secrets", Optional.of(new Failure(ErrorCode.INVALID_INPUT, why)))));
+  }
+
+  private void check(String kind, String name, Probe probe) {
+    Optional<Failure> failure = Optional.empty();
+    try {
+      probe.run();
+    } catch (WritException e) {
+      failure = Optional.of(e.failure());
+    } catch (Exception e) {
+      failure =
+          Optional.of(
+              new Failure(
+                  ErrorCode.INVALID_INPUT,
+                  name + " cannot be used in this run: " + Thrown.describe(e)));
+    }
+    checks.add(new CheckValue(kind + " " + name, failure.map(vault.masker()::mask)));
+  }
+
+  private void prepare(ToolValue<?> tool, boolean discover) throws Exception {
+    Authority authority = AuthorityValue.of(run, null);
+    Resolver<?> resolver = tool.resolver();
+    if (resolver != null) {
+      run = run.with(run.facts().pinning(tool.name(), resolver.pin(authority)));
+    }
+    if (!run.mode().dispatches()) {
+      return;
+    }
+    for (JsonValue with :
+        plan.allSpecs().stream()
+            .filter(step -> plan.toolsOf(step).contains(tool.name()))
+            .map(step -> step.writtenFor(tool.name()))
+            .distinct()
+            .toList()) {
+      if (resolver != null) {
+        resolver.preflight(with, authority);
+      }
+    }
+    lacksPrice(tool)
+        .ifPresent(
+            why -> {
+              throw new WritException(why.code(), why.message());
+            });
+    Discovery discovery = tool.discovery();
+    if (discovery != null && discover && !isAlwaysDenied(tool.signature())) {
+      ToolDescription found =
+          discovery.discover(
+              new AccessValue(
+                  run, tool.name(), authority, vault, () -> tool.secretsFor(JsonNull.NULL)));
+      Payloads.within(
+          settings.limits(),
+          "The description of " + tool.name(),
+          Json.from(List.of(found.description(), found.input())));
+      List<Violation> faults = Schema.faults(found.input());
+      if (!faults.isEmpty()) {
+        throw new WritException(
+            ErrorCode.INVALID_INPUT,
+            "The input schema of "
+                + tool.name()
+                + " cannot be used: "
+                + Violation.describe(faults));
+      }
+      run =
+          run.with(
+              run.facts()
+                  .describing(
+                      ToolDescription.of(
+                          tool.name(),
+                          vault.masker().mask(found.description()),
+                          vault.masker().mask(found.input()))));
+    }
+  }
+
+  /** Discovery may start a program, and a rule that forbids every call forbids that too. */
+  private boolean isAlwaysDenied(Signature tool) {
+    return run.policies(null).stream()
+        .anyMatch(policy -> policy.alwaysDenies(tool.name(), tool.actions()));
+  }
+
+  private Optional<Failure> lacksPrice(ToolValue<?> tool) {
+    return plan.budget().limits().containsKey(Budget.MONEY)
+        ? tool.unpriced(run.behaviour())
+        : Optional.empty();
+  }
+
+  /** Refuses the request unless it asks for the run that already has its id. */
+  void checkSameAs(RunSetup existing) {
+    RunSetup again = run.withPlan(existing.plan());
+    Change.between("", identity(existing, existing.plan()), identity(again, plan))
+        .ifPresent(
+            change -> {
+              throw new WritException(
+                  ErrorCode.RUN_CONFLICT,
+                  "Run "
+                      + run.id()
+                      + " exists, and differs from this request in "
+                      + change.path()
+                      + ". Use another id for another run.");
+            });
+  }
+
+  private static JsonObject identity(RunSetup run, PlanValue plan) {
+    return Json.object()
+        .with("flow", plan.name())
+        .with("inputs", run.inputs())
+        .with("mode", run.mode().toString());
+  }
+}

@@ -1,0 +1,60 @@
+package dev.writ.core.host;
+
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.evidence.Verifications;
+import dev.writ.core.plan.VerificationPolicy;
+import dev.writ.core.state.CallState;
+import dev.writ.run.RunStatus;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Says what a run does not prove. */
+final class Caveats {
+  private Caveats() {}
+
+  static List<String> of(
+      RunSetup run, RunStatus status, List<CallState> effects, List<String> overrun) {
+    List<String> caveats = new ArrayList<>();
+    switch (run.mode()) {
+      case LIVE -> {}
+      case UNSAFE ->
+          caveats.add(
+              "This run is unsafe: failed verification and limits on determinism could not stop it.");
+      case OBSERVE ->
+          caveats.add(
+              "This run was observed: Writ controlled nothing, and saw only what the host reported.");
+      case PLAN, DRY_RUN ->
+          caveats.add(
+              "This is a "
+                  + run.mode()
+                  + ": nothing was dispatched, so no permission, latency or provider was exercised.");
+    }
+    if (!status.isFinished()) {
+      caveats.add("The run has not finished.");
+    }
+    if (run.facts().shadowsGuard()) {
+      caveats.add("The guard was shadowed: no contract could stop anything.");
+    }
+    VerificationPolicy policy = run.plan().verificationPolicy();
+    if (!policy.hasBaseline()) {
+      caveats.add("The baseline rules were turned off.");
+    }
+    if (policy.onFailure().equals(VerificationPolicy.RECORD)) {
+      caveats.add("Verification was permissive: a failure could not stop the run.");
+    }
+    Verifications.in(effects).stream()
+        .filter(decision -> decision.consequence().equals(Verifications.RECORDED))
+        .forEach(
+            decision ->
+                caveats.add(
+                    "Step " + decision.step() + " failed verification, and the run went on."));
+    if (run.plan().determinism().isUnconstrained()) {
+      caveats.add("The flow's determinism is unconstrained.");
+    }
+    overrun.forEach(source -> caveats.add("The entropy budget for '" + source + "' was overrun."));
+    effects.stream()
+        .filter(CallState::isUnresolved)
+        .forEach(effect -> caveats.add("The outcome of " + effect + " is unknown."));
+    return List.copyOf(caveats);
+  }
+}

@@ -1,0 +1,368 @@
+package dev.writ.core.host;
+
+import dev.writ.core.agent.ModelTool;
+import dev.writ.core.envelope.EnvelopeFile;
+import dev.writ.core.envelope.SigningKey;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.evidence.Verifications;
+import dev.writ.core.journal.Link;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.state.CallState;
+import dev.writ.core.state.History;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.Spending;
+import dev.writ.core.state.StepState;
+import dev.writ.core.state.WaitState;
+import dev.writ.error.Failure;
+import dev.writ.flow.Budget;
+import dev.writ.flow.Plan;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
+import dev.writ.run.Artifact;
+import dev.writ.run.Audit;
+import dev.writ.run.Effect;
+import dev.writ.run.Event;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
+import dev.writ.run.RunStatus;
+import dev.writ.run.StepRun;
+import dev.writ.run.Tenant;
+import dev.writ.run.Verification;
+import dev.writ.run.Wait;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A copy of a run's state, which stays as it is while the run goes on. */
+public final class RunValue implements Run {
+  private final RunSetup setup;
+  private final RunStatus status;
+  private final JsonObject outputs;
+  private final List<String> simulatedOutputs;
+  private final Optional<Failure> failure;
+  private final List<Wait> waits;
+  private final List<StepRun> steps;
+  private final List<CallState> effects;
+  private final List<Artifact> artifacts;
+  private final Budget budget;
+  private final Map<String, BigDecimal> spent;
+  private final Map<String, Long> entropy;
+  private final List<String> overrun;
+  private final List<RunId> successors;
+  private final Optional<RunId> supersededBy;
+  private final Optional<RunId> ownCompensation;
+  private final List<Link> links;
+  private final @Nullable Awaiter awaiter;
+
+  /** Waits for the run that a copy was made from. */
+  @FunctionalInterface
+  public interface Awaiter {
+    Run await(@Nullable Duration timeout);
+  }
+
+  private record WaitValue(
+      String id,
+      Wait.Kind kind,
+      String step,
+      Optional<Effect> effect,
+      String reason,
+      Optional<String> counter,
+      Optional<Instant> expires)
+      implements Wait {}
+
+  private record StepRunValue(
+      String id,
+      RunStatus status,
+      int attempts,
+      boolean reused,
+      Optional<JsonValue> output,
+      Optional<Failure> failure,
+      boolean simulated,
+      Optional<String> note)
+      implements StepRun {}
+
+  /** A copy of the history's state. Without an awaiter, as for an envelope, it never goes on. */
+  public RunValue(History history, @Nullable Awaiter awaiter) {
+    RunState state = history.state();
+    this.setup = state.setup();
+    this.status = state.status();
+    this.outputs = state.outputs();
+    this.simulatedOutputs = state.simulatedOutputs();
+    this.failure = state.failure();
+    this.waits =
+        state.waits().open().stream()
+            .<Wait>map(
+                wait ->
+                    new WaitValue(
+                        wait.id(),
+                        wait.kind(),
+                        StepState.withoutAttempt(wait.step()),
+                        Optional.ofNullable(wait.call()).map(state.calls()::get),
+                        reasonOf(state, wait),
+                        state.spending().counterOf(wait.id()),
+                        Optional.ofNullable(wait.expires())))
+            .toList();
+    this.steps =
+        state.steps().begun().stream().filter(step -> !step.isAttempt()).map(this::view).toList();
+    this.successors = state.successors();
+    this.supersededBy = state.supersededBy();
+    this.ownCompensation = state.ownCompensation().filter(unused -> status == RunStatus.FAILED);
+    this.effects = state.calls().all();
+    this.artifacts = List.copyOf(state.artifacts());
+    this.budget = state.spending().budget();
+    this.spent = state.spending().spent();
+    this.entropy = state.calls().entropy();
+    this.overrun = state.calls().overrun();
+    this.links = List.copyOf(history.links());
+    this.awaiter = awaiter;
+  }
+
+  /** Why a wait is open, with what a look-up hook has said since. */
+  private static String reasonOf(RunState state, WaitState wait) {
+    return wait.reason()
+        + Optional.ofNullable(wait.call())
+            .flatMap(state.lookUps()::lastAnswer)
+            .map(
+                last ->
+                    " Its look-up hook "
+                        + last.remark()
+                        + (last.again() == null
+                            ? ""
+                            : " It is asked again at " + last.again() + "."))
+            .orElse("");
+  }
+
+  private StepRun view(StepState step) {
+    // A step with children is running for as long as it is open, even while all of them wait.
+    RunStatus own =
+        !step.isFinished() && status == RunStatus.WAITING ? status : step.status().orElseThrow();
+    int attempts = (int) step.attempts().stream().filter(StepState::wasStarted).count();
+    return new StepRunValue(
+        step.id(),
+        own,
+        attempts,
+        step.wasReused(),
+        step.output(),
+        step.failure(),
+        step.simulated(),
+        step.note());
+  }
+
+  @Override
+  public Optional<RunId> source() {
+    return setup.lineage().source();
+  }
+
+  @Override
+  public Optional<String> derivation() {
+    return Optional.ofNullable(setup.lineage().origin()).map(origin -> origin.kind().toString());
+  }
+
+  @Override
+  public Map<String, String> models() {
+    return setup.plan().models();
+  }
+
+  @Override
+  public List<RunId> successors() {
+    return successors;
+  }
+
+  @Override
+  public Optional<RunId> supersededBy() {
+    return supersededBy;
+  }
+
+  @Override
+  public Optional<RunId> ownCompensation() {
+    return ownCompensation;
+  }
+
+  @Override
+  public RunId id() {
+    return setup.id();
+  }
+
+  @Override
+  public Tenant tenant() {
+    return setup.tenant();
+  }
+
+  @Override
+  public String flow() {
+    return setup.plan().name();
+  }
+
+  @Override
+  public String planDigest() {
+    return setup.plan().digest();
+  }
+
+  @Override
+  public Plan plan() {
+    return setup.plan();
+  }
+
+  @Override
+  public Budget budget() {
+    return budget;
+  }
+
+  @Override
+  public RunMode mode() {
+    return setup.mode();
+  }
+
+  @Override
+  public RunStatus status() {
+    return status;
+  }
+
+  @Override
+  public JsonObject inputs() {
+    return setup.inputs();
+  }
+
+  @Override
+  public JsonObject outputs() {
+    return outputs;
+  }
+
+  @Override
+  public List<String> simulatedOutputs() {
+    return simulatedOutputs;
+  }
+
+  @Override
+  public Optional<Failure> failure() {
+    return failure;
+  }
+
+  @Override
+  public List<Wait> waits() {
+    return waits;
+  }
+
+  @Override
+  public List<StepRun> steps() {
+    return steps;
+  }
+
+  @Override
+  public List<Effect> effects() {
+    return List.copyOf(effects);
+  }
+
+  @Override
+  public List<Artifact> artifacts() {
+    return artifacts;
+  }
+
+  @Override
+  public Map<String, BigDecimal> spent() {
+    return spent;
+  }
+
+  @Override
+  public List<String> estimated() {
+    return Spending.estimated(setup, effects);
+  }
+
+  @Override
+  public JsonArray conversation() {
+    for (int i = effects.size() - 1; i >= 0; i--) {
+      CallState effect = effects.get(i);
+      Signature tool = setup.plan().signatures().get(effect.tool());
+      Optional<JsonArray> messages =
+          tool != null && tool.isModel()
+              ? effect.output().flatMap(reply -> ModelTool.conversation(effect.input(), reply))
+              : Optional.empty();
+      if (messages.isPresent()) {
+        return messages.get();
+      }
+    }
+    return JsonArray.of(List.of());
+  }
+
+  @Override
+  public List<Event> events() {
+    return new AbstractList<>() {
+      @Override
+      public Event get(int index) {
+        return links.get(index).event();
+      }
+
+      @Override
+      public int size() {
+        return links.size();
+      }
+    };
+  }
+
+  @Override
+  public List<String> caveats() {
+    return Caveats.of(setup, status, effects, overrun);
+  }
+
+  @Override
+  public List<Verification> verifications() {
+    return Verifications.in(effects);
+  }
+
+  @Override
+  public Audit audit() {
+    return AuditValue.of(setup.plan(), effects, null);
+  }
+
+  @Override
+  public Audit audit(Policy policy) {
+    return AuditValue.of(setup.plan(), effects, PolicyValue.fromJson(policy.toJson()));
+  }
+
+  @Override
+  public Map<String, Long> entropy() {
+    return entropy;
+  }
+
+  @Override
+  public Run await() {
+    return awaiter == null ? this : awaiter.await(null);
+  }
+
+  @Override
+  public Run await(Duration timeout) {
+    return awaiter == null ? this : awaiter.await(timeout);
+  }
+
+  @Override
+  public void export(Path file) {
+    EnvelopeFile.write(links, file);
+  }
+
+  @Override
+  public void export(OutputStream out) throws IOException {
+    EnvelopeFile.write(links, out, null);
+  }
+
+  @Override
+  public void exportSigned(Path file, String privateKey) {
+    EnvelopeFile.write(links, file, SigningKey.in(privateKey));
+  }
+
+  @Override
+  public String toString() {
+    return "run " + id() + " " + status + failure.map(why -> " (" + why + ")").orElse("");
+  }
+}

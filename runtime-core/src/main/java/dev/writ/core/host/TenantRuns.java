@@ -1,0 +1,262 @@
+package dev.writ.core.host;
+
+import dev.writ.Derivation;
+import dev.writ.Observation;
+import dev.writ.ObserveRequest;
+import dev.writ.Preview;
+import dev.writ.RunRequest;
+import dev.writ.Runs;
+import dev.writ.core.decide.Answers;
+import dev.writ.core.event.Actor;
+import dev.writ.core.event.RunEvent;
+import dev.writ.core.json.Payloads;
+import dev.writ.core.observe.Transcript;
+import dev.writ.core.runtime.Awaiting;
+import dev.writ.core.runtime.Engine;
+import dev.writ.core.runtime.RunKey;
+import dev.writ.core.runtime.RunLoop;
+import dev.writ.core.secret.Masker;
+import dev.writ.core.state.History;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Reconciliation;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the host's requests into inputs for one tenant's runs. */
+class TenantRuns implements Runs {
+  private final Tenant tenant;
+  private final @Nullable Engine engine;
+
+  TenantRuns(Tenant tenant, @Nullable Engine engine) {
+    this.tenant = tenant;
+    this.engine = engine;
+  }
+
+  final Engine engine() {
+    if (engine == null) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "This runtime has no store, so it can only plan. Give its builder one, such as DuckDbStore.open(folder) or Store.inMemory().");
+    }
+    engine.checkOpen();
+    return engine;
+  }
+
+  @Override
+  public Run start(RunRequest request) {
+    return start(request, null);
+  }
+
+  @Override
+  public Run start(RunRequest request, String actor, String reason) {
+    return start(request, new Actor(actor, reason));
+  }
+
+  private Run start(RunRequest request, @Nullable Actor by) {
+    Admission admission = Admission.of(tenant, request, engine().plans(), engine().settings());
+    return with(
+        request.id(),
+        loop -> {
+          RunEvent.Started started = loop.locked(loop::exists) ? null : admission.admit(this, by);
+          return act(
+              loop,
+              () -> {
+                if (started == null || loop.exists()) {
+                  admission.checkSameAs(loop.state().setup());
+                  loop.resume();
+                } else {
+                  loop.create(started, admission.catalog());
+                  loop.advance();
+                }
+              });
+        });
+  }
+
+  @Override
+  public Run run(RunId id) {
+    return with(id, loop -> act(loop, () -> {}));
+  }
+
+  @Override
+  public List<RunSummary> list(RunQuery query) {
+    if (!query.tenant().orElse(tenant).equals(tenant)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "These are the runs of tenant " + tenant + ". List another's with Writ.tenant.");
+    }
+    return engine().store().journal().find(query.tenant(tenant));
+  }
+
+  @Override
+  public Run resume(RunId id) {
+    return with(id, loop -> act(loop, loop::resume));
+  }
+
+  @Override
+  public Run resume(RunId id, String actor, String reason) {
+    return actAs(
+        id,
+        new Actor(actor, reason),
+        (loop, by, masker) -> {
+          if (!loop.state().status().isFinished()) {
+            loop.record(new RunEvent.ResumeRequested(by));
+          }
+          loop.resume();
+        });
+  }
+
+  @Override
+  public Run cancel(RunId id, String actor, String reason) {
+    return actAs(
+        id,
+        new Actor(actor, reason),
+        (loop, by, masker) -> {
+          loop.answers().cancel(by);
+          loop.advance();
+        });
+  }
+
+  @Override
+  public Run approve(String waitId, String actor, String reason) {
+    return answer(waitId, actor, reason, (answers, by, masker) -> answers.approve(waitId, by));
+  }
+
+  @Override
+  public Run deny(String waitId, String actor, String reason, String message) {
+    return answer(
+        waitId,
+        actor,
+        reason,
+        (answers, by, masker) -> answers.deny(waitId, by, masker.mask(message)));
+  }
+
+  @Override
+  public Run reconcile(String waitId, Reconciliation finding, String actor, String reason) {
+    return answer(
+        waitId,
+        actor,
+        reason,
+        (answers, by, masker) -> answers.reconcile(waitId, masker.mask(finding), by));
+  }
+
+  @Override
+  public Run raiseBudget(RunId id, Budget limits, String actor, String reason) {
+    return answer(id.value(), actor, reason, (answers, by, masker) -> answers.raise(limits, by));
+  }
+
+  @Override
+  public Run signal(String waitId, Object answer, String actor, String reason) {
+    JsonValue value = Json.from(answer);
+    return answer(
+        waitId,
+        actor,
+        reason,
+        (answers, by, masker) -> answers.signal(waitId, masker.mask(value), by));
+  }
+
+  @Override
+  public Run attest(RunId id, String kind, Object details, String actor) {
+    JsonValue value =
+        Payloads.within(engine().settings().limits(), "The evidence", Json.from(details));
+    return answer(
+        id.value(),
+        actor,
+        "",
+        (answers, by, masker) -> answers.attest(kind, masker.mask(value), by));
+  }
+
+  @Override
+  public Preview preview(Derivation request) {
+    return new Derivations(engine(), tenant, request).preview();
+  }
+
+  @Override
+  public Run derive(Derivation request, String actor, String reason) {
+    return new Derivations(engine(), tenant, request).derive(new Actor(actor, reason));
+  }
+
+  @Override
+  public Observation observe(ObserveRequest request, RunId id) {
+    return Observed.open(engine(), new RunKey(tenant, id), request);
+  }
+
+  @Override
+  public void observe(ObserveRequest request, Path transcripts, Consumer<Run> each) {
+    Observed.importAll(
+        engine(), tenant, request, limits -> Transcript.read(transcripts, limits), each);
+  }
+
+  @Override
+  public void observeText(ObserveRequest request, String transcripts, Consumer<Run> each) {
+    Observed.importAll(
+        engine(),
+        tenant,
+        request,
+        limits -> Transcript.parse("transcripts", transcripts, limits),
+        each);
+  }
+
+  @Override
+  public InputStream artifact(String digest) {
+    return engine().store().artifacts().open(tenant, digest);
+  }
+
+  /**
+   * What somebody does. Whatever they pasted from another system may hold one of the run's secrets.
+   */
+  @FunctionalInterface
+  private interface Action<T> {
+    void on(T target, Actor by, Masker masker);
+  }
+
+  private Run answer(String waitId, String actor, String reason, Action<Answers> answer) {
+    return actAs(
+        Answers.runOf(waitId),
+        new Actor(actor, reason),
+        (loop, by, masker) -> loop.answer(answers -> answer.on(answers, by, masker)));
+  }
+
+  private Run actAs(RunId id, Actor actor, Action<RunLoop> action) {
+    return with(
+        id,
+        loop -> {
+          Masker masker = loop.masker();
+          return act(loop, () -> action.on(loop, actor.masked(masker::mask), masker));
+        });
+  }
+
+  private Run with(RunId id, Function<RunLoop, Run> action) {
+    return engine().with(new RunKey(tenant, id), action);
+  }
+
+  /** Does something under the run's lock, and returns the run once that is durable. */
+  static Run act(RunLoop loop, Runnable action) {
+    return loop.locked(
+        () -> {
+          action.run();
+          return loop.committed(viewsOf(loop.engine(), loop.key()));
+        });
+  }
+
+  private static Function<History, Run> viewsOf(Engine engine, RunKey key) {
+    return history ->
+        new RunValue(
+            history,
+            timeout ->
+                engine.with(
+                    key, loop -> new Awaiting<>(loop, timeout, viewsOf(engine, key)).await()));
+  }
+}

@@ -1,0 +1,64 @@
+package dev.writ.core.host;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.Check;
+import dev.writ.RunRequest;
+import dev.writ.Runs;
+import dev.writ.Writ;
+import dev.writ.core.runtime.Engine;
+import dev.writ.core.runtime.Plans;
+import dev.writ.core.runtime.Settings;
+import dev.writ.error.Failure;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Plan;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The runtime as the host holds it: the default tenant's runs, planning, and its life cycle. */
+final class WritValue extends TenantRuns implements Writ {
+  private final Settings settings;
+  private final Plans plans;
+  private final @Nullable Engine engine;
+
+  WritValue(Settings settings, Plans plans, @Nullable Engine engine) {
+    super(Tenant.DEFAULT, engine);
+    this.settings = settings;
+    this.plans = plans;
+    this.engine = engine;
+  }
+
+  @Override
+  public Plan plan(Flow flow) {
+    return plans.compile(flow);
+  }
+
+  @Override
+  public List<Check> check(RunRequest request) {
+    return List.copyOf(Admission.of(Tenant.DEFAULT, request, plans, settings).checks());
+  }
+
+  @Override
+  public Runs tenant(Tenant tenant) {
+    return new TenantRuns(requireNonNull(tenant, "tenant"), engine);
+  }
+
+  @Override
+  public Map<RunSummary, Failure> awaitRecovery() {
+    return engine().recovery().await();
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (engine != null) {
+        engine.close();
+      }
+    } finally {
+      settings.catalog().releases().forEach(Runnable::run);
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.writ.core.observe;
+
+import dev.writ.core.document.Names;
+import dev.writ.core.event.Authorization;
+import dev.writ.core.event.Authorization.Remarks;
+import dev.writ.core.event.Authorization.Reported;
+import dev.writ.core.event.Call;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
+import dev.writ.core.event.Charge;
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.Outcome;
+import dev.writ.core.evidence.ContractEvidence;
+import dev.writ.core.evidence.Verifications;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.shell.Classification;
+import dev.writ.core.shell.Tags;
+import dev.writ.core.state.CallState;
+import dev.writ.core.state.RunState;
+import dev.writ.core.step.EffectivePolicy;
+import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.flow.Budget;
+import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Verification;
+import dev.writ.run.Vote;
+import dev.writ.tool.EffectKind;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The events for what a host reports about an observed run. Each report is a call of the run's only
+ * step, and is judged by the rules that the gate applies. The step is entered only to verify the
+ * output, once that has been reported too.
+ */
+public final class Reports {
+  private static final Set<String> OUTSIDE = Set.of(Tags.PUBLISH, Tags.EXTERNAL_SIDE_EFFECT);
+
+  private final RunState state;
+  private final Catalog catalog;
+  private final Consumer<JournalEvent> journal;
+
+  /** The consumer adds an event to the run that has this state. */
+  public Reports(RunState state, Catalog catalog, Consumer<JournalEvent> journal) {
+    this.state = state;
+    this.catalog = catalog;
+    this.journal = journal;
+  }
+
+  public CallState call(String id, String tool, JsonValue input) {
+    checkName(id, tool);
+    Signature registered =
+        Optional.ofNullable(catalog.tool(tool)).map(ToolValue::signature).orElse(null);
+    EffectivePolicy rules = EffectivePolicy.of(state, StepSpec.OBSERVED, state.ceiling());
+    List<String> actions = registered == null ? List.of() : registered.actions();
+    Map<String, BigDecimal> counted = Map.of(Budget.TOOL_CALLS, BigDecimal.ONE);
+    Reported details =
+        new Reported(
+            id, registered == null, actions, counted, state.spending().exceededBy(counted));
+    Authorization own =
+        Authorization.of(
+            input,
+            Ruling.ALLOWED,
+            registered == null ? guessKind(rules, tool, input) : registered.kind(),
+            "");
+    Call call = next(tool, input);
+    journal.accept(
+        new CallEvent.Requested(call, rules.judge(tool, actions, false, with(own, details))));
+    return state.calls().get(call.id());
+  }
+
+  static void checkName(String id, String tool) {
+    if (tool.isBlank()
+        || tool.length() > 256
+        || tool.startsWith(Intrinsics.PREFIX)
+        || id.length() > 1024) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "A tool's name has 1 to 256 characters and does not start with 'writ.', and a call's id has at most 1,024.");
+    }
+  }
+
+  /**
+   * Of a tool that nobody has declared, only the table and the rules can tell: what a rule guards
+   * is taken for a write.
+   */
+  private static EffectKind guessKind(EffectivePolicy rules, String tool, JsonValue input) {
+    Classification call =
+        PolicyValue.classify(rules.policies(), tool, List.of(), input, rules.run().textForm());
+    boolean described = call.command().isPresent() || !call.tags().isEmpty();
+    boolean guarded =
+        rules.policies().stream().anyMatch(policy -> !policy.describe(tool, List.of()).isEmpty());
+    return (described ? !Collections.disjoint(call.tags(), OUTSIDE) : guarded)
+        ? EffectKind.ONCE
+        : EffectKind.READ;
+  }
+
+  public void outcome(String id, Outcome outcome) {
+    CallId call =
+        state
+            .calls()
+            .awaitingResult(id)
+            .orElseThrow(
+                () ->
+                    new WritException(
+                        ErrorCode.NOT_FOUND,
+                        "No call with the id '"
+                            + Names.brief(id)
+                            + "' awaits a result. Report the call first."));
+    journal.accept(new CallEvent.Settled(call, outcome));
+  }
+
+  public void spent(Map<String, BigDecimal> amounts) {
+    amounts.forEach((counter, amount) -> Charge.NOTHING.with(counter, amount, false));
+    own(
+        Intrinsics.USAGE,
+        Json.from(amounts),
+        new Reported("", false, List.of(), amounts, state.spending().exceededBy(amounts)),
+        JsonNull.NULL);
+  }
+
+  /** Decides on the end of a turn, and returns what {@link ContractEvidence#weigh} found. */
+  public JsonObject done() {
+    PlanValue plan = state.setup().plan();
+    JsonObject weighed = ContractEvidence.weigh(state, plan.contract().stream().toList());
+    List<Verifications.BallotValue> ballots = List.of(Verifications.onEvidence(weighed));
+    Vote vote = state.setup().facts().shadowsGuard() ? Vote.pass() : ballots.get(0).vote();
+    own(
+        Intrinsics.VERIFY,
+        Verifications.input(
+            Verification.Phase.AFTER,
+            vote,
+            vote.result() == Vote.Result.PASS ? Verifications.ACCEPTED : Verifications.SENT_BACK,
+            ballots),
+        Reported.NOTHING,
+        Verifications.output(
+                vote, ballots, plan.verification().get("fingerprint").asText(), List.of())
+            .with("standing", weighed.get("standing")));
+    return weighed;
+  }
+
+  public void finish(JsonValue output) {
+    own(Intrinsics.OUTPUT, output, Reported.NOTHING, JsonNull.NULL);
+  }
+
+  private void own(String name, JsonValue input, Reported details, JsonValue output) {
+    Call call = next(name, input);
+    journal.accept(new CallEvent.Requested(call, with(Authorization.allowed(input), details)));
+    journal.accept(new CallEvent.Settled(call.id(), Outcome.of(output)));
+  }
+
+  private static Authorization with(Authorization own, Reported details) {
+    return own.with(Ruling.ALLOWED, new Remarks(List.of(), "", details));
+  }
+
+  private Call next(String tool, JsonValue input) {
+    String key =
+        tool.equals(Intrinsics.OUTPUT)
+            ? tool
+            : "report " + (state.step(StepSpec.OBSERVED).calls().size() + 1);
+    return new Call(new CallId(StepSpec.OBSERVED, key), tool, input, input.digest(), "");
+  }
+}

@@ -1,0 +1,5 @@
+/** The way from the API's factories into the engine. */
+@NullMarked
+package dev.writ.core;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,219 @@
+package dev.writ.core.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.decide.Ending;
+import dev.writ.core.event.Authorization;
+import dev.writ.core.event.Call;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.GateCheck;
+import dev.writ.core.event.Outcome;
+import dev.writ.core.json.JsonPaths;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.state.CallState;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepState;
+import dev.writ.core.step.CallAuthorizer;
+import dev.writ.core.step.EffectivePolicy;
+import dev.writ.core.step.Request;
+import dev.writ.core.step.StepRuntime;
+import dev.writ.core.step.Unwind;
+import dev.writ.core.tool.FailureException;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.replay.Difference;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One step's run in a replay. It holds each call to the recording, and copies what followed. */
+final class RecordedStep implements StepRuntime {
+  private final Recording recording;
+  private final StepState recorded;
+  private final RunState state;
+  private final Deque<CallState> expected;
+  private Optional<Difference> difference = Optional.empty();
+
+  RecordedStep(Recording recording, StepState recorded, RunState state) {
+    this.recording = recording;
+    this.recorded = recorded;
+    this.state = state;
+    this.expected = new ArrayDeque<>(recorded.calls().values());
+  }
+
+  /** How the step's calls left the recording, once the step has ended. */
+  Optional<Difference> difference() {
+    return difference.or(
+        () ->
+            Optional.ofNullable(expected.peek())
+                .flatMap(
+                    missing ->
+                        DifferenceValue.between(
+                            recorded.id(), path(missing.call()), describe(missing.call()), null)));
+  }
+
+  @Override
+  public <T> T read(Function<RunState, T> view) {
+    return view.apply(state);
+  }
+
+  @Override
+  public void request(Request request) {
+    Call call = request.call();
+    CallState next = expected.poll();
+    compare(path(call), next == null ? null : describe(next.call()), describe(call));
+    Authorization then = requireNonNull(next).authorization();
+    Authorization now = authorizeAgain(request, then);
+    compare(path(call), describe(then), describe(now));
+    compare(path(call), traits(then), traits(now));
+    // The step gets the recorded wording of a refusal, which an upgrade of Writ may have changed.
+    copy(call, then);
+    if (isOver()) {
+      throw new Unwind(new Ending.Abandoned());
+    }
+  }
+
+  private void copy(Call call, Authorization authorization) {
+    state.apply(new CallEvent.Requested(call, authorization));
+    recording.served(call.id()).events().forEach(state::apply);
+  }
+
+  private Authorization authorizeAgain(Request request, Authorization then) {
+    EffectivePolicy rules = rules(request.call());
+    Signature signature = request.signature();
+    if (then.isDecidedBy(GateCheck.ENTROPY)) {
+      // Which call met the end of an entropy budget was a matter of timing.
+      return then;
+    } else if (signature != null && request.tool() == null) {
+      // Without the tool's code, what that code decided has to be taken from the record.
+      Ruling own = then.isDecidedBy(GateCheck.ASK_WHEN) ? then.ruling() : Ruling.ALLOWED;
+      return Stream.of(GateCheck.SCHEMA, GateCheck.GRANTS, GateCheck.TOOL_SETTINGS)
+              .anyMatch(then::isDecidedBy)
+          ? then
+          : rules.judge(
+              signature, Authorization.of(then.input(), own, then.kind(), then.businessKey()));
+    }
+    Outcome refusal = then.refusal();
+    return CallAuthorizer.authorize(
+        request,
+        refusal == null && drawsItsOwnValues(request) ? then : null,
+        rules,
+        (tool, input) -> {
+          if (refusal != null && then.isDecidedBy(GateCheck.GRANTS)) {
+            throw new FailureException(requireNonNull(refusal.failure()), refusal.told(), null);
+          }
+          return tool.resolver() == null ? input : then.input();
+        },
+        this::log);
+  }
+
+  /**
+   * Whether the input's constructor fills in a random id or the time, which no replay can repeat.
+   */
+  private static boolean drawsItsOwnValues(Request request) {
+    ToolValue<?> tool = request.tool();
+    JsonValue given = request.call().input();
+    try {
+      JsonValue once = tool == null ? given : tool.normalise(given);
+      return tool != null && !once.equals(given) && !once.equals(tool.normalise(given));
+    } catch (WritException e) {
+      return false;
+    }
+  }
+
+  private EffectivePolicy rules(Call call) {
+    return EffectivePolicy.of(state, recorded.id(), recording.served(call.id()).ceiling());
+  }
+
+  /**
+   * Judges each call that a host reported again. No code makes those, so they are copied. Returns
+   * whether all match.
+   */
+  boolean copyReports() {
+    while (difference.isEmpty() && !expected.isEmpty() && expected.element().isReported()) {
+      CallState report = expected.remove();
+      Authorization then = report.authorization();
+      PlanValue plan = state.setup().plan();
+      if (report.isToTool(plan)) {
+        Authorization now =
+            rules(report.call())
+                .judge(
+                    report.tool(),
+                    report.actions(plan),
+                    false,
+                    Authorization.allowed(then.input()));
+        difference =
+            DifferenceValue.between(
+                recorded.id(), path(report.call()), describe(then), describe(now));
+      }
+      copy(report.call(), then);
+    }
+    return difference.isEmpty();
+  }
+
+  /** Whatever followed a request was copied along with it. */
+  @Override
+  public List<String> settle(List<Request> requests) {
+    return List.of();
+  }
+
+  /**
+   * What a step did after its last call and before it was cut short is unknown, and may not end.
+   */
+  boolean isOver() {
+    return expected.isEmpty() && recording.wasCutShort(recorded);
+  }
+
+  private void compare(String path, @Nullable JsonValue then, JsonValue now) {
+    difference = DifferenceValue.between(recorded.id(), path, then, now);
+    if (difference.isPresent()
+        && then != null
+        && !then.asObject().find("tool").equals(now.asObject().find("tool"))) {
+      // The arguments of two different tools are not worth comparing.
+      difference =
+          DifferenceValue.between(
+              recorded.id(),
+              path + ".tool",
+              then.asObject().get("tool"),
+              now.asObject().get("tool"));
+    }
+    if (difference.isPresent()) {
+      throw new Unwind(new Ending.Abandoned());
+    }
+  }
+
+  private static JsonObject traits(Authorization found) {
+    return Json.object()
+        .with("businessKey", found.businessKey())
+        .with("kind", found.kind() == null ? null : found.kind().toString());
+  }
+
+  private static String path(Call call) {
+    return JsonPaths.member("calls", call.key());
+  }
+
+  private static JsonObject describe(Call call) {
+    return Json.object().with("tool", call.tool()).with("input", call.input());
+  }
+
+  private static JsonObject describe(Authorization found) {
+    return Json.object()
+        .with("decision", found.ruling().decision().toString())
+        .with("input", found.input())
+        .with(
+            "refusal",
+            Optional.ofNullable(found.refusal())
+                .map(Outcome::failure)
+                .map(why -> why.code().code())
+                .orElse(null));
+  }
+}

@@ -1,0 +1,127 @@
+package dev.writ.core.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.decide.Activity;
+import dev.writ.core.decide.Activity.Flight;
+import dev.writ.core.decide.Activity.Question;
+import dev.writ.core.decide.Decider;
+import dev.writ.core.decide.Report;
+import dev.writ.core.state.CallState;
+import dev.writ.core.state.Dispatch;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.run.Reconciliation;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+
+/**
+ * Calls one run's tools and look-up hooks, and is the only class that does. Each call has a thread
+ * of its own, so that a step can time out without it. Used under the run's lock.
+ */
+final class CallRunner {
+  private final RunLoop loop;
+  private final Map<Activity.Work, Interruptible> threads = new ConcurrentHashMap<>();
+
+  CallRunner(RunLoop loop) {
+    this.loop = loop;
+  }
+
+  void send(Flight flight) {
+    if (!loop.activity.isCurrent(flight)) {
+      return;
+    }
+    loop.activity.sent(flight);
+    ToolValue<?> tool = tool(flight.call());
+    ToolCallValue call =
+        new ToolCallValue(
+            loop,
+            flight.call(),
+            (length, tail) ->
+                loop.submit(flight, decider -> decider.streamed(flight, length, tail)));
+    Interruptible thread = start(flight, !flight.isAwaited());
+    loop.engine
+        .workers()
+        .run(
+            () -> {
+              Report report =
+                  thread
+                      .run(
+                          () -> call.dispatch(tool, thread),
+                          timeOut(tool, flight, decider -> decider.timedOut(flight, tool.limit())))
+                      .orElse(new Report.NotSent());
+              threads.remove(flight);
+              loop.inBackground(
+                  () -> {
+                    loop.activity.land(flight, report);
+                    loop.decide(flight, decider -> decider.landed(flight));
+                  });
+            });
+  }
+
+  void lookUp(Question question) {
+    if (!loop.activity.isCurrent(question)) {
+      return;
+    }
+    ToolValue<?> tool = tool(question.call());
+    ToolCallValue call = new ToolCallValue(loop, question.call(), (length, tail) -> {});
+    Interruptible thread = start(question, false);
+    loop.engine
+        .workers()
+        .run(
+            () ->
+                thread
+                    .run(
+                        () -> ask(question, call, tool),
+                        timeOut(
+                            tool,
+                            question,
+                            decider ->
+                                decider.lookedUp(question, false, null, "did not answer in time.")))
+                    .ifPresent(answer -> loop.submit(question, answer)));
+  }
+
+  private Consumer<Decider> ask(Question question, ToolCallValue call, ToolValue<?> tool) {
+    // This is found out before the hook looks: a dispatch that ends later could apply behind its
+    // back.
+    boolean ended =
+        !question.wasRunning()
+            && question.call().sent().stream()
+                .filter(Dispatch::isUnresolved)
+                .allMatch(
+                    dispatch ->
+                        dispatch.fate() == Dispatch.Fate.ENDED
+                            || loop.engine.process().hasEnded(dispatch.process()));
+    try {
+      Reconciliation finding = call.lookUp(tool).orElse(null);
+      return decider -> decider.lookedUp(question, ended, finding, "could not tell.");
+    } catch (Throwable e) {
+      call.log("The look-up hook of " + tool.name(), e);
+      String remark = "threw " + call.describe(e);
+      return decider -> decider.lookedUp(question, ended, null, remark);
+    }
+  }
+
+  private ToolValue<?> tool(CallState call) {
+    return requireNonNull(loop.catalog().tool(call.tool()));
+  }
+
+  private Interruptible start(Activity.Work work, boolean interrupted) {
+    Interruptible thread = new Interruptible();
+    if (interrupted) {
+      thread.interrupt();
+    }
+    threads.put(work, thread);
+    return thread;
+  }
+
+  private Future<?> timeOut(ToolValue<?> tool, Activity.Work work, Consumer<Decider> input) {
+    return loop.engine.workers().after(tool.limit(), () -> loop.submit(work, input));
+  }
+
+  void interrupt(Activity.Work work) {
+    Optional.ofNullable(threads.remove(work)).ifPresent(Interruptible::interrupt);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.writ.core.runtime;
+
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Dispatcher;
+import dev.writ.spi.TurnResult;
+import java.util.HashMap;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This node's dealings with the dispatcher.
+ *
+ * <p>An append and a wake-up cannot be atomic. So {@link RunOwnership} leaves a run that needs a
+ * turn as running in the journal, and each node sweeps for running runs that have stood still. A
+ * wake-up is durable, so one is enough for each time that a run stands still.
+ */
+final class Cluster {
+  private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+
+  private final Engine engine;
+  private final Dispatcher dispatcher;
+
+  Cluster(Engine engine, Dispatcher dispatcher) {
+    this.engine = engine;
+    this.dispatcher = dispatcher;
+  }
+
+  void start() {
+    LOG.info("This node takes turns as the process {}", engine.process().name());
+    dispatcher.start(this::takeTurn);
+    sweepLater(Map.of());
+  }
+
+  private TurnResult takeTurn(Tenant tenant, RunId run) {
+    try {
+      return engine.with(new RunKey(tenant, run), loop -> new Turn(loop).take());
+    } catch (WritException e) {
+      if (engine.isClosing()) {
+        return Turn.GIVEN_UP;
+      } else if (e.code().equals(ErrorCode.PURGED)) {
+        return TurnResult.finished();
+      }
+      throw e;
+    }
+  }
+
+  /** Returns whether the dispatcher has the request. The journal has the run either way. */
+  boolean wake(RunKey key) {
+    try {
+      dispatcher.wake(key.tenant(), key.id());
+      return true;
+    } catch (RuntimeException e) {
+      LOG.warn("Could not wake run {}; a sweep will: {}", key, e.getMessage());
+      return false;
+    }
+  }
+
+  private void sweepLater(Map<RunSummary, Boolean> before) {
+    engine.workers().later(dispatcher.sweepInterval(), () -> sweep(before));
+  }
+
+  /** The map has the runs that were running at the last sweep, and whether each has been woken. */
+  private void sweep(Map<RunSummary, Boolean> before) {
+    Map<RunSummary, Boolean> now = new HashMap<>();
+    try {
+      RunQuery running = RunQuery.all().status(RunStatus.RUNNING);
+      for (RunSummary run : Recovery.list(engine.store().journal(), running)) {
+        Boolean woken = before.get(run);
+        now.put(run, woken != null && (woken || remind(run)));
+      }
+    } catch (WritException e) {
+      if (!engine.isClosing()) {
+        LOG.warn("Could not sweep for runs that stand still: {}", e.getMessage());
+      }
+    } finally {
+      sweepLater(now);
+    }
+  }
+
+  private boolean remind(RunSummary run) {
+    return engine.with(
+        new RunKey(run.tenant(), run.id()),
+        loop -> loop.locked(loop.ownership::hasTurn) || wake(loop.key));
+  }
+
+  void stop() {
+    dispatcher.stop();
+  }
+
+  void close() {
+    dispatcher.close();
+  }
+}

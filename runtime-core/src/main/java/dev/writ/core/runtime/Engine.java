@@ -1,0 +1,278 @@
+package dev.writ.core.runtime;
+
+import dev.writ.core.state.History;
+import dev.writ.core.store.StoredRuns;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.run.Tenant;
+import dev.writ.spi.Dispatcher;
+import dev.writ.spi.Journal;
+import dev.writ.spi.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A store, the threads that work on it, and a loop for each run that is in use. */
+public final class Engine {
+  private static final int CONFLICT_ATTEMPTS = 5;
+  private static final int CATCH_UP_READS = 50;
+
+  /** An answer may have to get in between the commits of a node that is executing the run. */
+  private static final int CONFLICT_ATTEMPTS_IN_A_CLUSTER = 50;
+
+  private final Settings settings;
+  private final Plans plans;
+  private final Store store;
+  private final Workers workers;
+  private final ThisProcess process;
+  private final Alarms alarms;
+  private final Recovery recovery;
+  private final HistoryCache histories = new HistoryCache();
+  private final Consumer<RunLoop> compensator;
+  private final @Nullable Cluster cluster;
+
+  /** A run that only waits has no loop, and costs no memory but its alarm. */
+  private final Map<RunKey, Lease> loops = new ConcurrentHashMap<>();
+
+  private final AtomicBoolean closing = new AtomicBoolean();
+
+  private record Lease(RunLoop loop, int users) {}
+
+  private Engine(
+      Settings settings,
+      Plans plans,
+      Store store,
+      @Nullable Dispatcher dispatcher,
+      Consumer<RunLoop> compensator) {
+    this.settings = settings;
+    this.plans = plans;
+    this.store = store;
+    this.workers = new Workers(settings.limits().concurrency());
+    this.process = new ThisProcess(store.isExclusive());
+    this.compensator = compensator;
+    this.cluster = dispatcher == null ? null : new Cluster(this, dispatcher);
+    this.alarms = new Alarms(settings, workers);
+    this.recovery =
+        new Recovery(settings.autoResume() ? Recovery.unfinished(store.journal()) : List.of());
+  }
+
+  /** The compensator starts the compensation of a run that is about to fail. */
+  public static Engine start(
+      Settings settings,
+      Plans plans,
+      Store store,
+      @Nullable Dispatcher dispatcher,
+      Consumer<RunLoop> compensator) {
+    Engine engine = new Engine(settings, plans, store, dispatcher, compensator);
+    if (settings.autoResume()) {
+      engine.cluster().ifPresent(Cluster::start);
+    }
+    engine.recovery.start(engine);
+    return engine;
+  }
+
+  /** Lends out the run's only loop. If another writer got in first, the action is tried again. */
+  public <T> T with(RunKey key, Function<RunLoop, T> action) {
+    RunLoop loop =
+        loops
+            .compute(
+                key,
+                (unused, lease) ->
+                    lease == null
+                        ? new Lease(new RunLoop(this, key), 1)
+                        : new Lease(lease.loop(), lease.users() + 1))
+            .loop();
+    int attempts = cluster == null ? CONFLICT_ATTEMPTS : CONFLICT_ATTEMPTS_IN_A_CLUSTER;
+    try {
+      for (int attempt = 1; ; attempt++) {
+        try {
+          checkOpen();
+          if (!isOnlyWriter()) {
+            catchUp(loop, attempt > 1);
+          }
+          return action.apply(loop);
+        } catch (WritException e) {
+          if (!e.code().equals(ErrorCode.STORE_CONFLICT) || attempt == attempts) {
+            throw e;
+          }
+        }
+      }
+    } finally {
+      release(key, 1);
+    }
+  }
+
+  /**
+   * Takes in what other writers have appended before somebody acts on the run. After a conflict the
+   * run is read, and then what came meanwhile, until the next append has a chance to be first.
+   */
+  private void catchUp(RunLoop loop, boolean afterConflict) {
+    loop.inBackground(
+        () -> {
+          boolean behind =
+              (cluster != null || !loop.isDriving()) && (!afterConflict || loop.exists());
+          for (int reads = 0; behind && reads < CATCH_UP_READS; reads++) {
+            behind = loop.refresh();
+          }
+        });
+  }
+
+  /** Forgets the run's loop if that leaves it with no user and no work. */
+  void release(RunKey key, int users) {
+    loops.computeIfPresent(
+        key,
+        (unused, lease) -> {
+          if (lease.users() > users || lease.loop().lock.isBusy()) {
+            return new Lease(lease.loop(), lease.users() - users);
+          }
+          lease
+              .loop()
+              .lock
+              .ifFree(lease.loop().committer()::retire)
+              .ifPresent(history -> histories.put(key, history));
+          return null;
+        });
+  }
+
+  /**
+   * What is wrong with an artifact, found by reading all of it.
+   *
+   * @throws WritException if the store fails, which says nothing about the artifact
+   */
+  public Optional<String> damage(Tenant tenant, String digest) {
+    try (InputStream bytes = store.artifacts().open(tenant, digest)) {
+      bytes.transferTo(OutputStream.nullOutputStream());
+      return Optional.empty();
+    } catch (IOException | RuntimeException e) {
+      WritException error = Committer.storeError(e);
+      if (error.code().equals(ErrorCode.STORE_FAILED) || error.code().equals(ErrorCode.CLOSED)) {
+        throw error;
+      }
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** A private copy of what the journal has of a run. It is empty if there is no such run. */
+  public History read(RunKey key) {
+    return StoredRuns.restore(
+        key.tenant(),
+        key.id(),
+        call(journal -> journal.read(key.tenant(), key.id())),
+        plans::restore);
+  }
+
+  /**
+   * Calls the journal. A pending interrupt is held back, since it would close a store's file
+   * channel.
+   */
+  <T> T call(Function<Journal, T> action) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      return action.apply(store.journal());
+    } catch (RuntimeException e) {
+      throw Committer.storeError(e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  HistoryCache histories() {
+    return histories;
+  }
+
+  /** Whether no other runtime can append to the store. */
+  boolean isOnlyWriter() {
+    return cluster == null && store.isExclusive();
+  }
+
+  void compensate(RunLoop loop) {
+    compensator.accept(loop);
+  }
+
+  /** Has the run advanced at that time, or at no time. */
+  void wakeAt(RunKey key, Optional<Instant> time) {
+    alarms.set(key, time, () -> with(key, loop -> loop.inBackground(loop::advance)));
+  }
+
+  public void checkOpen() {
+    if (isClosing()) {
+      throw new WritException(
+          ErrorCode.CLOSED,
+          "This runtime is closed. Its unfinished runs resume in the next one that opens the store.");
+    }
+  }
+
+  boolean isClosing() {
+    return closing.get();
+  }
+
+  public synchronized void close() {
+    if (closing.getAndSet(true)) {
+      return;
+    }
+    Deadline deadline = Deadline.after(settings.closeTimeout());
+    List<RunLoop> open = loops.values().stream().map(Lease::loop).toList();
+    try (store) {
+      try {
+        cluster().ifPresent(Cluster::stop);
+      } finally {
+        open.forEach(loop -> loop.inBackground(() -> drain(loop, deadline)));
+        workers.close();
+        // This commits what the last threads left.
+        open.forEach(loop -> loop.inBackground(loop::advance));
+        open.forEach(loop -> loop.inBackground(loop.ownership::end));
+        cluster().ifPresent(Cluster::close);
+      }
+    }
+  }
+
+  /** Lets writes in flight finish until the deadline, and then stops everything. */
+  private static void drain(RunLoop loop, Deadline deadline) {
+    try {
+      loop.lock.await(() -> !loop.activity.awaitsAnyWrite(), deadline);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    loop.abandon(true);
+  }
+
+  /** Present if a dispatcher decides where runs advance. */
+  Optional<Cluster> cluster() {
+    return Optional.ofNullable(cluster);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Plans plans() {
+    return plans;
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  Workers workers() {
+    return workers;
+  }
+
+  ThisProcess process() {
+    return process;
+  }
+
+  public Recovery recovery() {
+    return recovery;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.writ.core.runtime;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.writ.core.state.History;
+import java.util.Optional;
+
+/**
+ * The histories of the runs that last stopped at a wait. Without it, a run with a thousand timers
+ * would be read a thousand times.
+ */
+final class HistoryCache {
+  private static final long MAX_BYTES = 256L << 20;
+
+  /** What the smallest run counts for, which bounds how many are kept. */
+  private static final long MIN_BYTES = MAX_BYTES / 64;
+
+  private final Cache<RunKey, History> histories =
+      Caffeine.newBuilder()
+          .softValues()
+          .maximumWeight(MAX_BYTES)
+          .weigher(
+              (RunKey run, History history) ->
+                  (int) Math.min(MAX_BYTES, Math.max(MIN_BYTES, history.state().bytes())))
+          .executor(Runnable::run)
+          .build();
+
+  void put(RunKey run, History history) {
+    histories.put(run, history);
+  }
+
+  Optional<History> take(RunKey run) {
+    return Optional.ofNullable(histories.asMap().remove(run));
+  }
+}

@@ -1,0 +1,50 @@
+package dev.writ.core.runtime;
+
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The host's code on one of Writ's threads, where it can be timed and interrupted. */
+final class Interruptible {
+  private @Nullable Thread thread;
+  private boolean interrupted;
+
+  /**
+   * Runs the code on this thread, and leaves the thread with no interrupt pending.
+   *
+   * @param timeout cancelled when the code ends
+   * @return empty if the job was interrupted before it began
+   */
+  <T> Optional<T> run(Supplier<T> code, @Nullable Future<?> timeout) {
+    try {
+      return begin() ? Optional.of(code.get()) : Optional.empty();
+    } finally {
+      end();
+      if (timeout != null) {
+        timeout.cancel(false);
+      }
+    }
+  }
+
+  private synchronized boolean begin() {
+    thread = Thread.currentThread();
+    return !interrupted;
+  }
+
+  private synchronized void end() {
+    thread = null;
+    Thread.interrupted();
+  }
+
+  synchronized void interrupt() {
+    if (thread != null && !interrupted) {
+      thread.interrupt();
+    }
+    interrupted = true;
+  }
+
+  synchronized boolean wasInterrupted() {
+    return interrupted;
+  }
+}

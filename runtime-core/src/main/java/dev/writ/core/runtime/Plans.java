@@ -1,0 +1,67 @@
+package dev.writ.core.runtime;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.writ.core.agent.Declarations;
+import dev.writ.core.plan.Compiler;
+import dev.writ.core.plan.FlowValue;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.tool.Catalog;
+import dev.writ.flow.Flow;
+import dev.writ.json.JsonObject;
+import java.util.function.Supplier;
+
+/** Compiles flows and restores stored plans, keeping the most recent so that runs share them. */
+public final class Plans {
+  private static final int KEPT = 64;
+
+  private final Settings settings;
+
+  /** By flow, and by stored document. */
+  private final Cache<Object, PlanValue> recent = recent();
+
+  private final Cache<PlanValue, Catalog> catalogs = recent();
+
+  public Plans(Settings settings) {
+    this.settings = settings;
+  }
+
+  private static <K, V> Cache<K, V> recent() {
+    return Caffeine.newBuilder().maximumSize(KEPT).executor(Runnable::run).build();
+  }
+
+  /** The host's components, and the plan's own models and agents. */
+  public Catalog catalog(PlanValue plan) {
+    return catalogs.get(plan, unused -> Declarations.forPlan(settings.catalog(), plan));
+  }
+
+  public PlanValue compile(Flow flow) {
+    return cached(
+        flow,
+        () -> {
+          settings.catalog().requireAgentsOf((FlowValue) flow);
+          PlanValue plan =
+              Compiler.compile(
+                  (FlowValue) flow,
+                  settings.catalog().signatures(),
+                  Declarations.sections(settings.catalog()),
+                  settings.limits());
+          recent.put(plan.toJson(), plan);
+          return plan;
+        });
+  }
+
+  public PlanValue restore(JsonObject stored) {
+    return cached(stored, () -> Compiler.restore(stored));
+  }
+
+  /** Compiles outside the map's lock; two threads may both compile, to the same result. */
+  private PlanValue cached(Object key, Supplier<PlanValue> compile) {
+    PlanValue plan = recent.getIfPresent(key);
+    if (plan == null) {
+      plan = compile.get();
+      recent.put(key, plan);
+    }
+    return plan;
+  }
+}

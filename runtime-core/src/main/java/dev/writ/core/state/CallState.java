@@ -1,0 +1,313 @@
+package dev.writ.core.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.writ.core.event.Authorization;
+import dev.writ.core.event.Call;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.Outcome;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
+import dev.writ.core.policy.Ruling;
+import dev.writ.error.Failure;
+import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
+import dev.writ.run.Wait;
+import dev.writ.tool.EffectKind;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call at one moment, as the fold of its events. Immutable.
+ *
+ * @param tries the dispatches that count since the call was made or a person last reconciled it
+ * @param openWait the id of the wait that holds it up, or the empty string
+ * @param outcome present exactly when it is settled
+ */
+public record CallState(
+    Call call,
+    EffectKind kind,
+    Authorization authorization,
+    Phase phase,
+    boolean approved,
+    List<Dispatch> sent,
+    int tries,
+    String openWait,
+    @Nullable Outcome outcome)
+    implements Effect {
+  /** Where a call stands. */
+  public enum Phase {
+    /** Known not to have happened, and free to go on to an approval or a dispatch. */
+    REQUESTED,
+    /** Waits for an approval, a timer or a signal. */
+    WAITING,
+    /** Its intent is recorded and its outcome is not. */
+    IN_FLIGHT,
+    /** Its last dispatch has no known outcome. */
+    LOST,
+    /** Waits for a reconciliation. */
+    IN_DOUBT,
+    /** Has its result or its failure, for good. */
+    SETTLED
+  }
+
+  static CallState of(CallEvent.Requested event, @Nullable Signature tool) {
+    Authorization found = event.authorization();
+    // Without a signature it is the clock, randomness, or a call that was refused for that reason.
+    EffectKind declared = tool == null || tool.kind() == null ? EffectKind.READ : tool.kind();
+    return new CallState(
+        event.call(),
+        requireNonNullElse(found.kind(), declared),
+        found,
+        found.refusal() == null ? Phase.REQUESTED : Phase.SETTLED,
+        false,
+        List.of(),
+        0,
+        "",
+        found.refusal());
+  }
+
+  /** The call after an event about it. Nothing changes an outcome; later events annotate it. */
+  CallState after(CallEvent event, Instant time) {
+    if (event instanceof CallEvent.Intent intent) {
+      return intended(intent, time);
+    } else if (event instanceof CallEvent.Settled settled) {
+      return (settled.dispatch() == 0
+              ? this
+              : with(
+                  settled.dispatch(),
+                  one ->
+                      one.with(
+                          Dispatch.Fate.REPORTED,
+                          requireNonNullElse(settled.charged(), one.reserved()))))
+          .settled(settled.outcome());
+    } else if (event instanceof CallEvent.WaitOpened wait) {
+      boolean doubt = wait.kind().equals(Wait.Kind.IN_DOUBT);
+      Invariants.check(phase == (doubt ? Phase.LOST : Phase.REQUESTED), event);
+      return in(doubt ? Phase.IN_DOUBT : Phase.WAITING, wait.waitId());
+    } else if (event instanceof CallEvent.Answered answer) {
+      Invariants.check(phase == Phase.WAITING, event);
+      return answer.outcome() != null
+          ? settled(answer.outcome())
+          : new CallState(call, kind, authorization, Phase.REQUESTED, true, sent, tries, "", null);
+    } else if (event instanceof CallEvent.Withdrawn withdrawn) {
+      CallState marked =
+          with(
+                  withdrawn.dispatch(),
+                  one -> one.with(Dispatch.Fate.REPORTED, one.reserved().callsOnly()))
+              .uncounted();
+      return isUnresolved() ? marked.in(Phase.REQUESTED, "") : marked;
+    } else if (event instanceof CallEvent.Lost lost) {
+      CallState marked = with(lost.dispatch(), one -> one.after(lost, time));
+      marked = lost.loss() == CallEvent.Loss.INTERRUPTED ? marked.uncounted() : marked;
+      return phase == Phase.IN_FLIGHT && lost.dispatch() == sent.size()
+          ? marked.in(Phase.LOST, "")
+          : marked;
+    }
+    Invariants.check(event instanceof CallEvent.Progress || isUnknown(), event);
+    return event instanceof CallEvent.Reconciled finding ? reconciled(finding) : this;
+  }
+
+  /**
+   * The last line of defence against a repeat or a call without authority: no history holds one.
+   */
+  private CallState intended(CallEvent.Intent intent, Instant time) {
+    Invariants.check(
+        phase == Phase.REQUESTED || (phase == Phase.LOST && kind != EffectKind.ONCE),
+        intent,
+        "would repeat or force a call");
+    Invariants.check(
+        approved || authorization.ruling().decision() == Ruling.Decision.ALLOW,
+        intent,
+        "has no approval");
+    Dispatch next =
+        new Dispatch(
+            intent.process(),
+            time,
+            Dispatch.Fate.PENDING,
+            null,
+            false,
+            intent.reserved(),
+            intent.reserved());
+    return with(Stream.concat(beforeAnother().stream(), Stream.of(next)).toList(), tries + 1)
+        .in(Phase.IN_FLIGHT, "");
+  }
+
+  /**
+   * A write that is safe to repeat happens once, so each dispatch takes over the last one's
+   * reservation.
+   */
+  List<Dispatch> beforeAnother() {
+    return isWrite()
+        ? withUnresolved(one -> one.with(one.fate(), one.charged().callsOnly()))
+        : sent;
+  }
+
+  private CallState reconciled(CallEvent.Reconciled finding) {
+    Outcome found = finding.outcome();
+    CallState known =
+        with(
+            withUnresolved(
+                one ->
+                    one.with(
+                        Dispatch.Fate.RECONCILED,
+                        found == null ? one.charged().callsOnly() : one.charged())),
+            finding.byHook() ? tries : 0);
+    return found == null ? known.in(Phase.REQUESTED, "") : known.settled(found);
+  }
+
+  private CallState settled(Outcome reported) {
+    return new CallState(
+        call,
+        kind,
+        authorization,
+        Phase.SETTLED,
+        approved,
+        sent,
+        tries,
+        "",
+        requireNonNullElse(outcome, reported));
+  }
+
+  private CallState uncounted() {
+    return with(sent, Math.max(0, tries - 1));
+  }
+
+  private CallState in(Phase next, String wait) {
+    return new CallState(call, kind, authorization, next, approved, sent, tries, wait, outcome);
+  }
+
+  private List<Dispatch> withUnresolved(UnaryOperator<Dispatch> change) {
+    return sent.stream().map(one -> one.isUnresolved() ? change.apply(one) : one).toList();
+  }
+
+  private CallState with(int dispatch, UnaryOperator<Dispatch> change) {
+    List<Dispatch> changed = new ArrayList<>(sent);
+    changed.set(dispatch - 1, change.apply(dispatch(dispatch)));
+    return with(List.copyOf(changed), tries);
+  }
+
+  private CallState with(List<Dispatch> dispatches, int count) {
+    return new CallState(
+        call, kind, authorization, phase, approved, dispatches, count, openWait, outcome);
+  }
+
+  public CallId id() {
+    return call.id();
+  }
+
+  /** The dispatch with that number, counted from 1. */
+  public Dispatch dispatch(int number) {
+    return sent.get(number - 1);
+  }
+
+  public boolean isWrite() {
+    return kind != EffectKind.READ;
+  }
+
+  /** Whether it is a call to a tool, and not to a model or to Writ itself. */
+  public boolean isToTool(PlanValue plan) {
+    Signature tool = plan.signatures().get(tool());
+    return !tool().startsWith(Intrinsics.PREFIX) && (tool == null || !tool.isModel());
+  }
+
+  /** Whether the host of an observed run reported it. Any other call there is verification's. */
+  public boolean isReported() {
+    return call.step().equals(StepSpec.OBSERVED) && call.key().indexOf('#') < 0;
+  }
+
+  /** Its tool's own tags. */
+  public List<String> actions(PlanValue plan) {
+    Signature tool = plan.signatures().get(tool());
+    return tool == null ? authorization.remarks().reported().actions() : tool.actions();
+  }
+
+  /** Whether it was sent and nobody knows with what result. */
+  public boolean isUnresolved() {
+    return phase == Phase.IN_FLIGHT || isUnknown();
+  }
+
+  /** Whether it waits for a finding, or is about to. */
+  public boolean isUnknown() {
+    return phase == Phase.LOST || phase == Phase.IN_DOUBT;
+  }
+
+  @Override
+  public String step() {
+    return StepState.withoutAttempt(call.step());
+  }
+
+  @Override
+  public String tool() {
+    return call.tool();
+  }
+
+  @Override
+  public JsonValue input() {
+    return authorization.input();
+  }
+
+  @Override
+  public String decision() {
+    return authorization.ruling().decision().toString();
+  }
+
+  @Override
+  public Optional<String> rule() {
+    return Optional.of(authorization.ruling().rule()).filter(rule -> !rule.isEmpty());
+  }
+
+  @Override
+  public List<String> reminders() {
+    return authorization.remarks().reminders();
+  }
+
+  @Override
+  public Optional<String> shadow() {
+    return Optional.of(authorization.remarks().shadow()).filter(would -> !would.isEmpty());
+  }
+
+  @Override
+  public String idempotencyKey() {
+    return call.idempotencyKey();
+  }
+
+  @Override
+  public int dispatches() {
+    return sent.size();
+  }
+
+  @Override
+  public Optional<JsonValue> output() {
+    return Optional.ofNullable(outcome).map(Outcome::output);
+  }
+
+  @Override
+  public Optional<Failure> failure() {
+    return Optional.ofNullable(outcome).map(Outcome::failure);
+  }
+
+  @Override
+  public Optional<Failure> failureForModel() {
+    return failure().map(why -> new Failure(why.code(), requireNonNull(outcome).told()));
+  }
+
+  @Override
+  public boolean simulated() {
+    return outcome != null && outcome.simulated();
+  }
+
+  @Override
+  public String toString() {
+    return call.key() + " in step " + step();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.writ.core.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.event.ArtifactValue;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
+import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.Lineage.Write;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A run's calls as the fold of their events, with the indexes that decisions need. */
+public final class Calls {
+  private final List<CallState> all = new ArrayList<>();
+  private final Map<CallId, Entry> byId = new HashMap<>();
+  private final Map<List<String>, List<CallId>> byBusinessKey = new HashMap<>();
+  private final Map<List<String>, List<Write>> inherited = new HashMap<>();
+  private final Map<String, CallId> byReportedId = new HashMap<>();
+  private final Map<String, Long> entropy = new TreeMap<>();
+  private final Set<String> overrun = new TreeSet<>();
+
+  /** What is kept about a call beside its state. Positions count the run's events. */
+  public static final class Entry {
+    private final int index;
+    private final List<ArtifactValue> artifacts = new ArrayList<>();
+    private long began;
+    private long ended;
+
+    /** An earlier call that awaits a result under the same reported id. */
+    private @Nullable CallId hides;
+
+    private Entry(int index) {
+      this.index = index;
+    }
+
+    /** Where it was requested or, later, first sent. */
+    public long began() {
+      return began;
+    }
+
+    /** Where it was settled, or 0. */
+    public long ended() {
+      return ended;
+    }
+
+    public List<ArtifactValue> artifacts() {
+      return List.copyOf(artifacts);
+    }
+  }
+
+  Calls(List<Write> writes) {
+    for (Write write : writes) {
+      relations(write.tool(), write.step(), write.inputDigest(), write.businessKey())
+          .forEach(key -> inherited.computeIfAbsent(key, unused -> new ArrayList<>()).add(write));
+    }
+  }
+
+  void add(CallEvent.Requested event, CallState call, long position) {
+    Entry entry = new Entry(all.size());
+    entry.began = position;
+    all.add(call);
+    byId.put(call.id(), entry);
+    if (call.isReported() && call.outcome() == null && !call.tool().startsWith(Intrinsics.PREFIX)) {
+      entry.hides = byReportedId.put(call.authorization().remarks().reported().id(), call.id());
+    }
+    if (!call.authorization().businessKey().isEmpty()) {
+      byBusinessKey
+          .computeIfAbsent(
+              List.of(call.tool(), call.authorization().businessKey()), unused -> new ArrayList<>())
+          .add(call.id());
+    }
+    if (!event.entropy().isEmpty()) {
+      entropy.merge(event.entropy(), 1L, Long::sum);
+    }
+    if (event.overrun()) {
+      overrun.add(event.entropy());
+    }
+    update(event, call, List.of(), position);
+  }
+
+  void update(CallEvent event, CallState call, List<ArtifactValue> artifacts, long position) {
+    Entry entry = entry(call.id());
+    all.set(entry.index, call);
+    entry.artifacts.addAll(artifacts);
+    if (event instanceof CallEvent.Intent && call.dispatches() == 1) {
+      entry.began = position;
+    } else if (call.outcome() != null && entry.ended == 0) {
+      entry.ended = position;
+      byReportedId.computeIfPresent(
+          call.authorization().remarks().reported().id(),
+          (id, newest) -> newest.equals(call.id()) ? entry.hides : newest);
+    }
+  }
+
+  public Entry entry(CallId id) {
+    return requireNonNull(byId.get(id));
+  }
+
+  public CallState get(CallId id) {
+    return all.get(entry(id).index);
+  }
+
+  /** Every call, in the order of the requests. */
+  public List<CallState> all() {
+    return List.copyOf(all);
+  }
+
+  /** The other calls to a call's tool with its business key. */
+  public Stream<CallState> sharingKeyWith(CallState call) {
+    return byBusinessKey
+        .getOrDefault(List.of(call.tool(), call.authorization().businessKey()), List.of())
+        .stream()
+        .filter(id -> !id.equals(call.id()))
+        .map(this::get);
+  }
+
+  /** The newest reported call that has this id and no result. */
+  public Optional<CallId> awaitingResult(String reportedId) {
+    return Optional.ofNullable(byReportedId.get(reportedId));
+  }
+
+  /**
+   * The writes of source runs to a call's tool that share its step, its input or its business key.
+   */
+  public List<Write> inheritedLike(CallState call) {
+    return inherited.isEmpty()
+        ? List.of()
+        : relations(
+                call.tool(),
+                call.step(),
+                call.call().inputDigest(),
+                call.authorization().businessKey())
+            .flatMap(key -> inherited.getOrDefault(key, List.of()).stream())
+            .toList();
+  }
+
+  private static Stream<List<String>> relations(
+      String tool, String step, String inputDigest, String businessKey) {
+    return Stream.of(
+            List.of(tool, "step", step),
+            List.of(tool, "input", inputDigest),
+            List.of(tool, "key", businessKey))
+        .filter(key -> !key.get(2).isEmpty());
+  }
+
+  /** How often the run has drawn on each source that it does not control. A call counts once. */
+  public Map<String, Long> entropy() {
+    return Collections.unmodifiableMap(new TreeMap<>(entropy));
+  }
+
+  /** The sources on which the run drew past their limits. */
+  public List<String> overrun() {
+    return List.copyOf(overrun);
+  }
+}

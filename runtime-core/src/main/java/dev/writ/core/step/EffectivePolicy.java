@@ -1,0 +1,83 @@
+package dev.writ.core.step;
+
+import dev.writ.core.event.Authorization;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.guard.ContractValue;
+import dev.writ.core.guard.Judgement;
+import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepState;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunMode;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every rule that binds the calls of one step: those of its policies, and those of its contracts.
+ *
+ * @param contracts the flow's, and the step's own
+ */
+public record EffectivePolicy(
+    RunSetup run, List<PolicyValue> policies, List<ContractValue> contracts) {
+  public static EffectivePolicy of(RunState state, String step, @Nullable PolicyValue ceiling) {
+    RunSetup run = state.setup();
+    StepState node = state.step(step);
+    return new EffectivePolicy(
+        run,
+        Stream.concat(run.policies(ceiling).stream(), state.narrowing(node).stream()).toList(),
+        Stream.concat(run.plan().contract().stream(), run.plan().contractsOf(node.spec()).stream())
+            .toList());
+  }
+
+  public Authorization judge(Signature tool, Authorization own) {
+    return judge(tool.name(), tool.actions(), tool.isModel(), own);
+  }
+
+  /**
+   * Applies them on top of what the tool itself ruled. A contract is about tools, and has no say on
+   * models.
+   */
+  public Authorization judge(
+      String tool, List<String> actions, boolean isModel, Authorization own) {
+    JsonValue input = own.input();
+    Ruling ruling =
+        own.ruling().and(PolicyValue.judge(policies, tool, actions, input, run.textForm()));
+    List<Judgement> judgements =
+        isModel
+            ? List.of()
+            : contracts.isEmpty() && run.mode() == RunMode.OBSERVE
+                ? List.of(ContractValue.advise(tool, actions, input, policies, run.textForm()))
+                : contracts.stream()
+                    .map(
+                        contract ->
+                            contract.judge(
+                                tool, actions, input, run.workspace(), policies, run.textForm()))
+                    .toList();
+    Ruling guard = judgements.stream().map(Judgement::ruling).reduce(Ruling.ALLOWED, Ruling::and);
+    List<String> reminders =
+        judgements.stream()
+            .flatMap(judgement -> judgement.reminders().stream())
+            .distinct()
+            .toList();
+    boolean shadowed = run.facts().shadowsGuard();
+    ruling = shadowed ? ruling : ruling.and(guard);
+    if (ruling.decision() == Ruling.Decision.DENY && run.mode() != RunMode.OBSERVE) {
+      Failure why =
+          new Failure(ErrorCode.DENIED, "The call to " + tool + " is denied by " + ruling.rule());
+      return Authorization.refused(input, ruling.rule(), why, why.message());
+    }
+    String shadow =
+        shadowed && guard.decision() != Ruling.Decision.ALLOW
+            ? guard.decision() + " by " + guard.rule()
+            : "";
+    return own.with(
+        ruling,
+        new Authorization.Remarks(
+            shadowed ? List.of() : reminders, shadow, own.remarks().reported()));
+  }
+}
