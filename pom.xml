@@ -48,10 +48,11 @@
     <module>samples/folder</module>
     <module>samples/coder</module>
     <module>samples/benchmarks</module>
-    <module>samples/manual</module>
-    <module>samples/compatibility</module>
-    <module>samples/faults</module>
-    <module>samples/architecture</module>
+    <module>testkit/checks</module>
+    <module>testkit/checks/manual</module>
+    <module>testkit/checks/compatibility</module>
+    <module>testkit/checks/faults</module>
+    <module>testkit/checks/architecture</module>
   </modules>
 
   <properties>
@@ -412,7 +413,10 @@
               <outputFormat>json</outputFormat>
               <outputName>writ.cdx</outputName>
               <includeProvidedScope>false</includeProvidedScope>
-              <excludeGroupId>dev.writ.samples</excludeGroupId>
+              <excludeGroupId>
+                <id>dev.writ.checks</id>
+                <id>dev.writ.samples</id>
+              </excludeGroupId>
             </configuration>
             <executions>
               <execution>

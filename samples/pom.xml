@@ -12,7 +12,7 @@
   <artifactId>writ-samples</artifactId>
   <packaging>pom</packaging>
   <name>Writ samples</name>
-  <description>The parent of the modules that are not published.</description>
+  <description>The parent of the sample hosts and the benchmarks, which are not published.</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
