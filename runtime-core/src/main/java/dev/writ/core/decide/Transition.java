@@ -243,6 +243,8 @@ public enum Transition {
 
   private static final List<Transition> ROWS = List.of(values());
 
+  @SuppressWarnings(
+      "ImmutableEnumChecker") // Its functions capture nothing, and its phases are a copy.
   private final Row<?> row;
 
   private record Row<I>(

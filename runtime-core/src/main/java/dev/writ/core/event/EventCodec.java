@@ -435,7 +435,7 @@ public final class EventCodec {
                 .put("dispatch", e.dispatch() == 0 ? null : e.dispatch())
                 .put(
                     "mayHaveChanged",
-                    failed && e.dispatch() > 0 ? e.outcome().mayHaveChanged() : null)
+                    (failed && e.dispatch() > 0) ? e.outcome().mayHaveChanged() : null)
                 .charge("charged", e.charged())
                 .artifacts(e.artifacts()),
         (step, in) ->
