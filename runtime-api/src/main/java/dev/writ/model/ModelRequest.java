@@ -1,9 +1,11 @@
 package dev.writ.model;
 
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.ToolDescription;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,7 +21,7 @@ public final class ModelRequest {
   public static ModelRequest of(List<Message> messages, int maxOutputTokens) {
     return new ModelRequest(
         Json.object()
-            .with("messages", messages.stream().map(Message::toJson).toList())
+            .with("messages", JsonArray.of(messages.stream().map(Message::toJson).toList()))
             .with("maxOutputTokens", maxOutputTokens));
   }
 
@@ -37,7 +39,18 @@ public final class ModelRequest {
    * The conversation so far. The results of a turn's calls follow it, in the order of the calls.
    */
   public List<Message> messages() {
-    return json.get("messages").asList().stream().map(Message::fromJson).toList();
+    List<JsonValue> messages = json.get("messages").asList();
+    return new AbstractList<>() {
+      @Override
+      public Message get(int index) {
+        return Message.fromJson(messages.get(index));
+      }
+
+      @Override
+      public int size() {
+        return messages.size();
+      }
+    };
   }
 
   /** The most that the reply may use, reasoning included. */

@@ -5,7 +5,7 @@ import dev.writ.error.WritException;
 import dev.writ.model.Message;
 import dev.writ.model.RequestedCall;
 import java.util.ArrayDeque;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,11 +19,13 @@ final class Conversation {
 
   private final Message prompt;
   private final Deque<List<Message>> later = new ArrayDeque<>();
+  private int count;
   private int omittedReplies;
 
   Conversation(List<Message> history, Message prompt, int maxMessages) {
     this.prompt = prompt;
     this.maxMessages = maxMessages;
+    this.count = history.size() + 1;
     for (int i = 0; i < history.size(); i += earlier.getLast().size()) {
       Message first = history.get(i);
       List<Message> turn =
@@ -46,31 +48,30 @@ final class Conversation {
 
   void add(Message reply, List<Message> answers) {
     later.add(Stream.concat(Stream.of(reply), answers.stream()).toList());
+    count += 1 + answers.size();
   }
 
   List<Message> messages() {
-    long count = all().count();
+
     // What is left must begin with a prompt.
     while (!earlier.isEmpty()
         && (count > maxMessages || earlier.element().get(0).role() != Message.Role.USER)) {
-      count -= drop(earlier);
+      drop(earlier);
     }
     while (later.size() > 1 && count > maxMessages) {
-      count -= drop(later);
+      drop(later);
     }
-    return all().toList();
+    List<Message> all = new ArrayList<>(count);
+    earlier.forEach(all::addAll);
+    all.add(prompt);
+    later.forEach(all::addAll);
+    return all;
   }
 
-  private int drop(Deque<List<Message>> turns) {
+  private void drop(Deque<List<Message>> turns) {
     List<Message> turn = turns.remove();
     omittedReplies += turn.get(0).role() == Message.Role.ASSISTANT ? 1 : 0;
-    return turn.size();
-  }
-
-  private Stream<Message> all() {
-    return Stream.of(earlier, List.of(List.of(prompt)), later)
-        .flatMap(Collection::stream)
-        .flatMap(List::stream);
+    count -= turn.size();
   }
 
   int omittedReplies() {

@@ -91,8 +91,8 @@ public final class ModelTool implements Resolver<JsonValue> {
   static long tokensIn(JsonValue request) {
     long bytes = request.byteSize();
     for (JsonValue message : request.asObject().get("messages").asList()) {
-      long raw = message.asObject().find("raw").map(JsonValue::byteSize).orElse(0L);
-      bytes -= Math.min(raw, message.byteSize() - raw);
+      JsonValue raw = message.asObject().members().get("raw");
+      bytes -= raw == null ? 0 : Math.min(raw.byteSize(), message.byteSize() - raw.byteSize());
     }
     return bytes / BYTES_PER_TOKEN + 1;
   }

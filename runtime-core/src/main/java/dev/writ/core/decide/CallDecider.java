@@ -38,8 +38,8 @@ final class CallDecider {
     if (transition == null) {
       return Move.record();
     }
-    Move move = transition.apply(call, input);
     output.took(id, transition);
+    Move move = transition.apply(call, input);
     move.events().forEach(output::record);
     if (move.next() == Next.LOOK_UP && !activity.questions.containsKey(id)) {
       Question question = new Question(call.call, activity.isRunning(id), now);

@@ -74,6 +74,11 @@ public enum Behaviour {
     return this != V1;
   }
 
+  /** Whether the digest of a request to a model is chained from those of its messages. */
+  public boolean digestsConversationsByMessage() {
+    return this != V1;
+  }
+
   /** Whether a step that a derived run reuses is free, because its source has paid for it. */
   public boolean reusesStepsForFree() {
     return this != V1;

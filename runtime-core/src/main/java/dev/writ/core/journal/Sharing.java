@@ -56,7 +56,11 @@ final class Sharing {
     if (value instanceof JsonObject object) {
       object.members().forEach((member, child) -> remember(place, member, child));
     } else if (value instanceof JsonArray array) {
-      for (int i = 0; i < array.items().size(); i++) {
+      // The items of an earlier array that this one extends are known already.
+      Place prefix = longestPrefix(array.items());
+      for (int i = prefix == null ? 0 : prefix.value().asList().size();
+          i < array.items().size();
+          i++) {
         remember(place, String.valueOf(i), array.items().get(i));
       }
     }
@@ -74,7 +78,8 @@ final class Sharing {
       List<JsonValue> items = array.items();
       Place prefix = large ? longestPrefix(items) : null;
       int known = prefix == null ? 0 : prefix.value().asList().size();
-      JsonArray rest = JsonArray.of(items.stream().skip(known).map(this::pack).toList());
+      JsonArray rest =
+          JsonArray.of(items.subList(known, items.size()).stream().map(this::pack).toList());
       return prefix == null ? rest : Json.object().with("@", prefix.address()).with("+", rest);
     }
     return value;
@@ -90,19 +95,15 @@ final class Sharing {
   }
 
   private @Nullable Place longestPrefix(List<JsonValue> items) {
-    List<Place> candidates = new ArrayList<>();
-    int hash = 1;
-    for (int size = 1; size < items.size(); size++) {
-      hash = 31 * hash + items.get(size - 1).hashCode();
-      Place place = places.get(fingerprint(size, hash));
-      if (place != null) {
-        candidates.add(place);
-      }
+    int[] hashes = new int[items.size()];
+    for (int size = 0, hash = 1; size < hashes.length; size++) {
+      hashes[size] = hash;
+      hash = 31 * hash + items.get(size).hashCode();
     }
-    for (int i = candidates.size() - 1; i >= 0; i--) {
-      List<JsonValue> prefix = candidates.get(i).value().asList();
-      if (prefix.equals(items.subList(0, prefix.size()))) {
-        return candidates.get(i);
+    for (int size = hashes.length - 1; size > 0; size--) {
+      Place place = places.get(fingerprint(size, hashes[size]));
+      if (place != null && place.value().asList().equals(items.subList(0, size))) {
+        return place;
       }
     }
     return null;
@@ -110,7 +111,7 @@ final class Sharing {
 
   private static long fingerprint(JsonValue value) {
     return value instanceof JsonArray array
-        ? fingerprint(array.items().size(), array.items().hashCode())
+        ? fingerprint(array.items().size(), array.hashCode())
         : fingerprint(-1, value.hashCode());
   }
 

@@ -8,9 +8,11 @@ import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import java.lang.ref.WeakReference;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,8 @@ final class PlainSchema {
   private Set<String> required = Set.of();
   private final Map<String, PlainSchema> members = new HashMap<>();
   private final Map<String, Integer> counts = new HashMap<>();
+
+  private volatile WeakReference<List<JsonValue>> accepted = new WeakReference<>(List.of());
 
   private PlainSchema() {}
 
@@ -144,10 +148,25 @@ final class PlainSchema {
       return within("minLength", text.codePointCount(0, text.length()), "maxLength")
           && (pattern == null || pattern.matcher(text).find());
     } else if (value instanceof JsonArray array) {
-      return within("minItems", array.items().size(), "maxItems")
-          && (items == null || array.items().stream().allMatch(items::accepts));
+      return within("minItems", array.items().size(), "maxItems") && acceptsItems(array.items());
     }
     return !(value instanceof JsonObject object) || acceptsMembers(object.members());
+  }
+
+  /**
+   * A conversation is checked at every turn, so the items that the last list had are not read
+   * again.
+   */
+  private boolean acceptsItems(List<JsonValue> found) {
+    List<JsonValue> last = accepted.get();
+    for (int i = 0; items != null && i < found.size(); i++) {
+      if (!(last != null && i < last.size() && last.get(i).equals(found.get(i)))
+          && !items.accepts(found.get(i))) {
+        return false;
+      }
+    }
+    accepted = new WeakReference<>(found);
+    return true;
   }
 
   private boolean acceptsNumber(BigDecimal number) {

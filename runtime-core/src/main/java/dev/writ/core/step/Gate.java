@@ -65,6 +65,7 @@ public final class Gate implements VerifiedStep {
   /** The keys of the recorded calls that this entry has yet to make again. */
   private final Set<String> unmatched = new LinkedHashSet<>();
 
+  private final ModelRequests conversations = new ModelRequests();
   private final List<Effect> made = new ArrayList<>();
   private @Nullable Ending ending;
 
@@ -332,15 +333,21 @@ public final class Gate implements VerifiedStep {
       JsonValue given,
       Optional<Signature> signature,
       @Nullable Supplier<JsonValue> draw) {
-    JsonValue input;
+    ModelRequests.Masked masked;
     Failure oversize = null;
     try {
-      input = runtime.masker().mask(Payloads.within(host.limits(), "The input of " + name, given));
+      Payloads.within(host.limits(), "The input of " + name, given);
+      masked =
+          signature
+              .filter(tool -> tool.isModel() && run.behaviour().digestsConversationsByMessage())
+              .flatMap(model -> conversations.mask(given, runtime.masker()))
+              .orElseGet(() -> ModelRequests.Masked.of(mask(given)));
     } catch (WritException e) {
       oversize = e.failure();
-      input = Json.object().with("omittedBytes", given.byteSize());
+      masked = ModelRequests.Masked.of(Json.object().with("omittedBytes", given.byteSize()));
     }
-    String digest = input.digest();
+    JsonValue input = masked.input();
+    String digest = masked.digest();
     Call call =
         new Call(
             new CallId(stepId, name + "#" + count(List.of(name))),
