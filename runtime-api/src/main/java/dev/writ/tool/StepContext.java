@@ -28,7 +28,8 @@ public interface StepContext {
    * tool's name and how many times the step has called it.
    *
    * @throws WritException if the call was invalid, denied or refused, or failed. Never for a write
-   *     in doubt.
+   *     in doubt. Its message is one that a model may be told, and its {@code failure()} is the
+   *     operator's.
    */
   JsonValue call(String tool, Object input);
 

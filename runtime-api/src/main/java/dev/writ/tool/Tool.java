@@ -140,10 +140,10 @@ public interface Tool<I> extends Component {
   Tool<I> lookUp(Handler<I, Optional<Reconciliation>> hook);
 
   /**
-   * Sets how long a request can still take effect after the tool's code has thrown, or after it was
-   * dispatched by a process that then died. Until then the {@linkplain #lookUp hook's} {@code
-   * notApplied} is not believed, and the hook is asked again when the time is up. The default is
-   * the {@link #timeout}. Zero is right only if nothing can be on its way, as with a local file.
+   * Sets how long a request can still take effect after the tool's code has thrown, or after its
+   * process has died. Until then the {@linkplain #lookUp hook's} {@code notApplied} is not
+   * believed, and the hook is asked again when the time is up. The default is the {@link #timeout}.
+   * Zero is right only if nothing can be on its way, as with a local file.
    */
   Tool<I> settleTime(Duration time);
 

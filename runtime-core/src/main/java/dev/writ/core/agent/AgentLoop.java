@@ -83,7 +83,7 @@ final class AgentLoop {
                   + " does not fit its output, after "
                   + (corrections - 1)
                   + " corrections. "
-                  + e.getMessage(),
+                  + e.failure().message(),
               e);
         }
         conversation.add(isEmpty(reply.text()) ? NO_ANSWER : reply, List.of(correction(e)));

@@ -21,6 +21,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.Wait;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -68,11 +69,11 @@ public final class Answers {
             closer instanceof CallEvent.Answered same && Outcome.of(value).equals(same.outcome()));
   }
 
-  public void reconcile(String id, Reconciliation finding, Actor by) {
+  public void reconcile(String id, Reconciliation finding, Actor by, Set<String> survivors) {
     answer(
         id,
         Wait.Kind.IN_DOUBT,
-        new CallInput.Reconcile(finding, by),
+        new CallInput.Reconcile(finding, by, survivors),
         closer -> closer instanceof CallEvent.Reconciled same && isSame(finding, same.outcome()));
   }
 

@@ -36,11 +36,7 @@ final class Budgets {
     Map<String, BigDecimal> limits = state.spending().budget().limits();
     if (totals.isEmpty()) {
       throw new WritException(ErrorCode.INVALID_INPUT, "Name a counter to raise.");
-    } else if (totals.entrySet().stream()
-        .allMatch(
-            total ->
-                limits.containsKey(total.getKey())
-                    && total.getValue().compareTo(limits.get(total.getKey())) == 0)) {
+    } else if (state.spending().hasHad(totals)) {
       return Optional.empty();
     } else if (state.status().isFinished()) {
       throw new WritException(

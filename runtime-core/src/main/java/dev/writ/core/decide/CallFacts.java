@@ -159,6 +159,18 @@ sealed class CallFacts permits CallMoves {
     return activity.isRunning(call.id());
   }
 
+  /** Whether somebody says that a write was not applied while it is still running in this JVM. */
+  boolean mayYetHappen(CallInput.Reconcile input) {
+    return isNotApplied(input.finding())
+        && (isRunningHere()
+            || call.sent().stream()
+                .anyMatch(
+                    one ->
+                        one.isUnresolved()
+                            && one.fate() != Dispatch.Fate.ENDED
+                            && input.survivors().contains(one.process().runtime())));
+  }
+
   boolean isInFlightHere() {
     return activity.awaits(
         flight ->
@@ -223,7 +235,7 @@ sealed class CallFacts permits CallMoves {
     Instant settles =
         call.sent().stream()
             .filter(Dispatch::isUnresolved)
-            .map(Dispatch::since)
+            .map(one -> one.lastActive(requireNonNull(tool).limit()))
             .max(Comparator.naturalOrder())
             .orElseThrow()
             .plus(requireNonNull(tool).settleTime());

@@ -6,6 +6,7 @@ import dev.writ.core.event.Actor;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What can happen to a call. {@link Transition} says what follows. */
@@ -39,7 +40,10 @@ sealed interface CallInput {
 
   record Signal(JsonValue answer, Actor by) implements CallInput {}
 
-  record Reconcile(Reconciliation finding, Actor by) implements CallInput {}
+  /**
+   * The survivors are the closed runtimes of this JVM that still have a thread in a tool's code.
+   */
+  record Reconcile(Reconciliation finding, Actor by, Set<String> survivors) implements CallInput {}
 
   /** The time of its wait, or of its next look-up, has come. */
   record Expire() implements CallInput {}

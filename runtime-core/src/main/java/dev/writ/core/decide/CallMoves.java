@@ -75,7 +75,8 @@ final class CallMoves extends CallFacts {
                 : Outcome.failed(outcome.failure(), outcome.told(), false),
             dispatch,
             charged.equals(reserved) ? null : charged,
-            report.artifacts().stream().map(one -> one.of(one.step(), parents)).toList()));
+            report.artifacts().stream().map(one -> one.of(one.step(), parents)).toList(),
+            report.further()));
   }
 
   Move repeatEarlierWrite() {

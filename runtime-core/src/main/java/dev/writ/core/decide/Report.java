@@ -13,7 +13,9 @@ import java.util.List;
  */
 public sealed interface Report {
   /** Its outcome is known. The artifacts do not know their parents yet. */
-  record Known(Outcome outcome, List<ArtifactValue> artifacts, Charge charge) implements Report {}
+  record Known(
+      Outcome outcome, List<ArtifactValue> artifacts, List<CallEvent.Judged> further, Charge charge)
+      implements Report {}
 
   /** Its outcome is unknown. */
   record Unknown(CallEvent.Loss loss, String reason, Charge charge) implements Report {}

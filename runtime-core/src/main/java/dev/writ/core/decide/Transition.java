@@ -191,7 +191,7 @@ public enum Transition {
   REFUSE_FINDING(
       Reconcile.class,
       in(IN_DOUBT),
-      (c, in) -> CallFacts.isNotApplied(in.finding()) && c.isRunningHere(),
+      (c, in) -> c.mayYetHappen(in),
       (c, in) -> {
         throw c.stillRunning();
       }),

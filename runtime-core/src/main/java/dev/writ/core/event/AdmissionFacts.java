@@ -2,8 +2,11 @@ package dev.writ.core.event;
 
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Secret;
 import dev.writ.tool.ToolDescription;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -14,16 +17,19 @@ import java.util.TreeMap;
  * @param pins what each tool's resolver fixed, by the tool's name
  * @param descriptions what each tool's discovery fetched
  * @param datasets the hash of each dataset's bytes
+ * @param secrets those that its tools declare, so that a node without those tools can mask them too
  */
 public record AdmissionFacts(
     Map<String, JsonValue> pins,
     Map<String, ToolDescription> descriptions,
     Map<String, String> datasets,
+    List<Secret> secrets,
     boolean allowsDeprecated,
     boolean shadowsGuard) {
   /** Of a run that has yet to be admitted. */
   public static AdmissionFacts nothing(boolean allowsDeprecated, boolean shadowsGuard) {
-    return new AdmissionFacts(Map.of(), Map.of(), Map.of(), allowsDeprecated, shadowsGuard);
+    return new AdmissionFacts(
+        Map.of(), Map.of(), Map.of(), List.of(), allowsDeprecated, shadowsGuard);
   }
 
   public JsonValue pinned(String tool) {
@@ -39,18 +45,29 @@ public record AdmissionFacts(
         pinned == JsonNull.NULL ? pins : plus(pins, tool, pinned),
         descriptions,
         datasets,
+        secrets,
         allowsDeprecated,
         shadowsGuard);
   }
 
   public AdmissionFacts describing(ToolDescription tool) {
     return new AdmissionFacts(
-        pins, plus(descriptions, tool.name(), tool), datasets, allowsDeprecated, shadowsGuard);
+        pins,
+        plus(descriptions, tool.name(), tool),
+        datasets,
+        secrets,
+        allowsDeprecated,
+        shadowsGuard);
   }
 
   public AdmissionFacts hashing(String dataset, String hash) {
     return new AdmissionFacts(
-        pins, descriptions, plus(datasets, dataset, hash), allowsDeprecated, shadowsGuard);
+        pins, descriptions, plus(datasets, dataset, hash), secrets, allowsDeprecated, shadowsGuard);
+  }
+
+  public AdmissionFacts declaring(Collection<Secret> declared) {
+    return new AdmissionFacts(
+        pins, descriptions, datasets, List.copyOf(declared), allowsDeprecated, shadowsGuard);
   }
 
   private static <V> Map<String, V> plus(Map<String, V> map, String key, V value) {

@@ -1,5 +1,6 @@
 package dev.writ.core.event;
 
+import dev.writ.json.JsonValue;
 import dev.writ.run.Wait;
 import java.time.Instant;
 import java.util.List;
@@ -69,18 +70,26 @@ public sealed interface CallEvent extends JournalEvent {
    *
    * @param dispatch the one that reported it, or 0 if it needed none
    * @param charged null if that is what the intent reserved
+   * @param further the other arguments that the tool had judged, in that order
    */
   record Settled(
       CallId id,
       Outcome outcome,
       int dispatch,
       @Nullable Charge charged,
-      List<ArtifactValue> artifacts)
+      List<ArtifactValue> artifacts,
+      List<Judged> further)
       implements CallEvent {
     public Settled(CallId id, Outcome outcome) {
-      this(id, outcome, 0, null, List.of());
+      this(id, outcome, 0, null, List.of(), List.of());
     }
   }
+
+  /**
+   * Arguments that a tool came to during a dispatch, such as a redirect's, and whether it could go
+   * on.
+   */
+  record Judged(JsonValue input, boolean allowed) {}
 
   /** A dispatch changed nothing and does not count, because the host could not make it. */
   record Withdrawn(CallId id, int dispatch, String reason) implements CallEvent {}

@@ -437,14 +437,22 @@ public final class EventCodec {
                     "mayHaveChanged",
                     (failed && e.dispatch() > 0) ? e.outcome().mayHaveChanged() : null)
                 .charge("charged", e.charged())
-                .artifacts(e.artifacts()),
+                .artifacts(e.artifacts())
+                .some(
+                    "further",
+                    e.further().stream()
+                        .map(one -> Map.of("input", one.input(), "allowed", one.allowed()))
+                        .toList()),
         (step, in) ->
             new CallEvent.Settled(
                 id(step, in),
                 in.outcome(),
                 in.has("dispatch") ? in.count("dispatch") : 0,
                 in.charged(),
-                in.artifacts(step)));
+                in.artifacts(step),
+                in.list("further", DataReader::new).stream()
+                    .map(one -> new CallEvent.Judged(one.get("input"), one.flag("allowed")))
+                    .toList()));
   }
 
   private static Loss loss(DataReader in) {

@@ -13,6 +13,7 @@ import dev.writ.core.policy.PolicyValue;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Secret;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
@@ -48,6 +49,7 @@ final class SetupCodec {
                 facts.descriptions(),
                 tool -> Map.of("description", tool.description(), "input", tool.input())))
         .some("datasets", facts.datasets())
+        .some("secrets", facts.secrets())
         .some("allowDeprecated", facts.allowsDeprecated())
         .some("shadowGuard", facts.shadowsGuard());
   }
@@ -68,6 +70,7 @@ final class SetupCodec {
                         new DataReader(found).name("description"),
                         found.asObject().get("input"))),
             in.map("datasets", (dataset, hash) -> hash.asText()),
+            in.list("secrets", Secret::fromJson),
             in.flag("allowDeprecated"),
             in.flag("shadowGuard"));
     return new RunSetup(

@@ -33,6 +33,7 @@ import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
+import dev.writ.policy.Secret;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.tool.Discovery;
@@ -41,6 +42,7 @@ import dev.writ.tool.ToolDescription;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -158,9 +160,9 @@ final class Admission {
   }
 
   private void secrets() {
-    vault
-        .load(AuthorityValue.of(run, null))
-        .forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
+    Map<Secret, Optional<Failure>> declared = vault.load(AuthorityValue.of(run, null));
+    run = run.with(run.facts().declaring(declared.keySet()));
+    declared.forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
     JsonValue stored = Json.object().with("inputs", run.given()).with("plan", plan.toJson());
     Change.between("", vault.masker().mask(stored), stored)
         .map(

@@ -15,6 +15,7 @@ import dev.writ.core.runtime.Awaiting;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.RunKey;
 import dev.writ.core.runtime.RunLoop;
+import dev.writ.core.runtime.ThisProcess;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.state.History;
 import dev.writ.error.ErrorCode;
@@ -31,6 +32,7 @@ import dev.writ.run.Tenant;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -145,11 +147,12 @@ class TenantRuns implements Runs {
 
   @Override
   public Run reconcile(String waitId, Reconciliation finding, String actor, String reason) {
+    Set<String> survivors = ThisProcess.runtimesWithSurvivors();
     return answer(
         waitId,
         actor,
         reason,
-        (answers, by, masker) -> answers.reconcile(waitId, masker.mask(finding), by));
+        (answers, by, masker) -> answers.reconcile(waitId, masker.mask(finding), by, survivors));
   }
 
   @Override

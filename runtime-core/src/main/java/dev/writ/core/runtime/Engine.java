@@ -228,7 +228,7 @@ public final class Engine {
         cluster().ifPresent(Cluster::stop);
       } finally {
         open.forEach(loop -> loop.inBackground(() -> drain(loop, deadline)));
-        workers.close();
+        workers.close(process.markOfSurvivors());
         // This commits what the last threads left.
         open.forEach(loop -> loop.inBackground(loop::advance));
         open.forEach(loop -> loop.inBackground(loop.ownership::end));

@@ -19,11 +19,14 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.policy.Authority;
+import dev.writ.policy.Secret;
 import dev.writ.run.RunStatus;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -529,22 +532,18 @@ public final class RunLoop implements Decider.Output {
     return vault;
   }
 
-  /** What masks the run's secrets. This takes the lock itself, since it reads them without it. */
+  /**
+   * What masks the run's secrets, as far as this host can read them. This takes the lock itself.
+   */
   public Masker masker() {
-    return locked(
-            () -> {
-              Vault secrets = vault();
-              RunSetup run = state().setup();
-              Authority authority = AuthorityValue.of(run, state().ceiling());
-              Supplier<Masker> loaded =
-                  () -> {
-                    if (run.mode().dispatches()) {
-                      secrets.load(authority);
-                    }
-                    return secrets.masker();
-                  };
-              return loaded;
-            })
-        .get();
+    RunSetup run = locked(() -> state().setup());
+    Authority authority = locked(() -> AuthorityValue.of(run, state().ceiling()));
+    Vault secrets = locked(this::vault);
+    Set<Secret> unread = new HashSet<>(run.facts().secrets());
+    if (run.mode().dispatches()) {
+      attempt(() -> unread.removeAll(secrets.load(authority).keySet()));
+    }
+    unread.forEach(secret -> attempt(() -> secrets.resolve(secret, authority)));
+    return secrets.masker();
   }
 }

@@ -2,12 +2,16 @@ package dev.writ.core.runtime;
 
 import dev.writ.core.event.ProcessName;
 import java.time.Instant;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** Names this runtime in its intents, and knows when the process behind another's has ended. */
-final class ThisProcess {
+public final class ThisProcess {
   /** Two processes can disagree a little about when a third began. */
   private static final long START_TOLERANCE_MILLIS = 5000;
+
+  private static final String OUTLIVED = "-outlived-";
 
   private final long pid = ProcessHandle.current().pid();
   private final long since = startMillis(ProcessHandle.current());
@@ -43,6 +47,20 @@ final class ThisProcess {
                     || otherSince == 0
                     || Math.abs(start - otherSince) < START_TOLERANCE_MILLIS)
         .isEmpty();
+  }
+
+  /** What this runtime adds to the names of the threads that outlive it. */
+  String markOfSurvivors() {
+    return OUTLIVED + name.runtime();
+  }
+
+  /** The closed runtimes of this JVM that still have a thread in the host's code. */
+  public static Set<String> runtimesWithSurvivors() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .map(Thread::getName)
+        .filter(thread -> thread.contains(OUTLIVED))
+        .map(thread -> thread.substring(thread.indexOf(OUTLIVED) + OUTLIVED.length()))
+        .collect(Collectors.toSet());
   }
 
   /** Zero where the operating system does not tell. */

@@ -61,6 +61,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
 
   private final ProgressFeed progress;
   private final List<ArtifactValue> artifacts = new CopyOnWriteArrayList<>();
+  private final List<CallEvent.Judged> further = new CopyOnWriteArrayList<>();
   private Charge charge = Charge.NOTHING;
 
   /** Kept here, because the tool's code may wrap the exception or throw another. */
@@ -109,10 +110,13 @@ final class ToolCallValue extends AccessValue implements ToolCall {
 
   @Override
   public void authorise(Object input) {
+    JsonValue value = Payloads.within(limits, "The input to judge", Json.from(input));
     Ruling ruling =
-        CallAuthorizer.judge(
-                requireNonNull(catalog.tool(effect.tool())), Json.from(input), rules, this::log)
+        CallAuthorizer.judge(requireNonNull(catalog.tool(effect.tool())), value, rules, this::log)
             .ruling();
+    further.add(
+        new CallEvent.Judged(
+            vault.masker().mask(value), ruling.decision() == Ruling.Decision.ALLOW));
     if (ruling.decision() != Ruling.Decision.ALLOW) {
       throw ToolException.notApplied(
               ruling.decision() == Ruling.Decision.DENY
@@ -161,7 +165,8 @@ final class ToolCallValue extends AccessValue implements ToolCall {
               what,
               vault.masker().mask(Payloads.within(limits, what, Json.from(result))),
               tool.signature().output());
-      return new Report.Known(Outcome.of(output), List.copyOf(artifacts), charge());
+      return new Report.Known(
+          Outcome.of(output), List.copyOf(artifacts), List.copyOf(further), charge());
     } catch (RuntimeException | Error e) {
       if (Thrown.hostError(e).isPresent()) {
         return threw(e, false);
@@ -212,6 +217,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     return new Report.Known(
         Outcome.failed(new Failure(code, mask(message)), mask(told), happened),
         List.of(),
+        List.copyOf(further),
         charge());
   }
 

@@ -116,7 +116,8 @@ final class Workers {
     after(delay, task);
   }
 
-  void close() {
+  /** The mark is added to the name of each thread that cannot be stopped. */
+  void close(String mark) {
     timer.shutdownNow();
     pool.shutdown();
     Deadline deadline = Deadline.after(UNWINDING);
@@ -125,6 +126,7 @@ final class Workers {
       for (Thread thread : threads) {
         TimeUnit.NANOSECONDS.timedJoin(thread, deadline.nanosLeft());
         if (thread.isAlive()) {
+          thread.setName(thread.getName() + mark);
           LOG.warn(
               "Thread {} outlives the runtime, because the code on it ignores interrupts",
               thread.getName());

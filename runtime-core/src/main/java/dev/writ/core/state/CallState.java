@@ -133,6 +133,7 @@ public record CallState(
         new Dispatch(
             intent.process(),
             time,
+            time,
             Dispatch.Fate.PENDING,
             null,
             false,

@@ -74,10 +74,10 @@ public final class Calls {
       entry.hides = byReportedId.put(call.authorization().remarks().reported().id(), call.id());
     }
     if (!call.authorization().businessKey().isEmpty()) {
-      byBusinessKey
-          .computeIfAbsent(
-              List.of(call.tool(), call.authorization().businessKey()), unused -> new ArrayList<>())
-          .add(call.id());
+      subjects(call)
+          .forEach(
+              key ->
+                  byBusinessKey.computeIfAbsent(key, unused -> new ArrayList<>()).add(call.id()));
     }
     if (!event.entropy().isEmpty()) {
       entropy.merge(event.entropy(), 1L, Long::sum);
@@ -117,11 +117,19 @@ public final class Calls {
 
   /** The other calls to a call's tool with its business key. */
   public Stream<CallState> sharingKeyWith(CallState call) {
-    return byBusinessKey
-        .getOrDefault(List.of(call.tool(), call.authorization().businessKey()), List.of())
-        .stream()
+    return subjects(call)
+        .flatMap(key -> byBusinessKey.getOrDefault(key, List.of()).stream())
         .filter(id -> !id.equals(call.id()))
         .map(this::get);
+  }
+
+  /**
+   * The same arguments are about the same thing, even if a deploy has changed how its key is spelt.
+   */
+  private static Stream<List<String>> subjects(CallState call) {
+    return Stream.of(
+        List.of(call.tool(), "key", call.authorization().businessKey()),
+        List.of(call.tool(), "input", call.call().inputDigest()));
   }
 
   /** The newest reported call that has this id and no result. */

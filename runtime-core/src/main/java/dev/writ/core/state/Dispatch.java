@@ -5,20 +5,25 @@ import static java.util.Objects.requireNonNullElse;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.Charge;
 import dev.writ.core.event.ProcessName;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One sending of a call.
  *
  * @param process the process that recorded the intent, which is the only one that may send it
- * @param since the time of its intent, or of the moment when its code ended with no known outcome
+ * @param intended the time of its intent
+ * @param lost when its outcome was last found unknown, or else the time of its intent
  * @param loss the last word on why its outcome is unknown, if there has been one
  * @param charged what it counts for now
  */
 public record Dispatch(
     ProcessName process,
-    Instant since,
+    Instant intended,
+    Instant lost,
     Fate fate,
     CallEvent.@Nullable Lost loss,
     boolean timedOut,
@@ -43,18 +48,26 @@ public record Dispatch(
   }
 
   Dispatch with(Fate next, Charge now) {
-    return new Dispatch(process, since, next, loss, timedOut, reserved, now);
+    return new Dispatch(process, intended, lost, next, loss, timedOut, reserved, now);
   }
 
-  Dispatch after(CallEvent.Lost lost, Instant time) {
-    boolean ended = lost.loss().hasEnded();
+  Dispatch after(CallEvent.Lost event, Instant time) {
     return new Dispatch(
         process,
-        ended ? time : since,
-        ended ? Fate.ENDED : Fate.UNKNOWN,
-        timedOut ? loss : lost,
-        timedOut || lost.loss() == CallEvent.Loss.TIMED_OUT,
+        intended,
+        time.isBefore(intended) ? intended : time,
+        event.loss().hasEnded() ? Fate.ENDED : Fate.UNKNOWN,
+        timedOut ? loss : event,
+        timedOut || event.loss() == CallEvent.Loss.TIMED_OUT,
         reserved,
-        requireNonNullElse(lost.charged(), charged).guessed());
+        requireNonNullElse(event.charged(), charged).guessed());
+  }
+
+  /**
+   * The last moment at which it can have sent a request. One that nobody saw end had at most its
+   * timeout.
+   */
+  public Instant lastActive(Duration timeout) {
+    return fate == Fate.ENDED ? lost : Collections.min(List.of(lost, intended.plus(timeout)));
   }
 }

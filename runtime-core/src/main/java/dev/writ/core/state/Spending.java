@@ -5,7 +5,9 @@ import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.StepEvent;
 import dev.writ.flow.Budget;
+import dev.writ.json.Json;
 import dev.writ.json.JsonNumber;
+import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import java.math.BigDecimal;
@@ -13,10 +15,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,7 @@ public final class Spending {
   private final Map<String, BigDecimal> limits;
   private final Map<String, BigDecimal> spent;
   private final Map<String, String> waitByCounter = new HashMap<>();
+  private final Set<JsonValue> raises = new HashSet<>();
   private @Nullable Instant lastEvent;
 
   /** A counter of which too little is left. */
@@ -90,6 +95,7 @@ public final class Spending {
           new WaitState(lack.waitId(), Wait.Kind.BUDGET, lack.step(), null, lack.reason(), null));
     } else if (event instanceof RunEvent.BudgetRaised raised) {
       limits.putAll(raised.limits());
+      raises.add(Json.from(raised.limits()));
       raised.limits().keySet().stream()
           .map(waitByCounter::remove)
           .filter(Objects::nonNull)
@@ -127,6 +133,16 @@ public final class Spending {
       budget = budget.limit(limit.getKey(), limit.getValue());
     }
     return budget;
+  }
+
+  /** Whether the limits are, or were once raised to, exactly these totals. */
+  public boolean hasHad(Map<String, BigDecimal> totals) {
+    return raises.contains(Json.from(totals))
+        || Json.from(limits)
+            .asObject()
+            .members()
+            .entrySet()
+            .containsAll(Json.from(totals).asObject().members().entrySet());
   }
 
   public boolean limits(String counter) {

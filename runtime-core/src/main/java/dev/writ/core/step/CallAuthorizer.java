@@ -93,7 +93,7 @@ public final class CallAuthorizer {
     } catch (WritException e) {
       Thrown.rethrowHostError(e);
       String told = Thrown.forModel(e, NOT_CHECKED);
-      if (e.getCause() != null && !told.equals(e.getMessage())) {
+      if (e.getCause() != null && !told.equals(e.failure().message())) {
         log.accept("The input type of " + tool.name(), e);
       }
       return refused(call.input(), GateCheck.SCHEMA, e.failure(), told);

@@ -31,9 +31,9 @@ public final class Thrown {
    * What a model may be told of the exception: only what was meant for one, or else the default.
    */
   public static String forModel(Throwable thrown, String otherwise) {
-    return thrown instanceof ToolException meant
-        ? meant.failure().message()
-        : thrown instanceof FailureException known ? known.forModel() : otherwise;
+    return thrown instanceof ToolException || thrown instanceof FailureException
+        ? String.valueOf(thrown.getMessage())
+        : otherwise;
   }
 
   /** The stack trace as text, so that it can be masked before it is logged. */
@@ -98,8 +98,8 @@ public final class Thrown {
 
   private static String one(Throwable thrown) {
     String message = thrown.getMessage();
-    if (thrown instanceof WritException && message != null) {
-      return message;
+    if (thrown instanceof WritException known) {
+      return known.failure().message();
     }
     return thrown.getClass().getSimpleName() + (message == null ? "" : ": " + message);
   }

@@ -372,9 +372,10 @@ final class RandomInputs implements Decider.Output {
       takeEffect(flight);
     }
     return switch (fate) {
-      case 0, 1, 2, 3 -> new Report.Known(Outcome.of(JsonNull.NULL), List.of(), Charge.NOTHING);
+      case 0, 1, 2, 3 ->
+          new Report.Known(Outcome.of(JsonNull.NULL), List.of(), List.of(), Charge.NOTHING);
       case 4, 5, 6, 7, 8 -> new Report.Unknown(CallEvent.Loss.ENDED, "Reset", Charge.NOTHING);
-      case 9 -> new Report.Known(Outcome.refused(TROUBLE), List.of(), Charge.NOTHING);
+      case 9 -> new Report.Known(Outcome.refused(TROUBLE), List.of(), List.of(), Charge.NOTHING);
       case 10 -> new Report.Blocked(TROUBLE, false);
       default -> new Report.NotSent();
     };
@@ -413,7 +414,7 @@ final class RandomInputs implements Decider.Output {
       answers.signal(wait.id(), JsonNull.NULL, SOMEBODY);
     } else if (wait.kind().equals(Wait.Kind.IN_DOUBT)) {
       try {
-        answers.reconcile(wait.id(), truth(state().calls().get(wait.about())), SOMEBODY);
+        answers.reconcile(wait.id(), truth(state().calls().get(wait.about())), SOMEBODY, Set.of());
       } catch (WritException e) {
         assertThat(e.code()).isEqualTo(ErrorCode.STILL_RUNNING);
       }

@@ -71,4 +71,21 @@ class BusinessKeyTest extends AgentFixture {
 
     assertThat(ledger.rows).hasSize(1);
   }
+
+  @Test
+  void the_same_call_is_not_made_again_after_a_deploy_spells_its_key_differently() {
+    Script model =
+        new Script(
+            calls(Script.pay("1", "ana", 20)),
+            calls(lookUp("2")),
+            calls(Script.pay("3", "ana", 20)),
+            says("Done"));
+    String approval = onlyWait(run(model.agent(pay, order.askWhen(id -> true))));
+
+    assertSucceeded(
+        reopen(model.agent(ledger.tool().businessKey(payment -> "payee:" + payment.to()), order))
+            .approve(approval, "lead")
+            .await());
+    assertThat(ledger.rows).hasSize(1);
+  }
 }

@@ -14,6 +14,7 @@ import dev.writ.run.Run;
 import dev.writ.tool.EffectKind;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RepeatedAnswerTest extends AgentFixture {
@@ -95,5 +96,19 @@ class RepeatedAnswerTest extends AgentFixture {
 
     assertSucceeded(once);
     assertThat(writ.raiseBudget(ID, more, "cfo", "").events()).hasSameSizeAs(once.events());
+  }
+
+  @Test
+  void a_raise_that_is_sent_again_after_a_higher_one_changes_nothing() {
+    Writ writ = open(ledger.tool().spends("euros", Ledger.Payment::amount));
+    run(
+        writ,
+        flow("budget: {euros: 10}\nsteps: [{id: a, uses: pay, with: {to: ana, amount: 50}}]"));
+    Stream.of(20, 30, 20)
+        .forEach(
+            total ->
+                writ.raiseBudget(ID, Budget.unlimited().limit("euros", total), "cfo", "").await());
+
+    assertThat(writ.run(ID).budget().limits().get("euros")).isEqualByComparingTo("30");
   }
 }

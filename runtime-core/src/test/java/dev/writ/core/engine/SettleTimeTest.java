@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.run.Run;
+import dev.writ.spi.Store;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import java.io.IOException;
@@ -132,5 +133,24 @@ class SettleTimeTest extends EngineFixture {
     assertRefused(
         ErrorCode.INVALID_USE,
         () -> Tool.read("find", String.class, id -> id).settleTime(Duration.ZERO));
+  }
+
+  @Test
+  void after_a_kill_the_time_counts_from_the_last_moment_at_which_the_tool_can_have_sent() {
+    Run whole = run(open(builder -> builder.store(Store.inMemory()).register(ledger.tool())), PAY);
+    Journals.store(
+        store, ID, Journals.of(whole).subList(0, types(whole).indexOf("effect.intent") + 1));
+    ledger.keys.clear();
+    FaultyStore exclusive = new FaultyStore(store);
+    exclusive.exclusive = true;
+    clock.advance(Duration.ofMinutes(5));
+
+    Run run =
+        open(builder -> builder.store(exclusive).register(pay.settleTime(Duration.ofMinutes(2))))
+            .run(ID)
+            .await();
+
+    assertThat(run.doubts().get(0).reason()).contains("asked again at 2030-01-01T09:07:00Z");
+    assertThat(dispatches).hasValue(0);
   }
 }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class StoppingTest extends EngineFixture {
@@ -145,5 +146,30 @@ class StoppingTest extends EngineFixture {
 
     assertThat(run.status()).isEqualTo(RunStatus.CANCELLED);
     assertThat(run.waits()).isEmpty();
+  }
+
+  @Test
+  @Tag("slow")
+  void not_applied_is_refused_while_a_closed_runtime_of_this_jvm_is_still_making_the_write()
+      throws InterruptedException {
+    CountDownLatch inTool = new CountDownLatch(1);
+    Semaphore stuck = new Semaphore(0);
+    Tool<?> pay =
+        Ledger.tool(
+            EffectKind.ONCE,
+            (payment, call) -> {
+              inTool.countDown();
+              awaitStubbornly(stuck);
+              return ledger.pay(payment, call);
+            });
+    open(builder -> builder.register(pay).closeTimeout(Duration.ZERO)).start(PAY, ID, Map.of());
+    inTool.await();
+    Writ writ = reopen(pay);
+    String doubt = onlyWait(writ.run(ID).await());
+
+    assertRefused(
+        ErrorCode.STILL_RUNNING,
+        () -> writ.reconcile(doubt, Reconciliation.notApplied(), "ops", ""));
+    stuck.release();
   }
 }

@@ -19,6 +19,7 @@ import dev.writ.run.Effect;
 import dev.writ.run.Event;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
+import dev.writ.run.RunStatus;
 import dev.writ.run.Vote;
 import dev.writ.run.Wait;
 import dev.writ.spi.Store;
@@ -106,6 +107,19 @@ class ToldToModelTest extends AgentFixture {
     places.put(
         "a tool inside a step",
         Step.of("use", Plain.class, (input, context) -> context.call(inner, input)).tools(inner));
+    places.put(
+        "a step that passes a message on",
+        Step.of(
+                "use",
+                Plain.class,
+                (input, context) -> {
+                  try {
+                    return context.call(inner, input);
+                  } catch (WritException e) {
+                    throw ToolException.failed("No luck: " + e.getMessage());
+                  }
+                })
+            .tools(inner));
     places.put("a constructor", Tool.read("use", LookingUp.class, input -> 1));
     return places.entrySet().stream().map(place -> new Object[] {place.getKey(), place.getValue()});
   }
@@ -266,5 +280,22 @@ class ToldToModelTest extends AgentFixture {
             "run.cancel_requested",
             "run.claimed",
             "run.started");
+  }
+
+  @Test
+  void a_node_that_lacks_the_tool_masks_its_secret_too() {
+    Tool<Plain> use =
+        Tool.once("use", Plain.class, (Plain input) -> 1)
+            .secrets(Secrets.KEY)
+            .askWhen(input -> true);
+    run(open(use, secrets), flow("steps: [{id: a, uses: use, with: {text: x}}]"));
+    closeAll();
+
+    Run run =
+        open(builder -> builder.register(secrets).autoResume(false))
+            .cancel(ID, "ops", "Found " + KEY)
+            .await();
+
+    assertEnded(run, RunStatus.CANCELLED, ErrorCode.CANCELLED).endsWith("Found " + Secret.MASK);
   }
 }
