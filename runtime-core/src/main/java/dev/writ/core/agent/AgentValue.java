@@ -1,5 +1,6 @@
 package dev.writ.core.agent;
 
+import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.json.Schema;
@@ -27,11 +28,10 @@ import dev.writ.tool.Component;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,17 +74,9 @@ record AgentValue(
   }
 
   static AgentValue named(String name) {
+    Catalog.checkName(name);
     return new AgentValue(
-        Catalog.checkName(name),
-        null,
-        List.of(),
-        "",
-        List.of(),
-        List.of(),
-        null,
-        JsonObject.EMPTY,
-        Map.of(),
-        null);
+        name, null, List.of(), "", List.of(), List.of(), null, JsonObject.EMPTY, Map.of(), null);
   }
 
   int bound(Bound bound) {
@@ -94,8 +86,7 @@ record AgentValue(
   /** The main model, and then the fallbacks. */
   List<ModelValue> models() {
     if (main == null) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "Agent " + name + " has no model. Give it one with Agent.model.");
+      throw misuse("Agent %s has no model. Give it one with Agent.model.", name);
     }
     return Stream.concat(Stream.of(main), fallbacks.stream()).toList();
   }
@@ -104,15 +95,13 @@ record AgentValue(
     List<String> callable =
         Stream.concat(toolNames.stream(), models().stream().map(ModelValue::toolName)).toList();
     // A repair sees by this digest that the agent has changed. Runs do not pin it.
-    String settings =
-        Json.from(
-                List.of(prompt, callable, Arrays.stream(Bound.values()).map(this::bound).toList()))
-            .digest();
+    List<Integer> numbers = Arrays.stream(Bound.values()).map(this::bound).toList();
+    String settings = Json.from(List.of(prompt, callable, numbers)).digest();
     return new StepValue<>(
         "agent:" + name,
         "",
         settings,
-        new InputType<>(JsonValue.class, Schema.trusted(Schemas.agentInput(accepted))),
+        InputType.trusted(Schemas.agentInput(accepted)),
         answer == null ? Schema.trusted(Schemas.AGENT_TEXT) : answer.schema(),
         this,
         callable,
@@ -122,10 +111,9 @@ record AgentValue(
 
   /** Checks that every model can be sent this agent's tools and output schema. */
   void check(Map<String, Signature> signatures) {
-    ModelRequest request =
-        request(
-            new Toolbox(toolNames, tool -> requireNonNull(signatures.get(tool)).describe()),
-            List.of());
+    Toolbox toolbox =
+        new Toolbox(toolNames, tool -> requireNonNull(signatures.get(tool)).describe());
+    ModelRequest request = request(toolbox, List.of());
     for (ModelValue model : models()) {
       try {
         model.client().check(request);
@@ -163,102 +151,60 @@ record AgentValue(
   public Flow.Builder flow() {
     Policy.Builder grants = Policy.builder();
     for (ModelValue model : models()) {
-      new TreeMap<>(
-              model.client().grants().entrySet().stream()
-                  .collect(Collectors.toMap(grant -> grant.getKey().name(), Map.Entry::getValue)))
-          .forEach(
-              (grant, entries) -> grants.grant(new Grant(grant), entries.toArray(String[]::new)));
+      model.client().grants().entrySet().stream()
+          .sorted(Comparator.comparing(grant -> grant.getKey().name()))
+          .forEach(grant -> grants.grant(grant.getKey(), grant.getValue().toArray(String[]::new)));
       model.client().secrets().stream()
           .filter(secret -> !secret.source().equals("env"))
           .forEach(secret -> grants.grant(Grant.SECRETS, secret.toString()));
     }
+    Map<String, String> input =
+        Map.of("prompt", "${{ inputs.prompt }}", "messages", "${{ inputs.messages }}");
+    String result = answer == null ? "${{ steps.agent.output.text }}" : "${{ steps.agent.output }}";
     return FlowBuilder.around(name, step())
         .policy(grants.build())
         .input("prompt", JsonObject.EMPTY)
         .input("messages", Json.object().with("type", "array").with("default", List.of()))
-        .step(
-            "agent",
-            "agent:" + name,
-            step ->
-                step.with("prompt", "${{ inputs.prompt }}")
-                    .with("messages", "${{ inputs.messages }}"))
-        .output(
-            "result",
-            answer == null ? "${{ steps.agent.output.text }}" : "${{ steps.agent.output }}");
+        .step("agent", "agent:" + name, step -> step.with(input))
+        .output("result", result);
   }
 
   @Override
   public AgentValue model(Model model) {
+    ModelValue next = (ModelValue) model;
     return new AgentValue(
-        name,
-        (ModelValue) model,
-        fallbacks,
-        prompt,
-        toolNames,
-        parts,
-        answer,
-        accepted,
-        bounds,
-        contract);
+        name, next, fallbacks, prompt, toolNames, parts, answer, accepted, bounds, contract);
   }
 
   @Override
   public AgentValue fallback(Model... others) {
+    List<ModelValue> next = Arrays.stream(others).map(ModelValue.class::cast).toList();
     return new AgentValue(
-        name,
-        main,
-        Arrays.stream(others).map(ModelValue.class::cast).toList(),
-        prompt,
-        toolNames,
-        parts,
-        answer,
-        accepted,
-        bounds,
-        contract);
+        name, main, next, prompt, toolNames, parts, answer, accepted, bounds, contract);
   }
 
   @Override
   public AgentValue instructions(String text) {
+    requireNonNull(text, "instructions");
     return new AgentValue(
-        name,
-        main,
-        fallbacks,
-        requireNonNull(text, "instructions"),
-        toolNames,
-        parts,
-        answer,
-        accepted,
-        bounds,
-        contract);
+        name, main, fallbacks, text, toolNames, parts, answer, accepted, bounds, contract);
   }
 
   @Override
   public AgentValue tools(Component... components) {
     List<String> names = Catalog.namesOf(List.of(components));
-    names.stream()
-        .filter(tool -> !Catalog.isName(tool))
-        .findFirst()
-        .ifPresent(
-            other -> {
-              throw new WritException(
-                  ErrorCode.INVALID_USE,
-                  other + " is not a tool or a Java step, and an agent can call only those.");
-            });
+    for (String tool : names) {
+      if (!Catalog.isName(tool)) {
+        throw misuse("%s is not a tool or a Java step, and an agent can call only those.", tool);
+      }
+    }
     return calling(names, List.of(components));
   }
 
   AgentValue calling(List<String> names, List<Component> components) {
+    List<String> tools = names.stream().distinct().toList();
     return new AgentValue(
-        name,
-        main,
-        fallbacks,
-        prompt,
-        names.stream().distinct().toList(),
-        components,
-        answer,
-        accepted,
-        bounds,
-        contract);
+        name, main, fallbacks, prompt, tools, components, answer, accepted, bounds, contract);
   }
 
   @Override
@@ -288,17 +234,9 @@ record AgentValue(
 
   @Override
   public AgentValue contract(Contract next) {
+    requireNonNull(next, "contract");
     return new AgentValue(
-        name,
-        main,
-        fallbacks,
-        prompt,
-        toolNames,
-        parts,
-        answer,
-        accepted,
-        bounds,
-        requireNonNull(next, "contract"));
+        name, main, fallbacks, prompt, toolNames, parts, answer, accepted, bounds, next);
   }
 
   @Override
@@ -329,23 +267,14 @@ record AgentValue(
   AgentValue bounded(Bound bound, int value) {
     Map<Bound, Integer> changed = new HashMap<>(bounds);
     changed.put(bound, atLeast(bound.least, bound.key, value));
+    Map<Bound, Integer> next = Map.copyOf(changed);
     return new AgentValue(
-        name,
-        main,
-        fallbacks,
-        prompt,
-        toolNames,
-        parts,
-        answer,
-        accepted,
-        Map.copyOf(changed),
-        contract);
+        name, main, fallbacks, prompt, toolNames, parts, answer, accepted, next, contract);
   }
 
   static int atLeast(int least, String setting, int value) {
     if (value < least) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, setting + " must be at least " + least + ", not " + value + ".");
+      throw misuse("%s must be at least %s, not %s.", setting, least, value);
     }
     return value;
   }

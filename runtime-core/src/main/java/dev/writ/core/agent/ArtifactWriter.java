@@ -7,6 +7,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolCall;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
@@ -16,32 +17,28 @@ import java.util.Map;
 final class ArtifactWriter {
   private static final JsonObject TEXT = Json.object().with("type", "string");
 
+  private static final JsonObject NAME =
+      TEXT.with("minLength", 1)
+          .with("maxLength", 255)
+          .with("description", "A file name, such as report.md");
+
   static final Tool<JsonValue> TOOL =
       ToolValue.builtIn(
               "artifacts.write",
               EffectKind.IDEMPOTENT,
               "",
-              Schemas.object(
-                  Map.of(
-                      "name",
-                      TEXT.with("minLength", 1)
-                          .with("maxLength", 255)
-                          .with("description", "A file name, such as report.md"),
-                      "text",
-                      TEXT),
-                  "name",
-                  "text"),
+              Schemas.object(Map.of("name", NAME, "text", TEXT), "name", "text"),
               Schemas.object(Map.of("artifact", TEXT), "artifact"),
-              (input, call) ->
-                  Map.of(
-                      "artifact",
-                      call.artifact(
-                          input.asObject().get("name").asText(),
-                          new ByteArrayInputStream(bytes(input)))))
+              ArtifactWriter::write)
           .description("Stores text as a file that belongs to this run, and returns its digest.")
           .spends(Budget.ARTIFACT_BYTES, input -> BigDecimal.valueOf(bytes(input).length));
 
   private ArtifactWriter() {}
+
+  private static Map<String, ?> write(JsonValue input, ToolCall call) throws Exception {
+    String name = input.asObject().get("name").asText();
+    return Map.of("artifact", call.artifact(name, new ByteArrayInputStream(bytes(input))));
+  }
 
   private static byte[] bytes(JsonValue input) {
     return input.asObject().get("text").asText().getBytes(StandardCharsets.UTF_8);

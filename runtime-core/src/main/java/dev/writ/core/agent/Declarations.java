@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -48,6 +47,11 @@ public final class Declarations {
   private final Map<String, ModelValue> models = new HashMap<>();
   private final List<Component> declared = new ArrayList<>();
 
+  /** Reads one entry of a section. The name is empty if it is at fault, which has been reported. */
+  private interface EntryReader {
+    void read(Optional<String> name, Field entry);
+  }
+
   private Declarations(Catalog host, Map<String, Signature> signatures) {
     this.host = host;
     this.signatures = signatures;
@@ -65,31 +69,12 @@ public final class Declarations {
 
   /** Reads a new manifest's models and agents for the compiler. */
   public static Sections sections(Catalog host) {
-    return new Sections() {
-      @Override
-      public Set<String> keys() {
-        return providers(host).keySet();
-      }
-
-      @Override
-      public Set<String> arbiters() {
-        return Arbiters.of(host).map(Arbiter::id).collect(Collectors.toSet());
-      }
-
-      @Override
-      public Map<String, JsonObject> hostSettings() {
-        return Declarations.hostSettings(host);
-      }
-
-      @Override
-      public JsonObject read(
-          List<Field> manifests,
-          Set<String> mentions,
-          Map<String, Signature> signatures,
-          Consumer<Field> schemas) {
-        return new Declarations(host, signatures).read(manifests, mentions, schemas);
-      }
-    };
+    return new Sections(
+        providers(host).keySet(),
+        Arbiters.of(host).map(Arbiter::id).collect(Collectors.toSet()),
+        hostSettings(host),
+        (manifests, mentions, signatures, schemas) ->
+            new Declarations(host, signatures).read(manifests, mentions, schemas));
   }
 
   /** See {@link Sections#hostSettings}. */
@@ -137,71 +122,53 @@ public final class Declarations {
 
   private JsonObject read(List<Field> manifests, Set<String> mentions, Consumer<Field> schemas) {
     Map<String, JsonValue> normal = new HashMap<>();
-    providers(host)
-        .forEach(
-            (key, provider) ->
-                normal.put(
-                    key,
-                    section(
-                        manifests,
-                        key,
-                        key + ":",
-                        (name, entry) ->
-                            name.flatMap(
-                                    valid -> ProvidedTools.read(provider, valid, entry, mentions))
-                                .ifPresent(tools -> declare(tools, entry)))));
+    for (ToolProvider provider : providers(host).values()) {
+      EntryReader reader =
+          (name, entry) -> name.ifPresent(valid -> tools(provider, valid, entry, mentions));
+      String key = provider.section();
+      normal.put(key, section(manifests, key, key + ":", reader));
+    }
     normal.put("models", section(manifests, "models", "model:", this::model));
-    normal.put(
-        "agents",
-        section(manifests, "agents", "agent:", (name, entry) -> agent(name, entry, schemas)));
-    section(
-        manifests.get(0).find("verification").stream().toList(),
-        "rules",
-        Signature.RULE,
-        (name, entry) -> name.ifPresent(id -> rule(id, entry)));
+    EntryReader agents = (name, entry) -> agent(name, entry, schemas);
+    normal.put("agents", section(manifests, "agents", "agent:", agents));
+    // The compiler puts the rules into the normal form, with the rest of the verification.
+    EntryReader rules = (name, entry) -> name.ifPresent(id -> rule(id, entry));
+    section(List.of(manifests.get(0).section("verification")), "rules", Signature.RULE, rules);
     normal.values().removeIf(JsonObject.EMPTY::equals);
     return JsonObject.of(normal);
   }
 
-  /**
-   * Reads the entries that a manifest and its packs have under a key, and returns them together.
-   */
-  private JsonObject section(
-      List<Field> parents, String key, String prefix, BiConsumer<Optional<String>, Field> reader) {
+  /** Reads the entries that a manifest and its packs have under a key, and gives them together. */
+  private JsonObject section(List<Field> parents, String key, String prefix, EntryReader reader) {
     Map<String, JsonValue> entries = new HashMap<>();
     for (Field parent : parents) {
-      Field section = parent.get(key, JsonObject.EMPTY);
-      section
-          .members()
-          .forEach(
-              (name, entry) -> {
-                if (entries.putIfAbsent(name, entry.value()) == null) {
-                  reader.accept(nameOf(section, name, prefix), entry);
-                } else {
-                  section
-                      .key(name)
-                      .report(
-                          "The manifest or another pack declares "
-                              + prefix
-                              + name
-                              + " too. Rename one.");
-                }
-              });
+      Field section = parent.section(key);
+      for (String name : section.members().keySet()) {
+        Field named = section.key(name);
+        if (entries.putIfAbsent(name, section.at(name).value()) == null) {
+          reader.read(nameOf(named, prefix + name), section.at(name));
+        } else {
+          named.report(
+              "The manifest or another pack declares " + prefix + name + " too. Rename one.");
+        }
+      }
     }
     return JsonObject.of(entries);
   }
 
-  private void declare(Component tools, Field entry) {
-    try {
-      Map<String, Signature> all = host.plus(declared).plus(List.of(tools)).signatures();
-      Catalog.namesOf(List.of(tools)).stream()
-          .flatMap(name -> Signature.reach(name, all).stream())
-          .filter(all::containsKey)
-          .forEach(name -> signatures.put(name, requireNonNull(all.get(name))));
-      declared.add(tools);
-    } catch (WritException e) {
-      entry.report(e.failure().message());
-    }
+  private void tools(ToolProvider provider, String name, Field entry, Set<String> mentions) {
+    ProvidedTools.read(provider, name, entry, mentions)
+        .flatMap(tools -> entry.attempt(() -> addSignatures(tools)))
+        .ifPresent(declared::add);
+  }
+
+  private Component addSignatures(Component tools) {
+    Map<String, Signature> all = host.plus(declared).plus(List.of(tools)).signatures();
+    Catalog.namesOf(List.of(tools)).stream()
+        .flatMap(name -> Signature.reach(name, all).stream())
+        .filter(all::containsKey)
+        .forEach(name -> signatures.put(name, requireNonNull(all.get(name))));
+    return tools;
   }
 
   private void rule(String id, Field entry) {
@@ -218,37 +185,29 @@ public final class Declarations {
     return name.oneOf("model", models.keySet()).map(models::get);
   }
 
-  private Optional<String> nameOf(Field section, String name, String prefix) {
-    if (host.signatures().containsKey(prefix + name)) {
-      section
-          .key(name)
-          .report(
-              "The host has registered "
-                  + prefix
-                  + name
-                  + ". Use that one, or choose another name.");
+  private Optional<String> nameOf(Field key, String fullName) {
+    if (host.signatures().containsKey(fullName)) {
+      key.report("The host has registered " + fullName + ". Use that one, or choose another name.");
       return Optional.empty();
     }
-    return section
-        .key(name)
-        .text(NAME, "a name that starts with a letter and has up to 64 letters, digits, _ and -");
+    return key.text(
+        NAME, "a name that starts with a letter and has up to 64 letters, digits, _ and -");
   }
 
   private void model(Optional<String> name, Field entry) {
-    Set<String> providers =
-        host.all(ModelProvider.class).stream().map(ModelProvider::name).collect(Collectors.toSet());
+    Map<String, ModelProvider> providers = new HashMap<>();
+    host.all(ModelProvider.class).forEach(one -> providers.put(one.name(), one));
     Optional<ModelProvider> provider =
         entry
             .require("provider")
-            .flatMap(field -> field.oneOf("provider", providers))
-            .flatMap(chosen -> host.named(ModelProvider.class, ModelProvider::name, chosen));
+            .flatMap(field -> field.oneOf("provider", providers.keySet()))
+            .map(providers::get);
     if (name.isEmpty() || !entry.passes(entry::members)) {
       return;
     }
     Optional<ModelValue> made =
         provider.flatMap(found -> ModelValue.read(name.get(), found, entry));
-    // A model that could not be made is still declared, so that its agents are checked, and can
-    // replay.
+    // A model that could not be made is still declared, so that its agents are checked and replay.
     ModelValue model = made.orElseGet(() -> AbsentModel.named(name.get()));
     // A repair sees by this digest that the settings have changed. Runs do not pin it.
     Tool<JsonValue> tool = ModelTool.of(model, host).description(entry.value().digest());

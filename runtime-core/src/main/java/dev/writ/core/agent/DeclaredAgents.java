@@ -2,13 +2,11 @@ package dev.writ.core.agent;
 
 import dev.writ.core.document.Field;
 import dev.writ.core.guard.ContractValue;
-import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.InputType;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.model.Model;
 import java.util.Arrays;
 import java.util.List;
@@ -40,59 +38,30 @@ final class DeclaredAgents {
       Consumer<Field> schemas) {
     entry.allow(KEYS);
     Set<String> tools =
-        signatures.values().stream()
-            .map(Signature::name)
-            .filter(Catalog::isName)
-            .collect(Collectors.toSet());
-
+        signatures.keySet().stream().filter(Catalog::isName).collect(Collectors.toSet());
+    Optional<ModelValue> main = entry.require("model").flatMap(models);
     AgentValue agent =
         AgentValue.named(name)
-            .model(
-                entry
-                    .require("model")
-                    .flatMap(models)
-                    .orElseGet(() -> AbsentModel.named("invalid")))
-            .fallback(
-                entry.items("fallback").stream()
-                    .flatMap(field -> models.apply(field).stream())
-                    .toArray(Model[]::new))
-            .instructions(
-                entry.find("instructions").flatMap(DeclaredAgents::instructions).orElse(""))
-            .calling(
-                entry.items("tools").stream()
-                    .flatMap(tool -> tool.oneOf("tool", tools).stream())
-                    .toList(),
-                List.of());
+            .model(main.orElseGet(() -> AbsentModel.named("invalid")))
+            .fallback(entry.items("fallback", models).toArray(Model[]::new))
+            .instructions(entry.find("instructions", DeclaredAgents::instructions).orElse(""))
+            .calling(entry.items("tools", tool -> tool.oneOf("tool", tools)), List.of());
     for (AgentValue.Bound bound : AgentValue.Bound.values()) {
-      agent =
-          agent.bounded(
-              bound,
-              entry
-                  .find(bound.key)
-                  .flatMap(field -> field.whole(bound.least, Integer.MAX_VALUE))
-                  .orElse(bound.preset));
+      Optional<Integer> most =
+          entry.find(bound.key, it -> it.whole(bound.least, Integer.MAX_VALUE));
+      agent = agent.bounded(bound, most.orElse(bound.preset));
     }
     agent =
         agent.accepting(
-            entry
-                .find("input")
-                .filter(schema -> schema.passes(() -> schemas.accept(schema)))
-                .map(Field::value)
-                .orElse(JsonObject.EMPTY));
-    Optional<Field> output =
-        entry.find("output").filter(schema -> schema.passes(() -> schemas.accept(schema)));
-    agent =
-        output.isEmpty()
-            ? agent
-            : agent.answering(
-                new InputType<>(JsonValue.class, Schema.trusted(output.get().value())));
-    agent =
-        entry
-            .find("contract")
-            .filter(written -> written.passes(() -> ContractValue.read(written)))
-            .map(written -> ContractValue.fromJson(ContractValue.read(written)))
-            .map(agent::contract)
-            .orElse(agent);
+            checked(entry, "input", schemas).map(Field::value).orElse(JsonObject.EMPTY));
+    Optional<Field> output = checked(entry, "output", schemas);
+    if (output.isPresent()) {
+      agent = agent.answering(InputType.trusted(output.get().value()));
+    }
+    Optional<Field> contract = checked(entry, "contract", ContractValue::read);
+    if (contract.isPresent()) {
+      agent = agent.contract(ContractValue.fromJson(ContractValue.read(contract.get())));
+    }
     try {
       agent.check(signatures);
     } catch (WritException e) {
@@ -101,14 +70,17 @@ final class DeclaredAgents {
     return agent;
   }
 
+  /** A member, if it is there and the check reports nothing about it. */
+  private static Optional<Field> checked(Field entry, String key, Consumer<Field> check) {
+    return entry.find(key).filter(member -> member.passes(() -> check.accept(member)));
+  }
+
   private static Optional<String> instructions(Field field) {
-    field
-        .text()
-        .filter(text -> text.contains("${{"))
-        .ifPresent(
-            text ->
-                field.report(
-                    "Instructions are fixed text and take no templates. Put the value in the step's prompt."));
-    return field.text();
+    Optional<String> text = field.text();
+    if (text.orElse("").contains("${{")) {
+      field.report(
+          "Instructions are fixed text and take no templates. Put the value in the step's prompt.");
+    }
+    return text;
   }
 }

@@ -4,7 +4,6 @@ import dev.writ.core.document.Field;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Spacing;
-import dev.writ.core.json.Schema;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.RuleValue;
 import dev.writ.core.verify.RunSubject;
@@ -19,11 +18,11 @@ import dev.writ.run.Verification;
 import dev.writ.run.Vote;
 import dev.writ.verify.Rule;
 import dev.writ.verify.Subject;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -68,20 +67,16 @@ final class DeclaredRules {
           ErrorCode.EXPRESSION_FAILED,
           "A rule can read only 'input' and 'output'. Found " + that.text() + ".");
     }
-    Vote objection =
-        Vote.of(
-            otherwise,
-            List.of(message == null ? "This must be true, and is not: " + that.text() : message));
-    return RuleValue.of(
-        id,
-        Json.from(List.of(that.text(), objection.toString())).digest(),
-        new Condition(that, objection));
+    String why = message == null ? "This must be true, and is not: " + that.text() : message;
+    Vote objection = Vote.of(otherwise, List.of(why));
+    String settings = Json.from(List.of(that.text(), objection.toString())).digest();
+    return RuleValue.of(id, settings, new Condition(that, objection));
   }
 
   private record Condition(Expression that, Vote objection) implements Rule.Code {
     @Override
     public Vote check(Subject subject) {
-      Scope scope = Scope.of(asked(subject), ((RunSubject) subject).textForm());
+      Scope scope = Scope.of(variables(subject), ((RunSubject) subject).textForm());
       return that.test(scope) ? Vote.pass() : objection;
     }
   }
@@ -96,88 +91,65 @@ final class DeclaredRules {
   }
 
   static RuleValue judge(String id, ModelValue model, String criteria) {
-    return RuleValue.of(
-            id,
-            Json.from(criteria).digest(),
-            subject -> {
-              ModelRequest request =
-                  ModelRequest.of(List.of(Message.user(asked(subject).toString())), 4096)
-                      .instructions(INSTRUCTIONS + criteria)
-                      .output(ANSWER);
-              Message reply =
-                  TurnsValue.whole(
-                      model, subject.context().call(model.toolName(), request.toJson()).asObject());
-              JsonObject answer =
-                  new InputType<>(JsonValue.class, Schema.trusted(ANSWER))
-                      .decode("The judge's answer", Json.parse(reply.text()))
-                      .asObject();
-              return Vote.of(
-                  Vote.Result.valueOf(answer.get("result").asText().toUpperCase(Locale.ROOT)),
-                  List.of(answer.get("reason").asText()));
-            })
+    return RuleValue.of(id, Json.from(criteria).digest(), subject -> ask(model, criteria, subject))
         .category(Rule.Category.EPISTEMIC)
         .randomness(Rule.Randomness.STATISTICAL)
         .tools(model);
+  }
+
+  private static Vote ask(ModelValue judge, String criteria, Subject subject) {
+    ModelRequest request =
+        ModelRequest.of(List.of(Message.user(variables(subject).toString())), 4096)
+            .instructions(INSTRUCTIONS + criteria)
+            .output(ANSWER);
+    JsonObject reply = subject.context().call(judge.toolName(), request.toJson()).asObject();
+    JsonValue written = Json.parse(TurnsValue.whole(judge, reply).text());
+    JsonObject answer = InputType.trusted(ANSWER).decode("The judge's answer", written).asObject();
+    return Vote.of(
+        Vote.Result.valueOf(answer.get("result").asText().toUpperCase(Locale.ROOT)),
+        List.of(answer.get("reason").asText()));
   }
 
   static boolean isToAJudge(ModelRequest request) {
     return request.instructions().startsWith(INSTRUCTIONS);
   }
 
-  private static JsonObject asked(Subject subject) {
+  private static JsonObject variables(Subject subject) {
     return Json.object().with("input", subject.input()).with("output", subject.output());
   }
 
   /**
-   * Reads an entry of {@code verification.rules}. One that has a problem, which is reported, stands
-   * in for its name.
+   * Reads an entry of {@code verification.rules}. An entry at fault is reported, and gives a rule
+   * that always fails, so that its uses are no further errors.
    */
   static RuleValue read(String id, Field entry, Function<Field, Optional<ModelValue>> models) {
-    boolean judged = entry.find("judge").isPresent();
+    boolean judged = entry.has("judge");
     entry.allow(KEYS);
     for (String key : judged ? List.of("that", "message", "otherwise") : List.of("criteria")) {
-      entry
-          .find(key)
-          .ifPresent(
-              field ->
-                  field.report(
-                      "A rule has 'that', or else 'judge' and 'criteria'. This key belongs to the other kind."));
+      entry.reportOn(
+          key,
+          "A rule has 'that', or else 'judge' and 'criteria'. This key belongs to the other kind.");
     }
     Optional<RuleValue> made;
     if (judged) {
       String criteria = entry.require("criteria").flatMap(Field::text).orElse("");
-      made = entry.find("judge").flatMap(models).map(model -> judge(id, model, criteria));
+      made = entry.find("judge", models).map(model -> judge(id, model, criteria));
     } else {
-      String message = entry.find("message").flatMap(Field::text).orElse(null);
-      Vote.Result otherwise =
-          choice(entry, "otherwise", Vote.Result.FAIL, Vote.Result.ESCALATE)
-              .orElse(Vote.Result.FAIL);
-      made =
-          entry
-              .require("that")
-              .flatMap(that -> that.parse(text -> expression(id, text, message, otherwise)));
+      String message = entry.find("message", Field::text).orElse(null);
+      Set<Vote.Result> results = Set.of(Vote.Result.FAIL, Vote.Result.ESCALATE);
+      Vote.Result otherwise = choice(entry, "otherwise", Vote.Result.FAIL, results);
+      Optional<Field> that = entry.require("that");
+      made = that.flatMap(field -> field.parse(text -> expression(id, text, message, otherwise)));
     }
     RuleValue rule =
         made.orElseGet(() -> RuleValue.of(id, "", subject -> Vote.fail("The rule is invalid.")));
-    return rule.version(entry.find("version").flatMap(Field::text).orElse(rule.version()))
-        .category(choice(entry, "category", Rule.Category.values()).orElse(rule.category()))
-        .cost(
-            entry
-                .find("cost")
-                .flatMap(cost -> cost.whole(0, Integer.MAX_VALUE))
-                .orElse(rule.cost()))
-        .phase(choice(entry, "phase", Verification.Phase.values()).orElse(rule.phase()));
+    return rule.version(entry.find("version", Field::text).orElse(rule.version()))
+        .category(choice(entry, "category", rule.category(), Set.of(Rule.Category.values())))
+        .cost(entry.find("cost", cost -> cost.whole(0, Integer.MAX_VALUE)).orElse(rule.cost()))
+        .phase(choice(entry, "phase", rule.phase(), Set.of(Verification.Phase.values())));
   }
 
-  @SafeVarargs
-  private static <E extends Enum<E>> Optional<E> choice(Field entry, String key, E... choices) {
-    Map<String, E> byName = new HashMap<>();
-    for (E choice : choices) {
-      byName.put(choice.toString(), choice);
-    }
-    return entry
-        .find(key)
-        .flatMap(field -> field.oneOf("choice", byName.keySet()))
-        .map(byName::get);
+  private static <E extends Enum<E>> E choice(Field entry, String key, E preset, Set<E> choices) {
+    return entry.find(key, field -> field.choice("choice", choices)).orElse(preset);
   }
 }

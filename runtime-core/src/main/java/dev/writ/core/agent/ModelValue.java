@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.tool.Catalog;
-import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonBoolean;
 import dev.writ.json.JsonNumber;
@@ -35,47 +34,35 @@ record ModelValue(
   private static final int WINDOW = 128_000;
   private static final Duration LIMIT = Duration.ofMinutes(10);
 
+  ModelValue {
+    Catalog.checkName(name);
+    requireNonNull(client, "client");
+    requireNonNull(limit, "timeout");
+    AgentValue.atLeast(1, "contextWindow", window);
+  }
+
   static ModelValue of(String name, ModelClient client) {
-    return new ModelValue(
-        Catalog.checkName(name),
-        requireNonNull(client, "client"),
-        WINDOW,
-        false,
-        LIMIT,
-        JsonObject.EMPTY);
+    return new ModelValue(name, client, WINDOW, false, LIMIT, JsonObject.EMPTY);
   }
 
   /** Reads a {@code models} entry. Empty if it has a problem, which is reported. */
   static Optional<ModelValue> read(String name, ModelProvider provider, Field entry) {
-    Map<String, JsonValue> settings = new HashMap<>();
-    entry.members().forEach((key, setting) -> settings.put(key, setting.value()));
-    settings.keySet().removeAll(KEYS);
-
-    Optional<Integer> window =
-        entry.find("contextWindow").flatMap(tokens -> tokens.whole(1, Integer.MAX_VALUE));
+    Map<String, JsonValue> members = new HashMap<>();
+    entry.members().forEach((key, setting) -> members.put(key, setting.value()));
+    members.keySet().removeAll(KEYS);
+    JsonObject settings = JsonObject.of(members);
+    int window =
+        entry.find("contextWindow", tokens -> tokens.whole(1, Integer.MAX_VALUE)).orElse(WINDOW);
     Optional<String> onLostReply =
-        entry
-            .find("onLostReply")
-            .flatMap(choice -> choice.oneOf("choice", Set.of("resend", "doubt")));
-    Optional<Duration> timeout = entry.find("timeout").flatMap(Durations::read);
-    if (!ProvidedTools.fits(
-        entry, JsonObject.of(settings), provider.settingsSchema(), KEYS, provider.name())) {
+        entry.find("onLostReply", choice -> choice.oneOf("choice", Set.of("resend", "doubt")));
+    boolean doubts = onLostReply.equals(Optional.of("doubt"));
+    Duration limit = entry.find("timeout", Durations::read).orElse(LIMIT);
+    if (!ProvidedTools.fits(entry, settings, provider.settingsSchema(), KEYS, provider.name())) {
       return Optional.empty();
     }
-    try {
-      ModelValue model = of(name, provider.configure(JsonObject.of(settings)));
-      return Optional.of(
-          new ModelValue(
-              name,
-              model.client,
-              window.orElse(model.window),
-              onLostReply.equals(Optional.of("doubt")),
-              timeout.orElse(model.limit),
-              JsonObject.of(settings).with("provider", provider.name())));
-    } catch (WritException e) {
-      entry.report(e.failure().message());
-      return Optional.empty();
-    }
+    JsonObject options = settings.with("provider", provider.name());
+    return entry.attempt(
+        () -> new ModelValue(name, provider.configure(settings), window, doubts, limit, options));
   }
 
   /** A checked {@code models} entry with Writ's own defaults filled in. */
@@ -110,8 +97,7 @@ record ModelValue(
 
   @Override
   public Model contextWindow(int tokens) {
-    return new ModelValue(
-        name, client, AgentValue.atLeast(1, "contextWindow", tokens), doubts, limit, options);
+    return new ModelValue(name, client, tokens, doubts, limit, options);
   }
 
   @Override
@@ -121,8 +107,7 @@ record ModelValue(
 
   @Override
   public Model timeout(Duration timeout) {
-    return new ModelValue(
-        name, client, window, doubts, requireNonNull(timeout, "timeout"), options);
+    return new ModelValue(name, client, window, doubts, timeout, options);
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.writ.core.agent;
 import dev.writ.core.document.Field;
 import dev.writ.core.json.Schema;
 import dev.writ.core.tool.Catalog;
-import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.Component;
@@ -35,14 +34,9 @@ final class ProvidedTools {
     if (!fits(entry, entry.value(), provider.settingsSchema(), List.of(), provider.section())) {
       return Optional.empty();
     }
-    try {
-      return Optional.of(
-          provider.configure(
-              new Declared(name, entry.value().asObject(), Collections.unmodifiableSet(members))));
-    } catch (WritException e) {
-      entry.report(e.failure().message());
-      return Optional.empty();
-    }
+    Declared declared =
+        new Declared(name, entry.value().asObject(), Collections.unmodifiableSet(members));
+    return entry.attempt(() -> provider.configure(declared));
   }
 
   /** Whether an entry has only Writ's own keys and settings that fit a provider's schema. */
@@ -50,11 +44,9 @@ final class ProvidedTools {
       Field entry, JsonValue settings, JsonObject schema, List<String> ownKeys, String provider) {
     Set<String> known =
         schema.find("properties").orElse(JsonObject.EMPTY).asObject().members().keySet();
-    return entry.passes(() -> entry.allow(Stream.concat(ownKeys.stream(), known.stream()).toList()))
-        && entry.passes(
-            () ->
-                entry.report(
-                    "Not a valid setting of " + provider + ": ",
-                    Schema.trusted(schema).check(settings)));
+    List<String> keys = Stream.concat(ownKeys.stream(), known.stream()).toList();
+    String prefix = "Not a valid setting of " + provider + ": ";
+    return entry.passes(() -> entry.allow(keys))
+        && entry.passes(() -> entry.report(prefix, Schema.trusted(schema).check(settings)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.writ.core.agent;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.core.document.Names;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -10,6 +12,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.model.RequestedCall;
 import dev.writ.tool.Invocation;
 import dev.writ.tool.ToolDescription;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,28 +29,20 @@ final class Toolbox {
       String alias = tool.replaceAll("[^A-Za-z0-9_-]", "_");
       ToolDescription other = byAlias.put(alias, describe.apply(tool));
       if (other != null || alias.length() > MAX_NAME) {
-        throw new WritException(
-            ErrorCode.INVALID_USE,
-            "A model would know tool "
-                + tool
-                + " as "
-                + alias
-                + ", which is "
-                + (other == null ? "over 64 characters" : "also " + other.name())
-                + ". Rename it.");
+        throw misuse(
+            "A model would know tool %s as %s, which is %s. Rename it.",
+            tool, alias, other == null ? "over 64 characters" : "also " + other.name());
       }
     }
   }
 
   List<ToolDescription> descriptions() {
-    return byAlias.entrySet().stream()
-        .map(
-            tool ->
-                ToolDescription.of(
-                    tool.getKey(),
-                    tool.getValue().description(),
-                    new Boxed(tool.getValue().input()).forModel()))
-        .toList();
+    List<ToolDescription> descriptions = new ArrayList<>();
+    byAlias.forEach(
+        (alias, tool) ->
+            descriptions.add(
+                ToolDescription.of(alias, tool.description(), new Boxed(tool.input()).forModel())));
+    return descriptions;
   }
 
   /**
@@ -60,11 +55,8 @@ final class Toolbox {
     if (tool == null) {
       throw new WritException(
           ErrorCode.NOT_FOUND,
-          "There is no tool named "
-              + Names.brief(call.name())
-              + ". The tools are "
-              + byAlias.keySet()
-              + ".");
+          "There is no tool named %s. The tools are %s."
+              .formatted(Names.brief(call.name()), byAlias.keySet()));
     }
     JsonValue arguments = call.arguments().isBlank() ? JsonNull.NULL : Json.parse(call.arguments());
     return Invocation.of(

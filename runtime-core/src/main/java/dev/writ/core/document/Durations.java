@@ -76,10 +76,8 @@ public final class Durations {
 
   /** The duration that a field holds; empty, and reported, if it holds something else. */
   public static Optional<Duration> read(Field field) {
-    if (field.value() instanceof JsonString) {
-      return field.parse(Durations::parse);
-    }
-    field.expected("a duration with its unit, such as 500ms, 30s or 1h30m");
-    return Optional.empty();
+    return field.value() instanceof JsonString
+        ? field.parse(Durations::parse)
+        : field.expected("a duration with its unit, such as 500ms, 30s or 1h30m");
   }
 }

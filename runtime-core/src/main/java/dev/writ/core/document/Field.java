@@ -6,6 +6,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonBoolean;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
@@ -54,6 +55,25 @@ public final class Field {
         : Optional.empty();
   }
 
+  /** What a reader makes of a member, if this is a mapping that has it. */
+  public <T> Optional<T> find(String name, Function<Field, Optional<T>> reader) {
+    return find(name).flatMap(reader);
+  }
+
+  public boolean has(String name) {
+    return find(name).isPresent();
+  }
+
+  /** A member that should be a mapping, and is an empty one if it is absent. */
+  public Field section(String name) {
+    return get(name, JsonObject.EMPTY);
+  }
+
+  /** A member to report on. If it is absent, the report names this mapping's place. */
+  public Field at(String name) {
+    return get(name, JsonNull.NULL);
+  }
+
   /** A member, or its default in this mapping's place. */
   public Field get(String name, JsonValue absent) {
     return find(name).orElseGet(() -> child(name, Node.of(absent, node.place(), null)));
@@ -93,6 +113,15 @@ public final class Field {
     }
   }
 
+  public void allow(String... keys) {
+    allow(List.of(keys));
+  }
+
+  /** Reports a member, if this is a mapping that has it. */
+  public void reportOn(String name, String message) {
+    find(name).ifPresent(member -> member.report(message));
+  }
+
   /** The items of a list. */
   public List<Field> items() {
     if (!(value() instanceof JsonArray array)) {
@@ -109,6 +138,11 @@ public final class Field {
     return find(name).map(Field::items).orElse(List.of());
   }
 
+  /** What a reader makes of each item under a key, without those that it refuses. */
+  public <T> List<T> items(String name, Function<Field, Optional<T>> reader) {
+    return items(name).stream().flatMap(item -> reader.apply(item).stream()).toList();
+  }
+
   /** The text of a string. Nothing else is turned into text, which could change it. */
   public Optional<String> text() {
     if (value() instanceof JsonString string) {
@@ -121,11 +155,9 @@ public final class Field {
 
   /** The value of a boolean. */
   public Optional<Boolean> flag() {
-    if (value() instanceof JsonBoolean flag) {
-      return Optional.of(flag.value());
-    }
-    expected("true or false");
-    return Optional.empty();
+    return value() instanceof JsonBoolean flag
+        ? Optional.of(flag.value())
+        : expected("true or false");
   }
 
   /** A whole number within bounds. */
@@ -136,18 +168,13 @@ public final class Field {
         && number.value().compareTo(BigDecimal.valueOf(most)) <= 0) {
       return Optional.of(number.value().intValue());
     }
-    expected("a whole number from " + least + " to " + most);
-    return Optional.empty();
+    return expected("a whole number from " + least + " to " + most);
   }
 
   /** Text of a certain form, which the second argument describes. */
   public Optional<String> text(Pattern form, String description) {
     Optional<String> text = text();
-    if (text.isPresent() && !form.matcher(text.get()).matches()) {
-      expected(description);
-      return Optional.empty();
-    }
-    return text;
+    return text.isEmpty() || form.matcher(text.get()).matches() ? text : expected(description);
   }
 
   /** Text that is one of the valid names of its kind. */
@@ -155,6 +182,23 @@ public final class Field {
     Optional<String> name = text();
     name.filter(n -> !valid.contains(n)).ifPresent(n -> unknown(kind, n, valid));
     return name.filter(valid::contains);
+  }
+
+  /** The constant whose {@linkplain Names#word word} this is. */
+  public <E extends Enum<E>> Optional<E> choice(String kind, Collection<E> choices) {
+    Map<String, E> byWord = new HashMap<>();
+    choices.forEach(choice -> byWord.put(Names.word(choice), choice));
+    return oneOf(kind, byWord.keySet()).map(byWord::get);
+  }
+
+  /** What is made from this value. The message of a {@link WritException} is reported here. */
+  public <T> Optional<T> attempt(Supplier<T> maker) {
+    try {
+      return Optional.of(maker.get());
+    } catch (WritException e) {
+      report(e.failure().message());
+      return Optional.empty();
+    }
   }
 
   /** Runs a check, and tells whether it reported nothing. */
@@ -214,8 +258,10 @@ public final class Field {
     report(message);
   }
 
-  public void expected(String what) {
+  /** Reports that this is not what was expected, and gives a reader's empty answer. */
+  public <T> Optional<T> expected(String what) {
     report(() -> "Expected " + what + ", found " + found() + ".");
+    return Optional.empty();
   }
 
   /** Reports a name that is not among the valid ones, with the nearest or else all of them. */

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Suggests the name that somebody meant. */
+/** Writes names for documents and messages, and suggests the one that somebody meant. */
 public final class Names {
   private static final int MAX_EDITS = 3;
   private static final int MAX_LENGTH = 128;
@@ -33,6 +33,11 @@ public final class Names {
         .findFirst()
         .map(name -> " Did you mean '" + name + "'?")
         .orElse("");
+  }
+
+  /** A constant as documents write it. */
+  public static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
   }
 
   /** Text short enough to quote in a message. */

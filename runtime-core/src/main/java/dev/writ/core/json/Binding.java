@@ -92,10 +92,8 @@ public final class Binding {
     } catch (JsonProcessingException e) {
       throw new WritException(
           ErrorCode.INVALID_JSON,
-          "A "
-              + value.getClass().getName()
-              + " has no JSON form. Use a record, enum, collection or scalar. "
-              + describe(e),
+          "A %s has no JSON form. Use a record, enum, collection or scalar. %s"
+              .formatted(value.getClass().getName(), describe(e)),
           e);
     }
   }

@@ -4,6 +4,7 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -24,15 +25,12 @@ public record Change(String path, @Nullable JsonValue before, @Nullable JsonValu
     if (Objects.equals(before, after)) {
       return Optional.empty();
     } else if (before instanceof JsonObject left && after instanceof JsonObject right) {
-      return Stream.concat(left.members().keySet().stream(), right.members().keySet().stream())
+      Map<String, JsonValue> then = left.members();
+      Map<String, JsonValue> now = right.members();
+      return Stream.concat(then.keySet().stream(), now.keySet().stream())
           .sorted()
           .flatMap(
-              name ->
-                  between(
-                      JsonPaths.member(path, name),
-                      left.members().get(name),
-                      right.members().get(name))
-                      .stream())
+              key -> between(JsonPaths.member(path, key), then.get(key), now.get(key)).stream())
           .findFirst();
     } else if (before instanceof JsonArray left && after instanceof JsonArray right) {
       return IntStream.range(0, Math.max(left.items().size(), right.items().size()))

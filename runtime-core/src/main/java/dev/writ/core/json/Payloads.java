@@ -16,21 +16,13 @@ public final class Payloads {
     if (value.byteSize() > limits.payloadBytes()) {
       throw new WritException(
           ErrorCode.LIMIT_EXCEEDED,
-          what
-              + " has "
-              + value.byteSize()
-              + " bytes, and the limit is "
-              + limits.payloadBytes()
-              + ". Store it as an artifact, or raise Limits.payloadBytes.");
+          "%s has %s bytes, and the limit is %s. Store it as an artifact, or raise Limits.payloadBytes."
+              .formatted(what, value.byteSize(), limits.payloadBytes()));
     } else if (value.depth() > limits.nesting()) {
       throw new WritException(
           ErrorCode.LIMIT_EXCEEDED,
-          what
-              + " is nested "
-              + value.depth()
-              + " deep, and the limit is "
-              + limits.nesting()
-              + ". Flatten it, or raise Limits.nesting.");
+          "%s is nested %s deep, and the limit is %s. Flatten it, or raise Limits.nesting."
+              .formatted(what, value.depth(), limits.nesting()));
     }
     return value;
   }

@@ -6,9 +6,9 @@ import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Makes up a value that has the shape of a schema, for a dry run. It may break a constraint. */
@@ -17,20 +17,13 @@ public final class Samples {
   private static final int MAX_DEPTH = 12;
   private static final Map<String, String> FORMATS =
       Map.of(
-          "date-time",
-          "1970-01-01T00:00:00Z",
-          "date",
-          "1970-01-01",
-          "time",
-          "00:00:00Z",
-          "duration",
-          "PT0S",
-          "uuid",
-          new UUID(0, 0).toString(),
-          "uri",
-          "urn:simulated",
-          "email",
-          "simulated@example.com");
+          "date-time", "1970-01-01T00:00:00Z",
+          "date", "1970-01-01",
+          "time", "00:00:00Z",
+          "duration", "PT0S",
+          "uuid", "00000000-0000-0000-0000-000000000000",
+          "uri", "urn:simulated",
+          "email", "simulated@example.com");
 
   private final JsonValue root;
   private int values;
@@ -53,14 +46,9 @@ public final class Samples {
         .or(() -> schema.find("default"))
         .or(() -> first(schema, "examples"))
         .or(() -> first(schema, "enum"))
-        .orElseGet(
-            () ->
-                schema
-                    .find("$ref")
-                    .map(this::follow)
-                    .or(() -> alternative(schema))
-                    .map(other -> sample(other, depth + 1))
-                    .orElseGet(() -> ofType(schema, depth)));
+        .or(() -> schema.find("$ref").map(target -> sample(follow(target), depth + 1)))
+        .or(() -> alternative(schema).map(option -> sample(option, depth + 1)))
+        .orElseGet(() -> ofType(schema, depth));
   }
 
   private JsonValue ofType(JsonObject schema, int depth) {
@@ -71,22 +59,16 @@ public final class Samples {
     return switch (type) {
       case "object" -> {
         Map<String, JsonValue> members = new HashMap<>();
-        schema
-            .find("properties")
-            .orElse(JsonObject.EMPTY)
-            .asObject()
+        JsonObject properties = schema.find("properties").orElse(JsonObject.EMPTY).asObject();
+        properties
             .members()
             .forEach((name, member) -> members.put(name, sample(member, depth + 1)));
         yield JsonObject.of(members);
       }
-      case "array" ->
-          JsonArray.of(
-              schema
-                  .find("items")
-                  .map(item -> sample(item, depth + 1))
-                  .filter(item -> item != JsonNull.NULL)
-                  .stream()
-                  .toList());
+      case "array" -> {
+        JsonValue item = sample(schema.find("items").orElse(JsonNull.NULL), depth + 1);
+        yield JsonArray.of(item == JsonNull.NULL ? List.of() : List.of(item));
+      }
       case "string" ->
           Json.from(
               FORMATS.getOrDefault(
@@ -119,12 +101,9 @@ public final class Samples {
   }
 
   private static Optional<JsonValue> first(JsonObject schema, String keyword) {
-    return schema
-        .find(keyword)
-        .flatMap(
-            value ->
-                value instanceof JsonArray array
-                    ? array.items().stream().findFirst()
-                    : Optional.of(value));
+    Optional<JsonValue> value = schema.find(keyword);
+    return value.orElse(null) instanceof JsonArray array
+        ? array.items().stream().findFirst()
+        : value;
   }
 }

@@ -2,7 +2,6 @@ package dev.writ.core.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.error.ErrorCode;
@@ -17,6 +16,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a manifest into a plan, in two halves: check it and write its normal form, then build the
@@ -38,24 +37,15 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("JavaLangClash") // java.lang.Compiler was removed in Java 21.
 public final class Compiler {
   static final int VERSION = 1;
-  static final List<String> KEYS =
+
+  /** What holds for a whole run, so that only the root flow can set it. */
+  static final List<String> SHARED_KEYS =
       List.of(
-          "$schema",
-          "writ",
-          "name",
-          "version",
-          "description",
-          "inputs",
-          "memory",
-          "flows",
           "onFailure",
-          "policy",
           "budget",
+          "concurrency",
           "models",
           "agents",
-          "concurrency",
-          "steps",
-          "outputs",
           "state",
           "determinism",
           "entropy",
@@ -65,21 +55,7 @@ public final class Compiler {
           "packs",
           "contract");
 
-  /** What holds for a whole run, so that only the root flow can set it. */
-  static final List<String> SHARED_KEYS =
-      List.of(
-          "budget",
-          "concurrency",
-          "models",
-          "agents",
-          "state",
-          "determinism",
-          "entropy",
-          "datasets",
-          "verification",
-          "replay",
-          "packs",
-          "contract");
+  static final List<String> KEYS = concat(Includes.FILE_KEYS, SHARED_KEYS);
 
   static final List<String> COUNTERS =
       List.of(
@@ -103,6 +79,12 @@ public final class Compiler {
   private final Limits limits;
   private final SchemaChecker schemas = new SchemaChecker();
   private final Set<String> used = new HashSet<>();
+
+  /** What a run does after a step has failed it. */
+  enum OnFailure {
+    STOP,
+    COMPENSATE
+  }
 
   private Compiler(Map<String, Signature> registered, Sections sections, Limits limits) {
     this.registered = registered;
@@ -135,51 +117,47 @@ public final class Compiler {
   /** Rebuilds a plan from its {@link Plan#toJson}, with no registry, limits or schema checks. */
   public static PlanValue restore(JsonObject stored) {
     Map<String, Signature> signatures = new HashMap<>();
-    stored
-        .get("signatures")
-        .asObject()
-        .members()
-        .forEach((name, json) -> signatures.put(name, Signature.fromJson(name, json.asObject())));
-    return Linker.link(
-        stored.get("manifest").asObject(),
-        signatures,
-        stored.find("settings").orElse(JsonObject.EMPTY).asObject());
+    Map<String, JsonValue> written = stored.get("signatures").asObject().members();
+    written.forEach(
+        (name, json) -> signatures.put(name, Signature.fromJson(name, json.asObject())));
+    JsonObject settings = new Stored(stored).section("settings").json();
+    return Linker.link(stored.get("manifest").asObject(), signatures, settings);
   }
 
   private JsonObject read(FlowValue flow, Field manifest) {
-    manifest.allow(Stream.concat(KEYS.stream(), sections.keys().stream()).toList());
-    Optional<String> name = heading(manifest);
+    manifest.allow(concat(KEYS, sections.keys()));
+    NormalForm normal =
+        new NormalForm(manifest).put("writ", VERSION).put("name", heading(manifest));
     Map<String, Field> packs = Packs.read(flow, manifest, sections.keys());
     DeclaredFlow root = new Includes(limits).read(flow, manifest, packs);
-    List<Field> manifests = Stream.concat(Stream.of(manifest), packs.values().stream()).toList();
+    List<Field> manifests = concat(List.of(manifest), packs.values());
     Set<String> mentions = new HashSet<>();
-    Stream.concat(manifests.stream(), root.all().flatMap(one -> one.body().stream()))
-        .forEach(body -> mention(body.value(), mentions));
-    Map<String, JsonValue> normal =
-        new HashMap<>(sections.read(manifests, mentions, registered, schemas::check).members());
+    manifests.forEach(body -> mention(body.value(), mentions));
+    root.all().forEach(one -> one.body().ifPresent(body -> mention(body.value(), mentions)));
+    normal.putAll(sections.reader().read(manifests, mentions, registered, schemas::check));
     VerificationReader verification =
-        new VerificationReader(
-            manifest.get("verification", JsonObject.EMPTY), registered, sections.arbiters());
+        new VerificationReader(manifest.section("verification"), registered, sections.arbiters());
     FlowReader flows = new FlowReader(registered, schemas, limits, verification);
-    Stream.of(flows.read(root), Determinism.read(manifest), Lifecycle.read(manifest))
-        .forEach(part -> normal.putAll(part.members()));
+    normal.putAll(flows.read(root));
+    Determinism.Level determinism = Determinism.read(manifest, normal);
+    Lifecycle.read(manifest, normal, determinism);
     List<CompiledFlow> reached = flows.reachedFrom(root);
     reached.forEach(compiled -> used.addAll(compiled.calls()));
     used.addAll(verification.finish());
-    return JsonObject.of(normal)
-        .with("verification", unlessEmpty(verification.normal()))
-        .with("replay", unlessEmpty(Tolerances.read(manifest.get("replay", JsonObject.EMPTY))))
-        .with(
-            "packs",
-            packs.isEmpty() ? null : PlanValue.mapValues(flow.packs(), FlowValue.Pack::identity))
-        .with("contract", manifest.find("contract").map(ContractValue::read).orElse(null))
-        .with("writ", VERSION)
-        .with("name", name.orElse(null))
-        .with("budget", unlessEmpty(budget(manifest.get("budget", JsonObject.EMPTY))))
-        .with("concurrency", manifest.find("concurrency").map(this::concurrency).orElse(null))
-        .with(
-            "onFailure",
-            manifest.find("onFailure").flatMap(f -> onFailure(f, reached)).orElse(null));
+    normal
+        .unlessEmpty("verification", verification.normal())
+        .unlessEmpty("replay", Tolerances.read(manifest.section("replay")))
+        .unlessEmpty("packs", PlanValue.mapValues(flow.packs(), FlowValue.Pack::identity))
+        .optional("contract", ContractValue::read)
+        .unlessEmpty("budget", budget(manifest.section("budget")))
+        .optional("concurrency", this::concurrency);
+    if (normal.choice("onFailure", OnFailure.STOP) == OnFailure.COMPENSATE
+        && reached.stream().noneMatch(CompiledFlow::hasInverse)) {
+      manifest.reportOn(
+          "onFailure",
+          "No step has 'compensate', so nothing could be undone. Declare an inverse, or remove this.");
+    }
+    return normal.toJson();
   }
 
   /**
@@ -211,37 +189,24 @@ public final class Compiler {
     return manifest.require("name").flatMap(f -> f.text(NAME, "one line of 1 to 128 characters"));
   }
 
-  private static Optional<String> onFailure(Field field, List<CompiledFlow> reached) {
-    Optional<String> choice = choice(field, "stop", "compensate");
-    if (choice.isPresent() && reached.stream().noneMatch(CompiledFlow::hasInverse)) {
-      field.report(
-          "No step has 'compensate', so nothing could be undone. Declare an inverse, or remove this.");
-    }
-    return choice;
-  }
-
   private JsonObject budget(Field budget) {
     Set<String> counters = new TreeSet<>(COUNTERS);
     registered.values().forEach(tool -> counters.addAll(tool.about().spends()));
     budget.allow(counters);
-    Map<String, JsonValue> normal = new HashMap<>();
-    budget
-        .members()
-        .forEach(
-            (counter, limit) -> {
-              if (counter.equals(Budget.TIME)) {
-                Durations.read(limit)
-                    .ifPresent(time -> normal.put(counter, Json.from(Durations.format(time))));
-              } else if (limit.value() instanceof JsonNumber most && most.value().signum() >= 0) {
-                normal.put(counter, most);
-              } else {
-                limit.expected("a number that is not negative");
-              }
-            });
-    return JsonObject.of(normal);
+    NormalForm normal = new NormalForm(budget);
+    for (String counter : budget.members().keySet()) {
+      normal.optional(counter, counter.equals(Budget.TIME) ? BuiltIns::duration : Compiler::amount);
+    }
+    return normal.toJson();
   }
 
-  private @Nullable JsonValue concurrency(Field field) {
+  private static Optional<JsonValue> amount(Field limit) {
+    return limit.value() instanceof JsonNumber most && most.value().signum() >= 0
+        ? Optional.of(most)
+        : limit.expected("a number that is not negative");
+  }
+
+  private Optional<JsonValue> concurrency(Field field) {
     if (!(field.value() instanceof JsonNumber number)
         || number.value().scale() > 0
         || number.value().signum() <= 0) {
@@ -251,14 +216,7 @@ public final class Compiler {
           "At most %s steps may execute at once. Lower this, or raise the limit concurrency."
               .formatted(limits.concurrency()));
     }
-    return field.value().equals(Json.from(1)) ? null : field.value();
-  }
-
-  /** One of a few words; empty for the default, which the normal form leaves out. */
-  static Optional<String> choice(Field field, String preset, String... others) {
-    Set<String> words = new HashSet<>(List.of(others));
-    words.add(preset);
-    return field.oneOf("choice", words).filter(word -> !word.equals(preset));
+    return Optional.of(field.value()).filter(steps -> !steps.equals(Json.from(1)));
   }
 
   /** The members of a mapping whose keys are identifiers. */
@@ -274,7 +232,7 @@ public final class Compiler {
         IDENTIFIER, "a name of up to 128 ASCII letters, digits, _ and -, not starting with -");
   }
 
-  static @Nullable JsonValue unlessEmpty(JsonValue value) {
-    return value.equals(JsonObject.EMPTY) ? null : value;
+  static <T> List<T> concat(Collection<T> first, Collection<T> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -51,12 +51,12 @@ final class DeclaredFlow {
   }
 
   /** This flow and every flow declared within it. */
-  Stream<DeclaredFlow> all() {
+  List<DeclaredFlow> all() {
     List<DeclaredFlow> all = new ArrayList<>(List.of(this));
     for (int i = 0; i < all.size(); i++) {
       all.addAll(all.get(i).flows.values());
     }
-    return all.stream();
+    return all;
   }
 
   /** The nearest flow of that name: this flow's own, or one beside or above it. */
@@ -71,15 +71,12 @@ final class DeclaredFlow {
   /** The paths of the flows that its steps use, each with the first {@code uses} that names it. */
   Map<String, Field> callees() {
     Map<String, Field> callees = new LinkedHashMap<>();
-    body().flatMap(flow -> flow.find("steps")).stream()
-        .flatMap(steps -> steps.items().stream())
-        .flatMap(step -> step.find("uses").stream())
-        .forEach(
-            uses ->
-                uses.text()
-                    .flatMap(StepSpec::flowName)
-                    .flatMap(this::find)
-                    .ifPresent(callee -> callees.putIfAbsent(callee.path, uses)));
+    for (Field step : body == null ? List.<Field>of() : body.items("steps")) {
+      step.find("uses", Field::text)
+          .flatMap(StepSpec::flowName)
+          .flatMap(this::find)
+          .ifPresent(callee -> callees.putIfAbsent(callee.path, step.at("uses")));
+    }
     return callees;
   }
 

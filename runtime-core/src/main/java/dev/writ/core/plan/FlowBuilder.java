@@ -1,15 +1,15 @@
 package dev.writ.core.plan;
 
+import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Durations;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
@@ -70,7 +70,7 @@ public final class FlowBuilder implements Flow.Builder {
 
   @Override
   public Flow.Builder policy(Policy policy) {
-    return set("policy", merge(manifest.find("policy").orElse(JsonObject.EMPTY), policy.toJson()));
+    return setting("policy", policy.toJson());
   }
 
   private static JsonValue merge(JsonValue first, JsonValue second) {
@@ -124,16 +124,9 @@ public final class FlowBuilder implements Flow.Builder {
   @Override
   public Flow.Builder setting(String key, Object value) {
     if (Set.of("inputs", "memory", "flows", "steps", "outputs").contains(key)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "The builder has methods of its own for '" + key + "'. Use those.");
+      throw misuse("The builder has methods of its own for '%s'. Use those.", key);
     }
-    return set(
-        key,
-        manifest
-            .find(key)
-            .map(earlier -> merge(earlier, Json.from(value)))
-            .orElseGet(() -> Json.from(value)));
+    return set(key, merge(manifest.find(key).orElse(JsonNull.NULL), Json.from(value)));
   }
 
   @Override
@@ -183,9 +176,7 @@ public final class FlowBuilder implements Flow.Builder {
   private Flow.Builder declare(
       Map<String, JsonValue> declared, String kind, String name, JsonValue value) {
     if (declared.putIfAbsent(requireNonNull(name), requireNonNull(value)) != null) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "The " + source + " already has the " + kind + " '" + name + "'. Declare it once.");
+      throw misuse("The %s already has the %s '%s'. Declare it once.", source, kind, name);
     }
     return this;
   }

@@ -7,9 +7,7 @@ import dev.writ.core.document.Names;
 import dev.writ.core.json.Schema;
 import dev.writ.core.policy.PolicyReader;
 import dev.writ.flow.Limits;
-import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 
 /**
  * Checks the root flow and its sub-flows, each after those that it uses, so that a caller knows
@@ -45,11 +42,8 @@ final class FlowReader {
     this.registered = registered;
     this.schemas = schemas;
     this.limits = limits;
-    Set<String> tools =
-        registered.values().stream()
-            .filter(Signature::isTool)
-            .map(Signature::name)
-            .collect(Collectors.toSet());
+    Set<String> tools = new HashSet<>(registered.keySet());
+    tools.removeIf(name -> !requireNonNull(registered.get(name)).isTool());
     // A misspelt name would protect nothing, and nobody would notice.
     BiConsumer<Field, String> mustExist =
         (rule, tool) -> {
@@ -84,7 +78,7 @@ final class FlowReader {
 
   /** Flows that recursion leaves without an order come last, so that they are still checked. */
   private Set<String> order() {
-    Graph graph = new Graph(PlanValue.mapValues(callees, used -> List.copyOf(used.keySet())));
+    Graph graph = new Graph(PlanValue.mapValues(callees, Map::keySet));
     for (List<String> cycle : graph.cycles()) {
       requireNonNull(calleesOf(cycle.get(cycle.size() - 1)).get(cycle.get(0)))
           .report(
@@ -105,11 +99,10 @@ final class FlowReader {
         int below = requireNonNull(depths.get(callee.getKey()));
         depths.merge(path, below + 1, Math::max);
         if (below == limits.nesting()) {
-          callee
-              .getValue()
-              .exceeds(
-                  "Flows use each other more than %s deep. Flatten them, or raise the limit nesting."
-                      .formatted(limits.nesting()));
+          Field uses = callee.getValue();
+          uses.exceeds(
+              "Flows use each other more than %s deep. Flatten them, or raise the limit nesting."
+                  .formatted(limits.nesting()));
         }
       }
     }
@@ -128,9 +121,9 @@ final class FlowReader {
   }
 
   private CompiledFlow compile(DeclaredFlow flow, Field body) {
-    Field inputSection = body.get("inputs", JsonObject.EMPTY);
-    Field memorySection = body.get("memory", JsonObject.EMPTY);
-    Field outputSection = body.get("outputs", JsonObject.EMPTY);
+    Field inputSection = body.section("inputs");
+    Field memorySection = body.section("memory");
+    Field outputSection = body.section("outputs");
     Map<String, Schema> inputs = schemas.named(inputSection);
     Memory memory = new Memory(schemas.named(memorySection));
     Reads reads = new Reads(limits.nesting(), inputs, memory);
@@ -141,23 +134,17 @@ final class FlowReader {
     Map<String, Shape> outputs =
         PlanValue.mapValues(
             Compiler.named(outputSection), output -> reads.shapeOf(output, Reads.Site.of(null)));
-    JsonObject normal =
-        Json.object()
-            .with("version", body.find("version").flatMap(VersionReader::read).orElse(null))
-            .with(
-                "description",
-                body.find("description")
-                    .flatMap(Field::text)
-                    .filter(text -> !text.isEmpty())
-                    .orElse(null))
-            .with("inputs", Compiler.unlessEmpty(inputSection.value()))
-            .with("memory", Compiler.unlessEmpty(memorySection.value()))
-            .with(
-                "policy", Compiler.unlessEmpty(policies.read(body.get("policy", JsonObject.EMPTY))))
-            .with("steps", normalSteps)
-            .with("outputs", Compiler.unlessEmpty(outputSection.value()));
+    NormalForm normal =
+        new NormalForm(body)
+            .optional("version", VersionReader::read)
+            .optional("description", text -> text.text().filter(words -> !words.isEmpty()))
+            .unlessEmpty("inputs", inputSection.value())
+            .unlessEmpty("memory", memorySection.value())
+            .unlessEmpty("policy", policies.read(body.section("policy")))
+            .put("steps", normalSteps)
+            .unlessEmpty("outputs", outputSection.value());
     return new CompiledFlow(
-        normal,
+        normal.toJson(),
         inputs,
         input(inputs, inputSection),
         Shape.object(outputs, List.of()),
@@ -170,7 +157,7 @@ final class FlowReader {
     return Shape.object(
         PlanValue.mapValues(inputs, schema -> Shape.of(schema.document())),
         inputs.keySet().stream()
-            .filter(name -> section.find(name).flatMap(schema -> schema.find("default")).isEmpty())
+            .filter(name -> !section.at(name).has("default"))
             .sorted()
             .toList());
   }
@@ -180,7 +167,7 @@ final class FlowReader {
     if (steps <= limits.steps()) {
       return steps;
     }
-    body.get("steps", JsonNull.NULL)
+    body.at("steps")
         .exceeds(
             "With every pass, attempt and sub-flow, the flow can take %s steps, and at most %s are allowed. Lower its bounds, or raise the limit steps."
                 .formatted(steps == Long.MAX_VALUE ? "over 10^18" : steps, limits.steps()));

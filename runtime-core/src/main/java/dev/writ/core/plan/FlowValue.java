@@ -1,6 +1,7 @@
 package dev.writ.core.plan;
 
-import static dev.writ.core.plan.Includes.invalid;
+import static dev.writ.core.document.Errors.invalidManifest;
+import static dev.writ.core.document.Errors.misuse;
 
 import dev.writ.core.document.Document;
 import dev.writ.error.ErrorCode;
@@ -37,13 +38,11 @@ public final class FlowValue implements Flow {
   /** Each file is read once, so that one flow always gives one plan. */
   private final Map<Path, Document> included = new ConcurrentHashMap<>();
 
-  /**
-   * The parts are the sub-flows that a builder was given, which keep their own places and files.
-   */
-  FlowValue(Document document, @Nullable Path file, Map<String, FlowValue> parts) {
-    this(document, file, parts, Map.of(), null, List.of());
+  FlowValue(Document document, @Nullable Path file) {
+    this(document, file, Map.of(), Map.of(), null, List.of());
   }
 
+  /** The parts are the sub-flows that a builder was given. They keep their places and files. */
   FlowValue(
       Document document,
       @Nullable Path file,
@@ -74,7 +73,8 @@ public final class FlowValue implements Flow {
   }
 
   private static WritException missing(Path file) {
-    return invalid("There is no file " + file + ". A path is relative to the file that holds it.");
+    return invalidManifest(
+        "There is no file %s. A path is relative to the file that holds it.", file);
   }
 
   /** The absolute folder of the file, if the manifest came from one. */
@@ -86,8 +86,7 @@ public final class FlowValue implements Flow {
   public Flow including(String name, Flow pack, JsonValue identity) {
     Map<String, Pack> more = new HashMap<>(packs);
     if (more.putIfAbsent(name, new Pack((FlowValue) pack, identity)) != null) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "The flow already includes a pack named " + name + ".");
+      throw misuse("The flow already includes a pack named %s.", name);
     }
     return new FlowValue(document, file, parts, more, copy, code);
   }
@@ -148,11 +147,11 @@ public final class FlowValue implements Flow {
       // The first test keeps a manifest from learning which files exist elsewhere.
       if (!other.toAbsolutePath().normalize().startsWith(folder)
           || (Files.exists(other) && !other.toRealPath().startsWith(folder.toRealPath()))) {
-        throw invalid(
-            "The file " + other + " is outside the root manifest's folder. Move it inside.");
+        throw invalidManifest(
+            "The file %s is outside the root manifest's folder. Move it inside.", other);
       }
     } catch (IOException e) {
-      throw invalid("The file " + other + " cannot be read: " + e + ".");
+      throw invalidManifest("The file %s cannot be read: %s.", other, e);
     }
     if (!Files.isRegularFile(other)) {
       throw missing(other);

@@ -1,7 +1,8 @@
 package dev.writ.core.plan;
 
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
+import static dev.writ.core.document.Errors.invalidManifest;
+
+import dev.writ.core.document.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -31,8 +33,13 @@ public final class Graph {
   /** That one step relies on another having ended, as it does when it reads its output. */
   public record Read(String reader, String target) {}
 
+  /**
+   * A read that needs its target among its reader's ancestors, and how to report that it is not.
+   */
+  record Order(Read read, Field field, Supplier<String> fault) {}
+
   /** From each step's needs, in the order of declaration. Every need must be one of the steps. */
-  public Graph(Map<String, List<String>> steps) {
+  public Graph(Map<String, ? extends Collection<String>> steps) {
     ids = List.copyOf(steps.keySet());
     ids.forEach(id -> indexes.put(id, indexes.size()));
     needs =
@@ -78,6 +85,16 @@ public final class Graph {
     return cycles;
   }
 
+  /** Reports each order that the needs do not ensure. */
+  void check(List<Order> orders) {
+    Set<Read> strays = strays(orders.stream().map(Order::read).toList());
+    for (Order required : orders) {
+      if (strays.contains(required.read())) {
+        required.field().report(required.fault());
+      }
+    }
+  }
+
   /**
    * The reads whose target is not an ancestor of the reader. A set of ancestors for each step would
    * take quadratic memory, so each pass over the graph follows 64 targets, one in each bit.
@@ -115,7 +132,7 @@ public final class Graph {
   private int index(String id) {
     Integer index = indexes.get(id);
     if (index == null) {
-      throw new WritException(ErrorCode.INVALID_MANIFEST, "The plan has no step '" + id + "'.");
+      throw invalidManifest("The plan has no step '%s'.", id);
     }
     return index;
   }

@@ -1,13 +1,12 @@
 package dev.writ.core.plan;
 
+import static dev.writ.core.document.Errors.invalidManifest;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
-import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -24,9 +23,8 @@ import java.util.stream.Stream;
 final class Includes {
   private static final List<String> INLINE_KEYS =
       List.of("version", "description", "inputs", "memory", "policy", "flows", "steps", "outputs");
-  private static final List<String> FILE_KEYS =
+  static final List<String> FILE_KEYS =
       Stream.concat(Stream.of("$schema", "writ", "name"), INLINE_KEYS.stream()).toList();
-  private static final List<String> REFERENCE_KEYS = List.of("file", "version");
 
   private final Limits limits;
   private long bytes;
@@ -44,7 +42,7 @@ final class Includes {
     }
 
     Origin in(Path file) {
-      return new Origin(owner, Stream.concat(files.stream(), Stream.of(file)).toList(), depth);
+      return new Origin(owner, Compiler.concat(files, List.of(file)), depth);
     }
   }
 
@@ -72,21 +70,20 @@ final class Includes {
 
   private void declareFlows(DeclaredFlow outer, Field body, Origin at) {
     Origin inner = new Origin(at.owner(), at.files(), at.depth() + 2);
-    Field section = body.get("flows", JsonObject.EMPTY);
+    Field section = body.section("flows");
     for (Map.Entry<String, Field> member : section.members().entrySet()) {
       String name = member.getKey();
       Field entry = member.getValue();
       FlowValue part = at.owner().parts().get(name);
-      if (Compiler.identifier(section.key(name)).isEmpty()) {
+      Field key = section.key(name);
+      if (Compiler.identifier(key).isEmpty()) {
         continue;
       }
       if (outer.flows().containsKey(name)) {
-        section
-            .key(name)
-            .report("The manifest or another pack has a flow of this name. Rename one.");
+        key.report("The manifest or another pack has a flow of this name. Rename one.");
       } else if (part != null) {
         whole(outer, name, entry.include(part.document()), Origin.of(part, inner.depth()));
-      } else if (entry.find("file").isPresent()) {
+      } else if (entry.has("file")) {
         file(outer, name, entry, inner);
       } else {
         declare(outer, name, entry, INLINE_KEYS, inner);
@@ -101,7 +98,7 @@ final class Includes {
 
   private void declare(DeclaredFlow outer, String name, Field body, List<String> keys, Origin at) {
     for (String key : body.members().keySet()) {
-      if (Compiler.SHARED_KEYS.contains(key) || key.equals("onFailure")) {
+      if (Compiler.SHARED_KEYS.contains(key)) {
         body.key(key).report("A sub-flow cannot set '" + key + "'. Put it in the root flow.");
       } else if (!keys.contains(key)) {
         body.key(key).unknown("key", key, keys);
@@ -112,14 +109,12 @@ final class Includes {
   }
 
   private void file(DeclaredFlow outer, String name, Field entry, Origin at) {
-    entry.allow(REFERENCE_KEYS);
-    Field named = entry.get("file", JsonNull.NULL);
+    entry.allow("file", "version");
+    Field named = entry.at("file");
     Optional<Path> path = named.parse(text -> resolve(text, at));
     Optional<Field> body = path.flatMap(file -> open(named, file, at));
-    entry
-        .find("version")
-        .ifPresent(
-            wanted -> VersionReader.check(wanted, body.flatMap(file -> file.find("version"))));
+    Optional<Field> version = body.flatMap(file -> file.find("version"));
+    entry.find("version").ifPresent(wanted -> VersionReader.check(wanted, version));
     if (body.isPresent()) {
       whole(outer, name, body.get(), at.in(path.orElseThrow()));
     } else {
@@ -129,7 +124,7 @@ final class Includes {
 
   private static Path resolve(String text, Origin at) {
     if (at.files().isEmpty()) {
-      throw invalid(
+      throw invalidManifest(
           "This manifest was not read from a file, so it has no folder. Use Flow.read, or write the flow inline.");
     }
     Path holder = at.files().get(at.files().size() - 1);
@@ -137,18 +132,16 @@ final class Includes {
     try {
       path = holder.getFileSystem().getPath(text);
     } catch (InvalidPathException e) {
-      throw invalid("Expected a path: " + e.getReason() + ".");
+      throw invalidManifest("Expected a path: %s.", e.getReason());
     }
     if (path.getRoot() != null) {
-      throw invalid("Expected a path relative to this file, found an absolute one.");
+      throw invalidManifest("Expected a path relative to this file, found an absolute one.");
     }
     Path file = holder.resolveSibling(path).normalize();
     if (at.files().stream().map(Includes::absolute).anyMatch(absolute(file)::equals)) {
-      throw invalid(
-          "These files include each other in a cycle: %s -> %s. A flow cannot be recursive: use a loop."
-              .formatted(
-                  at.files().stream().map(Path::toString).collect(Collectors.joining(" -> ")),
-                  file));
+      throw invalidManifest(
+          "These files include each other in a cycle: %s -> %s. A flow cannot be recursive: use a loop.",
+          at.files().stream().map(Path::toString).collect(Collectors.joining(" -> ")), file);
     }
     return file;
   }
@@ -181,9 +174,5 @@ final class Includes {
 
   private static Path absolute(Path file) {
     return file.toAbsolutePath().normalize();
-  }
-
-  static WritException invalid(String message) {
-    return new WritException(ErrorCode.INVALID_MANIFEST, message);
   }
 }

@@ -22,7 +22,7 @@ public final class ManifestProvider implements Core.Manifests {
 
   @Override
   public Flow readFlow(Path file, Limits limits) {
-    return new FlowValue(Document.read(file, ErrorCode.INVALID_MANIFEST, limits), file, Map.of());
+    return new FlowValue(Document.read(file, ErrorCode.INVALID_MANIFEST, limits), file);
   }
 
   @Override
@@ -33,7 +33,7 @@ public final class ManifestProvider implements Core.Manifests {
   @Override
   public Flow parseFlow(String text, Limits limits) {
     return new FlowValue(
-        Document.parse("manifest", text, ErrorCode.INVALID_MANIFEST, limits), null, Map.of());
+        Document.parse("manifest", text, ErrorCode.INVALID_MANIFEST, limits), null);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.writ.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.document.Field;
 import dev.writ.core.json.Schema;
 import java.util.ArrayList;
@@ -7,9 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,10 +22,7 @@ final class Memory {
   private final Map<String, List<Access>> writes = new TreeMap<>();
   private final Map<String, List<Access>> reads = new HashMap<>();
 
-  private record Access(String step, Field field) {}
-
-  /** An access, and a write of the same key that it must be ordered with. */
-  private record Pair(String key, Access access, String verb, Access write, Graph.Read order) {}
+  private record Access(String step, String verb, Field field) {}
 
   Memory(Map<String, Schema> schemas) {
     this.schemas = schemas;
@@ -35,7 +33,7 @@ final class Memory {
   }
 
   void read(String key, String step, Field field) {
-    reads.computeIfAbsent(key, unused -> new ArrayList<>()).add(new Access(step, field));
+    reads.computeIfAbsent(key, unused -> new ArrayList<>()).add(new Access(step, "reads", field));
   }
 
   /** Checks the keys and values of a step's {@code remember}. */
@@ -52,63 +50,51 @@ final class Memory {
         SchemaChecker.checkConstant(value, schema);
       }
       if (step != null) {
-        writes
-            .computeIfAbsent(key, unused -> new ArrayList<>())
-            .add(new Access(step, remember.key(key)));
-      }
-    }
-  }
-
-  /** Reports each two steps that could race for a key. */
-  void checkOrder(Graph graph) {
-    List<Pair> pairs = writes.keySet().stream().flatMap(key -> pairs(key, graph).stream()).toList();
-    Set<Graph.Read> strays = graph.strays(pairs.stream().map(Pair::order).toList());
-    for (Pair pair : pairs) {
-      if (strays.contains(pair.order())) {
-        pair.access()
-            .field()
-            .report(
-                "Step '%s' %s memory.%s and step '%s' writes it, in no fixed order. Make one of them need the other."
-                    .formatted(pair.access().step(), pair.verb(), pair.key(), pair.write().step()));
+        Access write = new Access(step, "writes", remember.key(key));
+        writes.computeIfAbsent(key, unused -> new ArrayList<>()).add(write);
       }
     }
   }
 
   /**
-   * Once the writers form a chain, an access that is ordered with the writers on either side of it
-   * is ordered with them all. So the pairs are linear in the accesses.
+   * The orders that keep any two steps from racing for a key. Once its writers form a chain, an
+   * access that is ordered with the writers on either side of it is ordered with them all. So there
+   * are at most two orders for each access.
    */
-  private List<Pair> pairs(String key, Graph graph) {
-    NavigableMap<Integer, Access> chain = new TreeMap<>();
-    writes
-        .getOrDefault(key, List.of())
-        .forEach(write -> chain.put(graph.position(write.step()), write));
-    chain.remove(-1);
-    List<Pair> pairs = new ArrayList<>();
-    chain.forEach(
-        (position, write) ->
-            after(chain.lowerEntry(position), key, write, "writes").ifPresent(pairs::add));
-    for (Access read : reads.getOrDefault(key, List.of())) {
-      int position = graph.position(read.step());
-      if (position >= 0 && !chain.containsKey(position)) {
-        after(chain.lowerEntry(position), key, read, "reads").ifPresent(pairs::add);
-        Optional.ofNullable(chain.higherEntry(position))
-            .map(Map.Entry::getValue)
-            .map(
-                next ->
-                    new Pair(key, read, "reads", next, new Graph.Read(next.step(), read.step())))
-            .ifPresent(pairs::add);
+  List<Graph.Order> orders(Graph graph) {
+    List<Graph.Order> orders = new ArrayList<>();
+    for (String key : writes.keySet()) {
+      NavigableMap<Integer, Access> chain = new TreeMap<>();
+      requireNonNull(writes.get(key)).forEach(one -> chain.put(graph.position(one.step()), one));
+      chain.remove(-1);
+      chain.forEach((at, write) -> order(key, write, chain.lowerEntry(at), true, orders));
+      for (Access read : reads.getOrDefault(key, List.of())) {
+        int at = graph.position(read.step());
+        if (at >= 0 && !chain.containsKey(at)) {
+          order(key, read, chain.lowerEntry(at), true, orders);
+          order(key, read, chain.higherEntry(at), false, orders);
+        }
       }
     }
-    return pairs;
+    return orders;
   }
 
-  private static Optional<Pair> after(
-      Map.@Nullable Entry<Integer, Access> earlier, String key, Access access, String verb) {
-    return Optional.ofNullable(earlier)
-        .map(Map.Entry::getValue)
-        .map(
-            write ->
-                new Pair(key, access, verb, write, new Graph.Read(access.step(), write.step())));
+  /** Adds that an access comes after the neighbouring write, or before it, if there is one. */
+  private static void order(
+      String key,
+      Access access,
+      Map.@Nullable Entry<Integer, Access> write,
+      boolean after,
+      List<Graph.Order> orders) {
+    if (write != null) {
+      String step = access.step();
+      String writer = write.getValue().step();
+      Graph.Read read = after ? new Graph.Read(step, writer) : new Graph.Read(writer, step);
+      Supplier<String> fault =
+          () ->
+              "Step '%s' %s memory.%s and step '%s' writes it, in no fixed order. Make one of them need the other."
+                  .formatted(step, access.verb(), key, writer);
+      orders.add(new Graph.Order(read, access.field(), fault));
+    }
   }
 }

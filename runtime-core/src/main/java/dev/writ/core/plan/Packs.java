@@ -2,11 +2,9 @@ package dev.writ.core.plan;
 
 import dev.writ.core.document.Field;
 import dev.writ.flow.Flow;
-import dev.writ.json.JsonObject;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The packs that a manifest names. Finding and trusting them is an adapter's job, which hands each
@@ -25,30 +23,26 @@ final class Packs {
     for (Field pack : packs.values()) {
       Compiler.heading(pack);
       for (String key : pack.members().keySet()) {
+        Field field = pack.key(key);
         if (Compiler.KEYS.contains(key) && !KEYS.contains(key)) {
-          pack.key(key)
-              .report(
-                  "A pack cannot set '"
-                      + key
-                      + "'. It offers flows, agents and tools, and the manifest that uses it sets the rest.");
+          field.report(
+              "A pack cannot set '%s'. It offers flows, agents and tools, and the manifest that uses it sets the rest."
+                  .formatted(key));
         } else if (!KEYS.contains(key) && !providerKeys.contains(key)) {
-          pack.key(key)
-              .unknown("key", key, Stream.concat(KEYS.stream(), providerKeys.stream()).toList());
+          field.unknown("key", key, Compiler.concat(KEYS, providerKeys));
         }
       }
     }
-    Stream.concat(Stream.of(manifest), packs.values().stream())
-        .map(user -> user.get("packs", JsonObject.EMPTY))
-        .forEach(
-            section ->
-                section.members().keySet().stream()
-                    .filter(name -> !packs.containsKey(name))
-                    .forEach(
-                        name ->
-                            section
-                                .key(name)
-                                .report(
-                                    "This pack has not been resolved. Read the manifest with writ-packs, or from the command line.")));
+    for (Field user : Compiler.concat(List.of(manifest), packs.values())) {
+      Field section = user.section("packs");
+      for (String name : section.members().keySet()) {
+        if (!packs.containsKey(name)) {
+          Field key = section.key(name);
+          key.report(
+              "This pack has not been resolved. Read the manifest with writ-packs, or from the command line.");
+        }
+      }
+    }
     return packs;
   }
 }

@@ -3,9 +3,7 @@ package dev.writ.core.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
-import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
-import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.core.json.Schema;
@@ -13,9 +11,7 @@ import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Plan;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,46 +24,46 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A compiled flow, with what the engine needs to run it. Immutable and thread-safe. A sub-flow is
- * one too: it has the root's signatures, stored form, budget, concurrency, models and agents.
+ * one too: it has the root's {@link SharedParts}.
  */
 public final class PlanValue implements Plan {
   private final JsonObject manifest;
-  private final Map<String, Signature> signatures;
-  private final JsonObject json;
+  private final SharedParts shared;
+  private final String name;
+  private final Map<String, JsonValue> inputs;
   private final String digest;
   private final PolicyValue policy;
+  private final Compiler.OnFailure onFailure;
   private final List<StepSpec> specs;
   private final Map<String, Schema> inputSchemas;
   private final Map<String, Schema> memory;
   private final Template outputs;
   private final Map<String, Template> outputTemplates;
-  private final Optional<ContractValue> contract;
-  private volatile @Nullable JsonObject verification;
 
   /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
-  PlanValue(
-      JsonObject manifest, Linker.Root root, String digest, Function<String, PlanValue> flows) {
-    this.manifest = manifest;
+  PlanValue(Stored flow, SharedParts shared, String digest, Function<String, PlanValue> flows) {
+    this.shared = shared;
     this.digest = digest;
-    signatures = root.signatures();
-    json = root.json();
-    policy = PolicyValue.fromJson(section("policy"));
-    contract = contractIn(manifest);
+    manifest = flow.json();
+    name = flow.text("name");
+    policy = PolicyValue.fromJson(flow.section("policy").json());
+    onFailure = flow.choice("onFailure", Compiler.OnFailure.STOP);
     specs = ordered(manifest.get("steps").asList(), flows);
-    memory = mapValues(section("memory").members(), Schema::trusted);
-    inputSchemas = mapValues(section("inputs").members(), Schema::trusted);
-    outputs = Template.parse(section("outputs"), Expression.MAX_NESTING);
-    outputTemplates =
-        mapValues(section("outputs").members(), v -> Template.parse(v, Expression.MAX_NESTING));
+    memory = flow.each("memory", Schema::trusted);
+    inputs = flow.section("inputs").json().members();
+    inputSchemas = mapValues(inputs, Schema::trusted);
+    outputs = StepSpec.template(flow.section("outputs").json());
+    outputTemplates = flow.each("outputs", StepSpec::template);
   }
 
   @Override
   public String name() {
-    return manifest.get("name").asText();
+    return name;
   }
 
   @Override
@@ -77,7 +73,7 @@ public final class PlanValue implements Plan {
 
   @Override
   public Map<String, JsonValue> inputs() {
-    return section("inputs").members();
+    return inputs;
   }
 
   @Override
@@ -87,13 +83,13 @@ public final class PlanValue implements Plan {
 
   @Override
   public WorstCase worstCase() {
-    return Tally.of(this);
+    return Tally.of(this, shared.modelCalls);
   }
 
   @Override
   public Map<String, String> tools() {
     Map<String, String> tools = new TreeMap<>();
-    signatures.values().stream()
+    signatures().values().stream()
         .filter(Signature::isTool)
         .forEach(tool -> tools.put(tool.name(), String.valueOf(tool.kind())));
     return Collections.unmodifiableMap(tools);
@@ -102,25 +98,17 @@ public final class PlanValue implements Plan {
   @Override
   public Map<String, String> models() {
     Map<String, String> models = new TreeMap<>();
-    signatures.values().stream()
-        .filter(Signature::isModel)
-        .forEach(
-            model ->
-                models.put(
-                    model.name().substring(model.name().indexOf(':') + 1), model.about().model()));
+    for (Signature tool : signatures().values()) {
+      if (tool.isModel()) {
+        models.put(tool.name().substring(tool.name().indexOf(':') + 1), tool.about().model());
+      }
+    }
     return Collections.unmodifiableMap(models);
   }
 
   @Override
   public Budget budget() {
-    Budget budget = Budget.unlimited();
-    for (Map.Entry<String, JsonValue> limit : section("budget").members().entrySet()) {
-      budget =
-          limit.getValue() instanceof JsonString time
-              ? budget.time(Durations.parse(time.value()))
-              : budget.limit(limit.getKey(), limit.getValue().asNumber());
-    }
-    return budget;
+    return shared.budget;
   }
 
   @Override
@@ -130,12 +118,12 @@ public final class PlanValue implements Plan {
 
   @Override
   public JsonObject toJson() {
-    return json;
+    return shared.json;
   }
 
   /** How many steps may execute at once. */
   public int concurrency() {
-    return manifest.find("concurrency").map(steps -> steps.asNumber().intValue()).orElse(1);
+    return shared.concurrency;
   }
 
   /** Each step after those that it needs, and otherwise as early as it was declared. */
@@ -175,7 +163,7 @@ public final class PlanValue implements Plan {
 
   /** Whether a failed run goes on to run its steps' inverses. */
   public boolean compensatesOnFailure() {
-    return manifest.find("onFailure").isPresent();
+    return onFailure == Compiler.OnFailure.COMPENSATE;
   }
 
   /** All the outputs, which render to one object. */
@@ -190,7 +178,7 @@ public final class PlanValue implements Plan {
 
   /** The tools and Java steps that the plan uses, with the tools of those steps. */
   public Map<String, Signature> signatures() {
-    return signatures;
+    return shared.signatures;
   }
 
   /**
@@ -198,7 +186,7 @@ public final class PlanValue implements Plan {
    * else, and in a plan that Writ 0.1.0 stored.
    */
   public Optional<JsonObject> hostSettings(String name) {
-    return json.find("settings").flatMap(all -> all.asObject().find(name)).map(JsonValue::asObject);
+    return Optional.ofNullable(shared.hostSettings.get(name));
   }
 
   @Override
@@ -224,7 +212,7 @@ public final class PlanValue implements Plan {
       if (preset != null) {
         bound.putIfAbsent(input.getKey(), preset);
       } else if (!bound.containsKey(input.getKey())) {
-        given.get(input.getKey(), JsonNull.NULL).report("This input is required. Give it a value.");
+        given.at(input.getKey()).report("This input is required. Give it a value.");
       }
     }
     return JsonObject.of(bound);
@@ -232,7 +220,7 @@ public final class PlanValue implements Plan {
 
   /** The tools that a step can call, given what it uses. */
   public List<String> toolsOf(String uses) {
-    return onlyTools(Signature.reach(uses, signatures));
+    return onlyTools(Signature.reach(uses, signatures()));
   }
 
   /** The tools that a step and its rules can call. */
@@ -241,37 +229,34 @@ public final class PlanValue implements Plan {
   }
 
   private List<String> onlyTools(Set<String> names) {
-    return names.stream()
-        .filter(name -> requireNonNull(signatures.get(name), name).isTool())
-        .toList();
+    return names.stream().filter(tool -> signature(tool).isTool()).toList();
+  }
+
+  Signature signature(String used) {
+    return requireNonNull(signatures().get(used), used);
   }
 
   /** The names of all the host's code that a step can run: tools, steps and rules. */
   public Set<String> neededBy(StepSpec step) {
-    Set<String> needed = Signature.reach(step.uses(), signatures);
-    verificationPolicy()
-        .rules(step)
-        .forEach(rule -> needed.addAll(Signature.reach(rule, signatures)));
+    Set<String> needed = Signature.reach(step.uses(), signatures());
+    for (String rule : verificationPolicy().rules(step)) {
+      needed.addAll(Signature.reach(rule, signatures()));
+    }
     return needed;
   }
 
   public VerificationPolicy verificationPolicy() {
-    return new VerificationPolicy(section("verification"), signatures);
+    return shared.verification;
   }
 
   @Override
   public JsonObject verification() {
-    JsonObject described = verification;
-    if (described == null) {
-      described = verificationPolicy().describe();
-      verification = described;
-    }
-    return described;
+    return shared.verification.description();
   }
 
   /** The flow's contract. */
   public Optional<ContractValue> contract() {
-    return contract;
+    return shared.contract;
   }
 
   /**
@@ -279,40 +264,51 @@ public final class PlanValue implements Plan {
    * binds the whole step.
    */
   public List<ContractValue> contractsOf(StepSpec step) {
-    return Signature.reach(step.uses(), signatures).stream()
-        .flatMap(name -> contractIn(requireNonNull(signatures.get(name)).about().traits()).stream())
+    return Signature.reach(step.uses(), signatures()).stream()
+        .flatMap(used -> Stream.ofNullable(signature(used).about().contract()))
         .toList();
   }
 
-  private static Optional<ContractValue> contractIn(JsonObject holder) {
-    return holder.find("contract").map(JsonValue::asObject).map(ContractValue::fromJson);
-  }
-
   public Determinism determinism() {
-    return Determinism.of(manifest);
+    return shared.determinism;
   }
 
-  /** The manifest in normal form. */
+  public Lifecycle lifecycle() {
+    return shared.lifecycle;
+  }
+
+  public Tolerances tolerances() {
+    return shared.tolerances;
+  }
+
+  /** The digest that freezing a version holds it to. A change of state does not change it. */
+  public String contentDigest() {
+    return manifest.with("state", null).digest();
+  }
+
+  /** The manifest in normal form, for what compares, copies or compiles it as a document. */
   public JsonObject manifest() {
     return manifest;
   }
 
-  /** A top-level mapping of the manifest, which is empty if it was left out. */
-  public JsonObject section(String key) {
-    return manifest.find(key).orElse(JsonObject.EMPTY).asObject();
+  /** The part of the manifest that another plan needs to call the same tools. */
+  public JsonObject toolDeclarations() {
+    Map<String, JsonValue> sections = new HashMap<>(manifest.members());
+    sections.keySet().removeIf(key -> !Compiler.declaresTools(key));
+    return JsonObject.of(sections);
   }
 
   private static List<StepSpec> ordered(List<JsonValue> steps, Function<String, PlanValue> flows) {
     Map<String, StepSpec> byId = new HashMap<>();
     Map<String, List<String>> needs = new LinkedHashMap<>();
     for (JsonValue step : steps) {
-      StepSpec spec = StepSpec.fromJson(step.asObject(), flows);
+      StepSpec spec = StepSpec.of(Stored.of(step), flows);
       byId.put(spec.id(), spec);
       needs.put(spec.id(), spec.needs());
     }
     List<String> order = new Graph(needs).order();
     if (order.size() != steps.size()) {
-      throw Linker.damaged("its steps have no order");
+      throw Stored.damaged("its steps have no order");
     }
     return order.stream().map(id -> requireNonNull(byId.get(id))).toList();
   }

@@ -30,7 +30,7 @@ final class Reads {
   private static final Shape ERROR = Shape.object(Map.of("code", TEXT, "message", TEXT), List.of());
 
   /** Where each variable that is not always there can be read. */
-  private static final Map<String, String> HOMES =
+  private static final Map<String, String> WHERE_READABLE =
       Map.of(
           "item", "the 'with' and 'compensate' of a step that has 'foreach' or 'matrix'",
           "index", "the 'with', 'while' and 'compensate' of a step that repeats",
@@ -41,7 +41,7 @@ final class Reads {
   private final Map<String, Schema> inputs;
   private final Memory memory;
   private final Map<String, List<Shape>> outputs = new HashMap<>();
-  private final List<Use> ofSteps = new ArrayList<>();
+  private final List<Graph.Order> ofSteps = new ArrayList<>();
 
   /**
    * Where an expression stands, which decides what it can read.
@@ -65,8 +65,6 @@ final class Reads {
     }
   }
 
-  private record Use(Field field, Graph.Read read) {}
-
   Reads(int maxNesting, Map<String, Schema> inputs, Memory memory) {
     this.maxNesting = maxNesting;
     this.inputs = inputs;
@@ -89,7 +87,7 @@ final class Reads {
     return expression(field, site).map(Expression::text);
   }
 
-  /** Takes in every template in a value, and gives the path if the whole value is one. */
+  /** Checks every template in a value, and gives the path if the whole value is one. */
   Optional<Reference> templates(Field field, Site site) {
     if (field.value() instanceof JsonString string && Template.appearsIn(string.value())) {
       Optional<Template> template = field.parse(text -> Template.parse(string, maxNesting));
@@ -108,7 +106,7 @@ final class Reads {
     return Optional.empty();
   }
 
-  /** Takes in every template in a value, and gives what is known of the result. */
+  /** Checks every template in a value, and gives what is known of the result. */
   Shape shapeOf(Field field, Site site) {
     return templates(field, site).stream()
         .flatMap(path -> follow(field, site, path).stream())
@@ -129,8 +127,9 @@ final class Reads {
       return path.keys().isEmpty() ? List.of() : member(field, path, "input", inputs);
     } else if (root.equals(MEMORY)) {
       return memory(field, site, path);
-    } else if (HOMES.containsKey(root)) {
-      field.report("'%s' cannot be read here, only in %s.".formatted(root, HOMES.get(root)));
+    } else if (WHERE_READABLE.containsKey(root)) {
+      field.report(
+          "'%s' cannot be read here, only in %s.".formatted(root, WHERE_READABLE.get(root)));
     } else {
       Set<String> known = new HashSet<>(site.variables().keySet());
       known.addAll(site.hasMemory() ? List.of(INPUTS, "steps", MEMORY) : List.of(INPUTS, "steps"));
@@ -139,12 +138,9 @@ final class Reads {
     return List.of();
   }
 
-  /** Reports each read of a step that may not have ended yet. */
-  void checkOrder(Graph graph) {
-    Set<Graph.Read> strays = graph.strays(ofSteps.stream().map(Use::read).toList());
-    ofSteps.stream()
-        .filter(use -> strays.contains(use.read()))
-        .forEach(use -> use.field().report(describe(use.read())));
+  /** The reads of steps, each of which must have ended by then. */
+  List<Graph.Order> ofSteps() {
+    return ofSteps;
   }
 
   private List<Shape> step(Field field, Site site, Reference path) {
@@ -155,7 +151,8 @@ final class Reads {
       return List.of();
     }
     if (site.step() != null) {
-      ofSteps.add(new Use(field, new Graph.Read(site.step(), id)));
+      Graph.Read read = new Graph.Read(site.step(), id);
+      ofSteps.add(new Graph.Order(read, field, () -> describe(read)));
     }
     return switch (path.source()) {
       case STATUS -> follow(field, List.of(TEXT), "steps." + id + ".status", path.keys());
@@ -204,9 +201,8 @@ final class Reads {
 
   private static String describe(Graph.Read stray) {
     return stray.reader().equals(stray.target())
-        ? "Step '"
-            + stray.reader()
-            + "' cannot read its own output, status or error through 'steps'."
+        ? "Step '%s' cannot read its own output, status or error through 'steps'."
+            .formatted(stray.reader())
         : "Step '%s' reads step '%s', which is not among its ancestors. Add '%2$s' to its needs."
             .formatted(stray.reader(), stray.target());
   }

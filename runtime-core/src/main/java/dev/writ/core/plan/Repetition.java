@@ -3,7 +3,6 @@ package dev.writ.core.plan;
 import dev.writ.core.document.Field;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import java.util.Collection;
@@ -25,23 +24,23 @@ record Repetition(JsonObject normal, int passes, Reads.Site site) {
 
   /** Whether the step's output is the list of its passes' outputs. */
   static boolean givesList(Field step) {
-    return step.find("foreach").isPresent() || step.find("matrix").isPresent();
+    return step.has("foreach") || step.has("matrix");
   }
 
   /** From a step, what the whole of it can read, and the shapes of one pass's output. */
   static Repetition read(Field step, Reads reads, Reads.Site whole, List<Shape> output) {
-    List<String> keys = KEYS.stream().filter(key -> step.find(key).isPresent()).toList();
+    List<String> keys = KEYS.stream().filter(step::has).toList();
     if (keys.isEmpty()) {
       return new Repetition(JsonObject.EMPTY, 1, whole);
     }
     String kind = keys.get(0);
     for (String other : keys.subList(1, keys.size())) {
-      step.key(other)
-          .report(
-              "A step cannot have both '%s' and '%s'. To nest them, repeat a sub-flow."
-                  .formatted(kind, other));
+      Field key = step.key(other);
+      key.report(
+          "A step cannot have both '%s' and '%s'. To nest them, repeat a sub-flow."
+              .formatted(kind, other));
     }
-    Field field = step.get(kind, JsonObject.EMPTY);
+    Field field = step.section(kind);
     return switch (kind) {
       case "foreach" -> foreach(field, reads, whole);
       case "matrix" -> matrix(field, reads, whole);
@@ -50,18 +49,18 @@ record Repetition(JsonObject normal, int passes, Reads.Site site) {
   }
 
   private static Repetition foreach(Field field, Reads reads, Reads.Site whole) {
-    field.allow(List.of("items", "maxItems"));
+    field.allow("items", "maxItems");
     Optional<Field> items = field.require("items");
     Shape item = items.map(list -> item(list, reads, whole)).orElse(Shape.ANY);
     return each("foreach", field, items.stream().toList(), whole.with("item", List.of(item)));
   }
 
   private static Repetition matrix(Field field, Reads reads, Reads.Site whole) {
-    field.allow(List.of("axes", "maxItems"));
+    field.allow("axes", "maxItems");
     Optional<Field> section = field.require("axes");
-    section
-        .filter(axes -> axes.value().equals(JsonObject.EMPTY))
-        .ifPresent(axes -> axes.report("Expected at least one axis, such as {region: [eu, us]}."));
+    if (field.at("axes").value().equals(JsonObject.EMPTY)) {
+      field.reportOn("axes", "Expected at least one axis, such as {region: [eu, us]}.");
+    }
     Map<String, Field> axes = section.map(Compiler::named).orElse(Map.of());
     Map<String, Shape> members = PlanValue.mapValues(axes, axis -> item(axis, reads, whole));
     Shape item = axes.isEmpty() ? Shape.ANY : Shape.object(members, List.of());
@@ -77,11 +76,10 @@ record Repetition(JsonObject normal, int passes, Reads.Site site) {
             .mapToLong(list -> list.value().asList().size())
             .reduce(1, Tally::times);
     if (most.isPresent() && written > most.get()) {
-      field
-          .get("maxItems", JsonNull.NULL)
-          .report(
-              "What is written here makes %s items, and maxItems is %s. Raise it: a list is never cut."
-                  .formatted(written, most.get()));
+      field.reportOn(
+          "maxItems",
+          "What is written here makes %s items, and maxItems is %s. Raise it: a list is never cut."
+              .formatted(written, most.get()));
     }
     return new Repetition(
         Json.object().with(kind, field.value()), most.orElse(1), site.with("index", INDEX));
@@ -101,21 +99,16 @@ record Repetition(JsonObject normal, int passes, Reads.Site site) {
   }
 
   private static Repetition loop(Field field, Reads reads, Reads.Site whole, List<Shape> output) {
-    field.allow(List.of("while", "max", "initial"));
+    NormalForm normal = NormalForm.of(field, "while", "max", "initial");
     Optional<Field> initial = field.find("initial");
     initial.ifPresent(value -> reads.templates(value, whole));
     // An initial value need not look like the output that replaces it.
     Reads.Site site =
         whole.with("index", INDEX).with("previous", initial.isEmpty() ? output : List.of());
     int max = bound(field, "max").orElse(1);
-    JsonObject normal =
-        Json.object()
-            .with(
-                "while",
-                field.require("while").flatMap(test -> reads.condition(test, site)).orElse(null))
-            .with("max", max)
-            .with("initial", initial.map(Field::value).orElse(null));
-    return new Repetition(Json.object().with("loop", normal), max, site);
+    normal.put("max", max).required("while", test -> reads.condition(test, site));
+    normal.optional("initial", Field::value);
+    return new Repetition(Json.object().with("loop", normal.toJson()), max, site);
   }
 
   private static Optional<Integer> bound(Field field, String key) {

@@ -3,9 +3,7 @@ package dev.writ.core.plan;
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
-import dev.writ.json.Json;
 import dev.writ.json.JsonBoolean;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
@@ -16,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a step's {@code route}: its destinations, and its cases against its selector's type. */
@@ -36,11 +35,11 @@ final class RouteReader {
 
   /** The normal form. */
   JsonObject read(Field route, Reads.Site site) {
-    route.allow(List.of("on", "cases", "default"));
+    NormalForm normal = NormalForm.of(route, "on", "cases", "default");
     Optional<Field> cases = route.require("cases");
-    cases
-        .filter(field -> field.value().equals(JsonObject.EMPTY))
-        .ifPresent(field -> field.report("Expected at least one case, such as {small: [ship]}."));
+    if (route.at("cases").value().equals(JsonObject.EMPTY)) {
+      route.reportOn("cases", "Expected at least one case, such as {small: [ship]}.");
+    }
     Map<String, Field> members = cases.map(Field::members).orElse(Map.of());
     Optional<Field> on = route.require("on").filter(field -> field.text().isPresent());
     Optional<Expression> selector = on.flatMap(field -> reads.expression(field, site));
@@ -48,12 +47,11 @@ final class RouteReader {
         .flatMap(Expression::path)
         .filter(path -> !members.isEmpty())
         .ifPresent(path -> checkType(route, reads.follow(on.orElseThrow(), site, path)));
-    return Json.object()
-        .with("on", selector.map(Expression::text).orElse(null))
-        .with("cases", PlanValue.mapValues(members, steps -> destinations(steps, site.step())))
-        .with(
-            "default",
-            route.find("default").map(steps -> destinations(steps, site.step())).orElse(null));
+    return normal
+        .put("on", selector.map(Expression::text))
+        .put("cases", PlanValue.mapValues(members, steps -> destinations(steps, site.step())))
+        .optional("default", steps -> destinations(steps, site.step()))
+        .toJson();
   }
 
   private List<String> destinations(Field steps, @Nullable String route) {
@@ -73,28 +71,26 @@ final class RouteReader {
   private static void checkType(Field route, List<Shape> shapes) {
     for (Shape shape : shapes) {
       if (SELECTABLE.stream().noneMatch(shape::admits)) {
-        route
-            .get("on", JsonNull.NULL)
-            .report(
-                "A route selects on text, a boolean or a whole number, but this is declared as %s."
-                    .formatted(String.join(" or ", shape.types())));
+        route.reportOn(
+            "on",
+            "A route selects on text, a boolean or a whole number, but this is declared as %s."
+                .formatted(String.join(" or ", shape.types())));
         return;
       }
     }
-    Field cases = route.get("cases", JsonObject.EMPTY);
+    Field cases = route.section("cases");
     Optional<List<String>> values =
         shapes.stream()
             .flatMap(shape -> shape.values().stream())
             .map(RouteReader::texts)
             .reduce((some, others) -> some.stream().filter(Set.copyOf(others)::contains).toList());
     if (values.isPresent()) {
-      checkValues(cases, new LinkedHashSet<>(values.get()), route.find("default").isPresent());
+      checkValues(cases, new LinkedHashSet<>(values.get()), route.has("default"));
     } else if (shapes.stream()
         .anyMatch(shape -> !shape.admits("string") && !shape.admits("boolean"))) {
-      cases
-          .members()
-          .keySet()
-          .forEach(key -> cases.key(key).text(WHOLE, "a whole number, as the selector is"));
+      for (String key : cases.members().keySet()) {
+        cases.key(key).text(WHOLE, "a whole number, as the selector is");
+      }
     }
   }
 
@@ -103,15 +99,11 @@ final class RouteReader {
     // A misspelt case is one mistake, though it also leaves a value uncovered.
     boolean known = cases.passes(() -> keys.forEach(key -> cases.key(key).oneOf("case", values)));
     if (known && !hasDefault && keys.size() < values.size()) {
+      Stream<String> missing = values.stream().filter(value -> !keys.contains(value));
       cases.report(
           () ->
               "No case covers %s. Add what is missing, or a default."
-                  .formatted(
-                      Names.brief(
-                          values.stream()
-                              .filter(value -> !keys.contains(value))
-                              .map(value -> "'" + value + "'")
-                              .collect(Collectors.joining(", ")))));
+                  .formatted(Names.brief(missing.collect(Collectors.joining("', '", "'", "'")))));
     }
   }
 

@@ -1,7 +1,5 @@
 package dev.writ.core.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import java.util.ArrayList;
@@ -12,13 +10,13 @@ import java.util.stream.Stream;
 
 /** The rules that bind one use of a flow: its callers', its own and its tools'. */
 final class Rules {
-  private final Map<String, Signature> signatures;
+  private final PlanValue flow;
   private final List<PolicyValue> policies;
-  private final Map<String, List<String>> byTool = new HashMap<>();
+  private final Map<String, List<Ruling>> byTool = new HashMap<>();
 
   Rules(PlanValue flow, List<PolicyValue> callers) {
-    signatures = flow.signatures();
-    policies = Stream.concat(callers.stream(), Stream.of(flow.policy())).toList();
+    this.flow = flow;
+    policies = Compiler.concat(callers, List.of(flow.policy()));
   }
 
   /** The policies that the flow passes on to its sub-flows. */
@@ -26,22 +24,22 @@ final class Rules {
     return policies;
   }
 
-  /** Those that can apply to a tool, described for people. */
-  List<String> of(String tool) {
-    return byTool.computeIfAbsent(tool, this::describe);
+  /** What the rules that can apply to a tool would say. */
+  Stream<Ruling> of(String tool) {
+    return byTool.computeIfAbsent(tool, this::find).stream();
   }
 
   boolean canAsk(String tool) {
-    return of(tool).stream().anyMatch(rule -> rule.startsWith(Ruling.Decision.ASK + " "));
+    return of(tool).anyMatch(rule -> rule.decision() == Ruling.Decision.ASK);
   }
 
-  private List<String> describe(String name) {
-    Signature tool = requireNonNull(signatures.get(name), name);
-    List<String> rules = new ArrayList<>();
+  private List<Ruling> find(String name) {
+    Signature tool = flow.signature(name);
+    List<Ruling> rules = new ArrayList<>();
     policies.forEach(
-        policy -> rules.addAll(policy.describe(name, tool.actions(), tool.input().document())));
+        policy -> rules.addAll(policy.rulings(name, tool.actions(), tool.input().document())));
     if (tool.asks()) {
-      rules.add("ask tool:" + name + " when the tool's own condition holds");
+      rules.add(Ruling.ask("tool:" + name + " when the tool's own condition holds", null));
     }
     return rules;
   }

@@ -68,15 +68,10 @@ final class SchemaChecker {
    * The schemas of a mapping, by name. One that is at fault is reported, and then allows anything.
    */
   Map<String, Schema> named(Field section) {
-    Map<String, Schema> schemas = new HashMap<>();
-    Compiler.named(section)
-        .forEach(
-            (name, schema) ->
-                schemas.put(
-                    name,
-                    Schema.trusted(
-                        schema.passes(() -> check(schema)) ? schema.value() : JsonObject.EMPTY)));
-    return schemas;
+    return PlanValue.mapValues(
+        Compiler.named(section),
+        schema ->
+            Schema.trusted(schema.passes(() -> check(schema)) ? schema.value() : JsonObject.EMPTY));
   }
 
   /** Holds a value to the whole of a schema, which is possible only if it has no template. */

@@ -53,12 +53,8 @@ final class Shape {
     members.forEach(
         (name, member) ->
             properties.put(name, member.schema.depth() > MAX_DEPTH ? ANY.schema : member.schema));
-    return new Shape(
-        ofType("object")
-            .schema
-            .with("properties", JsonObject.of(properties))
-            .with("required", List.copyOf(required))
-            .with("additionalProperties", false));
+    JsonObject closed = Json.object().with("type", "object").with("additionalProperties", false);
+    return new Shape(closed.with("properties", properties).with("required", List.copyOf(required)));
   }
 
   /** A list of values of this shape. */

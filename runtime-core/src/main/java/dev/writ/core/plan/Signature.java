@@ -1,11 +1,13 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.json.Schema;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
+import dev.writ.run.Verification;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.ToolDescription;
+import dev.writ.verify.Rule;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -37,17 +39,50 @@ public record Signature(
    *
    * @param model the id of a model at its provider, or the empty string for any other tool
    * @param spends the counters that it reserves. They are the registered tool's, and not stored.
-   * @param traits a verification rule's own as {@code rule}, or a step's {@code contract}
+   * @param rule null unless it is a verification rule
+   * @param contract that of a Java step or an agent
    */
-  public record About(String description, String model, Set<String> spends, JsonObject traits) {
-    public static final About NOTHING = new About("", "", Set.of(), JsonObject.EMPTY);
+  public record About(
+      String description,
+      String model,
+      Set<String> spends,
+      @Nullable RuleTraits rule,
+      @Nullable ContractValue contract) {
+    public static final About NOTHING = new About("", "", Set.of(), null, null);
+
+    /** The rule and the contract as they are stored. */
+    public JsonObject traits() {
+      return Json.object()
+          .with("rule", rule == null ? null : rule.toJson())
+          .with("contract", contract);
+    }
+  }
+
+  /** The settings of a verification rule. */
+  public record RuleTraits(
+      Rule.Category category, int cost, Rule.Randomness randomness, Verification.Phase phase) {
+    static RuleTraits of(Stored rule) {
+      return new RuleTraits(
+          rule.choice("category", Rule.Category.STRUCTURAL),
+          rule.count("cost"),
+          rule.choice("randomness", Rule.Randomness.DETERMINISTIC),
+          rule.choice("phase", Verification.Phase.AFTER));
+    }
+
+    public JsonObject toJson() {
+      return Json.object()
+          .with("category", category.toString())
+          .with("cost", cost)
+          .with("randomness", randomness.toString())
+          .with("phase", phase.toString());
+    }
   }
 
   /** What comes before a verification rule's id in its name. */
   public static final String RULE = "rule:";
 
   public boolean isRule() {
-    return about.traits().find("rule").isPresent();
+    return about.rule() != null;
   }
 
   /** The name, if it has a signature, and those of all that it can call, however indirectly. */
@@ -95,41 +130,35 @@ public record Signature(
 
   /** Defaults are left out, so that a member added later changes no stored signature. */
   public JsonObject toJson() {
+    JsonObject traits = about.traits();
     return pinned()
         .with("asks", asks ? true : null)
         .with("description", about.description().isEmpty() ? null : about.description())
-        .with("traits", Compiler.unlessEmpty(about.traits()))
+        .with("traits", traits.members().isEmpty() ? null : traits)
         .with("model", isModel() ? about.model() : null);
   }
 
   public static Signature fromJson(String name, JsonObject json) {
-    String kind = json.get("kind").asText();
+    Stored stored = new Stored(json);
+    Stored traits = stored.section("traits");
+    String kind = stored.text("kind");
     return new Signature(
         name,
         Arrays.stream(EffectKind.values())
             .filter(known -> known.toString().equals(kind))
             .findAny()
             .orElse(null),
-        text(json, "version"),
+        stored.findText("version").orElse(""),
         Schema.trusted(json.get("input")),
         Schema.trusted(json.find("output").orElse(JsonObject.EMPTY)),
-        texts(json, "actions"),
+        stored.texts("actions"),
         json.find("asks").isPresent(),
-        texts(json, "tools"),
+        stored.texts("tools"),
         new About(
-            text(json, "description"),
-            text(json, "model"),
+            stored.findText("description").orElse(""),
+            stored.findText("model").orElse(""),
             Set.of(),
-            json.find("traits").orElse(JsonObject.EMPTY).asObject()));
-  }
-
-  private static String text(JsonObject json, String name) {
-    return json.find(name).map(JsonValue::asText).orElse("");
-  }
-
-  private static List<String> texts(JsonObject json, String name) {
-    return json.find(name).map(JsonValue::asList).orElse(List.of()).stream()
-        .map(JsonValue::asText)
-        .toList();
+            traits.part("rule").map(RuleTraits::of).orElse(null),
+            traits.orNull("contract", contract -> ContractValue.fromJson(contract.asObject()))));
   }
 }

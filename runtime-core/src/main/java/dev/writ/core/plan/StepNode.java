@@ -1,7 +1,9 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.Ruling;
 import dev.writ.flow.Plan;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,13 +33,14 @@ record StepNode(
 
   private static Plan.Node of(StepSpec spec, PlanValue flow, Rules rules) {
     Optional<StepSpec.Route> route = Optional.ofNullable(spec.route());
+    List<String> tools = flow.toolsOf(spec);
     return new StepNode(
         spec.id(),
         spec.uses(),
         spec.needs(),
         Optional.ofNullable(spec.when()).map(Expression::text),
-        flow.toolsOf(spec),
-        flow.toolsOf(spec).stream().flatMap(tool -> rules.of(tool).stream()).distinct().toList(),
+        tools,
+        tools.stream().flatMap(rules::of).map(Ruling::describe).distinct().toList(),
         notesOn(spec),
         route.map(StepSpec.Route::cases).orElse(Map.of()),
         route.map(StepSpec.Route::otherwise).orElse(List.of()),
@@ -48,7 +51,7 @@ record StepNode(
   private static List<String> notesOn(StepSpec spec) {
     List<String> notes = new ArrayList<>();
     if (spec.join() != StepSpec.Join.ALL) {
-      notes.add(spec.join() == StepSpec.Join.ANY ? "join any" : "join always");
+      notes.add("join " + Names.word(spec.join()));
     }
     if (spec.route() != null) {
       notes.add("on " + spec.route().on().text());

@@ -1,8 +1,8 @@
 package dev.writ.core.plan;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.core.document.Durations;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -37,10 +37,9 @@ final class StepSettings implements Flow.StepBuilder {
     if (json.find("with").orElse(JsonObject.EMPTY) instanceof JsonObject input) {
       return set("with", input.with(name, Json.from(value)));
     }
-    throw new WritException(
-        ErrorCode.INVALID_USE,
-        "The input of step %s is not an object, so it cannot have the member '%s'."
-            .formatted(json.get("id"), name));
+    throw misuse(
+        "The input of step %s is not an object, so it cannot have the member '%s'.",
+        json.get("id"), name);
   }
 
   @Override
@@ -138,9 +137,7 @@ final class StepSettings implements Flow.StepBuilder {
   public Flow.StepBuilder remember(String key, Object value) {
     JsonObject earlier = json.find("remember").orElse(JsonObject.EMPTY).asObject();
     if (earlier.find(key).isPresent()) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Step %s already remembers '%s'. Set it once.".formatted(json.get("id"), key));
+      throw misuse("Step %s already remembers '%s'. Set it once.", json.get("id"), key);
     }
     return set("remember", earlier.with(key, Json.from(value)));
   }

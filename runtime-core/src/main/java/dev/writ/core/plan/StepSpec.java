@@ -1,6 +1,5 @@
 package dev.writ.core.plan;
 
-import dev.writ.core.document.Durations;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.Schema;
@@ -77,10 +76,10 @@ public record StepSpec(
    * to check.
    */
   public static final StepSpec FINAL =
-      fromJson(
-          Json.object().with("id", VERIFY).with("uses", VERIFY),
+      of(
+          new Stored(Json.object().with("id", VERIFY).with("uses", VERIFY)),
           name -> {
-            throw Linker.damaged("its last step uses a flow");
+            throw Stored.damaged("its last step uses a flow");
           });
 
   /** How a step's needs must have ended for it to run. */
@@ -88,6 +87,12 @@ public record StepSpec(
     ALL,
     ANY,
     ALWAYS
+  }
+
+  /** Whether the run goes on after the step has failed. */
+  enum OnFailure {
+    STOP,
+    CONTINUE
   }
 
   /**
@@ -146,93 +151,59 @@ public record StepSpec(
   }
 
   /** From the normal form that {@link StepReader} gives, and the sub-flows that it can name. */
-  static StepSpec fromJson(JsonObject step, Function<String, PlanValue> flows) {
-    String id = step.get("id").asText();
-    String uses = step.find("route").isPresent() ? ROUTE : step.get("uses").asText();
-    JsonValue with = step.find("with").orElse(JsonObject.EMPTY);
+  static StepSpec of(Stored step, Function<String, PlanValue> flows) {
+    String id = step.text("id");
+    String uses = step.part("route").isPresent() ? ROUTE : step.text("uses");
+    JsonValue with = step.json().find("with").orElse(JsonObject.EMPTY);
     if (uses.equals(ASSERT)) {
-      with = with.asObject().with("that", "${{ " + with.asObject().get("that").asText() + " }}");
+      with = with.asObject().with("that", "${{ " + Stored.of(with).text("that") + " }}");
     }
     return new StepSpec(
         id,
         uses,
-        step.find("needs").map(StepSpec::texts).orElse(List.of()),
+        step.texts("needs"),
         with,
         template(with),
-        step.find("when").map(StepSpec::expression).orElse(null),
-        duration(step, "timeout").orElse(null),
-        step.find("output").map(Schema::trusted).orElse(null),
-        step.find("join").map(StepSpec::readJoin).orElse(Join.ALL),
-        step.find("onFailure").equals(Optional.of(Json.from("continue"))),
-        readEach(step, "foreach", "items").or(() -> readEach(step, "matrix", "axes")).orElse(null),
-        part(step, "loop").map(StepSpec::readLoop).orElse(null),
-        part(step, "route").map(StepSpec::readRoute).orElse(null),
-        part(step, "retry").map(StepSpec::readRetry).orElse(null),
-        part(step, "compensate")
-            .map(inverse -> fromJson(inverse.with("id", id), flows))
-            .orElse(null),
-        part(step, "remember")
-            .map(keys -> PlanValue.mapValues(keys.members(), StepSpec::template))
-            .orElse(Map.of()),
-        step.find("verify").map(StepSpec::texts).orElse(List.of()),
+        step.orNull("when", StepSpec::expression),
+        step.duration("timeout").orElse(null),
+        step.orNull("output", Schema::trusted),
+        step.choice("join", Join.ALL),
+        step.choice("onFailure", OnFailure.STOP) == OnFailure.CONTINUE,
+        step.part("foreach").or(() -> step.part("matrix")).map(StepSpec::readEach).orElse(null),
+        step.part("loop").map(StepSpec::readLoop).orElse(null),
+        step.part("route").map(StepSpec::readRoute).orElse(null),
+        step.part("retry").map(StepSpec::readRetry).orElse(null),
+        step.orNull("compensate", undo -> of(new Stored(undo.asObject().with("id", id)), flows)),
+        step.each("remember", StepSpec::template),
+        step.texts("verify"),
         flowName(uses).map(flows).orElse(null));
   }
 
-  private static Join readJoin(JsonValue word) {
-    return switch (word.asText()) {
-      case "all" -> Join.ALL;
-      case "any" -> Join.ANY;
-      case "always" -> Join.ALWAYS;
-      default -> throw Linker.damaged("it has the join " + word);
-    };
+  private static Each readEach(Stored each) {
+    boolean matrix = each.part("axes").isPresent();
+    Template items = template(each.json().get(matrix ? "axes" : "items"));
+    return new Each(items, matrix, each.count("maxItems"));
   }
 
-  private static Optional<Each> readEach(JsonObject step, String key, String items) {
-    return part(step, key)
-        .map(
-            each ->
-                new Each(template(each.get(items)), key.equals("matrix"), count(each, "maxItems")));
+  private static Loop readLoop(Stored loop) {
+    Expression condition = expression(loop.json().get("while"));
+    return new Loop(condition, loop.count("max"), loop.orNull("initial", StepSpec::template));
   }
 
-  private static Loop readLoop(JsonObject loop) {
-    return new Loop(
-        expression(loop.get("while")),
-        count(loop, "max"),
-        loop.find("initial").map(StepSpec::template).orElse(null));
-  }
-
-  private static Route readRoute(JsonObject route) {
+  private static Route readRoute(Stored route) {
     return new Route(
-        expression(route.get("on")),
-        PlanValue.mapValues(route.get("cases").asObject().members(), StepSpec::texts),
-        route.find("default").map(StepSpec::texts).orElse(null));
+        expression(route.json().get("on")),
+        route.each("cases", Stored::textsOf),
+        route.orNull("default", Stored::textsOf));
   }
 
-  private static Retry readRetry(JsonObject retry) {
-    Duration backoff = duration(retry, "backoff").orElse(Retry.BACKOFF);
-    return new Retry(
-        count(retry, "attempts"),
-        backoff,
-        duration(retry, "maxBackoff").orElse(Retry.presetMax(backoff)));
+  private static Retry readRetry(Stored retry) {
+    Duration backoff = retry.duration("backoff").orElse(Retry.BACKOFF);
+    Duration most = retry.duration("maxBackoff").orElse(Retry.presetMax(backoff));
+    return new Retry(retry.count("attempts"), backoff, most);
   }
 
-  private static Optional<JsonObject> part(JsonObject step, String key) {
-    return step.find(key).map(JsonValue::asObject);
-  }
-
-  private static int count(JsonObject json, String key) {
-    return json.get(key).asNumber().intValue();
-  }
-
-  private static Optional<Duration> duration(JsonObject json, String key) {
-    return json.find(key).map(text -> Durations.parse(text.asText()));
-  }
-
-  private static List<String> texts(JsonValue list) {
-    return list.asList().stream().map(JsonValue::asText).toList();
-  }
-
-  private static Template template(JsonValue value) {
+  static Template template(JsonValue value) {
     return Template.parse(value, Expression.MAX_NESTING);
   }
 

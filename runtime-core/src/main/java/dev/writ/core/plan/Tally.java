@@ -1,14 +1,10 @@
 package dev.writ.core.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.flow.Plan;
-import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 
 /** Counts the most that a plan can do. Its sums stop at the largest long and never wrap. */
 final class Tally {
@@ -16,6 +12,7 @@ final class Tally {
   private static final String AGENT = "agent:";
 
   private final PlanValue root;
+  private final Map<String, Long> agentCalls;
   private final List<String> unbounded = new ArrayList<>();
   private final List<String> asking = new ArrayList<>();
   private long steps;
@@ -32,21 +29,19 @@ final class Tally {
       List<String> asking)
       implements Plan.WorstCase {}
 
-  private Tally(PlanValue root) {
+  private Tally(PlanValue root, Map<String, Long> agentCalls) {
     this.root = root;
+    this.agentCalls = agentCalls;
   }
 
-  static Plan.WorstCase of(PlanValue plan) {
-    Tally sum = new Tally(plan);
+  /** The map has the most model calls of each agent that the manifest declares. */
+  static Plan.WorstCase of(PlanValue plan, Map<String, Long> agentCalls) {
+    Tally sum = new Tally(plan, agentCalls);
     sum.addFlow(plan, "", 1, List.of());
     sum.addRules(StepSpec.FINAL, StepSpec.FINAL.id());
-    return new Totals(
-        sum.steps,
-        sum.toolCalls,
-        sum.modelCalls,
-        sum.approvals,
-        List.copyOf(sum.unbounded),
-        List.copyOf(sum.asking));
+    List<String> unbounded = List.copyOf(sum.unbounded);
+    List<String> asking = List.copyOf(sum.asking);
+    return new Totals(sum.steps, sum.toolCalls, sum.modelCalls, sum.approvals, unbounded, asking);
   }
 
   static long plus(long a, long b) {
@@ -73,19 +68,16 @@ final class Tally {
 
   private void addCalls(String uses, String path, long starts, Rules rules) {
     List<String> callable = root.toolsOf(uses);
-    List<String> models =
-        callable.stream()
-            .filter(name -> requireNonNull(root.signatures().get(name), name).isModel())
-            .toList();
-    Optional<JsonObject> agent = agent(uses);
+    List<String> models = callable.stream().filter(name -> root.signature(name).isModel()).toList();
+    Long perStart = uses.startsWith(AGENT) ? agentCalls.get(uses.substring(AGENT.length())) : null;
     List<String> counted = List.of();
     long calls = 0;
     if (callable.contains(uses)) {
       counted = callable;
       calls = starts;
-    } else if (agent.isPresent()) {
+    } else if (perStart != null) {
       counted = models;
-      calls = times(starts, modelCallsOf(agent.get()));
+      calls = times(starts, perStart);
     }
     modelCalls = plus(modelCalls, models.isEmpty() ? 0 : calls);
     toolCalls = plus(toolCalls, models.isEmpty() ? calls : 0);
@@ -105,19 +97,5 @@ final class Tally {
         && !unbounded.contains(path)) {
       unbounded.add(path);
     }
-  }
-
-  /** A fallback takes over for good, so each adds only one call to the turns. */
-  private static long modelCallsOf(JsonObject agent) {
-    return agent.find("maxTurns").map(JsonValue::asLong).orElse((long) Sections.DEFAULT_TURNS)
-        + agent.find("fallback").map(models -> models.asList().size()).orElse(0);
-  }
-
-  /** The settings of an agent that the manifest declares. A signature does not hold them. */
-  private Optional<JsonObject> agent(String uses) {
-    return Optional.of(uses)
-        .filter(name -> name.startsWith(AGENT))
-        .flatMap(name -> root.section("agents").find(name.substring(AGENT.length())))
-        .map(JsonValue::asObject);
   }
 }

@@ -89,19 +89,13 @@ final class Targets {
               .toList();
       if (!absent.isEmpty()) {
         uses.report(
-            name
-                + " calls "
-                + String.join(" and ", absent)
-                + ", which is neither registered nor declared.");
+            "%s calls %s, which is neither registered nor declared."
+                .formatted(name, String.join(" and ", absent)));
         return Target.UNKNOWN;
       }
       calls.add(name);
-      return new Target(
-          name,
-          Shape.of(signature.input().document()),
-          Shape.of(signature.output().document()),
-          Map.of(),
-          0);
+      Shape input = Shape.of(signature.input().document());
+      return new Target(name, input, Shape.of(signature.output().document()), Map.of(), 0);
     } else {
       uses.unknown("tool or step", name, this::names);
     }

@@ -7,26 +7,40 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Verification;
 import dev.writ.verify.Rule;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * The manifest's {@code verification}.
  *
- * @param json its normal form
+ * @param groups the ids of the rules of each declared verifier
+ * @param everywhere the verifiers and rules that apply to every step
  * @param signatures the plan's, which hold the traits of the rules
+ * @param description the policy with its defaults and its fingerprint
+ * @param fingerprint a digest of the policy and its rules
  */
-public record VerificationPolicy(JsonObject json, Map<String, Signature> signatures) {
+public record VerificationPolicy(
+    Map<String, List<String>> groups,
+    List<String> everywhere,
+    String arbiter,
+    Optional<Integer> declaredQuorum,
+    boolean hasBaseline,
+    Rule.Randomness maxRandomness,
+    long maxCost,
+    List<String> requiredEvidence,
+    OnFailure onFailure,
+    int sendBack,
+    Map<String, Signature> signatures,
+    JsonObject description,
+    String fingerprint) {
   /** The verifier of Writ's own rules. */
   public static final String BASELINE = "baseline";
-
-  public static final String HALT = "halt";
-  public static final String RECORD = "record";
-  public static final String ESCALATE = "escalate";
 
   /** A stored run that left a key out means these, so they can never change. */
   static final JsonObject PRESETS =
@@ -34,8 +48,15 @@ public record VerificationPolicy(JsonObject json, Map<String, Signature> signatu
           .with("arbiter", "unanimous")
           .with(BASELINE, true)
           .with("maxRandomness", "statistical")
-          .with("onFailure", HALT)
+          .with("onFailure", "halt")
           .with("sendBack", 2);
+
+  /** Whether a failed verification ends its step, is only recorded, or is put to a person. */
+  public enum OnFailure {
+    HALT,
+    RECORD,
+    ESCALATE
+  }
 
   /**
    * Rules that vote together.
@@ -44,41 +65,55 @@ public record VerificationPolicy(JsonObject json, Map<String, Signature> signatu
    */
   public record Verifier(String name, List<String> rules) {}
 
-  /** The policy with its defaults, and a fingerprint that covers it and its rules. */
-  public JsonObject describe() {
+  static VerificationPolicy of(Stored normal, Map<String, Signature> signatures) {
     Map<String, JsonValue> members = new HashMap<>(PRESETS.members());
-    members.putAll(json.members());
+    members.putAll(normal.json().members());
     Map<String, JsonValue> rules = new HashMap<>();
     signatures.values().stream()
         .filter(Signature::isRule)
         .forEach(rule -> rules.put(rule.name(), rule.toJson()));
-    return JsonObject.of(members).with("fingerprint", Json.from(List.of(members, rules)).digest());
+    String fingerprint = Json.from(List.of(members, rules)).digest();
+    Stored all = new Stored(JsonObject.of(members));
+    return new VerificationPolicy(
+        all.each("verifiers", Stored::textsOf),
+        all.texts("verify"),
+        all.text("arbiter"),
+        all.findCount("quorum"),
+        all.json().get(BASELINE).asBoolean(),
+        all.choice("maxRandomness", Rule.Randomness.STATISTICAL),
+        all.findCount("maxCost").map(Long::valueOf).orElse(Long.MAX_VALUE),
+        all.texts("requiredEvidence"),
+        all.choice("onFailure", OnFailure.HALT),
+        all.count("sendBack"),
+        signatures,
+        all.json().with("fingerprint", fingerprint),
+        fingerprint);
   }
 
   /** Those that a step has in a phase: the flow's, and then its own. */
   public List<Verifier> verifiers(StepSpec step, Verification.Phase phase) {
-    List<String> everywhere =
-        StepSpec.BUILT_IN.contains(step.uses()) ? List.of() : texts(json, "verify");
-    if (step.isFinal() != (phase == Verification.Phase.END)) {
-      return List.of();
+    List<Verifier> verifiers = new ArrayList<>();
+    if (step.isFinal() == (phase == Verification.Phase.END)) {
+      for (String name : namesOf(step)) {
+        List<String> rules = rulesOf(name).stream().filter(rule -> runsIn(rule, phase)).toList();
+        if (name.equals(BASELINE) ? phase != Verification.Phase.BEFORE : !rules.isEmpty()) {
+          verifiers.add(new Verifier(name, rules));
+        }
+      }
     }
-    return Stream.concat(everywhere.stream(), step.verify().stream())
-        .distinct()
-        .map(
-            name ->
-                new Verifier(
-                    name, rulesOf(name).stream().filter(rule -> runsIn(rule, phase)).toList()))
-        .filter(
-            verifier ->
-                verifier.name().equals(BASELINE)
-                    ? phase != Verification.Phase.BEFORE
-                    : !verifier.rules().isEmpty())
-        .toList();
+    return verifiers;
+  }
+
+  private Set<String> namesOf(StepSpec step) {
+    Set<String> names =
+        new LinkedHashSet<>(StepSpec.BUILT_IN.contains(step.uses()) ? List.of() : everywhere);
+    names.addAll(step.verify());
+    return names;
   }
 
   /** The names of the signatures of every rule that a step has. */
   List<String> rules(StepSpec step) {
-    return json.members().isEmpty() && step.verify().isEmpty()
+    return everywhere.isEmpty() && step.verify().isEmpty()
         ? List.of()
         : Arrays.stream(Verification.Phase.values())
             .flatMap(phase -> verifiers(step, phase).stream())
@@ -86,73 +121,23 @@ public record VerificationPolicy(JsonObject json, Map<String, Signature> signatu
             .toList();
   }
 
-  /**
-   * The names of the signatures of a verifier's rules. A rule that is named by itself is a verifier
-   * of one.
-   */
+  /** The signatures' names of a verifier's rules. A rule by itself is a verifier of one. */
   List<String> rulesOf(String name) {
-    JsonObject verifiers = json.find("verifiers").orElse(JsonObject.EMPTY).asObject();
-    List<String> ids =
-        name.equals(BASELINE)
-            ? List.of()
-            : verifiers.find(name).isPresent() ? texts(verifiers, name) : List.of(name);
+    List<String> ids = name.equals(BASELINE) ? List.of() : groups.getOrDefault(name, List.of(name));
     return ids.stream().map(id -> Signature.RULE + id).toList();
   }
 
   boolean runsIn(String rule, Verification.Phase phase) {
-    return requireNonNull(signatures.get(rule), rule)
-        .about()
-        .traits()
-        .get("rule")
-        .asObject()
-        .get("phase")
-        .asText()
-        .equals(phase.toString());
+    Signature.About about = requireNonNull(signatures.get(rule), rule).about();
+    return requireNonNull(about.rule(), rule).phase() == phase;
   }
 
-  public String arbiter() {
-    return setting("arbiter").asText();
-  }
-
+  /** How many of that many verifiers make a quorum. */
   public int quorum(int verifiers) {
-    return json.find("quorum")
-        .map(votes -> Math.min(verifiers, (int) votes.asLong()))
-        .orElse(verifiers / 2 + 1);
-  }
-
-  public boolean hasBaseline() {
-    return setting(BASELINE).asBoolean();
+    return declaredQuorum.map(votes -> Math.min(verifiers, votes)).orElse(verifiers / 2 + 1);
   }
 
   public boolean tolerates(Rule.Randomness randomness) {
-    return randomness.compareTo(
-            Rule.Randomness.valueOf(setting("maxRandomness").asText().toUpperCase(Locale.ROOT)))
-        <= 0;
-  }
-
-  public long maxCost() {
-    return json.find("maxCost").map(JsonValue::asLong).orElse(Long.MAX_VALUE);
-  }
-
-  public List<String> requiredEvidence() {
-    return texts(json, "requiredEvidence");
-  }
-
-  public String onFailure() {
-    return setting("onFailure").asText();
-  }
-
-  public long sendBack() {
-    return setting("sendBack").asLong();
-  }
-
-  private JsonValue setting(String key) {
-    return json.find(key).orElseGet(() -> PRESETS.get(key));
-  }
-
-  private static List<String> texts(JsonObject parent, String key) {
-    return parent.find(key).map(JsonValue::asList).orElse(List.of()).stream()
-        .map(JsonValue::asText)
-        .toList();
+    return randomness.compareTo(maxRandomness) <= 0;
   }
 }

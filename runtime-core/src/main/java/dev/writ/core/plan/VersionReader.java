@@ -12,11 +12,8 @@ final class VersionReader {
   private VersionReader() {}
 
   static Optional<String> read(Field field) {
-    Optional<String> version = matching(field, Versions::isVersion);
-    if (version.isEmpty()) {
-      field.expected("a semantic version, such as 1.2.0");
-    }
-    return version;
+    return matching(field, Versions::isVersion)
+        .or(() -> field.expected("a semantic version, such as 1.2.0"));
   }
 
   /**

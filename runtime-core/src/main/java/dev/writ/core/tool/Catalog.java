@@ -1,10 +1,10 @@
 package dev.writ.core.tool;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.model.Model;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.Prices;
@@ -62,11 +62,11 @@ public final class Catalog {
     more.signatures.putAll(signatures);
     more.provided.addAll(provided);
     more.releases.addAll(releases);
-    components.forEach(component -> component.addTo(more.new Filler()));
+    components.forEach(component -> component.addTo(more.new Registrar()));
     return more;
   }
 
-  private final class Filler implements Component.Registry {
+  private final class Registrar implements Component.Registry {
     @Override
     public void add(Tool<?> tool) {
       put(tool, own(ToolValue.class, tool).signature());
@@ -82,8 +82,7 @@ public final class Catalog {
     @Override
     public <T> void provide(Class<T> spi, T implementation) {
       if (!SPIS.contains(spi)) {
-        throw new WritException(
-            ErrorCode.INVALID_USE, spi.getName() + " is not one of Writ's SPIs.");
+        throw misuse("%s is not one of Writ's SPIs.", spi.getName());
       }
       if (spi == Rule.class) {
         RuleValue rule = own(RuleValue.class, (Rule) implementation);
@@ -105,26 +104,22 @@ public final class Catalog {
     if (StepSpec.BUILT_IN.contains(name)
         || name.startsWith("writ.")
         || name.startsWith(Signature.RULE + "writ.")) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "The name " + name + " is Writ's own. Choose another.");
+      throw misuse("The name %s is Writ's own. Choose another.", name);
     }
     Component other = parts.putIfAbsent(name, part);
     if (other != null && !other.equals(part)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Two different components are named "
-              + name
-              + ". Rename one, or register the same object in both places.");
+      throw misuse(
+          "Two different components are named %s. Rename one, or register the same object in both places.",
+          name);
     }
     signatures.put(name, signature);
   }
 
   private static <T> T own(Class<T> type, Component part) {
     if (!type.isInstance(part)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          part.getClass().getName()
-              + " was not made by the factories of Tool or Step. Use those, or implement Component.");
+      throw misuse(
+          "%s was not made by the factories of Tool or Step. Use those, or implement Component.",
+          part.getClass().getName());
     }
     return type.cast(part);
   }
@@ -170,11 +165,9 @@ public final class Catalog {
 
   public static String checkName(String name) {
     if (!isName(name)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "A name starts with a letter and has up to 200 letters, digits and _ - . /, perhaps after a provider's prefix. Found '"
-              + name
-              + "'.");
+      throw misuse(
+          "A name starts with a letter and has up to 200 letters, digits and _ - . /, perhaps after a provider's prefix. Found '%s'.",
+          name);
     }
     return name;
   }
@@ -197,30 +190,26 @@ public final class Catalog {
 
   /** Whether the name of this tool, step or model is registered for another one. */
   public boolean hasOtherThan(Component given) {
-    Component registered =
-        given instanceof Tool<?> tool
-            ? parts.get(tool.name())
-            : given instanceof Step<?> step
-                ? parts.get(step.name())
-                : given instanceof Model model
-                    ? named(Model.class, Model::name, model.name()).orElse(null)
-                    : null;
+    Component registered = null;
+    if (given instanceof Tool<?> tool) {
+      registered = parts.get(tool.name());
+    } else if (given instanceof Step<?> step) {
+      registered = parts.get(step.name());
+    } else if (given instanceof Model model) {
+      registered = named(Model.class, Model::name, model.name()).orElse(null);
+    }
     return registered != null && !registered.equals(given);
   }
 
   /** Refuses a flow that was made from another agent than the one that its step would run. */
   public void requireAgentsOf(FlowValue flow) {
-    flow.code()
-        .filter(this::hasOtherThan)
-        .findFirst()
-        .ifPresent(
-            agent -> {
-              throw new WritException(
-                  ErrorCode.INVALID_USE,
-                  "The "
-                      + agent.name()
-                      + " that was given is not the registered one: its settings, or the objects of its model or tools, differ. A run can resume only with registered code, so pass the registered agent, or register this one under a name of its own.");
-            });
+    for (Step<?> agent : flow.code().toList()) {
+      if (hasOtherThan(agent)) {
+        throw misuse(
+            "The %s that was given is not the registered one: its settings, or the objects of its model or tools, differ. A run can resume only with registered code, so pass the registered agent, or register this one under a name of its own.",
+            agent.name());
+      }
+    }
   }
 
   /** The implementations of an SPI, in the order in which they were added. */

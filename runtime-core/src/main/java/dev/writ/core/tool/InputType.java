@@ -23,6 +23,11 @@ public record InputType<I>(Class<I> type, Schema schema) {
         type, schema == null ? Schema.trusted(Json.schema(type)) : Schema.of(schema));
   }
 
+  /** For JSON under a schema that was generated or has been checked. */
+  public static InputType<JsonValue> trusted(JsonValue schema) {
+    return new InputType<>(JsonValue.class, Schema.trusted(schema));
+  }
+
   /**
    * A new Java value, so that code which changes it changes nothing else.
    *

@@ -12,7 +12,6 @@ import dev.writ.model.Usage;
 import dev.writ.tool.Component;
 import java.math.BigDecimal;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -70,40 +69,33 @@ public record PriceList(String version, Map<String, Price> models) implements Pr
   }
 
   public static PriceList of(Document document) {
-    return document.check(
-        ErrorCode.INVALID_INPUT,
-        list -> {
-          list.allow(List.of("version", "models"));
-          String version = list.require("version").flatMap(Field::text).orElse("");
-          Map<String, Price> models = new HashMap<>();
-          list.require("models")
-              .map(Field::members)
-              .orElse(Map.of())
-              .forEach(
-                  (model, prices) -> {
-                    prices.allow(List.of("input", "output", "cachedInput", "cacheWrite"));
-                    BigDecimal input = amount(prices.require("input"), BigDecimal.ZERO);
-                    models.put(
-                        model,
-                        new Price(
-                            version,
-                            input,
-                            amount(prices.require("output"), BigDecimal.ZERO),
-                            amount(prices.find("cachedInput"), input),
-                            amount(prices.find("cacheWrite"), input)));
-                  });
-          return new PriceList(version, Map.copyOf(models));
-        });
+    return document.check(ErrorCode.INVALID_INPUT, PriceList::read);
   }
 
-  private static BigDecimal amount(Optional<Field> field, BigDecimal absent) {
-    if (field.isPresent()
-        && field.get().value() instanceof JsonNumber price
-        && price.value().signum() >= 0) {
-      return price.value();
-    }
-    field.ifPresent(price -> price.expected("the price of a million tokens"));
-    return absent;
+  private static PriceList read(Field list) {
+    list.allow("version", "models");
+    String version = list.require("version").flatMap(Field::text).orElse("");
+    Map<String, Price> models = new HashMap<>();
+    Map<String, Field> entries = list.require("models").map(Field::members).orElse(Map.of());
+    entries.forEach((model, prices) -> models.put(model, price(version, prices)));
+    return new PriceList(version, Map.copyOf(models));
+  }
+
+  private static Price price(String version, Field prices) {
+    prices.allow("input", "output", "cachedInput", "cacheWrite");
+    BigDecimal input = prices.require("input").flatMap(PriceList::amount).orElse(BigDecimal.ZERO);
+    return new Price(
+        version,
+        input,
+        prices.require("output").flatMap(PriceList::amount).orElse(BigDecimal.ZERO),
+        prices.find("cachedInput", PriceList::amount).orElse(input),
+        prices.find("cacheWrite", PriceList::amount).orElse(input));
+  }
+
+  private static Optional<BigDecimal> amount(Field field) {
+    return field.value() instanceof JsonNumber price && price.value().signum() >= 0
+        ? Optional.of(price.value())
+        : field.expected("the price of a million tokens");
   }
 
   @Override

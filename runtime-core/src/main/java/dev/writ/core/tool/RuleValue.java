@@ -1,13 +1,11 @@
 package dev.writ.core.tool;
 
+import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.VerificationPolicy;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
-import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Verification;
 import dev.writ.tool.Component;
@@ -31,10 +29,20 @@ public record RuleValue(
     Code code,
     List<Component> parts)
     implements Rule {
+  public RuleValue {
+    requireNonNull(version, "version");
+    requireNonNull(category, "category");
+    requireNonNull(randomness, "randomness");
+    requireNonNull(phase, "phase");
+    requireNonNull(code, "code");
+    if (cost < 0) {
+      throw misuse("The cost of rule %s cannot be negative.", id);
+    }
+  }
+
   public static RuleValue of(String id, String settings, Code code) {
     if (Catalog.checkName(id).equals(VerificationPolicy.BASELINE)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "The name " + id + " is Writ's own. Choose another.");
+      throw misuse("The name %s is Writ's own. Choose another.", id);
     }
     return new RuleValue(
         id,
@@ -44,93 +52,43 @@ public record RuleValue(
         Randomness.DETERMINISTIC,
         Verification.Phase.AFTER,
         settings,
-        requireNonNull(code, "code"),
+        code,
         List.of());
   }
 
   public Signature signature() {
     Schema any = Schema.trusted(JsonObject.EMPTY);
-    JsonObject traits =
-        Json.object()
-            .with("category", category.toString())
-            .with("cost", cost)
-            .with("randomness", randomness.toString())
-            .with("phase", phase.toString());
+    Signature.RuleTraits traits = new Signature.RuleTraits(category, cost, randomness, phase);
+    Signature.About about = new Signature.About(settings, "", Set.of(), traits, null);
+    List<String> tools = Catalog.namesOf(parts);
     return new Signature(
-        Signature.RULE + id,
-        null,
-        version,
-        any,
-        any,
-        List.of(),
-        false,
-        Catalog.namesOf(parts),
-        new Signature.About(settings, "", Set.of(), Json.object().with("rule", traits)));
+        Signature.RULE + id, null, version, any, any, List.of(), false, tools, about);
   }
 
   @Override
   public RuleValue version(String next) {
-    return new RuleValue(
-        id,
-        requireNonNull(next, "version"),
-        category,
-        cost,
-        randomness,
-        phase,
-        settings,
-        code,
-        parts);
+    return new RuleValue(id, next, category, cost, randomness, phase, settings, code, parts);
   }
 
   @Override
   public RuleValue category(Category next) {
-    return new RuleValue(
-        id,
-        version,
-        requireNonNull(next, "category"),
-        cost,
-        randomness,
-        phase,
-        settings,
-        code,
-        parts);
+    return new RuleValue(id, version, next, cost, randomness, phase, settings, code, parts);
   }
 
   @Override
   public RuleValue cost(int next) {
-    if (next < 0) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "The cost of rule " + id + " cannot be negative.");
-    }
+
     return new RuleValue(id, version, category, next, randomness, phase, settings, code, parts);
   }
 
   @Override
   public RuleValue randomness(Randomness next) {
-    return new RuleValue(
-        id,
-        version,
-        category,
-        cost,
-        requireNonNull(next, "randomness"),
-        phase,
-        settings,
-        code,
-        parts);
+    return new RuleValue(id, version, category, cost, next, phase, settings, code, parts);
   }
 
   @Override
   public RuleValue phase(Verification.Phase next) {
-    return new RuleValue(
-        id,
-        version,
-        category,
-        cost,
-        randomness,
-        requireNonNull(next, "phase"),
-        settings,
-        code,
-        parts);
+    return new RuleValue(id, version, category, cost, randomness, next, settings, code, parts);
   }
 
   @Override

@@ -2,9 +2,9 @@ package dev.writ.core.tool;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
-import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Contract;
@@ -12,9 +12,9 @@ import dev.writ.tool.Component;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,31 +35,26 @@ public record StepValue<I>(
     List<Component> parts,
     @Nullable Contract contract)
     implements Step<I> {
+  public StepValue {
+    requireNonNull(version, "version");
+    requireNonNull(description, "description");
+    requireNonNull(executor, "executor");
+  }
+
   public static <I> StepValue<I> of(
       String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor) {
-    return new StepValue<>(
-        Catalog.checkName(name),
-        "",
-        "",
-        InputType.of(type, schema),
-        Schema.trusted(JsonObject.EMPTY),
-        requireNonNull(executor, "executor"),
-        List.of(),
-        List.of(),
-        null);
+    Catalog.checkName(name);
+    InputType<I> input = InputType.of(type, schema);
+    Schema any = Schema.trusted(JsonObject.EMPTY);
+    return new StepValue<>(name, "", "", input, any, executor, List.of(), List.of(), null);
   }
 
   public Signature signature() {
+    ContractValue terms = contract == null ? null : ContractValue.fromJson(contract.toJson());
+    Signature.About about = new Signature.About(description, "", Set.of(), null, terms);
+    List<String> tools = callable.stream().sorted().distinct().toList();
     return new Signature(
-        name,
-        null,
-        version,
-        input.schema(),
-        output,
-        List.of(),
-        false,
-        callable.stream().sorted().distinct().toList(),
-        new Signature.About(description, "", Set.of(), Json.object().with("contract", contract)));
+        name, null, version, input.schema(), output, List.of(), false, tools, about);
   }
 
   public @Nullable Object execute(JsonValue value, StepContext context) throws Exception {
@@ -68,61 +63,32 @@ public record StepValue<I>(
 
   @Override
   public Step<I> tools(Component... tools) {
-    return new StepValue<>(
-        name,
-        version,
-        description,
-        input,
-        output,
-        executor,
-        Stream.concat(
-                callable.stream().filter(Predicate.not(Catalog.namesOf(parts)::contains)),
-                Catalog.namesOf(List.of(tools)).stream())
-            .toList(),
-        List.of(tools),
-        contract);
+    List<String> names = new ArrayList<>(callable);
+    names.removeAll(Catalog.namesOf(parts));
+    names.addAll(Catalog.namesOf(List.of(tools)));
+    return calling(List.copyOf(names), List.of(tools));
   }
 
   @Override
   public Step<I> calls(String... names) {
+    return calling(Stream.concat(callable.stream(), Stream.of(names)).toList(), parts);
+  }
+
+  private Step<I> calling(List<String> names, List<Component> components) {
     return new StepValue<>(
-        name,
-        version,
-        description,
-        input,
-        output,
-        executor,
-        Stream.concat(callable.stream(), Stream.of(names)).toList(),
-        parts,
-        contract);
+        name, version, description, input, output, executor, names, components, contract);
   }
 
   @Override
   public Step<I> contract(Contract next) {
+    requireNonNull(next, "contract");
     return new StepValue<>(
-        name,
-        version,
-        description,
-        input,
-        output,
-        executor,
-        callable,
-        parts,
-        requireNonNull(next, "contract"));
+        name, version, description, input, output, executor, callable, parts, next);
   }
 
   @Override
   public Step<I> description(String text) {
-    return new StepValue<>(
-        name,
-        version,
-        requireNonNull(text, "description"),
-        input,
-        output,
-        executor,
-        callable,
-        parts,
-        contract);
+    return new StepValue<>(name, version, text, input, output, executor, callable, parts, contract);
   }
 
   @Override
@@ -134,15 +100,7 @@ public record StepValue<I>(
   @Override
   public Step<I> version(String next) {
     return new StepValue<>(
-        name,
-        requireNonNull(next, "version"),
-        description,
-        input,
-        output,
-        executor,
-        callable,
-        parts,
-        contract);
+        name, next, description, input, output, executor, callable, parts, contract);
   }
 
   @Override

@@ -62,22 +62,18 @@ public final class Thrown {
    * For code that turns an exception into a verdict, which a {@link #hostError} must not become.
    */
   public static void rethrowHostError(Throwable thrown) {
-    hostError(thrown)
-        .ifPresent(
-            error -> {
-              throw error;
-            });
+    Optional<Error> error = hostError(thrown);
+    if (error.isPresent()) {
+      throw error.get();
+    }
   }
 
   /** Why the run is blocked after a {@link #hostError} in the code with that name. */
   public static Failure hostFailure(String code, Error error) {
     return new Failure(
         ErrorCode.HOST_FAILED,
-        "The JVM could not run "
-            + code
-            + ": "
-            + describe(error)
-            + ". Give the host the memory or the classes that it lacks, and resume the run.");
+        "The JVM could not run %s: %s. Give the host the memory or the classes that it lacks, and resume the run."
+            .formatted(code, describe(error)));
   }
 
   /** Whether the code stopped waiting for something that may still be going on. */

@@ -1,5 +1,6 @@
 package dev.writ.core.tool;
 
+import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.event.Charge;
@@ -97,13 +98,10 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
       JsonValue input,
       JsonValue output,
       Tool.Handler<JsonValue, ?> handler) {
-    return new ToolValue<>(
-            name, kind, new InputType<>(JsonValue.class, Schema.trusted(input)), handler)
-        .copy(
-            tool -> {
-              tool.model = model;
-              tool.output = Schema.trusted(output);
-            });
+    ToolValue<JsonValue> tool = new ToolValue<>(name, kind, InputType.trusted(input), handler);
+    tool.model = model;
+    tool.output = Schema.trusted(output);
+    return tool;
   }
 
   @SuppressWarnings("unchecked") // A clone has its original's type.
@@ -127,20 +125,10 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   }
 
   public Signature signature() {
+    Set<String> counters = spends.stream().map(Spend::counter).collect(Collectors.toSet());
+    Signature.About about = new Signature.About(description, model, counters, null, null);
     return new Signature(
-        name,
-        kind,
-        version,
-        input.schema(),
-        output,
-        actions,
-        !asks.isEmpty(),
-        List.of(),
-        new Signature.About(
-            description,
-            model,
-            spends.stream().map(Spend::counter).collect(Collectors.toSet()),
-            JsonObject.EMPTY));
+        name, kind, version, input.schema(), output, actions, !asks.isEmpty(), List.of(), about);
   }
 
   /**
@@ -207,9 +195,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   @Override
   public Tool<I> maxDispatches(int dispatches) {
     if (dispatches < 1 || dispatches > MAX_DISPATCHES) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Tool " + name + " can be sent 1 to 3 times, not " + dispatches + ".");
+      throw misuse("Tool %s can be sent 1 to 3 times, not %s.", name, dispatches);
     }
     return copy(tool -> tool.maxDispatches = dispatches);
   }
@@ -268,9 +254,8 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   /** What a dispatch reserves. */
   public Charge reservation(JsonValue value) {
-    Charge charge =
-        Charge.NOTHING.with(
-            model.isEmpty() ? Budget.TOOL_CALLS : Budget.MODEL_CALLS, BigDecimal.ONE, false);
+    String calls = model.isEmpty() ? Budget.TOOL_CALLS : Budget.MODEL_CALLS;
+    Charge charge = Charge.NOTHING.with(calls, BigDecimal.ONE, false);
     I decoded = spends.isEmpty() ? null : decode(value);
     for (Spend<I> spend : spends) {
       charge =
@@ -296,10 +281,8 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   @Override
   public Tool<I> actions(String... tags) {
-    return copy(
-        tool ->
-            tool.actions =
-                Arrays.stream(tags).map(Catalog::checkName).sorted().distinct().toList());
+    List<String> checked = Arrays.stream(tags).map(Catalog::checkName).sorted().distinct().toList();
+    return copy(tool -> tool.actions = checked);
   }
 
   @Override
@@ -352,21 +335,12 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   public Tool<I> spends(String counter, Function<? super I, BigDecimal> reservation) {
     if (Set.of(Budget.TIME, Budget.STEPS, Budget.TOOL_CALLS, Budget.MODEL_CALLS)
         .contains(counter)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Writ counts "
-              + counter
-              + " itself. Give the counter of tool "
-              + name
-              + " another name.");
+      throw misuse(
+          "Writ counts %s itself. Give the counter of tool %s another name.", counter, name);
     }
-    return copy(
-        tool ->
-            tool.spends =
-                plus(
-                    spends,
-                    new Spend<>(
-                        Catalog.checkName(counter), requireNonNull(reservation, "reservation"))));
+    Spend<I> spend =
+        new Spend<>(Catalog.checkName(counter), requireNonNull(reservation, "reservation"));
+    return copy(tool -> tool.spends = plus(spends, spend));
   }
 
   private Tool<I> asking(Predicate<? super I> condition, @Nullable Duration expires) {
@@ -376,24 +350,15 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   private ToolValue<I> writeOnly(String setting) {
     if (kind == EffectKind.READ) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Tool " + name + " is a read, and only a write can have " + setting + ".");
+      throw misuse("Tool %s is a read, and only a write can have %s.", name, setting);
     }
     return this;
   }
 
   private Duration positive(String what, Duration duration) {
     if (duration.isNegative() || duration.isZero() || duration.compareTo(LONGEST) > 0) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "The "
-              + what
-              + " of "
-              + name
-              + " must be positive and at most ten years, not "
-              + duration
-              + ".");
+      throw misuse(
+          "The %s of %s must be positive and at most ten years, not %s.", what, name, duration);
     }
     return duration;
   }
@@ -416,8 +381,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return Optional.of(
         new Failure(
             ErrorCode.INVALID_INPUT,
-            "The budget limits money, and the host has no price for '"
-                + model
-                + "'. Register a price list that has one."));
+            "The budget limits money, and the host has no price for '%s'. Register a price list that has one."
+                .formatted(model)));
   }
 }

@@ -132,6 +132,32 @@ class PlanTest {
   }
 
   @Test
+  void the_parts_that_hold_for_a_run_are_typed_and_read_once() {
+    String lines =
+        "determinism: bounded;entropy: {oracle: 2, onExhaustion: mark};state: draft;datasets: {d: {path: p, version: one}};"
+            + "verification: {onFailure: record};flows: {f: {version: 1.0.0, steps: [{id: a, uses: value}]}};steps: [{id: a, uses: flow:f}]";
+    PlanValue root = Compiler.restore(Manifests.compile(Manifests.with(lines)).toJson());
+    assertThat(root.determinism().limit(Determinism.Source.ORACLE)).isEqualTo(2);
+    assertThat(root.determinism().limit(Determinism.Source.RANDOM)).isZero();
+    assertThat(root.determinism().onExhaustion()).isEqualTo(Determinism.OnExhaustion.MARK);
+    assertThat(root.lifecycle().state()).isEqualTo(Lifecycle.State.DRAFT);
+    assertThat(root.lifecycle().dataset("d").state()).isEqualTo(Lifecycle.State.EXPERIMENTAL);
+    assertThat(root.verificationPolicy().onFailure())
+        .isEqualTo(VerificationPolicy.OnFailure.RECORD);
+    PlanValue inner = root.specs().get(0).flow();
+    assertThat(inner.verificationPolicy()).isSameAs(root.verificationPolicy());
+    assertThat(inner.determinism()).isSameAs(root.determinism());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"determinism", "state", "onFailure"})
+  void a_stored_word_that_is_unknown_is_refused_and_not_taken_for_the_default(String key) {
+    JsonObject stored = plan.toJson().with("manifest", plan.manifest().with(key, "other"));
+    assertThatThrownBy(() -> Compiler.restore(stored))
+        .hasMessage("The stored plan is damaged: it has the " + key + " \"other\".");
+  }
+
+  @Test
   void steps_follow_their_needs_and_then_their_declaration() {
     assertThat(plan.specs()).extracting(StepSpec::id).containsExactly("check", "last", "free");
     assertThat(plan.specs().get(2).timeout()).isEqualTo(Duration.ofSeconds(90));

@@ -105,7 +105,8 @@ class SubFlowTest {
         .isSameAs(plan.specs().get(0).flow().specs().get(0).flow())
         .isNotEqualTo(plan.specs().get(1).flow().specs().get(0).flow());
     assertThat(leaf.signatures()).isEqualTo(plan.signatures());
-    assertThat(leaf.section("agents")).isEqualTo(plan.section("agents"));
+    // Only the root declares the agent, whose turns bound these calls.
+    assertThat(leaf.worstCase().modelCalls()).isEqualTo(Sections.DEFAULT_TURNS);
     assertThat(leaf.concurrency()).isEqualTo(3);
   }
 

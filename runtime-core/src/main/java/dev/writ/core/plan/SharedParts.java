@@ -1,0 +1,64 @@
+package dev.writ.core.plan;
+
+import dev.writ.core.document.Durations;
+import dev.writ.core.guard.ContractValue;
+import dev.writ.flow.Budget;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The parts of a plan that hold for a whole run. Its sub-flows share them, so each is read once.
+ */
+final class SharedParts {
+  final JsonObject json;
+  final Map<String, Signature> signatures;
+  final Map<String, JsonObject> hostSettings;
+  final Budget budget;
+  final int concurrency;
+  final Optional<ContractValue> contract;
+  final VerificationPolicy verification;
+  final Determinism determinism;
+  final Lifecycle lifecycle;
+  final Tolerances tolerances;
+
+  /** The most model calls of each agent that the manifest declares, by its name. */
+  final Map<String, Long> modelCalls;
+
+  /** From the stored form of the whole plan. */
+  SharedParts(JsonObject json, Map<String, Signature> signatures) {
+    this.json = json;
+    this.signatures = Collections.unmodifiableMap(new TreeMap<>(signatures));
+    Stored manifest = Stored.of(json.get("manifest"));
+    hostSettings = new Stored(json).each("settings", JsonValue::asObject);
+    budget = budget(manifest.section("budget").json());
+    concurrency = manifest.findCount("concurrency").orElse(1);
+    contract = manifest.part("contract").map(part -> ContractValue.fromJson(part.json()));
+    verification = VerificationPolicy.of(manifest.section("verification"), this.signatures);
+    determinism = Determinism.of(manifest);
+    lifecycle = Lifecycle.of(manifest);
+    tolerances = Tolerances.of(manifest.section("replay"));
+    modelCalls = manifest.each("agents", agent -> modelCalls(Stored.of(agent)));
+  }
+
+  private static Budget budget(JsonObject limits) {
+    Budget budget = Budget.unlimited();
+    for (Map.Entry<String, JsonValue> limit : limits.members().entrySet()) {
+      budget =
+          limit.getValue() instanceof JsonString time
+              ? budget.time(Durations.parse(time.value()))
+              : budget.limit(limit.getKey(), limit.getValue().asNumber());
+    }
+    return budget;
+  }
+
+  /** A fallback takes over for good, so each adds only one call to the turns. */
+  private static long modelCalls(Stored agent) {
+    long turns = agent.findCount("maxTurns").orElse(Sections.DEFAULT_TURNS);
+    return turns + agent.texts("fallback").size();
+  }
+}
