@@ -1,5 +1,6 @@
 package dev.writ.core.decide;
 
+import dev.writ.core.document.Names;
 import dev.writ.core.event.Authorization;
 import dev.writ.core.event.Call;
 import dev.writ.core.event.CallEvent;
@@ -7,6 +8,7 @@ import dev.writ.core.event.GateCheck;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.plan.Determinism;
+import dev.writ.core.plan.Determinism.Source;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.state.RunState;
 import dev.writ.error.ErrorCode;
@@ -18,35 +20,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts each call against the source that it draws on, and refuses it if that is used up. */
 final class Entropy {
-  private static final Map<String, String> INTRINSIC =
+  private static final Map<String, Source> INTRINSIC =
       Map.of(
           Intrinsics.SEED,
-          Determinism.RANDOM,
+          Source.RANDOM,
           Intrinsics.UUID,
-          Determinism.RANDOM,
+          Source.RANDOM,
           Intrinsics.NOW,
-          Determinism.ORACLE,
+          Source.ORACLE,
           Intrinsics.SIGNAL,
-          Determinism.PERSON,
+          Source.PERSON,
           Intrinsics.ESCALATE,
-          Determinism.PERSON);
+          Source.PERSON);
 
   private Entropy() {}
 
   /** The event that brings a call into the run. */
   static CallEvent request(RunState state, Call call, Authorization authorization) {
     RunSetup run = state.setup();
-    String source = authorization.refusal() == null ? source(run, call, authorization) : null;
+    Source source = authorization.refusal() == null ? source(run, call, authorization) : null;
     if (source == null) {
       return new CallEvent.Requested(call, authorization);
     }
     Determinism determinism = run.plan().determinism();
-    boolean exhausted =
-        state.calls().entropy().getOrDefault(source, 0L) >= determinism.limit(source);
-    if (exhausted && !determinism.marks() && run.mode() != RunMode.UNSAFE) {
+    String name = Names.word(source);
+    boolean exhausted = state.calls().entropy().getOrDefault(name, 0L) >= determinism.limit(source);
+    boolean marks = determinism.onExhaustion() == Determinism.OnExhaustion.MARK;
+    if (exhausted && !marks && run.mode() != RunMode.UNSAFE) {
       String why =
           "The call to %s draws on the source '%s', and this %s flow allows %s such calls."
-              .formatted(call.tool(), source, determinism.level(), determinism.limit(source));
+              .formatted(
+                  call.tool(), name, Names.word(determinism.level()), determinism.limit(source));
       return new CallEvent.Requested(
           call,
           Authorization.refused(
@@ -54,21 +58,21 @@ final class Entropy {
               GateCheck.ENTROPY,
               new Failure(ErrorCode.ENTROPY_EXHAUSTED, why)));
     }
-    return new CallEvent.Requested(call, authorization, source, exhausted);
+    return new CallEvent.Requested(call, authorization, name, exhausted);
   }
 
   /**
    * What a write returns is up to its receiver, unless the same input always leads to the same
    * state.
    */
-  private static @Nullable String source(RunSetup run, Call call, Authorization authorization) {
+  private static @Nullable Source source(RunSetup run, Call call, Authorization authorization) {
     Signature tool = run.plan().signatures().get(call.tool());
     if (tool == null) {
       return INTRINSIC.get(call.tool());
     }
     EffectKind kind = authorization.kind() == null ? tool.kind() : authorization.kind();
     return tool.isModel() || kind == EffectKind.ONCE || kind == EffectKind.KEYED
-        ? Determinism.ORACLE
-        : Determinism.DATA;
+        ? Source.ORACLE
+        : Source.DATA;
   }
 }

@@ -79,10 +79,11 @@ public final class Compensation {
     }
     PlanValue original = source.run().setup().plan();
     JsonObject manifest =
-        Json.object().with("writ", 1).with("name", original.name()).with("steps", steps);
-    for (String key : original.manifest().members().keySet()) {
-      manifest = Compiler.declaresTools(key) ? manifest.with(key, original.section(key)) : manifest;
-    }
+        original
+            .toolDeclarations()
+            .with("writ", 1)
+            .with("name", original.name())
+            .with("steps", steps);
     manifest =
         manifest.with(
             "contract",

@@ -139,7 +139,7 @@ final class Admission {
       return List.of(new CheckValue("mode", Optional.of(Settings.UNSAFE)));
     }
     Releases.refusal(run).ifPresent(why -> checks.add(new CheckValue("flow", Optional.of(why))));
-    for (String id : plan.section("datasets").members().keySet()) {
+    for (String id : plan.lifecycle().datasets().keySet()) {
       check("dataset", id, () -> run = run.with(run.facts().hashing(id, Releases.hash(run, id))));
     }
     if (run.mode().dispatches()) {

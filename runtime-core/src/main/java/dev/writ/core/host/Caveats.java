@@ -2,6 +2,7 @@ package dev.writ.core.host;
 
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Verifications;
+import dev.writ.core.plan.Determinism;
 import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.state.CallState;
 import dev.writ.run.RunStatus;
@@ -39,7 +40,7 @@ final class Caveats {
     if (!policy.hasBaseline()) {
       caveats.add("The baseline rules were turned off.");
     }
-    if (policy.onFailure().equals(VerificationPolicy.RECORD)) {
+    if (policy.onFailure() == VerificationPolicy.OnFailure.RECORD) {
       caveats.add("Verification was permissive: a failure could not stop the run.");
     }
     Verifications.in(effects).stream()
@@ -48,7 +49,7 @@ final class Caveats {
             decision ->
                 caveats.add(
                     "Step " + decision.step() + " failed verification, and the run went on."));
-    if (run.plan().determinism().isUnconstrained()) {
+    if (run.plan().determinism().level() == Determinism.Level.UNCONSTRAINED) {
       caveats.add("The flow's determinism is unconstrained.");
     }
     overrun.forEach(source -> caveats.add("The entropy budget for '" + source + "' was overrun."));

@@ -15,7 +15,6 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Grant;
 import dev.writ.run.RunId;
@@ -43,8 +42,8 @@ final class Releases {
 
   /** Why the run may not use its flow. */
   static Optional<Failure> refusal(RunSetup run) {
-    JsonObject manifest = run.plan().manifest();
-    if (Lifecycle.is(Lifecycle.DRAFT, manifest) && run.mode() == RunMode.LIVE) {
+    Lifecycle.State state = run.plan().lifecycle().state();
+    if (state == Lifecycle.State.DRAFT && run.mode() == RunMode.LIVE) {
       return Optional.of(
           new Failure(
               ErrorCode.NOT_RELEASED,
@@ -52,24 +51,22 @@ final class Releases {
                   + run.plan().name()
                   + " is a draft, which cannot run live. Dry-run it, or change its state."));
     }
-    return deprecation(run, "Flow " + run.plan().name(), manifest);
+    return deprecation(run, "Flow " + run.plan().name(), state);
   }
 
-  private static Optional<Failure> deprecation(RunSetup run, String what, JsonValue declared) {
+  private static Optional<Failure> deprecation(RunSetup run, String what, Lifecycle.State state) {
     return Optional.of(
             new Failure(
                 ErrorCode.NOT_RELEASED,
                 what
                     + " is deprecated. Use its successor, or allow it with RunRequest.allowDeprecated or --allow-deprecated."))
-        .filter(
-            unused ->
-                Lifecycle.is(Lifecycle.DEPRECATED, declared) && !run.facts().allowsDeprecated());
+        .filter(unused -> state == Lifecycle.State.DEPRECATED && !run.facts().allowsDeprecated());
   }
 
   /** The hash of a dataset's bytes, if the run may use them. */
   static String hash(RunSetup run, String id) {
-    JsonObject declared = run.plan().section("datasets").get(id).asObject();
-    deprecation(run, "Dataset " + id, declared)
+    Lifecycle.Dataset declared = run.plan().lifecycle().dataset(id);
+    deprecation(run, "Dataset " + id, declared.state())
         .ifPresent(
             why -> {
               throw new WritException(why.code(), why.message());
@@ -83,7 +80,7 @@ final class Releases {
                     new WritException(
                         ErrorCode.INVALID_INPUT,
                         "Dataset " + id + " needs a workspace. Give the run one."));
-    Path path = real(workspace.resolve(declared.get("path").asText()));
+    Path path = real(workspace.resolve(declared.path()));
     if (!authority.allows(
         Grant.FILES_READ, granted -> path.startsWith(real(workspace.resolve(granted))))) {
       throw new WritException(
@@ -93,7 +90,7 @@ final class Releases {
               + " is not granted. Add its path to files.read in the manifest's policy, and in the host's if it has one.");
     }
     String found = DatasetValue.hashOf(path);
-    if (!declared.find("hash").map(JsonValue::asText).orElse(found).equals(found)) {
+    if (!declared.hash().orElse(found).equals(found)) {
       throw new WritException(
           ErrorCode.DATASET_CHANGED,
           "The bytes of dataset "
@@ -111,7 +108,7 @@ final class Releases {
       return source.facts().datasets().entrySet().stream()
           .anyMatch(
               then ->
-                  plan.section("datasets").find(then.getKey()).isEmpty()
+                  !plan.lifecycle().datasets().containsKey(then.getKey())
                       || !hash(source.withPlan(plan), then.getKey()).equals(then.getValue()));
     } catch (WritException e) {
       return true;
@@ -126,47 +123,35 @@ final class Releases {
     }
   }
 
-  /** Whether the run uses a version that could have been frozen. */
-  private static boolean areVersioned(RunSetup run) {
-    return run.mode().dispatches()
-        && (run.plan().manifest().find("version").isPresent()
-            || !run.plan().section("datasets").members().isEmpty());
-  }
-
   /**
    * Freezes what is declared frozen, and refuses whatever was frozen with other content. No run's
    * lock may be held.
    */
   static void hold(Runs runs, RunSetup admitted) {
-    if (!areVersioned(admitted)) {
+    if (!admitted.mode().dispatches()) {
       return;
     }
-    JsonObject manifest = admitted.plan().manifest();
-    admitted
-        .plan()
-        .section("datasets")
-        .members()
-        .forEach(
-            (id, declared) ->
-                hold(
-                    runs,
-                    "dataset " + id,
-                    declared.asObject(),
-                    requireNonNull(admitted.facts().datasets().get(id))));
-    if (manifest.find("version").isPresent()) {
-      hold(runs, "flow " + admitted.plan().name(), manifest, manifest.with("state", null).digest());
+    PlanValue plan = admitted.plan();
+    Lifecycle flow = plan.lifecycle();
+    for (String id : flow.datasets().keySet()) {
+      String hash = requireNonNull(admitted.facts().datasets().get(id));
+      hold(runs, "dataset " + id, flow.dataset(id).version(), flow.dataset(id).state(), hash);
+    }
+    if (flow.version().isPresent()) {
+      hold(runs, "flow " + plan.name(), flow.version().get(), flow.state(), plan.contentDigest());
     }
   }
 
-  private static void hold(Runs runs, String name, JsonObject declared, String hash) {
-    String what = "version " + declared.get("version").asText() + " of " + name;
+  private static void hold(
+      Runs runs, String name, String version, Lifecycle.State state, String hash) {
+    String what = "version " + version + " of " + name;
     RunId id =
         RunId.of(
             "writ.freeze-"
                 + Json.from(what).digest().substring("sha256:".length()).substring(0, 32));
     JsonObject inputs = Json.object().with("what", what).with("hash", hash);
     try {
-      if ((Lifecycle.is(Lifecycle.FROZEN, declared) ? runs.start(FREEZE, id, inputs) : runs.run(id))
+      if ((state == Lifecycle.State.FROZEN ? runs.start(FREEZE, id, inputs) : runs.run(id))
           .inputs()
           .equals(inputs)) {
         return;

@@ -148,8 +148,7 @@ public final class Reports {
             vote.result() == Vote.Result.PASS ? Verifications.ACCEPTED : Verifications.SENT_BACK,
             ballots),
         Reported.NOTHING,
-        Verifications.output(
-                vote, ballots, plan.verification().get("fingerprint").asText(), List.of())
+        Verifications.output(vote, ballots, plan.verificationPolicy().fingerprint(), List.of())
             .with("standing", weighed.get("standing")));
     return weighed;
   }

@@ -119,16 +119,21 @@ public final class PolicyValue implements Policy {
 
   /** The same, with the rules about commands if the tool's input schema names a {@code command}. */
   public List<String> describe(String tool, List<String> actions, JsonValue inputSchema) {
+    return rulings(tool, actions, inputSchema).stream().map(Ruling::describe).toList();
+  }
+
+  /** What each of the rules that {@link #describe} lists says if it applies. */
+  public List<Ruling> rulings(String tool, List<String> actions, JsonValue inputSchema) {
     boolean hasCommand =
         inputSchema instanceof JsonObject schema
             && schema.members().get("properties") instanceof JsonObject properties
             && properties.find("command").isPresent();
-    List<String> lines = new ArrayList<>();
+    List<Ruling> rulings = new ArrayList<>();
     boolean aboutCommands = false;
     for (Rule rule : rules) {
       Selector selector = rule.selector();
       if (selector.selects(tool, actions)) {
-        lines.add(rule.describe());
+        rulings.add(rule.ruling());
       } else if (needsTable(selector, List.of(this))) {
         boolean command =
             (hasCommand || Classification.isShell(tool))
@@ -140,14 +145,14 @@ public final class PolicyValue implements Policy {
             || selector.match(
                     classify(List.of(this), tool, actions, JsonObject.EMPTY, TextForm.NFC))
                 != Match.NO) {
-          lines.add(rule.describe());
+          rulings.add(rule.ruling());
         }
       }
     }
     if (aboutCommands) {
-      lines.add(Ruling.Decision.ASK + " before a command that cannot be read");
+      rulings.add(Ruling.ask("before a command that cannot be read", null));
     }
-    return lines;
+    return rulings;
   }
 
   @Override

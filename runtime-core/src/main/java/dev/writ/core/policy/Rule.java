@@ -9,7 +9,6 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -71,11 +70,8 @@ final class Rule {
     }
   }
 
-  String describe() {
-    Duration expires = ruling.expires();
-    return ruling.decision()
-        + " "
-        + ruling.rule()
-        + (expires == null ? "" : ", expires in " + Durations.format(expires));
+  /** What this rule says if it applies. */
+  Ruling ruling() {
+    return ruling;
   }
 }

@@ -1,5 +1,6 @@
 package dev.writ.core.policy;
 
+import dev.writ.core.document.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,14 @@ public record Ruling(Decision decision, String rule, @Nullable Duration expires)
 
   public static Ruling ask(String rule, @Nullable Duration expires) {
     return new Ruling(Decision.ASK, rule, expires);
+  }
+
+  /** The decision and its rule, for people. */
+  public String describe() {
+    return decision
+        + " "
+        + rule
+        + (expires == null ? "" : ", expires in " + Durations.format(expires));
   }
 
   /** The stricter of the two. A tie keeps this rule's text, with the shorter expiry. */

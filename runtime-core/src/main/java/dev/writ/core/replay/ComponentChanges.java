@@ -93,10 +93,11 @@ final class ComponentChanges {
   }
 
   private static JsonObject unpinned(Signature signature, boolean withSettings) {
+    Signature.RuleTraits rule = signature.about().rule();
     return Json.object()
         .with("asks", signature.asks())
         .with("calls", signature.tools())
-        .with("rule", signature.about().traits().find("rule").orElse(null))
+        .with("rule", rule == null ? null : rule.toJson())
         .with("settings", withSettings ? signature.about().description() : null);
   }
 }

@@ -93,7 +93,7 @@ public final class EnvelopeValue implements Envelope {
 
   /** Holds this process to the environment that the recording pinned. */
   private Replay here(Replay replay) {
-    Tolerances tolerances = Tolerances.of(history.state().setup().plan());
+    Tolerances tolerances = history.state().setup().plan().tolerances();
     return DifferenceValue.between(
             "",
             "environment",

@@ -69,7 +69,7 @@ final class Pinned {
   private static JsonObject compared(Signature signature, boolean withText) {
     return signature
         .contract()
-        .with("contract", signature.about().traits().find("contract").orElse(null))
+        .with("contract", signature.about().contract())
         .with("settings", withText ? signature.about().description() : null);
   }
 

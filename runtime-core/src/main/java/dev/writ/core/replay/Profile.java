@@ -17,6 +17,7 @@ import dev.writ.error.Failure;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Contract;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Verification;
@@ -51,9 +52,10 @@ final class Profile {
     this.incidentals = new Incidentals(state);
     PlanValue plan = state.setup().plan();
     Stream.concat(
-            Stream.of(plan.manifest()),
-            plan.signatures().values().stream().map(used -> used.about().traits()))
-        .flatMap(holder -> holder.find("contract").stream())
+            plan.contract().stream(),
+            plan.signatures().values().stream()
+                .flatMap(used -> Stream.ofNullable(used.about().contract())))
+        .map(Contract::toJson)
         .forEach(
             contract ->
                 contracts.put(
@@ -70,7 +72,7 @@ final class Profile {
   }
 
   Tolerances tolerances() {
-    return Tolerances.of(state.setup().plan());
+    return plan().tolerances();
   }
 
   JsonObject environment(Tolerances tolerances) {

@@ -11,9 +11,9 @@ import dev.writ.core.tool.Catalog;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Contract;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,16 +52,14 @@ final class TodaysPlan {
   }
 
   private static JsonObject withRecordedContract(Signature today, PlanValue then) {
-    JsonObject traits = today.about().traits();
-    return Optional.ofNullable(then.signatures().get(today.name()))
-        .flatMap(recorded -> recorded.about().traits().find("contract"))
-        .filter(
-            recorded ->
-                traits
-                    .find("contract")
-                    .map(Spelling::plainContract)
-                    .equals(Optional.of(Spelling.plainContract(recorded))))
-        .map(recorded -> today.toJson().with("traits", traits.with("contract", recorded)))
-        .orElseGet(today::toJson);
+    Signature before = then.signatures().get(today.name());
+    Contract recorded = before == null ? null : before.about().contract();
+    Contract written = today.about().contract();
+    return recorded != null
+            && written != null
+            && Spelling.plainContract(recorded.toJson())
+                .equals(Spelling.plainContract(written.toJson()))
+        ? today.toJson().with("traits", today.about().traits().with("contract", recorded))
+        : today.toJson();
   }
 }

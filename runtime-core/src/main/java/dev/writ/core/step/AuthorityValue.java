@@ -1,10 +1,10 @@
 package dev.writ.core.step;
 
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.plan.Lifecycle;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.RunState;
 import dev.writ.core.store.DatasetValue;
-import dev.writ.json.JsonObject;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Dataset;
 import dev.writ.policy.Grant;
@@ -53,12 +53,9 @@ public record AuthorityValue(RunSetup run, List<PolicyValue> layers, List<Policy
     return Optional.ofNullable(run.facts().datasets().get(id))
         .map(
             hash -> {
-              JsonObject declared = run.plan().section("datasets").get(id).asObject();
+              Lifecycle.Dataset declared = run.plan().lifecycle().dataset(id);
               return new DatasetValue(
-                  id,
-                  declared.get("version").asText(),
-                  hash,
-                  workspace().orElseThrow().resolve(declared.get("path").asText()));
+                  id, declared.version(), hash, workspace().orElseThrow().resolve(declared.path()));
             });
   }
 

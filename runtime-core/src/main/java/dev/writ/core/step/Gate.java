@@ -9,6 +9,7 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.json.Schema;
+import dev.writ.core.plan.Determinism;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.CallState;
@@ -318,7 +319,8 @@ public final class Gate implements VerifiedStep {
               .filter(effect -> effect.authorization().isDecidedBy(GateCheck.ENTROPY))
               .flatMap(effect -> effect.failure().stream())
               .findFirst();
-      if (exhausted.isPresent() && run.plan().determinism().halts()) {
+      if (exhausted.isPresent()
+          && run.plan().determinism().onExhaustion() == Determinism.OnExhaustion.HALT) {
         throw halt(exhausted.get());
       }
       return effects;

@@ -107,7 +107,7 @@ public final class Checkpoint {
           case FAIL ->
               canTryAgain && sendBacksLeft-- > 0
                   ? Verifications.SENT_BACK
-                  : policy.onFailure().equals(VerificationPolicy.ESCALATE)
+                  : policy.onFailure() == VerificationPolicy.OnFailure.ESCALATE
                           && run.mode() != RunMode.UNSAFE
                       ? Verifications.ASKED
                       : onFailure();
@@ -140,7 +140,7 @@ public final class Checkpoint {
 
   private String onFailure() {
     boolean stops =
-        !policy.onFailure().equals(VerificationPolicy.RECORD)
+        policy.onFailure() != VerificationPolicy.OnFailure.RECORD
             && run.mode() != RunMode.UNSAFE
             && run.mode() != RunMode.OBSERVE;
     return stops ? Verifications.HALTED : Verifications.RECORDED;
@@ -180,11 +180,7 @@ public final class Checkpoint {
                 Verifications.input(about.phase, vote, consequence, ballots),
                 () ->
                     gate.mask(
-                        Verifications.output(
-                            vote,
-                            ballots,
-                            run.plan().verification().get("fingerprint").asText(),
-                            about.used()))));
+                        Verifications.output(vote, ballots, policy.fingerprint(), about.used()))));
     if (consequence.equals(Verifications.HALTED)) {
       throw gate.halt(
           new Failure(
