@@ -111,7 +111,7 @@ final class DeclaredRules {
   }
 
   static boolean isToAJudge(ModelRequest request) {
-    return request.instructions().startsWith(INSTRUCTIONS);
+    return request.output().equals(Optional.of(ANSWER));
   }
 
   private static JsonObject variables(Subject subject) {

@@ -132,7 +132,7 @@ public final class Schema {
 
   /** The library's own words about a bad pattern name a syntax that is not the one used here. */
   private static String message(shaded.writ.networknt.schema.Error error) {
-    return error.getMessage().contains("ECMA-262")
+    return "format.regex".equals(error.getMessageKey())
         ? "expected a pattern in RE2 syntax, which has no look-around or back-references"
         : error.getMessage();
   }

@@ -137,7 +137,7 @@ public final class Engine {
           lease
               .loop()
               .lock
-              .ifFree(lease.loop().committer()::retire)
+              .ifFree(lease.loop().committer::retire)
               .ifPresent(history -> histories.put(key, history));
           return null;
         });
@@ -244,7 +244,7 @@ public final class Engine {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    loop.abandon(true);
+    loop.commands.abandon(true);
   }
 
   /** Present if a dispatcher decides where runs advance. */

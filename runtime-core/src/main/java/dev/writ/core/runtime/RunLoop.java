@@ -22,7 +22,6 @@ import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
 import dev.writ.run.RunStatus;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -60,10 +59,8 @@ public final class RunLoop implements Decider.Output {
   final Activity activity = new Activity();
   final StoreBackoff backoff = new StoreBackoff();
   final RunOwnership ownership;
-  private final Committer committer;
-  private final RunningSteps steps;
-  private final CallRunner calls;
-  private final List<Command> commands = new ArrayList<>();
+  final Committer committer;
+  final Commands commands;
   private @Nullable Decider decider;
   private @Nullable Vault vault;
 
@@ -84,14 +81,14 @@ public final class RunLoop implements Decider.Output {
   RunLoop(Engine engine, RunKey key) {
     this.engine = engine;
     this.key = key;
-    this.lock =
-        new RunLock(
-            engine.settings().listeners(),
-            () -> driving || !activity.isEmpty() || steps().anyLingers());
+    this.lock = new RunLock(engine.settings().listeners(), this::hasWork);
     this.committer = new Committer(this);
     this.ownership = new RunOwnership(this);
-    this.steps = new RunningSteps(this);
-    this.calls = new CallRunner(this);
+    this.commands = new Commands(this);
+  }
+
+  private boolean hasWork() {
+    return driving || !activity.isEmpty() || commands.steps().anyLingers();
   }
 
   /** Takes the lock for an action, and afterwards commits and carries out what is due. */
@@ -212,13 +209,7 @@ public final class RunLoop implements Decider.Output {
 
   @Override
   public void command(Command command) {
-    if (command instanceof Command.Interrupt interrupt) {
-      interrupt(interrupt.work());
-    } else if (command instanceof Command.Compensate) {
-      engine.workers().run(this::compensate);
-    } else {
-      commands.add(command);
-    }
+    commands.add(command);
   }
 
   @Override
@@ -268,7 +259,7 @@ public final class RunLoop implements Decider.Output {
       checked = false;
       resuming = true;
       vault = activity.isIdle() ? null : vault;
-      steps.dismissLingering();
+      commands.steps().dismissLingering();
       advance();
       return;
     }
@@ -338,12 +329,11 @@ public final class RunLoop implements Decider.Output {
     }
     ownership.beforeCommit(committer.hasUncommitted());
     boolean commits = mustCommit();
-    List<Command> ready = List.copyOf(commands);
-    commands.clear();
+    List<Command> ready = commands.take();
     if (commits || !committer.hasUncommitted()) {
       commit();
     }
-    ready.forEach(this::carryOut);
+    ready.forEach(commands::carryOut);
     if (!committer.hasUncommitted()) {
       ownership.afterCommit();
     }
@@ -361,10 +351,7 @@ public final class RunLoop implements Decider.Output {
 
   private boolean mustCommit() {
     return committer.hasUncommitted()
-        && (committer.isWanted()
-            || activity.isIdle()
-            || commands.stream()
-                .anyMatch(command -> command instanceof Command.Send send && send.commitFirst()));
+        && (committer.isWanted() || activity.isIdle() || commands.needCommit());
   }
 
   private void commit() {
@@ -376,59 +363,6 @@ public final class RunLoop implements Decider.Output {
     }
     resuming &= !(wasChecked && checked);
     activity.forget(landed);
-  }
-
-  private void carryOut(Command command) {
-    if (command instanceof Command.Enter enter) {
-      steps.enter(enter.entry());
-    } else if (command instanceof Command.StopSoon stop) {
-      steps.stopSoon(stop.entry(), stop.why());
-    } else if (command instanceof Command.Send send) {
-      calls.send(send.flight());
-    } else if (command instanceof Command.LookUp lookUp) {
-      calls.lookUp(lookUp.question());
-    } else if (command instanceof Command.BackOff pause) {
-      engine
-          .workers()
-          .later(
-              pause.delay(),
-              () -> submit(pause.entry(), current -> current.backedOff(pause.call())));
-    }
-  }
-
-  /** Runs without the lock, since admitting a run calls the host's code. */
-  private void compensate() {
-    WritException failure = null;
-    try {
-      engine.compensate(this);
-    } catch (RuntimeException | Error e) {
-      failure = asError(e);
-    }
-    WritException error = failure;
-    inBackground(
-        () -> {
-          activity.compensationEnded(error != null);
-          if (error != null && !engine.isClosing()) {
-            throw setBack(error);
-          }
-          advance();
-        });
-  }
-
-  private void interrupt(Activity.Work work) {
-    if (work instanceof Activity.Entry entry) {
-      steps.interrupt(entry);
-    } else {
-      calls.interrupt(work);
-    }
-  }
-
-  /**
-   * Drops everything that is on a thread. Writes in flight go on, unless they are interrupted too.
-   */
-  void abandon(boolean interruptWrites) {
-    activity.abandon(interruptWrites).forEach(this::interrupt);
-    steps.dismissLingering();
   }
 
   /** Runs something that changes the history, and drops the history if it fails. */
@@ -448,7 +382,7 @@ public final class RunLoop implements Decider.Output {
         });
   }
 
-  private WritException asError(Throwable thrown) {
+  WritException asError(Throwable thrown) {
     return thrown instanceof WritException known
         ? known
         : new WritException(
@@ -461,9 +395,9 @@ public final class RunLoop implements Decider.Output {
       return error;
     }
     committer.forget(error);
-    commands.clear();
+    commands.take();
     activity.forgetUnsent();
-    abandon(false);
+    commands.abandon(false);
     Optional<Duration> pause = backoff.pause();
     if (driving && pause.isPresent()) {
       boolean routine =
@@ -511,14 +445,6 @@ public final class RunLoop implements Decider.Output {
 
   public RunKey key() {
     return key;
-  }
-
-  Committer committer() {
-    return committer;
-  }
-
-  private RunningSteps steps() {
-    return steps;
   }
 
   /** The host's components, and the plan's own. */

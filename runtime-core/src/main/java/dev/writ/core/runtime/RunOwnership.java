@@ -60,7 +60,7 @@ final class RunOwnership {
   void end() {
     if (turn != null) {
       turn = null;
-      loop.abandon(false);
+      loop.commands.abandon(false);
       loop.engine.wakeAt(loop.key, Optional.empty());
     }
   }

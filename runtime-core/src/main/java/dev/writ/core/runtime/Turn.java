@@ -50,7 +50,7 @@ final class Turn {
   private boolean begin() {
     loop.engine.checkOpen();
     // What an earlier turn left in memory must meet the journal before this one builds on it.
-    if (loop.committer().hasUncommitted()) {
+    if (loop.committer.hasUncommitted()) {
       loop.committed(History::head);
     }
     loop.refresh();

@@ -1,0 +1,100 @@
+package dev.writ.core.event;
+
+import static dev.writ.core.event.EventCodec.form;
+
+import dev.writ.Derivation;
+import dev.writ.core.event.EventCodec.Form;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
+import java.util.List;
+
+/** The part of {@link EventCodec} for the events about a run as a whole. */
+final class RunForms {
+  static final List<Form<? extends JournalEvent>> ALL =
+      List.of(
+          form(
+              "run.ceiling_changed",
+              RunEvent.CeilingChanged.class,
+              (e, out) -> out.ceiling(e.ceiling()),
+              (step, in) -> new RunEvent.CeilingChanged(in.ceiling())),
+          form(
+              "run.recovered",
+              RunEvent.Recovered.class,
+              (e, out) -> out.process(e.process()),
+              (step, in) -> new RunEvent.Recovered(in.has("process") ? in.process() : null)),
+          form(
+              "budget.exhausted",
+              RunEvent.BudgetExhausted.class,
+              (e, out) ->
+                  out.put("wait", e.waitId())
+                      .put("counter", e.counter())
+                      .put("at", e.step())
+                      .put("reason", e.reason()),
+              (step, in) ->
+                  new RunEvent.BudgetExhausted(
+                      in.name("wait"), in.name("counter"), in.name("at"), in.name("reason"))),
+          form(
+              "budget.raised",
+              RunEvent.BudgetRaised.class,
+              (e, out) -> out.put("limits", e.limits()).actor(e.by()),
+              (step, in) -> new RunEvent.BudgetRaised(in.amounts("limits"), in.actor())),
+          form(
+              "run.blocked",
+              RunEvent.Blocked.class,
+              (e, out) -> out.failure(e.why()),
+              (step, in) -> new RunEvent.Blocked(in.failure())),
+          form(
+              "run.unblocked",
+              RunEvent.Unblocked.class,
+              (e, out) -> {},
+              (step, in) -> new RunEvent.Unblocked()),
+          form(
+              "evidence.attested",
+              RunEvent.Attested.class,
+              (e, out) -> out.put("kind", e.kind()).put("details", e.details()).actor(e.by()),
+              (step, in) ->
+                  new RunEvent.Attested(in.name("kind"), in.object("details"), in.actor())),
+          form(
+              "run.verifying",
+              RunEvent.Verifying.class,
+              (e, out) -> {},
+              (step, in) -> new RunEvent.Verifying()),
+          form(
+              "run.resume_requested",
+              RunEvent.ResumeRequested.class,
+              (e, out) -> out.actor(e.by()),
+              (step, in) -> new RunEvent.ResumeRequested(in.actor())),
+          form(
+              "run.cancel_requested",
+              RunEvent.CancelRequested.class,
+              (e, out) -> out.failure(e.why()).actor(e.by()),
+              (step, in) -> new RunEvent.CancelRequested(in.failure(), in.anyActor())),
+          form(
+              "run.succeeded",
+              RunEvent.Succeeded.class,
+              (e, out) -> out.put("outputs", e.outputs()).some("simulated", e.simulated()),
+              (step, in) -> new RunEvent.Succeeded(in.object("outputs"), in.texts("simulated"))),
+          runStopped("run.failed", RunStatus.FAILED),
+          runStopped("run.cancelled", RunStatus.CANCELLED),
+          form(
+              "run.claimed",
+              RunEvent.Claimed.class,
+              (e, out) ->
+                  out.text("kind", e.kind()).put("successor", e.successor().value()).actor(e.by()),
+              (step, in) ->
+                  new RunEvent.Claimed(
+                      in.choice("kind", Derivation.Kind.class),
+                      RunId.of(in.name("successor")),
+                      in.actor())));
+
+  private RunForms() {}
+
+  private static Form<RunEvent.Stopped> runStopped(String type, RunStatus status) {
+    return new Form<>(
+        type,
+        RunEvent.Stopped.class,
+        e -> e.status() == status,
+        (e, out) -> out.failure(e.why()),
+        (step, in) -> new RunEvent.Stopped(status, in.failure()));
+  }
+}

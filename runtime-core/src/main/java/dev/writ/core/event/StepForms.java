@@ -1,0 +1,105 @@
+package dev.writ.core.event;
+
+import static dev.writ.core.event.EventCodec.form;
+
+import dev.writ.core.event.EventCodec.Form;
+import dev.writ.core.event.StepEvent.Cause;
+import dev.writ.core.event.StepEvent.Notes;
+import dev.writ.run.RunStatus;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The part of {@link EventCodec} for the events about a step. */
+final class StepForms {
+  private static final List<String> CONDITIONS = List.of("when", "while", "route");
+  private static final Map<Simulated, String> SIMULATED =
+      Map.of(Simulated.NONE, "", Simulated.VALUE, "value", Simulated.BRANCH, "branch");
+
+  static final List<Form<? extends JournalEvent>> ALL =
+      List.of(
+          form(
+              "step.started",
+              StepEvent.Started.class,
+              (e, out) -> out.put("uses", e.uses()).put("input", e.input()),
+              (step, in) ->
+                  new StepEvent.Started(step, in.name("uses"), in.find("input"), notes(step, in))),
+          form(
+              "step.repeating",
+              StepEvent.Repeating.class,
+              (e, out) ->
+                  out.put("backoffMillis", e.backoff() == null ? null : e.backoff().toMillis()),
+              (step, in) ->
+                  new StepEvent.Repeating(
+                      step,
+                      in.find("backoffMillis", time -> Duration.ofMillis(time.asLong())),
+                      notes(step, in))),
+          form(
+              "step.waiting",
+              StepEvent.Waiting.class,
+              (e, out) -> out.put("waits", e.waits()),
+              (step, in) -> new StepEvent.Waiting(step, in.texts("waits"))),
+          form(
+              "step.resumed",
+              StepEvent.Resumed.class,
+              (e, out) -> {},
+              (step, in) -> new StepEvent.Resumed(step)),
+          form(
+              "step.succeeded",
+              StepEvent.Succeeded.class,
+              (e, out) -> out.put("output", e.output()).some("remembered", e.remembered()),
+              (step, in) ->
+                  new StepEvent.Succeeded(
+                      step, in.get("output"), in.object("remembered"), notes(step, in))),
+          stepEnded("step.failed", RunStatus.FAILED),
+          stepEnded("step.skipped", RunStatus.SKIPPED),
+          stepEnded("step.cancelled", RunStatus.CANCELLED));
+
+  private StepForms() {}
+
+  private static Form<StepEvent.Ended> stepEnded(String type, RunStatus status) {
+    return new Form<>(
+        type,
+        StepEvent.Ended.class,
+        e -> e.status() == status,
+        (e, out) ->
+            out.failure(e.failure())
+                .some("halted", e.cause() == Cause.HALTED)
+                .some("stopped", e.cause() == Cause.STOPPED),
+        (step, in) ->
+            new StepEvent.Ended(
+                step,
+                status,
+                status == RunStatus.SKIPPED ? null : in.failure(),
+                in.flag("halted") ? Cause.HALTED : in.flag("stopped") ? Cause.STOPPED : Cause.OWN,
+                notes(step, in)));
+  }
+
+  static void write(Notes notes, DataWriter out) {
+    out.some("simulated", SIMULATED.get(notes.simulated()));
+    notes.conditions().forEach(out::put);
+    if (!notes.text().isEmpty()) {
+      out.message("note", notes.text());
+    }
+    if (notes.reuse() != null) {
+      out.put("reused", true)
+          .put("input", notes.reuse().input())
+          .artifacts(notes.reuse().artifacts());
+    }
+  }
+
+  private static Notes notes(String step, DataReader in) {
+    return new Notes(
+        Arrays.stream(Simulated.values())
+            .filter(level -> in.text("simulated").equals(SIMULATED.get(level)))
+            .findAny()
+            .orElse(Simulated.BRANCH),
+        in.text("note"),
+        CONDITIONS.stream()
+            .filter(in::has)
+            .collect(Collectors.toUnmodifiableMap(key -> key, in::get)),
+        in.flag("reused") ? new StepEvent.Reuse(in.get("input"), in.artifacts(step)) : null);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.writ.core.runtime;
+
+import dev.writ.core.decide.Activity;
+import dev.writ.core.decide.Command;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The decider's commands for one run, from when they are given until they are carried out. Used
+ * under the run's lock.
+ */
+final class Commands {
+  private final RunLoop loop;
+  private final RunningSteps steps;
+  private final CallRunner calls;
+  private final List<Command> queued = new ArrayList<>();
+
+  Commands(RunLoop loop) {
+    this.loop = loop;
+    this.steps = new RunningSteps(loop);
+    this.calls = new CallRunner(loop);
+  }
+
+  /** Queues a command behind the next commit, unless it needs none. */
+  void add(Command command) {
+    if (command instanceof Command.Interrupt interrupt) {
+      interrupt(interrupt.work());
+    } else if (command instanceof Command.Compensate) {
+      loop.engine.workers().run(this::compensate);
+    } else {
+      queued.add(command);
+    }
+  }
+
+  boolean isEmpty() {
+    return queued.isEmpty();
+  }
+
+  boolean needCommit() {
+    return queued.stream()
+        .anyMatch(command -> command instanceof Command.Send send && send.commitFirst());
+  }
+
+  List<Command> take() {
+    List<Command> ready = List.copyOf(queued);
+    queued.clear();
+    return ready;
+  }
+
+  void carryOut(Command command) {
+    if (command instanceof Command.Enter enter) {
+      steps.enter(enter.entry());
+    } else if (command instanceof Command.StopSoon stop) {
+      steps.stopSoon(stop.entry(), stop.why());
+    } else if (command instanceof Command.Send send) {
+      calls.send(send.flight());
+    } else if (command instanceof Command.LookUp lookUp) {
+      calls.lookUp(lookUp.question());
+    } else if (command instanceof Command.BackOff pause) {
+      loop.engine
+          .workers()
+          .later(
+              pause.delay(),
+              () -> loop.submit(pause.entry(), decider -> decider.backedOff(pause.call())));
+    }
+  }
+
+  /** Runs without the lock, since admitting a run calls the host's code. */
+  private void compensate() {
+    try {
+      loop.engine.compensate(loop);
+    } catch (RuntimeException | Error e) {
+      loop.inBackground(
+          () -> {
+            loop.activity.compensationEnded(true);
+            if (!loop.engine.isClosing()) {
+              loop.setBack(loop.asError(e));
+            }
+          });
+      return;
+    }
+    loop.inBackground(
+        () -> {
+          loop.activity.compensationEnded(false);
+          loop.advance();
+        });
+  }
+
+  private void interrupt(Activity.Work work) {
+    if (work instanceof Activity.Entry entry) {
+      steps.interrupt(entry);
+    } else {
+      calls.interrupt(work);
+    }
+  }
+
+  /**
+   * Drops everything that is on a thread. Writes in flight go on, unless they are interrupted too.
+   */
+  void abandon(boolean interruptWrites) {
+    loop.activity.abandon(interruptWrites).forEach(this::interrupt);
+    steps.dismissLingering();
+  }
+
+  RunningSteps steps() {
+    return steps;
+  }
+}
