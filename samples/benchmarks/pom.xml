@@ -65,6 +65,10 @@
       <version>${slf4j.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-testkit</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -3,6 +3,7 @@ module dev.writ.testkit {
   requires transitive dev.writ;
   requires transitive org.assertj.core;
   requires transitive org.junit.jupiter.api;
+  requires java.sql;
 
   exports dev.writ.testkit;
   exports dev.writ.testkit.contract;

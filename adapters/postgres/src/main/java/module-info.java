@@ -6,5 +6,4 @@ module dev.writ.postgres {
   requires com.github.kagkarlsson.scheduler;
 
   exports dev.writ.postgres;
-  exports dev.writ.postgres.testing;
 }

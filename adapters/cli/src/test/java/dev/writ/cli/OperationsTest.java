@@ -3,7 +3,7 @@ package dev.writ.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.admin.StoreKey;
-import dev.writ.postgres.testing.PostgresServer;
+import dev.writ.testkit.PostgresServer;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.writ.postgres;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.writ.postgres.testing.PostgresServer;
+import dev.writ.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -4,12 +4,12 @@ import static dev.writ.testkit.WritAssertions.assertThatReplay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
-import dev.writ.postgres.testing.PostgresServer;
 import dev.writ.run.Event;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
+import dev.writ.testkit.PostgresServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.writ.samples.benchmarks;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.writ.postgres.testing.PostgresServer;
+import dev.writ.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

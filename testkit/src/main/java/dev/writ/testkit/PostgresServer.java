@@ -1,4 +1,4 @@
-package dev.writ.postgres.testing;
+package dev.writ.testkit;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A real PostgreSQL for tests and benchmarks: the one that is installed on this machine, on a free
  * loopback port, with a random password and its data in a temporary folder. It stops when it is
- * closed or this JVM ends. It needs a POSIX shell. Thread-safe.
+ * closed or this JVM ends. It needs a POSIX shell, and the JDBC driver that {@code writ-postgres}
+ * brings. Thread-safe.
  */
 public final class PostgresServer implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
