@@ -67,8 +67,7 @@ public final class TextFile {
     Charset charset =
         mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
     try {
-      String text = charset.newDecoder().decode(buffer).toString();
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+      return withoutMark(charset.newDecoder().decode(buffer).toString());
     } catch (CharacterCodingException e) {
       String before = new String(bytes, 0, buffer.position(), charset);
       int line = 1 + (int) before.chars().filter(c -> c == '\n').count();
@@ -76,6 +75,11 @@ public final class TextFile {
       throw refused(
           code, source, line, column, "Not valid " + charset + ". Save the file as UTF-8.");
     }
+  }
+
+  /** Text that was decoded elsewhere, without the byte-order mark that it may begin with. */
+  public static String withoutMark(String text) {
+    return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }
 
   private static WritException refused(

@@ -10,6 +10,7 @@ import dev.writ.http.NotSentException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.spi.TextFile;
 import dev.writ.tool.Access;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
@@ -223,11 +224,8 @@ final class Session {
   private static JsonValue parse(byte[] body) {
     try {
       return Json.parse(
-          StandardCharsets.UTF_8
-              .newDecoder()
-              .decode(ByteBuffer.wrap(body))
-              .toString()
-              .replaceFirst("^\uFEFF", ""));
+          TextFile.withoutMark(
+              StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString()));
     } catch (CharacterCodingException e) {
       throw new WritException(A2a.INCOMPATIBLE, "It is not valid UTF-8.");
     } catch (WritException e) {

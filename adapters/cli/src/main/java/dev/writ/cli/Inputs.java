@@ -60,7 +60,7 @@ final class Inputs {
 
   /** A shell's {@code $(cat FILE)} passes on the byte-order mark that an editor wrote. */
   private static JsonValue parse(String text) {
-    return Json.parse(text.startsWith("\uFEFF") ? text.substring(1) : text);
+    return Json.parse(TextFile.withoutMark(text));
   }
 
   /** Limits that are written as {@code COUNTER=TOTAL}. */

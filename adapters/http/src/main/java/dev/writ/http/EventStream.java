@@ -1,5 +1,6 @@
 package dev.writ.http;
 
+import dev.writ.spi.TextFile;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -108,12 +109,8 @@ public final class EventStream {
 
   private static String decode(ByteArrayOutputStream line) throws IOException {
     try {
-      String text =
-          StandardCharsets.UTF_8
-              .newDecoder()
-              .decode(ByteBuffer.wrap(line.toByteArray()))
-              .toString();
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+      ByteBuffer bytes = ByteBuffer.wrap(line.toByteArray());
+      return TextFile.withoutMark(StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
     } catch (CharacterCodingException e) {
       throw new IOException("An event is not valid UTF-8, or was cut short.", e);
     }

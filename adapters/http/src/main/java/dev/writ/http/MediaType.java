@@ -1,5 +1,6 @@
 package dev.writ.http;
 
+import dev.writ.spi.TextFile;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -42,7 +43,7 @@ record MediaType(String name, Optional<Charset> charset) {
   Optional<String> decode(byte[] body) {
     try {
       var decoder = charset.orElse(StandardCharsets.UTF_8).newDecoder();
-      String text = decoder.decode(ByteBuffer.wrap(body)).toString().replaceFirst("^\uFEFF", "");
+      String text = TextFile.withoutMark(decoder.decode(ByteBuffer.wrap(body)).toString());
       return text.indexOf('\0') < 0 ? Optional.of(text) : Optional.empty();
     } catch (CharacterCodingException e) {
       return Optional.empty();

@@ -2,6 +2,7 @@ package dev.writ.retrieval;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.policy.Dataset;
+import dev.writ.spi.TextFile;
 import dev.writ.tool.ToolException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -62,9 +63,7 @@ record Documents(SortedMap<String, Document> files, List<String> skipped) {
   private static Optional<String> decode(byte[] bytes) {
     try {
       String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      return text.indexOf(0) >= 0
-          ? Optional.empty()
-          : Optional.of(text.startsWith("\uFEFF") ? text.substring(1) : text);
+      return text.indexOf(0) >= 0 ? Optional.empty() : Optional.of(TextFile.withoutMark(text));
     } catch (CharacterCodingException notText) {
       return Optional.empty();
     }

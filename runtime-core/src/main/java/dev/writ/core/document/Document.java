@@ -76,7 +76,7 @@ public final class Document {
 
   private static Document parse(
       String source, String marked, int bytes, ErrorCode code, Limits limits) {
-    String text = marked.startsWith("\uFEFF") ? marked.substring(1) : marked;
+    String text = TextFile.withoutMark(marked);
     try {
       return JsonSyntax.read(text, new Tree(source, bytes, code, limits));
     } catch (WritException e) {

@@ -12,6 +12,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
+import dev.writ.spi.TextFile;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -174,19 +175,17 @@ public final class EnvelopeFile {
    * mark.
    */
   private Optional<JsonObject> next(Reader in) throws IOException {
-    StringBuilder line = new StringBuilder();
-    for (boolean more = true; more && line.toString().isBlank(); ) {
+    String text = "";
+    for (boolean more = true; more && text.isBlank(); ) {
       lineNumber++;
-      line.setLength(0);
+      StringBuilder line = new StringBuilder();
       more = readLine(in, line);
-      if (!line.isEmpty() && line.charAt(0) == '\uFEFF') {
-        line.deleteCharAt(0);
-      }
+      text = TextFile.withoutMark(line.toString());
     }
-    lastLine = line.toString().strip();
+    lastLine = text.strip();
     return lastLine.isEmpty()
         ? Optional.empty()
-        : Optional.of(Json.parse(line.toString()).asObject());
+        : Optional.of(Json.parse(text.toString()).asObject());
   }
 
   /** Returns false at the end of the file. The JDK's method has no limit on a line. */

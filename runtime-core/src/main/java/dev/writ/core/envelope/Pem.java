@@ -1,7 +1,10 @@
 package dev.writ.core.envelope;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
@@ -21,7 +24,10 @@ final class Pem {
       throw refusal("The text is too long to be keys", advice);
     }
     List<PemObject> blocks = new ArrayList<>();
-    try (PemReader in = new PemReader(new StringReader(text.replace("\uFEFF", "")))) {
+    // The text may be several files joined, each with its own mark, or be indented in a setting.
+    String lines =
+        text.lines().map(TextFile::withoutMark).map(String::strip).collect(joining("\n"));
+    try (PemReader in = new PemReader(new StringReader(lines))) {
       for (PemObject block = in.readPemObject(); block != null; block = in.readPemObject()) {
         blocks.add(block);
       }
