@@ -1,4 +1,7 @@
-/** The persistence and artifact-store SPIs. The testkit has a contract test for each. */
+/**
+ * The persistence and artifact-store SPIs, each with a contract test in the testkit, and the
+ * plumbing that the core shares with adapters.
+ */
 @NullMarked
 package dev.writ.spi;
 

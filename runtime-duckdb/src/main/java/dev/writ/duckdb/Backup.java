@@ -6,6 +6,7 @@ import dev.writ.admin.Admin;
 import dev.writ.admin.Copy;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.spi.AtomicFile;
 import dev.writ.spi.Store;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ final class Backup {
       }
       Files.deleteIfExists(target);
       Files.move(draft.path(), target, StandardCopyOption.ATOMIC_MOVE);
-      new Folder(requireNonNull(target.getParent())).sync();
+      AtomicFile.syncFolder(requireNonNull(target.getParent()));
       return copy;
     } catch (IOException e) {
       throw new Folder(target).unusable(e);

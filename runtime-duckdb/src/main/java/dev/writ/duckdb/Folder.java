@@ -2,12 +2,10 @@ package dev.writ.duckdb;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.spi.AtomicFile;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +19,7 @@ record Folder(Path path) {
           ErrorCode.STORE_FAILED, path + " is a file, but a store is a folder. Name a folder.");
     }
     try {
-      create(path);
+      AtomicFile.createFolders(path);
       return new Folder(checkName(path.toRealPath()));
     } catch (IOException e) {
       throw new Folder(path).unusable(e);
@@ -39,15 +37,6 @@ record Folder(Path path) {
       }
     }
     return path;
-  }
-
-  private static void create(Path directory) throws IOException {
-    Path parent = directory.getParent();
-    if (parent != null && !Files.isDirectory(directory)) {
-      create(parent);
-      Files.createDirectories(directory);
-      new Folder(parent).sync();
-    }
   }
 
   Path database() {
@@ -92,12 +81,7 @@ record Folder(Path path) {
 
   /** Makes the names in the folder survive a power cut. */
   void sync() throws IOException {
-    // Unlike a FileChannel, this kind is not closed by an interrupt.
-    try (var channel = AsynchronousFileChannel.open(path, StandardOpenOption.READ)) {
-      channel.force(true);
-    } catch (AccessDeniedException e) {
-      // Windows cannot open a folder, and journals its changes by itself.
-    }
+    AtomicFile.syncFolder(path);
   }
 
   WritException unusable(IOException cause) {

@@ -9,12 +9,15 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunQuery;
+import dev.writ.spi.AtomicFile;
 import dev.writ.spi.Store;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -24,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.slf4j.Logger;
@@ -61,7 +65,7 @@ public final class SqlAudit implements AutoCloseable {
   }
 
   private interface Export {
-    long write(Statement statement, Path partial) throws SQLException, IOException;
+    long write(Statement statement, OutputStream bytes) throws SQLException, IOException;
   }
 
   private SqlAudit(DuckDBConnection connection, Path outbox, List<Damage> damage) {
@@ -158,10 +162,10 @@ public final class SqlAudit implements AutoCloseable {
   public long exportCsv(String sql, Path file) {
     return export(
         file,
-        (statement, partial) -> {
+        (statement, bytes) -> {
           Instant deadline = Instant.now().plusSeconds(MAX_SECONDS);
           try (ResultSet found = statement.executeQuery(select(sql));
-              Writer out = Files.newBufferedWriter(partial)) {
+              Writer out = new OutputStreamWriter(bytes, StandardCharsets.UTF_8.newEncoder())) {
             out.write(Cells.csv(Json.from(Cells.names(found)).asList()));
             long rows = 0;
             for (; found.next(); rows++) {
@@ -184,7 +188,7 @@ public final class SqlAudit implements AutoCloseable {
   public long exportParquet(String sql, Path file) {
     return export(
         file,
-        (statement, partial) -> {
+        (statement, bytes) -> {
           Path written = outbox.resolve("result.parquet");
           Files.move(
               Files.createTempDirectory(requireNonNull(outbox.getParent()), "writ-"), outbox);
@@ -192,7 +196,7 @@ public final class SqlAudit implements AutoCloseable {
             long rows =
                 statement.executeLargeUpdate(
                     "COPY (" + select(sql) + ") TO " + Sql.literal(written) + " (FORMAT parquet)");
-            Files.move(written, partial);
+            Files.copy(written, bytes);
             return rows;
           } finally {
             Files.deleteIfExists(written);
@@ -202,21 +206,11 @@ public final class SqlAudit implements AutoCloseable {
   }
 
   private long export(Path file, Export export) {
-    Path target = file.toAbsolutePath();
-    Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
     return run(
         statement -> {
-          if (Files.isDirectory(target)) {
-            throw new IOException(file + " is a folder");
-          }
-          Files.createDirectories(requireNonNull(target.getParent()));
-          try {
-            long rows = export.write(statement, partial);
-            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-            return rows;
-          } finally {
-            Files.deleteIfExists(partial);
-          }
+          AtomicLong rows = new AtomicLong();
+          AtomicFile.replace(file, bytes -> rows.set(export.write(statement, bytes)));
+          return rows.get();
         });
   }
 

@@ -5,18 +5,20 @@ import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
+import dev.writ.spi.AtomicFile;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
-import java.util.List;
 
 /** {@code files.write}. */
 final class WriteFile {
@@ -54,14 +56,16 @@ final class WriteFile {
     // Stored first, so that no file changes without its artifact.
     String artifact = call.artifact(name, new ByteArrayInputStream(bytes));
     Path file = Workspace.of(call).locate(name);
-    List<Path> changed;
     try {
-      changed = AtomicFile.replace(file, bytes);
+      if (Files.isRegularFile(file) && !Files.isWritable(file)) {
+        throw new IOException("it is read-only");
+      }
+      AtomicFile.replace(file, out -> out.write(bytes));
+    } catch (SyncFailedException e) {
+      throw e; // The new content is visible by now, so this is no refusal.
     } catch (IOException e) {
       throw Refusals.cannot("write", name, e);
     }
-    // The new content is visible by now, so a failure from here on is no refusal.
-    AtomicFile.sync(changed);
     return Json.object().with("path", name).with("artifact", artifact);
   }
 

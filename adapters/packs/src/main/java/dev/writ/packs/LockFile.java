@@ -6,8 +6,10 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import dev.writ.spi.AtomicFile;
 import dev.writ.spi.TextFile;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -77,9 +79,9 @@ record LockFile(Path file, JsonObject packs) {
   }
 
   void write(JsonObject resolved) {
+    String text = layout(Json.object().with("lock", FORMAT).with("packs", resolved), "") + "\n";
     try {
-      TextFiles.replace(
-          file, layout(Json.object().with("lock", FORMAT).with("packs", resolved), "") + "\n");
+      AtomicFile.replace(file, out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
     } catch (IOException e) {
       throw mismatch(
           "The lock file " + file + " is out of date, and cannot be written: " + e + ".");

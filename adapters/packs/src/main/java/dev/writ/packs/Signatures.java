@@ -7,6 +7,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import dev.writ.spi.AtomicFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -64,7 +65,8 @@ final class Signatures {
               .map(each -> each + "\n")
               .collect(Collectors.joining());
       parse(text); // Refuses one line too many.
-      TextFiles.replace(folder.resolve(FILE), text);
+      AtomicFile.replace(
+          folder.resolve(FILE), out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
       return open(folder);
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       // No cause is kept, since it could quote the key.

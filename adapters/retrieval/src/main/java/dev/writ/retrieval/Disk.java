@@ -1,12 +1,11 @@
 package dev.writ.retrieval;
 
 import dev.writ.json.Json;
+import dev.writ.spi.AtomicFile;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.zip.CRC32C;
-import org.apache.lucene.util.IOUtils;
 
 /** What the files of memory and of vectors have in common. */
 final class Disk {
@@ -25,18 +24,12 @@ final class Disk {
 
   /** Creates each missing folder durably, and for its owner alone. */
   static void createFolder(Path folder) throws IOException {
-    Path parent = folder.getParent();
-    if (parent == null || Files.isDirectory(folder)) {
-      return;
-    }
-    createFolder(parent);
     if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      Files.createDirectories(
+      AtomicFile.createFolders(
           folder,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     } else {
-      Files.createDirectories(folder);
+      AtomicFile.createFolders(folder);
     }
-    IOUtils.fsync(parent, true);
   }
 }

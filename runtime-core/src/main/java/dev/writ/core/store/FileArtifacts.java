@@ -6,19 +6,17 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.AtomicFile;
 import dev.writ.spi.StoredArtifact;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
-import java.nio.channels.AsynchronousFileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
@@ -72,7 +70,7 @@ final class FileArtifacts implements ArtifactStore {
         Path file = file(tenant, address.get());
         Path parent = create(requireNonNull(file.getParent()));
         Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-        sync(parent);
+        AtomicFile.syncFolder(parent);
       } finally {
         Files.deleteIfExists(partial);
       }
@@ -159,7 +157,7 @@ final class FileArtifacts implements ArtifactStore {
         return false;
       }
       Files.delete(aside(file));
-      sync(requireNonNull(file.getParent()));
+      AtomicFile.syncFolder(requireNonNull(file.getParent()));
       return true;
     } catch (NoSuchFileException e) {
       return false;
@@ -243,23 +241,9 @@ final class FileArtifacts implements ArtifactStore {
     return new WritException(ErrorCode.STORE_FAILED, "Could not " + action + ": " + cause, cause);
   }
 
-  /** Creates a folder so that it survives a power cut. */
+  /** The lock keeps a thread from using a folder that another has made and not yet synced. */
   private synchronized Path create(Path directory) throws IOException {
-    Path parent = directory.getParent();
-    if (parent != null && !Files.isDirectory(directory)) {
-      create(parent);
-      Files.createDirectories(directory);
-      sync(parent);
-    }
+    AtomicFile.createFolders(directory);
     return directory;
-  }
-
-  private static void sync(Path directory) throws IOException {
-    // Unlike a FileChannel, this kind is not closed by an interrupt.
-    try (var channel = AsynchronousFileChannel.open(directory, StandardOpenOption.READ)) {
-      channel.force(true);
-    } catch (AccessDeniedException e) {
-      // Windows cannot open a folder, and journals the rename by itself.
-    }
   }
 }
