@@ -24,6 +24,7 @@ module dev.writ {
   uses dev.writ.internal.Core.Values;
   uses dev.writ.internal.Core.Manifests;
   uses dev.writ.internal.Core.Stores;
+  uses dev.writ.internal.Core.Keys;
   uses dev.writ.internal.Core.Agents;
   uses dev.writ.internal.Core.Runtimes;
 }

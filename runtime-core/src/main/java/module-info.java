@@ -21,6 +21,8 @@ module dev.writ.core {
       dev.writ.core.json.JsonProvider;
   provides dev.writ.internal.Core.Manifests with
       dev.writ.core.plan.ManifestProvider;
+  provides dev.writ.internal.Core.Keys with
+      dev.writ.core.envelope.KeyProvider;
   provides dev.writ.internal.Core.Agents with
       dev.writ.core.agent.AgentProvider;
   provides dev.writ.internal.Core.Stores with

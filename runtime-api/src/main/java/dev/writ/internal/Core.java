@@ -17,6 +17,7 @@ import dev.writ.policy.Contract;
 import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Ed25519;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
@@ -31,6 +32,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,6 +99,13 @@ public final class Core {
     Store inMemory();
 
     ArtifactStore artifactsInFolder(Path folder);
+  }
+
+  /** Behind {@link Ed25519}. */
+  public interface Keys {
+    byte[] sign(String privateKey, byte[] message);
+
+    BiPredicate<byte[], byte[]> verifier(String publicKeys);
   }
 
   /** Behind {@link Agent}, {@link Model}, {@link Prices} and {@link Rule}. */

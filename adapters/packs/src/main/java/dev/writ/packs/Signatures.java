@@ -1,6 +1,5 @@
 package dev.writ.packs;
 
-import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
@@ -8,20 +7,13 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.spi.AtomicFile;
+import dev.writ.spi.Ed25519;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
-import java.security.PrivateKey;
-import java.security.PublicKey;
-import java.security.Signature;
-import java.security.spec.PKCS8EncodedKeySpec;
-import java.security.spec.X509EncodedKeySpec;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,7 +21,6 @@ import java.util.stream.Stream;
 final class Signatures {
   static final String FILE = "pack.sig";
 
-  private static final String ALGORITHM = "Ed25519";
   private static final JsonValue TYPE = new JsonString("ed25519/1");
   private static final int MAX_LINES = 32;
 
@@ -51,14 +42,12 @@ final class Signatures {
   static Pack sign(Path folder, String privateKey) {
     try {
       PackValue pack = open(folder);
-      Signature signer = Signature.getInstance(ALGORITHM);
-      signer.initSign(privateKey(privateKey));
-      signer.update(pack.statement().getBytes(StandardCharsets.UTF_8));
+      byte[] signature = Ed25519.sign(privateKey, statement(pack));
       JsonObject line =
           Json.object()
               .with("type", TYPE)
               .with("digest", pack.digest())
-              .with("signature", Base64.getEncoder().encodeToString(signer.sign()));
+              .with("signature", Base64.getEncoder().encodeToString(signature));
       String text =
           Stream.concat(current(pack), Stream.of(line))
               .distinct()
@@ -68,11 +57,6 @@ final class Signatures {
       AtomicFile.replace(
           folder.resolve(FILE), out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
       return open(folder);
-    } catch (GeneralSecurityException | IllegalArgumentException e) {
-      // No cause is kept, since it could quote the key.
-      throw new WritException(
-          ErrorCode.INVALID_INPUT,
-          "Expected one Ed25519 key in a PEM block 'PRIVATE KEY', with no password.");
     } catch (IOException e) {
       throw new WritException(
           Packs.UNAVAILABLE, "The pack in " + folder + " cannot be signed: " + e + ".", e);
@@ -91,21 +75,9 @@ final class Signatures {
   }
 
   static PackVerifier verifier(String publicKeys) {
-    List<PublicKey> keys = new ArrayList<>();
-    try {
-      for (byte[] encoded : blocks(publicKeys, "PUBLIC KEY")) {
-        keys.add(KeyFactory.getInstance(ALGORITHM).generatePublic(new X509EncodedKeySpec(encoded)));
-      }
-    } catch (GeneralSecurityException | IllegalArgumentException e) {
-      throw new WritException(
-          ErrorCode.INVALID_INPUT, "A key in the trust list is not an Ed25519 key.", e);
-    }
-    if (keys.isEmpty()) {
-      throw new WritException(
-          ErrorCode.INVALID_INPUT, "The trust list has no PEM block 'PUBLIC KEY'.");
-    }
+    BiPredicate<byte[], byte[]> trusted = Ed25519.verifier(publicKeys);
     return pack -> {
-      if (current(pack).noneMatch(line -> keys.stream().anyMatch(key -> signs(key, line, pack)))) {
+      if (current(pack).noneMatch(line -> signs(trusted, line, pack))) {
         throw new WritException(
             Packs.UNTRUSTED,
             pack.signatures().isEmpty()
@@ -122,33 +94,17 @@ final class Signatures {
         .filter(line -> Json.from(pack.digest()).equals(line.members().get("digest")));
   }
 
-  private static boolean signs(PublicKey key, JsonObject line, Pack pack) {
+  private static boolean signs(BiPredicate<byte[], byte[]> trusted, JsonObject line, Pack pack) {
     try {
-      Signature check = Signature.getInstance(ALGORITHM);
-      check.initVerify(key);
-      check.update(pack.statement().getBytes(StandardCharsets.UTF_8));
       return line.get("type").equals(TYPE)
-          && check.verify(Base64.getDecoder().decode(line.get("signature").asText()));
-    } catch (GeneralSecurityException | IllegalArgumentException | WritException e) {
+          && trusted.test(
+              statement(pack), Base64.getDecoder().decode(line.get("signature").asText()));
+    } catch (IllegalArgumentException | WritException malformed) {
       return false;
     }
   }
 
-  private static PrivateKey privateKey(String pem) throws GeneralSecurityException {
-    List<byte[]> blocks = blocks(pem, "PRIVATE KEY");
-    if (blocks.size() != 1) {
-      throw new GeneralSecurityException();
-    }
-    return KeyFactory.getInstance(ALGORITHM)
-        .generatePrivate(new PKCS8EncodedKeySpec(blocks.get(0)));
-  }
-
-  /** A block with anything but Base64 in it fails, so a key cannot be half commented out. */
-  private static List<byte[]> blocks(String pem, String label) {
-    return Pattern.compile("-----BEGIN %s-----([^-]*)-----END %s-----".formatted(label, label))
-        .matcher(pem)
-        .results()
-        .map(block -> Base64.getDecoder().decode(block.group(1).replaceAll("\\s", "")))
-        .toList();
+  private static byte[] statement(Pack pack) {
+    return pack.statement().getBytes(StandardCharsets.UTF_8);
   }
 }

@@ -150,18 +150,39 @@ class SignatureTest extends Project {
 
   @Test
   void a_key_of_the_wrong_kind_is_refused_where_it_is_given() {
-    assertRefused(() -> packs().trust(""), ErrorCode.INVALID_INPUT, "no PEM block");
-    assertRefused(() -> packs().trust(publisher.secret()), ErrorCode.INVALID_INPUT, "no PEM block");
+    assertRefused(() -> packs().trust(""), ErrorCode.INVALID_INPUT, "found none");
+    assertRefused(
+        () -> packs().trust(publisher.secret()), ErrorCode.INVALID_INPUT, "found PRIVATE KEY");
+    assertRefused(
+        () -> packs().trust(publisher.open() + publisher.secret()),
+        ErrorCode.INVALID_INPUT,
+        "found PRIVATE KEY");
     assertRefused(
         () -> packs().trust(Keys.of("EC").open()), ErrorCode.INVALID_INPUT, "not an Ed25519 key");
     assertRefused(
         () -> packs().trust(publisher.open().replaceAll("(?m)^", "# ")),
         ErrorCode.INVALID_INPUT,
-        "not an Ed25519 key");
+        "found none");
+    assertRefused(
+        () -> packs().trust(publisher.open().replace("\nMC", "\n# MC")),
+        ErrorCode.INVALID_INPUT,
+        "damaged");
     assertRefused(
         () -> Packs.sign(greet, publisher.open()), ErrorCode.INVALID_INPUT, "PRIVATE KEY");
     assertRefused(
         () -> Packs.sign(greet, Keys.of("EC").secret()), ErrorCode.INVALID_INPUT, "Ed25519");
+  }
+
+  @Test
+  void keys_may_be_indented_and_one_that_is_commented_out_is_not_trusted() throws Exception {
+    String other = Keys.of("Ed25519").open();
+    Packs.sign(greet, publisher.secret().indent(4));
+
+    assertThat(said(trusting(other + "\uFEFF" + publisher.open().indent(2)))).isEqualTo("Hello");
+    assertRefused(
+        () -> trusting(other + publisher.open().replaceAll("(?m)^", "# ")),
+        Packs.UNTRUSTED,
+        "trusted key");
   }
 
   @Test
