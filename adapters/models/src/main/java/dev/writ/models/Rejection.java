@@ -3,13 +3,13 @@ package dev.writ.models;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.writ.error.ErrorCode;
 import dev.writ.http.HttpReply;
+import dev.writ.model.ProviderFailures;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -20,8 +20,6 @@ import java.util.stream.Stream;
  * @param delay how long the server asked us to wait
  */
 record Rejection(Kind kind, String message, Optional<Duration> delay) {
-  private static final Set<Integer> TURNED_AWAY =
-      Set.of(301, 302, 307, 308, 400, 401, 402, 403, 404, 405, 413, 415, 422, 429);
   private static final Duration LONGEST_DELAY = Duration.ofSeconds(60);
   private static final int MAX_BODY_BYTES = 64 * 1024;
   private static final int MAX_QUOTED = 600;
@@ -66,11 +64,12 @@ record Rejection(Kind kind, String message, Optional<Duration> delay) {
                     .orElse(""),
                 quote(mask.apply(Wire.isAbsent(error) ? text : describe(error))));
     // A gateway can answer 5xx after passing the request on, but not in the provider's own words.
-    boolean overloaded = !Wire.isAbsent(error) && (status == 529 || (status == 503 && trust503));
-    if (!overloaded && !TURNED_AWAY.contains(status)) {
-      throw new IOException(message);
-    }
-    Kind kind = overloaded || status == 429 ? Kind.BUSY : Kind.INVALID;
+    boolean believed = status < 500 || (!Wire.isAbsent(error) && (status != 503 || trust503));
+    ErrorCode meaning =
+        ProviderFailures.ofStatus(status)
+            .filter(unused -> believed)
+            .orElseThrow(() -> new IOException(message));
+    Kind kind = meaning.equals(ErrorCode.PROVIDER_UNAVAILABLE) ? Kind.BUSY : Kind.INVALID;
     if (kind == Kind.BUSY && reply.header("x-should-retry").orElse("").equals("false")) {
       kind = Kind.EXHAUSTED;
     }
