@@ -66,6 +66,7 @@
 
     <archunit.version>1.5.0</archunit.version>
     <assertj.version>3.27.7</assertj.version>
+    <caffeine.version>3.3.1</caffeine.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <hibernate-validator.version>9.2.0.Final</hibernate-validator.version>

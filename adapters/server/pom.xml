@@ -29,6 +29,11 @@
       <version>${slf4j.version}</version>
     </dependency>
     <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <version>${caffeine.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-runtime-duckdb</artifactId>
       <scope>test</scope>

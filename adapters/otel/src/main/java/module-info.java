@@ -5,6 +5,7 @@ module dev.writ.otel {
   requires transitive dev.writ;
   requires transitive io.opentelemetry.api;
   requires transitive io.opentelemetry.sdk.trace;
+  requires com.github.benmanes.caffeine;
   requires io.opentelemetry.context;
   requires org.slf4j;
 

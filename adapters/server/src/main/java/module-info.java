@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The command line is built after this module.
 module dev.writ.server {
   requires transitive dev.writ;
+  requires com.github.benmanes.caffeine;
   requires org.eclipse.jetty.server;
   requires org.slf4j;
 

@@ -1,10 +1,10 @@
 package dev.writ.duckdb;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +16,8 @@ final class Heads {
   private static final int KEPT = 10_000;
 
   private final Database database;
-  private final Map<String, Tables.Head> recent =
-      new LinkedHashMap<>(16, 0.75f, true) {
-        @Override
-        protected boolean removeEldestEntry(Map.Entry<String, Tables.Head> eldest) {
-          return size() > KEPT;
-        }
-      };
+  private final Cache<String, Tables.Head> recent =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(KEPT).build();
 
   /** Absent at first, so that opening a store takes no longer for its size. */
   private volatile @Nullable Census census;
@@ -38,7 +33,7 @@ final class Heads {
   }
 
   synchronized Tables.Head of(String key) throws SQLException {
-    Tables.Head head = mayHave(key) ? recent.get(key) : Tables.Head.NONE;
+    Tables.Head head = mayHave(key) ? recent.getIfPresent(key) : Tables.Head.NONE;
     if (head == null) {
       try (Connection connection = database.connection()) {
         head = Tables.head(connection, key);
@@ -59,7 +54,7 @@ final class Heads {
   }
 
   synchronized void forget(String key) {
-    recent.remove(key);
+    recent.invalidate(key);
   }
 
   /** Takes a census if one is needed. No run may be added meanwhile. */

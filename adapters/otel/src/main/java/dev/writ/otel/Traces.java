@@ -1,14 +1,13 @@
 package dev.writ.otel;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.run.Event;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each event to the trace of its run. A trace is a fold over the run's events, so one that
@@ -20,8 +19,9 @@ final class Traces implements Consumer<Event> {
   private final Function<Event, RunTrace> begin;
   private final Function<Event, List<Event>> history;
 
-  /** In the order of their last events. A trace is taken out while it is being changed. */
-  private final Map<Key, RunTrace> open = new LinkedHashMap<>();
+  /** A trace is taken out while it is being changed. */
+  private final Cache<Key, RunTrace> open =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_REMEMBERED).build();
 
   private record Key(Tenant tenant, RunId run) {}
 
@@ -33,7 +33,7 @@ final class Traces implements Consumer<Event> {
   @Override
   public void accept(Event event) {
     Key key = new Key(event.tenant(), event.run());
-    RunTrace trace = take(key);
+    RunTrace trace = open.asMap().remove(key);
     if (trace == null || trace.sequence() + 1 != event.sequence()) {
       List<Event> events = event.sequence() == 1 ? List.of(event) : history.apply(event);
       trace = begin.apply(events.get(0));
@@ -43,18 +43,7 @@ final class Traces implements Consumer<Event> {
     }
     trace.apply(event, true);
     if (!trace.isFinished()) {
-      keep(key, trace);
-    }
-  }
-
-  private synchronized @Nullable RunTrace take(Key key) {
-    return open.remove(key);
-  }
-
-  private synchronized void keep(Key key, RunTrace trace) {
-    open.put(key, trace);
-    if (open.size() > MAX_REMEMBERED) {
-      open.remove(open.keySet().iterator().next());
+      open.put(key, trace);
     }
   }
 }

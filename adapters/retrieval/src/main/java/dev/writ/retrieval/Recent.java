@@ -5,7 +5,12 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The few values that were used last, each made once however many threads want it. Thread-safe. */
+/**
+ * The few values that were used last, each made once however many threads want it. Thread-safe.
+ *
+ * <p>This is no Caffeine cache, because that may drop a new value to keep one that was once used
+ * often. An index gathers paid vectors over several calls, and must stay until the next.
+ */
 final class Recent<K, V> {
   private static final int KEPT = 16;
 

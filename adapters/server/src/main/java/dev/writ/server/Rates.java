@@ -1,19 +1,20 @@
 package dev.writ.server;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /**
- * A token bucket for each key, which holds one second's worth. The least recently seen keys are
- * forgotten.
+ * A token bucket for each key, which holds one second's worth. Beyond a bound, keys that are seldom
+ * seen are forgotten.
  */
 final class Rates {
   private static final long SECOND = 1_000_000_000;
   private static final int KEYS = 10_000;
 
   /** When each bucket will be full again. */
-  private final Map<String, Long> fullAt = new LinkedHashMap<>(16, 0.75f, true);
+  private final Cache<String, Long> fullAt;
 
   private final long interval;
   private final LongSupplier nanos;
@@ -21,6 +22,14 @@ final class Rates {
   Rates(int perSecond, LongSupplier nanos) {
     this.interval = SECOND / perSecond;
     this.nanos = nanos;
+    // A bucket is full again after a second, and then leaves its place to one that is in use.
+    this.fullAt =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(KEYS)
+            .ticker(nanos::getAsLong)
+            .expireAfterWrite(Duration.ofNanos(SECOND))
+            .build();
   }
 
   synchronized boolean allows(String key) {
@@ -33,13 +42,10 @@ final class Rates {
     }
     long now = nanos.getAsLong();
     fullAt.put(key, now + debt(key, now) + interval);
-    if (fullAt.size() > KEYS) {
-      fullAt.remove(fullAt.keySet().iterator().next());
-    }
     return true;
   }
 
   private long debt(String key, long now) {
-    return Math.max(0, fullAt.getOrDefault(key, now) - now);
+    return Math.max(0, fullAt.asMap().getOrDefault(key, now) - now);
   }
 }

@@ -1,5 +1,7 @@
 package dev.writ.server;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.Runs;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
@@ -8,15 +10,11 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
-import java.lang.ref.SoftReference;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /**
- * The last few large runs that were read. Without them, each page of a run with 10,000 steps would
+ * A few of the large runs that were read. Without them, each page of a run with 10,000 steps would
  * read and verify its whole journal. One is used only while the store's summary shows no later
  * event.
  */
@@ -24,7 +22,8 @@ final class Snapshots {
   private static final int LARGE = 1000;
   private static final int KEPT = 4;
 
-  private final Map<Key, SoftReference<Kept>> kept = new LinkedHashMap<>(16, 0.75f, true);
+  private final Cache<Key, Kept> kept =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(KEPT).softValues().build();
 
   private record Key(Tenant tenant, RunId id) {}
 
@@ -42,16 +41,16 @@ final class Snapshots {
 
   Run read(Runs runs, Tenant tenant, RunId id) {
     Key key = new Key(tenant, id);
-    Optional<Kept> known = find(key).filter(earlier -> earlier.isCurrent(runs));
-    if (known.isPresent()) {
-      return known.get().run();
+    Kept known = kept.getIfPresent(key);
+    if (known != null && known.isCurrent(runs)) {
+      return known.run();
     }
-    forget(key);
+    kept.invalidate(key);
     Run run = runs.run(id);
     List<Event> events = run.events();
     // A run that is executing is in memory anyway, and can have many events within a millisecond.
     if (events.size() >= LARGE && run.status() != RunStatus.RUNNING) {
-      keep(
+      kept.put(
           key,
           new Kept(
               run,
@@ -64,20 +63,5 @@ final class Snapshots {
                   events.get(events.size() - 1).time())));
     }
     return run;
-  }
-
-  private synchronized Optional<Kept> find(Key key) {
-    return Optional.ofNullable(kept.get(key)).map(SoftReference::get);
-  }
-
-  private synchronized void forget(Key key) {
-    kept.remove(key);
-  }
-
-  private synchronized void keep(Key key, Kept run) {
-    kept.put(key, new SoftReference<>(run));
-    if (kept.size() > KEPT) {
-      kept.remove(kept.keySet().iterator().next());
-    }
   }
 }

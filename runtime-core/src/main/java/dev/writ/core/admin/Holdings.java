@@ -1,5 +1,7 @@
 package dev.writ.core.admin;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.admin.Damage;
 import dev.writ.core.crypt.SealedStore;
 import dev.writ.core.journal.Link;
@@ -20,7 +22,6 @@ import dev.writ.spi.StoredArtifact;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,15 +82,13 @@ record Holdings(Store store, Optional<Tenant> only) {
    */
   Map<RunSummary, Damage> scan(Predicate<RunSummary> wanted, Consumer<Found> visitor) {
     Map<RunSummary, Damage> damage = new LinkedHashMap<>();
-    Map<JsonObject, PlanValue> plans = new HashMap<>();
+    Cache<JsonObject, PlanValue> plans =
+        Caffeine.newBuilder().executor(Runnable::run).maximumSize(PLANS_KEPT).build();
     readable()
         .journal()
         .scan(
             (run, reader) -> {
               if (includes(run.tenant()) && wanted.test(run)) {
-                if (plans.size() > PLANS_KEPT) {
-                  plans.clear();
-                }
                 List<Found> found = new ArrayList<>();
                 Findings.attempt(
                     finding -> damage.put(run, finding),
@@ -102,7 +101,7 @@ record Holdings(Store store, Optional<Tenant> only) {
   }
 
   private static Optional<Found> restore(
-      RunSummary run, List<Entry> entries, Map<JsonObject, PlanValue> plans) {
+      RunSummary run, List<Entry> entries, Cache<JsonObject, PlanValue> plans) {
     if (StoredRuns.isPurged(entries)) {
       if (!entries
           .get(0)
@@ -114,10 +113,7 @@ record Holdings(Store store, Optional<Tenant> only) {
     }
     History history =
         StoredRuns.restore(
-            run.tenant(),
-            run.id(),
-            entries,
-            plan -> plans.computeIfAbsent(plan, Compiler::restore));
+            run.tenant(), run.id(), entries, plan -> plans.get(plan, Compiler::restore));
     List<Link> links = history.links();
     if (links.isEmpty()
         || IntStream.range(0, links.size())
