@@ -169,6 +169,7 @@ class LangChain4jTest {
   @CsvSource({
     "400,provider_failed,1",
     "401,provider_failed,1",
+    "409,provider_unavailable,3",
     "429,provider_unavailable,1",
     "503,provider_unavailable,1",
     "500,provider_unavailable,3"

@@ -198,6 +198,7 @@ class SpringAiTest {
   @ParameterizedTest
   @CsvSource({
     "400,provider_failed,1",
+    "409,provider_unavailable,3",
     "429,provider_unavailable,1",
     "503,provider_unavailable,1",
     "500,provider_unavailable,3"
