@@ -13,6 +13,8 @@
   <description>Holds the build to the API and the stored formats of earlier releases.</description>
 
   <properties>
+    <asm.version>9.9.1</asm.version>
+    <japicmp.version>0.27.0</japicmp.version>
     <spring-ai.version>2.0.2</spring-ai.version>
     <spring-boot.version>4.2.0</spring-boot.version>
   </properties>
@@ -60,6 +62,18 @@
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-model</artifactId>
       <version>${spring-ai.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>${japicmp.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>${asm.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,22 +1,14 @@
 package dev.writ.compatibility;
 
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
-
 import dev.writ.json.Json;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
 /** Holds every published module, and the names on the wire, to the files in {@code api}. */
@@ -24,32 +16,49 @@ class ApiTest {
   private static final Path ROOT = Path.of("../../..");
   private static final Path RECORDED = Path.of("api");
 
-  @TestFactory
-  Stream<DynamicTest> nothing_that_was_published_has_changed() throws Exception {
-    Baseline baseline =
-        Baseline.valueOf(System.getProperty("writ.api", "check").toUpperCase(Locale.ROOT));
-    Map<String, Callable<Surface>> surfaces = new TreeMap<>();
-    // A file that nothing below claims belongs to a module that is gone.
-    Stream.of(RECORDED.toFile().list()).forEach(file -> surfaces.put(file, Surface::new));
-    List<Path> sources = new ArrayList<>();
-    for (Path module : publishedModules()) {
-      sources.add(module.resolve("src/main/java"));
-      surfaces.put(
-          "writ-" + module.getFileName() + ".txt",
-          () -> JavaSurface.of(module.resolve("target/classes"), getClass().getClassLoader()));
-    }
-    Path openApi = ROOT.resolve("adapters/server/src/main/resources/dev/writ/server/openapi.json");
-    surfaces.put(
-        "routes.txt", () -> WireSurface.routes(Json.parse(Files.readString(openApi)).asObject()));
-    surfaces.put("commands.txt", () -> WireSurface.commands(commandLine()));
-    surfaces.put("error-codes.txt", () -> WireSurface.errorCodes(sources));
-    surfaces.put("events.txt", WireSurface::events);
+  private final Baseline baseline =
+      Baseline.valueOf(System.getProperty("writ.api", "check").toUpperCase(Locale.ROOT));
 
-    return surfaces.keySet().stream()
-        .map(
-            file ->
-                dynamicTest(
-                    file, () -> baseline.apply(RECORDED.resolve(file), surfaces.get(file).call())));
+  @Test
+  void no_released_signature_is_broken_by_accident() throws Exception {
+    baseline.apply(
+        RECORDED.resolve("released.jar"),
+        RECORDED.resolve("breaks.txt"),
+        SignatureJar.of(published()));
+  }
+
+  @Test
+  void modules_constants_and_closed_types_stay() throws Exception {
+    baseline.apply(RECORDED.resolve("java.txt"), JavaSurface.of(published()));
+  }
+
+  @Test
+  void routes_stay() throws IOException {
+    Path openApi = ROOT.resolve("adapters/server/src/main/resources/dev/writ/server/openapi.json");
+    baseline.apply(
+        RECORDED.resolve("routes.txt"),
+        WireSurface.routes(Json.parse(Files.readString(openApi)).asObject()));
+  }
+
+  @Test
+  void commands_and_flags_stay() throws Exception {
+    baseline.apply(RECORDED.resolve("commands.txt"), WireSurface.commands(commandLine()));
+  }
+
+  @Test
+  void error_codes_stay() throws IOException {
+    baseline.apply(
+        RECORDED.resolve("error-codes.txt"), WireSurface.errorCodes(inEachModule("src/main/java")));
+  }
+
+  @Test
+  void event_types_stay() throws IOException {
+    baseline.apply(RECORDED.resolve("events.txt"), WireSurface.events());
+  }
+
+  /** A module whose classes cannot be loaded is missing from this one's dependencies. */
+  private static Published published() throws Exception {
+    return Published.in(inEachModule("target/classes"), ApiTest.class.getClassLoader());
   }
 
   private static CommandLine commandLine() throws Exception {
@@ -59,13 +68,13 @@ class ApiTest {
     return (CommandLine) parser.invoke(CommandLine.defaultFactory().create(cli));
   }
 
-  /** One whose classes cannot be loaded is missing from this module's dependencies. */
-  private static List<Path> publishedModules() throws IOException {
+  private static List<Path> inEachModule(String folder) throws IOException {
     return Pattern.compile("<module>(?!samples|testkit/)(.*)</module>")
         .matcher(Files.readString(ROOT.resolve("pom.xml")))
         .results()
         .map(module -> ROOT.resolve(module.group(1)))
         .filter(module -> Files.isDirectory(module.resolve("src/main/java")))
+        .map(module -> module.resolve(folder))
         .toList();
   }
 }

@@ -10,6 +10,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,7 +31,18 @@ class BreakTest {
 
   @TempDir Path folder;
 
-  private Surface java(String members) throws Exception {
+  private record Api(byte[] signatures, Surface surface) {}
+
+  private List<String> breaks(String before, String after) throws Exception {
+    Api earlier = java(before);
+    Api later = java(after);
+    return Stream.concat(
+            Japicmp.breaks(earlier.signatures, later.signatures).stream(),
+            later.surface.breaks(earlier.surface).stream())
+        .toList();
+  }
+
+  private Api java(String members) throws Exception {
     Path classes = Files.createTempDirectory(folder, "classes");
     Path source = classes.resolve("Api.java");
     Files.writeString(
@@ -52,7 +64,9 @@ class BreakTest {
                     source.toString()))
         .isZero();
     try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()})) {
-      return Surface.parse(JavaSurface.of(classes, loader).toString());
+      Published published = Published.in(List.of(classes), loader);
+      return new Api(
+          SignatureJar.of(published), Surface.parse(JavaSurface.of(published).toString()));
     }
   }
 
@@ -61,28 +75,39 @@ class BreakTest {
       delimiter = '|',
       textBlock =
           """
-          public void a() {} | void a() {} | lost void a()
-          public class A {} | class A {} | Api$A is gone
-          public void a(int n) {} | public void a(long n) {} | lost void a(int)
-          public List<String> a; | public List<Object> a; | lost List<String> a
-          public void a() {} | public void a() throws Exception {} | lost void a()
-          public void a() {} | public static void a() {} | lost void a()
-          public <T> void a(T t) {} | public <T extends Number> void a(T t) {} | lost <T> void a(T)
-          public static class A {} | public static final class A {} | lost extendable
-          public static class A {} | public abstract static class A {} | lost instantiable
-          public interface A extends Cloneable {} | public interface A {} | lost is Cloneable
-          public interface Spi {} | public interface Spi { void b(); } | now needs b()
-          public interface Spi {} | public interface Spi extends Runnable {} | now needs run()
-          public interface Spi { default void a() {} } | public interface Spi { void a(); } | now needs a()
-          public abstract class A {} | public abstract class A { protected abstract void b(); } | now needs b()
-          public interface Spi {} | @ImplementedByWrit public interface Spi {} | lost extendable
+          public void a() {} | void a() {} | #a() METHOD_REMOVED
+          public class A {} | class A {} | Api$A CLASS_REMOVED
+          public void a(int n) {} | public void a(long n) {} | #a(int) METHOD_REMOVED
+          public List<String> a; | public List<Object> a; | #a FIELD_GENERICS_CHANGED
+          public void a() {} | public void a() throws Exception {} | METHOD_NOW_THROWS_CHECKED_EXCEPTION
+          public void a() {} | public static void a() {} | METHOD_NOW_STATIC
+          public <T> void a(T t) {} | public <T extends Number> void a(T t) {} | METHOD_REMOVED
+          public static class A {} | public static final class A {} | CLASS_NOW_NOT_EXTENDABLE
+          public static class A {} | public abstract static class A {} | CLASS_NOW_ABSTRACT
+          public interface A extends Cloneable {} | public interface A {} | INTERFACE_REMOVED
+          public interface Spi {} | public interface Spi { void b(); } | #b() METHOD_ADDED_TO_INTERFACE
+          public interface Spi {} | public interface Spi extends Runnable {} | METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE
+          public interface Spi { default void a() {} } | public interface Spi { void a(); } | #a() METHOD_NOW_ABSTRACT
+          public abstract class A {} | public abstract class A { protected abstract void b(); } | METHOD_ABSTRACT_ADDED_TO_CLASS
+          public interface Spi {} | @ImplementedByWrit public interface Spi {} | Api$Spi is gone
+          public List<String> a() { return null; } | public List<Long> a() { return null; } | #a() GENERICS_CHANGED
+          public void a(List<Set<String>> s) {} | public void a(List<Set<Long>> s) {} | #a(java.util.List) GENERICS_CHANGED
+          public Object a() { return null; } | public String a() { return null; } | METHOD_RETURN_TYPE_CHANGED
+          public interface A extends Comparable<String> {} | public interface A extends Comparable<Long> {} | lost is java.lang.Comparable<java.lang.String>
+          public interface A<T> {} | public interface A<T extends Number> {} | CLASS_GENERIC_TEMPLATE_CHANGED
+          public void a(int... n) {} | public void a(int[] n) {} | METHOD_NO_LONGER_VARARGS
+          public void a() throws Exception {} | public void a() {} | METHOD_NO_LONGER_THROWS_CHECKED_EXCEPTION
+          public class A {} | public class A { private A() {} } | CONSTRUCTOR_REMOVED
+          class B { public void a() {} } public class A extends B {} | class B {} public class A extends B {} | METHOD_REMOVED_IN_SUPERCLASS
+          @ImplementedByWrit public interface Run { int n(); } | @ImplementedByWrit public interface Run {} | #n() METHOD_REMOVED
+          public interface Spi {} | public sealed interface Spi {} record A() implements Spi {} | lost hosts may implement it
           public enum E { A } | public enum E { A, B } | lost enum (A)
-          public record R(int a, int b) {} | public record R(int b, int a) {} | lost record (int a, int b)
-          public static final String A = "a"; | public static final String A = "b"; | lost static final String A = a
+          public record R(int a, int b) {} | public record R(int b, int a) {} | lost record (a, b)
+          public static final String A = "a"; | public static final String A = "b"; | lost A = a
           public sealed interface S {} record A() implements S {} | public sealed interface S {} public record A() implements S {} | lost permits ()
           """)
   void a_change_to_java_is_a_break(String before, String after, String found) throws Exception {
-    assertThat(java(after).breaks(java(before))).anyMatch(line -> line.endsWith(found));
+    assertThat(breaks(before, after)).anyMatch(line -> line.endsWith(found));
   }
 
   @ParameterizedTest
@@ -91,13 +116,14 @@ class BreakTest {
       textBlock =
           """
           @ImplementedByWrit public interface Run {} | @ImplementedByWrit public interface Run { int n(); }
+          @ImplementedByWrit public interface Run {} | @ImplementedByWrit public interface Run extends Runnable {}
           void a() {} | public void b() {} public interface Spi { void c(); }
           public interface Spi { void a(); } | public interface Spi { default void a() {} default void b() {} }
           public interface Spi { void a(); } | public interface Up { void a(); } public interface Spi extends Up {}
           public sealed interface S {} record A() implements S {} | public sealed interface S { int n(); } record A(int n) implements S {}
           """)
   void growth_is_no_break(String before, String after) throws Exception {
-    assertThat(java(after).breaks(java(before))).isEmpty();
+    assertThat(breaks(before, after)).isEmpty();
   }
 
   @ParameterizedTest
@@ -116,6 +142,30 @@ class BreakTest {
 
     assertThat(changed.breaks(WireSurface.routes(Json.parse(ROUTE).asObject())))
         .containsExactly(found);
+  }
+
+  @Test
+  void a_broken_signature_fails_until_it_is_accepted_and_a_release_starts_afresh()
+      throws Exception {
+    byte[] first = java("public void a() {}").signatures;
+    byte[] renamed = java("public void b() {}").signatures;
+    Path released = Files.write(folder.resolve("released.jar"), first);
+    Path accepted = Files.createFile(folder.resolve("breaks.txt"));
+
+    for (Baseline mode : List.of(Baseline.CHECK, Baseline.ADD, Baseline.RELEASE)) {
+      assertThatThrownBy(() -> mode.apply(released, accepted, renamed))
+          .hasMessageContaining("Api#a() METHOD_REMOVED");
+    }
+    Baseline.REPLACE.apply(released, accepted, renamed);
+    Baseline.CHECK.apply(released, accepted, renamed);
+    assertThatThrownBy(() -> Baseline.CHECK.apply(released, accepted, first))
+        .as("an accepted break that was mended")
+        .isInstanceOf(AssertionError.class);
+
+    Baseline.RELEASE.apply(released, accepted, renamed);
+    assertThat(accepted).isEmptyFile();
+    assertThatThrownBy(() -> Baseline.CHECK.apply(released, accepted, first))
+        .hasMessageContaining("Api#b() METHOD_REMOVED");
   }
 
   @Command(name = "writ")

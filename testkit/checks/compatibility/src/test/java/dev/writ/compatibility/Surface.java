@@ -10,8 +10,8 @@ import java.util.TreeSet;
 
 /**
  * What callers rely on, as facts about subjects such as a type, a command or a route. A promise may
- * be added and never removed. A demand, such as a method to implement, may be removed and never
- * added to a subject that exists.
+ * be added and never removed. A demand, such as a required flag, may be removed and never added to
+ * a subject that exists.
  */
 final class Surface {
   private static final String DEMAND = "needs ";
