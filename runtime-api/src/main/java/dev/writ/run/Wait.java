@@ -22,6 +22,12 @@ public interface Wait {
   /** The rule that asked, what is known about the write in doubt, or the counter that ran out. */
   String reason();
 
+  /**
+   * For a write in doubt, its look-up hook's finding that it was not applied. The runtime has not
+   * accepted that, because the request may still land.
+   */
+  Optional<Reconciliation> finding();
+
   /** The counter that ran out, if this is a wait for budget. */
   Optional<String> counter();
 

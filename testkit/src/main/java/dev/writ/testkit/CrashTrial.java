@@ -33,13 +33,6 @@ final class CrashTrial<W> {
    */
   private static final Duration SLICE = Duration.ofMillis(10);
 
-  /**
-   * How a doubt's reason quotes a look-up hook that says the write did not happen. The engine
-   * believes that only once the JVM that sent the write is gone, as it is after a real crash, so
-   * here the sweep must do the believing.
-   */
-  private static final String HOOK_FOUND_NOTHING = "Its look-up hook found nothing";
-
   private final Store durable = Store.inMemory();
   private final Store hindsight = Store.inMemory();
   private final SettableClock clock = SettableClock.at(START);
@@ -145,10 +138,10 @@ final class CrashTrial<W> {
     } else if (wait.kind().equals(Wait.Kind.APPROVAL)) {
       writ.approve(wait.id(), ACTOR);
     } else if (wait.kind().equals(Wait.Kind.IN_DOUBT) && store.crash().isPresent()) {
+      // The engine believes a look-up hook's "not applied" only once the JVM that sent the write is
+      // gone, as it is after a real crash. Here that JVM lives on, so the sweep believes the hook.
       Reconciliation finding =
-          wait.reason().contains(HOOK_FOUND_NOTHING)
-              ? Reconciliation.notApplied()
-              : truth(run.id(), wait.effect().orElseThrow());
+          wait.finding().orElseGet(() -> truth(run.id(), wait.effect().orElseThrow()));
       writ.reconcile(wait.id(), finding, ACTOR, "");
     } else {
       throw failure(

@@ -279,11 +279,19 @@ final class CallMoves extends CallFacts {
         : new CallEvent.Withdrawn(call.id(), dispatch, reason);
   }
 
+  Move remark(String text, @Nullable Instant again) {
+    return note(new CallEvent.LookedUp(call.id(), false, text, again));
+  }
+
+  Move distrustFinding(CallInput.LookedUp answer) {
+    String text = "found nothing, but the dispatch may still be going on.";
+    return note(new CallEvent.LookedUp(call.id(), true, text, settlesAfter(answer)));
+  }
+
   /**
    * Records an answer of the hook that settled nothing, unless the hook has only repeated itself.
    */
-  Move remark(String text, @Nullable Instant again) {
-    CallEvent.LookedUp answer = new CallEvent.LookedUp(call.id(), text, again);
+  private Move note(CallEvent.LookedUp answer) {
     return !isLookUpDue() && state.lookUps().lastAnswer(call.id()).equals(Optional.of(answer))
         ? Move.record()
         : Move.record(answer);

@@ -176,11 +176,7 @@ public enum Transition {
       (c, in) -> in.finding() == null,
       (c, in) -> c.remark(in.remark(), c.hasLookUpTimer() ? c.settlesAfter(in) : null)),
   DISTRUST_FINDING(
-      LookedUp.class,
-      in(LOST, IN_DOUBT),
-      CallFacts::mayStillLand,
-      (c, in) ->
-          c.remark("found nothing, but the dispatch may still be going on.", c.settlesAfter(in))),
+      LookedUp.class, in(LOST, IN_DOUBT), CallFacts::mayStillLand, CallMoves::distrustFinding),
   ACCEPT_FINDING(
       LookedUp.class, in(LOST, IN_DOUBT), (c, in) -> c.acceptFinding(requireNonNull(in.finding()))),
 

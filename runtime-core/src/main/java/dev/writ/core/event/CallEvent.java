@@ -116,8 +116,11 @@ public sealed interface CallEvent extends JournalEvent {
 
   /**
    * A look-up hook's answer settled nothing. The hook is asked again at the time, if one is given.
+   *
+   * @param notApplied whether the hook said so, which could not be believed yet
    */
-  record LookedUp(CallId id, String remark, @Nullable Instant again) implements CallEvent {}
+  record LookedUp(CallId id, boolean notApplied, String remark, @Nullable Instant again)
+      implements CallEvent {}
 
   record LookUpDue(CallId id) implements CallEvent {}
 

@@ -80,9 +80,13 @@ final class CallForms {
           form(
               "effect.looked_up",
               CallEvent.LookedUp.class,
-              (e, out) -> out.message("remark", e.remark()).text("again", e.again()),
+              (e, out) ->
+                  out.some("notApplied", e.notApplied())
+                      .message("remark", e.remark())
+                      .text("again", e.again()),
               (step, in) ->
-                  new CallEvent.LookedUp(id(step, in), in.name("remark"), in.time("again"))),
+                  new CallEvent.LookedUp(
+                      id(step, in), in.flag("notApplied"), in.name("remark"), in.time("again"))),
           form(
               "effect.look_up_due",
               CallEvent.LookUpDue.class,

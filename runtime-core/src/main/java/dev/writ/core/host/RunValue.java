@@ -3,6 +3,7 @@ package dev.writ.core.host;
 import dev.writ.core.agent.ModelTool;
 import dev.writ.core.envelope.EnvelopeFile;
 import dev.writ.core.envelope.SigningKey;
+import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.journal.Link;
@@ -25,6 +26,7 @@ import dev.writ.run.Artifact;
 import dev.writ.run.Audit;
 import dev.writ.run.Effect;
 import dev.writ.run.Event;
+import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
@@ -78,6 +80,7 @@ public final class RunValue implements Run {
       String step,
       Optional<Effect> effect,
       String reason,
+      Optional<Reconciliation> finding,
       Optional<String> counter,
       Optional<Instant> expires)
       implements Wait {}
@@ -111,6 +114,9 @@ public final class RunValue implements Run {
                         StepState.withoutAttempt(wait.step()),
                         Optional.ofNullable(wait.call()).map(state.calls()::get),
                         reasonOf(state, wait),
+                        lastLookUp(state, wait)
+                            .filter(CallEvent.LookedUp::notApplied)
+                            .map(unused -> Reconciliation.notApplied()),
                         state.spending().counterOf(wait.id()),
                         Optional.ofNullable(wait.expires())))
             .toList();
@@ -129,11 +135,14 @@ public final class RunValue implements Run {
     this.awaiter = awaiter;
   }
 
+  private static Optional<CallEvent.LookedUp> lastLookUp(RunState state, WaitState wait) {
+    return Optional.ofNullable(wait.call()).flatMap(state.lookUps()::lastAnswer);
+  }
+
   /** Why a wait is open, with what a look-up hook has said since. */
   private static String reasonOf(RunState state, WaitState wait) {
     return wait.reason()
-        + Optional.ofNullable(wait.call())
-            .flatMap(state.lookUps()::lastAnswer)
+        + lastLookUp(state, wait)
             .map(
                 last ->
                     " Its look-up hook "

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
+import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.spi.Store;
 import dev.writ.tool.EffectKind;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -66,6 +68,22 @@ class SettleTimeTest extends EngineFixture {
         .containsSubsequence(
             "effect.in_doubt", "effect.look_up_due", "effect.reconciled", "effect.intent");
     assertThat(ledger.rows).hasSize(1);
+  }
+
+  @Test
+  void a_doubt_shows_the_finding_that_is_not_believed_yet_also_after_a_restart() {
+    run(open(pay), PAY);
+
+    assertThat(reopen(pay).run(ID).doubts().get(0).finding())
+        .map(Reconciliation::outcome)
+        .contains("not_applied");
+  }
+
+  @Test
+  void a_doubt_shows_no_finding_if_the_hook_could_not_tell() {
+    Writ writ = open(pay.lookUp((payment, call) -> Optional.empty()));
+
+    assertThat(run(writ, PAY).doubts().get(0).finding()).isEmpty();
   }
 
   @Test
