@@ -71,6 +71,7 @@ class ArchitectureTest {
           A_BRIDGE_PUBLISHES_ONLY_ITS_PEER | langchain4j  | public io.opentelemetry.api.OpenTelemetry telemetry;
           INTERFACES_SAY_WHO_IMPLEMENTS    | run          | public interface Page { int size(); }
           CONSTRUCTORS_ARE_HIDDEN          | newcomer     | private Breach() {} public static final class Page {}
+          CACHES_START_NO_THREAD           | newcomer     | Object cache = com.github.benmanes.caffeine.cache.Caffeine.newBuilder().build();
           PACKAGES_HAVE_NO_CYCLES          | run          | dev.writ.Writ writ;
           DECIDING_IS_PURE                 | core.state   | Object now = java.time.Instant.now();
           DECIDING_IS_PURE                 | core.state   | java.util.function.Supplier<?> id = java.util.UUID::randomUUID;

@@ -13,6 +13,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.constructors;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.lang.ArchRule;
@@ -121,6 +122,13 @@ enum Rule {
           .beFreeOfCycles()
           .ignoreDependency(alwaysTrue(), lookUp())),
 
+  /** By default Caffeine does its upkeep on the JVM's common pool, whose threads outlive close. */
+  CACHES_START_NO_THREAD(
+      noClasses()
+          .that(not(callsCaffeine("executor")))
+          .should()
+          .callMethod(Caffeine.class, "newBuilder")),
+
   DECIDING_IS_PURE(
       noClasses()
           .that()
@@ -154,6 +162,17 @@ enum Rule {
         .resideInAPackage(adapter)
         .should(new PublishOnly(ours().or(resideInAPackage(peer))))
         .allowEmptyShould(true);
+  }
+
+  private static DescribedPredicate<JavaClass> callsCaffeine(String method) {
+    return describe(
+        "callers of Caffeine." + method,
+        type ->
+            type.getMethodCallsFromSelf().stream()
+                .anyMatch(
+                    call ->
+                        call.getTargetOwner().isEquivalentTo(Caffeine.class)
+                            && call.getName().equals(method)));
   }
 
   private static DescribedPredicate<JavaClass> published() {
