@@ -6,7 +6,7 @@ import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Spacing;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.RuleValue;
-import dev.writ.core.verify.RunSubject;
+import dev.writ.core.verify.SubjectValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -76,7 +76,7 @@ final class DeclaredRules {
   private record Condition(Expression that, Vote objection) implements Rule.Code {
     @Override
     public Vote check(Subject subject) {
-      Scope scope = Scope.of(variables(subject), ((RunSubject) subject).textForm());
+      Scope scope = Scope.of(variables(subject), ((SubjectValue) subject).textForm());
       return that.test(scope) ? Vote.pass() : objection;
     }
   }

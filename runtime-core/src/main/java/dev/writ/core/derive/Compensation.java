@@ -1,5 +1,7 @@
 package dev.writ.core.derive;
 
+import static dev.writ.core.derive.PreviewItem.block;
+
 import dev.writ.Derivation;
 import dev.writ.Preview;
 import dev.writ.core.event.Charge;
@@ -23,7 +25,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Plans a compensation. It is an ordinary run of a flow that is made here: one step for each
@@ -34,35 +35,28 @@ public final class Compensation {
   private Compensation() {}
 
   /** The signatures are those of the host that will execute it. */
-  public static Outline plan(Source source, Map<String, Signature> registered, Limits limits) {
+  public static PreviewValue plan(
+      SourceRun source, Map<String, Signature> registered, Limits limits) {
     List<Inverse> owed = new ArrayList<>(source.owed(limits));
     Collections.reverse(owed);
     List<Preview.Item> items = new ArrayList<>();
     List<JsonObject> steps = new ArrayList<>();
     Map<String, JsonValue> signatures = new HashMap<>();
     for (Inverse inverse : owed) {
-      List<String> names =
-          Stream.concat(
-                  Stream.of(inverse.uses()), Signature.reach(inverse.uses(), registered).stream())
-              .toList();
-      Optional<String> missing =
-          names.stream().filter(name -> !registered.containsKey(name)).findFirst();
+      List<String> names = new ArrayList<>(List.of(inverse.uses()));
+      names.addAll(Signature.reach(inverse.uses(), registered));
       names.stream()
           .map(registered::get)
           .filter(Objects::nonNull)
           .forEach(signature -> signatures.put(signature.name(), signature.toJson()));
+      names.removeIf(registered::containsKey);
+      String reason = "It succeeded, and its inverse is " + inverse.uses() + ".";
       items.add(
-          missing
-              .map(
-                  name ->
-                      PreviewItem.block(
-                          inverse.step(),
-                          "Its inverse needs " + name + ", which is not registered."))
-              .orElse(
-                  new PreviewItem(
-                      inverse.step(),
-                      Preview.Action.COMPENSATE,
-                      "It succeeded, and its inverse is " + inverse.uses() + ".")));
+          names.isEmpty()
+              ? new PreviewItem(inverse.step(), Preview.Action.COMPENSATE, reason)
+              : block(
+                  inverse.step(),
+                  "Its inverse needs " + names.get(0) + ", which is not registered."));
       steps.add(
           Json.object()
               .with("id", Inverse.PREFIX + inverse.step())
@@ -75,47 +69,40 @@ public final class Compensation {
     }
     items.addAll(leftAlone(source, owed));
     if (owed.isEmpty()) {
-      items.add(PreviewItem.block("", "Nothing is left to compensate."));
+      items.add(block("", "Nothing is left to compensate."));
     }
     PlanValue original = source.run().setup().plan();
+    Optional<JsonObject> contract =
+        original.contract().map(own -> own.toJson().with("completion_evidence", null));
     JsonObject manifest =
         original
             .toolDeclarations()
             .with("writ", 1)
             .with("name", original.name())
-            .with("steps", steps);
-    manifest =
-        manifest.with(
-            "contract",
-            original
-                .contract()
-                .map(contract -> contract.toJson().with("completion_evidence", null))
-                .orElse(null));
+            .with("steps", steps)
+            .with("contract", contract.orElse(null));
     PlanValue plan =
         Compiler.restore(Json.object().with("manifest", manifest).with("signatures", signatures));
-    return new Outline(items, plan, JsonObject.EMPTY, lineage(source, owed), Map.of());
+    return new PreviewValue(items, plan, JsonObject.EMPTY, lineage(source, owed), Map.of());
   }
 
   /**
    * A second compensation is a retry of the first: its writes keep their keys and are not repeated.
    */
-  private static Lineage lineage(Source source, List<Inverse> owed) {
+  private static Lineage lineage(SourceRun source, List<Inverse> owed) {
     Optional<RunState> last = source.compensations().stream().reduce((earlier, later) -> later);
+    Lineage.KeyScope keys = last.map(run -> run.setup().keyScope()).orElse(null);
     return new Lineage(
-        new Lineage.Origin(
-            Derivation.Kind.COMPENSATE,
-            source.run().setup().id(),
-            last.map(run -> run.setup().keyScope()).orElse(null),
-            null),
+        new Lineage.Origin(Derivation.Kind.COMPENSATE, source.run().setup().id(), keys, null),
         Map.of(),
-        last.map(run -> List.copyOf(Source.writesOf(run))).orElse(List.of()),
-        last.map(run -> Source.retiredKeys(run, Set.of())).orElse(Set.of()),
+        last.map(run -> List.copyOf(SourceRun.writesOf(run))).orElse(List.of()),
+        last.map(run -> SourceRun.retiredKeys(run, Set.of())).orElse(Set.of()),
         owed,
         Charge.NOTHING,
         Map.of());
   }
 
-  private static List<PreviewItem> leftAlone(Source source, List<Inverse> owed) {
+  private static List<PreviewItem> leftAlone(SourceRun source, List<Inverse> owed) {
     Map<String, String> reasons = new TreeMap<>();
     Lineage lineage = source.run().setup().lineage();
     for (Write write : source.standingWrites()) {
@@ -123,9 +110,8 @@ public final class Compensation {
           write.step(),
           lineage.reused(write.step()).filter(Lineage.Reused::foreign).isPresent()
               ? "It belongs to the run that this one was forked from."
-              : "Its call to "
-                  + write.tool()
-                  + " stays as it is: the step did not succeed, or declares no inverse.");
+              : "Its call to %s stays as it is: the step did not succeed, or declares no inverse."
+                  .formatted(write.tool()));
     }
     source.compensated().forEach(step -> reasons.put(step, "It has been compensated."));
     owed.forEach(inverse -> reasons.remove(inverse.step()));

@@ -1,5 +1,8 @@
 package dev.writ.core.derive;
 
+import static dev.writ.core.derive.PreviewItem.block;
+import static dev.writ.core.derive.PreviewItem.execute;
+
 import dev.writ.Derivation;
 import dev.writ.Preview;
 import dev.writ.core.decide.EarlierWrites;
@@ -14,6 +17,7 @@ import dev.writ.core.event.Lineage.Write;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.evidence.Verifications;
+import dev.writ.core.evidence.Verifications.Consequence;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.PlanValue;
@@ -41,13 +45,14 @@ import java.util.stream.Collectors;
 /**
  * Plans a derived run.
  *
- * <p>It rehearses the new plan with the scheduler of live runs. Each step that the rehearsal
- * reaches has its true input, and is reused if the source succeeded with the same one. Any other
- * stays unfinished, so the rehearsal never reaches the steps after it, and those are executed too.
+ * <p>It rehearses the new plan with the scheduler of live runs, and executes nothing. Each step
+ * that the rehearsal reaches has its true input, and is reused if the source succeeded with the
+ * same one. Any other stays unfinished, so the steps after it are never reached, and are executed
+ * too.
  */
 public final class Planner {
   private final Derivation request;
-  private final Source source;
+  private final SourceRun source;
   private final RunState then;
   private final RunState rehearsal;
   private final Limits limits;
@@ -61,7 +66,7 @@ public final class Planner {
   private final Map<String, PreviewItem> decided = new HashMap<>();
 
   private Planner(
-      Derivation request, Source source, RunSetup setup, boolean dataChanged, Limits limits) {
+      Derivation request, SourceRun source, RunSetup setup, boolean dataChanged, Limits limits) {
     this.stale =
         dataChanged ? Optional.of("A dataset has changed.") : staleness(source.run(), setup.plan());
     this.request = request;
@@ -92,35 +97,24 @@ public final class Planner {
    * @param registered the signatures of the host that would execute it
    * @param dataChanged whether a dataset of the source is gone, or no longer has the same bytes
    */
-  public static Outline plan(
+  public static PreviewValue plan(
       Derivation request,
-      Source source,
+      SourceRun source,
       PlanValue plan,
       Map<String, Signature> registered,
       boolean dataChanged,
       Limits limits) {
     RunSetup old = source.run().setup();
     List<PreviewItem> blocks = source.blocks(request.kind() == Derivation.Kind.FORK);
+    PreviewValue nothing =
+        new PreviewValue(List.of(), plan, JsonObject.EMPTY, Lineage.NONE, Map.of());
     if (old.mode() == RunMode.OBSERVE) {
-      return new Outline(
-          List.of(
-              PreviewItem.block(
-                  "", "Run " + old.id() + " was only observed, so it has no steps to execute.")),
-          plan,
-          JsonObject.EMPTY,
-          Lineage.NONE,
-          Map.of());
+      String why = "Run " + old.id() + " was only observed, so it has no steps to execute.";
+      return nothing.blockedBy(List.of(block("", why)));
     } else if (old.lineage().is(Derivation.Kind.COMPENSATE)) {
-      blocks.add(
-          PreviewItem.block(
-              "",
-              "Run "
-                  + old.id()
-                  + " is a compensation. Compensate run "
-                  + old.lineage().source().orElseThrow()
-                  + " again instead."));
-      return new Outline(List.of(), plan, JsonObject.EMPTY, Lineage.NONE, Map.of())
-          .blockedBy(blocks);
+      String advice = "Compensate run " + old.lineage().source().orElseThrow() + " again instead.";
+      blocks.add(block("", "Run " + old.id() + " is a compensation. " + advice));
+      return nothing.blockedBy(blocks);
     } else if (request.kind() == Derivation.Kind.COMPENSATE) {
       return Compensation.plan(source, registered, limits).blockedBy(blocks);
     }
@@ -132,33 +126,23 @@ public final class Planner {
     inputs.putAll(request.inputs().members());
     JsonObject given = JsonObject.of(inputs);
     plan.bind(given);
+    AdmissionFacts facts = AdmissionFacts.nothing(false, false);
     RunSetup setup =
         new RunSetup(
-            old.tenant(),
-            old.id(),
-            old.mode(),
-            plan,
-            given,
-            null,
-            AdmissionFacts.nothing(false, false),
-            null,
-            Lineage.NONE);
+            old.tenant(), old.id(), old.mode(), plan, given, null, facts, null, Lineage.NONE);
     return new Planner(request, source, setup, dataChanged, limits)
-        .outline(registered)
+        .preview(registered)
         .blockedBy(blocks);
   }
 
-  private Outline outline(Map<String, Signature> registered) {
+  private PreviewValue preview(Map<String, Signature> registered) {
     RunSetup setup = rehearsal.setup();
     for (String path : request.steps()) {
       if (definition(setup.plan(), path).isEmpty()
           || (path.contains("[") && then.steps().find(path).isEmpty())) {
+        String hint = Names.hint(path, then.steps().all().stream().map(StepState::id).toList());
         throw new WritException(
-            ErrorCode.INVALID_INPUT,
-            "The flow has no step "
-                + path
-                + "."
-                + Names.hint(path, then.steps().all().stream().map(StepState::id).toList()));
+            ErrorCode.INVALID_INPUT, "The flow has no step " + path + "." + hint);
       }
     }
     rehearse();
@@ -168,19 +152,17 @@ public final class Planner {
             .toList();
     List<PreviewItem> blocks = new ArrayList<>();
     writes.stream()
-        .filter(Write::isApplied)
-        .flatMap(write -> conflict(write).stream())
+        .filter(write -> write.isApplied() && !keepsItsStep(write))
+        .map(Planner::conflict)
         .distinct()
         .forEach(blocks::add);
     PinnedCode.mismatch(rehearsal, registered)
-        .ifPresent(why -> blocks.add(PreviewItem.block("", why.message())));
+        .ifPresent(why -> blocks.add(block("", why.message())));
     if (request.kind() == Derivation.Kind.RETRY
         && then.status() == RunStatus.SUCCEEDED
         && rehearsal.steps().all().stream().allMatch(StepState::isFinished)) {
-      blocks.add(
-          PreviewItem.block(
-              "",
-              "Every step succeeded, so there is nothing to retry. Choose a step to start from, or fork the run."));
+      String advice = "Choose a step to start from, or fork the run.";
+      blocks.add(block("", "Every step succeeded, so there is nothing to retry. " + advice));
     }
     RunSetup old = then.setup();
     Lineage lineage =
@@ -188,7 +170,7 @@ public final class Planner {
             new Lineage.Origin(request.kind(), old.id(), isFork ? null : old.keyScope(), null),
             reused,
             writes,
-            isFork ? Set.of() : Source.retiredKeys(then, compensated),
+            isFork ? Set.of() : SourceRun.retiredKeys(then, compensated),
             isFork ? List.of() : List.copyOf(source.owed(limits)),
             source.spent(),
             source.raised(setup.plan().budget()));
@@ -201,13 +183,11 @@ public final class Planner {
                 step -> warned(item(step), writesByStep.getOrDefault(step.id(), List.of())))
             .toList();
     Map<String, List<String>> artifacts = new TreeMap<>();
-    reused
-        .keySet()
-        .forEach(
-            step ->
-                artifacts.put(
-                    step, then.step(step).artifacts().stream().map(Artifact::digest).toList()));
-    return new Outline(items, setup.plan(), setup.given(), lineage, artifacts).blockedBy(blocks);
+    for (String step : reused.keySet()) {
+      artifacts.put(step, then.step(step).artifacts().stream().map(Artifact::digest).toList());
+    }
+    return new PreviewValue(items, setup.plan(), setup.given(), lineage, artifacts)
+        .blockedBy(blocks);
   }
 
   /** A step that was chosen to be executed is never begun. */
@@ -228,45 +208,35 @@ public final class Planner {
   private void reuseOrExecute(StepState step) {
     Optional<String> reason = reasonToExecute(step);
     if (reason.isPresent()) {
-      decided.put(step.id(), new PreviewItem(step.id(), Preview.Action.EXECUTE, reason.get()));
+      decided.put(step.id(), execute(step, reason.get()));
       return;
     }
     StepState earlier = then.step(step.id());
     reused.put(step.id(), source.reuse(earlier, isFork || source.isForeign(earlier)));
-    decided.put(
-        step.id(),
-        new PreviewItem(
-            step.id(),
-            Preview.Action.REUSE,
-            "It succeeded, and nothing that it reads has changed."));
+    String why = "It succeeded, and nothing that it reads has changed.";
+    decided.put(step.id(), new PreviewItem(step.id(), Preview.Action.REUSE, why));
     StepEnd.of(rehearsal, step, new Ending.Returned(earlier.output().orElseThrow()), limits)
         .ifPresent(rehearsal::apply);
   }
 
   private Optional<String> reasonToExecute(StepState step) {
-    Optional<StepState> found =
-        then.steps()
-            .find(step.id())
-            .filter(earlier -> earlier.isUnit() && earlier.status().isPresent());
+    StepState earlier = then.steps().find(step.id()).orElse(null);
     if (isFork && request.steps().isEmpty()) {
       return Optional.of("The fork starts from the beginning.");
-    } else if (found.isEmpty()) {
+    } else if (earlier == null || !earlier.isUnit() || earlier.status().isEmpty()) {
       return Optional.of("The source did not get to it, or does not have it.");
-    }
-    StepState earlier = found.get();
-    if (earlier.output().isEmpty() || compensated.contains(step.id())) {
-      return Optional.of(
-          earlier.output().isPresent()
-              ? "It was compensated."
-              : "Its status in the source is " + earlier.status().orElseThrow() + ".");
+    } else if (earlier.output().isEmpty()) {
+      return Optional.of("Its status in the source is " + earlier.status().get() + ".");
+    } else if (compensated.contains(step.id())) {
+      return Optional.of("It was compensated.");
     } else if (!fingerprint(earlier, then).equals(fingerprint(step, rehearsal))) {
       return Optional.of(
           Change.between("input", earlier.input(), step.input())
               .map(change -> "Its " + change.path() + " has changed.")
               .orElse("What it uses has changed."));
     }
-    if (Verifications.in(Source.effects(earlier).toList()).stream()
-        .anyMatch(decision -> decision.consequence().equals(Verifications.RECORDED))) {
+    if (Verifications.in(SourceRun.effects(earlier).toList()).stream()
+        .anyMatch(Consequence.RECORDED::followed)) {
       return Optional.of("It failed verification.");
     } else if (!earlier.spec().verify().equals(step.spec().verify())) {
       return Optional.of("How it is verified has changed.");
@@ -287,20 +257,13 @@ public final class Planner {
     if (decided.containsKey(step.id())) {
       return decided.get(step.id());
     } else if (step.status().isEmpty()) {
-      return new PreviewItem(
-          step.id(),
-          Preview.Action.EXECUTE,
-          rehearsal.steps().ready().contains(step)
-              ? "It was chosen."
-              : "It comes after a step that is executed.");
+      boolean chosen = rehearsal.steps().ready().contains(step);
+      return execute(step, chosen ? "It was chosen." : "It comes after a step that is executed.");
     } else if (step.status().get() == RunStatus.SKIPPED) {
       return new PreviewItem(step.id(), Preview.Action.SKIP, step.note().orElseThrow());
     }
-    return new PreviewItem(
-        step.id(),
-        Preview.Action.EXECUTE,
-        "It has no effect, and is computed again."
-            + step.failure().map(why -> " It fails: " + why.message()).orElse(""));
+    String failure = step.failure().map(why -> " It fails: " + why.message()).orElse("");
+    return execute(step, "It has no effect, and is computed again." + failure);
   }
 
   private PreviewItem warned(PreviewItem item, List<Write> writes) {
@@ -317,60 +280,52 @@ public final class Planner {
     return new PreviewItem(item.path(), item.action(), item.reason() + warning);
   }
 
-  /** A step that is not the one that applied a write could apply it again under another key. */
-  private Optional<PreviewItem> conflict(Write write) {
+  /**
+   * Whether the step that applied a write is unchanged. Another could repeat it under a new key.
+   */
+  private boolean keepsItsStep(Write write) {
+    StepState step = rehearsal.steps().find(write.step()).orElse(null);
+    if (step != null && step.status().isPresent()) {
+      return step.isUnit()
+          && step.wasStarted()
+          && fingerprint(step, rehearsal).equals(write.fingerprint());
+    }
     PlanValue plan = rehearsal.setup().plan();
-    Optional<StepState> reached =
-        rehearsal.steps().find(write.step()).filter(step -> step.status().isPresent());
-    boolean same =
-        reached
-            .map(
-                step ->
-                    step.isUnit()
-                        && step.wasStarted()
-                        && fingerprint(step, rehearsal).equals(write.fingerprint()))
-            .orElseGet(
-                () ->
-                    !isPassedOver(write.step())
-                        && definition(plan, write.step())
-                            .filter(
-                                spec ->
-                                    EarlierWrites.fingerprint(spec, spec.written(), plan)
-                                        .equals(write.definition()))
-                            .isPresent());
-    return same
-        ? Optional.empty()
-        : Optional.of(
-            PreviewItem.block(
-                write.step(),
-                "It has changed or is gone, and has already applied a call to "
-                    + write.tool()
-                    + ". Restore the step, compensate the run first, or fork it."));
+    StepSpec spec = definition(plan, write.step()).orElse(null);
+    return spec != null
+        && !isPassedOver(write.step())
+        && EarlierWrites.fingerprint(spec, spec.written(), plan).equals(write.definition());
+  }
+
+  private static PreviewItem conflict(Write write) {
+    return block(
+        write.step(),
+        "It has changed or is gone, and has already applied a call to %s. Restore the step, compensate the run first, or fork it."
+            .formatted(write.tool()));
   }
 
   /** Whether the nearest step around a path has finished without it. */
   private boolean isPassedOver(String path) {
-    int cut = Math.max(path.lastIndexOf('/'), path.lastIndexOf('['));
-    return cut > 0
+    String outer =
+        path.substring(0, Math.max(0, Math.max(path.lastIndexOf('/'), path.lastIndexOf('['))));
+    return !outer.isEmpty()
         && rehearsal
             .steps()
-            .find(path.substring(0, cut))
+            .find(outer)
             .map(StepState::isFinished)
-            .orElseGet(() -> isPassedOver(path.substring(0, cut)));
+            .orElseGet(() -> isPassedOver(outer));
   }
 
   private static Optional<StepSpec> definition(PlanValue plan, String path) {
     String[] parts = path.split("/", 2);
-    Optional<StepSpec> outer =
-        plan.specs().stream()
-            .filter(
-                spec ->
-                    parts[0].equals(spec.id())
-                        || (parts[0].startsWith(spec.id() + "[")
-                            && (spec.each() != null || spec.loop() != null)))
-            .findFirst();
-    return parts.length == 1
-        ? outer
-        : outer.map(StepSpec::flow).flatMap(flow -> definition(flow, parts[1]));
+    for (StepSpec spec : plan.specs()) {
+      boolean repeats = spec.each() != null || spec.loop() != null;
+      if (parts[0].equals(spec.id()) || (repeats && parts[0].startsWith(spec.id() + "["))) {
+        return parts.length == 1
+            ? Optional.of(spec)
+            : Optional.ofNullable(spec.flow()).flatMap(flow -> definition(flow, parts[1]));
+      }
+    }
+    return Optional.empty();
   }
 }

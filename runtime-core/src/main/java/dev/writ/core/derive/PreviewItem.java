@@ -1,6 +1,7 @@
 package dev.writ.core.derive;
 
 import dev.writ.Preview;
+import dev.writ.core.state.StepState;
 import java.util.Optional;
 
 /**
@@ -12,6 +13,10 @@ public record PreviewItem(String path, Preview.Action action, String reason)
     implements Preview.Item {
   public static PreviewItem block(String path, String reason) {
     return new PreviewItem(path, Preview.Action.BLOCK, reason);
+  }
+
+  static PreviewItem execute(StepState step, String reason) {
+    return new PreviewItem(step.id(), Preview.Action.EXECUTE, reason);
   }
 
   @Override

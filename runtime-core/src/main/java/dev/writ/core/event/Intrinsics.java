@@ -9,6 +9,11 @@ public final class Intrinsics {
   public static final String UUID = "writ.uuid";
   public static final String SEED = "writ.seed";
 
+  /** What verification reads from outside its step: the contracts' evidence, and stored files. */
+  public static final String EVIDENCE = "writ.evidence";
+
+  public static final String ARTIFACTS = "writ.artifacts";
+
   /** A decision of verification. */
   public static final String VERIFY = "writ.verify";
 

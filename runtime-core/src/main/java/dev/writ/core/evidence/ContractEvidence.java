@@ -1,9 +1,14 @@
 package dev.writ.core.evidence;
 
+import dev.writ.core.event.CallId;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.evidence.Verifications.BallotValue;
+import dev.writ.core.guard.Completion;
 import dev.writ.core.guard.ContractValue;
+import dev.writ.core.guard.Proof;
 import dev.writ.core.guard.Receipt;
+import dev.writ.core.guard.StandingEvidence;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
@@ -15,19 +20,37 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunMode;
+import dev.writ.verify.Rule;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a run's events show to a contract: when each call began and ended, and what the host has
- * attested.
+ * What a run's calls and attestations show to a contract. It reads only the events that are new
+ * since it was last asked.
  */
 public final class ContractEvidence {
-  private ContractEvidence() {}
+  /** Recording all that stands at each decision would make a history quadratic in size. */
+  private static final int MAX_RECORDED = 20;
+
+  private final RunState state;
+  private final Map<CallId, Receipt> receipts = new HashMap<>();
+  private @Nullable StandingEvidence standing;
+  private int attestationsRead;
+  private int changesRead;
+
+  private ContractEvidence(RunState state) {
+    this.state = state;
+  }
 
   /**
    * The contracts whose evidence a step must show. A flow's is due at the end, and from an agent
@@ -43,77 +66,101 @@ public final class ContractEvidence {
                 && !whole.isNeeded());
     return Stream.concat(
             plan.contract().filter(unused -> last).stream(), plan.contractsOf(step.spec()).stream())
-        .filter(ContractEvidence::requiresEvidence)
+        .filter(ContractValue::requiresEvidence)
         .toList();
   }
 
-  static boolean requiresEvidence(ContractValue contract) {
-    return contract.toJson().find("completion_evidence").isPresent();
+  /** The evidence that stands in the whole run now. */
+  public static StandingEvidence standing(RunState state) {
+    return state.index(ContractEvidence.class, ContractEvidence::new).catchUp();
   }
 
   /**
-   * The evidence that stands in the whole run now, and what each requirement that it does not meet
-   * takes.
+   * What a decision records: advice on each requirement that is {@code missing}, and as {@code
+   * standing} the newest evidence with whatever older evidence meets a requirement.
    */
-  public static JsonObject weigh(RunState state, List<ContractValue> contracts) {
-    List<Receipt> receipts = new ArrayList<>(state.attested());
-    state
-        .calls()
-        .all()
-        .forEach(
-            call ->
-                receipt(state.setup(), call, state.calls().entry(call.id()))
-                    .ifPresent(receipts::add));
-    List<PolicyValue> policies = state.setup().policies(state.ceiling());
+  public static JsonObject check(RunState state, List<ContractValue> contracts) {
+    StandingEvidence standing = standing(state);
+    List<Proof> newest = standing.newest(MAX_RECORDED);
+    Set<Proof> shown = new LinkedHashSet<>();
     Map<String, String> missing = new HashMap<>();
-    contracts.forEach(
-        contract ->
-            contract
-                .check(receipts, state.setup().workspace(), policies, state.setup().textForm())
-                .missing()
-                .forEach(gap -> missing.put(gap.id(), gap.advice())));
+    for (ContractValue contract : contracts) {
+      Completion completion = contract.check(standing);
+      completion.met().stream().filter(proof -> !newest.contains(proof)).forEach(shown::add);
+      completion.missing().forEach(gap -> missing.put(gap.id(), gap.advice()));
+    }
     return Json.object()
-        .with(
-            "standing",
-            ContractValue.evidence(
-                receipts, state.setup().workspace(), policies, state.setup().textForm()))
+        .with("standing", Stream.concat(shown.stream(), newest.stream()).toList())
         .with("missing", missing);
   }
 
-  private static Optional<Receipt> receipt(RunSetup run, CallState effect, Calls.Entry place) {
-    long start = place.began();
-    JsonValue result = effect.output().orElse(null);
-    if (effect.tool().equals(Intrinsics.SIGNAL) && result != null) {
-      return Optional.of(
-          new Receipt.Call(
-              effect.tool(),
-              List.of("user"),
-              false,
-              JsonObject.EMPTY,
-              true,
-              result,
-              start,
-              place.ended()));
-    } else if (!effect.isToTool(run.plan())) {
-      return Optional.empty();
+  /** The advice in what {@link #check} gave, by requirement. */
+  public static Map<String, String> missing(JsonValue checked) {
+    Map<String, String> missing = new TreeMap<>();
+    JsonObject recorded = checked.asObject().get("missing").asObject();
+    recorded.members().forEach((id, advice) -> missing.put(id, advice.asText()));
+    return Collections.unmodifiableMap(missing);
+  }
+
+  /** The vote on what {@link #check} gave. */
+  public static BallotValue ballot(JsonValue checked) {
+    List<String> gaps = new ArrayList<>();
+    missing(checked)
+        .forEach((id, advice) -> gaps.add("The contract requires " + id + ". " + advice));
+    return BallotValue.builtIn(
+        Verifications.CONTRACT, Rule.Category.EVIDENCE, Verifications.failIfAny(gaps));
+  }
+
+  private StandingEvidence catchUp() {
+    RunSetup run = state.setup();
+    List<PolicyValue> policies = run.policies(state.ceiling());
+    // Another ceiling may classify the earlier calls differently, so they are all read again.
+    if (standing == null || !standing.policies().equals(policies)) {
+      standing = new StandingEvidence(policies, run.workspace(), run.textForm());
+      receipts.clear();
+      attestationsRead = 0;
+      changesRead = 0;
     }
-    // A harness may report no result for an edit, and makes a call that was denied only if it then
-    // reports one.
-    boolean observed = run.mode() == RunMode.OBSERVE;
-    boolean made =
-        observed
-            ? effect.outcome() != null
-                || effect.authorization().ruling().decision() != Ruling.Decision.DENY
-            : effect.dispatches() > 0;
-    return Optional.of(
-        new Receipt.Call(
-            effect.tool(),
-            effect.actions(run.plan()),
-            effect.isWrite() || effect.authorization().remarks().reported().undeclared(),
-            effect.input(),
-            made,
-            result,
-            start,
-            effect.outcome() != null ? place.ended() : observed ? start : Receipt.OPEN));
+    while (attestationsRead < state.attested().size()) {
+      standing.add(state.attested().get(attestationsRead++));
+    }
+    while (changesRead < state.calls().changes().size()) {
+      CallId id = state.calls().changes().get(changesRead++);
+      Receipt now = receipt(state.calls().get(id), state.calls().entry(id));
+      Receipt before = now == null ? receipts.remove(id) : receipts.put(id, now);
+      if (!Objects.equals(before, now)) {
+        Optional.ofNullable(before).ifPresent(standing::remove);
+        Optional.ofNullable(now).ifPresent(standing::add);
+      }
+    }
+    return standing;
+  }
+
+  private @Nullable Receipt receipt(CallState call, Calls.Entry place) {
+    PlanValue plan = state.setup().plan();
+    long start = place.began();
+    JsonValue result = call.output().orElse(null);
+    if (call.tool().equals(Intrinsics.SIGNAL) && result != null) {
+      return new Receipt.Call(
+          call.tool(),
+          List.of("user"),
+          false,
+          JsonObject.EMPTY,
+          true,
+          result,
+          start,
+          place.ended());
+    } else if (!call.isToTool(plan)) {
+      return null;
+    }
+    // A host may never report the result of an edit, so an observed call counts as made at once.
+    // A denied one counts only if a result is reported for it all the same.
+    boolean observed = state.setup().mode() == RunMode.OBSERVE;
+    boolean denied = call.authorization().ruling().decision() == Ruling.Decision.DENY;
+    boolean made = observed ? call.outcome() != null || !denied : call.dispatches() > 0;
+    boolean writes = call.isWrite() || call.authorization().remarks().reported().undeclared();
+    long end = call.outcome() != null ? place.ended() : observed ? start : Receipt.OPEN;
+    return new Receipt.Call(
+        call.tool(), call.actions(plan), writes, call.input(), made, result, start, end);
   }
 }

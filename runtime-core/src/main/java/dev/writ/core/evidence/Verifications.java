@@ -1,6 +1,9 @@
 package dev.writ.core.evidence;
 
+import static dev.writ.core.json.JsonValues.texts;
+
 import dev.writ.core.event.Intrinsics;
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.state.CallState;
@@ -13,10 +16,12 @@ import dev.writ.run.Vote;
 import dev.writ.verify.Claim;
 import dev.writ.verify.Evidence;
 import dev.writ.verify.Rule;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,45 +31,59 @@ import org.jspecify.annotations.Nullable;
  * upgrade may change, and which code then gets as it was recorded.
  */
 public final class Verifications {
-
   /** The rule that holds a step to the evidence of its contracts. */
   public static final String CONTRACT = "writ.contract.evidence";
 
-  public static final String ACCEPTED = "accepted";
-  public static final String SENT_BACK = "sent_back";
-  public static final String ASKED = "asked";
-  public static final String HALTED = "halted";
-  public static final String RECORDED = "recorded";
-
   private static final int MAX_REASON = 8000;
+
+  /** What follows from a decision. */
+  public enum Consequence {
+    ACCEPTED("accepted"),
+    SENT_BACK("sent_back"),
+    ASKED("asked"),
+    HALTED("halted"),
+    /** It failed, and the run goes on. */
+    RECORDED("recorded");
+
+    private final String stored;
+
+    Consequence(String stored) {
+      this.stored = stored;
+    }
+
+    public boolean followed(Verification decision) {
+      return decision.consequence().equals(stored);
+    }
+  }
 
   /** One rule's vote. */
   public record BallotValue(String rule, String version, String category, Vote vote)
-      implements Verification.Ballot {}
+      implements Verification.Ballot {
+    /** Of one of Writ's own rules. */
+    public static BallotValue builtIn(String rule, Rule.Category category, Vote vote) {
+      return new BallotValue(rule, "1", category.toString(), vote);
+    }
+  }
 
   private record VerificationValue(
-      String step,
-      Verification.Phase phase,
-      Vote vote,
-      String consequence,
-      List<Verification.Ballot> ballots,
-      String policy)
+      String step, Phase phase, Vote vote, String consequence, List<Ballot> ballots, String policy)
       implements Verification {}
 
   private Verifications() {}
 
+  public static Vote failIfAny(List<String> faults) {
+    return faults.isEmpty() ? Vote.pass() : Vote.of(Vote.Result.FAIL, faults);
+  }
+
   public static JsonObject input(
-      Verification.Phase phase, Vote vote, String consequence, Collection<BallotValue> ballots) {
+      Verification.Phase phase, Vote vote, Consequence consequence, List<BallotValue> ballots) {
+    Map<String, String> results = new HashMap<>();
+    ballots.forEach(ballot -> results.put(ballot.rule(), ballot.vote().result().toString()));
     return Json.object()
         .with("phase", phase.toString())
-        .with(
-            "ballots",
-            ballots.stream()
-                .collect(
-                    Collectors.toMap(
-                        BallotValue::rule, ballot -> ballot.vote().result().toString())))
+        .with("ballots", results)
         .with("result", vote.result().toString())
-        .with("then", consequence);
+        .with("then", consequence.stored);
   }
 
   /**
@@ -72,22 +91,20 @@ public final class Verifications {
    * runs know it too.
    */
   public static JsonObject output(
-      Vote vote, Collection<BallotValue> ballots, String policy, List<Evidence> evidence) {
+      Vote vote, List<BallotValue> ballots, String policy, List<Evidence> evidence) {
     return Json.object()
         .with("policy", policy)
         .with("reasons", brief(vote))
         .with("evidence", evidence.isEmpty() ? null : evidence)
-        .with(
-            "ballots",
-            ballots.stream()
-                .map(
-                    ballot ->
-                        Json.object()
-                            .with("rule", ballot.rule())
-                            .with("version", ballot.version())
-                            .with("category", ballot.category())
-                            .with("reasons", brief(ballot.vote())))
-                .toList());
+        .with("ballots", ballots.stream().map(Verifications::wording).toList());
+  }
+
+  private static JsonObject wording(BallotValue ballot) {
+    return Json.object()
+        .with("rule", ballot.rule())
+        .with("version", ballot.version())
+        .with("category", ballot.category())
+        .with("reasons", brief(ballot.vote()));
   }
 
   private static @Nullable List<String> brief(Vote vote) {
@@ -100,23 +117,8 @@ public final class Verifications {
     return reason.length() <= MAX_REASON ? reason : reason.substring(0, MAX_REASON) + "…";
   }
 
-  /** The vote on what {@link ContractEvidence#weigh} found. */
-  public static BallotValue onEvidence(JsonValue weighed) {
-    List<String> gaps =
-        weighed.asObject().get("missing").asObject().members().entrySet().stream()
-            .map(gap -> "The contract requires " + gap.getKey() + ". " + gap.getValue().asText())
-            .toList();
-    return new BallotValue(
-        CONTRACT,
-        "1",
-        Rule.Category.EVIDENCE.toString(),
-        gaps.isEmpty() ? Vote.pass() : Vote.of(Vote.Result.FAIL, gaps));
-  }
-
   public static List<String> reasons(JsonValue output) {
-    return output.asObject().find("reasons").map(JsonValue::asList).orElse(List.of()).stream()
-        .map(JsonValue::asText)
-        .toList();
+    return texts(output.asObject(), "reasons");
   }
 
   /** The decisions among some effects. */
@@ -130,25 +132,21 @@ public final class Verifications {
   private static Verification read(CallState effect) {
     JsonObject input = effect.input().asObject();
     JsonObject output = effect.output().orElseThrow().asObject();
-    List<Verification.Ballot> ballots =
-        output.get("ballots").asList().stream()
-            .map(JsonValue::asObject)
-            .<Verification.Ballot>map(
-                ballot ->
-                    new BallotValue(
-                        ballot.get("rule").asText(),
-                        ballot.get("version").asText(),
-                        ballot.get("category").asText(),
-                        vote(
-                            input.get("ballots").asObject().get(ballot.get("rule").asText()),
-                            ballot)))
-            .toList();
+    List<Verification.Ballot> ballots = new ArrayList<>();
+    for (JsonValue item : output.get("ballots").asList()) {
+      JsonObject ballot = item.asObject();
+      String rule = ballot.get("rule").asText();
+      Vote vote = vote(input.get("ballots").asObject().get(rule), ballot);
+      ballots.add(
+          new BallotValue(
+              rule, ballot.get("version").asText(), ballot.get("category").asText(), vote));
+    }
     return new VerificationValue(
         effect.step(),
         Verification.Phase.valueOf(input.get("phase").asText().toUpperCase(Locale.ROOT)),
         vote(input.get("result"), output),
         input.get("then").asText(),
-        ballots,
+        List.copyOf(ballots),
         output.get("policy").asText());
   }
 
@@ -161,7 +159,7 @@ public final class Verifications {
     VerificationPolicy policy = state.setup().plan().verificationPolicy();
     return !policy.verifiers(StepSpec.FINAL, Verification.Phase.END).isEmpty()
         || !policy.requiredEvidence().isEmpty()
-        || state.setup().plan().contract().filter(ContractEvidence::requiresEvidence).isPresent()
+        || state.setup().plan().contract().filter(ContractValue::requiresEvidence).isPresent()
         || (policy.hasBaseline()
             && (!state.artifacts().isEmpty() || !holdersOfClaims(outputs).isEmpty()));
   }

@@ -25,12 +25,12 @@ final class Evaluator {
   private final Term whole;
   private final Scope scope;
   private final TextForm form;
-  private final Allowance built;
+  private final ByteBudget built;
 
   /** The latest path that led nowhere, up to the key that was missing. */
   private Term.Span missing;
 
-  Evaluator(Term whole, Scope scope, Allowance built) {
+  Evaluator(Term whole, Scope scope, ByteBudget built) {
     this.whole = whole;
     this.scope = scope;
     this.form = scope.textForm();
@@ -39,12 +39,8 @@ final class Evaluator {
   }
 
   JsonValue value(Term term) {
-    return find(term)
-        .orElseThrow(
-            () ->
-                failure(
-                    Names.brief(missing.text())
-                        + " is missing. Test it with has(), or give a fallback with ??."));
+    String advice = " is missing. Test it with has(), or give a fallback with ??.";
+    return find(term).orElseThrow(() -> failure(Names.brief(missing.text()) + advice));
   }
 
   boolean test(Term term) {
@@ -76,12 +72,9 @@ final class Evaluator {
   private Optional<JsonValue> follow(Term.Lookup lookup) {
     Term.Root root = lookup.root();
     Optional<JsonValue> value =
-        switch (root.source()) {
-          case VARIABLE -> scope.variable(root.name());
-          case OUTPUT -> scope.stepOutput(root.name());
-          case STATUS -> scope.stepStatus(root.name());
-          case ERROR -> scope.stepError(root.name());
-        };
+        root.source() == Reference.Source.VARIABLE
+            ? scope.variable(root.name())
+            : scope.step(root.name(), root.source());
     Term.Span reached = root.span();
     for (Term.Key key : lookup.keys()) {
       if (value.isEmpty()) {

@@ -51,12 +51,12 @@ public final class Expression {
     return evaluator(scope).value(term);
   }
 
-  JsonValue evaluate(Scope scope, Allowance built) {
+  JsonValue evaluate(Scope scope, ByteBudget built) {
     return new Evaluator(term, scope, built).value(term);
   }
 
   /** The value, as it is inserted into surrounding text. */
-  String insert(Scope scope, Allowance built) {
+  String insert(Scope scope, ByteBudget built) {
     Evaluator evaluator = new Evaluator(term, scope, built);
     JsonValue value = evaluator.value(term);
     if (value instanceof JsonNull || value.depth() > 0) {
@@ -117,7 +117,7 @@ public final class Expression {
   }
 
   private Evaluator evaluator(Scope scope) {
-    return new Evaluator(term, scope, new Allowance(Limits.defaults().payloadBytes()));
+    return new Evaluator(term, scope, new ByteBudget(Limits.defaults().payloadBytes()));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.writ.core.expr;
 
 import dev.writ.core.document.Names;
+import dev.writ.core.expr.Reference.Source;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonBoolean;
@@ -32,14 +33,8 @@ final class Parser {
   private static final Set<String> OPERATOR_WORDS = Set.of("and", "or", "not", "in");
   private static final Map<String, JsonValue> CONSTANTS =
       Map.of("true", new JsonBoolean(true), "false", new JsonBoolean(false), "null", JsonNull.NULL);
-  private static final Map<String, Reference.Source> OF_STEPS =
-      Map.of(
-          "output",
-          Reference.Source.OUTPUT,
-          "status",
-          Reference.Source.STATUS,
-          "error",
-          Reference.Source.ERROR);
+  private static final Map<String, Source> OF_STEPS =
+      Map.of("output", Source.OUTPUT, "status", Source.STATUS, "error", Source.ERROR);
 
   private final String text;
   private final int maxNesting;
@@ -183,14 +178,14 @@ final class Parser {
   }
 
   private Term lookup(int start, String name) {
-    Term.Root root = new Term.Root(since(start), Reference.Source.VARIABLE, name);
+    Term.Root root = new Term.Root(since(start), Source.VARIABLE, name);
     List<Term.Key> keys = new ArrayList<>();
     for (Term key = key(); key != null; key = key()) {
       keys.add(new Term.Key(since(start), key));
     }
     if (name.equals("steps")) {
       String id = literalName(keys, 0);
-      Reference.Source source = OF_STEPS.get(literalName(keys, 1));
+      Source source = OF_STEPS.get(literalName(keys, 1));
       if (id.isEmpty() || source == null) {
         throw error(
             "A step is read as steps.ID.output, .status or .error, with its id written out.");

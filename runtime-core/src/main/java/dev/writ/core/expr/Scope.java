@@ -30,18 +30,8 @@ public interface Scope {
     return TextForm.NFC;
   }
 
-  /** The value of {@code steps.ID.output}; empty if the step was skipped or has not run. */
-  default Optional<JsonValue> stepOutput(String id) {
-    return Optional.empty();
-  }
-
-  /** The value of {@code steps.ID.status}; empty if the step has not ended. */
-  default Optional<JsonValue> stepStatus(String id) {
-    return Optional.empty();
-  }
-
-  /** The value of {@code steps.ID.error}; empty unless the step failed. */
-  default Optional<JsonValue> stepError(String id) {
+  /** A step's {@code output}, {@code status} or {@code error}; empty if it has none as yet. */
+  default Optional<JsonValue> step(String id, Reference.Source part) {
     return Optional.empty();
   }
 }

@@ -88,12 +88,12 @@ public final class Template {
    *     be larger than {@code maxBytes} as canonical JSON
    */
   public JsonValue render(Scope scope, long maxBytes) {
-    JsonValue result = render(root, scope, new Allowance(maxBytes), new Allowance(maxBytes));
-    return new Allowance(maxBytes).spend(result);
+    JsonValue result = render(root, scope, new ByteBudget(maxBytes), new ByteBudget(maxBytes));
+    return new ByteBudget(maxBytes).spend(result);
   }
 
   /** Text is charged by its length, which can only be less than its final size. */
-  private static JsonValue render(Part part, Scope scope, Allowance result, Allowance built) {
+  private static JsonValue render(Part part, Scope scope, ByteBudget result, ByteBudget built) {
     if (part instanceof Constant constant) {
       return constant.value();
     } else if (part instanceof Whole whole) {

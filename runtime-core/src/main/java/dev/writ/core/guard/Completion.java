@@ -5,10 +5,10 @@ import java.util.List;
 /**
  * Whether a task may be called done.
  *
- * @param evidence all that stands, oldest first, whether or not it is required
- * @param missing the requirements that it does not meet, in the contract's order
+ * @param met for each requirement that is met, evidence that meets it
+ * @param missing the other requirements, in the contract's order
  */
-public record Completion(List<Proof> evidence, List<Gap> missing) {
+public record Completion(List<Proof> met, List<Gap> missing) {
   /**
    * A requirement that is not met.
    *
@@ -16,8 +16,4 @@ public record Completion(List<Proof> evidence, List<Gap> missing) {
    * @param advice what an agent should do about it
    */
   public record Gap(String id, String advice) {}
-
-  public boolean isComplete() {
-    return missing.isEmpty();
-  }
 }

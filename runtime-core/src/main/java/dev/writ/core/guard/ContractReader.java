@@ -1,14 +1,18 @@
 package dev.writ.core.guard;
 
 import dev.writ.core.document.Field;
+import dev.writ.core.document.Names;
+import dev.writ.core.policy.Selector;
+import dev.writ.core.policy.Selector.Kind;
+import dev.writ.core.shell.Tags;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a contract as written, and gives its normal form, in which nothing is empty. */
@@ -22,6 +26,9 @@ final class ContractReader {
   private static final String OBJECT = "primary_object";
   private static final String SURFACE = "delivery_surface";
 
+  private static final Pattern HEAD =
+      Pattern.compile("\\s*+([A-Za-z][\\w-]*+(?: prefix)?)\\s*+:(.*+)", Pattern.DOTALL);
+
   private ContractReader() {}
 
   static JsonObject read(Field contract) {
@@ -31,28 +38,10 @@ final class ContractReader {
         .with(OBJECTIVE, contract.require(OBJECTIVE).flatMap(ContractReader::text).orElse(null))
         .with(OBJECT, contract.find(OBJECT).flatMap(ContractReader::text).orElse(null))
         .with(SURFACE, lines(contract, SURFACE, (field, line) -> {}))
+        .with(SCOPE, group(contract, SCOPE, "exclude", "include"))
+        .with(MUSTS, group(contract, MUSTS, "must", "must_not"))
         .with(
-            SCOPE,
-            group(
-                contract,
-                SCOPE,
-                Map.of("include", WriteScope::check, "exclude", WriteScope::check)))
-        .with(
-            MUSTS,
-            group(
-                contract, MUSTS, Map.of("must", ContractReader::must, "must_not", Clauses::check)))
-        .with(
-            AUTHORIZATION,
-            group(
-                contract,
-                AUTHORIZATION,
-                Map.of(
-                    "allowed",
-                    Clauses::check,
-                    "requires_user",
-                    Clauses::check,
-                    "forbidden",
-                    Clauses::check)))
+            AUTHORIZATION, group(contract, AUTHORIZATION, "allowed", "forbidden", "requires_user"))
         .with(EVIDENCE, requirements.isEmpty() ? null : requirements);
   }
 
@@ -64,19 +53,20 @@ final class ContractReader {
 
   private static void must(Field field, String line) {
     if (line.startsWith(Requirement.BY_KIND)
-        || (field.passes(() -> Clauses.check(field, line)) && Clauses.rule(line).isPresent())) {
+        || (field.passes(() -> clause(field, line)) && Kind.of(line).isPresent())) {
       field.report(
           "'must' takes prose, and enforces nothing. Require it under '" + EVIDENCE + "'.");
     }
   }
 
-  private static @Nullable JsonObject group(
-      Field contract, String key, Map<String, BiConsumer<Field, String>> checks) {
+  private static @Nullable JsonObject group(Field contract, String key, String... lists) {
     Field group = contract.get(key, JsonObject.EMPTY);
-    group.allow(checks.keySet());
+    group.allow(List.of(lists));
     JsonObject normal = Json.object();
-    for (Map.Entry<String, BiConsumer<Field, String>> list : new TreeMap<>(checks).entrySet()) {
-      normal = normal.with(list.getKey(), lines(group, list.getKey(), list.getValue()));
+    for (String list : lists) {
+      BiConsumer<Field, String> check =
+          list.equals("must") ? ContractReader::must : ContractReader::clause;
+      normal = normal.with(list, lines(group, list, key.equals(SCOPE) ? WriteScope::check : check));
     }
     return normal.members().isEmpty() ? null : normal;
   }
@@ -85,13 +75,43 @@ final class ContractReader {
       Field parent, String key, BiConsumer<Field, String> check) {
     List<String> lines = new ArrayList<>();
     for (Field item : parent.items(key)) {
-      text(item)
-          .ifPresent(
-              line -> {
-                check.accept(item, line);
-                lines.add(line);
-              });
+      Optional<String> line = text(item);
+      line.ifPresent(written -> check.accept(item, written));
+      line.ifPresent(lines::add);
     }
     return lines.isEmpty() ? null : lines;
+  }
+
+  /** Reports a faulty rule, and text that was meant as a rule but would pass as prose. */
+  private static void clause(Field field, String text) {
+    Kind kind = Kind.of(text).orElse(null);
+    String seen = text.replaceAll("\\p{Z}", " ").replaceAll("\\p{Cf}", "");
+    Matcher head = HEAD.matcher(seen);
+    if (kind != null) {
+      String name = kind.nameIn(text);
+      if (Selector.check(field, kind, name) && kind == Kind.ACTION && !Tags.ALL.contains(name)) {
+        field.unknown("action", name, Tags.ALL);
+      }
+    } else if (head.matches() && (resemblesAKind(head.group(1)) || isTight(head.group(2)))) {
+      field.unknown("kind of rule", text.split(":", 2)[0], Selector.KINDS);
+    } else if (lacksItsColon(seen.strip())) {
+      field.expected("a sentence, or a rule: action:TAG, tool:GLOB or command-prefix:TEXT");
+    }
+  }
+
+  private static boolean resemblesAKind(String word) {
+    return !Names.hint(word, Selector.KINDS).isEmpty();
+  }
+
+  /** Prose has a space after its colon, unless it starts with an address. */
+  private static boolean isTight(String rest) {
+    return !rest.isEmpty() && !Character.isWhitespace(rest.charAt(0)) && !rest.startsWith("//");
+  }
+
+  private static boolean lacksItsColon(String text) {
+    String[] words = text.split("[ =;.]", 2);
+    return Tags.ALL.contains(text)
+        || words[0].equals(Kind.PREFIX.key())
+        || (words.length == 2 && Selector.KINDS.contains(words[0]) && !words[1].contains(" "));
   }
 }

@@ -1,20 +1,27 @@
 package dev.writ.core.guard;
 
+import static dev.writ.core.guard.ContractReader.AUTHORIZATION;
+import static dev.writ.core.guard.ContractReader.EVIDENCE;
+import static dev.writ.core.guard.ContractReader.MUSTS;
+import static dev.writ.core.guard.ContractReader.SCOPE;
+import static dev.writ.core.json.JsonValues.items;
+import static dev.writ.core.json.JsonValues.section;
+import static dev.writ.core.json.JsonValues.texts;
+
 import dev.writ.core.document.Field;
-import dev.writ.core.document.TextForm;
-import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Selector;
+import dev.writ.core.policy.Selector.Kind;
 import dev.writ.core.shell.Act;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Match;
 import dev.writ.core.shell.Tags;
 import dev.writ.core.shell.Target;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.policy.Contract;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,17 +46,13 @@ public final class ContractValue implements Contract {
 
   private ContractValue(JsonObject json) {
     this.json = json;
-    rules(ContractReader.MUSTS, "must", "You must: ");
-    block(ContractReader.MUSTS, "must_not", "You must not: ", Ruling.Decision.DENY);
-    block(ContractReader.AUTHORIZATION, "forbidden", "Forbidden: ", Ruling.Decision.DENY);
-    block(
-        ContractReader.AUTHORIZATION, "requires_user", "Ask the user first: ", Ruling.Decision.ASK);
-    allowed = rules(ContractReader.AUTHORIZATION, "allowed", "Allowed: ");
+    rules(MUSTS, "must", "You must: ");
+    block(MUSTS, "must_not", "You must not: ", Ruling.Decision.DENY);
+    block(AUTHORIZATION, "forbidden", "Forbidden: ", Ruling.Decision.DENY);
+    block(AUTHORIZATION, "requires_user", "Ask the user first: ", Ruling.Decision.ASK);
+    allowed = rules(AUTHORIZATION, "allowed", "Allowed: ");
     scope = new WriteScope(paths("include", "In scope: "), paths("exclude", "Out of scope: "));
-    requirements =
-        json.find(ContractReader.EVIDENCE).map(JsonValue::asList).orElse(List.of()).stream()
-            .map(item -> Requirement.fromJson(item.asObject()))
-            .toList();
+    requirements = items(json, EVIDENCE).stream().map(Requirement::fromJson).toList();
   }
 
   /** Checks a contract. The normal form is meaningful only if nothing was reported. */
@@ -62,22 +65,11 @@ public final class ContractValue implements Contract {
     return new ContractValue(stored);
   }
 
-  private List<String> lines(String group, String key) {
-    return json
-        .find(group)
-        .flatMap(lists -> lists.asObject().find(key))
-        .map(JsonValue::asList)
-        .orElse(List.of())
-        .stream()
-        .map(JsonValue::asText)
-        .toList();
-  }
-
   /** The rules of a list. Its prose joins the reminders. */
   private List<Selector> rules(String group, String key, String label) {
     List<Selector> rules = new ArrayList<>();
-    for (String line : lines(group, key)) {
-      Clauses.rule(line).ifPresentOrElse(rules::add, () -> reminders.add(label + line));
+    for (String line : texts(section(json, group), key)) {
+      Selector.parse(line).ifPresentOrElse(rules::add, () -> reminders.add(label + line));
     }
     return rules;
   }
@@ -89,7 +81,7 @@ public final class ContractValue implements Contract {
   }
 
   private List<String> paths(String key, String label) {
-    List<String> lines = lines(ContractReader.SCOPE, key);
+    List<String> lines = texts(section(json, SCOPE), key);
     lines.stream()
         .filter(line -> !WriteScope.isPath(line))
         .forEach(line -> reminders.add(label + line));
@@ -100,31 +92,22 @@ public final class ContractValue implements Contract {
    * What the contract says about a call to a tool. Do not ask it about a call to a model.
    *
    * @param workspace the absolute folder that relative paths start from, if it is known
-   * @param policies those whose {@code classify} tables are trusted; their rules are not applied
    */
-  public Judgement judge(
-      String tool,
-      List<String> actions,
-      JsonValue input,
-      @Nullable String workspace,
-      List<PolicyValue> policies,
-      TextForm form) {
-    Classification call = PolicyValue.classify(policies, tool, actions, input, form);
+  public Judgement judge(Classification call, @Nullable String workspace) {
     Ruling ruling = Ruling.ALLOWED;
     for (Block block : blocks) {
       Match match = block.selector().match(call);
       if (match != Match.NO) {
-        ruling =
-            ruling.and(
-                match == Match.YES ? block.ruling() : Selector.inDoubt(block.ruling(), call));
+        Ruling own = block.ruling();
+        ruling = ruling.and(match == Match.YES ? own : Selector.inDoubt(own, call));
       }
     }
     for (Act act : call.acts()) {
       for (Target target : act.targets()) {
-        ruling = ruling.and(scope.judge(target, workspace, form));
+        ruling = ruling.and(scope.judge(target, workspace, call.form()));
       }
       if (act.unclear().isPresent()) {
-        ruling = ruling.and(scope.judge(new Target(null, false), workspace, form));
+        ruling = ruling.and(scope.judge(new Target(null, false), workspace, call.form()));
       }
     }
     if (!allowed.isEmpty() && !isAllowed(call)) {
@@ -135,21 +118,10 @@ public final class ContractValue implements Contract {
   }
 
   /** What the guard says without a contract: every call is allowed, a risky one with a reminder. */
-  public static Judgement advise(
-      String tool,
-      List<String> actions,
-      JsonValue input,
-      List<PolicyValue> policies,
-      TextForm form) {
-    List<String> risks = risks(PolicyValue.classify(policies, tool, actions, input, form));
-    return new Judgement(
-        Ruling.ALLOWED,
-        risks.isEmpty()
-            ? List.of()
-            : List.of(
-                "This call is high-risk ("
-                    + String.join(", ", risks)
-                    + "). Check that the user asked for it."));
+  public static Judgement advise(Classification call) {
+    String risks = String.join(", ", risks(call));
+    String reminder = "This call is high-risk (" + risks + "). Check that the user asked for it.";
+    return new Judgement(Ruling.ALLOWED, risks.isEmpty() ? List.of() : List.of(reminder));
   }
 
   private static List<String> risks(Classification call) {
@@ -169,7 +141,7 @@ public final class ContractValue implements Contract {
               .filter(Tags.ALL::contains)
               .toList();
       described |= !tags.isEmpty();
-      // A command that only a host's own tags describe is not one that does nothing.
+      // A command that has only a host's own tags does something, so no built-in tag allows it.
       boolean byTags =
           (act.isOfTool() || act.tags().isEmpty() || !tags.isEmpty())
               && tags.stream().allMatch(this::allowsTag);
@@ -182,37 +154,26 @@ public final class ContractValue implements Contract {
   }
 
   private boolean allowsTag(String tag) {
-    return allowed.stream()
-        .anyMatch(rule -> rule.kind().equals(Selector.ACTION) && rule.name().equals(tag));
+    return allowed.stream().anyMatch(rule -> rule.kind() == Kind.ACTION && rule.name().equals(tag));
   }
 
-  /**
-   * Weighs what has happened against {@code completion_evidence}. What an agent says plays no part.
-   */
-  public Completion check(
-      List<? extends Receipt> receipts,
-      @Nullable String workspace,
-      List<PolicyValue> policies,
-      TextForm form) {
-    Ledger ledger = new Ledger(receipts, workspace, policies, form);
-    List<Proof> evidence = ledger.evidence();
+  public boolean requiresEvidence() {
+    return !requirements.isEmpty();
+  }
+
+  /** Holds the evidence to {@code completion_evidence}. What an agent says plays no part. */
+  public Completion check(StandingEvidence evidence) {
+    List<Proof> met = new ArrayList<>();
     List<Completion.Gap> missing = new ArrayList<>();
     for (Requirement requirement : requirements) {
-      if (evidence.stream().noneMatch(proof -> requirement.isMetBy(proof, form))) {
-        String why = requirement.sources().contains("test") ? ledger.aboutTests() : "";
+      Optional<Proof> proof = evidence.find(requirement);
+      proof.ifPresent(met::add);
+      if (proof.isEmpty()) {
+        String why = requirement.sources().contains("test") ? evidence.aboutTests() : "";
         missing.add(new Completion.Gap(requirement.id(), why + requirement.remedy()));
       }
     }
-    return new Completion(evidence, List.copyOf(missing));
-  }
-
-  /** The evidence that stands, for a task that has no contract and so requires none. */
-  public static List<Proof> evidence(
-      List<? extends Receipt> receipts,
-      @Nullable String workspace,
-      List<PolicyValue> policies,
-      TextForm form) {
-    return new Ledger(receipts, workspace, policies, form).evidence();
+    return new Completion(met, missing);
   }
 
   @Override

@@ -49,11 +49,8 @@ public sealed interface Receipt {
       if (!Tags.EVIDENCE.contains(kind)) {
         throw new WritException(
             ErrorCode.INVALID_INPUT,
-            "Unknown kind of evidence '"
-                + Names.brief(kind)
-                + "'. Expected one of "
-                + Tags.EVIDENCE
-                + ".");
+            "Unknown kind of evidence '%s'. Expected one of %s."
+                .formatted(Names.brief(kind), Tags.EVIDENCE));
       }
     }
 

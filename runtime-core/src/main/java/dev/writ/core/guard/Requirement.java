@@ -59,12 +59,9 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
   private static JsonObject read(Field item) {
     item.allow(List.of(TEXT, SOURCES, BINDINGS.get(0), BINDINGS.get(1)));
     Set<String> sources = new TreeSet<>();
-    item.items(SOURCES)
-        .forEach(
-            source ->
-                source
-                    .oneOf("kind of evidence", Set.copyOf(Tags.EVIDENCE))
-                    .ifPresent(sources::add));
+    for (Field source : item.items(SOURCES)) {
+      source.oneOf("kind of evidence", Set.copyOf(Tags.EVIDENCE)).ifPresent(sources::add);
+    }
     Optional<String> text = item.require(TEXT).flatMap(ContractReader::text);
     text.ifPresent(written -> check(item.find(TEXT).orElseThrow(), written, sources));
     JsonObject normal =
@@ -98,7 +95,8 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
     }
   }
 
-  static Requirement fromJson(JsonObject json) {
+  static Requirement fromJson(JsonValue stored) {
+    JsonObject json = stored.asObject();
     SortedMap<String, String> binding = new TreeMap<>();
     BINDINGS.forEach(key -> json.find(key).ifPresent(value -> binding.put(key, value.asText())));
     List<String> sources = json.get(SOURCES).asList().stream().map(JsonValue::asText).toList();
@@ -106,25 +104,18 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
   }
 
   String id() {
-    return binding.isEmpty()
-        ? text
-        : text
-            + ":"
-            + binding.getOrDefault("repository", "")
-            + "@"
-            + binding.getOrDefault("tag", "");
+    String release = binding.getOrDefault("repository", "") + "@" + binding.getOrDefault("tag", "");
+    return binding.isEmpty() ? text : text + ":" + release;
   }
 
   boolean isMetBy(Proof evidence, TextForm form) {
-    return sources.contains(evidence.kind())
-        && binding.entrySet().stream()
-            .allMatch(
-                bound ->
-                    evidence
-                        .details()
-                        .find(bound.getKey())
-                        .filter(found -> form.same(found, Json.from(bound.getValue())))
-                        .isPresent());
+    for (Map.Entry<String, String> bound : binding.entrySet()) {
+      JsonValue found = evidence.details().members().get(bound.getKey());
+      if (found == null || !form.same(found, Json.from(bound.getValue()))) {
+        return false;
+      }
+    }
+    return sources.contains(evidence.kind());
   }
 
   /** What an agent should do about it. */

@@ -10,7 +10,6 @@ import dev.writ.core.shell.Wildcard;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,10 +43,8 @@ record WriteScope(List<String> include, List<String> exclude) {
       return Ruling.ALLOWED;
     }
     String folder = workspace == null ? null : form.of(workspace);
-    Place place =
-        Optional.ofNullable(target.path())
-            .flatMap(path -> Place.of(form.of(path), folder))
-            .orElse(null);
+    NormalPath place =
+        target.path() == null ? null : NormalPath.of(form.of(target.path()), folder).orElse(null);
     if (place == null) {
       return Ruling.ask("the contract's scope (it cannot be told which path is written)", null);
     }
@@ -67,11 +64,16 @@ record WriteScope(List<String> include, List<String> exclude) {
   }
 
   private static Match match(
-      List<String> patterns, Place place, boolean tree, @Nullable String workspace, TextForm form) {
+      List<String> patterns,
+      NormalPath place,
+      boolean tree,
+      @Nullable String workspace,
+      TextForm form) {
     Match best = Match.NO;
     for (String pattern : patterns) {
       boolean absolute = pattern.startsWith("/");
-      Place base = absolute ? new Place(true, List.of()) : Place.of("", workspace).orElseThrow();
+      NormalPath base =
+          absolute ? new NormalPath(true, List.of()) : NormalPath.of("", workspace).orElseThrow();
       if (base.absolute() != place.absolute()) {
         best = best.or(Match.MAYBE);
       } else if (base.contains(place)) {

@@ -19,7 +19,7 @@ import dev.writ.core.runtime.AccessValue;
 import dev.writ.core.runtime.Plans;
 import dev.writ.core.runtime.Settings;
 import dev.writ.core.secret.Masker;
-import dev.writ.core.secret.Vault;
+import dev.writ.core.secret.RunSecrets;
 import dev.writ.core.step.AuthorityValue;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.Thrown;
@@ -53,7 +53,7 @@ final class Admission {
   private final PlanValue plan;
   private final Catalog catalog;
   private final Settings settings;
-  private final Vault vault;
+  private final RunSecrets runSecrets;
   private final List<Check> checks = new ArrayList<>();
   private RunSetup run;
 
@@ -70,7 +70,7 @@ final class Admission {
     this.plan = run.plan();
     this.catalog = plans.catalog(plan);
     this.settings = settings;
-    this.vault = new Vault(catalog, plan);
+    this.runSecrets = new RunSecrets(catalog, plan);
   }
 
   static Admission of(Tenant tenant, RunRequest request, Plans plans, Settings settings) {
@@ -127,9 +127,9 @@ final class Admission {
   /** What masks the run's secrets. */
   Masker masker() {
     if (run.mode().dispatches()) {
-      vault.load(AuthorityValue.of(run, null));
+      runSecrets.load(AuthorityValue.of(run, null));
     }
-    return vault.masker();
+    return runSecrets.masker();
   }
 
   /** A dry run reads no secret and uses no network. */
@@ -160,15 +160,15 @@ final class Admission {
   }
 
   private void secrets() {
-    Map<Secret, Optional<Failure>> declared = vault.load(AuthorityValue.of(run, null));
+    Map<Secret, Optional<Failure>> declared = runSecrets.load(AuthorityValue.of(run, null));
     run = run.with(run.facts().declaring(declared.keySet()));
     declared.forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
     JsonValue stored = Json.object().with("inputs", run.given()).with("plan", plan.toJson());
-    Change.between("", vault.masker().mask(stored), stored)
+    Change.between("", runSecrets.masker().mask(stored), stored)
         .map(
             leak ->
                 "The value of a secret is in "
-                    + vault.masker().mask(leak.path())
+                    + runSecrets.masker().mask(leak.path())
                     + ", and would be stored. Remove it, or use a reference.")
         .ifPresent(
             why ->
@@ -190,7 +190,7 @@ final class Admission {
                   ErrorCode.INVALID_INPUT,
                   name + " cannot be used in this run: " + Thrown.describe(e)));
     }
-    checks.add(new CheckValue(kind + " " + name, failure.map(vault.masker()::mask)));
+    checks.add(new CheckValue(kind + " " + name, failure.map(runSecrets.masker()::mask)));
   }
 
   private void prepare(ToolValue<?> tool, boolean discover) throws Exception {
@@ -222,7 +222,7 @@ final class Admission {
       ToolDescription found =
           discovery.discover(
               new AccessValue(
-                  run, tool.name(), authority, vault, () -> tool.secretsFor(JsonNull.NULL)));
+                  run, tool.name(), authority, runSecrets, () -> tool.secretsFor(JsonNull.NULL)));
       Payloads.within(
           settings.limits(),
           "The description of " + tool.name(),
@@ -242,8 +242,8 @@ final class Admission {
                   .describing(
                       ToolDescription.of(
                           tool.name(),
-                          vault.masker().mask(found.description()),
-                          vault.masker().mask(found.input()))));
+                          runSecrets.masker().mask(found.description()),
+                          runSecrets.masker().mask(found.input()))));
     }
   }
 

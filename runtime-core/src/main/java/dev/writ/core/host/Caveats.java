@@ -44,7 +44,7 @@ final class Caveats {
       caveats.add("Verification was permissive: a failure could not stop the run.");
     }
     Verifications.in(effects).stream()
-        .filter(decision -> decision.consequence().equals(Verifications.RECORDED))
+        .filter(Verifications.Consequence.RECORDED::followed)
         .forEach(
             decision ->
                 caveats.add(

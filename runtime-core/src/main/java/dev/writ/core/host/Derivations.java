@@ -3,10 +3,10 @@ package dev.writ.core.host;
 import dev.writ.Derivation;
 import dev.writ.Preview;
 import dev.writ.core.derive.Compensation;
-import dev.writ.core.derive.Outline;
 import dev.writ.core.derive.Planner;
 import dev.writ.core.derive.PreviewItem;
-import dev.writ.core.derive.Source;
+import dev.writ.core.derive.PreviewValue;
+import dev.writ.core.derive.SourceRun;
 import dev.writ.core.event.Actor;
 import dev.writ.core.event.AdmissionFacts;
 import dev.writ.core.event.Lineage;
@@ -59,8 +59,8 @@ final class Derivations {
     this.request = request;
   }
 
-  Outline preview() {
-    return outline(source());
+  PreviewValue preview() {
+    return plan(source());
   }
 
   Run derive(Actor given) {
@@ -69,10 +69,10 @@ final class Derivations {
       return again.get();
     }
     RunState source = source();
-    Outline outline = outline(source);
-    if (outline.isBlocked()) {
+    PreviewValue preview = plan(source);
+    if (preview.isBlocked()) {
       String reasons =
-          outline.items().stream()
+          preview.items().stream()
               .filter(item -> item.action() == Preview.Action.BLOCK)
               .map(Object::toString)
               .collect(Collectors.joining("\n"));
@@ -82,9 +82,9 @@ final class Derivations {
     }
     RunId id = unfulfilled.or(request::id).orElseGet(this::newId);
     Masker before = new Admission(source.setup(), engine.plans(), engine.settings()).masker();
-    Masker after = admission(source.setup(), id, outline, given).masker();
+    Masker after = admission(source.setup(), id, preview, given).masker();
     Actor actor = given.masked(before::mask).masked(after::mask);
-    Admission admission = admission(source.setup(), id, outline, actor);
+    Admission admission = admission(source.setup(), id, preview, actor);
     RunEvent.Started started = admission.admit(new TenantRuns(tenant, engine), null);
     if (request.kind() != Derivation.Kind.FORK) {
       act(
@@ -118,19 +118,19 @@ final class Derivations {
     RunSetup run = source.locked(() -> source.state().setup());
     Derivations derivations =
         new Derivations(engine, run.tenant(), Derivation.compensate(run.id()));
-    Outline outline =
+    PreviewValue preview =
         source.locked(
             () ->
                 Compensation.plan(
-                    new Source(source.state(), List.of()),
+                    new SourceRun(source.state(), List.of()),
                     source.catalog().signatures(),
                     engine.settings().limits()));
-    if (outline.isBlocked()) {
+    if (preview.isBlocked()) {
       return;
     }
     Actor actor = new Actor("the flow's onFailure", "");
     RunId id = source.locked(() -> source.state().ownCompensation()).orElseGet(derivations::newId);
-    Admission admission = derivations.admission(run, id, outline, actor);
+    Admission admission = derivations.admission(run, id, preview, actor);
     RunEvent.Started started;
     try {
       started = admission.started(null);
@@ -168,7 +168,7 @@ final class Derivations {
     }
   }
 
-  private Outline outline(RunState source) {
+  private PreviewValue plan(RunState source) {
     boolean isFork = request.kind() == Derivation.Kind.FORK;
     List<RunState> compensations = new ArrayList<>();
     claims = source.successors();
@@ -182,10 +182,10 @@ final class Derivations {
       }
     }
     PlanValue plan = request.flow().map(engine.plans()::compile).orElse(source.setup().plan());
-    Outline outline =
+    PreviewValue preview =
         Planner.plan(
             request,
-            new Source(source, compensations),
+            new SourceRun(source, compensations),
             plan,
             engine.plans().catalog(plan).signatures(),
             request.kind() != Derivation.Kind.COMPENSATE
@@ -203,7 +203,7 @@ final class Derivations {
                         "It was claimed for run "
                             + id
                             + ", which was never created. Ask again with that id, or with none.")));
-    outline
+    preview
         .artifacts()
         .forEach(
             (step, digests) ->
@@ -218,11 +218,11 @@ final class Derivations {
                                             step,
                                             why
                                                 + " Restore it, or choose the step so that it is executed.")))));
-    return outline.blockedBy(blocks);
+    return preview.blockedBy(blocks);
   }
 
   /** A derived run keeps its source's ceiling unless this host has one of its own. */
-  private Admission admission(RunSetup source, RunId id, Outline outline, Actor actor) {
+  private Admission admission(RunSetup source, RunId id, PreviewValue preview, Actor actor) {
     PolicyValue ceiling =
         engine.settings().ceiling() == null ? source.ceiling() : engine.settings().ceiling();
     RunSetup setup =
@@ -230,13 +230,13 @@ final class Derivations {
             tenant,
             id,
             source.mode(),
-            outline.plan(),
-            outline.given(),
+            preview.plan(),
+            preview.given(),
             source.workspace(),
             AdmissionFacts.nothing(
                 source.facts().allowsDeprecated(), source.facts().shadowsGuard()),
             ceiling,
-            outline.lineage().by(actor));
+            preview.lineage().by(actor));
     return new Admission(setup, engine.plans(), engine.settings());
   }
 

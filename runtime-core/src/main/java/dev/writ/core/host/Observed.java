@@ -37,12 +37,10 @@ import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -51,10 +49,6 @@ import java.util.stream.Stream;
 final class Observed implements Observation {
   private final Engine engine;
   private final RunKey key;
-
-  private record CompletionValue(
-      boolean isComplete, Map<String, String> missing, List<JsonValue> evidence)
-      implements Completion {}
 
   private Observed(Engine engine, RunKey key) {
     this.engine = engine;
@@ -191,17 +185,7 @@ final class Observed implements Observation {
 
   @Override
   public Completion done() {
-    JsonObject weighed = report(Reports::done);
-    Map<String, String> missing = new TreeMap<>();
-    weighed
-        .get("missing")
-        .asObject()
-        .members()
-        .forEach((requirement, advice) -> missing.put(requirement, advice.asText()));
-    return new CompletionValue(
-        missing.isEmpty() || setup().facts().shadowsGuard(),
-        Collections.unmodifiableMap(missing),
-        weighed.get("standing").asList());
+    return report(Reports::done);
   }
 
   @Override

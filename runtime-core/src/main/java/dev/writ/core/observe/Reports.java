@@ -1,5 +1,6 @@
 package dev.writ.core.observe;
 
+import dev.writ.Observation;
 import dev.writ.core.document.Names;
 import dev.writ.core.event.Authorization;
 import dev.writ.core.event.Authorization.Remarks;
@@ -13,6 +14,7 @@ import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.Outcome;
 import dev.writ.core.evidence.ContractEvidence;
 import dev.writ.core.evidence.Verifications;
+import dev.writ.core.evidence.Verifications.Consequence;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
@@ -50,6 +52,10 @@ import java.util.function.Consumer;
  */
 public final class Reports {
   private static final Set<String> OUTSIDE = Set.of(Tags.PUBLISH, Tags.EXTERNAL_SIDE_EFFECT);
+
+  private record CompletionValue(
+      boolean isComplete, Map<String, String> missing, List<JsonValue> evidence)
+      implements Observation.Completion {}
 
   private final RunState state;
   private final Catalog catalog;
@@ -96,61 +102,55 @@ public final class Reports {
   }
 
   /**
-   * Of a tool that nobody has declared, only the table and the rules can tell: what a rule guards
-   * is taken for a write.
+   * The kind of a tool that nobody has declared. Its tags decide if it has any, and otherwise a
+   * tool that a rule guards is taken for a write.
    */
   private static EffectKind guessKind(EffectivePolicy rules, String tool, JsonValue input) {
     Classification call =
         PolicyValue.classify(rules.policies(), tool, List.of(), input, rules.run().textForm());
     boolean described = call.command().isPresent() || !call.tags().isEmpty();
     boolean guarded =
-        rules.policies().stream().anyMatch(policy -> !policy.describe(tool, List.of()).isEmpty());
+        rules.policies().stream()
+            .anyMatch(policy -> !policy.describe(tool, List.of(), JsonObject.EMPTY).isEmpty());
     return (described ? !Collections.disjoint(call.tags(), OUTSIDE) : guarded)
         ? EffectKind.ONCE
         : EffectKind.READ;
   }
 
   public void outcome(String id, Outcome outcome) {
-    CallId call =
-        state
-            .calls()
-            .awaitingResult(id)
-            .orElseThrow(
-                () ->
-                    new WritException(
-                        ErrorCode.NOT_FOUND,
-                        "No call with the id '"
-                            + Names.brief(id)
-                            + "' awaits a result. Report the call first."));
-    journal.accept(new CallEvent.Settled(call, outcome));
+    Optional<CallId> call = state.calls().awaitingResult(id);
+    if (call.isEmpty()) {
+      throw new WritException(
+          ErrorCode.NOT_FOUND,
+          "No call with the id '" + Names.brief(id) + "' awaits a result. Report the call first.");
+    }
+    journal.accept(new CallEvent.Settled(call.get(), outcome));
   }
 
   public void spent(Map<String, BigDecimal> amounts) {
+    // Making a charge of each amount refuses one that is not valid.
     amounts.forEach((counter, amount) -> Charge.NOTHING.with(counter, amount, false));
-    own(
-        Intrinsics.USAGE,
-        Json.from(amounts),
-        new Reported("", false, List.of(), amounts, state.spending().exceededBy(amounts)),
-        JsonNull.NULL);
+    List<String> exceeded = state.spending().exceededBy(amounts);
+    Reported details = new Reported("", false, List.of(), amounts, exceeded);
+    own(Intrinsics.USAGE, Json.from(amounts), details, JsonNull.NULL);
   }
 
-  /** Decides on the end of a turn, and returns what {@link ContractEvidence#weigh} found. */
-  public JsonObject done() {
+  /** Decides on the end of a turn. */
+  public Observation.Completion done() {
     PlanValue plan = state.setup().plan();
-    JsonObject weighed = ContractEvidence.weigh(state, plan.contract().stream().toList());
-    List<Verifications.BallotValue> ballots = List.of(Verifications.onEvidence(weighed));
+    JsonObject checked = ContractEvidence.check(state, plan.contract().stream().toList());
+    List<Verifications.BallotValue> ballots = List.of(ContractEvidence.ballot(checked));
     Vote vote = state.setup().facts().shadowsGuard() ? Vote.pass() : ballots.get(0).vote();
+    boolean complete = vote.result() == Vote.Result.PASS;
+    Consequence then = complete ? Consequence.ACCEPTED : Consequence.SENT_BACK;
     own(
         Intrinsics.VERIFY,
-        Verifications.input(
-            Verification.Phase.AFTER,
-            vote,
-            vote.result() == Vote.Result.PASS ? Verifications.ACCEPTED : Verifications.SENT_BACK,
-            ballots),
+        Verifications.input(Verification.Phase.AFTER, vote, then, ballots),
         Reported.NOTHING,
         Verifications.output(vote, ballots, plan.verificationPolicy().fingerprint(), List.of())
-            .with("standing", weighed.get("standing")));
-    return weighed;
+            .with("standing", checked.get("standing")));
+    return new CompletionValue(
+        complete, ContractEvidence.missing(checked), ContractEvidence.standing(state).snapshot());
   }
 
   public void finish(JsonValue output) {

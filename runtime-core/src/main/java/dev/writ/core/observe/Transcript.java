@@ -39,6 +39,8 @@ public record Transcript(String name, List<JsonObject> messages) {
   private static final int MAX_BYTES = 1 << 28;
   private static final List<String> ROLES =
       List.of("system", "developer", "user", "assistant", "tool", "function");
+  private static final Map<String, String> TOKEN_COUNTERS =
+      Map.of("prompt_tokens", Budget.INPUT_TOKENS, "completion_tokens", Budget.OUTPUT_TOKENS);
 
   /**
    * Reads JSON Lines of conversations, an array of them, or a single one. The whole file is checked
@@ -54,39 +56,28 @@ public record Transcript(String name, List<JsonObject> messages) {
         IntStream.range(0, lines.size()).filter(i -> !lines.get(i).isBlank()).boxed().toList();
     List<Transcript> all = new ArrayList<>();
     if (filled.size() > 1 && isValue(lines.get(filled.get(0)))) {
-      filled.forEach(
-          i ->
-              at(
-                  file,
-                  i + 1,
-                  "",
-                  () -> all.add(of(Json.parse(lines.get(i)), all.size() + 1, limits))));
-      return all;
+      for (int i : filled) {
+        all.add(at(file, i + 1, "", () -> of(Json.parse(lines.get(i)), all.size() + 1, limits)));
+      }
+    } else {
+      for (JsonValue item : at(file, 0, "", () -> conversations(Json.parse(text)))) {
+        int number = all.size() + 1;
+        all.add(at(file, 0, "conversation " + number, () -> of(item, number, limits)));
+      }
     }
-    List<JsonValue> items =
-        at(
-            file,
-            0,
-            "",
-            () -> {
-              JsonValue whole = Json.parse(text);
-              boolean isOne =
-                  !(whole instanceof JsonArray list)
-                      || list.items().stream()
-                          .anyMatch(
-                              item ->
-                                  item instanceof JsonObject message
-                                      && message.find("role").isPresent());
-              return isOne ? List.of(whole) : whole.asList();
-            });
-    items.forEach(
-        item ->
-            at(
-                file,
-                0,
-                "conversation " + (all.size() + 1),
-                () -> all.add(of(item, all.size() + 1, limits))));
     return all;
+  }
+
+  /** A list is one conversation if it holds a message, and otherwise a list of conversations. */
+  private static List<JsonValue> conversations(JsonValue whole) {
+    return whole instanceof JsonArray list
+            && list.items().stream().noneMatch(item -> has(item, "role"))
+        ? list.items()
+        : List.of(whole);
+  }
+
+  private static boolean has(JsonValue value, String member) {
+    return value instanceof JsonObject object && object.find(member).isPresent();
   }
 
   private static boolean isValue(String line) {
@@ -127,9 +118,9 @@ public record Transcript(String name, List<JsonObject> messages) {
               ErrorCode.INVALID_INPUT,
               "Expected one of the roles " + String.join(", ", ROLES) + ".");
         }
-        calls(message)
-            .forEach(
-                call -> Reports.checkName(text(call, "id"), function(call).get("name").asText()));
+        for (JsonObject call : calls(message)) {
+          Reports.checkName(text(call, "id"), function(call).get("name").asText());
+        }
         calls(message).forEach(call -> Payloads.within(limits, "A call", arguments(call)));
         usage(message);
         messages.add(message);
@@ -165,11 +156,10 @@ public record Transcript(String name, List<JsonObject> messages) {
         reports.spent(usage(message));
         answer = calls(message).isEmpty() ? content(message) : answer;
         for (JsonObject call : calls(message)) {
-          String tool = text(function(call), "name");
 
           String id = String.valueOf(++count);
           open.computeIfAbsent(text(call, "id"), unused -> new ArrayDeque<>()).add(id);
-          reports.call(id, tool, arguments(call));
+          reports.call(id, text(function(call), "name"), arguments(call));
         }
       } else if (role.equals("tool") || role.equals("function")) {
         Optional.ofNullable(open.get(text(message, "tool_call_id")))
@@ -205,18 +195,12 @@ public record Transcript(String name, List<JsonObject> messages) {
 
   private static JsonValue content(JsonObject message) {
     JsonValue content = present(message, "content").orElse(Json.from(""));
-    boolean inParts =
-        content instanceof JsonArray parts
-            && parts.items().stream()
-                .allMatch(
-                    part -> part instanceof JsonObject fields && fields.find("text").isPresent());
-    return decoded(
-        inParts
-            ? Json.from(
-                content.asList().stream()
-                    .map(part -> text(part.asObject(), "text"))
-                    .collect(Collectors.joining()))
-            : content);
+    if (content instanceof JsonArray list
+        && list.items().stream().allMatch(one -> has(one, "text"))) {
+      Stream<String> parts = list.items().stream().map(part -> text(part.asObject(), "text"));
+      return decoded(Json.from(parts.collect(Collectors.joining())));
+    }
+    return decoded(content);
   }
 
   /** Text that is not a JSON object or array stays text. A rule that reads into it then denies. */
@@ -232,16 +216,13 @@ public record Transcript(String name, List<JsonObject> messages) {
     Map<String, BigDecimal> spent =
         new HashMap<>(Map.of(Budget.MODEL_CALLS, BigDecimal.ONE, Budget.TURNS, BigDecimal.ONE));
     JsonObject usage = present(message, "usage").orElse(JsonObject.EMPTY).asObject();
-    Map.of("prompt_tokens", Budget.INPUT_TOKENS, "completion_tokens", Budget.OUTPUT_TOKENS)
-        .forEach(
-            (member, counter) ->
-                present(usage, member)
-                    .map(JsonValue::asNumber)
-                    .ifPresent(
-                        tokens -> {
-                          spent.putAll(Charge.NOTHING.with(counter, tokens, false).amounts());
-                          spent.merge(Budget.TOKENS, tokens, BigDecimal::add);
-                        }));
+    for (Map.Entry<String, String> counter : TOKEN_COUNTERS.entrySet()) {
+      BigDecimal tokens = present(usage, counter.getKey()).map(JsonValue::asNumber).orElse(null);
+      if (tokens != null) {
+        spent.putAll(Charge.NOTHING.with(counter.getValue(), tokens, false).amounts());
+        spent.merge(Budget.TOKENS, tokens, BigDecimal::add);
+      }
+    }
     return spent;
   }
 

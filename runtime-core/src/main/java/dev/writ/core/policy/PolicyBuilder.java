@@ -1,5 +1,7 @@
 package dev.writ.core.policy;
 
+import static dev.writ.core.json.JsonValues.items;
+import static dev.writ.core.json.JsonValues.section;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
@@ -8,7 +10,6 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
 import java.time.Duration;
@@ -18,9 +19,6 @@ import java.util.List;
 /** Writes the document that a policy file would hold, and has it checked in the same way. */
 public final class PolicyBuilder implements Policy.Builder {
   private JsonObject document = Json.object();
-
-  /** A builder with no grants and no rules. */
-  public PolicyBuilder() {}
 
   @Override
   public Policy.Builder grant(Grant grant, String... entries) {
@@ -88,10 +86,9 @@ public final class PolicyBuilder implements Policy.Builder {
   private static JsonObject append(JsonObject parent, List<String> path, List<?> more) {
     String key = path.get(0);
     if (path.size() > 1) {
-      JsonObject group = parent.find(key).orElse(JsonObject.EMPTY).asObject();
-      return parent.with(key, append(group, path.subList(1, path.size()), more));
+      return parent.with(key, append(section(parent, key), path.subList(1, path.size()), more));
     }
-    List<Object> items = new ArrayList<>(parent.find(key).map(JsonValue::asList).orElse(List.of()));
+    List<Object> items = new ArrayList<>(items(parent, key));
     items.addAll(more);
     return parent.with(key, items);
   }

@@ -4,6 +4,7 @@ import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Reference;
+import dev.writ.core.policy.Selector.Kind;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
@@ -42,7 +43,6 @@ public final class PolicyReader {
 
   static final String CLASSIFY = "classify";
 
-  private static final List<String> KINDS = Selector.KINDS;
   private static final Pattern ENTRY = Pattern.compile("\\P{Cc}+");
 
   private static final Pattern HOST =
@@ -77,29 +77,23 @@ public final class PolicyReader {
 
   private static JsonObject table(Field table) {
     Map<String, JsonValue> normal = new HashMap<>();
-    List<String> kinds = List.of(Selector.TOOL, Selector.PREFIX);
-    table
-        .members()
-        .forEach(
-            (key, tags) -> {
-              String[] parts = key.split(":", 2);
-              if (parts.length == 2 && kinds.contains(parts[0])) {
-                Selector.check(table.key(key), parts[0], parts[1]);
-              } else {
-                table.key(key).expected("command-prefix:TEXT or tool:GLOB");
-              }
-              if (tags.value().equals(Json.from(List.of()))) {
-                tags.expected("at least one tag");
-              }
-              normal.put(
-                  key,
-                  Json.from(
-                      tags.items().stream()
-                          .flatMap(
-                              tag ->
-                                  tag.text(Selector.TAG, "an action tag, such as publish").stream())
-                          .toList()));
-            });
+    for (Map.Entry<String, Field> entry : table.members().entrySet()) {
+      String key = entry.getKey();
+      Kind kind = Kind.of(key).orElse(Kind.ACTION);
+      if (kind == Kind.ACTION) {
+        table.key(key).expected("command-prefix:TEXT or tool:GLOB");
+      } else {
+        Selector.check(table.key(key), kind, kind.nameIn(key));
+      }
+      if (entry.getValue().value().equals(Json.from(List.of()))) {
+        entry.getValue().expected("at least one tag");
+      }
+      List<String> tags = new ArrayList<>();
+      for (Field tag : entry.getValue().items()) {
+        tag.text(Selector.TAG, "an action tag, such as publish").ifPresent(tags::add);
+      }
+      normal.put(key, Json.from(tags));
+    }
     return JsonObject.of(normal);
   }
 
@@ -154,11 +148,11 @@ public final class PolicyReader {
       return mapping(rule, decision);
     }
     if (rule.value() instanceof JsonString text && text.value().contains(":")) {
-      String[] parts = text.value().split(":", 2);
-      if (KINDS.contains(parts[0])) {
-        return target(rule, parts[0], parts[1]);
+      Kind kind = Kind.of(text.value()).orElse(null);
+      if (kind != null) {
+        return target(rule, kind, kind.nameIn(text.value()));
       }
-      rule.unknown("kind of rule", parts[0], KINDS);
+      rule.unknown("kind of rule", text.value().split(":", 2)[0], Selector.KINDS);
     } else {
       rule.expected(
           "a rule: tool:GLOB, action:TAG, command-prefix:TEXT, or a mapping with one of those keys");
@@ -167,16 +161,17 @@ public final class PolicyReader {
   }
 
   private JsonObject mapping(Field rule, Ruling.Decision decision) {
-    List<String> keys = new ArrayList<>(KINDS);
+    List<String> keys = new ArrayList<>(Selector.KINDS);
     keys.add("when");
     if (decision == Ruling.Decision.ASK) {
       keys.add("expires");
     }
     rule.allow(keys);
-    List<String> kinds = KINDS.stream().filter(kind -> rule.find(kind).isPresent()).toList();
+    List<Kind> kinds =
+        Stream.of(Kind.values()).filter(kind -> rule.find(kind.key()).isPresent()).toList();
     JsonObject normal = JsonObject.EMPTY;
     if (kinds.size() == 1) {
-      Field field = rule.find(kinds.get(0)).orElseThrow();
+      Field field = rule.find(kinds.get(0).key()).orElseThrow();
       normal = field.text().map(name -> target(field, kinds.get(0), name)).orElse(normal);
     } else {
       rule.report("A rule has exactly one of 'tool', 'action' and 'command-prefix'.");
@@ -188,11 +183,11 @@ public final class PolicyReader {
             rule.find("expires").flatMap(Durations::read).map(Durations::format).orElse(null));
   }
 
-  private JsonObject target(Field field, String kind, String name) {
-    if (Selector.check(field, kind, name) && kind.equals(Selector.TOOL) && !name.contains("*")) {
+  private JsonObject target(Field field, Kind kind, String name) {
+    if (Selector.check(field, kind, name) && kind == Kind.TOOL && !name.contains("*")) {
       exactTool.accept(field, name);
     }
-    return Json.object().with(kind, name);
+    return Json.object().with(kind.key(), name);
   }
 
   private Optional<String> condition(Field field) {

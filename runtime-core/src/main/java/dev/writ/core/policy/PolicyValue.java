@@ -1,7 +1,12 @@
 package dev.writ.core.policy;
 
+import static dev.writ.core.json.JsonValues.items;
+import static dev.writ.core.json.JsonValues.section;
+import static dev.writ.core.json.JsonValues.texts;
+
 import dev.writ.core.document.Document;
 import dev.writ.core.document.TextForm;
+import dev.writ.core.policy.Selector.Kind;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Extension;
 import dev.writ.core.shell.Match;
@@ -15,7 +20,6 @@ import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A policy in normal form. Immutable. */
@@ -26,10 +30,9 @@ public final class PolicyValue implements Policy {
 
   private PolicyValue(JsonObject json) {
     this.json = json;
-    table = new Extension(json.find(PolicyReader.CLASSIFY).orElse(JsonObject.EMPTY).asObject());
+    table = new Extension(section(json, PolicyReader.CLASSIFY));
     for (Ruling.Decision decision : PolicyReader.DECISIONS) {
-      for (JsonValue rule :
-          json.find(decision.toString()).map(JsonValue::asList).orElse(List.of())) {
+      for (JsonValue rule : items(json, decision.toString())) {
         rules.add(new Rule(decision, rule.asObject()));
       }
     }
@@ -106,18 +109,16 @@ public final class PolicyValue implements Policy {
   }
 
   private static boolean needsTable(Selector selector, List<PolicyValue> policies) {
-    return selector.kind().equals(Selector.PREFIX)
-        || (selector.kind().equals(Selector.ACTION)
+    return selector.kind() == Kind.PREFIX
+        || (selector.kind() == Kind.ACTION
             && (Tags.ALL.contains(selector.name())
                 || policies.stream().anyMatch(policy -> policy.table.gives(selector.name()))));
   }
 
-  /** The rules that can apply to a tool of which only the name and tags are known, for people. */
-  public List<String> describe(String tool, List<String> actions) {
-    return describe(tool, actions, JsonObject.EMPTY);
-  }
-
-  /** The same, with the rules about commands if the tool's input schema names a {@code command}. */
+  /**
+   * The rules that can apply to a tool, for people. Those about commands are among them if its
+   * input schema names a {@code command}.
+   */
   public List<String> describe(String tool, List<String> actions, JsonValue inputSchema) {
     return rulings(tool, actions, inputSchema).stream().map(Ruling::describe).toList();
   }
@@ -137,7 +138,7 @@ public final class PolicyValue implements Policy {
       } else if (needsTable(selector, List.of(this))) {
         boolean command =
             (hasCommand || Classification.isShell(tool))
-                && (selector.kind().equals(Selector.PREFIX)
+                && (selector.kind() == Kind.PREFIX
                     || Tags.ALL.contains(selector.name())
                     || table.givesCommands(selector.name()));
         aboutCommands |= command;
@@ -165,16 +166,15 @@ public final class PolicyValue implements Policy {
     if (!PolicyReader.GRANTS.contains(grant)) {
       return List.of();
     }
-    Optional<JsonValue> entries = Optional.of(json);
-    for (String key : PolicyReader.keys(grant)) {
-      entries = entries.flatMap(parent -> parent.asObject().find(key));
+    List<String> keys = PolicyReader.keys(grant);
+    JsonObject group = json;
+    for (String key : keys.subList(0, keys.size() - 1)) {
+      group = section(group, key);
     }
-    if (PolicyReader.SWITCHES.contains(grant)) {
-      return entries.map(JsonValue::toString).stream().toList();
-    }
-    return entries.map(JsonValue::asList).orElse(List.of()).stream()
-        .map(JsonValue::asText)
-        .toList();
+    String last = keys.get(keys.size() - 1);
+    return PolicyReader.SWITCHES.contains(grant)
+        ? group.find(last).map(JsonValue::toString).stream().toList()
+        : texts(group, last);
   }
 
   @Override

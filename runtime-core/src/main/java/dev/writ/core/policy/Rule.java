@@ -4,12 +4,14 @@ import dev.writ.core.document.Durations;
 import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
+import dev.writ.core.policy.Selector.Kind;
 import dev.writ.core.shell.Classification;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One entry under {@code deny} or {@code ask}. */
@@ -22,9 +24,12 @@ final class Rule {
 
   /** From the normal form: a mapping of one kind of selector, and its settings. */
   Rule(Ruling.Decision decision, JsonObject json) {
-    String kind =
-        Selector.KINDS.stream().filter(json.members()::containsKey).findFirst().orElseThrow();
-    selector = new Selector(kind, json.get(kind).asText());
+    Kind kind =
+        Stream.of(Kind.values())
+            .filter(one -> json.find(one.key()).isPresent())
+            .findFirst()
+            .orElseThrow();
+    selector = new Selector(kind, json.get(kind.key()).asText());
     when =
         json.find("when")
             .map(text -> Expression.parse(text.asText(), Expression.MAX_NESTING))

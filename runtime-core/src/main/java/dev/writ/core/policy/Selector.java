@@ -8,8 +8,10 @@ import dev.writ.core.shell.Match;
 import dev.writ.core.shell.Prefix;
 import dev.writ.core.shell.Wildcard;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +19,35 @@ import org.jspecify.annotations.Nullable;
  * command-prefix:TEXT}.
  */
 public final class Selector {
-  public static final String TOOL = "tool";
-  public static final String ACTION = "action";
-  public static final String PREFIX = "command-prefix";
-  public static final List<String> KINDS = List.of(TOOL, ACTION, PREFIX);
+  /** What a rule selects by. */
+  public enum Kind {
+    TOOL("tool"),
+    ACTION("action"),
+    PREFIX("command-prefix");
+
+    private final String key;
+
+    Kind(String key) {
+      this.key = key;
+    }
+
+    /** The kind of a rule that is written as {@code KIND:NAME}. Empty for any other text. */
+    public static Optional<Kind> of(String rule) {
+      return Stream.of(values()).filter(kind -> rule.startsWith(kind.key + ":")).findFirst();
+    }
+
+    /** How a policy writes it. */
+    public String key() {
+      return key;
+    }
+
+    /** What follows the colon in a rule of this kind. */
+    public String nameIn(String rule) {
+      return rule.substring(key.length() + 1);
+    }
+  }
+
+  public static final List<String> KINDS = Stream.of(Kind.values()).map(Kind::key).toList();
 
   private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.:/*-]{1,256}");
   static final Pattern TAG = Pattern.compile("[A-Za-z0-9_.:/-]{1,256}");
@@ -30,31 +57,34 @@ public final class Selector {
 
   private static final Pattern LINE = Pattern.compile("[^\\p{Cc} ]\\P{Cc}{0,255}");
 
-  private final String kind;
+  private final Kind kind;
   private final String name;
   private final @Nullable Prefix prefix;
 
   /** From parts that have passed {@link #check}. */
-  public Selector(String kind, String name) {
+  Selector(Kind kind, String name) {
     this.kind = kind;
     this.name = name;
-    this.prefix = kind.equals(PREFIX) ? Prefix.parse(name).orElseThrow() : null;
+    this.prefix = kind == Kind.PREFIX ? Prefix.parse(name).orElseThrow() : null;
   }
 
-  /**
-   * Reports what is wrong with the text after one of the {@link #KINDS}, and tells if nothing is.
-   */
-  public static boolean check(Field field, String kind, String name) {
+  /** The rule that a checked text is, unless it is prose. */
+  public static Optional<Selector> parse(String text) {
+    return Kind.of(text).map(kind -> new Selector(kind, kind.nameIn(text)));
+  }
+
+  /** Reports what is wrong with a rule's name, and returns true if nothing is. */
+  public static boolean check(Field field, Kind kind, String name) {
     Matcher invisible = INVISIBLE.matcher(name);
     if (invisible.find()) {
       field.expected(
           "a rule without the invisible character U+%04X"
               .formatted(invisible.group().codePointAt(0)));
-    } else if (kind.equals(ACTION) && !TAG.matcher(name).matches()) {
+    } else if (kind == Kind.ACTION && !TAG.matcher(name).matches()) {
       field.expected("one action tag of ASCII letters, digits and _ . : / -");
-    } else if (kind.equals(TOOL) && !GLOB.matcher(name).matches()) {
+    } else if (kind == Kind.TOOL && !GLOB.matcher(name).matches()) {
       field.expected("one tool name, without spaces, in which * stands for any characters");
-    } else if (kind.equals(PREFIX)
+    } else if (kind == Kind.PREFIX
         && (!LINE.matcher(name).matches() || Prefix.parse(name).isEmpty())) {
       field.expected(
           "the first words of one command, such as 'git push', with no leading space, wildcard,"
@@ -65,7 +95,7 @@ public final class Selector {
     return false;
   }
 
-  public String kind() {
+  public Kind kind() {
     return kind;
   }
 
@@ -75,16 +105,16 @@ public final class Selector {
 
   /** Whether the tool's name or its own tags decide that the call is selected. */
   public boolean selects(String tool, List<String> actions) {
-    return kind.equals(TOOL)
+    return kind == Kind.TOOL
         ? Wildcard.matches(name, tool)
-        : kind.equals(ACTION) && actions.contains(name);
+        : kind == Kind.ACTION && actions.contains(name);
   }
 
   public Match match(Classification call) {
     if (prefix != null) {
       return call.runs(prefix);
     }
-    return kind.equals(TOOL) ? Match.of(Wildcard.matches(name, call.tool())) : call.has(name);
+    return kind == Kind.TOOL ? Match.of(Wildcard.matches(name, call.tool())) : call.has(name);
   }
 
   /** Whether this is a prefix that the act, or a wrapper around it, surely starts with. */
@@ -101,6 +131,6 @@ public final class Selector {
 
   @Override
   public String toString() {
-    return kind + ":" + name;
+    return kind.key + ":" + name;
   }
 }

@@ -27,8 +27,7 @@ final class Claims {
   private final SortedMap<String, Claim> byStatement = new TreeMap<>();
 
   Claims(Stream<JsonValue> outputs) {
-    // Only the statement is read, since a run may have kept claims that verification found
-    // malformed.
+    // Only the statement is read, since the rest of a kept claim may be malformed.
     for (JsonValue output : outputs.filter(Claim::occurIn).toList()) {
       for (JsonValue item : output.asObject().get("claims").asList()) {
         if (item instanceof JsonObject claim
@@ -52,23 +51,19 @@ final class Claims {
     return byStatement.isEmpty();
   }
 
-  /**
-   * A difference if the claims that both runs make are too small a share of those that either
-   * makes.
-   */
+  /** A difference if the share of their claims that both runs make is too small. */
   Optional<Change> overlap(Claims second, BigDecimal least) {
     List<String> added = second.absentFrom(this);
     BigDecimal both = BigDecimal.valueOf((long) second.byStatement.size() - added.size());
     BigDecimal either = BigDecimal.valueOf((long) byStatement.size() + added.size());
-    return both.compareTo(least.multiply(either)) >= 0
-        ? Optional.empty()
-        : Optional.of(
-            new Change(
-                "claims",
-                Json.object().with("minOverlap", least).with("unshared", absentFrom(second)),
-                Json.object()
-                    .with("overlap", both.divide(either, 4, RoundingMode.DOWN))
-                    .with("unshared", added)));
+    if (both.compareTo(least.multiply(either)) >= 0) {
+      return Optional.empty();
+    }
+    BigDecimal overlap = both.divide(either, 4, RoundingMode.DOWN);
+    JsonObject wanted =
+        Json.object().with("minOverlap", least).with("unshared", absentFrom(second));
+    JsonObject found = Json.object().with("overlap", overlap).with("unshared", added);
+    return Optional.of(new Change("claims", wanted, found));
   }
 
   private List<String> absentFrom(Claims other) {
@@ -79,20 +74,16 @@ final class Claims {
   }
 
   /**
-   * A difference if too many more of the second run's claims are contradicted, by either run, than
-   * of the first's by the first.
+   * A difference if the second run has too many more contradicted claims than the first. Its claims
+   * are held against those of both runs, and the first run's only against its own.
    */
   Optional<Change> contradictions(Claims second, int most) {
     List<String> before = contradictedBy(this);
     List<String> after = second.contradictedBy(this, second);
     int delta = after.size() - before.size();
-    return delta <= most
-        ? Optional.empty()
-        : Optional.of(
-            new Change(
-                "contradictions",
-                Json.object().with("maxDelta", most).with("statements", before),
-                Json.object().with("delta", delta).with("statements", after)));
+    JsonObject wanted = Json.object().with("maxDelta", most).with("statements", before);
+    JsonObject found = Json.object().with("delta", delta).with("statements", after);
+    return Optional.of(new Change("contradictions", wanted, found)).filter(unused -> delta > most);
   }
 
   private List<String> contradictedBy(Claims... runs) {

@@ -1,6 +1,11 @@
 package dev.writ.core.replay;
 
-import dev.writ.core.event.Call;
+import static dev.writ.core.json.JsonValues.mapItems;
+import static dev.writ.core.json.JsonValues.mapMembers;
+import static dev.writ.core.replay.DifferenceValue.compared;
+import static dev.writ.core.replay.ReplayValue.MAX_LISTED;
+
+import dev.writ.core.event.CallId;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.Tolerances;
@@ -8,8 +13,9 @@ import dev.writ.core.plan.Tolerances.Acceptability;
 import dev.writ.core.plan.Tolerances.Strictness;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.StepState;
-import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
@@ -18,31 +24,29 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges a second run under the tolerances that the first declared. It runs nothing. */
 final class Comparison {
-  private static final int MAX_DIFFERENCES = 100;
-
-  private final Profile first;
-  private final Profile second;
+  private final ComparedRun first;
+  private final ComparedRun second;
   private final Tolerances tolerances;
-  private final Respaced respaced;
+  private final BiPredicate<String, String> sameText;
 
-  /**
-   * How far a step got before something else stopped it depends on the order in which steps
-   * finished.
-   */
-  private final Set<String> stopped;
+  /** The steps that something else stopped. How far they got depends on timing. */
+  private final Set<String> stopped = new TreeSet<>();
 
   /** The other steps of either run. */
   private final Set<String> steps = new LinkedHashSet<>();
@@ -50,19 +54,16 @@ final class Comparison {
   private final List<Difference> differences = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
 
-  Comparison(Profile first, Profile second) {
+  Comparison(ComparedRun first, ComparedRun second) {
     this.first = first;
     this.second = second;
-    this.tolerances = first.tolerances();
-    this.respaced = new Respaced(first.plan(), second.plan());
+    this.tolerances = first.plan().tolerances();
+    this.sameText = Whitespace.sameMessage(first.plan(), second.plan());
     Stream.concat(first.steps().stream(), second.steps().stream())
         .map(StepState::id)
-        .forEach(steps::add);
-    this.stopped =
-        steps.stream()
-            .filter(id -> first.stopped(id, second) || second.stopped(id, first))
-            .collect(Collectors.toCollection(TreeSet::new));
-    steps.removeAll(stopped);
+        .forEach(
+            id ->
+                (first.stopped(id, second) || second.stopped(id, first) ? stopped : steps).add(id));
   }
 
   Replay judge() {
@@ -70,7 +71,7 @@ final class Comparison {
     second.run().caveats().forEach(caveat -> warnings.add("The second run: " + caveat));
     boolean certifiable = warnings.isEmpty();
     conditions();
-    exactly("", "status", first.ending(), second.ending()).ifPresent(differences::add);
+    require("", "status", first.ending(), second.ending());
     if (tolerances.acceptability() == Acceptability.EXACT_MATCH) {
       differences.addAll(details());
     } else {
@@ -82,91 +83,66 @@ final class Comparison {
           "A failure or a cancel stopped %s step(s), such as %s, at other points in the two runs. They and their writes were not compared."
               .formatted(uneven.size(), uneven.get(0)));
     }
-    if (differences.size() > MAX_DIFFERENCES) {
+    if (differences.size() > MAX_LISTED) {
       warnings.add(
-          "Only the first "
-              + MAX_DIFFERENCES
-              + " of "
-              + differences.size()
-              + " differences are listed.");
+          "Only the first %s of %s differences are listed."
+              .formatted(MAX_LISTED, differences.size()));
+      differences.subList(MAX_LISTED, differences.size()).clear();
     }
-    Verdict verdict = verdict(certifiable);
-    return new Findings(
-        verdict,
-        differences.stream().limit(MAX_DIFFERENCES).toList(),
-        List.copyOf(warnings),
-        second.run().effects());
-  }
-
-  private Verdict verdict(boolean certifiable) {
+    Verdict verdict = ReplayValue.verdict(differences, certifiable, warnings);
     if (tolerances.strictness() == Strictness.OBSERVATIONAL) {
       warnings.add(
           "The first run's strictness is observational, so differences are listed and not judged.");
-      return Verdict.NON_CERTIFIABLE;
-    } else if (!differences.isEmpty()) {
-      return Verdict.UNACCEPTABLE;
-    } else if (!certifiable) {
-      return Verdict.NON_CERTIFIABLE;
+      verdict = Verdict.NON_CERTIFIABLE;
     }
-    return warnings.isEmpty() ? Verdict.ACCEPTABLE : Verdict.ACCEPTABLE_WITH_WARNINGS;
+    return new ReplayValue(verdict, differences, warnings, second.run().effects());
   }
 
   /** What the runs started from. None of it can come from a run's own id or times. */
   private void conditions() {
-    exactly("", "inputs", first.run().inputs(), second.run().inputs()).ifPresent(differences::add);
-    exactly("", "environment", first.environment(tolerances), second.environment(tolerances))
-        .ifPresent(differences::add);
+    require("", "inputs", first.run().inputs(), second.run().inputs());
+    require("", "environment", first.environment(tolerances), second.environment(tolerances));
+    List<Change> setup = new ArrayList<>();
+    ManifestDiff.between(first.plan().manifest(), second.plan().manifest()).stream()
+        .limit(1)
+        .forEach(edit -> setup.add(edit.change("manifest")));
     Map<String, JsonValue> then = first.setup(second).members();
     Map<String, JsonValue> now = second.setup(first).members();
-    List<Difference> setup =
-        Stream.concat(
-                Edit.between(first.plan().manifest(), second.plan().manifest()).stream()
-                    .limit(1)
-                    .map(edit -> DifferenceValue.compared("", edit.change("manifest"))),
-                union(then, now)
-                    .flatMap(part -> exactly("", part, then.get(part), now.get(part)).stream()))
-            .toList();
-    if (tolerances.strictness() == Strictness.BOUNDED) {
-      setup.forEach(
-          difference -> warnings.add("Strictness bounded allows another setup: " + difference));
-    } else {
-      differences.addAll(setup);
+    for (String part : union(then, now)) {
+      Change.between(part, then.get(part), now.get(part)).ifPresent(setup::add);
+    }
+    for (Change change : setup) {
+      if (tolerances.strictness() == Strictness.BOUNDED) {
+        warnings.add("Strictness bounded allows another setup: " + compared("", change));
+      } else {
+        differences.add(compared("", change));
+      }
     }
   }
 
   /** The first difference of each step, and then of the outputs. */
   private List<Difference> details() {
-    return Stream.concat(
-            steps.stream().flatMap(id -> details(id).stream()),
-            between("", "outputs", first.run().outputs(), second.run().outputs()).stream())
-        .toList();
+    List<Difference> found = new ArrayList<>();
+    steps.forEach(id -> details(id).ifPresent(found::add));
+    loosely("", "outputs", first.run().outputs(), second.run().outputs()).ifPresent(found::add);
+    return found;
   }
 
   private Optional<Difference> details(String id) {
-    if (first.step(id).isEmpty() || second.step(id).isEmpty()) {
-      return ending(id);
-    }
-    Map<String, JsonValue> then = first.details(first.step(id).orElseThrow());
-    Map<String, JsonValue> now = second.details(second.step(id).orElseThrow());
+    StepState before = first.step(id).orElse(null);
+    StepState after = second.step(id).orElse(null);
+    Optional<Difference> ending = exactly(id, "status", first.ending(id), second.ending(id));
     // A step that was skipped has no input or calls to differ in.
-    return ending(id)
-        .filter(
-            unused ->
-                first.step(id).orElseThrow().wasStarted()
-                    != second.step(id).orElseThrow().wasStarted())
-        .or(
-            () ->
-                union(then, now)
-                    .flatMap(path -> between(id, path, then.get(path), now.get(path)).stream())
-                    .findFirst());
-  }
-
-  private Optional<Difference> ending(String id) {
-    return exactly(
-        id,
-        "status",
-        first.step(id).map(Profile::ending).orElse(null),
-        second.step(id).map(Profile::ending).orElse(null));
+    if (before == null
+        || after == null
+        || (ending.isPresent() && before.wasStarted() != after.wasStarted())) {
+      return ending;
+    }
+    Map<String, JsonValue> then = first.details(before);
+    Map<String, JsonValue> now = second.details(after);
+    return union(then, now).stream()
+        .flatMap(path -> loosely(id, path, then.get(path), now.get(path)).stream())
+        .findFirst();
   }
 
   private void invariants() {
@@ -175,23 +151,18 @@ final class Comparison {
     Map<String, JsonObject> now = second.verifications();
     for (String id : steps) {
       if (samePath && id.equals(StepState.withoutAttempt(id))) {
-        ending(id).ifPresent(differences::add);
+        require(id, "status", first.ending(id), second.ending(id));
       }
       if (samePath || (then.containsKey(id) && now.containsKey(id))) {
-        exactly(id, "verification", then.get(id), now.get(id)).ifPresent(differences::add);
+        require(id, "verification", then.get(id), now.get(id));
       }
     }
-    Map<String, List<CallState>> before = first.writes(steps::contains);
-    Map<String, List<CallState>> after = second.writes(steps::contains);
-    union(before, after)
-        .sorted()
-        .forEach(
-            tool ->
-                writes(
-                    tool,
-                    before.getOrDefault(tool, List.of()),
-                    after.getOrDefault(tool, List.of())));
-    claims(first.claims(steps::contains), second.claims(steps::contains));
+    Map<String, List<CallState>> before = first.writes(steps);
+    Map<String, List<CallState>> after = second.writes(steps);
+    for (String tool : new TreeSet<>(union(before, after))) {
+      writes(tool, before.getOrDefault(tool, List.of()), after.getOrDefault(tool, List.of()));
+    }
+    claims(first.claims(steps), second.claims(steps));
     List<Difference> tolerated = differences.isEmpty() ? details() : List.of();
     if (!tolerated.isEmpty()) {
       warnings.add(
@@ -200,77 +171,86 @@ final class Comparison {
     }
   }
 
-  /**
-   * Pairs off the same writes, whichever step made them and when, and shows the rest side by side.
-   */
+  /** Pairs the same writes, whichever step made them and when, and shows the rest side by side. */
   private void writes(String tool, List<CallState> before, List<CallState> after) {
     List<CallState> then = new ArrayList<>(before);
     List<CallState> now = new ArrayList<>(after);
-    pairOff(then, input -> input, now, input -> input);
-    pairOff(then, first.incidentals()::mask, now, second.incidentals()::mask);
+    removePairs(then, input -> input, now, input -> input);
+    removePairs(then, first.ownText()::mask, now, second.ownText()::mask);
     for (int i = 0; i < Math.max(then.size(), now.size()); i++) {
-      between(
-              (i < now.size() ? now : then).get(i).step(),
-              JsonPaths.member("writes", tool),
-              i < then.size() ? then.get(i).call().input() : null,
-              i < now.size() ? now.get(i).call().input() : null)
-          .ifPresent(differences::add);
+      JsonValue was = i < then.size() ? then.get(i).call().input() : null;
+      JsonValue is = i < now.size() ? now.get(i).call().input() : null;
+      String step = (i < now.size() ? now : then).get(i).step();
+      loosely(step, JsonPaths.member("writes", tool), was, is).ifPresent(differences::add);
     }
   }
 
-  private static void pairOff(
+  private static void removePairs(
       List<CallState> left,
       UnaryOperator<JsonValue> leftForm,
       List<CallState> right,
       UnaryOperator<JsonValue> rightForm) {
-    Map<JsonValue, Deque<Call>> waiting = new HashMap<>();
-    right.forEach(
-        write ->
-            waiting
-                .computeIfAbsent(
-                    rightForm.apply(write.call().input()), unused -> new ArrayDeque<>())
-                .add(write.call()));
+    Map<JsonValue, Deque<CallId>> unpaired = new HashMap<>();
+    for (CallState write : right) {
+      JsonValue input = rightForm.apply(write.call().input());
+      unpaired.computeIfAbsent(input, unused -> new ArrayDeque<>()).add(write.id());
+    }
+    Set<CallId> paired = new HashSet<>();
     left.removeIf(
-        write ->
-            waiting.getOrDefault(leftForm.apply(write.call().input()), new ArrayDeque<>()).poll()
-                != null);
-    Set<Call> unpaired =
-        waiting.values().stream().flatMap(Deque::stream).collect(Collectors.toSet());
-    right.removeIf(write -> !unpaired.contains(write.call()));
+        write -> {
+          Deque<CallId> same = unpaired.get(leftForm.apply(write.call().input()));
+          return same != null && !same.isEmpty() && paired.add(same.remove());
+        });
+    right.removeIf(write -> paired.contains(write.id()));
   }
 
   private void claims(Claims then, Claims now) {
-    Stream.of(
-            then.overlap(now, tolerances.minClaimOverlap()),
-            then.contradictions(now, tolerances.maxContradictionDelta()))
-        .flatMap(Optional::stream)
-        .forEach(change -> differences.add(DifferenceValue.compared("", change)));
-    if (tolerances.acceptability() == Acceptability.STATISTICALLY_BOUNDED
-        && then.isEmpty()
-        && now.isEmpty()) {
+    Consumer<Change> refuse = change -> differences.add(compared("", change));
+    then.overlap(now, tolerances.minClaimOverlap()).ifPresent(refuse);
+    then.contradictions(now, tolerances.maxContradictionDelta()).ifPresent(refuse);
+    boolean bounded = tolerances.acceptability() == Acceptability.STATISTICALLY_BOUNDED;
+    if (bounded && then.isEmpty() && now.isEmpty()) {
       warnings.add("Neither run makes a claim, so the bounds on claims checked nothing.");
     }
   }
 
-  private Optional<Difference> between(
+  /**
+   * A difference in more than each run's own ids and times, and the white space of quoted rules.
+   */
+  private Optional<Difference> loosely(
       String step, String path, @Nullable JsonValue then, @Nullable JsonValue now) {
-    return exactly(
-        step,
-        path,
-        then,
-        then == null || now == null
-            ? now
-            : first.incidentals().align(then, now, second.incidentals(), respaced));
+    return exactly(step, path, then, now == null ? null : align(then, now));
+  }
+
+  /**
+   * The second run's value, with the first run's text wherever the two mean the same. Masking both
+   * values would not do: a run's id may also be an ordinary word that both hold.
+   */
+  private JsonValue align(@Nullable JsonValue then, JsonValue now) {
+    if (now.equals(then)) {
+      return now;
+    } else if (then instanceof JsonObject left) {
+      return mapMembers(now, (name, member) -> align(left.members().get(name), member));
+    } else if (then instanceof JsonArray left) {
+      Iterator<JsonValue> items = left.items().iterator();
+      return mapItems(now, item -> align(items.hasNext() ? items.next() : null, item));
+    } else if (then instanceof JsonString left && now instanceof JsonString right) {
+      String masked = first.ownText().mask(left.value());
+      return sameText.test(masked, second.ownText().mask(right.value())) ? left : right;
+    }
+    return now;
+  }
+
+  private void require(String step, String path, @Nullable Object then, @Nullable Object now) {
+    exactly(step, path, then, now).ifPresent(differences::add);
   }
 
   private static Optional<Difference> exactly(
       String step, String path, @Nullable Object then, @Nullable Object now) {
-    return Change.between(
-            path, then == null ? null : Json.from(then), now == null ? null : Json.from(now))
-        .map(change -> DifferenceValue.compared(step, change));
+    return DifferenceValue.change(path, then, now).map(change -> compared(step, change));
   }
 
-  private static Stream<String> union(Map<String, ?> left, Map<String, ?> right) {
-    return Stream.concat(left.keySet().stream(), right.keySet().stream()).distinct();
+  private static List<String> union(Map<String, ?> left, Map<String, ?> right) {
+    return Stream.concat(left.keySet().stream(), right.keySet().stream()).distinct().toList();
   }
 }

@@ -14,17 +14,23 @@ import org.jspecify.annotations.Nullable;
  * @param verb what was done to get the second value
  */
 record DifferenceValue(String stepId, Change change, String verb) implements Difference {
+  static Difference replayed(String step, Change change) {
+    return new DifferenceValue(step, change, "replayed");
+  }
+
   static Difference compared(String step, Change change) {
     return new DifferenceValue(step, change, "compared");
   }
 
+  /** Where a replayed value first differs from the recorded one. Null stands for no value. */
   static Optional<Difference> between(
-      String step, String path, @Nullable Object recorded, @Nullable Object replayed) {
+      String step, String path, @Nullable Object then, @Nullable Object now) {
+    return change(path, then, now).map(change -> replayed(step, change));
+  }
+
+  static Optional<Change> change(String path, @Nullable Object then, @Nullable Object now) {
     return Change.between(
-            path,
-            recorded == null ? null : Json.from(recorded),
-            replayed == null ? null : Json.from(replayed))
-        .map(change -> new DifferenceValue(step, change, "replayed"));
+        path, then == null ? null : Json.from(then), now == null ? null : Json.from(now));
   }
 
   @Override
@@ -49,14 +55,8 @@ record DifferenceValue(String stepId, Change change, String verb) implements Dif
 
   @Override
   public String toString() {
-    return step().map(id -> "step " + id).orElse("the run")
-        + ", at "
-        + path()
-        + "\n  recorded: "
-        + change.beforeExcerpt()
-        + "\n  "
-        + verb
-        + ": "
-        + change.afterExcerpt();
+    String place = stepId.isEmpty() ? "the run" : "step " + stepId;
+    String values = "\n  recorded: " + change.beforeExcerpt() + "\n  " + verb + ": ";
+    return place + ", at " + path() + values + change.afterExcerpt();
   }
 }

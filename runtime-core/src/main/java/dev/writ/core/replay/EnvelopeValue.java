@@ -16,15 +16,16 @@ import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
+import dev.writ.json.JsonObject;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
-import dev.writ.replay.Verdict;
+import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.tool.Component;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A verified envelope. Nothing appends to its history, so it can be shared between threads. */
 public final class EnvelopeValue implements Envelope {
@@ -58,15 +59,14 @@ public final class EnvelopeValue implements Envelope {
     List<String> trusted =
         VerifyingKey.allIn(trustedKeys).stream().map(VerifyingKey::fingerprint).toList();
     if (signer.filter(trusted::contains).isEmpty()) {
+      String found =
+          signer
+              .map(key -> "signed by the key " + key + ", which is not trusted")
+              .orElse("not signed");
       throw new WritException(
           ErrorCode.INVALID_ENVELOPE,
           "The envelope of run %s is %s. Expected a signature by %s."
-              .formatted(
-                  history.state().setup().id(),
-                  signer
-                      .map(key -> "signed by the key " + key + ", which is not trusted")
-                      .orElse("not signed"),
-                  String.join(" or ", trusted)));
+              .formatted(history.state().setup().id(), found, String.join(" or ", trusted)));
     }
     return this;
   }
@@ -78,51 +78,33 @@ public final class EnvelopeValue implements Envelope {
 
   @Override
   public Optional<Failure> checkResume(Component... components) {
-    return Reentry.check(history.state(), Declarations.catalog(List.of(components)), limits);
+    return ResumeCheck.check(history.state(), Declarations.catalog(List.of(components)), limits);
   }
 
   @Override
   public Replay replay(Component... components) {
-    return here(replayer(components).replay(null));
+    return replay(null, List.of(components));
   }
 
   @Override
   public Replay replay(Flow flow, Component... components) {
-    return here(replayer(components).replay((FlowValue) flow));
+    return replay((FlowValue) flow, List.of(components));
   }
 
-  /** Holds this process to the environment that the recording pinned. */
-  private Replay here(Replay replay) {
+  private Replay replay(@Nullable FlowValue flow, List<Component> components) {
     Tolerances tolerances = history.state().setup().plan().tolerances();
-    return DifferenceValue.between(
-            "",
-            "environment",
-            Environment.pinned(Environment.of(history), tolerances),
-            Environment.pinned(Environment.current(), tolerances))
-        .<Replay>map(
-            pin ->
-                new Findings(
-                    Verdict.UNACCEPTABLE,
-                    Stream.concat(Stream.of(pin), replay.differences().stream()).toList(),
-                    replay.warnings(),
-                    replay.effects()))
-        .orElse(replay);
+    JsonObject then = Environment.pinned(Environment.of(history), tolerances);
+    JsonObject now = Environment.pinned(Environment.current(), tolerances);
+    return new Replayer(new Recording(history), flow, Declarations.catalog(components), limits)
+        .replay(run().caveats(), DifferenceValue.between("", "environment", then, now));
   }
 
   @Override
   public Replay compare(Run second) {
     History other = new History(second.tenant(), second.id(), Compiler::restore);
-    second
-        .events()
-        .forEach(
-            event ->
-                other.append(
-                    new Draft(event.type(), event.step().orElse(""), event.data()), event.time()));
-    return new Comparison(new Profile(history), new Profile(other)).judge();
-  }
-
-  private Replayer replayer(Component... components) {
-    return new Replayer(
-        new Recording(history), run().caveats(), Declarations.catalog(List.of(components)), limits);
+    for (Event event : second.events()) {
+      other.append(new Draft(event.type(), event.step().orElse(""), event.data()), event.time());
+    }
+    return new Comparison(new ComparedRun(history), new ComparedRun(other)).judge();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.core.replay.ManifestDiff.Edit;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.ErrorCode;
@@ -17,14 +18,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 
 /**
  * Judges each edit to a manifest by what running the recording again cannot show. An edit is
  * refused if it drops an order or changes who answers a call, or if the recorded run could have
- * gone another way under it. Any other is named, so a key that is new to Writ is never passed in
- * silence.
+ * gone another way under it. Any other gets a warning, so that no key passes unnoticed.
  */
 final class ManifestChanges {
   private final Recording recording;
@@ -44,36 +43,25 @@ final class ManifestChanges {
     this.then = recorded.setup().plan();
     this.now = now;
     this.halted =
-        hasFailed()
-            && recorded.steps().begun().stream()
-                .anyMatch(
-                    step ->
-                        step.wasHalted() || step.status().equals(Optional.of(RunStatus.CANCELLED)));
+        hasFailed() && recorded.steps().begun().stream().anyMatch(Recording::wasHaltedOrCancelled);
     then.allSpecs().stream()
         .map(StepSpec::flow)
         .filter(Objects::nonNull)
         .forEach(flow -> usedFlows.add(flow.name()));
     for (StepState step : recorded.steps().begun()) {
       if (step.isLeaf() && step.wasStarted()) {
-        executed
-            .computeIfAbsent(List.of(flowOf(step), step.spec().id()), unused -> new ArrayList<>())
-            .add(step);
+        List<String> key = List.of(flowOf(step), step.spec().id());
+        executed.computeIfAbsent(key, unused -> new ArrayList<>()).add(step);
       }
     }
   }
 
   static void judge(Recording recording, PlanValue now, Changes changes) {
-    List<Edit> edits = Edit.between(recording.state().setup().plan().manifest(), now.manifest());
-    if (edits.isEmpty()) {
-      return;
-    }
-    ManifestChanges judge = new ManifestChanges(recording, now);
-    for (Edit edit : edits) {
-      if (judge.refuses(edit)) {
-        changes.refuse("", edit.change(""));
-      } else {
-        changes.name(edit.change(""));
-      }
+    List<Edit> edits =
+        ManifestDiff.between(recording.state().setup().plan().manifest(), now.manifest());
+    if (!edits.isEmpty()) {
+      ManifestChanges judge = new ManifestChanges(recording, now);
+      edits.forEach(edit -> changes.add(edit.change(""), judge.refuses(edit)));
     }
   }
 
@@ -134,19 +122,17 @@ final class ManifestChanges {
     boolean timedOut =
         recording.wasCutShort(step)
             && step.failure().filter(why -> why.code().equals(ErrorCode.TIMEOUT)).isPresent();
-    return timedOut || cutsShort(timeout, recording.timeline().longestStretch(step.id()));
+    return timedOut || cutsShort(timeout, recording.longestStretch(step.id()));
   }
 
   /** Several rules can ask about one call, so an expiry is held to every recorded approval. */
   private boolean changesAnApproval(Edit expiry) {
-    Timeline timeline = recording.timeline();
-    return timeline.hasExpiredApproval() || cutsShort(expiry, timeline.longestApproval());
+    return recording.hasExpiredApproval() || cutsShort(expiry, recording.longestApproval());
   }
 
   private static boolean cutsShort(Edit limit, Duration taken) {
-    Duration today = ManifestOutline.limit(limit.after());
-    return today.compareTo(ManifestOutline.limit(limit.before())) < 0
-        && today.compareTo(taken) <= 0;
+    Duration today = ManifestDiff.limit(limit.after());
+    return today.compareTo(ManifestDiff.limit(limit.before())) < 0 && today.compareTo(taken) <= 0;
   }
 
   private boolean hasFailed() {

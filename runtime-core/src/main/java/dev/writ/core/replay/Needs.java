@@ -1,10 +1,12 @@
 package dev.writ.core.replay;
 
+import static dev.writ.core.json.JsonValues.texts;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.plan.Graph;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The needs of one flow's steps, and what they guarantee. */
 final class Needs {
@@ -25,11 +26,7 @@ final class Needs {
     for (JsonValue item : flow.get("steps").asList()) {
       JsonObject step = item.asObject();
       String id = step.get("id").asText();
-      direct.put(
-          id,
-          step.find("needs").map(JsonValue::asList).orElse(List.of()).stream()
-              .map(JsonValue::asText)
-              .toList());
+      direct.put(id, texts(step, "needs"));
       joins.put(id, step.find("join").map(JsonValue::asText).orElse("all"));
     }
   }
@@ -48,7 +45,8 @@ final class Needs {
 
   /** The steps that, in the other flow, no longer come after a step that they need here. */
   Set<String> looserIn(Needs other) {
-    List<Graph.Read> dropped = droppedIn(other).filter(need -> other.has(need.target())).toList();
+    List<Graph.Read> dropped =
+        droppedIn(other).stream().filter(need -> other.has(need.target())).toList();
     return readers(new Graph(other.direct).strays(dropped));
   }
 
@@ -62,12 +60,13 @@ final class Needs {
   }
 
   /**
-   * A step that joins always needs only the order. Any other also relies on its needs having
-   * succeeded, which follows only along steps that join all.
+   * The steps with a need that the other flow does not guarantee. A step that joins {@code always}
+   * relies only on the order. Any other also relies on success, which only joins of all pass on.
    */
   private Set<String> notImpliedIn(Needs other) {
     Map<Boolean, List<Graph.Read>> dropped =
-        droppedIn(other).collect(Collectors.partitioningBy(need -> other.has(need.target())));
+        droppedIn(other).stream()
+            .collect(Collectors.partitioningBy(need -> other.has(need.target())));
     List<Graph.Read> known = dropped.getOrDefault(true, List.of());
     Map<String, List<String>> successes = new LinkedHashMap<>(other.direct);
     successes.replaceAll((id, needs) -> "all".equals(other.joins.get(id)) ? needs : List.of());
@@ -79,16 +78,15 @@ final class Needs {
   }
 
   /** The needs that the same step of the other flow does not list. */
-  private Stream<Graph.Read> droppedIn(Needs other) {
-    return direct.keySet().stream()
-        .filter(other::has)
-        .flatMap(
-            id -> {
-              Set<String> kept = Set.copyOf(other.of(id));
-              return of(id).stream()
-                  .filter(need -> !kept.contains(need))
-                  .map(need -> new Graph.Read(id, need));
-            });
+  private List<Graph.Read> droppedIn(Needs other) {
+    List<Graph.Read> dropped = new ArrayList<>();
+    for (String id : direct.keySet()) {
+      Set<String> kept = Set.copyOf(other.has(id) ? other.of(id) : of(id));
+      of(id).stream()
+          .filter(need -> !kept.contains(need))
+          .forEach(need -> dropped.add(new Graph.Read(id, need)));
+    }
+    return dropped;
   }
 
   private static Set<String> readers(Collection<Graph.Read> needs) {

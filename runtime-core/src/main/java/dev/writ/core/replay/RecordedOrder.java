@@ -6,11 +6,15 @@ import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,34 +65,22 @@ final class RecordedOrder {
       keepLater(lastWriterBefore, id, writers.contains(need) ? need : null);
     }
     String other = (writers.contains(id) ? lastBefore : lastWriterBefore).get(id);
-    Timeline timeline = recording.timeline();
-    if (other != null && ran(id) && timeline.began(id) < timeline.ended(other)) {
-      changes.refuse(
-          id,
-          new Change(
-              "needs",
-              Json.from("It began before " + other + " had ended."),
-              Json.from("It waits for " + other + ".")));
+
+    if (other != null && ran(id) && recording.began(id) < recording.ended(other)) {
+      JsonValue then = Json.from("It began before " + other + " had ended.");
+      changes.refuse(id, new Change("needs", then, Json.from("It waits for " + other + ".")));
     }
   }
 
   private boolean ran(String id) {
-    return recording
-        .state()
-        .steps()
-        .find(id)
-        .flatMap(StepState::status)
-        .filter(status -> status != RunStatus.SKIPPED)
-        .isPresent();
+    Optional<RunStatus> status = recording.state().steps().find(id).flatMap(StepState::status);
+    return status.orElse(RunStatus.SKIPPED) != RunStatus.SKIPPED;
   }
 
   private void keepLater(Map<String, String> latest, String id, @Nullable String candidate) {
-    Timeline timeline = recording.timeline();
+
     if (candidate != null) {
-      latest.merge(
-          id,
-          candidate,
-          (one, other) -> timeline.ended(one) >= timeline.ended(other) ? one : other);
+      latest.merge(id, candidate, BinaryOperator.maxBy(Comparator.comparingLong(recording::ended)));
     }
   }
 }

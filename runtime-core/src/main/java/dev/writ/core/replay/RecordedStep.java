@@ -1,5 +1,6 @@
 package dev.writ.core.replay;
 
+import static dev.writ.core.replay.DifferenceValue.between;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.decide.Ending;
@@ -22,6 +23,7 @@ import dev.writ.core.step.StepRuntime;
 import dev.writ.core.step.Unwind;
 import dev.writ.core.tool.FailureException;
 import dev.writ.core.tool.ToolValue;
+import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -52,13 +54,10 @@ final class RecordedStep implements StepRuntime {
 
   /** How the step's calls left the recording, once the step has ended. */
   Optional<Difference> difference() {
-    return difference.or(
-        () ->
-            Optional.ofNullable(expected.peek())
-                .flatMap(
-                    missing ->
-                        DifferenceValue.between(
-                            recorded.id(), path(missing.call()), describe(missing.call()), null)));
+    CallState left = expected.peek();
+    return difference.isPresent() || left == null
+        ? difference
+        : between(recorded.id(), path(left.call()), describe(left.call()), null);
   }
 
   @Override
@@ -144,16 +143,10 @@ final class RecordedStep implements StepRuntime {
       Authorization then = report.authorization();
       PlanValue plan = state.setup().plan();
       if (report.isToTool(plan)) {
+        Authorization own = Authorization.allowed(then.input());
         Authorization now =
-            rules(report.call())
-                .judge(
-                    report.tool(),
-                    report.actions(plan),
-                    false,
-                    Authorization.allowed(then.input()));
-        difference =
-            DifferenceValue.between(
-                recorded.id(), path(report.call()), describe(then), describe(now));
+            rules(report.call()).judge(report.tool(), report.actions(plan), false, own);
+        difference = between(recorded.id(), path(report.call()), describe(then), describe(now));
       }
       copy(report.call(), then);
     }
@@ -167,25 +160,18 @@ final class RecordedStep implements StepRuntime {
   }
 
   /**
-   * What a step did after its last call and before it was cut short is unknown, and may not end.
+   * Whether the recording ends here. Code that was cut short may never end, so it is not run on.
    */
   boolean isOver() {
     return expected.isEmpty() && recording.wasCutShort(recorded);
   }
 
-  private void compare(String path, @Nullable JsonValue then, JsonValue now) {
-    difference = DifferenceValue.between(recorded.id(), path, then, now);
-    if (difference.isPresent()
-        && then != null
-        && !then.asObject().find("tool").equals(now.asObject().find("tool"))) {
-      // The arguments of two different tools are not worth comparing.
-      difference =
-          DifferenceValue.between(
-              recorded.id(),
-              path + ".tool",
-              then.asObject().get("tool"),
-              now.asObject().get("tool"));
-    }
+  private void compare(String path, @Nullable JsonObject then, JsonObject now) {
+    // The arguments of two different tools are not worth comparing.
+    difference =
+        then != null && !then.find("tool").equals(now.find("tool"))
+            ? between(recorded.id(), path + ".tool", then.get("tool"), now.get("tool"))
+            : between(recorded.id(), path, then, now);
     if (difference.isPresent()) {
       throw new Unwind(new Ending.Abandoned());
     }
@@ -206,14 +192,10 @@ final class RecordedStep implements StepRuntime {
   }
 
   private static JsonObject describe(Authorization found) {
+    Failure refusal = found.refusal() == null ? null : found.refusal().failure();
     return Json.object()
         .with("decision", found.ruling().decision().toString())
         .with("input", found.input())
-        .with(
-            "refusal",
-            Optional.ofNullable(found.refusal())
-                .map(Outcome::failure)
-                .map(why -> why.code().code())
-                .orElse(null));
+        .with("refusal", refusal == null ? null : refusal.code().code());
   }
 }

@@ -1,12 +1,13 @@
 package dev.writ.core.replay;
 
+import static dev.writ.core.replay.DifferenceValue.between;
+
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.decide.Ending;
 import dev.writ.core.decide.Scheduler;
 import dev.writ.core.decide.StepEnd;
 import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.RunEvent;
-import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
@@ -21,6 +22,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
+import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
@@ -45,90 +47,94 @@ import org.jspecify.annotations.Nullable;
 final class Replayer {
   private final Recording recording;
   private final RunState recorded;
-  private final List<String> caveats;
   private final Catalog given;
   private final Limits limits;
 
   /** What was given, and what the manifest declares. */
-  private Catalog catalog;
+  private final Catalog catalog;
 
-  Replayer(Recording recording, List<String> caveats, Catalog catalog, Limits limits) {
-    this.recording = recording;
-    this.recorded = recording.state();
-    this.caveats = caveats;
-    this.given = catalog;
-    this.catalog = catalog;
-    this.limits = limits;
-  }
+  /** The replayed run. */
+  private final RunState state;
 
-  Replay replay(@Nullable FlowValue flow) {
-    RunSetup then = recorded.setup();
+  private final AsRecorded order;
+
+  /** Without a flow, it replays the recorded manifest. */
+  Replayer(Recording recording, @Nullable FlowValue flow, Catalog given, Limits limits) {
     if (flow != null) {
       given.requireAgentsOf(flow);
     }
-    PlanValue plan = TodaysPlan.of(then.plan(), flow, given, limits);
-    catalog = Declarations.forPlan(given, plan);
+    this.recording = recording;
+    this.recorded = recording.state();
+    this.given = given;
+    this.limits = limits;
+    PlanValue plan = TodaysPlan.of(recorded.setup().plan(), flow, given, limits);
+    this.catalog = Declarations.forPlan(given, plan);
+    this.state = new RunState(recorded.setup().withPlan(plan));
+    this.order = new AsRecorded();
+  }
+
+  /**
+   * Runs the replay.
+   *
+   * @param environment how this process differs from the environment that the recording pinned
+   */
+  Replay replay(List<String> caveats, Optional<Difference> environment) {
+    PlanValue plan = state.setup().plan();
     List<String> warnings = new ArrayList<>(caveats);
+    requireCode(plan, warnings);
+    SetupChanges setup = new SetupChanges(recorded, plan, given);
+    Optional<Difference> difference = setup.blocking().or(this::steps).or(this::end);
+    Changes changes = new Changes();
+    ManifestChanges.judge(recording, plan, changes);
+    setup.judgeModels(changes);
+    if (difference.isEmpty()) {
+      // These would only repeat the cause of a difference, or need the whole tree of steps.
+      setup.warnOfOthers(changes);
+      RecordedOrder.judge(recording, state, changes);
+    }
+    List<Difference> differences = new ArrayList<>(environment.stream().toList());
+    difference.ifPresent(differences::add);
+    changes.addTo(differences, warnings);
+    Verdict verdict = ReplayValue.verdict(differences, caveats.isEmpty(), warnings);
+    return new ReplayValue(verdict, differences, warnings, List.copyOf(state.calls().all()));
+  }
+
+  /** Steps, rules and the arbiter must be given. A tool that is not given only adds a warning. */
+  private void requireCode(PlanValue plan, List<String> warnings) {
     for (Signature used : plan.signatures().values()) {
-      if (!used.isTool() && !catalog.signatures().containsKey(used.name())) {
+      String name = used.name();
+      if (!used.isTool() && !catalog.signatures().containsKey(name)) {
         throw new WritException(
             ErrorCode.TOOL_MISSING,
-            "Replay runs the code of "
-                + (used.isRule() ? "" : "Java step ")
-                + used.name()
-                + ", and was not given it. Replay this envelope from Java, and pass the "
-                + (used.isRule() ? "rule." : "step."));
-      } else if (used.isTool() && catalog.tool(used.name()) == null) {
+            "Replay runs the code of %s, and was not given it. Replay this envelope from Java, and pass the %s."
+                .formatted(
+                    used.isRule() ? name : "Java step " + name, used.isRule() ? "rule" : "step"));
+      } else if (used.isTool() && catalog.tool(name) == null) {
         warnings.add(
-            "Tool "
-                + used.name()
-                + " was not given, so its schema and its own conditions were not compared.");
+            "Tool %s was not given, so its schema and its own conditions were not compared."
+                .formatted(name));
       }
     }
     String arbiter = plan.verificationPolicy().arbiter();
-    if (Arbiters.of(catalog).noneMatch(known -> known.id().equals(arbiter))) {
+    if (Arbiters.find(catalog, arbiter).isEmpty()) {
       throw new WritException(
           ErrorCode.TOOL_MISSING,
           "Replay runs the arbiter " + arbiter + ", and was not given it. Pass it.");
     }
-    RunState state = new RunState(then.withPlan(plan));
-    Optional<Difference> difference =
-        Pinned.compare(then, state.setup()).or(() -> steps(state)).or(() -> end(state));
-    List<Difference> differences = new ArrayList<>(difference.stream().toList());
-    Changes changes = new Changes();
-    ManifestChanges.judge(recording, plan, changes);
-    ComponentChanges.judgeModels(recorded, plan, given, changes);
-    if (difference.isEmpty()) {
-      // These would only repeat the cause of a difference, or need the whole tree of steps.
-      ComponentChanges.nameOthers(then.plan(), plan, given, changes);
-      RecordedOrder.judge(recording, state, changes);
-    }
-    changes.addTo(differences, warnings);
-    Verdict verdict =
-        !differences.isEmpty()
-            ? Verdict.UNACCEPTABLE
-            : !caveats.isEmpty()
-                ? Verdict.NON_CERTIFIABLE
-                : warnings.isEmpty() ? Verdict.ACCEPTABLE : Verdict.ACCEPTABLE_WITH_WARNINGS;
-    return new Findings(
-        verdict, List.copyOf(differences), List.copyOf(warnings), List.copyOf(state.calls().all()));
   }
 
-  private Optional<Difference> steps(RunState state) {
-    AsRecorded order = new AsRecorded();
+  private Optional<Difference> steps() {
     Optional<Difference> difference = Optional.empty();
     while (difference.isEmpty()) {
       JournalEvent next = Scheduler.next(state, order, limits).orElse(null);
       if (next instanceof StepEvent event) {
-        difference = apply(state, event, order);
+        difference = apply(event);
       } else if (next instanceof RunEvent.Verifying
           && recorded.steps().find(StepSpec.FINAL.id()).isPresent()) {
         state.apply(next);
       } else {
-        return order.queue.stream()
-            .findFirst()
-            .flatMap(
-                missing -> DifferenceValue.between(missing.id(), "status", status(missing), null));
+        StepState left = order.queue.peek();
+        return left == null ? Optional.empty() : between(left.id(), "status", status(left), null);
       }
     }
     return difference;
@@ -142,11 +148,10 @@ final class Replayer {
     final Set<StepState> cutShort = new HashSet<>();
 
     @Override
-    public Optional<StepState> ready(RunState state) {
+    public Optional<StepState> ready(RunState run) {
       for (int left = queue.size(); left > 0; left--) {
         StepState then = queue.remove();
-        Optional<StepState> now =
-            state.steps().find(then.id()).filter(state.steps().ready()::contains);
+        Optional<StepState> now = run.steps().find(then.id()).filter(run.steps().ready()::contains);
         if (now.isPresent()) {
           return now;
         }
@@ -167,7 +172,7 @@ final class Replayer {
     }
   }
 
-  private Optional<Difference> apply(RunState state, StepEvent event, AsRecorded order) {
+  private Optional<Difference> apply(StepEvent event) {
     StepState then = recorded.step(event.step());
     StepState now = state.step(event.step());
     boolean begins = now.status().isEmpty();
@@ -177,32 +182,31 @@ final class Replayer {
       return Optional.empty();
     }
     state.apply(event);
-    return begins ? begun(state, then, now) : repeats ? Optional.empty() : outcome(then, now);
+    return begins ? begun(then, now) : repeats ? Optional.empty() : outcome(then, now);
   }
 
-  private Optional<Difference> begun(RunState state, StepState then, StepState now) {
+  private Optional<Difference> begun(StepState then, StepState now) {
     Optional<Difference> difference =
-        DifferenceValue.between(now.id(), "uses", then.spec().uses(), now.spec().uses());
+        between(now.id(), "uses", then.spec().uses(), now.spec().uses());
     if (now.isFinished() || !then.wasStarted()) {
       return difference
           .or(() -> outcome(then, now))
-          .or(() -> DifferenceValue.between(now.id(), "input", then.input(), now.input()));
+          .or(() -> between(now.id(), "input", then.input(), now.input()));
     }
     return difference
-        .or(() -> DifferenceValue.between(now.id(), "nested", !then.isLeaf(), !now.isLeaf()))
-        .or(() -> DifferenceValue.between(now.id(), "input", then.input(), now.input()))
-        .or(() -> now.isLeaf() ? execute(state, then, now) : Optional.empty());
+        .or(() -> between(now.id(), "nested", !then.isLeaf(), !now.isLeaf()))
+        .or(() -> between(now.id(), "input", then.input(), now.input()))
+        .or(() -> now.isLeaf() ? execute(then, now) : Optional.empty());
   }
 
-  private Optional<Difference> execute(RunState state, StepState then, StepState now) {
+  private Optional<Difference> execute(StepState then, StepState now) {
     RecordedStep runtime = new RecordedStep(recording, then, state);
     Ending ending =
         !runtime.copyReports() || runtime.isOver()
             ? new Ending.Abandoned()
             : Gate.enter(now.id(), runtime, new Gate.Host(catalog, limits, Clock.systemUTC()));
     if (ending instanceof Ending.Blocked diverged) {
-      return DifferenceValue.between(
-          now.id(), "status", status(then), diverged.failure().message());
+      return between(now.id(), "status", status(then), diverged.failure().message());
     } else if (runtime.difference().isPresent()) {
       return runtime.difference();
     } else if (recording.wasCutShort(then)) {
@@ -215,11 +219,9 @@ final class Replayer {
   }
 
   private static Optional<Difference> outcome(StepState then, StepState now) {
+    JsonValue output = now.output().orElse(null);
     return outcome(now.id(), status(then), then.failure(), status(now), now.failure())
-        .or(
-            () ->
-                DifferenceValue.between(
-                    now.id(), "output", then.output().orElse(null), now.output().orElse(null)));
+        .or(() -> between(now.id(), "output", then.output().orElse(null), output));
   }
 
   /** Messages are shown and not compared, since their wording is not stable. */
@@ -232,27 +234,26 @@ final class Replayer {
     if (then.equals(now) && thenFailure.map(Failure::code).equals(nowFailure.map(Failure::code))) {
       return Optional.empty();
     }
-    return DifferenceValue.between(
+    return between(
         step,
         "status",
         then + thenFailure.map(why -> " (" + why + ")").orElse(""),
         now + nowFailure.map(why -> " (" + why + ")").orElse(""));
   }
 
-  private Optional<Difference> addedStep(RunState state) {
-    return state.steps().all().stream()
-        .filter(
-            step ->
-                recorded.steps().find(step.id()).isEmpty()
-                    && step.owner()
-                        .filter(owner -> recording.wasCutShort(recorded.step(owner.id())))
-                        .isEmpty())
-        .findFirst()
-        .flatMap(step -> DifferenceValue.between(step.id(), "uses", null, step.spec().uses()));
+  private Optional<Difference> addedStep() {
+    for (StepState step : state.steps().all()) {
+      Optional<StepState> owner = step.owner();
+      if (recorded.steps().find(step.id()).isEmpty()
+          && (owner.isEmpty() || !recording.wasCutShort(recorded.step(owner.get().id())))) {
+        return between(step.id(), "uses", null, step.spec().uses());
+      }
+    }
+    return Optional.empty();
   }
 
-  private Optional<Difference> end(RunState state) {
-    Optional<Difference> added = addedStep(state);
+  private Optional<Difference> end() {
+    Optional<Difference> added = addedStep();
     if (added.isPresent() || !recorded.status().isFinished()) {
       return added;
     }
@@ -264,17 +265,11 @@ final class Replayer {
     } while (next.isPresent()
         && recorded.cancellation().isPresent()
         && !state.status().isFinished());
+    String then = recorded.status().toString();
     // The scheduler may have added the step that verifies the run.
-    return addedStep(state)
-        .or(
-            () ->
-                outcome(
-                    "",
-                    recorded.status().toString(),
-                    recorded.failure(),
-                    state.status().toString(),
-                    state.failure()))
-        .or(() -> DifferenceValue.between("", "outputs", recorded.outputs(), state.outputs()));
+    return addedStep()
+        .or(() -> outcome("", then, recorded.failure(), state.status().toString(), state.failure()))
+        .or(() -> between("", "outputs", recorded.outputs(), state.outputs()));
   }
 
   private static String status(StepState step) {

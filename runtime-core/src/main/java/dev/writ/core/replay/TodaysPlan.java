@@ -30,11 +30,8 @@ final class TodaysPlan {
     PlanValue plan = then;
     if (flow != null) {
       PlanValue written = Compiler.compile(flow, signatures, Declarations.sections(given), limits);
-      plan =
-          Compiler.restore(
-              written
-                  .toJson()
-                  .with("manifest", Spelling.like(then.manifest(), written.manifest())));
+      JsonObject manifest = Whitespace.like(then.manifest(), written.manifest());
+      plan = Compiler.restore(written.toJson().with("manifest", manifest));
       signatures.putAll(written.signatures());
       // A declared rule's signature holds a digest of its text, so it is made again.
       Declarations.forPlan(given, plan).signatures().values().stream()
@@ -57,8 +54,8 @@ final class TodaysPlan {
     Contract written = today.about().contract();
     return recorded != null
             && written != null
-            && Spelling.plainContract(recorded.toJson())
-                .equals(Spelling.plainContract(written.toJson()))
+            && Whitespace.plainContract(recorded.toJson())
+                .equals(Whitespace.plainContract(written.toJson()))
         ? today.toJson().with("traits", today.about().traits().with("contract", recorded))
         : today.toJson();
   }

@@ -1,6 +1,4 @@
-/**
- * Replay: the decider, the gate and the host's steps, in a world that is served from an envelope.
- */
+/** Replays an envelope through the scheduler and the gate, and compares two runs. */
 @NullMarked
 package dev.writ.core.replay;
 

@@ -1,7 +1,7 @@
 package dev.writ.core.runtime;
 
 import dev.writ.core.event.RunSetup;
-import dev.writ.core.secret.Vault;
+import dev.writ.core.secret.RunSecrets;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
@@ -19,19 +19,19 @@ public class AccessValue implements Access {
   private final RunSetup run;
   private final String tool;
   private final Authority authority;
-  private final Vault vault;
+  private final RunSecrets runSecrets;
   private final Supplier<List<Secret>> declared;
 
   public AccessValue(
       RunSetup run,
       String tool,
       Authority authority,
-      Vault vault,
+      RunSecrets runSecrets,
       Supplier<List<Secret>> declared) {
     this.run = run;
     this.tool = tool;
     this.authority = authority;
-    this.vault = vault;
+    this.runSecrets = runSecrets;
     this.declared = declared;
   }
 
@@ -57,7 +57,7 @@ public class AccessValue implements Access {
 
   @Override
   public String mask(String text) {
-    return vault.masker().mask(text);
+    return runSecrets.masker().mask(text);
   }
 
   @Override
@@ -70,7 +70,7 @@ public class AccessValue implements Access {
           .withCode(ErrorCode.DENIED);
     }
     try {
-      return vault.resolve(reference, authority);
+      return runSecrets.resolve(reference, authority);
     } catch (WritException e) {
       throw ToolException.notApplied(e.failure().message()).withCode(e.code());
     }

@@ -2,7 +2,7 @@ package dev.writ.core.runtime;
 
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.secret.MaskedText;
-import dev.writ.core.secret.Vault;
+import dev.writ.core.secret.RunSecrets;
 import dev.writ.core.state.CallState;
 import dev.writ.run.Effect;
 import dev.writ.run.Progress;
@@ -37,10 +37,10 @@ final class ProgressFeed {
   ProgressFeed(
       RunSetup run,
       CallState effect,
-      Vault vault,
+      RunSecrets runSecrets,
       List<Consumer<Progress>> listeners,
       BiConsumer<Long, String> durable) {
-    this.masked = new MaskedText(vault::masker);
+    this.masked = new MaskedText(runSecrets::masker);
     this.durable = durable;
     this.live =
         text ->

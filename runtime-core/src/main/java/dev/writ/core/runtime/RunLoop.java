@@ -10,7 +10,7 @@ import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.secret.Masker;
-import dev.writ.core.secret.Vault;
+import dev.writ.core.secret.RunSecrets;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.step.AuthorityValue;
@@ -62,7 +62,7 @@ public final class RunLoop implements Decider.Output {
   final Committer committer;
   final Commands commands;
   private @Nullable Decider decider;
-  private @Nullable Vault vault;
+  private @Nullable RunSecrets runSecrets;
 
   /** Whether this runtime is taking the run forward. Awaiting a run means waiting for false. */
   private boolean driving;
@@ -258,7 +258,7 @@ public final class RunLoop implements Decider.Output {
     if (ownership.mayExecute()) {
       checked = false;
       resuming = true;
-      vault = activity.isIdle() ? null : vault;
+      runSecrets = activity.isIdle() ? null : runSecrets;
       commands.steps().dismissLingering();
       advance();
       return;
@@ -452,10 +452,10 @@ public final class RunLoop implements Decider.Output {
     return committer.catalog();
   }
 
-  Vault vault() {
+  RunSecrets runSecrets() {
     RunSetup run = state().setup();
-    vault = vault == null ? new Vault(catalog(), run.plan()) : vault;
-    return vault;
+    runSecrets = runSecrets == null ? new RunSecrets(catalog(), run.plan()) : runSecrets;
+    return runSecrets;
   }
 
   /**
@@ -464,7 +464,7 @@ public final class RunLoop implements Decider.Output {
   public Masker masker() {
     RunSetup run = locked(() -> state().setup());
     Authority authority = locked(() -> AuthorityValue.of(run, state().ceiling()));
-    Vault secrets = locked(this::vault);
+    RunSecrets secrets = locked(this::runSecrets);
     Set<Secret> unread = new HashSet<>(run.facts().secrets());
     if (run.mode().dispatches()) {
       attempt(() -> unread.removeAll(secrets.load(authority).keySet()));

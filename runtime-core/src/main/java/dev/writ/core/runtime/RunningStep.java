@@ -13,7 +13,7 @@ import dev.writ.core.event.CallId;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.secret.Masker;
-import dev.writ.core.secret.Vault;
+import dev.writ.core.secret.RunSecrets;
 import dev.writ.core.state.RunState;
 import dev.writ.core.step.AuthorityValue;
 import dev.writ.core.step.CallAuthorizer;
@@ -63,7 +63,7 @@ final class RunningStep implements StepRuntime {
   private final StepSpec spec;
   private final RunSetup run;
   private final Catalog catalog;
-  private final Vault vault;
+  private final RunSecrets runSecrets;
   private final Interruptible thread = new Interruptible();
   private volatile Entry entry;
   private @Nullable Future<?> timer;
@@ -79,7 +79,7 @@ final class RunningStep implements StepRuntime {
     this.spec = loop.state().step(entry.step()).spec();
     this.run = loop.state().setup();
     this.catalog = loop.catalog();
-    this.vault = loop.vault();
+    this.runSecrets = loop.runSecrets();
   }
 
   Entry entry() {
@@ -181,13 +181,13 @@ final class RunningStep implements StepRuntime {
                   + " is not registered. Resume the run in a host that has it, or cancel the run."));
     }
     Map<Secret, Optional<Failure>> secrets =
-        vault.load(read(state -> AuthorityValue.of(run, state.ceiling())));
+        runSecrets.load(read(state -> AuthorityValue.of(run, state.ceiling())));
     boolean countsMoney = read(state -> state.spending().limits(Budget.MONEY));
     return run.plan().toolsOf(spec).stream()
         .flatMap(
             tool ->
                 Stream.concat(
-                    vault.declared(spec, tool).stream()
+                    runSecrets.declared(spec, tool).stream()
                         .flatMap(secret -> secrets.getOrDefault(secret, Optional.empty()).stream()),
                     Optional.ofNullable(catalog.tool(tool))
                         .filter(unused -> countsMoney)
@@ -312,7 +312,7 @@ final class RunningStep implements StepRuntime {
 
   @Override
   public Masker masker() {
-    return vault.masker();
+    return runSecrets.masker();
   }
 
   @Override

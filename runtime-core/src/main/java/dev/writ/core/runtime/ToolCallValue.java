@@ -13,7 +13,7 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.Ruling;
-import dev.writ.core.secret.Vault;
+import dev.writ.core.secret.RunSecrets;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.step.AuthorityValue;
@@ -55,7 +55,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   private final Store store;
 
   private final Limits limits;
-  private final Vault vault;
+  private final RunSecrets runSecrets;
   private final EffectivePolicy rules;
   private final Catalog catalog;
 
@@ -69,38 +69,39 @@ final class ToolCallValue extends AccessValue implements ToolCall {
 
   /** The consumer records an excerpt of streamed text, given the text's length so far. */
   ToolCallValue(RunLoop loop, CallState effect, BiConsumer<Long, String> excerpts) {
-    this(loop.state(), effect, loop.engine, loop.vault(), loop.catalog(), excerpts);
+    this(loop.state(), effect, loop.engine, loop.runSecrets(), loop.catalog(), excerpts);
   }
 
   private ToolCallValue(
       RunState state,
       CallState effect,
       Engine engine,
-      Vault vault,
+      RunSecrets runSecrets,
       Catalog catalog,
       BiConsumer<Long, String> excerpts) {
     super(
         state.setup(),
         effect.tool(),
         AuthorityValue.of(state, effect.call().step(), state.ceiling()),
-        vault,
-        secrets(vault, state.step(effect.call().step()).spec(), effect));
+        runSecrets,
+        secrets(runSecrets, state.step(effect.call().step()).spec(), effect));
     this.run = state.setup();
     this.effect = effect;
 
     this.store = engine.store();
 
     this.limits = engine.settings().limits();
-    this.vault = vault;
+    this.runSecrets = runSecrets;
     this.catalog = catalog;
     this.rules = EffectivePolicy.of(state, effect.call().step(), state.ceiling());
 
     this.progress =
-        new ProgressFeed(run, effect, vault, engine.settings().progressListeners(), excerpts);
+        new ProgressFeed(run, effect, runSecrets, engine.settings().progressListeners(), excerpts);
   }
 
-  private static Supplier<List<Secret>> secrets(Vault vault, StepSpec step, CallState effect) {
-    return () -> vault.declared(step, effect.tool());
+  private static Supplier<List<Secret>> secrets(
+      RunSecrets runSecrets, StepSpec step, CallState effect) {
+    return () -> runSecrets.declared(step, effect.tool());
   }
 
   @Override
@@ -116,7 +117,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
             .ruling();
     further.add(
         new CallEvent.Judged(
-            vault.masker().mask(value), ruling.decision() == Ruling.Decision.ALLOW));
+            runSecrets.masker().mask(value), ruling.decision() == Ruling.Decision.ALLOW));
     if (ruling.decision() != Ruling.Decision.ALLOW) {
       throw ToolException.notApplied(
               ruling.decision() == Ruling.Decision.DENY
@@ -163,7 +164,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
           Payloads.output(
               limits,
               what,
-              vault.masker().mask(Payloads.within(limits, what, Json.from(result))),
+              runSecrets.masker().mask(Payloads.within(limits, what, Json.from(result))),
               tool.signature().output());
       return new Report.Known(
           Outcome.of(output), List.copyOf(artifacts), List.copyOf(further), charge());
@@ -210,7 +211,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     return Thrown.hostError(thrown)
         .map(error -> Thrown.hostFailure("tool " + effect.tool(), error))
         .or(() -> Optional.ofNullable(missingSecret))
-        .map(why -> new Report.Blocked(vault.masker().mask(why), mayHaveChanged));
+        .map(why -> new Report.Blocked(runSecrets.masker().mask(why), mayHaveChanged));
   }
 
   private Report failed(ErrorCode code, String message, String told, boolean happened) {
@@ -222,7 +223,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   }
 
   void log(String code, Throwable thrown) {
-    LogContext.thrown(run, code, thrown, vault.masker());
+    LogContext.thrown(run, code, thrown, runSecrets.masker());
   }
 
   @Override
@@ -236,7 +237,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   }
 
   String describe(Throwable thrown) {
-    return vault.masker().mask(Thrown.describe(thrown));
+    return runSecrets.masker().mask(Thrown.describe(thrown));
   }
 
   private synchronized Charge charge() {
@@ -273,12 +274,12 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   }
 
   <I> Optional<Reconciliation> lookUp(ToolValue<I> tool) throws Exception {
-    vault.load(AuthorityValue.of(run, run.ceiling()));
+    runSecrets.load(AuthorityValue.of(run, run.ceiling()));
     Optional<Reconciliation> finding =
         Objects.requireNonNullElse(
             requireNonNull(tool.hook()).handle(tool.decodeUnchanged(effect.input()), this),
             Optional.empty());
-    return finding.map(vault.masker()::mask);
+    return finding.map(runSecrets.masker()::mask);
   }
 
   @Override
@@ -305,7 +306,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
 
   @Override
   public String artifact(String name, InputStream content) {
-    HashingStream counted = new HashingStream(vault.masker().mask(content));
+    HashingStream counted = new HashingStream(runSecrets.masker().mask(content));
     String digest = store.artifacts().put(run.tenant(), counted);
     if (!digest.equals(counted.digest())) {
       throw new WritException(
@@ -317,7 +318,8 @@ final class ToolCallValue extends AccessValue implements ToolCall {
               + ".");
     }
     artifacts.add(
-        new ArtifactValue(digest, vault.masker().mask(name), counted.size(), step(), List.of()));
+        new ArtifactValue(
+            digest, runSecrets.masker().mask(name), counted.size(), step(), List.of()));
     return digest;
   }
 }

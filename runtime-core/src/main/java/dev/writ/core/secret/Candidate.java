@@ -48,21 +48,21 @@ final class Candidate {
         && (shared == 0 || offsets[size - shared] <= other.start());
   }
 
-  boolean canTake(Reading reading) {
-    return reading.bytes().length > 0 || (prefix.length() > 0 && skips < MAX_SKIPS);
+  boolean canTake(Decoding decoding) {
+    return decoding.bytes().length > 0 || (prefix.length() > 0 && skips < MAX_SKIPS);
   }
 
-  Prefix after(Reading reading) {
+  Prefix after(Decoding decoding) {
     Prefix next = prefix;
-    for (byte one : reading.bytes()) {
+    for (byte one : decoding.bytes()) {
       next = next.after(one);
     }
     return next;
   }
 
-  void take(Reading reading) {
-    int count = reading.bytes().length;
-    Prefix next = after(reading);
+  void take(Decoding decoding) {
+    int count = decoding.bytes().length;
+    Prefix next = after(decoding);
     if (next.length() > 0) {
       if (size + count > offsets.length) {
         int kept = prefix.length();
@@ -73,14 +73,14 @@ final class Candidate {
       size += count;
     }
     prefix = next;
-    position += reading.width();
+    position += decoding.width();
     skips = count == 0 ? skips + 1 : 0;
   }
 
-  /** Another candidate that takes this reading. It copies only the offsets that it still needs. */
-  Candidate branch(Reading reading) {
-    int count = reading.bytes().length;
-    Candidate other = new Candidate(after(reading), position + reading.width());
+  /** Another candidate that takes this decoding. It copies only the offsets that it still needs. */
+  Candidate branch(Decoding decoding) {
+    int count = decoding.bytes().length;
+    Candidate other = new Candidate(after(decoding), position + decoding.width());
     int kept = Math.max(0, other.prefix.length() - count);
     other.size = kept + count;
     other.offsets = Arrays.copyOfRange(offsets, size - kept, size + count);

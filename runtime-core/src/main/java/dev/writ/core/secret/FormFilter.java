@@ -13,21 +13,21 @@ import java.util.stream.IntStream;
 /**
  * Masks forms in text that comes in pieces. Not thread-safe.
  *
- * <p>Each character is read once. Where it has several {@linkplain Reading readings}, a {@link
+ * <p>Each character is read once. Where it has several {@linkplain Decoding decodings}, a {@link
  * Candidate} follows each. A candidate that another covers is dropped, so there is usually only
  * one. Matches that overlap get one mask. No match reaches into a mask that the text already has,
  * which is why masking twice changes nothing. Offsets count from the start of the whole text.
  */
 final class FormFilter {
-  private static final List<Reading> BYTES =
-      IntStream.range(0, 256).mapToObj(value -> Reading.of(1, value)).toList();
+  private static final List<Decoding> BYTES =
+      IntStream.range(0, 256).mapToObj(value -> Decoding.of(1, value)).toList();
 
   private record Match(long start, long end) {}
 
   private final Prefix root;
   private final boolean ofBytes;
   private final StringBuilder text = new StringBuilder();
-  private final Matcher escape = Reading.ESCAPE.matcher("");
+  private final Matcher escape = Decoding.ESCAPE.matcher("");
   private final List<Candidate> candidates = new ArrayList<>();
   private final Queue<Match> matches = new PriorityQueue<>(Comparator.comparingLong(Match::start));
 
@@ -89,44 +89,46 @@ final class FormFilter {
         return false;
       }
     }
-    if (Reading.isAmbiguous(first)) {
+    if (Decoding.isAmbiguous(first)) {
       boolean escaped = escape.reset(text).region(at, text.length()).lookingAt();
       if (!last && escape.hitEnd()) {
         return false;
       }
-      branch(Reading.all(first, escaped, escape));
+      branch(Decoding.all(first, escaped, escape));
     } else if (first < 0x80 || ofBytes) {
       advance(BYTES.get(first));
     } else if (!last && Character.isHighSurrogate(first) && at + 1 == text.length()) {
       return false;
     } else {
       String letter = Character.toString(text.codePointAt(at));
-      advance(new Reading(letter.length(), letter.getBytes(StandardCharsets.UTF_8)));
+      advance(new Decoding(letter.length(), letter.getBytes(StandardCharsets.UTF_8)));
     }
     merge();
     return true;
   }
 
-  private void advance(Reading reading) {
+  private void advance(Decoding decoding) {
     for (int i = 0; i < candidates.size(); i++) {
       Candidate candidate = candidates.get(i);
       if (candidate.position() == position) {
-        candidate.take(reading);
+        candidate.take(decoding);
         noteMatch(candidate);
       }
     }
   }
 
-  /** A candidate itself takes the reading that keeps the most, so that its branches copy little. */
-  private void branch(List<Reading> readings) {
+  /**
+   * A candidate itself takes the decoding that keeps the most, so that its branches copy little.
+   */
+  private void branch(List<Decoding> decodings) {
     for (int i = candidates.size() - 1; i >= 0; i--) {
       Candidate candidate = candidates.get(i);
       if (candidate.position() == position) {
-        List<Reading> possible = new ArrayList<>(readings);
-        possible.removeIf(reading -> !candidate.canTake(reading));
-        possible.sort(Comparator.comparingInt(reading -> -candidate.after(reading).length()));
-        for (Reading reading : possible.subList(1, possible.size())) {
-          Candidate other = candidate.branch(reading);
+        List<Decoding> possible = new ArrayList<>(decodings);
+        possible.removeIf(decoding -> !candidate.canTake(decoding));
+        possible.sort(Comparator.comparingInt(decoding -> -candidate.after(decoding).length()));
+        for (Decoding decoding : possible.subList(1, possible.size())) {
+          Candidate other = candidate.branch(decoding);
           candidates.add(other);
           noteMatch(other);
         }

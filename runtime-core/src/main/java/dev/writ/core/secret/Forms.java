@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * The texts that give a value away: itself, its lines, and their Base64. Escapes are not listed
- * here, because any character may have one. {@link Reading} undoes them in the text instead.
+ * here, because any character may have one. {@link Decoding} undoes them in the text instead.
  */
 final class Forms {
   /** A line ends at a line break, at one that JSON has escaped, and at a marker of PEM. */
@@ -37,7 +37,7 @@ final class Forms {
     String quoted = new JsonString(value).toString();
     List<String> lines =
         LINE_END.splitAsStream(value).map(String::strip).filter(Forms::isDistinctive).toList();
-    // With no line breaks a value is found under any line ending, since a reading may skip them.
+    // With no line breaks a value is found under any line ending, since a decoding may skip them.
     Stream<String> plain = Stream.of(value, value.replaceAll("[\r\n]", ""));
     // OAuth escapes credentials before it encodes them, and a token's claims are encoded JSON.
     Stream<String> encoded =

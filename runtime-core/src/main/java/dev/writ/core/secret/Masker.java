@@ -1,10 +1,10 @@
 package dev.writ.core.secret;
 
+import static dev.writ.core.json.JsonValues.mapLeaves;
+
 import dev.writ.error.Failure;
-import dev.writ.json.JsonArray;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonNumber;
-import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
@@ -13,16 +13,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces known values with {@link Secret#MASK}, in each of their {@link Forms} and under any
- * {@linkplain Reading escapes}, since that is how servers echo things. Its time is linear in the
+ * {@linkplain Decoding escapes}, since that is how servers echo things. Its time is linear in the
  * text, and masking twice changes nothing. Immutable.
  */
 public final class Masker {
@@ -95,20 +93,16 @@ public final class Masker {
   }
 
   public JsonValue mask(JsonValue value) {
-    if (values.isEmpty()) {
-      return value;
-    } else if (value instanceof JsonString string) {
+    return values.isEmpty() ? value : mapLeaves(value, this::maskName, this::maskScalar);
+  }
+
+  private String maskName(String name) {
+    return name.length() < MIN_LENGTH ? name : mask(name);
+  }
+
+  private JsonValue maskScalar(JsonValue value) {
+    if (value instanceof JsonString string) {
       return new JsonString(mask(string.value()));
-    } else if (value instanceof JsonArray array) {
-      return JsonArray.of(array.items().stream().map(this::mask).toList());
-    } else if (value instanceof JsonObject object) {
-      Map<String, JsonValue> members = new HashMap<>();
-      object
-          .members()
-          .forEach(
-              (name, member) ->
-                  members.put(name.length() < MIN_LENGTH ? name : mask(name), mask(member)));
-      return JsonObject.of(members);
     }
     String digits = value.toString();
     return value instanceof JsonNumber && digits.length() >= MIN_LENGTH && values.contains(digits)

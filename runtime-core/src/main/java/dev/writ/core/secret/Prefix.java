@@ -20,7 +20,7 @@ final class Prefix {
   private Prefix fallback = this;
 
   /**
-   * The first fallback that may go on with a byte which this one cannot. Trying a reading and not
+   * The first fallback that may go on with a byte which this one cannot. Trying a decoding and not
    * taking it would otherwise walk all the fallbacks of a value that repeats itself.
    */
   private Prefix retry = this;

@@ -26,22 +26,19 @@ final class WordFilter {
 
   /** The mask matches too and is replaced by itself, so masking twice changes nothing. */
   static Pattern patternOf(List<String> words) {
+    Stream<String> longestFirst =
+        words.stream().sorted(Comparator.comparing(String::length).reversed());
     return Pattern.compile(
-        Stream.concat(
-                Stream.of(MASK),
-                words.stream()
-                    .sorted(Comparator.comparing(String::length).reversed())
-                    .map(
-                        word ->
-                            "(?<!%s)%s(?!%s)"
-                                .formatted(
-                                    neighbour(word.codePointAt(0)),
-                                    Pattern.quote(word),
-                                    neighbour(word.codePointBefore(word.length())))))
-            .collect(Collectors.joining("|")));
+        MASK + longestFirst.map(WordFilter::alternative).collect(Collectors.joining()));
   }
 
-  /** Beside a sign, a mask may stand for a letter that kept the first masking from matching. */
+  private static String alternative(String word) {
+    String before = neighbour(word.codePointAt(0));
+    String after = neighbour(word.codePointBefore(word.length()));
+    return "|(?<!" + before + ")" + Pattern.quote(word) + "(?!" + after + ")";
+  }
+
+  /** What may not stand beside a word. A mask beside a sign may have replaced a letter. */
   private static String neighbour(int edge) {
     return Character.isLetterOrDigit(edge) ? LETTER : LETTER + "|" + MASK;
   }

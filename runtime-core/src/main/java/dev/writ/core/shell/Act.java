@@ -104,7 +104,7 @@ public final class Act {
   /** Naming one goal of a build says nothing of the others. */
   private boolean explainable() {
     return command == null
-        || !command.program().has(Mark.GOALS)
+        || !command.program().has(Trait.GOALS)
         || command.arguments().operands.size() <= 1;
   }
 

@@ -34,7 +34,7 @@ final class Arguments {
     for (int i = 0; i < words.size(); i++) {
       Word word = words.get(i);
       if (!ended && word.is("--")) {
-        ended = !program.has(Mark.FORWARDS);
+        ended = !program.has(Trait.FORWARDS);
         options.add(new Option("--", null));
         afterFlag = false;
       } else if (!ended && word.known() > 1 && program.isOption(word.text())) {
@@ -70,7 +70,7 @@ final class Arguments {
   /** The last option in a word. Those before it in a cluster such as {@code -rf} are added. */
   private Option option(Word word) {
     String text = word.text();
-    if (text.startsWith("--") || program.has(Mark.LONG_OPTIONS)) {
+    if (text.startsWith("--") || program.has(Trait.LONG_OPTIONS)) {
       int equals = text.indexOf('=');
       String name = equals < 0 ? text : text.substring(0, equals);
       if (text.length() > 2 && program.takesAttachedValue(text.substring(0, 2))) {

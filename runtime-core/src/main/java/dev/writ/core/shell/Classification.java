@@ -39,19 +39,16 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
     JsonObject members = input instanceof JsonObject object ? object : JsonObject.EMPTY;
     Entry entry =
         text(members, List.of(COMMAND))
-            .filter(verb -> Table.tool(tool).filter(known -> known.has(Mark.NO_SHELL)).isPresent())
-            .flatMap(verb -> Table.tool(tool + "/" + verb))
-            .or(() -> Table.tool(tool))
+            .filter(
+                verb ->
+                    CommandTable.tool(tool).filter(known -> known.has(Trait.NO_SHELL)).isPresent())
+            .flatMap(verb -> CommandTable.tool(tool + "/" + verb))
+            .or(() -> CommandTable.tool(tool))
             .orElseGet(Entry::new);
     Optional<String> start = text(members, FOLDERS);
     String folder = start.isEmpty() ? "" : Target.resolve("", Word.of(start.get()));
-    JsonValue command =
-        entry.has(Mark.NO_SHELL)
-            ? null
-            : members
-                .find(COMMAND)
-                .or(() -> members.find("cmd").filter(cmd -> entry.has(Mark.SHELL)))
-                .orElse(null);
+    JsonValue cmd = entry.has(Trait.SHELL) ? members.members().get("cmd") : null;
+    JsonValue command = entry.has(Trait.NO_SHELL) ? null : members.find(COMMAND).orElse(cmd);
     List<Act> acts = new ArrayList<>();
     String shown = null;
     if (command instanceof JsonString text) {
@@ -61,7 +58,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
       List<Word> words = list.items().stream().map(Classification::word).toList();
       shown = words.stream().map(Word::text).collect(Collectors.joining(" "));
       acts.addAll(Classifier.ofWords(words, folder, variables(members)));
-    } else if (entry.has(Mark.SHELL)) {
+    } else if (entry.has(Trait.SHELL)) {
       acts.add(Act.unclear("the input has no 'command'"));
     }
     acts.add(own(entry, actions, input, members, folder));
@@ -74,7 +71,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
 
   /** Whether the table knows the tool as one that runs commands. */
   public static boolean isShell(String tool) {
-    return Table.tool(tool).filter(entry -> entry.has(Mark.SHELL)).isPresent();
+    return CommandTable.tool(tool).filter(entry -> entry.has(Trait.SHELL)).isPresent();
   }
 
   private static Act own(
@@ -89,7 +86,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
     act.tags.addAll(entry.tags);
     act.proves.addAll(entry.proves);
     act.declare(actions);
-    if (entry.has(Mark.PATCH)) {
+    if (entry.has(Trait.PATCH)) {
       JsonValue patch =
           Stream.of("input", "patch", "patchText", COMMAND)
               .flatMap(key -> members.find(key).stream())
@@ -137,13 +134,12 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
    * @param explains whether they also take the place of {@code unknown}, which can weaken a rule
    */
   public Classification with(Extension extension, boolean explains) {
-    return extension.isEmpty()
-        ? this
-        : new Classification(
-            tool,
-            acts.stream().map(act -> extension.apply(tool, act, explains, form)).toList(),
-            command,
-            form);
+    if (extension.isEmpty()) {
+      return this;
+    }
+    List<Act> tagged =
+        acts.stream().map(act -> extension.apply(tool, act, explains, form)).toList();
+    return new Classification(tool, tagged, command, form);
   }
 
   /** The tags of all its acts, sorted. */
@@ -173,7 +169,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
   public Match runs(Prefix prefix) {
     Match best = Match.NO;
     for (Act act : acts) {
-      best = best.or(prefix.match(act, form)).or(act.unclear == null ? Match.NO : Match.MAYBE);
+      best = best.or(prefix.match(act, form));
     }
     return best;
   }

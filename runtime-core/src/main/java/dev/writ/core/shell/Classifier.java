@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
 final class Classifier {
   private static final Set<String> HARMLESS_DEVICES =
       Set.of("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2", "-");
-  private static final Set<String> ENQUIRIES = Set.of("--help", "--version");
+  private static final Set<String> HELP_OPTIONS = Set.of("--help", "--version");
   private static final Set<String> EXEC = Set.of("-exec", "-execdir", "-ok", "-okdir");
   private static final int MAX_ARGUMENTS = 10_000;
 
   private final List<Act> acts = new ArrayList<>();
-  private final Allowance allowance = new Allowance();
+  private final ParseBudget budget = new ParseBudget();
   private final Map<String, Word> variables;
 
   /** How a command is run. */
   private record Setting(
       @Nullable String folder, boolean decisive, @Nullable Word stdin, @Nullable Command wrapper) {
-    Setting masked() {
+    Setting withHiddenExitCode() {
       return new Setting(folder, false, stdin, wrapper);
     }
   }
@@ -53,21 +53,21 @@ final class Classifier {
 
   private void script(Word text, Setting setting) {
     int start = acts.size();
-    List<Simple> found = new ArrayList<>();
+    List<SimpleCommand> found = new ArrayList<>();
     String fault = text.isComputed() ? "a script in it is computed" : null;
     try {
-      Parser.parse(text.text(), setting.folder(), allowance, found);
+      Parser.parse(text.text(), setting.folder(), budget, found);
     } catch (Unreadable e) {
       fault = e.getMessage();
     }
     boolean diverted = false;
-    for (Simple simple : found) {
+    for (SimpleCommand simple : found) {
       simple.inputs.forEach(this::input);
       boolean decisive = setting.decisive() && simple.decisive && !diverted;
       // What a redirection or a pipe feeds in is not known, whatever else is on the line.
       Word stdin = simple.inputs.isEmpty() ? simple.stdin : null;
       try {
-        allowance.paths(simple.outputs.size());
+        budget.paths(simple.outputs.size());
         simple.outputs.forEach(output -> output(output, simple.folder, decisive));
         diverted |=
             command(simple.words, new Setting(simple.folder, decisive, stdin, setting.wrapper()));
@@ -128,25 +128,25 @@ final class Classifier {
       acts.add(Act.unclear("the name of a command is computed"));
       return true;
     }
-    Program program = Table.program(all.get(first).text());
+    Program program = CommandTable.program(all.get(first).text());
     List<Word> words = withVariables(program, all.subList(first + 1, all.size()));
     Arguments arguments = new Arguments(program, words, true);
     // Each goal of a build is read with all of the options.
-    long readings = program.has(Mark.GOALS) ? Math.max(1, arguments.operands.size()) : 1;
+    long readings = program.has(Trait.GOALS) ? Math.max(1, arguments.operands.size()) : 1;
     if (arguments.operands.size() + readings * arguments.options.size() > MAX_ARGUMENTS) {
       throw new Unreadable("a command in it has too many arguments");
     }
-    Program.Reading reading = program.read(arguments);
-    Entry entry = reading.entry();
-    Command command = new Command(program, words, reading.recognised(), setting.wrapper());
+    Program.Description description = program.read(arguments);
+    Entry entry = description.entry();
+    Command command = new Command(program, words, description.recognised(), setting.wrapper());
     Act act = new Act(command);
     act.tags.addAll(entry.tags);
-    act.possible.addAll(reading.possible());
+    act.possible.addAll(description.possible());
     act.proves.addAll(entry.proves);
-    act.idle = entry.has(Mark.IDLE) || enquires(arguments);
+    act.idle = entry.has(Trait.IDLE) || asksForHelp(arguments);
     act.decisive = setting.decisive() && !arguments.openOptions;
     acts.add(act);
-    if (words.size() == 1 && enquires(arguments) && program.isListed()) {
+    if (words.size() == 1 && asksForHelp(arguments) && program.isListed()) {
       act.tags.clear();
       act.tags.add(Tags.READ);
       return false;
@@ -155,13 +155,13 @@ final class Classifier {
     describe(act, entry, arguments, folder, setting.stdin());
     Setting inside = new Setting(folder, act.decisive && !act.idle, setting.stdin(), command);
     int next = acts.size();
-    allowance.nested(() -> unwrap(act, entry, arguments, words, inside));
+    budget.nested(() -> unwrap(act, entry, arguments, words, inside));
     if (act.tags.size() > 1) {
       act.tags.remove(Tags.READ);
     }
     act.diverts =
-        (entry.has(Mark.DIVERTS) && (!entry.wraps() || !arguments.inner.isEmpty()))
-            || (program.has(Mark.IN_SHELL)
+        (entry.has(Trait.DIVERTS) && (!entry.wraps() || !arguments.inner.isEmpty()))
+            || (program.has(Trait.IN_SHELL)
                 && acts.subList(next, acts.size()).stream().anyMatch(inner -> inner.diverts));
     return act.diverts;
   }
@@ -172,9 +172,9 @@ final class Classifier {
     return word.isFixed() && !text.startsWith("-") && !text.startsWith("{") && !text.contains("=");
   }
 
-  private static boolean enquires(Arguments arguments) {
+  private static boolean asksForHelp(Arguments arguments) {
     return arguments.options.stream()
-        .anyMatch(option -> option.value() == null && ENQUIRIES.contains(option.name()));
+        .anyMatch(option -> option.value() == null && HELP_OPTIONS.contains(option.name()));
   }
 
   private void assign(Word word) {
@@ -187,10 +187,10 @@ final class Classifier {
   /** Puts the options that a program takes from its environment among its words. */
   private List<Word> withVariables(Program program, List<Word> words) {
     List<Word> all = words;
-    for (String name : program.syntax().values(Mark.VARIABLE)) {
+    for (String name : program.syntax().values(Trait.VARIABLE)) {
       Word value = variables.get(name);
       if (value != null) {
-        allowance.read(value.text().length());
+        budget.read(value.text().length());
         Stream<Word> more =
             value.isComputed()
                 ? Stream.of(Word.ANY)
@@ -204,37 +204,38 @@ final class Classifier {
   }
 
   private static @Nullable String folder(Entry entry, Arguments arguments, @Nullable String start) {
-    String folder = entry.has(Mark.ELSEWHERE) ? null : start;
-    for (Word word : select(entry, Mark.FOLDER, arguments)) {
+    String folder = entry.has(Trait.ELSEWHERE) ? null : start;
+    for (Word word : select(entry, Trait.FOLDER, arguments)) {
       folder = Target.resolve(folder, word);
     }
     return folder;
   }
 
-  private static List<Word> select(Entry entry, Mark mark, Arguments arguments) {
-    if (!entry.has(mark)) {
+  private static List<Word> select(Entry entry, Trait trait, Arguments arguments) {
+    if (!entry.has(trait)) {
       return List.of();
     }
-    return entry.values(mark).stream().flatMap(each -> arguments.select(each).stream()).toList();
+    return entry.values(trait).stream().flatMap(each -> arguments.select(each).stream()).toList();
   }
 
   private void describe(
       Act act, Entry entry, Arguments arguments, @Nullable String folder, @Nullable Word stdin) {
-    List<Word> files = select(entry, Mark.WRITES, arguments);
-    allowance.paths(files.size());
-    files.forEach(file -> write(act, file, folder, entry.has(Mark.TREE)));
-    if (entry.has(Mark.PATCH)) {
+    List<Word> files = select(entry, Trait.WRITES, arguments);
+    budget.paths(files.size());
+    files.forEach(file -> write(act, file, folder, entry.has(Trait.TREE)));
+    if (entry.has(Trait.PATCH)) {
       Word patch = arguments.operands.isEmpty() ? stdin : arguments.operands.get(0);
       Patches.describe(act, patch == null ? Word.ANY : patch, folder);
     }
-    if (entry.has(Mark.ASSIGNS)) {
+    if (entry.has(Trait.ASSIGNS)) {
       arguments.operands.forEach(this::assign);
     }
-    if (entry.has(Mark.UNCLEAR)) {
+    if (entry.has(Trait.UNCLEAR)) {
       doubt(act, arguments.program.name() + " is told to run something that cannot be seen");
     }
-    select(entry, Mark.REPOSITORY, arguments).forEach(w -> act.details.put("repository", w.text()));
-    select(entry, Mark.TAG, arguments).forEach(word -> act.details.put("tag", word.text()));
+    select(entry, Trait.REPOSITORY, arguments)
+        .forEach(w -> act.details.put("repository", w.text()));
+    select(entry, Trait.TAG, arguments).forEach(word -> act.details.put("tag", word.text()));
   }
 
   private static void doubt(Act act, String why) {
@@ -244,28 +245,29 @@ final class Classifier {
 
   private void unwrap(Act act, Entry entry, Arguments arguments, List<Word> words, Setting inside) {
     List<Word> inner = arguments.inner;
-    select(entry, Mark.SCRIPT, arguments).forEach(text -> script(text, inside.masked()));
-    if (entry.has(Mark.RUNS_EXEC)) {
+    select(entry, Trait.SCRIPT, arguments)
+        .forEach(text -> script(text, inside.withHiddenExitCode()));
+    if (entry.has(Trait.RUNS_EXEC)) {
       exec(words, inside);
     } else if (inner.isEmpty()) {
-      if (entry.has(Mark.RUNS_STDIN) && inside.stdin() != null) {
+      if (entry.has(Trait.RUNS_STDIN) && inside.stdin() != null) {
         script(inside.stdin(), inside);
-      } else if (entry.has(Mark.RUNS_STDIN)) {
+      } else if (entry.has(Trait.RUNS_STDIN)) {
         doubt(act, "a shell in it reads its commands from its input");
       } else if (entry.wraps() && arguments.openFrom != Integer.MAX_VALUE) {
         doubt(act, "the name of a command is computed");
       }
-    } else if (entry.has(Mark.RUNS_SCRIPT)) {
+    } else if (entry.has(Trait.RUNS_SCRIPT)) {
       script(inner.get(0), inside);
-    } else if (entry.has(Mark.RUNS_JOINED)) {
+    } else if (entry.has(Trait.RUNS_JOINED)) {
       String text = inner.stream().map(Word::text).collect(Collectors.joining(" "));
       script(inner.stream().allMatch(Word::isFixed) ? Word.of(text) : computed(text), inside);
     } else {
-      allowance.command();
+      budget.command();
       if (arguments.openFrom != Integer.MAX_VALUE) {
         doubt(act, "the name of a command is computed");
       }
-      command(entry.has(Mark.APPENDS) ? appended(entry, arguments) : inner, inside);
+      command(entry.has(Trait.APPENDS) ? appended(entry, arguments) : inner, inside);
     }
   }
 
@@ -277,7 +279,7 @@ final class Classifier {
    * The command of {@code xargs}, with its input in the place that it names, or else at its end.
    */
   private static List<Word> appended(Entry entry, Arguments arguments) {
-    List<Word> places = select(entry, Mark.APPENDS, arguments);
+    List<Word> places = select(entry, Trait.APPENDS, arguments);
     List<Word> words = filled(arguments.inner, places.isEmpty() ? "{}" : places.get(0).text(), 0);
     return places.isEmpty() ? Stream.concat(words.stream(), Stream.of(Word.ANY)).toList() : words;
   }
@@ -306,7 +308,7 @@ final class Classifier {
             && !(words.get(i).is("+") && words.get(i - 1).is("{}"))) {
           i++;
         }
-        allowance.command();
+        budget.command();
         command(
             filled(words.subList(start, i), "{}", 1),
             new Setting(folder, false, null, inside.wrapper()));

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One line of the table: the commands that it covers, and what it says of them. */
 final class Entry {
@@ -18,36 +18,31 @@ final class Entry {
 
   final Set<String> tags = new HashSet<>();
   final Set<String> proves = new HashSet<>();
-  final Map<Mark, List<String>> marks = new EnumMap<>(Mark.class);
+  final Map<Trait, List<String>> traits = new EnumMap<>(Trait.class);
 
-  private final List<List<String>> operands = new ArrayList<>();
-  private final List<List<String>> anywhere = new ArrayList<>();
-  private final List<List<Flag>> options = new ArrayList<>();
+  /** For each term, a test for each of its choices. One choice of every term must match. */
+  private final List<List<Function<Arguments, Match>>> terms = new ArrayList<>();
+
+  private int length;
   private boolean closed;
-
-  private record Flag(String name, @Nullable String value) {
-    static Flag of(String text) {
-      String[] parts = text.split("=", 2);
-      return new Flag(parts[0], parts.length == 2 ? parts[1] : null);
-    }
-  }
 
   /** Says nothing, until others are merged into it. */
   Entry() {
     adds = false;
   }
 
-  Entry(List<String> terms, boolean adds, List<String> says) {
+  Entry(List<String> written, boolean adds, List<String> says) {
     this.adds = adds;
-    for (String term : terms) {
+    for (String term : written) {
       if (term.equals("$")) {
         closed = true;
       } else if (term.startsWith("...")) {
-        anywhere.add(choices(term.substring(3)));
+        addTerm(term.substring(3), choice -> given -> given.anyOperand(choice));
       } else if (term.startsWith("-")) {
-        options.add(choices(term).stream().map(Flag::of).toList());
+        addTerm(term, Entry::option);
       } else {
-        operands.add(choices(term));
+        int index = length++;
+        addTerm(term, choice -> given -> given.operand(index, choice));
       }
     }
     for (String word : says) {
@@ -57,10 +52,19 @@ final class Entry {
         proves.add(word);
       } else {
         String[] parts = word.split(":", 2);
-        Mark mark = Mark.valueOf(parts[0].toUpperCase(Locale.ROOT).replace('-', '_'));
-        marks.put(mark, parts.length == 2 ? choices(parts[1]) : List.of());
+        Trait trait = Trait.valueOf(parts[0].toUpperCase(Locale.ROOT).replace('-', '_'));
+        traits.put(trait, parts.length == 2 ? choices(parts[1]) : List.of());
       }
     }
+  }
+
+  private void addTerm(String term, Function<String, Function<Arguments, Match>> test) {
+    terms.add(choices(term).stream().map(test).toList());
+  }
+
+  private static Function<Arguments, Match> option(String choice) {
+    String[] parts = choice.split("=", 2);
+    return given -> given.option(parts[0], parts.length == 2 ? parts[1] : null);
   }
 
   static List<String> choices(String text) {
@@ -69,52 +73,40 @@ final class Entry {
         .toList();
   }
 
-  boolean has(Mark mark) {
-    return marks.containsKey(mark);
+  boolean has(Trait trait) {
+    return traits.containsKey(trait);
   }
 
-  List<String> values(Mark mark) {
-    return marks.getOrDefault(mark, List.of());
+  List<String> values(Trait trait) {
+    return traits.getOrDefault(trait, List.of());
   }
 
   boolean wraps() {
-    return has(Mark.RUNS) || has(Mark.RUNS_SCRIPT) || has(Mark.RUNS_JOINED);
+    return has(Trait.RUNS) || has(Trait.RUNS_SCRIPT) || has(Trait.RUNS_JOINED);
   }
 
   /** How many leading operands it names. */
   int length() {
-    return operands.size();
+    return length;
   }
 
   void merge(Entry other) {
     tags.addAll(other.tags);
     proves.addAll(other.proves);
-    other.marks.forEach(
-        (mark, values) ->
-            marks.merge(
-                mark, values, (a, b) -> Stream.concat(a.stream(), b.stream()).distinct().toList()));
+    other.traits.forEach(
+        (trait, values) ->
+            traits.merge(
+                trait,
+                values,
+                (a, b) -> Stream.concat(a.stream(), b.stream()).distinct().toList()));
   }
 
   Match match(Arguments arguments) {
-    Match all = Match.of(!closed || arguments.operands.size() <= operands.size());
-    for (int i = 0; i < operands.size() && all != Match.NO; i++) {
+    Match all = Match.of(!closed || arguments.operands.size() <= length);
+    for (int i = 0; i < terms.size() && all != Match.NO; i++) {
       Match any = Match.NO;
-      for (String choice : operands.get(i)) {
-        any = any.or(arguments.operand(i, choice));
-      }
-      all = all.and(any);
-    }
-    for (int i = 0; i < options.size() && all != Match.NO; i++) {
-      Match any = Match.NO;
-      for (Flag flag : options.get(i)) {
-        any = any.or(arguments.option(flag.name(), flag.value()));
-      }
-      all = all.and(any);
-    }
-    for (int i = 0; i < anywhere.size() && all != Match.NO; i++) {
-      Match any = Match.NO;
-      for (String choice : anywhere.get(i)) {
-        any = any.or(arguments.anyOperand(choice));
+      for (Function<Arguments, Match> choice : terms.get(i)) {
+        any = any.or(choice.apply(arguments));
       }
       all = all.and(any);
     }

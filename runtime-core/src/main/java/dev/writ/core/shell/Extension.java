@@ -1,8 +1,9 @@
 package dev.writ.core.shell;
 
+import static dev.writ.core.json.JsonValues.texts;
+
 import dev.writ.core.document.TextForm;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -12,8 +13,8 @@ import java.util.Set;
 
 /** A host's additions to the table: tags by {@code command-prefix:TEXT} or {@code tool:GLOB}. */
 public final class Extension {
-  public static final String TOOL = "tool:";
-  public static final String PREFIX = "command-prefix:";
+  private static final String TOOL = "tool:";
+  private static final String PREFIX = "command-prefix:";
 
   private final Map<Prefix, List<String>> commands = new LinkedHashMap<>();
   private final Map<String, List<String>> tools = new LinkedHashMap<>();
@@ -21,17 +22,15 @@ public final class Extension {
 
   /** From the normal form, which has been checked. */
   public Extension(JsonObject json) {
-    json.members()
-        .forEach(
-            (key, value) -> {
-              List<String> given = value.asList().stream().map(JsonValue::asText).toList();
-              tags.addAll(given);
-              if (key.startsWith(TOOL)) {
-                tools.put(key.substring(TOOL.length()), given);
-              } else {
-                commands.put(Prefix.parse(key.substring(PREFIX.length())).orElseThrow(), given);
-              }
-            });
+    for (String key : json.members().keySet()) {
+      List<String> given = texts(json, key);
+      tags.addAll(given);
+      if (key.startsWith(TOOL)) {
+        tools.put(key.substring(TOOL.length()), given);
+      } else {
+        commands.put(Prefix.parse(key.substring(PREFIX.length())).orElseThrow(), given);
+      }
+    }
   }
 
   /** Whether any entry gives the tag. */
@@ -56,10 +55,7 @@ public final class Extension {
             sure.addAll(act.ofTool && Wildcard.matches(glob, tool) ? given : List.of()));
     commands.forEach(
         (prefix, given) -> {
-          Match match =
-              act.unclear == null
-                  ? prefix.match(act, form)
-                  : prefix.match(act, form).or(Match.MAYBE);
+          Match match = prefix.match(act, form);
           if (match != Match.NO) {
             (match == Match.YES ? sure : maybe).addAll(given);
           }

@@ -7,16 +7,16 @@ abstract class Lexer {
   private static final String ENDS_WORD = " \t\n;&|<>()";
 
   final String text;
-  final Allowance allowance;
+  final ParseBudget budget;
   int at;
 
-  Lexer(String text, Allowance allowance) {
-    allowance.read(text.length());
+  Lexer(String text, ParseBudget budget) {
+    budget.read(text.length());
     if (text.indexOf('\0') >= 0) {
       throw new Unreadable("it holds a NUL character");
     }
     this.text = text;
-    this.allowance = allowance;
+    this.budget = budget;
   }
 
   /** Reads the commands of a substitution, and its closing parenthesis. */
@@ -167,11 +167,11 @@ abstract class Lexer {
     }
     char c = peek();
     if (take("((")) {
-      allowance.nested(this::arithmetic);
+      budget.nested(this::arithmetic);
     } else if (take("(")) {
       substitution();
     } else if (take("{")) {
-      allowance.nested(() -> parameter(quoted));
+      budget.nested(() -> parameter(quoted));
     } else if (!quoted && take("'")) {
       escapes(word);
       return;

@@ -25,15 +25,17 @@ final class Parser extends Lexer {
   private static final Pattern PIPEFAIL =
       Pattern.compile("\\s*+set -[eux]*+o pipefail *+(;|\n|&&)");
 
-  private record HereDocument(Simple owner, String delimiter, boolean expands, boolean tabs) {}
+  private record HereDocument(
+      SimpleCommand owner, String delimiter, boolean expands, boolean tabs) {}
 
-  private final List<Simple> found;
+  private final List<SimpleCommand> found;
   private List<HereDocument> pending = new ArrayList<>();
   private @Nullable String folder;
   private boolean pipefail;
 
-  private Parser(String text, @Nullable String folder, Allowance allowance, List<Simple> found) {
-    super(text, allowance);
+  private Parser(
+      String text, @Nullable String folder, ParseBudget budget, List<SimpleCommand> found) {
+    super(text, budget);
     this.folder = folder;
     this.found = found;
   }
@@ -43,8 +45,9 @@ final class Parser extends Lexer {
    *
    * @throws Unreadable after appending those that come before the fault
    */
-  static void parse(String text, @Nullable String folder, Allowance allowance, List<Simple> found) {
-    Parser parser = new Parser(text, folder, allowance, found);
+  static void parse(
+      String text, @Nullable String folder, ParseBudget budget, List<SimpleCommand> found) {
+    Parser parser = new Parser(text, folder, budget, found);
     parser.pipefail = text.contains("pipefail") && PIPEFAIL.matcher(text).lookingAt();
     parser.list();
     if (parser.peek() != 0) {
@@ -62,35 +65,33 @@ final class Parser extends Lexer {
     subshell();
     outer.addAll(pending);
     pending = outer;
-    mask(start);
+    hideExitCodes(start);
   }
 
   @Override
   void backquoted(String commands) {
     int start = found.size();
-    parse(commands, folder, allowance, found);
-    mask(start);
+    parse(commands, folder, budget, found);
+    hideExitCodes(start);
   }
 
   private void subshell() {
     String outside = folder;
     list();
-    if (!take(")")) {
-      throw expected("')'");
-    }
+    closingParenthesis();
     folder = outside;
   }
 
   private void list() {
-    allowance.nested(
+    budget.nested(
         () -> {
           int previous = found.size();
           for (lines(); !endsList(); lines()) {
-            mask(previous);
+            hideExitCodes(previous);
             previous = found.size();
             andOr();
             if (take("&")) {
-              mask(previous);
+              hideExitCodes(previous);
             } else if (!endsList() && !take(";") && peek() != '\n') {
               throw expected("the end of the command");
             }
@@ -119,7 +120,7 @@ final class Parser extends Lexer {
         doubtFolder(before);
         pipeline();
         doubtFolder(before);
-        mask(start);
+        hideExitCodes(start);
       } else {
         pipeline();
       }
@@ -138,7 +139,7 @@ final class Parser extends Lexer {
     command();
     while (!sees("||") && (take("|&") || take("|"))) {
       if (!pipefail) {
-        mask(start);
+        hideExitCodes(start);
       }
       doubtFolder(before);
       lines();
@@ -146,7 +147,7 @@ final class Parser extends Lexer {
       doubtFolder(before);
     }
     if (negated) {
-      mask(start);
+      hideExitCodes(start);
       doubtFolder(before);
     }
   }
@@ -154,14 +155,14 @@ final class Parser extends Lexer {
   private void command() {
     blanks();
     int start = found.size();
-    Simple simple = new Simple(folder);
-    allowance.command();
+    SimpleCommand simple = new SimpleCommand(folder);
+    budget.command();
     if (take("(")) {
       subshell();
     } else if (keyword("{")) {
       listUntil("}");
     } else if (control()) {
-      mask(start);
+      hideExitCodes(start);
     } else {
       simple(simple);
       return;
@@ -222,9 +223,7 @@ final class Parser extends Lexer {
       do {
         words();
       } while (take("|"));
-      if (!take(")")) {
-        throw expected("')'");
-      }
+      closingParenthesis();
       list();
       if (!take(";;&") && !take(";;") && !take(";&") && !seesKeyword("esac")) {
         throw expected("'esac'");
@@ -249,19 +248,17 @@ final class Parser extends Lexer {
     blanks();
     if (take("(")) {
       blanks();
-      if (!take(")")) {
-        throw expected("')'");
-      }
+      closingParenthesis();
     }
-    Simple definition = new Simple(null);
+    SimpleCommand definition = new SimpleCommand(null);
     definition.words.add(Word.of("alias"));
     found.add(definition);
     folder = null;
     lines();
-    allowance.nested(this::command);
+    budget.nested(this::command);
   }
 
-  private void simple(Simple simple) {
+  private void simple(SimpleCommand simple) {
     int start = at;
     if (endsList()) {
       throw expected("a command");
@@ -310,7 +307,7 @@ final class Parser extends Lexer {
     pipefail &= !words.contains(Word.of("+o")) && !name.is("shopt");
   }
 
-  private boolean redirection(Simple simple) {
+  private boolean redirection(SimpleCommand simple) {
     int start = at;
     while (peek() >= '0' && peek() <= '9') {
       at++;
@@ -363,7 +360,7 @@ final class Parser extends Lexer {
     }
     document.owner().stdin =
         document.expands()
-            ? new Parser(body.toString(), document.owner().folder, allowance, found).document()
+            ? new Parser(body.toString(), document.owner().folder, budget, found).document()
             : Word.of(body.toString());
   }
 
@@ -396,6 +393,12 @@ final class Parser extends Lexer {
     require(closer);
   }
 
+  private void closingParenthesis() {
+    if (!take(")")) {
+      throw expected("')'");
+    }
+  }
+
   private void require(String word) {
     if (!keyword(word)) {
       throw expected("'" + word + "'");
@@ -407,7 +410,7 @@ final class Parser extends Lexer {
     return seesKeyword(word) && take(word);
   }
 
-  private void mask(int start) {
+  private void hideExitCodes(int start) {
     for (int i = start; i < found.size(); i++) {
       found.get(i).decisive = false;
     }

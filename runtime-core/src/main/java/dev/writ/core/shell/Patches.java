@@ -13,13 +13,13 @@ final class Patches {
 
   static void describe(Act act, Word patch, @Nullable String folder) {
     Matcher file = FILE.matcher(patch.text());
-    while (!patch.isComputed() && act.targets.size() < Allowance.MAX_PATHS && file.find()) {
+    while (!patch.isComputed() && act.targets.size() < ParseBudget.MAX_PATHS && file.find()) {
       act.targets.add(Target.of(folder, Word.of(file.group(2).strip()), false));
       if (file.group(1).startsWith("Delete")) {
         act.tags.add(Tags.DELETE);
       }
     }
-    if (act.targets.isEmpty() || act.targets.size() == Allowance.MAX_PATHS) {
+    if (act.targets.isEmpty() || act.targets.size() == ParseBudget.MAX_PATHS) {
       act.targets.add(new Target(null, false));
       act.possible.add(Tags.DELETE);
     }

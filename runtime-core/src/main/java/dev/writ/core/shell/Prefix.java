@@ -24,16 +24,16 @@ public final class Prefix {
 
   /** Empty unless the text is one command of plain words, with no operator or expansion. */
   public static Optional<Prefix> parse(String text) {
-    List<Simple> found = new ArrayList<>();
+    List<SimpleCommand> found = new ArrayList<>();
     try {
-      Parser.parse(text, "", new Allowance(), found);
+      Parser.parse(text, "", new ParseBudget(), found);
     } catch (Unreadable e) {
       return Optional.empty();
     }
     if (found.size() != 1) {
       return Optional.empty();
     }
-    Simple only = found.get(0);
+    SimpleCommand only = found.get(0);
     List<Word> words = only.words;
     boolean plain =
         !words.isEmpty()
@@ -46,14 +46,15 @@ public final class Prefix {
     if (!plain) {
       return Optional.empty();
     }
-    Program program = Table.program(words.get(0).text());
+    Program program = CommandTable.program(words.get(0).text());
     return Optional.of(
         new Prefix(new Command(program, words.subList(1, words.size()), false, null)));
   }
 
-  /** Whether an act is a command that starts so. */
-  public Match match(Act act, TextForm form) {
-    return act.command == null ? Match.NO : match(act.command, form);
+  /** Whether an act is a command that starts so. One that cannot be read may be any command. */
+  Match match(Act act, TextForm form) {
+    Match match = act.command == null ? Match.NO : match(act.command, form);
+    return act.unclear == null ? match : match.or(Match.MAYBE);
   }
 
   /** Whether the act surely starts so, or a wrapper around it does. */
@@ -91,7 +92,7 @@ public final class Prefix {
       String word = wanted.operands.get(i).text();
       all =
           all.and(
-              given.program.has(Mark.GOALS)
+              given.program.has(Trait.GOALS)
                   ? given.anyOperand(word).or(given.anyOperand("*:" + word).and(inProject(given)))
                   : given.operand(i + skip, word));
     }
@@ -100,6 +101,6 @@ public final class Prefix {
 
   /** Gradle's {@code :app:publish} is {@code publish}. Maven's {@code deploy:help} is no phase. */
   private static Match inProject(Arguments given) {
-    return Match.of(given.program.syntax().values(Mark.GOALS).contains("paths"));
+    return Match.of(given.program.syntax().values(Trait.GOALS).contains("paths"));
   }
 }

@@ -18,12 +18,12 @@ final class Program {
    * @param possible the tags that it may have besides, depending on its expansions
    * @param recognised whether an entry names its subcommand
    */
-  record Reading(Entry entry, Set<String> possible, boolean recognised) {}
+  record Description(Entry entry, Set<String> possible, boolean recognised) {}
 
   Program(String name, Entry syntax, List<Entry> entries) {
     this.name = name;
     this.syntax = syntax;
-    this.valued = Set.copyOf(syntax.values(Mark.VALUED));
+    this.valued = Set.copyOf(syntax.values(Trait.VALUED));
     this.entries = entries;
     this.wrappers = entries.stream().filter(Entry::wraps).toList();
   }
@@ -41,12 +41,12 @@ final class Program {
     return !entries.isEmpty();
   }
 
-  boolean has(Mark mark) {
-    return syntax.has(mark);
+  boolean has(Trait trait) {
+    return syntax.has(trait);
   }
 
   boolean isOption(String word) {
-    return word.startsWith("-") || (word.startsWith("+") && has(Mark.PLUS_OPTIONS));
+    return word.startsWith("-") || (word.startsWith("+") && has(Trait.PLUS_OPTIONS));
   }
 
   boolean takesValue(String option) {
@@ -54,7 +54,7 @@ final class Program {
   }
 
   boolean takesAttachedValue(String option) {
-    return syntax.values(Mark.ATTACHED).contains(option);
+    return syntax.values(Trait.ATTACHED).contains(option);
   }
 
   /** Whether the next operand begins a command of its own. */
@@ -67,21 +67,21 @@ final class Program {
     return false;
   }
 
-  Reading read(Arguments arguments) {
-    if (!has(Mark.GOALS) || arguments.operands.isEmpty()) {
+  Description read(Arguments arguments) {
+    if (!has(Trait.GOALS) || arguments.operands.isEmpty()) {
       return readOne(arguments);
     }
     Entry all = new Entry();
     Set<String> possible = new HashSet<>();
     for (Word goal : arguments.operands) {
-      Reading one = readOne(arguments.withOperands(List.of(goal)));
+      Description one = readOne(arguments.withOperands(List.of(goal)));
       all.merge(one.entry());
       possible.addAll(one.possible());
     }
-    return new Reading(all, possible, true);
+    return new Description(all, possible, true);
   }
 
-  private Reading readOne(Arguments arguments) {
+  private Description readOne(Arguments arguments) {
     Entry all = new Entry();
     Entry chosen = null;
     Set<String> possible = new HashSet<>();
@@ -91,8 +91,8 @@ final class Program {
       subcommands |= entry.length() > 0 && !entry.wraps();
       if (match == Match.MAYBE) {
         possible.addAll(entry.tags);
-        if (entry.has(Mark.UNCLEAR) && entry.length() > 0) {
-          all.marks.put(Mark.UNCLEAR, List.of());
+        if (entry.has(Trait.UNCLEAR) && entry.length() > 0) {
+          all.traits.put(Trait.UNCLEAR, List.of());
         }
       } else if (match == Match.YES && entry.adds) {
         all.merge(entry);
@@ -111,6 +111,6 @@ final class Program {
       List<Word> rest = arguments.operands.subList(1, arguments.operands.size());
       possible.addAll(readOne(arguments.withOperands(rest)).entry().tags);
     }
-    return new Reading(all, possible, recognised);
+    return new Description(all, possible, recognised);
   }
 }

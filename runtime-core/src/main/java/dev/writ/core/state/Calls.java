@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A run's calls as the fold of their events, with the indexes that decisions need. */
 public final class Calls {
   private final List<CallState> all = new ArrayList<>();
+  private final List<CallId> changes = new ArrayList<>();
   private final Map<CallId, Entry> byId = new HashMap<>();
   private final Map<List<String>, List<CallId>> byBusinessKey = new HashMap<>();
   private final Map<List<String>, List<Write>> inherited = new HashMap<>();
@@ -91,6 +92,7 @@ public final class Calls {
   void update(CallEvent event, CallState call, List<ArtifactValue> artifacts, long position) {
     Entry entry = entry(call.id());
     all.set(entry.index, call);
+    changes.add(call.id());
     entry.artifacts.addAll(artifacts);
     if (event instanceof CallEvent.Intent && call.dispatches() == 1) {
       entry.began = position;
@@ -113,6 +115,11 @@ public final class Calls {
   /** Every call, in the order of the requests. */
   public List<CallState> all() {
     return List.copyOf(all);
+  }
+
+  /** For each event about a call, in order, that call. It lets an index read only what is new. */
+  public List<CallId> changes() {
+    return Collections.unmodifiableList(changes);
   }
 
   /** The other calls to a call's tool with its business key. */

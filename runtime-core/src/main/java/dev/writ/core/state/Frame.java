@@ -2,6 +2,7 @@ package dev.writ.core.state;
 
 import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
+import dev.writ.core.expr.Reference;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.Payloads;
@@ -85,18 +86,8 @@ public final class Frame implements Scope {
       }
 
       @Override
-      public Optional<JsonValue> stepOutput(String id) {
-        return Frame.this.stepOutput(id);
-      }
-
-      @Override
-      public Optional<JsonValue> stepStatus(String id) {
-        return Frame.this.stepStatus(id);
-      }
-
-      @Override
-      public Optional<JsonValue> stepError(String id) {
-        return Frame.this.stepError(id);
+      public Optional<JsonValue> step(String id, Reference.Source part) {
+        return Frame.this.step(id, part);
       }
 
       @Override
@@ -119,28 +110,16 @@ public final class Frame implements Scope {
   }
 
   @Override
-  public Optional<JsonValue> stepOutput(String id) {
-    return step(id).flatMap(StepState::output);
-  }
-
-  @Override
-  public Optional<JsonValue> stepStatus(String id) {
-    return step(id).flatMap(StepState::status).map(status -> Json.from(status.toString()));
-  }
-
-  @Override
-  public Optional<JsonValue> stepError(String id) {
-    return step(id)
-        .flatMap(StepState::failure)
-        .map(
-            failure ->
-                Json.object()
-                    .with("code", failure.code().code())
-                    .with("message", failure.message()));
-  }
-
-  private Optional<StepState> step(String id) {
-    return Optional.ofNullable(steps.get(id));
+  public Optional<JsonValue> step(String id, Reference.Source part) {
+    Optional<StepState> step = Optional.ofNullable(steps.get(id));
+    return switch (part) {
+      case OUTPUT -> step.flatMap(StepState::output);
+      case STATUS -> step.flatMap(StepState::status).map(status -> Json.from(status.toString()));
+      case ERROR ->
+          step.flatMap(StepState::failure)
+              .map(why -> Json.from(Map.of("code", why.code().code(), "message", why.message())));
+      case VARIABLE -> Optional.empty();
+    };
   }
 
   /**

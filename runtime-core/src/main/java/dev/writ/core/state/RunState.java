@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,7 @@ public final class RunState {
   private final List<ArtifactValue> artifacts = new ArrayList<>();
   private final List<Receipt> attested = new ArrayList<>();
   private final List<RunEvent.Claimed> claims = new ArrayList<>();
+  private final Map<Class<?>, Object> indexes = new HashMap<>();
   private @Nullable PolicyValue ceiling;
   private @Nullable Failure block;
   private @Nullable Failure cancellation;
@@ -310,6 +312,14 @@ public final class RunState {
   /** What the host has vouched for. */
   public List<Receipt> attested() {
     return Collections.unmodifiableList(attested);
+  }
+
+  /**
+   * The run's one index of that class, which is made on first use. An index holds only what can be
+   * worked out from this state, and catches up with it when it is read.
+   */
+  public synchronized <T> T index(Class<T> type, Function<RunState, T> create) {
+    return type.cast(indexes.computeIfAbsent(type, unused -> create.apply(this)));
   }
 
   /** The size of the events after the first, as {@link Limits#runBytes} counts it. */

@@ -143,6 +143,14 @@ public final class StepState {
     return group.members();
   }
 
+  /** The pass before this one, if this is a later pass of a loop. */
+  public Optional<StepState> previousPass() {
+    int index = order[order.length - 1];
+    return index > 0 && group.owner != null && group.owner.role() == Role.LOOP
+        ? Optional.of(group.members.get(index - 1))
+        : Optional.empty();
+  }
+
   /** Present once it has begun, unless it is a leaf. */
   public Optional<Group> children() {
     return Optional.ofNullable(children);

@@ -7,6 +7,7 @@ import dev.writ.core.guard.Judgement;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.shell.Classification;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.ErrorCode;
@@ -47,17 +48,7 @@ public record EffectivePolicy(
     JsonValue input = own.input();
     Ruling ruling =
         own.ruling().and(PolicyValue.judge(policies, tool, actions, input, run.textForm()));
-    List<Judgement> judgements =
-        isModel
-            ? List.of()
-            : contracts.isEmpty() && run.mode() == RunMode.OBSERVE
-                ? List.of(ContractValue.advise(tool, actions, input, policies, run.textForm()))
-                : contracts.stream()
-                    .map(
-                        contract ->
-                            contract.judge(
-                                tool, actions, input, run.workspace(), policies, run.textForm()))
-                    .toList();
+    List<Judgement> judgements = isModel ? List.of() : judgeByContracts(tool, actions, input);
     Ruling guard = judgements.stream().map(Judgement::ruling).reduce(Ruling.ALLOWED, Ruling::and);
     List<String> reminders =
         judgements.stream()
@@ -79,5 +70,15 @@ public record EffectivePolicy(
         ruling,
         new Authorization.Remarks(
             shadowed ? List.of() : reminders, shadow, own.remarks().reported()));
+  }
+
+  private List<Judgement> judgeByContracts(String tool, List<String> actions, JsonValue input) {
+    if (contracts.isEmpty() && run.mode() != RunMode.OBSERVE) {
+      return List.of();
+    }
+    Classification call = PolicyValue.classify(policies, tool, actions, input, run.textForm());
+    return contracts.isEmpty()
+        ? List.of(ContractValue.advise(call))
+        : contracts.stream().map(contract -> contract.judge(call, run.workspace())).toList();
   }
 }

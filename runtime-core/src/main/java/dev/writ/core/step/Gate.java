@@ -19,7 +19,7 @@ import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.FailureException;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.Thrown;
-import dev.writ.core.verify.Checkpoint;
+import dev.writ.core.verify.StepVerifier;
 import dev.writ.core.verify.VerifiedStep;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -146,15 +146,15 @@ public final class Gate implements VerifiedStep {
   }
 
   private JsonValue verified(JsonValue input) throws Exception {
-    Checkpoint checkpoint = new Checkpoint(this, stepId, host.catalog(), host.limits());
+    StepVerifier verifier = new StepVerifier(this, stepId, host.catalog(), host.limits());
     if (step.isFinal()) {
-      checkpoint.end();
+      verifier.end();
       return JsonNull.NULL;
     }
-    checkpoint.before();
+    verifier.before();
     JsonValue output =
-        executor(input, new Context(this, step.uses(), draft -> checkpoint.after(draft, true)));
-    checkpoint.after(output, false);
+        executor(input, new Context(this, step.uses(), draft -> verifier.after(draft, true)));
+    verifier.after(output, false);
     return output;
   }
 

@@ -6,6 +6,7 @@ import dev.writ.verify.Arbiter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The arbiters that every host has. */
@@ -28,17 +29,9 @@ public enum Arbiters implements Arbiter {
       if (passes >= poll.quorum()) {
         return Vote.pass();
       }
-      Vote all =
-          votes.stream()
-              .reduce(
-                  Vote.escalate(
-                      passes
-                          + " of "
-                          + votes.size()
-                          + " verifiers passed, and "
-                          + poll.quorum()
-                          + " must."),
-                  Vote::and);
+      String count =
+          "%s of %s verifiers passed, and %s must.".formatted(passes, votes.size(), poll.quorum());
+      Vote all = votes.stream().reduce(Vote.escalate(count), Vote::and);
       return Vote.of(
           possible >= poll.quorum() ? Vote.Result.ESCALATE : Vote.Result.FAIL, all.reasons());
     }
@@ -60,6 +53,11 @@ public enum Arbiters implements Arbiter {
   @Override
   public String id() {
     return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The first with that id. */
+  public static Optional<Arbiter> find(Catalog host, String id) {
+    return of(host).filter(arbiter -> arbiter.id().equals(id)).findFirst();
   }
 
   /** Writ's own, and then the host's. */

@@ -1,6 +1,9 @@
 package dev.writ.core.verify;
 
-import dev.writ.core.document.Names;
+import static dev.writ.core.document.Names.brief;
+
+import dev.writ.core.document.TextForm;
+import dev.writ.core.event.Intrinsics;
 import dev.writ.core.plan.Graph;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -16,9 +19,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,151 +30,113 @@ import java.util.stream.Stream;
  * Writ's own rules. Each lists what is wrong, so one with nothing to check passes. Their votes are
  * replayed, so they never change.
  */
-enum Baseline {
-  EVIDENCE("claims.evidence", Rule.Category.EVIDENCE, eachGroup(Baseline::unsupported)),
-  QUOTES("claims.quotes", Rule.Category.EVIDENCE, eachGroup(Baseline::misquoted)),
-  HASHES("claims.hashes", Rule.Category.EVIDENCE, Baseline::altered),
-  IDS("claims.ids", Rule.Category.STRUCTURAL, eachGroup(Baseline::ambiguous)),
-  CONFIDENCE(
-      "claims.confidence",
-      Rule.Category.STRUCTURAL,
-      eachGroup((claims, known) -> outOfRange(claims))),
-  CIRCULARITY(
-      "claims.circularity",
-      Rule.Category.EPISTEMIC,
-      eachGroup((claims, known) -> circular(claims))),
-  CONTRADICTION(
-      "claims.contradiction",
-      Rule.Category.EPISTEMIC,
-      eachGroup((claims, known) -> contradictory(claims))),
-  ARTIFACTS("artifacts.intact", Rule.Category.ARTIFACT, Baseline::damaged);
+final class Baseline {
+  /** One rule, which adds the faults that it finds. */
+  record Check(String id, Rule.Category category, Consumer<Baseline> code) {}
 
-  final String id;
-  final Rule.Category category;
+  static final List<Check> CHECKS =
+      List.of(
+          new Check("claims.evidence", Rule.Category.EVIDENCE, eachGroup(Baseline::support)),
+          new Check("claims.quotes", Rule.Category.EVIDENCE, eachGroup(Baseline::quotes)),
+          new Check("claims.hashes", Rule.Category.EVIDENCE, Baseline::hashes),
+          new Check("claims.ids", Rule.Category.STRUCTURAL, eachGroup(Baseline::ids)),
+          new Check("claims.confidence", Rule.Category.STRUCTURAL, eachGroup(Baseline::confidence)),
+          new Check("claims.circularity", Rule.Category.EPISTEMIC, eachGroup(Baseline::cycles)),
+          new Check("claims.contradiction", Rule.Category.EPISTEMIC, eachGroup(Baseline::denials)),
+          new Check("artifacts.intact", Rule.Category.ARTIFACT, Baseline::artifacts));
 
-  @SuppressWarnings("ImmutableEnumChecker") // Each is a static method.
-  final Function<Case, Stream<String>> faults;
+  private final SubjectValue subject;
+  private final List<Evidence> cited;
+  private final Map<String, List<Evidence>> citedById;
+  private final List<String> faults = new ArrayList<>();
 
-  Baseline(String id, Rule.Category category, Function<Case, Stream<String>> faults) {
-    this.id = id;
-    this.category = category;
-    this.faults = faults;
+  Baseline(SubjectValue subject) {
+    this.subject = subject;
+    this.cited = subject.cited();
+    this.citedById = cited.stream().collect(Collectors.groupingBy(Evidence::id));
   }
 
-  private static Function<Case, Stream<String>> eachGroup(
-      BiFunction<List<Claim>, Map<String, List<Evidence>>, Stream<String>> faults) {
-    return about ->
-        about.holders().stream().flatMap(holder -> faults.apply(Claim.in(holder), byId(about)));
+  List<String> faults(Check check) {
+    faults.clear();
+    check.code().accept(this);
+    return List.copyOf(faults);
   }
 
-  private static Map<String, List<Evidence>> byId(Case about) {
-    return about.evidence().stream().collect(Collectors.groupingBy(Evidence::id));
+  private static Consumer<Baseline> eachGroup(BiConsumer<Baseline, List<Claim>> check) {
+    return self -> self.subject.holders().forEach(holder -> check.accept(self, Claim.in(holder)));
   }
 
-  private static Stream<String> unsupported(List<Claim> claims, Map<String, List<Evidence>> known) {
+  private List<Evidence> meantBy(Claim.Citation citation) {
+    return citedById.getOrDefault(citation.evidence(), List.of());
+  }
+
+  private void support(List<Claim> claims) {
     Set<String> ids = claims.stream().map(Claim::id).collect(Collectors.toSet());
-    return claims.stream()
-        .flatMap(
-            claim ->
-                claim.citations().isEmpty() && claim.supportedBy().isEmpty()
-                    ? Stream.of(say(claim, "cites no evidence."))
-                    : Stream.concat(
-                        claim.citations().stream()
-                            .map(Claim.Citation::evidence)
-                            .filter(id -> !known.containsKey(id))
-                            .map(
-                                id ->
-                                    say(
-                                        claim,
-                                        "cites '"
-                                            + Names.brief(id)
-                                            + "', which is not among the evidence.")),
-                        claim.supportedBy().stream()
-                            .filter(id -> !ids.contains(id))
-                            .map(
-                                id ->
-                                    say(
-                                        claim,
-                                        "rests on '"
-                                            + Names.brief(id)
-                                            + "', which is not among the claims."))));
+    for (Claim claim : claims) {
+      if (claim.citations().isEmpty() && claim.supportedBy().isEmpty()) {
+        fault(claim, "cites no evidence.");
+      }
+      for (Claim.Citation citation : claim.citations()) {
+        if (meantBy(citation).isEmpty()) {
+          fault(
+              claim,
+              "cites '" + brief(citation.evidence()) + "', which is not among the evidence.");
+        }
+      }
+      for (String id : claim.supportedBy()) {
+        if (!ids.contains(id)) {
+          fault(claim, "rests on '" + brief(id) + "', which is not among the claims.");
+        }
+      }
+    }
   }
 
-  private static Stream<String> misquoted(List<Claim> claims, Map<String, List<Evidence>> known) {
-    return claims.stream()
-        .flatMap(
-            claim ->
-                claim.citations().stream()
-                    .filter(
-                        cited ->
-                            known.getOrDefault(cited.evidence(), List.of()).stream()
-                                .anyMatch(
-                                    evidence ->
-                                        plain(cited.quote()).isEmpty()
-                                            || !plain(evidence.text())
-                                                .contains(plain(cited.quote()))))
-                    .map(
-                        cited ->
-                            say(
-                                claim,
-                                "quotes \""
-                                    + Names.brief(cited.quote())
-                                    + "\", which does not occur in '"
-                                    + Names.brief(cited.evidence())
-                                    + "'.")));
+  private void quotes(List<Claim> claims) {
+    for (Claim claim : claims) {
+      for (Claim.Citation citation : claim.citations()) {
+        String quote = plain(citation.quote());
+        if (meantBy(citation).stream()
+            .anyMatch(meant -> quote.isEmpty() || !plain(meant.text()).contains(quote))) {
+          fault(
+              claim,
+              "quotes \"%s\", which does not occur in '%s'."
+                  .formatted(brief(citation.quote()), brief(citation.evidence())));
+        }
+      }
+    }
   }
 
   /** A quote may be wrapped differently, and compose its accents differently. */
   private static String plain(String text) {
-    return java.text.Normalizer.normalize(text, java.text.Normalizer.Form.NFC)
-        .replaceAll("(?U)\\s+", " ")
-        .strip();
+    return TextForm.NFC.of(text).replaceAll("(?U)\\s+", " ").strip();
   }
 
-  private static Stream<String> altered(Case about) {
-    if (about.holders().isEmpty()) {
-      return Stream.empty();
+  private void hashes() {
+    for (Evidence evidence : cited) {
+      if (!evidence.hash().equals(Evidence.hashOf(evidence.text()))) {
+        faults.add("The text of evidence '" + brief(evidence.id()) + "' does not have its hash.");
+      }
     }
-    Map<String, List<Evidence>> known = byId(about);
-    Stream<String> wrong =
-        about.cited().stream()
-            .filter(evidence -> !evidence.hash().equals(Evidence.hashOf(evidence.text())))
-            .map(
-                evidence ->
-                    "The text of evidence '"
-                        + Names.brief(evidence.id())
-                        + "' does not have its hash.");
-    Stream<String> stale =
-        about.claims().stream()
-            .flatMap(
-                claim ->
-                    claim.citations().stream()
-                        .filter(
-                            cited ->
-                                known.getOrDefault(cited.evidence(), List.of()).stream()
-                                    .anyMatch(
-                                        evidence ->
-                                            !cited
-                                                .hash()
-                                                .orElse(evidence.hash())
-                                                .equals(evidence.hash())))
-                        .map(
-                            cited ->
-                                say(
-                                    claim,
-                                    "cites '"
-                                        + Names.brief(cited.evidence())
-                                        + "' with another hash than it has.")));
-    // A reader takes the evidence beside the claims for the real thing.
-    Stream<String> forged =
-        about.shown().stream()
-            .filter(shown -> about.evidence().stream().noneMatch(real -> isCopy(shown, real)))
-            .map(
-                shown ->
-                    "The output's evidence "
-                        + Names.brief(shown.find("id").map(Object::toString).orElse("with no id"))
-                        + " is not what any source gave.");
-    return Stream.of(wrong, stale, forged).flatMap(faults -> faults);
+    for (Claim claim : subject.claims()) {
+      for (Claim.Citation citation : claim.citations()) {
+        String hash = citation.hash().orElse(null);
+        if (hash != null && meantBy(citation).stream().anyMatch(one -> !hash.equals(one.hash()))) {
+          fault(claim, "cites '" + brief(citation.evidence()) + "' with another hash than it has.");
+        }
+      }
+    }
+    // A reader trusts the evidence that is shown beside the claims, so it must be a true copy.
+    Map<JsonValue, List<Evidence>> used =
+        subject.used().stream().collect(Collectors.groupingBy(one -> Json.from(one.id())));
+    for (JsonObject shown : subject.shown()) {
+      Optional<JsonValue> id = shown.find("id");
+      List<Evidence> originals =
+          id.isPresent() ? used.getOrDefault(id.get(), List.of()) : subject.evidence();
+      if (originals.stream().noneMatch(original -> isCopy(shown, original))) {
+        String name = brief(id.map(Object::toString).orElse("with no id"));
+        faults.add("The output's evidence " + name + " is not what any source gave.");
+      }
+    }
   }
 
   private static boolean isCopy(JsonObject shown, Evidence real) {
@@ -178,97 +144,66 @@ enum Baseline {
         .allMatch(member -> shown.find(member).map(real.toJson().get(member)::equals).orElse(true));
   }
 
-  private static boolean isSame(Evidence one, Evidence other) {
-    return one.text().equals(other.text())
-        && one.source().equals(other.source())
-        && one.hash().equals(other.hash());
-  }
-
-  private static Stream<String> ambiguous(List<Claim> claims, Map<String, List<Evidence>> known) {
+  private void ids(List<Claim> claims) {
     Set<String> seen = new HashSet<>();
-    List<String> faults = new ArrayList<>();
     for (Claim claim : claims) {
       if (!seen.add(claim.id())) {
-        faults.add(say(claim, "has the id of an earlier claim."));
+        fault(claim, "has the id of an earlier claim.");
       }
-      for (Claim.Citation cited : claim.citations()) {
-        List<Evidence> meant = known.getOrDefault(cited.evidence(), List.of());
-        if (meant.stream().anyMatch(other -> !isSame(meant.get(0), other))) {
-          faults.add(
-              say(
-                  claim,
-                  "cites '"
-                      + Names.brief(cited.evidence())
-                      + "', which is the id of different pieces of evidence."));
+      for (Claim.Citation citation : claim.citations()) {
+        List<Evidence> meant = meantBy(citation);
+        if (!meant.stream().allMatch(other -> isCopy(other.toJson(), meant.get(0)))) {
+          String id = brief(citation.evidence());
+          fault(claim, "cites '" + id + "', which is the id of different pieces of evidence.");
         }
       }
     }
-    return faults.stream();
   }
 
-  private static Stream<String> outOfRange(List<Claim> claims) {
-    return claims.stream()
-        .filter(
-            claim ->
-                claim.confidence().signum() < 0 || claim.confidence().compareTo(BigDecimal.ONE) > 0)
-        .map(
-            claim ->
-                say(
-                    claim,
-                    "has the confidence "
-                        + Json.from(claim.confidence())
-                        + ", which is not from 0 to 1."));
+  private void confidence(List<Claim> claims) {
+    for (Claim claim : claims) {
+      BigDecimal confidence = claim.confidence();
+      if (confidence.signum() < 0 || confidence.compareTo(BigDecimal.ONE) > 0) {
+        fault(claim, "has the confidence " + Json.from(confidence) + ", which is not from 0 to 1.");
+      }
+    }
   }
 
-  private static Stream<String> circular(List<Claim> claims) {
+  private void cycles(List<Claim> claims) {
     Map<String, List<String>> support = new LinkedHashMap<>();
     claims.forEach(claim -> support.put(claim.id(), claim.supportedBy()));
     support.replaceAll(
         (id, others) -> others.stream().filter(support::containsKey).distinct().toList());
-    return new Graph(support)
-        .cycles().stream()
-            .map(
-                cycle ->
-                    "These claims rest on each other: "
-                        + Names.brief(String.join(" -> ", cycle))
-                        + ".");
+    for (List<String> cycle : new Graph(support).cycles()) {
+      faults.add("These claims rest on each other: " + brief(String.join(" -> ", cycle)) + ".");
+    }
   }
 
-  private static Stream<String> contradictory(List<Claim> claims) {
+  private void denials(List<Claim> claims) {
     Map<String, Claim> first = new HashMap<>();
-    List<String> faults = new ArrayList<>();
     for (Claim claim : claims) {
       Claim other = first.putIfAbsent(Negations.subject(claim), claim);
       if (other != null && Negations.contradict(other, claim)) {
-        faults.add(say(claim, "contradicts claim '" + Names.brief(other.id()) + "'."));
+        fault(claim, "contradicts claim '" + brief(other.id()) + "'.");
       }
     }
-    return faults.stream();
   }
 
   /** Reading the store is an effect, so a replay needs no bytes. */
-  private static Stream<String> damaged(Case about) {
+  private void artifacts() {
+    VerifiedStep gate = subject.gate();
     List<String> digests =
-        about.artifacts().stream().map(Artifact::digest).distinct().sorted().toList();
-    return digests.isEmpty()
-        ? Stream.empty()
-        : about
-            .gate
-            .intrinsic(
-                "writ.artifacts",
-                Json.from(digests),
-                () ->
-                    Json.from(
-                        digests.stream()
-                            .flatMap(digest -> about.gate.damage(digest).stream())
-                            .limit(20)
-                            .toList()))
-            .asList()
-            .stream()
-            .map(JsonValue::asText);
+        subject.artifacts().stream().map(Artifact::digest).distinct().sorted().toList();
+    if (!digests.isEmpty()) {
+      Stream<String> damage = digests.stream().flatMap(digest -> gate.damage(digest).stream());
+      gate.intrinsic(
+              Intrinsics.ARTIFACTS, Json.from(digests), () -> Json.from(damage.limit(20).toList()))
+          .asList()
+          .forEach(fault -> faults.add(fault.asText()));
+    }
   }
 
-  private static String say(Claim claim, String fault) {
-    return "Claim '" + Names.brief(claim.id()) + "' " + fault;
+  private void fault(Claim claim, String fault) {
+    faults.add("Claim '" + brief(claim.id()) + "' " + fault);
   }
 }

@@ -156,7 +156,10 @@ class AccentsTest extends EngineFixture {
     JsonValue input = Json.object().with("file_path", COMBINED + "/notes.md");
 
     assertThat(
-            contract.judge("Write", List.of(), input, "/ws", List.of(), form).ruling().decision())
+            contract
+                .judge(PolicyValue.classify(List.of(), "Write", List.of(), input, form), "/ws")
+                .ruling()
+                .decision())
         .isEqualTo(expected);
   }
 }

@@ -21,19 +21,13 @@ record Data(JsonValue inputs) implements Scope {
   }
 
   @Override
-  public Optional<JsonValue> stepOutput(String id) {
-    return Optional.<JsonValue>of(Json.object().with("text", "hi"))
-        .filter(unused -> id.equals("ran"));
-  }
-
-  @Override
-  public Optional<JsonValue> stepStatus(String id) {
-    return Optional.of(Json.from(id.equals("broke") ? "failed" : "succeeded"));
-  }
-
-  @Override
-  public Optional<JsonValue> stepError(String id) {
-    return Optional.<JsonValue>of(Json.object().with("code", "timeout"))
-        .filter(unused -> id.equals("broke"));
+  public Optional<JsonValue> step(String id, Reference.Source part) {
+    return Optional.ofNullable(
+        switch (part) {
+          case OUTPUT -> id.equals("ran") ? Json.object().with("text", "hi") : null;
+          case STATUS -> Json.from(id.equals("broke") ? "failed" : "succeeded");
+          case ERROR -> id.equals("broke") ? Json.object().with("code", "timeout") : null;
+          case VARIABLE -> null;
+        });
   }
 }

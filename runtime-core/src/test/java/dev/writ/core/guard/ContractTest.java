@@ -8,6 +8,7 @@ import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Ruling.Decision;
+import dev.writ.core.shell.Classification;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
@@ -43,18 +44,17 @@ class ContractTest {
   }
 
   private static Judgement judge(String contract, String line) {
-    return parse(contract).judge("bash", List.of(), command(line), "/ws", List.of(), TextForm.NFC);
+    return parse(contract)
+        .judge(
+            PolicyValue.classify(List.of(), "bash", List.of(), command(line), TextForm.NFC), "/ws");
   }
 
   private static Decision write(String scope, String path, String workspace) {
     return parse("{objective: a, scope: " + scope + "}")
         .judge(
-            "Write",
-            List.of(),
-            Json.object().with("file_path", path),
-            workspace,
-            List.of(),
-            TextForm.NFC)
+            PolicyValue.classify(
+                List.of(), "Write", List.of(), Json.object().with("file_path", path), TextForm.NFC),
+            workspace)
         .ruling()
         .decision();
   }
@@ -141,12 +141,16 @@ class ContractTest {
         Json.object().with("input", "*** Update File: src/a\n*** Move to: b\n").with("path", "b");
     assertThat(
             parse(FULL)
-                .judge("apply_patch", List.of(), patch, "/ws", List.of(), TextForm.NFC)
+                .judge(
+                    PolicyValue.classify(List.of(), "apply_patch", List.of(), patch, TextForm.NFC),
+                    "/ws")
                 .ruling())
         .isEqualTo(Ruling.deny("the contract's scope ('b' is outside [src/**, README.md])"));
     assertThat(
             parse(FULL)
-                .judge("files.read", List.of(), patch, "/ws", List.of(), TextForm.NFC)
+                .judge(
+                    PolicyValue.classify(List.of(), "files.read", List.of(), patch, TextForm.NFC),
+                    "/ws")
                 .ruling())
         .isEqualTo(Ruling.ALLOWED);
   }
@@ -180,7 +184,10 @@ class ContractTest {
         .map(
             tool ->
                 contract
-                    .judge(tool, List.of(), Json.object(), null, List.of(), TextForm.NFC)
+                    .judge(
+                        PolicyValue.classify(
+                            List.of(), tool, List.of(), Json.object(), TextForm.NFC),
+                        null)
                     .ruling()
                     .decision())
         .containsExactly(Decision.ALLOW, Decision.ALLOW, Decision.ASK, Decision.ASK);
@@ -192,7 +199,10 @@ class ContractTest {
         (PolicyValue) Policy.builder().classify("command-prefix:ship", "publish").build();
     assertThat(
             parse(FULL)
-                .judge("bash", List.of(), command("./ship"), "/ws", List.of(host), TextForm.NFC)
+                .judge(
+                    PolicyValue.classify(
+                        List.of(host), "bash", List.of(), command("./ship"), TextForm.NFC),
+                    "/ws")
                 .ruling())
         .isEqualTo(Ruling.deny("the contract's must_not action:publish"));
   }
@@ -219,11 +229,12 @@ class ContractTest {
   @Test
   void without_a_contract_the_guard_only_advises() {
     Judgement push =
-        ContractValue.advise("bash", List.of(), command("git push -f"), List.of(), TextForm.NFC);
+        ContractValue.advise(
+            Classification.of("bash", List.of(), command("git push -f"), TextForm.NFC));
     assertThat(push.ruling()).isEqualTo(Ruling.ALLOWED);
     assertThat(push.reminders()).singleElement().asString().contains("destructive, publish");
     assertThat(
-            ContractValue.advise("bash", List.of(), command("ls"), List.of(), TextForm.NFC)
+            ContractValue.advise(Classification.of("bash", List.of(), command("ls"), TextForm.NFC))
                 .reminders())
         .isEmpty();
   }

@@ -13,6 +13,7 @@ import dev.writ.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,7 +48,7 @@ class EvidenceTest {
     results.forEach(
         (result, why) -> {
           run("mvn test");
-          assertThat(check(TESTS).isComplete()).isTrue();
+          assertThat(check(TESTS).missing()).isEmpty();
           call("bash", ContractTest.command("mvn test"), result);
           assertThat(advice()).contains(why);
         });
@@ -148,14 +149,14 @@ class EvidenceTest {
       })
   void a_command_that_only_looks_like_a_pass_does_not_count(String line) {
     run(line);
-    assertThat(check(TESTS).isComplete()).isFalse();
+    assertThat(check(TESTS).missing()).isNotEmpty();
   }
 
   @Test
   void a_tools_name_or_a_background_call_proves_nothing_and_a_hosts_word_does() {
     call("run_tests", Json.object(), ZERO);
     call("Bash", ContractTest.command("pytest").with("run_in_background", true), ZERO);
-    assertThat(check(TESTS).isComplete()).isFalse();
+    assertThat(check(TESTS).missing()).isNotEmpty();
     policies.add(
         (PolicyValue)
             Policy.builder()
@@ -163,11 +164,11 @@ class EvidenceTest {
                 .classify("tool:run_tests", "test")
                 .build());
     run("./test.sh");
-    assertThat(check(TESTS).isComplete()).isTrue();
+    assertThat(check(TESTS).missing()).isEmpty();
     run("./test.sh || true");
     assertThat(advice()).contains("did not show its own exit code");
     call("run_tests", Json.object(), Json.object());
-    assertThat(check(TESTS).isComplete()).isTrue();
+    assertThat(check(TESTS).missing()).isEmpty();
   }
 
   @ParameterizedTest
@@ -177,7 +178,7 @@ class EvidenceTest {
     call("bash", ContractTest.command(line), null);
     assertThat(advice()).startsWith("The tests passed, but '" + line + "' may have changed");
     run("pytest");
-    assertThat(check(TESTS).isComplete()).isTrue();
+    assertThat(check(TESTS).missing()).isEmpty();
   }
 
   @ParameterizedTest
@@ -185,11 +186,11 @@ class EvidenceTest {
   void a_later_edit_makes_an_observed_or_attested_pass_stale(String tool) {
     run("pytest");
     call(tool, Json.object().with("path", "a"), Json.object());
-    assertThat(check(TESTS).isComplete()).isFalse();
+    assertThat(check(TESTS).missing()).isNotEmpty();
     attest("test", Json.object());
-    assertThat(check(TESTS).isComplete()).isTrue();
+    assertThat(check(TESTS).missing()).isEmpty();
     call(tool, Json.object().with("path", "a"), Json.object());
-    assertThat(check(TESTS).isComplete()).isFalse();
+    assertThat(check(TESTS).missing()).isNotEmpty();
   }
 
   @Test
@@ -199,7 +200,7 @@ class EvidenceTest {
     call("Read", Json.object().with("file_path", "a"), Json.object());
     receipts.add(new Receipt.Call("Write", List.of(), true, Json.object(), false, null, 90, 91));
     receipts.add(new Receipt.Call("look_up", List.of(), false, Json.object(), true, ZERO, 92, 93));
-    assertThat(check(TESTS).isComplete()).isTrue();
+    assertThat(check(TESTS).missing()).isEmpty();
   }
 
   @ParameterizedTest
@@ -209,7 +210,7 @@ class EvidenceTest {
         new Receipt.Call(
             "bash", List.of(), true, ContractTest.command("pytest"), true, ZERO, 10, 20));
     receipts.add(new Receipt.Call("Write", List.of(), true, Json.object(), true, null, start, end));
-    assertThat(check(TESTS).isComplete()).isEqualTo(complete);
+    assertThat(check(TESTS).missing().isEmpty()).isEqualTo(complete);
   }
 
   @ParameterizedTest
@@ -225,11 +226,11 @@ class EvidenceTest {
   void a_command_gives_its_kind_of_evidence_until_it_fails(String kind, String line) {
     String requirement = "{requirement: evidence:" + kind + "}";
     run(line);
-    assertThat(check(requirement).evidence())
-        .extracting(Proof::kind, Proof::observed)
+    assertThat(standing("/ws").newest(100))
+        .extracting(Proof::kind, proof -> proof.toJson().get("source").asText().equals("observed"))
         .contains(tuple(kind, true));
     call("bash", ContractTest.command(line), ZERO.with("exitCode", 2));
-    assertThat(check(requirement).isComplete()).isFalse();
+    assertThat(check(requirement).missing()).isNotEmpty();
   }
 
   @ParameterizedTest
@@ -238,14 +239,14 @@ class EvidenceTest {
   void every_kind_can_be_attested_or_observed_of_a_tool_with_its_tag(String kind) {
     String requirement = "{requirement: it is shown, acceptable_sources: [" + kind + "]}";
     attest(kind, Json.object());
-    assertThat(check(requirement).isComplete()).isTrue();
-    assertThat(check(requirement).evidence().get(0).toJson().get("source").asText())
+    assertThat(check(requirement).missing()).isEmpty();
+    assertThat(standing("/ws").newest(100).get(0).toJson().get("source").asText())
         .isEqualTo("attested");
     attest(kind, Json.object().with("passed", false));
-    assertThat(check(requirement).isComplete()).isFalse();
+    assertThat(check(requirement).missing()).isNotEmpty();
     receipts.add(
         new Receipt.Call("mine", List.of(kind), true, Json.object(), true, Json.object(), 90, 91));
-    assertThat(ContractValue.evidence(receipts, null, policies, TextForm.NFC))
+    assertThat(standing(null).newest(100))
         .containsExactly(new Proof(kind, true, 91, Json.object().with("tool", "mine")));
   }
 
@@ -270,7 +271,7 @@ class EvidenceTest {
             Json.object().with("status", 500),
             90,
             91));
-    assertThat(check(TESTS).evidence()).extracting(Proof::kind).containsOnly("command");
+    assertThat(standing("/ws").newest(100)).extracting(Proof::kind).containsOnly("command");
   }
 
   @Test
@@ -287,10 +288,48 @@ class EvidenceTest {
                 "evidence:release:a/b@v1",
                 "To meet 'evidence:release', publish the release, naming the repository a/b and the tag v1."));
     run("gh release create -t One v1 -R a/b");
-    assertThat(check(bound).isComplete()).isTrue();
+    assertThat(check(bound).missing()).isEmpty();
     attest(
         "release", Json.object().with("repository", "a/b").with("tag", "v1").with("passed", false));
-    assertThat(check(bound).isComplete()).isFalse();
+    assertThat(check(bound).missing()).isNotEmpty();
+  }
+
+  @Test
+  void evidence_that_is_kept_up_to_date_equals_evidence_that_is_worked_out_afresh() {
+    List<String> lines =
+        List.of(
+            "mvn test",
+            "touch a",
+            "touch out/b",
+            "rm -r out",
+            "rm $X",
+            "ls",
+            "gh release create v1");
+    ContractValue contract =
+        ContractTest.parse("{objective: a, completion_evidence: [" + TESTS + "]}");
+    Random random = new Random(17);
+    StandingEvidence kept = standing("/ws");
+    for (long position = 1; position < 300; position++) {
+      // Either a call begins, or a recent one gets its result and so moves to the end.
+      Receipt.Call next;
+      if (receipts.isEmpty() || random.nextBoolean()) {
+        JsonValue input = ContractTest.command(lines.get(random.nextInt(lines.size())));
+        next = new Receipt.Call("bash", List.of(), true, input, true, null, position, position);
+      } else {
+        int index = Math.max(0, receipts.size() - 1 - random.nextInt(6));
+        Receipt.Call old = (Receipt.Call) receipts.remove(index);
+        kept.remove(old);
+        JsonValue result = ZERO.with("exitCode", random.nextInt(4) / 3);
+        next =
+            new Receipt.Call(
+                "bash", List.of(), true, old.input(), true, result, old.start(), position);
+      }
+      receipts.add(next);
+      kept.add(next);
+      StandingEvidence fresh = standing("/ws");
+      assertThat(kept.snapshot()).as("at %d", position).isEqualTo(fresh.snapshot());
+      assertThat(contract.check(kept)).as("at %d", position).isEqualTo(contract.check(fresh));
+    }
   }
 
   private void run(String line) {
@@ -312,6 +351,12 @@ class EvidenceTest {
 
   private Completion check(String requirement) {
     return ContractTest.parse("{objective: a, completion_evidence: [" + requirement + "]}")
-        .check(receipts, "/ws", policies, TextForm.NFC);
+        .check(standing("/ws"));
+  }
+
+  private StandingEvidence standing(String workspace) {
+    StandingEvidence standing = new StandingEvidence(policies, workspace, TextForm.NFC);
+    receipts.forEach(standing::add);
+    return standing;
   }
 }

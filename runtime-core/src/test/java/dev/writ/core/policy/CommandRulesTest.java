@@ -127,13 +127,14 @@ class CommandRulesTest {
             "deny command-prefix:git push",
             "deny action:write_workspace",
             "ask before a command that cannot be read");
-    assertThat(policy.describe("process.run", List.of())).isEqualTo(all);
+    assertThat(policy.describe("process.run", List.of(), Json.object())).isEqualTo(all);
     assertThat(
             policy.describe("mine", List.of(), Json.parse("{\"properties\": {\"command\": {}}}")))
         .isEqualTo(all);
-    assertThat(policy.describe("files.write", List.of()))
+    assertThat(policy.describe("files.write", List.of(), Json.object()))
         .containsExactly("deny action:write_workspace");
-    assertThat(policy.describe("pay", List.of("spend"))).containsExactly("deny action:spend");
+    assertThat(policy.describe("pay", List.of("spend"), Json.object()))
+        .containsExactly("deny action:spend");
   }
 
   private static PolicyValue parse(String text) {

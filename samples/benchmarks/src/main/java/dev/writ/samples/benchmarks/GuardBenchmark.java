@@ -64,7 +64,9 @@ final class GuardBenchmark {
             PolicyValue.judge(policies, "bash", List.of(), input, TextForm.NFC)
                 .and(
                     contract
-                        .judge("bash", List.of(), input, "/project", policies, TextForm.NFC)
+                        .judge(
+                            PolicyValue.classify(policies, "bash", List.of(), input, TextForm.NFC),
+                            "/project")
                         .ruling());
         micros[i] = (System.nanoTime() - start) / 1e3;
         decided.add(ruling.decision().toString().toLowerCase(Locale.ROOT));

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param absolute whether its names start at the root, and not at a workspace that is not known
  */
-record Place(boolean absolute, List<String> names) {
+record NormalPath(boolean absolute, List<String> names) {
   private static final Pattern DRIVE = Pattern.compile("[A-Za-z]:[/\\\\]");
 
   /** Empty if the text does not tell where the path leads. */
-  static Optional<Place> of(@Nullable String written, @Nullable String workspace) {
+  static Optional<NormalPath> of(@Nullable String written, @Nullable String workspace) {
     if (written == null) {
       return Optional.empty();
     }
@@ -40,10 +41,18 @@ record Place(boolean absolute, List<String> names) {
         names.add(name);
       }
     }
-    return Optional.of(new Place(absolute, names));
+    return Optional.of(new NormalPath(absolute, names));
   }
 
-  boolean contains(Place other) {
+  /**
+   * A text that starts with a slash, and with which the key of every path below this one starts.
+   */
+  String key() {
+    return (absolute ? "/root/" : "/workspace/")
+        + names.stream().map(name -> name + "/").collect(Collectors.joining());
+  }
+
+  boolean contains(NormalPath other) {
     return absolute == other.absolute
         && names.size() <= other.names.size()
         && names.equals(other.names.subList(0, names.size()));

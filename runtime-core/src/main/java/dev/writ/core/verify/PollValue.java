@@ -3,55 +3,54 @@ package dev.writ.core.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.evidence.Verifications;
+import dev.writ.core.evidence.Verifications.BallotValue;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.RuleValue;
 import dev.writ.core.tool.Thrown;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.run.Verification;
+import dev.writ.run.Verification.Phase;
 import dev.writ.run.Vote;
 import dev.writ.verify.Arbiter;
+import dev.writ.verify.Evidence;
 import dev.writ.verify.Rule;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Collects the votes for one decision. No rule votes twice in it. */
-final class Election implements Arbiter.Poll {
-  private final Case about;
+final class PollValue implements Arbiter.Poll {
+  private final SubjectValue about;
   private final VerificationPolicy policy;
   private final Catalog catalog;
   private final Map<String, List<String>> verifiers = new LinkedHashMap<>();
   private final Map<String, Vote> votes = new HashMap<>();
-  private final Map<String, Verifications.BallotValue> ballots = new LinkedHashMap<>();
+  private final Map<String, BallotValue> ballots = new LinkedHashMap<>();
 
   /** The reasons that hold an exception's text, and what a model gets in place of each. */
   private final Map<String, String> forModel = new LinkedHashMap<>();
 
-  private final VerifiedStep gate;
   private long costLeft;
 
-  Election(
-      VerifiedStep gate,
-      Case about,
+  PollValue(
+      SubjectValue about,
+      StepSpec step,
       VerificationPolicy policy,
-      List<VerificationPolicy.Verifier> named,
       Catalog catalog,
       long costLeft) {
-    this.gate = gate;
     this.about = about;
     this.policy = policy;
     this.catalog = catalog;
     this.costLeft = costLeft;
-    named.forEach(verifier -> verifiers.put(verifier.name(), verifier.rules()));
+    policy.verifiers(step, about.phase()).forEach(one -> verifiers.put(one.name(), one.rules()));
   }
 
   /**
@@ -61,26 +60,20 @@ final class Election implements Arbiter.Poll {
   Vote decide() {
     Vote decision = Vote.pass();
     if (policy.hasBaseline()
-        && about.phase != Verification.Phase.BEFORE
+        && about.phase() != Phase.BEFORE
         && !verifiers.containsKey(VerificationPolicy.BASELINE)) {
       decision = baseline();
     }
-    if (about.phase == Verification.Phase.END && !policy.requiredEvidence().isEmpty()) {
+    if (about.phase() == Phase.END && !policy.requiredEvidence().isEmpty()) {
       decision = decision.and(own("evidence.required", Rule.Category.EVIDENCE, this::uncited));
     }
     return verifiers.isEmpty() ? decision : decision.and(arbitrate());
   }
 
   private Vote arbitrate() {
-    Vote decision =
-        guarded(
-            "The arbiter " + policy.arbiter(),
-            () ->
-                Arbiters.of(catalog)
-                    .filter(arbiter -> arbiter.id().equals(policy.arbiter()))
-                    .findFirst()
-                    .orElseThrow()
-                    .decide(this));
+    String id = policy.arbiter();
+    Optional<Arbiter> arbiter = Arbiters.find(catalog, id);
+    Vote decision = guarded("The arbiter " + id, () -> arbiter.orElseThrow().decide(this));
     boolean unfounded =
         decision.result() == Vote.Result.PASS
             && votes.values().stream().noneMatch(vote -> vote.result() == Vote.Result.PASS);
@@ -112,76 +105,61 @@ final class Election implements Arbiter.Poll {
   }
 
   private Vote baseline() {
-    return Arrays.stream(Baseline.values())
-        .map(rule -> own(rule.id, rule.category, () -> rule.faults.apply(about)))
+    Baseline baseline = new Baseline(about);
+    return Baseline.CHECKS.stream()
+        .map(check -> own(check.id(), check.category(), () -> baseline.faults(check)))
         .reduce(Vote.pass(), Vote::and);
   }
 
-  private Stream<String> uncited() {
+  private List<String> uncited() {
+    List<Evidence> cited = about.cited();
     return policy.requiredEvidence().stream()
-        .filter(
-            wanted ->
-                about.cited().stream()
-                    .noneMatch(
-                        evidence ->
-                            evidence.id().equals(wanted)
-                                || evidence.source().equals(wanted)
-                                || (wanted.endsWith("*")
-                                    && evidence
-                                        .source()
-                                        .startsWith(wanted.substring(0, wanted.length() - 1)))))
-        .map(wanted -> "No claim in the outputs cites " + wanted + ".");
+        .filter(wanted -> cited.stream().noneMatch(evidence -> isWanted(evidence, wanted)))
+        .map(wanted -> "No claim in the outputs cites " + wanted + ".")
+        .toList();
+  }
+
+  private static boolean isWanted(Evidence evidence, String wanted) {
+    return evidence.id().equals(wanted)
+        || evidence.source().equals(wanted)
+        || (wanted.endsWith("*")
+            && evidence.source().startsWith(wanted.substring(0, wanted.length() - 1)));
   }
 
   /** One of Writ's own rules, which costs nothing. */
-  private Vote own(String id, Rule.Category category, Supplier<Stream<String>> faults) {
-    Vote vote =
-        guarded(
-            "The check",
-            () -> {
-              List<String> reasons = faults.get().toList();
-              return reasons.isEmpty() ? Vote.pass() : Vote.of(Vote.Result.FAIL, reasons);
-            });
-    ballots.put(
-        "writ." + id, new Verifications.BallotValue("writ." + id, "1", category.toString(), vote));
+  private Vote own(String id, Rule.Category category, Supplier<List<String>> faults) {
+    Vote vote = guarded("The check", () -> Verifications.failIfAny(faults.get()));
+    ballots.put("writ." + id, BallotValue.builtIn("writ." + id, category, vote));
     return vote;
   }
 
   private Vote ask(String signature) {
     RuleValue rule = requireNonNull(catalog.rule(signature), signature);
     if (!ballots.containsKey(rule.id())) {
+      Vote vote = run(rule, signature);
       ballots.put(
-          rule.id(),
-          new Verifications.BallotValue(
-              rule.id(), rule.version(), rule.category().toString(), run(rule, signature)));
+          rule.id(), new BallotValue(rule.id(), rule.version(), rule.category().toString(), vote));
     }
     return requireNonNull(ballots.get(rule.id())).vote();
   }
 
   private Vote run(RuleValue rule, String signature) {
+    String name = "Rule " + rule.id();
     if (rule.cost() > costLeft) {
       return Vote.escalate(
-          "Rule "
-              + rule.id()
-              + " did not run: it would take this step past the maxCost of "
-              + policy.maxCost()
-              + ".");
+          "%s did not run: it would take this step past the maxCost of %s."
+              .formatted(name, policy.maxCost()));
     }
     costLeft -= rule.cost();
-    Vote vote = guarded("Rule " + rule.id(), () -> rule.code().check(about.forRule(signature)));
-    if (vote.result() == Vote.Result.PASS) {
-      return policy.tolerates(rule.randomness())
-          ? vote
-          : Vote.escalate(
-              "Rule "
-                  + rule.id()
-                  + " passed, but it is "
-                  + rule.randomness()
-                  + ", which the policy does not tolerate.");
+    Vote vote = guarded(name, () -> rule.code().check(about.seenBy(signature)));
+    if (vote.result() != Vote.Result.PASS && vote.reasons().isEmpty()) {
+      return Vote.of(vote.result(), List.of(name + " gave no reason."));
+    } else if (vote.result() == Vote.Result.PASS && !policy.tolerates(rule.randomness())) {
+      return Vote.escalate(
+          "%s passed, but it is %s, which the policy does not tolerate."
+              .formatted(name, rule.randomness()));
     }
-    return vote.reasons().isEmpty()
-        ? Vote.of(vote.result(), List.of("Rule " + rule.id() + " gave no reason."))
-        : vote;
+    return vote;
   }
 
   /**
@@ -192,18 +170,13 @@ final class Election implements Arbiter.Poll {
       return requireNonNull(code.call(), "no vote");
     } catch (Throwable e) {
       Thrown.rethrowHostError(e);
-      String reason =
-          who
-              + " could not be completed: "
-              + (e instanceof WritException
-                  ? e.getMessage()
-                  : e.getClass().getSimpleName() + ": " + e.getMessage());
-      // What an expression could not read is about the output, and the model can put that right.
+      String type = e instanceof WritException ? "" : e.getClass().getSimpleName() + ": ";
+      String reason = who + " could not be completed: " + type + e.getMessage();
+      // An expression fails because of the output, which the model can mend, so it may read why.
       if (!(e instanceof WritException known && known.code().equals(ErrorCode.EXPRESSION_FAILED))) {
-        forModel.put(
-            reason,
-            who + " could not be completed. " + Thrown.forModel(e, "Its cause is not shown."));
-        gate.log(who, e);
+        String neutral = Thrown.forModel(e, "Its cause is not shown.");
+        forModel.put(reason, who + " could not be completed. " + neutral);
+        about.gate().log(who, e);
       }
       return Vote.fail(reason);
     }
@@ -217,7 +190,7 @@ final class Election implements Arbiter.Poll {
     return Vote.of(vote.result(), reasons);
   }
 
-  Collection<Verifications.BallotValue> ballots() {
+  Collection<BallotValue> ballots() {
     return ballots.values();
   }
 

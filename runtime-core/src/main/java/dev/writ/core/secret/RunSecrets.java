@@ -27,7 +27,7 @@ import java.util.concurrent.atomic.AtomicReference;
  * One run's secrets in one process. It keeps a value only to mask it: each dispatch asks the source
  * again, so a token can be rotated. Thread-safe.
  */
-public final class Vault {
+public final class RunSecrets {
   private static final int MAX_BYTES = 1 << 16;
 
   private final Catalog catalog;
@@ -36,7 +36,7 @@ public final class Vault {
   private final AtomicReference<Masker> masker = new AtomicReference<>(Masker.NONE);
   private boolean loaded;
 
-  public Vault(Catalog catalog, PlanValue plan) {
+  public RunSecrets(Catalog catalog, PlanValue plan) {
     this.catalog = catalog;
     this.plan = plan;
   }
@@ -59,14 +59,11 @@ public final class Vault {
   public synchronized Map<Secret, Optional<Failure>> load(Authority authority) {
     if (!loaded) {
       for (StepSpec step : plan.allSpecs()) {
-        plan.toolsOf(step)
-            .forEach(
-                tool ->
-                    declared(step, tool)
-                        .forEach(
-                            secret ->
-                                checked.computeIfAbsent(
-                                    secret, unused -> check(secret, authority))));
+        for (String tool : plan.toolsOf(step)) {
+          for (Secret secret : declared(step, tool)) {
+            checked.computeIfAbsent(secret, unused -> check(secret, authority));
+          }
+        }
       }
       loaded = true;
     }
@@ -91,11 +88,8 @@ public final class Vault {
     if (!authority.allows(secret)) {
       throw new WritException(
           ErrorCode.DENIED,
-          "The secret "
-              + secret
-              + " is not granted. Add '"
-              + secret
-              + "' to 'secrets' in the manifest's policy, and in the host's if it has one.");
+          "The secret %s is not granted. Add '%s' to 'secrets' in the manifest's policy, and in the host's if it has one."
+              .formatted(secret, secret));
     }
     Optional<String> value;
     try {
@@ -104,23 +98,18 @@ public final class Vault {
       value =
           source.isPresent() ? source.get().resolve(secret, authority) : builtIn(secret, authority);
     } catch (Exception | Error e) {
-      throw new WritException(
-          ErrorCode.SECRET_MISSING,
-          "The secret "
-              + secret
-              + " cannot be read: "
-              + masker().mask(String.valueOf(e.getMessage())));
+      throw missing(secret, "cannot be read: " + masker().mask(String.valueOf(e.getMessage())));
     }
-    String text =
-        value
-            .filter(found -> !found.isBlank())
-            .orElseThrow(
-                () ->
-                    new WritException(
-                        ErrorCode.SECRET_MISSING,
-                        "The secret " + secret + " is missing or empty. Set it, and try again."));
+    String text = value.orElse("");
+    if (text.isBlank()) {
+      throw missing(secret, "is missing or empty. Set it, and try again.");
+    }
     masker.updateAndGet(known -> known.with(text).with(text.strip()));
     return text;
+  }
+
+  private static WritException missing(Secret secret, String how) {
+    return new WritException(ErrorCode.SECRET_MISSING, "The secret " + secret + " " + how);
   }
 
   private static Optional<String> builtIn(Secret secret, Authority authority) throws IOException {
@@ -130,14 +119,10 @@ public final class Vault {
       throw new IOException("no source named '" + secret.source() + "' is registered.");
     }
     Path given = Path.of(secret.name().asText());
-    Path file =
-        given.isAbsolute()
-            ? given
-            : authority
-                .workspace()
-                .orElseThrow(
-                    () -> new IOException("the path is relative, and the run has no workspace."))
-                .resolve(given);
+    if (!given.isAbsolute() && authority.workspace().isEmpty()) {
+      throw new IOException("the path is relative, and the run has no workspace.");
+    }
+    Path file = given.isAbsolute() ? given : authority.workspace().orElseThrow().resolve(given);
     if (!Files.isRegularFile(file)) {
       return Optional.empty();
     } else if (Files.size(file) > MAX_BYTES) {

@@ -16,16 +16,16 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The built-in table, {@code commands.txt}, which is read when this class is first used. */
-final class Table {
+final class CommandTable {
   private static final Pattern VERSION = Pattern.compile("(?<=[a-z])[0-9.]++$");
-  private static final Table INSTANCE = new Table();
+  private static final CommandTable INSTANCE = new CommandTable();
 
   private final Map<String, Program> programs = new HashMap<>();
   private final Map<String, Entry> tools = new HashMap<>();
 
-  private Table() {
+  private CommandTable() {
     String text;
-    try (InputStream in = requireNonNull(Table.class.getResourceAsStream("commands.txt"))) {
+    try (InputStream in = requireNonNull(CommandTable.class.getResourceAsStream("commands.txt"))) {
       text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -45,12 +45,8 @@ final class Table {
       } else if (!line.isBlank() && !line.startsWith("#")) {
         List<String> words = words(line);
         int split = Math.max(words.indexOf("="), words.indexOf("+"));
-        entries.add(
-            0,
-            new Entry(
-                words.subList(0, split),
-                words.contains("+"),
-                words.subList(split + 1, words.size())));
+        List<String> says = words.subList(split + 1, words.size());
+        entries.add(0, new Entry(words.subList(0, split), words.contains("+"), says));
       }
     }
   }
@@ -77,10 +73,8 @@ final class Table {
 
   /** The program that an executable is, whatever its folder, case, version and Windows suffix. */
   static Program program(String executable) {
-    String name =
-        executable
-            .substring(Math.max(executable.lastIndexOf('/'), executable.lastIndexOf('\\')) + 1)
-            .toLowerCase(Locale.ROOT);
+    int start = Math.max(executable.lastIndexOf('/'), executable.lastIndexOf('\\')) + 1;
+    String name = executable.substring(start).toLowerCase(Locale.ROOT);
     if (name.endsWith(".exe") || name.endsWith(".cmd") || name.endsWith(".bat")) {
       name = name.substring(0, name.length() - 4);
     }

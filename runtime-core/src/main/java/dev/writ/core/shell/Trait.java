@@ -3,7 +3,7 @@ package dev.writ.core.shell;
 /**
  * What the table says of a program or a command besides its tags. The table's head explains each.
  */
-enum Mark {
+enum Trait {
   LONG_OPTIONS,
   PLUS_OPTIONS,
   FORWARDS,

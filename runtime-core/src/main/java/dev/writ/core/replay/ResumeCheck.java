@@ -4,6 +4,7 @@ import dev.writ.core.agent.Declarations;
 import dev.writ.core.decide.Ending;
 import dev.writ.core.decide.PinnedCode;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.StepState;
 import dev.writ.core.step.Gate;
 import dev.writ.core.step.Request;
 import dev.writ.core.step.StepRuntime;
@@ -15,13 +16,12 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Enters an unfinished run's steps as a resume would, and lets nothing more happen. The state is
  * only read.
  */
-record Reentry(RunState state) implements StepRuntime {
+record ResumeCheck(RunState state) implements StepRuntime {
   /** What would block the run in a host that has this catalog. */
   static Optional<Failure> check(RunState state, Catalog given, Limits limits) {
     if (state.status().isFinished() || state.cancellation().isPresent()) {
@@ -30,18 +30,16 @@ record Reentry(RunState state) implements StepRuntime {
     Catalog catalog = Declarations.forPlan(given, state.setup().plan());
     Gate.Host host = new Gate.Host(catalog, limits, Clock.systemUTC());
 
-    return PinnedCode.mismatch(state, catalog.signatures())
-        .or(
-            () ->
-                state.steps().begun().stream()
-                    .filter(step -> step.isLeaf() && !step.isFinished())
-                    .map(step -> Gate.enter(step.id(), new Reentry(state), host))
-                    .flatMap(
-                        ending ->
-                            ending instanceof Ending.Blocked diverged
-                                ? Stream.of(diverged.failure())
-                                : Stream.empty())
-                    .findFirst());
+    Optional<Failure> block = PinnedCode.mismatch(state, catalog.signatures());
+    for (StepState step : state.steps().begun()) {
+      if (block.isEmpty()
+          && step.isLeaf()
+          && !step.isFinished()
+          && Gate.enter(step.id(), new ResumeCheck(state), host) instanceof Ending.Blocked found) {
+        block = Optional.of(found.failure());
+      }
+    }
+    return block;
   }
 
   @Override

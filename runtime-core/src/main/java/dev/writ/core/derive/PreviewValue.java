@@ -14,19 +14,15 @@ import java.util.stream.Stream;
  * @param given its inputs, without defaults
  * @param artifacts the digests that it would inherit, by step. They must be intact.
  */
-public record Outline(
+public record PreviewValue(
     List<Preview.Item> items,
     PlanValue plan,
     JsonObject given,
     Lineage lineage,
     Map<String, List<String>> artifacts)
     implements Preview {
-  public Outline blockedBy(List<PreviewItem> blocks) {
-    return new Outline(
-        Stream.<Preview.Item>concat(blocks.stream(), items.stream()).toList(),
-        plan,
-        given,
-        lineage,
-        artifacts);
+  public PreviewValue blockedBy(List<PreviewItem> blocks) {
+    List<Item> all = Stream.<Item>concat(blocks.stream(), items.stream()).toList();
+    return new PreviewValue(all, plan, given, lineage, artifacts);
   }
 }

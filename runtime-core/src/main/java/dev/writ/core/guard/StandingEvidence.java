@@ -1,5 +1,7 @@
 package dev.writ.core.guard;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.document.Names;
 import dev.writ.core.document.TextForm;
 import dev.writ.core.policy.PolicyValue;
@@ -13,48 +15,135 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Works out which evidence stands. Receipts are taken in the order in which they ended, and each
- * result replaces the one before it about the same thing: a file, a command, a release, or the
+ * result replaces the one before it about the same subject: a file, a command, a release, or the
  * tests, which all count as one.
+ *
+ * <p>A receipt is normally applied once. When a call that had no result gets one, the receipts from
+ * its old place on are undone and applied again. Not thread-safe.
  */
-final class Ledger {
+public final class StandingEvidence {
   private static final String TEST = "test";
   private static final String FILE = "file";
   private static final String PATH = "path";
   private static final Set<String> CHANGES =
       Set.of(Tags.WRITE_WORKSPACE, Tags.DELETE, Tags.UNKNOWN);
 
-  private final @Nullable String workspace;
+  private static final Comparator<Receipt> ORDER =
+      Comparator.comparingLong(Receipt::end).thenComparingLong(Receipt::start);
+
+  /** A receipt that has been applied, with the actions that undo it, the last one first. */
+  private record Applied(Receipt receipt, Deque<Runnable> undo) {}
+
   private final List<PolicyValue> policies;
+  private final @Nullable String workspace;
   private final TextForm form;
-  private final Map<List<Object>, Proof> standing = new LinkedHashMap<>();
-  private final Map<Place, List<Object>> files = new HashMap<>();
+  private final NavigableSet<Receipt> pending = new TreeSet<>(ORDER);
+  private final Deque<Applied> applied = new ArrayDeque<>();
+
+  /** By a number that grows with each proof. */
+  private final NavigableMap<Long, Proof> standing = new TreeMap<>();
+
+  /** The same numbers by subject. Subjects sort by kind, and files by folder. */
+  private final NavigableMap<String, Long> bySubject = new TreeMap<>();
+
+  private long count;
   private long lastChange = Long.MIN_VALUE;
   private String lastChanger = "";
   private String aboutTests = "";
 
-  Ledger(
-      List<? extends Receipt> receipts,
-      @Nullable String workspace,
-      List<PolicyValue> policies,
-      TextForm form) {
-    this.workspace = workspace;
+  /**
+   * Evidence from no receipts yet.
+   *
+   * @param policies those whose {@code classify} tables are trusted; their rules are not applied
+   * @param workspace the absolute folder that relative paths start from, if it is known
+   */
+  public StandingEvidence(List<PolicyValue> policies, @Nullable String workspace, TextForm form) {
     this.policies = policies;
+    this.workspace = workspace;
     this.form = form;
-    for (Receipt receipt :
-        receipts.stream().sorted(Comparator.comparingLong(Receipt::end)).toList()) {
+  }
+
+  public List<PolicyValue> policies() {
+    return policies;
+  }
+
+  public void add(Receipt receipt) {
+    undoFrom(receipt);
+    pending.add(receipt);
+  }
+
+  public void remove(Receipt receipt) {
+    undoFrom(receipt);
+    pending.remove(receipt);
+  }
+
+  /** All proofs as JSON, oldest first. */
+  public List<JsonValue> snapshot() {
+    applyPending();
+    return standing.values().stream().<JsonValue>map(Proof::toJson).toList();
+  }
+
+  /** At most that many of the newest proofs, oldest first. */
+  public List<Proof> newest(int most) {
+    applyPending();
+    List<Proof> newest = new ArrayList<>();
+    for (Iterator<Proof> all = standing.descendingMap().values().iterator();
+        all.hasNext() && newest.size() < most; ) {
+      newest.add(all.next());
+    }
+    Collections.reverse(newest);
+    return newest;
+  }
+
+  /** A proof that meets the requirement. */
+  Optional<Proof> find(Requirement requirement) {
+    applyPending();
+    for (String kind : requirement.sources()) {
+      for (long number : startingWith(kind).values()) {
+        Proof proof = requireNonNull(standing.get(number));
+        if (requirement.isMetBy(proof, form)) {
+          return Optional.of(proof);
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Why the last run of the tests does not count, as a sentence and a space; empty if none ran. */
+  String aboutTests() {
+    applyPending();
+    return aboutTests;
+  }
+
+  private void undoFrom(Receipt first) {
+    while (!applied.isEmpty() && ORDER.compare(applied.element().receipt(), first) >= 0) {
+      Applied last = applied.pop();
+      last.undo().forEach(Runnable::run);
+      pending.add(last.receipt());
+    }
+  }
+
+  private void applyPending() {
+    for (Receipt receipt : pending) {
+      applied.push(new Applied(receipt, new ArrayDeque<>(List.of(restorer()))));
       if (receipt instanceof Receipt.Attestation word) {
         boolean passed = !Json.from(false).equals(word.details().members().get("passed"));
         Proof evidence = new Proof(word.kind(), false, word.position(), word.details());
@@ -63,15 +152,19 @@ final class Ledger {
         observe(call);
       }
     }
+    pending.clear();
   }
 
-  List<Proof> evidence() {
-    return List.copyOf(standing.values());
-  }
-
-  /** Why the last run of the tests does not count, as a sentence and a space; empty if none ran. */
-  String aboutTests() {
-    return aboutTests;
+  /** What puts back all that is known about the tests now. */
+  private Runnable restorer() {
+    long change = lastChange;
+    String changer = lastChanger;
+    String about = aboutTests;
+    return () -> {
+      lastChange = change;
+      lastChanger = changer;
+      aboutTests = about;
+    };
   }
 
   private void observe(Receipt.Call call) {
@@ -92,7 +185,7 @@ final class Ledger {
             || !hasCommand
             || seen.acts().stream().noneMatch(each -> each.proves().contains(TEST))) {
           lastChanger = name;
-          stale();
+          outdateTests();
         }
       }
       String fault = fault(call, act, hasCommand);
@@ -108,10 +201,8 @@ final class Ledger {
       boolean ran =
           seen.acts().stream()
               .anyMatch(act -> !act.isOfTool() && act.isDecisive() && !act.tags().isEmpty());
-      record(
-          new Proof("command", true, call.end(), details),
-          call,
-          ran ? outcome(call, true) : "was masked");
+      String fault = ran ? outcome(call, true) : "was masked";
+      record(new Proof("command", true, call.end(), details), call, fault);
     }
     if (changed) {
       lastChange = call.end();
@@ -170,16 +261,15 @@ final class Ledger {
 
   private void written(
       Target target, Act act, JsonObject details, Receipt call, @Nullable String fault) {
-    Place place = Place.of(target.path(), workspace).orElse(null);
+    NormalPath place = NormalPath.of(target.path(), workspace).orElse(null);
     boolean deletes =
         !act.tags().contains(Tags.WRITE_WORKSPACE) || act.tags().contains(Tags.DELETE);
     if (deletes || target.tree()) {
-      files.forEach(
-          (file, key) -> {
-            if (place == null ? deletes : place.contains(file)) {
-              standing.remove(key);
-            }
-          });
+      // A deletion at an unknown place may have removed any file.
+      if (place != null || deletes) {
+        List.copyOf(startingWith(FILE + (place == null ? "/" : place.key())).keySet())
+            .forEach(this::drop);
+      }
     } else if (place != null) {
       record(new Proof(FILE, true, call.end(), details.with(PATH, target.path())), call, fault);
     }
@@ -187,41 +277,61 @@ final class Ledger {
 
   /** Notes a result, which stands if there is no fault. */
   private void record(Proof evidence, Receipt receipt, @Nullable String fault) {
-    List<Object> key = subject(evidence);
-    standing.remove(key);
+    String subject = subject(evidence);
+    drop(subject);
     if (fault == null) {
-      standing.put(key, evidence);
+      put(subject, count++, evidence);
+      applied.element().undo().push(() -> standing.remove(bySubject.remove(subject)));
     }
     if (evidence.kind().equals(TEST)) {
       aboutTests = fault == null ? "" : "The last test run " + fault + ". ";
       if (lastChange > receipt.start()) {
-        stale();
+        outdateTests();
       }
     }
   }
 
-  private void stale() {
-    if (standing.remove(List.<Object>of(TEST)) != null) {
+  private void put(String subject, long number, Proof proof) {
+    bySubject.put(subject, number);
+    standing.put(number, proof);
+  }
+
+  /** Returns whether anything stood about the subject. */
+  private boolean drop(String subject) {
+    Long number = bySubject.remove(subject);
+    if (number != null) {
+      Proof proof = requireNonNull(standing.remove(number));
+      applied.element().undo().push(() -> put(subject, number, proof));
+    }
+    return number != null;
+  }
+
+  private void outdateTests() {
+    if (drop(TEST)) {
       aboutTests =
-          "The tests passed, but '"
-              + lastChanger
-              + "' may have changed the workspace since they started. ";
+          "The tests passed, but '%s' may have changed the workspace since they started. "
+              .formatted(lastChanger);
     }
   }
 
-  private List<Object> subject(Proof evidence) {
-    Map<String, JsonValue> details = evidence.details().members();
+  private Map<String, Long> startingWith(String prefix) {
+    int last = prefix.length() - 1;
+    return bySubject.subMap(prefix, prefix.substring(0, last) + (char) (prefix.charAt(last) + 1));
+  }
+
+  private String subject(Proof evidence) {
+    JsonObject details = evidence.details();
     if (evidence.kind().equals(TEST)) {
-      return List.of(TEST);
-    } else if (evidence.kind().equals(FILE) && details.get(PATH) instanceof JsonString path) {
-      Optional<Place> place = Place.of(path.value(), workspace);
+      return TEST;
+    } else if (evidence.kind().equals(FILE)
+        && details.members().get(PATH) instanceof JsonString path) {
+      Optional<NormalPath> place = NormalPath.of(path.value(), workspace);
       if (place.isPresent()) {
-        return files.computeIfAbsent(place.get(), file -> List.of(FILE, file));
+        return FILE + place.get().key();
       }
     }
     List<String> keys =
-        details.containsKey("tag") ? Requirement.BINDINGS : List.of("tool", "command");
-    return List.of(
-        evidence.kind(), keys.stream().map(key -> Optional.ofNullable(details.get(key))).toList());
+        details.find("tag").isPresent() ? Requirement.BINDINGS : List.of("tool", "command");
+    return evidence.kind() + Json.from(keys.stream().map(details.members()::get).toList());
   }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A simple command as the parser found it. Later text may still change what is known of it. */
-final class Simple {
+final class SimpleCommand {
   final List<Word> words = new ArrayList<>();
 
   /** The files that it redirects output to. */
@@ -23,7 +23,7 @@ final class Simple {
   /** Whether the script can exit with 0 only if this command ran to its end and did so too. */
   boolean decisive = true;
 
-  Simple(@Nullable String folder) {
+  SimpleCommand(@Nullable String folder) {
     this.folder = folder;
   }
 }

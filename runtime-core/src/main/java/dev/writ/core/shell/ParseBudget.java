@@ -1,7 +1,7 @@
 package dev.writ.core.shell;
 
 /** What reading one call may still cost, shared by every script that is nested in it. */
-final class Allowance {
+final class ParseBudget {
   static final int MAX_DEPTH = 32;
   static final int MAX_CHARACTERS = 1 << 20;
   static final int MAX_COMMANDS = 2_000;

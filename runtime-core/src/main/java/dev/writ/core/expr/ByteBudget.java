@@ -5,11 +5,11 @@ import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
 
 /** The bytes that one evaluation may still produce. They are spent before the text is built. */
-final class Allowance {
+final class ByteBudget {
   private final long maxBytes;
   private long spent;
 
-  Allowance(long maxBytes) {
+  ByteBudget(long maxBytes) {
     this.maxBytes = maxBytes;
   }
 

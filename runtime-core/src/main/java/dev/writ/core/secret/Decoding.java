@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
  * @param width how many characters it takes
  * @param bytes what they stand for, in UTF-8
  */
-@SuppressWarnings("ArrayRecordComponent") // Readings are never compared or handed out.
-record Reading(int width, byte[] bytes) {
+@SuppressWarnings("ArrayRecordComponent") // Decodings are never compared or handed out.
+record Decoding(int width, byte[] bytes) {
   /** An escape of JSON, or one of a URI that may have been put inside other URIs. */
   static final Pattern ESCAPE =
       Pattern.compile(
@@ -30,33 +30,33 @@ record Reading(int width, byte[] bytes) {
   }
 
   /**
-   * Every reading of text that begins with an ambiguous character.
+   * Every decoding of text that begins with an ambiguous character.
    *
    * @param escape the match of {@link #ESCAPE} there, if {@code escaped}
    */
-  static List<Reading> all(char first, boolean escaped, Matcher escape) {
-    List<Reading> all = new ArrayList<>(List.of(of(1, first)));
+  static List<Decoding> all(char first, boolean escaped, Matcher escape) {
+    List<Decoding> all = new ArrayList<>(List.of(of(1, first)));
     if (escaped && first == '%') {
       String text = escape.group();
       for (int end = 3; end <= text.length(); end += 2) {
         all.add(of(end, HexFormat.fromHexDigits(text, end - 2, end)));
       }
     } else if (escaped) {
-      all.add(new Reading(escape.group().length(), unescaped(escape.group()).getBytes(UTF_8)));
+      all.add(new Decoding(escape.group().length(), unescaped(escape.group()).getBytes(UTF_8)));
     }
     for (int i = all.size() - 1; i >= 0; i--) {
-      Reading reading = all.get(i);
-      if (reading.bytes[0] == '\n' || reading.bytes[0] == '\r') {
-        all.add(new Reading(reading.width, new byte[0]));
-      } else if (reading.bytes[0] == '+') {
-        all.add(of(reading.width, ' '));
+      Decoding decoding = all.get(i);
+      if (decoding.bytes[0] == '\n' || decoding.bytes[0] == '\r') {
+        all.add(new Decoding(decoding.width, new byte[0]));
+      } else if (decoding.bytes[0] == '+') {
+        all.add(of(decoding.width, ' '));
       }
     }
     return all;
   }
 
-  static Reading of(int width, int onlyByte) {
-    return new Reading(width, new byte[] {(byte) onlyByte});
+  static Decoding of(int width, int onlyByte) {
+    return new Decoding(width, new byte[] {(byte) onlyByte});
   }
 
   private static String unescaped(String escape) {

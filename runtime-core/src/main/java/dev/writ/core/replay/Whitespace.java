@@ -1,20 +1,26 @@
 package dev.writ.core.replay;
 
+import static dev.writ.core.json.JsonValues.mapItems;
+import static dev.writ.core.json.JsonValues.mapMember;
+import static dev.writ.core.json.JsonValues.mapMembers;
+
 import dev.writ.core.expr.Spacing;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
-import dev.writ.core.policy.Selector;
+import dev.writ.core.policy.Selector.Kind;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -22,8 +28,14 @@ import java.util.regex.Pattern;
  * Finds the texts of a manifest in which white space means nothing: its expressions, and the
  * sentences and rules of its contracts.
  */
-final class Spelling {
+final class Whitespace {
   private static final Pattern SPACE = Pattern.compile("\\s+");
+
+  private static final Pattern ANY_SPACE = Pattern.compile("\\p{javaWhitespace}+");
+  private static final Pattern BRACES = Pattern.compile("\\$\\{\\{|\\}\\}");
+
+  /** A message cuts a long expression short, so only this much of one is looked for. */
+  private static final int QUOTED = 24;
 
   private final BiFunction<Place, String, String> rewrite;
 
@@ -33,27 +45,53 @@ final class Spelling {
    * @param path names steps by id, and has no positions in lists
    * @param plain the text with standard white space
    */
-  record Place(String path, String plain) {}
+  private record Place(String path, String plain) {}
 
   /** The function is given each text as it is written, and returns what to put there. */
-  private Spelling(BiFunction<Place, String, String> rewrite) {
+  private Whitespace(BiFunction<Place, String, String> rewrite) {
     this.rewrite = rewrite;
   }
 
   /** The manifest with standard white space. */
   static JsonObject plain(JsonObject manifest) {
-    return new Spelling((place, written) -> place.plain()).manifest(manifest);
+    return new Whitespace((place, written) -> place.plain()).manifest(manifest);
   }
 
   static JsonValue plainContract(JsonValue contract) {
-    return new Spelling((place, written) -> place.plain()).contract("", contract);
+    return new Whitespace((place, written) -> place.plain()).contract("", contract);
+  }
+
+  /**
+   * A test of whether two messages are the same. Writ quotes a plan's texts in errors and refusals,
+   * so messages may differ in white space if they quote a text that the plans space differently.
+   */
+  static BiPredicate<String, String> sameMessage(PlanValue first, PlanValue second) {
+    Map<Place, String> others = of(second);
+    Set<String> quotes = new HashSet<>();
+    for (Map.Entry<Place, String> text : of(first).entrySet()) {
+      if (!others.getOrDefault(text.getKey(), text.getValue()).equals(text.getValue())) {
+        // In a template every other piece is an expression, and the rest is the user's own text.
+        String[] pieces = BRACES.split(text.getValue(), -1);
+        for (int i = pieces.length == 1 ? 0 : 1; i < pieces.length; i += 2) {
+          String tight = tight(pieces[i]);
+          quotes.add(tight.substring(0, Math.min(QUOTED, tight.length())));
+        }
+      }
+    }
+    return (one, other) ->
+        one.equals(other)
+            || (tight(one).equals(tight(other)) && quotes.stream().anyMatch(tight(one)::contains));
+  }
+
+  private static String tight(String text) {
+    return ANY_SPACE.matcher(text).replaceAll("");
   }
 
   /** How a plan writes each text, those of its agents' and steps' contracts included. */
-  static Map<Place, String> of(PlanValue plan) {
+  private static Map<Place, String> of(PlanValue plan) {
     Map<Place, String> texts = new HashMap<>();
-    Spelling collector =
-        new Spelling((place, written) -> texts.merge(place, written, (first, later) -> first));
+    Whitespace collector =
+        new Whitespace((place, written) -> texts.merge(place, written, (first, later) -> first));
     collector.manifest(plan.manifest());
     plan.signatures().forEach((name, used) -> collector.holder(name, used.about().traits()));
     return texts;
@@ -64,13 +102,13 @@ final class Spelling {
    */
   static JsonObject like(JsonObject recorded, JsonObject manifest) {
     Map<Place, Set<String>> texts = new HashMap<>();
-    new Spelling(
+    new Whitespace(
             (place, written) -> {
               texts.computeIfAbsent(place, unused -> new TreeSet<>()).add(written);
               return written;
             })
         .manifest(recorded);
-    return new Spelling(
+    return new Whitespace(
             (place, written) -> {
               Set<String> known = texts.getOrDefault(place, Set.of(written));
               return known.contains(written) ? written : known.iterator().next();
@@ -80,49 +118,47 @@ final class Spelling {
 
   private JsonObject manifest(JsonObject manifest) {
     JsonValue result = holder("", flow("", manifest));
-    result =
-        member(
-            result, "agents", all -> each(all, (name, agent) -> holder("agents." + name, agent)));
-    return member(
-            result,
-            "verification",
-            section ->
-                member(
-                    section,
-                    "rules",
-                    all ->
-                        each(
-                            all,
-                            (id, rule) ->
-                                member(rule, "that", that -> expressions("rules." + id, that)))))
-        .asObject();
+    result = mapMember(result, "agents", all -> mapMembers(all, this::agent));
+    UnaryOperator<JsonValue> rules = all -> mapMembers(all, this::verificationRule);
+    return mapMember(result, "verification", part -> mapMember(part, "rules", rules)).asObject();
+  }
+
+  private JsonValue agent(String name, JsonValue agent) {
+    return holder("agents." + name, agent);
+  }
+
+  private JsonValue verificationRule(String id, JsonValue rule) {
+    return mapMember(rule, "that", that -> expressions("rules." + id, that));
   }
 
   private JsonValue flow(String path, JsonValue flow) {
-    return each(
+    return mapMembers(
         flow,
         (key, value) ->
             switch (key) {
               case "steps" ->
-                  items(value, step -> step(path + "/" + step.asObject().get("id").asText(), step));
+                  mapItems(
+                      value, step -> step(path + "/" + step.asObject().get("id").asText(), step));
               case "outputs" -> templates(path + ".outputs", value);
-              case "flows" -> each(value, (name, inner) -> flow(path + ":" + name, inner));
+              case "flows" -> mapMembers(value, (name, inner) -> flow(path + ":" + name, inner));
               case "policy" ->
-                  each(value, (list, rules) -> items(rules, rule -> rule(path + "." + list, rule)));
+                  mapMembers(
+                      value,
+                      (list, rules) -> mapItems(rules, rule -> rule(path + "." + list, rule)));
               default -> value;
             });
   }
 
   private JsonValue rule(String path, JsonValue rule) {
-    return member(
-        member(rule, "when", when -> expressions(path, when)),
-        Selector.PREFIX,
-        prefix -> texts(path + ".prefix", prefix, Spelling::command));
+    return mapMember(
+        mapMember(rule, "when", when -> expressions(path, when)),
+        Kind.PREFIX.key(),
+        prefix -> texts(path + ".prefix", prefix, Whitespace::command));
   }
 
   private JsonValue step(String path, JsonValue step) {
     boolean asserts = step.asObject().find("uses").equals(Optional.of(Json.from(StepSpec.ASSERT)));
-    return each(
+    return mapMembers(
         step,
         (key, value) -> {
           String here = path + "." + key;
@@ -130,7 +166,7 @@ final class Spelling {
             case "when" -> expressions(here, value);
             case "with" -> asserts ? condition(here, value, "that") : templates(here, value);
             case "loop" -> condition(here, value, "while");
-            case "route" -> member(value, "on", on -> expressions(here, on));
+            case "route" -> mapMember(value, "on", on -> expressions(here, on));
             case "foreach", "matrix", "remember", "compensate" -> templates(here, value);
             default -> value;
           };
@@ -139,7 +175,7 @@ final class Spelling {
 
   /** A mapping with one bare expression, whose other members may hold templates. */
   private JsonValue condition(String path, JsonValue mapping, String bare) {
-    return each(
+    return mapMembers(
         mapping,
         (key, value) ->
             key.equals(bare)
@@ -148,21 +184,21 @@ final class Spelling {
   }
 
   private JsonValue holder(String path, JsonValue holder) {
-    return member(holder, "contract", contract -> contract(path + ".contract", contract));
+    return mapMember(holder, "contract", contract -> contract(path + ".contract", contract));
   }
 
   /** A scope holds paths and the evidence holds names, in which a space counts. */
   private JsonValue contract(String path, JsonValue contract) {
-    return each(
+    return mapMembers(
         contract,
         (key, value) ->
             key.equals("scope") || key.equals("completion_evidence")
                 ? value
-                : texts(path + "." + key, value, Spelling::clause));
+                : texts(path + "." + key, value, Whitespace::clause));
   }
 
   private static String clause(String text) {
-    return text.startsWith(Selector.PREFIX + ":") ? command(text) : singleSpaced(text);
+    return text.startsWith(Kind.PREFIX.key() + ":") ? command(text) : singleSpaced(text);
   }
 
   private static String singleSpaced(String text) {
@@ -190,28 +226,7 @@ final class Spelling {
           rewrite.apply(new Place(path, plain.apply(text.value())), text.value()));
     }
     return value instanceof JsonArray
-        ? items(value, item -> texts(path, item, plain))
-        : each(value, (key, member) -> texts(path + "." + key, member, plain));
-  }
-
-  private static JsonValue member(JsonValue parent, String key, UnaryOperator<JsonValue> change) {
-    return parent instanceof JsonObject object
-        ? object.with(key, object.find(key).map(change).orElse(null))
-        : parent;
-  }
-
-  private static JsonValue each(JsonValue parent, BiFunction<String, JsonValue, JsonValue> change) {
-    if (!(parent instanceof JsonObject object)) {
-      return parent;
-    }
-    Map<String, JsonValue> members = new HashMap<>(object.members());
-    members.replaceAll(change);
-    return JsonObject.of(members);
-  }
-
-  private static JsonValue items(JsonValue parent, UnaryOperator<JsonValue> change) {
-    return parent instanceof JsonArray list
-        ? JsonArray.of(list.items().stream().map(change).toList())
-        : parent;
+        ? mapItems(value, item -> texts(path, item, plain))
+        : mapMembers(value, (key, member) -> texts(path + "." + key, member, plain));
   }
 }

@@ -1,5 +1,6 @@
 package dev.writ.core.derive;
 
+import static dev.writ.core.derive.PreviewItem.block;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.decide.EarlierWrites;
@@ -12,6 +13,7 @@ import dev.writ.core.evidence.Provenance;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
@@ -29,6 +31,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,33 +46,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param compensations the runs that have compensated it, in order
  */
-public record Source(RunState run, List<RunState> compensations) {
+public record SourceRun(RunState run, List<RunState> compensations) {
   /** What keeps any run from being derived from this one. A fork may pass over a write in doubt. */
-  List<PreviewItem> blocks(boolean knowingly) {
+  List<PreviewItem> blocks(boolean isFork) {
     List<PreviewItem> blocks = new ArrayList<>();
     for (RunState state : Stream.concat(Stream.of(run), compensations.stream()).toList()) {
       if (!state.status().isFinished()) {
-        blocks.add(
-            PreviewItem.block(
-                "", "Run " + state.setup().id() + " has not finished. Wait for it, or cancel it."));
+        String id = state.setup().id().toString();
+        blocks.add(block("", "Run " + id + " has not finished. Wait for it, or cancel it."));
       }
-      for (WaitState wait : knowingly ? List.<WaitState>of() : state.waits().open()) {
+      for (WaitState wait : isFork ? List.<WaitState>of() : state.waits().open()) {
         if (wait.kind().equals(Wait.Kind.IN_DOUBT)) {
-          blocks.add(
-              PreviewItem.block(
-                  StepState.withoutAttempt(wait.step()),
-                  "Its call to "
-                      + state.calls().get(wait.about()).tool()
-                      + " is in doubt. Reconcile "
-                      + wait.id()
-                      + " first."));
+          String tool = state.calls().get(wait.about()).tool();
+          String why = "Its call to " + tool + " is in doubt. Reconcile " + wait.id() + " first.";
+          blocks.add(block(StepState.withoutAttempt(wait.step()), why));
         }
       }
     }
     return blocks;
   }
 
-  /** What keeps the run from going forward again: a step that is neither as it was nor undone. */
+  /**
+   * The steps whose compensation is half done. They keep the run from being retried or repaired.
+   */
   List<PreviewItem> halfUndone(Limits limits) {
     Set<String> undone = compensated();
     Set<String> begun =
@@ -77,15 +76,11 @@ public record Source(RunState run, List<RunState> compensations) {
             .flatMap(state -> writesOf(state).stream())
             .map(write -> write.step().substring(Inverse.PREFIX.length()))
             .collect(Collectors.toSet());
+    String why = "Its compensation stopped halfway. Compensate the run again first.";
     return owed(limits).stream()
-        .filter(
-            inverse ->
-                begun.contains(inverse.step()) || undone.contains(Inverse.path(inverse.step())))
-        .map(
-            inverse ->
-                PreviewItem.block(
-                    Inverse.path(inverse.step()),
-                    "Its compensation stopped halfway. Compensate the run again first."))
+        .map(Inverse::step)
+        .filter(step -> begun.contains(step) || undone.contains(Inverse.path(step)))
+        .map(step -> block(Inverse.path(step), why))
         .toList();
   }
 
@@ -104,21 +99,18 @@ public record Source(RunState run, List<RunState> compensations) {
   }
 
   /**
-   * Whether a step's result came through a fork, or only from other steps' writes with its business
-   * keys.
+   * Whether a step's result is not its own to undo: it came through a fork, or each of its writes
+   * was answered by another step's write with the same business key.
    */
   boolean isForeign(StepState step) {
     List<CallState> writes =
         effects(step).filter(effect -> effect.isWrite() && effect.output().isPresent()).toList();
-    return run.setup()
-        .lineage()
-        .reused(step.id())
-        .map(Lineage.Reused::foreign)
-        .orElse(
-            !writes.isEmpty()
-                && writes.stream()
-                    .map(write -> requireNonNull(write.outcome()).sameAs())
-                    .noneMatch(from -> from.isEmpty() || from.equals(step.id())));
+    boolean wroteItself =
+        writes.stream()
+            .map(write -> requireNonNull(write.outcome()).sameAs())
+            .anyMatch(from -> from.isEmpty() || from.equals(step.id()));
+    Optional<Lineage.Reused> reused = run.setup().lineage().reused(step.id());
+    return reused.map(Lineage.Reused::foreign).orElse(!writes.isEmpty() && !wroteItself);
   }
 
   static Stream<CallState> effects(StepState step) {
@@ -130,26 +122,20 @@ public record Source(RunState run, List<RunState> compensations) {
    * the result.
    */
   static Optional<JsonValue> result(StepState step) {
-    return step.output()
-        .or(
-            () ->
-                effects(step)
-                    .filter(effect -> effect.isWrite() && effect.tool().equals(step.spec().uses()))
-                    .flatMap(effect -> effect.output().stream())
-                    .findFirst());
+    Stream<JsonValue> written =
+        effects(step)
+            .filter(effect -> effect.isWrite() && effect.tool().equals(step.spec().uses()))
+            .flatMap(effect -> effect.output().stream());
+    return step.output().or(written::findFirst);
   }
 
   /** The writes of this run and of those before it, undone ones included. */
   static Collection<Write> writesOf(RunState state) {
     Map<String, Write> byKey = new LinkedHashMap<>();
     state.setup().lineage().writes().forEach(write -> byKey.put(write.key(), write));
-    state
-        .calls()
-        .all()
-        .forEach(
-            effect ->
-                EarlierWrites.madeBy(state, effect)
-                    .ifPresent(write -> byKey.put(write.key(), write)));
+    for (CallState call : state.calls().all()) {
+      EarlierWrites.madeBy(state, call).ifPresent(write -> byKey.put(write.key(), write));
+    }
     return byKey.values();
   }
 
@@ -160,22 +146,16 @@ public record Source(RunState run, List<RunState> compensations) {
 
   /** The idempotency keys of writes that were undone. A receiver would take them for repeats. */
   static Set<String> retiredKeys(RunState state, Set<String> compensated) {
-    Stream<String> reconciled =
-        state.calls().all().stream()
-            .filter(
-                effect ->
-                    effect
-                        .failure()
-                        .filter(why -> why.code().equals(ErrorCode.COMPENSATED))
-                        .isPresent())
-            .map(CallState::idempotencyKey);
-    Stream<String> undone =
-        writesOf(state).stream()
-            .filter(write -> compensated.contains(write.step()))
-            .map(Write::key);
-    return Stream.of(state.setup().lineage().retired().stream(), reconciled, undone)
-        .flatMap(keys -> keys)
-        .collect(Collectors.toSet());
+    Set<String> keys = new HashSet<>(state.setup().lineage().retired());
+    for (CallState call : state.calls().all()) {
+      if (call.failure().filter(why -> why.code().equals(ErrorCode.COMPENSATED)).isPresent()) {
+        keys.add(call.idempotencyKey());
+      }
+    }
+    writesOf(state).stream()
+        .filter(write -> compensated.contains(write.step()))
+        .forEach(write -> keys.add(write.key()));
+    return keys;
   }
 
   /** The inverses that are still to be executed, in the order in which their steps finished. */
@@ -210,12 +190,8 @@ public record Source(RunState run, List<RunState> compensations) {
     Outcome rendered;
     try {
       Scope scope = step.scope(Json.object().with("input", step.input()).with("output", output));
-      rendered =
-          Outcome.of(
-              Payloads.within(
-                  limits,
-                  "The input of its inverse",
-                  inverse.with().render(scope, limits.payloadBytes())));
+      JsonValue input = inverse.with().render(scope, limits.payloadBytes());
+      rendered = Outcome.of(Payloads.within(limits, "The input of its inverse", input));
     } catch (WritException e) {
       rendered = Outcome.refused(e.failure());
     }
@@ -228,12 +204,8 @@ public record Source(RunState run, List<RunState> compensations) {
    * end.
    */
   Lineage.Reused reuse(StepState step, boolean foreign) {
-    boolean withCalls =
-        !run.setup()
-            .plan()
-            .verificationPolicy()
-            .verifiers(StepSpec.FINAL, Verification.Phase.END)
-            .isEmpty();
+    VerificationPolicy policy = run.setup().plan().verificationPolicy();
+    boolean withCalls = !policy.verifiers(StepSpec.FINAL, Verification.Phase.END).isEmpty();
     List<StepState> callers =
         !withCalls ? List.of() : step.wasReused() ? List.of(step) : step.attempts();
     return new Lineage.Reused(
@@ -257,12 +229,8 @@ public record Source(RunState run, List<RunState> compensations) {
   Map<String, BigDecimal> raised(Budget planned) {
     Map<String, BigDecimal> before = run.setup().plan().budget().limits();
     Map<String, BigDecimal> raised = new HashMap<>(run.spending().budget().limits());
-    raised
-        .keySet()
-        .removeIf(
-            counter ->
-                isSame(raised.get(counter), before.get(counter))
-                    || !isSame(before.get(counter), planned.limits().get(counter)));
+    raised.entrySet().removeIf(limit -> isSame(limit.getValue(), before.get(limit.getKey())));
+    raised.keySet().removeIf(name -> !isSame(before.get(name), planned.limits().get(name)));
     return raised;
   }
 
