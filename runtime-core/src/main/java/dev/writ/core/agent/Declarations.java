@@ -14,6 +14,7 @@ import dev.writ.core.tool.ToolValue;
 import dev.writ.core.verify.Arbiters;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Model;
@@ -87,6 +88,10 @@ public final class Declarations {
       Optional.ofNullable(host.rule(name))
           .flatMap(DeclaredRules::recorded)
           .ifPresent(rule -> settings.put(name, rule));
+      ToolValue<?> tool = host.tool(name);
+      if (tool != null && !tool.limit().equals(ToolValue.DEFAULT_TIMEOUT)) {
+        settings.putIfAbsent(name, Json.object().with("timeout", tool.limit().toString()));
+      }
     }
     return settings;
   }

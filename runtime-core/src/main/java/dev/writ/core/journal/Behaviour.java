@@ -79,6 +79,19 @@ public enum Behaviour {
     return this != V1;
   }
 
+  /** Whether the plan records the timeouts of the host's tools, for a replay to compare. */
+  public boolean recordsTimeouts() {
+    return this != V1;
+  }
+
+  /**
+   * Whether secrets were masked in escapes, in Base64 and line by line from the run's first event
+   * on.
+   */
+  public boolean masksEveryForm() {
+    return this != V1;
+  }
+
   /** Whether a step that a derived run reuses is free, because its source has paid for it. */
   public boolean reusesStepsForFree() {
     return this != V1;

@@ -13,8 +13,9 @@ import java.util.function.Consumer;
  *
  * @param keys the top-level keys that the host's tool providers add
  * @param arbiters the names of those that a manifest can choose
- * @param hostSettings the settings of the models and expression rules that the host made in Java,
- *     by the names of their signatures. A plan records them for replay, and nothing pins them.
+ * @param hostSettings the settings of the models, expression rules and tools that the host made in
+ *     Java, by the names of their signatures. A plan records them for replay, and nothing pins
+ *     them.
  */
 public record Sections(
     Set<String> keys, Set<String> arbiters, Map<String, JsonObject> hostSettings, Reader reader) {

@@ -85,8 +85,7 @@ final class ManifestChanges {
       // Which steps a failure stops depends on which of them have started by then.
       case "concurrency" -> halted;
       case "onFailure" -> hasFailed();
-      case "policy" ->
-          edit.key(1).equals("ask") && edit.key(3).equals("expires") && changesAnApproval(edit);
+
       case "models" -> isUsed("model:" + edit.key(1));
       case "agents" -> false;
       // A description reaches only a model, and requests to one are compared.
@@ -123,11 +122,6 @@ final class ManifestChanges {
         recording.wasCutShort(step)
             && step.failure().filter(why -> why.code().equals(ErrorCode.TIMEOUT)).isPresent();
     return timedOut || cutsShort(timeout, recording.longestStretch(step.id()));
-  }
-
-  /** Several rules can ask about one call, so an expiry is held to every recorded approval. */
-  private boolean changesAnApproval(Edit expiry) {
-    return recording.hasExpiredApproval() || cutsShort(expiry, recording.longestApproval());
   }
 
   private static boolean cutsShort(Edit limit, Duration taken) {

@@ -9,6 +9,7 @@ import dev.writ.core.event.Call;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.GateCheck;
 import dev.writ.core.event.Outcome;
+import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
@@ -66,14 +67,30 @@ final class RecordedStep implements StepRuntime {
   }
 
   @Override
-  public void request(Request request) {
-    Call call = request.call();
+  public void request(Request asked) {
     CallState next = expected.poll();
+    Request request =
+        next == null
+            ? asked
+            : asked.with(recording.withMasks(next.call().input(), asked.call().input()));
+    Call call = request.call();
     compare(path(call), next == null ? null : describe(next.call()), describe(call));
     Authorization then = requireNonNull(next).authorization();
     Authorization now = authorizeAgain(request, then);
     compare(path(call), describe(then), describe(now));
     compare(path(call), traits(then), traits(now));
+    new CallBounds(recording, request, now, rules(call))
+        .changed()
+        .ifPresent(
+            change -> {
+              difference =
+                  Optional.of(
+                      DifferenceValue.replayed(
+                          recorded.id(),
+                          new Change(
+                              path(call) + "." + change.path(), change.before(), change.after())));
+              throw new Unwind(new Ending.Abandoned());
+            });
     // The step gets the recorded wording of a refusal, which an upgrade of Writ may have changed.
     copy(call, then);
     if (isOver()) {

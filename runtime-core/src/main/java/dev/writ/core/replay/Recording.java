@@ -2,17 +2,21 @@ package dev.writ.core.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.re2j.Pattern;
+import dev.writ.Derivation;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.Lineage;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Secret;
 import dev.writ.run.RunStatus;
-import dev.writ.run.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,14 +27,29 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A recorded run up to its terminal event, arranged by step and call, with how long things took.
  */
 final class Recording {
-  /** The events that followed one request, and the host's ceiling when it was made. */
-  record Served(@Nullable PolicyValue ceiling, List<CallEvent> events) {}
+  /**
+   * The events that followed one request with their times, and the host's ceiling when it was made.
+   */
+  record Served(@Nullable PolicyValue ceiling, List<CallEvent> events, List<Instant> times) {
+    /** How long before an event the call's last wait was opened, or its last intent recorded. */
+    Duration sinceWaitOrIntent(int index) {
+      int start = index;
+      while (start > 0
+          && !(events.get(start) instanceof CallEvent.WaitOpened
+              || events.get(start) instanceof CallEvent.Intent)) {
+        start--;
+      }
+      return Duration.between(times.get(start), times.get(index));
+    }
+  }
 
   private static final BinaryOperator<Duration> LONGER = BinaryOperator.maxBy(Duration::compareTo);
 
@@ -41,9 +60,6 @@ final class Recording {
   private final Map<String, Long> last = new HashMap<>();
   private final Map<String, Instant> executingSince = new HashMap<>();
   private final Map<String, Duration> longestStretch = new HashMap<>();
-  private final Map<String, Instant> askedAt = new HashMap<>();
-  private Duration longestApproval = Duration.ZERO;
-  private boolean approvalExpired;
 
   Recording(History history) {
     state = new RunState(history.state().setup());
@@ -64,19 +80,11 @@ final class Recording {
 
   private void add(CallEvent event, Instant time) {
     if (event instanceof CallEvent.Requested) {
-      served.put(event.id(), new Served(state.ceiling(), new ArrayList<>()));
+      served.put(event.id(), new Served(state.ceiling(), new ArrayList<>(), new ArrayList<>()));
       return;
     }
     served(event.id()).events().add(event);
-    if (event instanceof CallEvent.WaitOpened wait && wait.kind().equals(Wait.Kind.APPROVAL)) {
-      askedAt.put(wait.waitId(), time);
-    } else if (event instanceof CallEvent.Answered answer) {
-      approvalExpired |= answer.answer() == CallEvent.Answer.EXPIRED;
-      if (answer.by() != null) {
-        Duration waited = Duration.between(askedAt.getOrDefault(answer.waitId(), time), time);
-        longestApproval = LONGER.apply(longestApproval, waited);
-      }
-    }
+    served(event.id()).times().add(time);
   }
 
   private void add(StepEvent event, long sequence, Instant time) {
@@ -127,12 +135,32 @@ final class Recording {
     return longestStretch.getOrDefault(step, Duration.ZERO);
   }
 
-  /** The longest that an approval waited for its answer. */
-  Duration longestApproval() {
-    return longestApproval;
+  /** A retry, a fork and a compensation keep their source's plan, whatever code they ran with. */
+  boolean hasOwnPlan() {
+    Lineage lineage = state.setup().lineage();
+    return lineage.source().isEmpty() || lineage.is(Derivation.Kind.REPAIR);
   }
 
-  boolean hasExpiredApproval() {
-    return approvalExpired;
+  /** Whether its plan says which timeouts its tools had. */
+  boolean hasTimeouts() {
+    return hasOwnPlan() && state.setup().behaviour().recordsTimeouts();
+  }
+
+  /**
+   * The recorded value in place of today's, if they differ only where a secret was masked. A run of
+   * 0.1.0 can hold a form of a secret in an early result that was masked in what followed an
+   * upgrade.
+   */
+  JsonValue withMasks(JsonValue then, JsonValue now) {
+    if (state.setup().behaviour().masksEveryForm()
+        || then.equals(now)
+        || !then.toString().contains(Secret.MASK)) {
+      return now;
+    }
+    String pattern =
+        Stream.of(then.toString().split(Pattern.quote(Secret.MASK), -1))
+            .map(Pattern::quote)
+            .collect(Collectors.joining("[^\"]+"));
+    return Pattern.matches(pattern, now.toString()) ? then : now;
   }
 }

@@ -22,6 +22,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
@@ -82,7 +83,7 @@ final class Replayer {
     PlanValue plan = state.setup().plan();
     List<String> warnings = new ArrayList<>(caveats);
     requireCode(plan, warnings);
-    SetupChanges setup = new SetupChanges(recorded, plan, given);
+    SetupChanges setup = new SetupChanges(recording, plan, given);
     Optional<Difference> difference = setup.blocking().or(this::steps).or(this::end);
     Changes changes = new Changes();
     ManifestChanges.judge(recording, plan, changes);
@@ -214,7 +215,12 @@ final class Replayer {
           .ifPresent(why -> state.apply(StepEnd.stopped(now, then.status().orElseThrow(), why)));
       return Optional.empty();
     }
-    StepEnd.of(state, now, ending, limits).ifPresent(state::apply);
+    Ending end =
+        ending instanceof Ending.Returned returned
+            ? new Ending.Returned(
+                recording.withMasks(then.output().orElse(JsonNull.NULL), returned.output()))
+            : ending;
+    StepEnd.of(state, now, end, limits).ifPresent(state::apply);
     return outcome(then, now);
   }
 

@@ -2,8 +2,6 @@ package dev.writ.core.replay;
 
 import static dev.writ.core.replay.DifferenceValue.between;
 
-import dev.writ.Derivation;
-import dev.writ.core.event.Lineage;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
@@ -28,13 +26,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares what a replay starts from with what its recording started from, manifest aside. */
 final class SetupChanges {
+  private final Recording recording;
   private final RunState recorded;
   private final PlanValue then;
   private final PlanValue now;
   private final Catalog given;
 
-  SetupChanges(RunState recorded, PlanValue now, Catalog given) {
-    this.recorded = recorded;
+  SetupChanges(Recording recording, PlanValue now, Catalog given) {
+    this.recording = recording;
+    this.recorded = recording.state();
     this.then = recorded.setup().plan();
     this.now = now;
     this.given = given;
@@ -129,10 +129,7 @@ final class SetupChanges {
     Optional<Change> settings =
         then.hostSettings(name)
             .flatMap(old -> Change.between(path, old, now.hostSettings(name).orElse(null)));
-    // A retry, a fork and a compensation keep their source's plan, whatever model they ran with.
-    Lineage lineage = recorded.setup().lineage();
-    boolean ownPlan = lineage.source().isEmpty() || lineage.is(Derivation.Kind.REPAIR);
-    boolean certain = ownPlan || (id.isPresent() && answeredAs != null);
+    boolean certain = recording.hasOwnPlan() || (id.isPresent() && answeredAs != null);
     id.or(() -> settings).ifPresent(change -> changes.add(change, certain));
   }
 

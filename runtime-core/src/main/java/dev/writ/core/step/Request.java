@@ -25,4 +25,14 @@ public record Request(
     @Nullable ToolValue<?> tool,
     @Nullable Supplier<JsonValue> draw,
     @Nullable Failure oversize,
-    @Nullable Schema discovered) {}
+    @Nullable Schema discovered) {
+  public Request with(JsonValue input) {
+    return new Request(
+        new Call(call.id(), call.tool(), input, call.inputDigest(), call.idempotencyKey()),
+        signature,
+        tool,
+        draw,
+        oversize,
+        discovered);
+  }
+}

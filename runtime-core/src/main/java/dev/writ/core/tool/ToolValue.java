@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * seen.
  */
 public final class ToolValue<I> implements Tool<I>, Cloneable {
+  public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
   private static final Duration LONGEST = Duration.ofDays(3650);
 
   private static final int MAX_DISPATCHES = 3;
@@ -53,7 +54,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private String description = "";
   private String model = "";
   private List<String> actions = List.of();
-  private Duration limit = Duration.ofMinutes(10);
+  private Duration limit = DEFAULT_TIMEOUT;
   private @Nullable Duration settleTime;
   private int maxDispatches = MAX_DISPATCHES;
   private List<Ask<I>> asks = List.of();

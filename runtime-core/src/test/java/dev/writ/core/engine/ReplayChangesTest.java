@@ -193,8 +193,7 @@ class ReplayChangesTest extends CompareFixture {
     clock.advance(Duration.ofHours(2));
     Envelope envelope = envelope(writ.approve(wait, "lead").await());
 
-    assertDiffers(
-        envelope.replay(flow(body.formatted("1h", "1d")), pay), "policy.ask['tool:pay'].expires");
+    assertDiffers(envelope.replay(flow(body.formatted("1h", "1d")), pay), "calls['pay#1'].expires");
     assertTolerated(
         envelope.replay(flow(body.formatted("3h", "1m")), pay), "expires", "steps.a.timeout");
   }

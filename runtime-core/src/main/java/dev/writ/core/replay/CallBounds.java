@@ -1,0 +1,137 @@
+package dev.writ.core.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.event.Authorization;
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.Charge;
+import dev.writ.core.event.GateCheck;
+import dev.writ.core.json.Change;
+import dev.writ.core.json.JsonPaths;
+import dev.writ.core.plan.PlanValue;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.step.CallAuthorizer;
+import dev.writ.core.step.EffectivePolicy;
+import dev.writ.core.step.Request;
+import dev.writ.core.tool.ToolValue;
+import dev.writ.internal.EmbeddingHandler;
+import dev.writ.json.JsonValue;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where today's bounds on a call would have taken it another way, although it is authorised
+ * as it was: its approval's expiry, its timeout, its reservation, or a rule about a redirect.
+ */
+record CallBounds(Recording recording, Request request, Authorization now, EffectivePolicy rules) {
+  /** An expiry is recorded as a time, which is a moment older than its event. */
+  private static final Duration DRIFT = Duration.ofSeconds(1);
+
+  Optional<Change> changed() {
+    Recording.Served served = recording.served(request.call().id());
+    Duration expiry = null;
+    for (int i = 0; i < served.events().size(); i++) {
+      CallEvent event = served.events().get(i);
+      Duration taken = served.sinceWaitOrIntent(i);
+      Optional<Change> change = Optional.empty();
+      if (event instanceof CallEvent.WaitOpened wait && wait.expires() != null) {
+        expiry = Duration.between(served.times().get(i), wait.expires());
+      } else if (event instanceof CallEvent.Answered answer
+          && answer.answer() != CallEvent.Answer.VOIDED) {
+        change = expiry(expiry, answer.answer() == CallEvent.Answer.EXPIRED, taken);
+      } else if (event instanceof CallEvent.Intent intent && intent.dispatch() == 1) {
+        change = reservation(intent.reserved());
+      } else if (event instanceof CallEvent.Lost lost && lost.loss() == CallEvent.Loss.TIMED_OUT) {
+        change = timeout(null);
+      } else if (event instanceof CallEvent.Settled settled && settled.dispatch() > 0) {
+        change =
+            timeout(taken)
+                .or(
+                    () ->
+                        settled.further().stream()
+                            .flatMap(one -> further(one).stream())
+                            .findFirst());
+      }
+      if (change.isPresent()) {
+        return change;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Change> expiry(@Nullable Duration then, boolean expired, Duration waited) {
+    Duration today = now.ruling().expires();
+    boolean known =
+        now.ruling().decision() == Ruling.Decision.ASK
+            && (request.tool() != null || !now.isDecidedBy(GateCheck.ASK_WHEN));
+    boolean longer = then != null && (today == null || today.compareTo(then.plus(DRIFT)) > 0);
+    boolean tooShort =
+        today != null
+            && today.compareTo(waited) <= 0
+            && (then == null || today.plus(DRIFT).compareTo(then) < 0);
+    return known && (expired ? longer : tooShort)
+        ? DifferenceValue.change(
+            "expires",
+            expired ? "It expired." : "It was answered after " + waited + ".",
+            today == null ? "It never expires." : "It expires after " + today + ".")
+        : Optional.empty();
+  }
+
+  /** The dispatch took that long, or timed out if that is null. */
+  private Optional<Change> timeout(@Nullable Duration taken) {
+    ToolValue<?> tool = request.tool();
+    if (tool == null
+        || !recording.hasTimeouts()
+        || (taken != null && tool.limit().compareTo(taken) > 0)) {
+      return Optional.empty();
+    }
+    Function<PlanValue, @Nullable JsonValue> timeout =
+        plan ->
+            plan.hostSettings(tool.name())
+                .flatMap(settings -> settings.find("timeout"))
+                .orElse(null);
+    return Change.between(
+        "timeout",
+        timeout.apply(recording.state().setup().plan()),
+        timeout.apply(rules.run().plan()));
+  }
+
+  /** What a model reserves depends on prices, which a replay does not have. */
+  private Optional<Change> reservation(Charge then) {
+    ToolValue<?> tool = request.tool();
+    if (tool == null || tool.signature().isModel() || tool.handler() instanceof EmbeddingHandler) {
+      return Optional.empty();
+    }
+    Map<String, BigDecimal> today = tool.reservation(now.input()).amounts();
+    return rules.run().plan().budget().limits().keySet().stream()
+        .sorted()
+        .flatMap(
+            counter ->
+                DifferenceValue.change(
+                    JsonPaths.member("reserved", counter),
+                    then.amounts().get(counter),
+                    today.get(counter))
+                    .stream())
+        .findFirst();
+  }
+
+  /** Without the tool's code, a refusal may have been its own. */
+  private Optional<Change> further(CallEvent.Judged then) {
+    ToolValue<?> tool = request.tool();
+    Authorization found =
+        tool == null
+            ? rules.judge(requireNonNull(request.signature()), Authorization.allowed(then.input()))
+            : CallAuthorizer.judge(tool, then.input(), rules, (code, thrown) -> {});
+    boolean allowed = found.ruling().decision() == Ruling.Decision.ALLOW;
+    return allowed == then.allowed() || (tool == null && allowed)
+        ? Optional.empty()
+        : DifferenceValue.change(
+            "further",
+            (then.allowed() ? "It went on to " : "It was refused ") + then.input(),
+            allowed ? "That is allowed." : "That is refused by " + found.ruling().rule());
+  }
+}
