@@ -6,97 +6,118 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Selects a page of runs. They come newest first, then by tenant and id in ascending order.
- * Immutable: each setting returns a copy.
+ * Selects a page of runs. They come newest first, then by tenant and id in ascending order. A
+ * setting that looks at the {@link RunIndex} matches no summary that lacks one. Immutable: each
+ * setting returns a copy.
  */
 public final class RunQuery {
-  private final @Nullable Tenant tenant;
-  private final Set<RunStatus> statuses;
-  private final @Nullable String flow;
-  private final @Nullable Instant from;
-  private final @Nullable Instant before;
-  private final @Nullable RunSummary after;
-  private final int limit;
+  private final Settings settings;
 
-  private RunQuery(
-      @Nullable Tenant tenant,
-      Set<RunStatus> statuses,
-      @Nullable String flow,
-      @Nullable Instant from,
-      @Nullable Instant before,
-      @Nullable RunSummary after,
-      int limit) {
-    this.tenant = tenant;
-    this.statuses = statuses;
-    this.flow = flow;
-    this.from = from;
-    this.before = before;
-    this.after = after;
-    this.limit = limit;
+  /** A copy is changed only before a query takes it. */
+  private static final class Settings {
+    @Nullable Tenant tenant;
+    Set<RunStatus> statuses = Set.of(RunStatus.values());
+    @Nullable String flow;
+    @Nullable Instant from;
+    @Nullable Instant before;
+    @Nullable Instant dueBy;
+    Set<Wait.Kind> waits = Set.of();
+    @Nullable RunId parent;
+    Set<String> context = Set.of();
+    @Nullable String code;
+    boolean unindexed;
+    @Nullable RunSummary after;
+    int limit = 100;
+  }
+
+  private RunQuery(Settings settings) {
+    this.settings = settings;
+  }
+
+  private RunQuery with(Consumer<Settings> change) {
+    Settings copy = new Settings();
+    copy.tenant = settings.tenant;
+    copy.statuses = settings.statuses;
+    copy.flow = settings.flow;
+    copy.from = settings.from;
+    copy.before = settings.before;
+    copy.dueBy = settings.dueBy;
+    copy.waits = settings.waits;
+    copy.parent = settings.parent;
+    copy.context = settings.context;
+    copy.code = settings.code;
+    copy.unindexed = settings.unindexed;
+    copy.after = settings.after;
+    copy.limit = settings.limit;
+    change.accept(copy);
+    return new RunQuery(copy);
   }
 
   /** The first 100 runs of any status. */
   public static RunQuery all() {
-    return new RunQuery(null, Set.of(RunStatus.values()), null, null, null, null, 100);
+    return new RunQuery(new Settings());
   }
 
   /**
    * Only this tenant's runs. A runtime sets this itself, and refuses a query for another tenant.
    */
   public RunQuery tenant(Tenant only) {
-    return new RunQuery(only, statuses, flow, from, before, after, limit);
+    return with(next -> next.tenant = only);
   }
 
   /** The only tenant to search, if there is one. */
   public Optional<Tenant> tenant() {
-    return Optional.ofNullable(tenant);
+    return Optional.ofNullable(settings.tenant);
   }
 
   /** Only runs with one of these statuses. */
   public RunQuery status(RunStatus first, RunStatus... others) {
-    return new RunQuery(
-        tenant, Set.copyOf(EnumSet.of(first, others)), flow, from, before, after, limit);
+    return with(next -> next.statuses = Set.copyOf(EnumSet.of(first, others)));
   }
 
   /** The statuses that match; never empty. */
   public Set<RunStatus> statuses() {
-    return statuses;
+    return settings.statuses;
   }
 
   /** Only runs of the flow with exactly this name. */
   public RunQuery flow(String name) {
-    return new RunQuery(tenant, statuses, requireNonNull(name, "flow"), from, before, after, limit);
+    return with(next -> next.flow = requireNonNull(name, "flow"));
   }
 
   /** The only flow to search, if there is one. */
   public Optional<String> flow() {
-    return Optional.ofNullable(flow);
+    return Optional.ofNullable(settings.flow);
   }
 
   /** Only runs that started at or after this time, which is kept to the millisecond. */
   public RunQuery startedSince(Instant time) {
-    return new RunQuery(tenant, statuses, flow, bound(time), before, after, limit);
+    return with(next -> next.from = bound(time));
   }
 
   /** The earliest start that matches, if there is one. */
   public Optional<Instant> startedSince() {
-    return Optional.ofNullable(from);
+    return Optional.ofNullable(settings.from);
   }
 
   /** Only runs that started before this time, which is kept to the millisecond. */
   public RunQuery startedBefore(Instant time) {
-    return new RunQuery(tenant, statuses, flow, from, bound(time), after, limit);
+    return with(next -> next.before = bound(time));
   }
 
   /** The earliest start that is too late to match, if there is one. */
   public Optional<Instant> startedBefore() {
-    return Optional.ofNullable(before);
+    return Optional.ofNullable(settings.before);
   }
 
   private static Instant bound(Instant time) {
@@ -109,23 +130,137 @@ public final class RunQuery {
     return time.truncatedTo(ChronoUnit.MILLIS);
   }
 
-  /** Whether a run has the tenant, status, flow and start that are asked for, on whatever page. */
+  /** Only runs whose wake time is this one or earlier. It is kept to the millisecond. */
+  public RunQuery dueBy(Instant time) {
+    return with(next -> next.dueBy = bound(time));
+  }
+
+  /** The latest wake time that matches, if there is one. */
+  public Optional<Instant> dueBy() {
+    return Optional.ofNullable(settings.dueBy);
+  }
+
+  /**
+   * Only runs with an open wait of one of these kinds. <b>This changes the order</b>: the run that
+   * has {@linkplain RunIndex#waitingSince waited longest} comes first.
+   */
+  public RunQuery waitingFor(Wait.Kind first, Wait.Kind... others) {
+    return with(
+        next ->
+            next.waits = Set.copyOf(Stream.concat(Stream.of(first), Stream.of(others)).toList()));
+  }
+
+  /** The kinds of wait of which a run must have one, unless there are none. */
+  public Set<Wait.Kind> waitingFor() {
+    return settings.waits;
+  }
+
+  /** Only runs with this {@linkplain RunIndex#parent() parent}. */
+  public RunQuery parent(RunId run) {
+    return with(next -> next.parent = requireNonNull(run, "parent"));
+  }
+
+  /** The parent that a run must have, if there is one. */
+  public Optional<RunId> parent() {
+    return Optional.ofNullable(settings.parent);
+  }
+
+  /**
+   * Only runs whose context has all of these {@linkplain RunIndex#fingerprint fingerprints}. On an
+   * encrypted store the query must name a tenant, since each has its own key.
+   */
+  public RunQuery context(Set<String> fingerprints) {
+    return with(next -> next.context = Set.copyOf(fingerprints));
+  }
+
+  /** The fingerprints that a run's context must have. */
+  public Set<String> context() {
+    return settings.context;
+  }
+
+  /** Only runs that need this {@linkplain RunIndex#code() code}. */
+  public RunQuery needing(String code) {
+    return with(next -> next.code = requireNonNull(code, "code"));
+  }
+
+  /** The code that a run must need, if there is any. */
+  public Optional<String> needing() {
+    return Optional.ofNullable(settings.code);
+  }
+
+  /** Only runs whose summary has no index. */
+  public RunQuery unindexed() {
+    return with(next -> next.unindexed = true);
+  }
+
+  /** Whether only runs with no index match. */
+  public boolean isUnindexed() {
+    return settings.unindexed;
+  }
+
+  /** Whether only runs with an index can match. */
+  public boolean usesIndex() {
+    return dueBy().isPresent()
+        || !waitingFor().isEmpty()
+        || parent().isPresent()
+        || !context().isEmpty()
+        || needing().isPresent();
+  }
+
+  /** Whether a run is among those that are asked for, on whatever page. */
   public boolean matches(RunSummary run) {
-    return (tenant == null || tenant.equals(run.tenant()))
-        && statuses.contains(run.status())
-        && (flow == null || flow.equals(run.flow()))
-        && (from == null || !run.started().isBefore(from))
-        && (before == null || run.started().isBefore(before));
+    return tenant().map(run.tenant()::equals).orElse(true)
+        && statuses().contains(run.status())
+        && flow().map(run.flow()::equals).orElse(true)
+        && startedSince().map(from -> !run.started().isBefore(from)).orElse(true)
+        && startedBefore().map(run.started()::isBefore).orElse(true)
+        && run.index().map(this::matchesIndex).orElse(!usesIndex());
+  }
+
+  private boolean matchesIndex(RunIndex index) {
+    return !isUnindexed()
+        && dueBy()
+            .map(time -> index.wake().filter(wake -> !wake.isAfter(time)).isPresent())
+            .orElse(true)
+        && (waitingFor().isEmpty() || !Collections.disjoint(waitingFor(), index.waits().keySet()))
+        && (parent().isEmpty() || parent().equals(index.parent()))
+        && index.context().containsAll(context())
+        && needing().map(index.code()::contains).orElse(true);
+  }
+
+  /** The order in which the matching runs come. */
+  public Comparator<RunSummary> order() {
+    Comparator<RunSummary> byTime =
+        waitingFor().isEmpty()
+            ? Comparator.comparing(RunSummary::started).reversed()
+            : Comparator.comparing(RunQuery::waitingSince);
+    return byTime.thenComparing(run -> run.tenant().name()).thenComparing(run -> run.id().value());
+  }
+
+  private static Instant waitingSince(RunSummary run) {
+    return run.index()
+        .flatMap(RunIndex::waitingSince)
+        .orElseThrow(
+            () ->
+                new WritException(
+                    ErrorCode.INVALID_USE,
+                    "A page of waiting runs cannot follow run %s, whose summary shows no wait. Give it the last run of the page before."
+                        .formatted(run.id())));
   }
 
   /** The page that follows this run, the last of the page before. */
   public RunQuery after(RunSummary last) {
-    return new RunQuery(tenant, statuses, flow, from, before, last, limit);
+    return with(next -> next.after = last);
   }
 
   /** The run that this page follows. */
   public Optional<RunSummary> after() {
-    return Optional.ofNullable(after);
+    return Optional.ofNullable(settings.after);
+  }
+
+  /** The time by which the run that this page follows has its place in the order. */
+  public Optional<Instant> afterTime() {
+    return after().map(last -> waitingFor().isEmpty() ? last.started() : waitingSince(last));
   }
 
   /** At most this many runs, from 1 to 10,000. */
@@ -134,11 +269,11 @@ public final class RunQuery {
       throw new WritException(
           ErrorCode.INVALID_USE, "A page holds 1 to 10,000 runs, not " + runs + ".");
     }
-    return new RunQuery(tenant, statuses, flow, from, before, after, runs);
+    return with(next -> next.limit = runs);
   }
 
   /** The size of the page. */
   public int limit() {
-    return limit;
+    return settings.limit;
   }
 }

@@ -1,11 +1,17 @@
 package dev.writ.run;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a store can say about a run without reading its history. It holds no payload. Immutable. */
+/**
+ * What a store can say about a run without reading its history. It holds no payload. Whether two
+ * are equal does not depend on their {@link #index}. Immutable.
+ */
 public final class RunSummary {
   private final Tenant tenant;
   private final RunId id;
@@ -13,9 +19,17 @@ public final class RunSummary {
   private final RunStatus status;
   private final Instant started;
   private final Instant updated;
+  private final @Nullable RunIndex index;
 
   private RunSummary(
-      Tenant tenant, RunId id, String flow, RunStatus status, Instant started, Instant updated) {
+      Tenant tenant,
+      RunId id,
+      String flow,
+      RunStatus status,
+      Instant started,
+      Instant updated,
+      @Nullable RunIndex index) {
+    this.index = index;
     this.tenant = tenant;
     this.id = id;
     this.flow = flow;
@@ -24,10 +38,10 @@ public final class RunSummary {
     this.updated = updated.truncatedTo(ChronoUnit.MILLIS);
   }
 
-  /** A summary. Times are kept to the millisecond. */
+  /** A summary with no index. Times are kept to the millisecond. */
   public static RunSummary of(
       Tenant tenant, RunId id, String flow, RunStatus status, Instant started, Instant updated) {
-    return new RunSummary(tenant, id, flow, status, started, updated);
+    return new RunSummary(tenant, id, flow, status, started, updated, null);
   }
 
   /** The tenant that owns the run. */
@@ -58,6 +72,20 @@ public final class RunSummary {
   /** The time of its last event. */
   public Instant updated() {
     return updated;
+  }
+
+  /** A copy with this index. */
+  public RunSummary index(RunIndex known) {
+    return new RunSummary(
+        tenant, id, flow, status, started, updated, requireNonNull(known, "index"));
+  }
+
+  /**
+   * What the run waits for and needs. It is absent if only the events can tell: the journal keeps
+   * no index, or an earlier release wrote the run and no runtime has indexed it yet.
+   */
+  public Optional<RunIndex> index() {
+    return Optional.ofNullable(index);
   }
 
   private List<Object> fields() {

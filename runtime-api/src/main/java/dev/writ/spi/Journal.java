@@ -6,6 +6,7 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -45,6 +46,39 @@ public interface Journal {
   List<RunSummary> find(RunQuery query);
 
   /**
+   * How many runs match, from the query's page on and whatever its limit. The default reads them.
+   */
+  default long count(RunQuery query) {
+    long count = 0;
+    for (List<RunSummary> page = find(query.limit(10_000));
+        !page.isEmpty();
+        page = find(query.after(page.get(page.size() - 1)).limit(10_000))) {
+      count += page.stream().filter(query::matches).count();
+    }
+    return count;
+  }
+
+  /**
+   * Whether this journal keeps each summary's {@linkplain RunSummary#index() index} and each
+   * entry's reservations and deliveries, selects by the index, and implements {@link #reindex}. If
+   * not, a runtime reads every unfinished run that comes without an index when it starts, and holds
+   * every timer in memory.
+   */
+  default boolean keepsIndex() {
+    return false;
+  }
+
+  /**
+   * Replaces the index of these runs, durably, and nothing else of them. Each is all or nothing.
+   *
+   * @param runs each with how many entries it must have. One that has another number, is purged or
+   *     does not exist is left alone, since whoever changed it knew better.
+   */
+  default void reindex(Map<RunSummary, Long> runs) {
+    throw Unsupported.by(this, "reindex");
+  }
+
+  /**
    * Visits every run, purged ones too, as all of them were at one moment, in any order. Writers go
    * on meanwhile, and the visitor may call any method but {@link #setKeyring} and {@link #compact}.
    *
@@ -67,7 +101,8 @@ public interface Journal {
 
   /**
    * Replaces all of a run's entries with one, atomically and durably. From then on {@link #find}
-   * leaves the run out, and every append to it conflicts.
+   * leaves the run out, its summary has no index, and every append to it conflicts. Of its
+   * reservations and deliveries, only the tombstone's are left.
    *
    * @param entries how many the run must have, which fences a late annotation
    * @param tombstone numbered 1

@@ -23,6 +23,7 @@ record Append(RunSummary run, List<Entry> entries) {
     long expected = entries.get(0).sequence();
     for (Entry entry : entries) {
       checkTime(run, entry.time());
+      entry.reservations().forEach(taken -> checkTime(run, taken.time()));
       if (entry.sequence() != expected++) {
         throw misuse(run, "needs entries with consecutive sequences");
       } else if (hasHalfAPair(entry.body()) || hasHalfAPair(run.flow())) {

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * the drain. Reads find it here. It is bounded, so a slow drain holds appends back. Thread-safe.
  */
 final class Backlog {
-  /** A drain begins at this size, or when an append has waited for {@link #PATIENCE}. */
+  /** A drain begins at this size, or when an append has waited for {@link #MAX_DELAY}. */
   private static final long BATCH_BYTES = 2 << 20;
 
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration MAX_DELAY = Duration.ofSeconds(1);
 
   /** No append begins while this much is held, so one append is the most that it is passed by. */
   static final long MAX_BYTES = 32 << 20;
@@ -127,7 +127,7 @@ final class Backlog {
       while (!closed && filling.isEmpty() && sealed.isEmpty()) {
         due.await();
       }
-      long left = PATIENCE.toNanos();
+      long left = MAX_DELAY.toNanos();
       while (!closed && left > 0 && (stuck != null || filling.bytes() < BATCH_BYTES)) {
         left = due.awaitNanos(left);
       }

@@ -1,13 +1,11 @@
 package dev.writ.duckdb;
 
+import dev.writ.spi.LogFile;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.RandomAccessFile;
-import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -31,7 +29,7 @@ final class CommitLog {
   private static final Logger LOG = LoggerFactory.getLogger(CommitLog.class);
 
   private final Folder folder;
-  private final Map<Integer, OpenFile> files = new HashMap<>();
+  private final Map<Integer, LogFile> files = new HashMap<>();
   private int turn;
   private long position;
   private long number;
@@ -40,9 +38,6 @@ final class CommitLog {
   private boolean named;
 
   private @Nullable IOException stopped;
-
-  /** Neither of these is closed by an interrupt, as a {@code FileChannel} would be. */
-  private record OpenFile(RandomAccessFile bytes, AsynchronousFileChannel syncs) {}
 
   /** A log with no files yet, which goes on from that record. */
   CommitLog(Folder folder, long drained) {
@@ -88,12 +83,10 @@ final class CommitLog {
     if (stopped != null) {
       throw new IOException("writing has stopped, since " + stopped.getMessage(), stopped);
     }
-    OpenFile file = current();
-    byte[] record = Records.record(number + 1, appends);
-    file.bytes().seek(position);
-    file.bytes().write(record);
+    LogFile file = current();
+    int size = file.write(position, Records.record(number + 1, appends));
     try {
-      file.syncs().force(false);
+      file.sync();
       if (!named) {
         folder.sync();
         named = true;
@@ -102,7 +95,7 @@ final class CommitLog {
       stop(new IOException("a sync failed: " + e.getMessage(), e));
       throw e;
     }
-    position += record.length;
+    position += size;
     return ++number;
   }
 
@@ -111,17 +104,10 @@ final class CommitLog {
     stopped = why;
   }
 
-  private OpenFile current() throws IOException {
-    OpenFile file = files.get(turn);
+  private LogFile current() throws IOException {
+    LogFile file = files.get(turn);
     if (file == null) {
-      Path path = folder.commitLogs().get(turn);
-      RandomAccessFile bytes = new RandomAccessFile(path.toFile(), "rw");
-      try {
-        file = new OpenFile(bytes, AsynchronousFileChannel.open(path, StandardOpenOption.WRITE));
-      } catch (IOException e) {
-        bytes.close();
-        throw e;
-      }
+      file = LogFile.open(folder.commitLogs().get(turn));
       files.put(turn, file);
       named = false;
     }
@@ -147,13 +133,9 @@ final class CommitLog {
 
   /** Lets go of the files, and leaves them for the next opener. */
   void close() {
-    for (OpenFile file : files.values()) {
+    for (LogFile file : files.values()) {
       try {
-        try {
-          file.bytes().close();
-        } finally {
-          file.syncs().close();
-        }
+        file.close();
       } catch (IOException e) {
         LOG.warn("Could not close the commit log in {}", folder.path(), e);
       }

@@ -22,26 +22,26 @@ final class Database implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
   private final Folder folder;
-  private final Format format;
+
   private volatile DuckDBConnection root;
 
-  private Database(Folder folder, Format format, DuckDBConnection root) {
+  private Database(Folder folder, DuckDBConnection root) {
     this.folder = folder;
-    this.format = format;
+
     this.root = root;
   }
 
-  static Database open(Folder folder, Format format) {
+  static Database open(Folder folder) {
     try {
       if (!Files.notExists(folder.database())) {
-        inspect(folder, format);
+        inspect(folder);
       } else if (folder.hasLog()) {
         throw folder.corrupt("journal.duckdb is missing, though its log is there", null);
       } else {
-        create(folder, format);
+        create(folder);
       }
       discardDraft(folder);
-      return new Database(folder, format, connect(folder.database(), false));
+      return new Database(folder, connect(folder.database(), false));
     } catch (SQLException e) {
       throw Errors.explain(folder, "open", e);
     } catch (IOException e) {
@@ -52,9 +52,12 @@ final class Database implements AutoCloseable {
   }
 
   /** Builds the file under another name, so that a half-made one is never taken for damage. */
-  private static void create(Folder folder, Format format) throws IOException, SQLException {
+  private static void create(Folder folder) throws IOException, SQLException {
     discardDraft(folder);
-    migrate(folder.draft(), format);
+    try (Connection fresh = connect(folder.draft(), false)) {
+      Format.create(fresh);
+      Sql.execute(fresh, "CHECKPOINT");
+    }
     publishDraft(folder);
   }
 
@@ -79,42 +82,47 @@ final class Database implements AutoCloseable {
     Sql.execute(root, "CHECKPOINT");
     root.close();
     try {
+      replaceWithCopy(folder);
+    } finally {
+      root = connect(folder.database(), false);
+    }
+  }
+
+  /** A kill leaves either the file as it was, or the whole copy in today's format in its place. */
+  private static void replaceWithCopy(Folder folder) throws IOException, SQLException {
+    try {
       discardDraft(folder);
-      migrate(folder.draft(), format);
       Properties settings = settings(false);
       settings.setProperty("enable_external_access", "true"); // For ATTACH alone.
       try (Connection fresh = connect(folder.draft(), settings)) {
-        Sql.execute(fresh, "ATTACH " + Sql.literal(folder.database()) + " AS worn (READ_ONLY)");
-        for (String table : List.of("writ_runs", "writ_entries", "writ_keyring", "writ_drained")) {
-          Sql.execute(fresh, "INSERT INTO " + table + " SELECT * FROM worn." + table);
-        }
-        Sql.execute(fresh, "DETACH worn; CHECKPOINT");
+        Format.create(fresh);
+        Format.copyRows(fresh, folder.database());
+        Sql.execute(fresh, "CHECKPOINT");
       }
       publishDraft(folder);
     } finally {
-      root = connect(folder.database(), false);
       discardDraft(folder);
     }
   }
 
   /** Judges the files read-only: merely opening DuckDB for writing would fold its WAL into it. */
-  private static void inspect(Folder folder, Format format) throws IOException, SQLException {
+  private static void inspect(Folder folder) throws IOException, SQLException {
     checkSignature(folder);
     int version;
     try (Connection connection = connect(folder.database(), true)) {
       checkLength(folder, connection);
       version = Format.versionOf(connection);
-      if (version >= 1 && version <= format.version()) {
+      if (version >= 1 && version <= Format.VERSION) {
         CommitLog.recover(folder, Tables.drained(connection));
       }
     }
     if (version < 1) {
       throw folder.corrupt("journal.duckdb is a database, but not one of Writ's", null);
-    } else if (version > format.version()) {
+    } else if (version > Format.VERSION) {
       throw folder.tooNew(
-          "it has format %s, and this one reads up to %s".formatted(version, format.version()));
-    } else if (version < format.version()) {
-      migrate(folder.database(), format);
+          "it has format %s, and this one reads up to %s".formatted(version, Format.VERSION));
+    } else if (version < Format.VERSION) {
+      migrate(folder);
     }
   }
 
@@ -139,10 +147,13 @@ final class Database implements AutoCloseable {
     }
   }
 
-  private static void migrate(Path file, Format format) throws SQLException {
-    try (Connection connection = connect(file, false)) {
-      format.migrate(connection);
+  /** The commit log is left as it is, since its records name their own format. */
+  private static void migrate(Folder folder) throws IOException, SQLException {
+    LOG.info("Migrating the store in {} to format {}", folder.path(), Format.VERSION);
+    try (Connection old = connect(folder.database(), false)) {
+      Sql.execute(old, "CHECKPOINT");
     }
+    replaceWithCopy(folder);
   }
 
   private static DuckDBConnection connect(Path file, boolean readOnly) throws SQLException {

@@ -59,7 +59,7 @@ final class Drain {
         }
         synchronized (this) {
           catchUp();
-          heads.count();
+          heads.refreshFilter();
         }
       } catch (InterruptedException | SQLException | RuntimeException | Error e) {
         LOG.debug("The drain will be tried again", e);
@@ -95,6 +95,12 @@ final class Drain {
       heads.moved(batch.appends());
       backlog.drained();
     }
+  }
+
+  /** Does work on a current database while nothing else writes to it. Appends to the log go on. */
+  synchronized void afterCatchingUp(Work work) throws IOException, SQLException {
+    catchUp();
+    work.run();
   }
 
   /** Does work on the database or the log while nothing else writes to either. */

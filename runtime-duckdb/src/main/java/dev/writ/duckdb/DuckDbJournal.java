@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -102,7 +103,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     String key = Tables.key(tenant, run);
     try {
       Tables.Head head = Tables.head(connection, key);
-      List<Entry> entries = Tables.entries(connection, key);
+      List<Entry> entries = EntryTables.read(connection, key);
       if (entries.size() != head.entries()
           || IntStream.range(0, entries.size())
               .anyMatch(i -> entries.get(i).sequence() != i + 1L)) {
@@ -122,7 +123,34 @@ final class DuckDbJournal implements Journal, AutoCloseable {
 
   @Override
   public List<RunSummary> find(RunQuery query) {
-    return caughtUp("search", connection -> Tables.find(connection, query));
+    return caughtUp("search", connection -> RunTable.find(connection, query));
+  }
+
+  @Override
+  public long count(RunQuery query) {
+    return caughtUp("search", connection -> RunTable.count(connection, query));
+  }
+
+  @Override
+  public boolean keepsIndex() {
+    return true;
+  }
+
+  @Override
+  public void reindex(Map<RunSummary, Long> runs) {
+    whileOpen(
+        "index runs in",
+        () -> {
+          // Appends go on meanwhile. Those that are still in the log overwrite this when they are
+          // drained.
+          drain.afterCatchingUp(
+              () -> {
+                try (Connection connection = database.connection()) {
+                  RunTable.reindex(connection, runs);
+                }
+              });
+          return runs;
+        });
   }
 
   @Override
@@ -135,9 +163,9 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                 connection -> {
                   Sql.execute(connection, "BEGIN");
                   String last = "";
-                  for (List<RunSummary> page = Tables.runsAfter(connection, last);
+                  for (List<RunSummary> page = RunTable.runsAfter(connection, last);
                       !page.isEmpty();
-                      page = Tables.runsAfter(connection, last)) {
+                      page = RunTable.runsAfter(connection, last)) {
                     for (RunSummary run : page) {
                       visitor.accept(
                           run, () -> read(connection, run.tenant(), run.id(), List.of()));
@@ -175,7 +203,10 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                   ErrorCode.STORE_CONFLICT,
                   "Run %s does not have %s entries. Read it again.".formatted(run, expected));
             }
-            Tables.replaceEntries(connection, key, entries, purged);
+            EntryTables.replace(connection, key, entries);
+            if (purged) {
+              RunTable.markPurged(connection, key);
+            }
             Sql.execute(connection, "COMMIT");
           } finally {
             heads.forget(key);

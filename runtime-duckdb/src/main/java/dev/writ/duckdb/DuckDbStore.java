@@ -50,7 +50,7 @@ public final class DuckDbStore implements Store {
     FolderLock lock = FolderLock.acquire(home);
     try {
       onceLocked.accept(home);
-      return new DuckDbStore(lock, new DuckDbJournal(Database.open(home, Format.CURRENT)), files);
+      return new DuckDbStore(lock, new DuckDbJournal(Database.open(home)), files);
     } catch (RuntimeException | Error e) {
       lock.close();
       throw e;

@@ -1,48 +1,67 @@
 package dev.writ.duckdb;
 
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
 /**
- * The tables of a store, as the migrations that build them.
- *
- * @param migrations SQL scripts; a store is in format N when the first N have been applied
+ * The tables of a store. A store of an earlier format is migrated by copying its rows into these,
+ * so a column that is added must allow null, and none may be renamed or dropped.
  */
-record Format(List<String> migrations) {
-  /** Only ever add to this list: stores exist that the earlier scripts built. */
-  static final Format CURRENT =
-      new Format(
-          List.of(
-              // DuckDB searches only indexes of one column, so 'run' joins the tenant and the id.
-              """
-              CREATE TABLE writ_format (version INTEGER NOT NULL);
-              INSERT INTO writ_format VALUES (0);
-              CREATE TABLE writ_runs (
-                run VARCHAR PRIMARY KEY,
-                tenant VARCHAR NOT NULL,
-                id VARCHAR NOT NULL,
-                flow VARCHAR NOT NULL,
-                status VARCHAR NOT NULL,
-                started TIMESTAMP NOT NULL,
-                updated TIMESTAMP NOT NULL,
-                entries BIGINT NOT NULL,
-                purged BOOLEAN NOT NULL);
-              CREATE TABLE writ_keyring (mark VARCHAR NOT NULL, keys VARCHAR NOT NULL);
-              CREATE TABLE writ_drained (record BIGINT NOT NULL);
-              CREATE TABLE writ_entries (
-                run VARCHAR NOT NULL,
-                sequence BIGINT NOT NULL,
-                time TIMESTAMP NOT NULL,
-                type VARCHAR NOT NULL,
-                step VARCHAR NOT NULL,
-                body VARCHAR NOT NULL);
-              CREATE INDEX writ_entries_by_run ON writ_entries (run);
-              """));
+final class Format {
+  static final int VERSION = 2;
 
-  int version() {
-    return migrations.size();
-  }
+  /**
+   * DuckDB searches only indexes of one column, so {@code run} joins the tenant and the id.
+   *
+   * <p>Left to itself, DuckDB stores long texts with ZSTD, and then unpacks all the texts before
+   * each one that it fetches through an index, whichever run they belong to. With {@code dict_fsst}
+   * it packs short texts and leaves long ones as they are, and reading a run is linear.
+   */
+  private static final String TABLES =
+      """
+      CREATE TABLE writ_format (version INTEGER NOT NULL);
+      CREATE TABLE writ_runs (
+        run VARCHAR PRIMARY KEY,
+        tenant VARCHAR NOT NULL,
+        id VARCHAR NOT NULL,
+        flow VARCHAR NOT NULL,
+        status VARCHAR NOT NULL,
+        started TIMESTAMP NOT NULL,
+        updated TIMESTAMP NOT NULL,
+        entries BIGINT NOT NULL,
+        purged BOOLEAN NOT NULL,
+        wake BIGINT,
+        waiting_since BIGINT,
+        waits VARCHAR,
+        terms VARCHAR USING COMPRESSION dict_fsst);
+      CREATE TABLE writ_keyring (mark VARCHAR NOT NULL, keys VARCHAR NOT NULL);
+      CREATE TABLE writ_drained (record BIGINT NOT NULL);
+      CREATE TABLE writ_entries (
+        run VARCHAR NOT NULL,
+        sequence BIGINT NOT NULL,
+        time TIMESTAMP NOT NULL,
+        type VARCHAR NOT NULL,
+        step VARCHAR NOT NULL,
+        body VARCHAR NOT NULL USING COMPRESSION dict_fsst);
+      CREATE INDEX writ_entries_by_run ON writ_entries (run);
+      CREATE TABLE writ_reservations (
+        run VARCHAR NOT NULL,
+        sequence BIGINT NOT NULL,
+        name VARCHAR NOT NULL,
+        key VARCHAR NOT NULL,
+        time TIMESTAMP NOT NULL,
+        amount VARCHAR NOT NULL);
+      CREATE INDEX writ_reservations_by_run ON writ_reservations (run);
+      CREATE TABLE writ_deliveries (
+        run VARCHAR NOT NULL,
+        sequence BIGINT NOT NULL,
+        subscriber VARCHAR NOT NULL);
+      CREATE INDEX writ_deliveries_by_run ON writ_deliveries (run);
+      """;
+
+  private Format() {}
 
   /** The format that a database is in, or 0 if it is not a store. */
   static int versionOf(Connection connection) throws SQLException {
@@ -55,15 +74,24 @@ record Format(List<String> migrations) {
     return versions.size() == 1 ? versions.get(0) : 0;
   }
 
-  /** Applies what a database lacks. Each script commits together with its version number. */
-  void migrate(Connection connection) throws SQLException {
-    for (int version = versionOf(connection); version < version(); version++) {
-      Sql.execute(connection, "BEGIN");
-      Sql.execute(connection, migrations.get(version));
-      Sql.update(connection, "UPDATE writ_format SET version = ?", List.of(version + 1));
-      Sql.execute(connection, "COMMIT");
-      // Recovery then never depends on replaying a change of schema from the log.
-      Sql.execute(connection, "CHECKPOINT");
+  /** Makes an empty database an empty store. */
+  static void create(Connection connection) throws SQLException {
+    Sql.execute(
+        connection,
+        "BEGIN; " + TABLES + "INSERT INTO writ_format VALUES (" + VERSION + "); COMMIT");
+  }
+
+  /** Copies every row of the store in that file, of this format or an earlier one. */
+  static void copyRows(Connection target, Path source) throws SQLException {
+    Sql.execute(target, "ATTACH " + Sql.literal(source) + " AS source (READ_ONLY)");
+    String tables =
+        """
+        SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()
+        INTERSECT SELECT table_name FROM duckdb_tables()
+          WHERE database_name = 'source' AND table_name <> 'writ_format'""";
+    for (String table : Sql.query(target, tables, List.of(), row -> row.getString(1))) {
+      Sql.execute(target, "INSERT INTO " + table + " BY NAME SELECT * FROM source." + table);
     }
+    Sql.execute(target, "DETACH source");
   }
 }

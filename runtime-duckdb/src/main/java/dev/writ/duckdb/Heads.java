@@ -20,7 +20,7 @@ final class Heads {
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(KEPT).build();
 
   /** Absent at first, so that opening a store takes no longer for its size. */
-  private volatile @Nullable Census census;
+  private volatile @Nullable RunBloomFilter filter;
 
   Heads(Database database) {
     this.database = database;
@@ -28,7 +28,7 @@ final class Heads {
 
   /** False only if DuckDB has nothing of the run. */
   boolean mayHave(String key) {
-    Census known = census;
+    RunBloomFilter known = filter;
     return known == null || known.mayHave(key);
   }
 
@@ -44,7 +44,7 @@ final class Heads {
   }
 
   synchronized void moved(List<Append> appends) {
-    Census known = census;
+    RunBloomFilter known = filter;
     for (Append append : appends) {
       recent.put(append.key(), new Tables.Head(append.last(), false));
       if (known != null && append.first() == 1) {
@@ -57,12 +57,12 @@ final class Heads {
     recent.invalidate(key);
   }
 
-  /** Takes a census if one is needed. No run may be added meanwhile. */
-  void count() throws SQLException {
-    Census known = census;
+  /** Builds the Bloom filter if it is missing or crowded. No run may be added meanwhile. */
+  void refreshFilter() throws SQLException {
+    RunBloomFilter known = filter;
     if (known == null || known.isCrowded()) {
       try (Connection connection = database.connection()) {
-        census = Tables.census(connection);
+        filter = Tables.bloomFilter(connection);
       }
     }
   }

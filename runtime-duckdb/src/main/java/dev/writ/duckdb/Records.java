@@ -6,103 +6,158 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.IndexRow;
+import dev.writ.spi.LogFile;
+import dev.writ.spi.Reservation;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.StreamCorruptedException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
- * The bytes of the commit log. A record is one group of appends, so a group is there whole or not
- * at all.
+ * The records of the commit log, each in a frame of a {@link LogFile}. A record is one group of
+ * appends, so a group is there whole or not at all.
  *
  * <pre>
- * record = magic:4 checksum:4 length:4 number:8 append*
- * append = tenant id flow status started:8 updated:8 first:8 count:4 (time:8 type step body)*
+ * record = magic:4 number:8 append*
+ * append = tenant id flow status started:8 updated:8 index first:8 count:4 entry*
+ * index  = 0:1 | 1:1 wake waits terms
+ * entry  = time:8 type step body count:4 (limit key time:8 amount)* count:4 subscriber*
  * </pre>
  *
- * Numbers are big-endian, times are milliseconds, and a text is a length and UTF-8. The checksum is
- * the CRC-32C of all that follows it.
+ * Numbers are big-endian, times are milliseconds, and a text is a length and UTF-8. Format 1 had no
+ * index, ended an entry with its body, and framed a record as {@code magic:4 checksum:4 length:4
+ * number:8}, with the CRC-32C of all that follows the checksum.
  */
 final class Records {
   /**
    * No UTF-8 has the first byte, so nobody's text can pass for a record. The last is the format.
    */
-  private static final int MAGIC = 0xFF57_4C01;
+  private static final int MAGIC = 0xFF57_4C02;
 
-  private static final int CHECKED_FROM = 8;
-  private static final int HEADER = 20;
+  private static final int HEADER = Integer.BYTES + Long.BYTES;
+  private static final int FORMAT_1_MAGIC = 0xFF57_4C01;
+  private static final int FORMAT_1_HEADER = 20;
 
-  /** A record whose checksum holds. */
-  record Found(long number, ByteBuffer content) {}
+  /** A record whose checksum holds, and how many bytes of the file it takes. */
+  record Found(int format, long number, ByteBuffer content, int size) {}
 
   private Records() {}
 
   static byte[] encode(Append append) {
     RunSummary run = append.run();
-    List<byte[]> texts = new ArrayList<>();
-    for (String text :
-        List.of(run.tenant().name(), run.id().value(), run.flow(), run.status().toString())) {
-      texts.add(text.getBytes(UTF_8));
+    ByteArrayOutputStream bytes =
+        new ByteArrayOutputStream(
+            256 + append.entries().stream().mapToInt(entry -> 128 + entry.body().length()).sum());
+    try (DataOutputStream out = new DataOutputStream(bytes)) {
+      put(out, run.tenant().name(), run.id().value(), run.flow(), run.status().toString());
+      out.writeLong(run.started().toEpochMilli());
+      out.writeLong(run.updated().toEpochMilli());
+      out.writeBoolean(run.index().isPresent());
+      if (run.index().isPresent()) {
+        IndexRow row = IndexRow.of(run.index().get());
+        put(out, Objects.toString(row.wake(), ""), row.waits(), row.terms());
+      }
+      out.writeLong(append.first());
+      out.writeInt(append.entries().size());
+      for (Entry entry : append.entries()) {
+        put(out, entry);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    for (Entry entry : append.entries()) {
-      texts.add(entry.type().getBytes(UTF_8));
-      texts.add(entry.step().getBytes(UTF_8));
-      texts.add(entry.body().getBytes(UTF_8));
-    }
-    int size = Long.BYTES * (3 + append.entries().size()) + Integer.BYTES * (1 + texts.size());
-    for (byte[] text : texts) {
-      size = Math.addExact(size, text.length);
-    }
-    ByteBuffer out = ByteBuffer.allocate(size);
-    Iterator<byte[]> next = texts.iterator();
-    put(out, next, 4);
-    out.putLong(run.started().toEpochMilli()).putLong(run.updated().toEpochMilli());
-    out.putLong(append.first()).putInt(append.entries().size());
-    for (Entry entry : append.entries()) {
-      put(out.putLong(entry.time().toEpochMilli()), next, 3);
-    }
-    return out.array();
+    return bytes.toByteArray();
   }
 
-  private static void put(ByteBuffer out, Iterator<byte[]> texts, int count) {
-    for (int i = 0; i < count; i++) {
-      byte[] text = texts.next();
-      out.putInt(text.length).put(text);
+  private static void put(DataOutputStream out, Entry entry) throws IOException {
+    out.writeLong(entry.time().toEpochMilli());
+    put(out, entry.type(), entry.step(), entry.body());
+    out.writeInt(entry.reservations().size());
+    for (Reservation taken : entry.reservations()) {
+      put(out, taken.limit(), taken.key());
+      out.writeLong(taken.time().toEpochMilli());
+      put(out, taken.amount().toString());
+    }
+    out.writeInt(entry.owedTo().size());
+    put(out, entry.owedTo().toArray(String[]::new));
+  }
+
+  private static void put(DataOutputStream out, String... texts) throws IOException {
+    for (String text : texts) {
+      byte[] bytes = text.getBytes(UTF_8);
+      out.writeInt(bytes.length);
+      out.write(bytes);
     }
   }
 
   static byte[] record(long number, List<byte[]> appends) {
     int length = appends.stream().mapToInt(append -> append.length).sum();
-    ByteBuffer out = ByteBuffer.allocate(HEADER + length);
-    out.putInt(MAGIC).putInt(0).putInt(length).putLong(number);
+    ByteBuffer out = ByteBuffer.allocate(HEADER + length).putInt(MAGIC).putLong(number);
     appends.forEach(out::put);
-    return out.putInt(Integer.BYTES, checksum(out, 0, length)).array();
+    return out.array();
   }
 
   /** Every whole record, whatever lies between them. */
-  static List<Found> findAll(byte[] file) {
+  static List<Found> findAll(byte[] file) throws IOException {
     ByteBuffer in = ByteBuffer.wrap(file);
     List<Found> found = new ArrayList<>();
-    for (int at = 0; at <= file.length - HEADER; ) {
-      int length = in.getInt(at) == MAGIC ? in.getInt(at + CHECKED_FROM) : -1;
-      if (length >= 0
-          && length <= file.length - HEADER - at
-          && in.getInt(at + Integer.BYTES) == checksum(in, at, length)) {
-        found.add(new Found(in.getLong(at + HEADER - Long.BYTES), in.slice(at + HEADER, length)));
-        at += HEADER + length;
-      } else {
-        at++;
+    for (int at = 0; at <= file.length - FORMAT_1_HEADER; ) {
+      Optional<Found> here = in.getInt(at) == FORMAT_1_MAGIC ? format1At(in, at) : Optional.empty();
+      if (here.isEmpty() && in.getInt(at + LogFile.OVERHEAD) == MAGIC) {
+        here = recordAt(file, at);
       }
+      here.ifPresent(found::add);
+      at += here.isPresent() ? here.get().size() : 1;
     }
     return found;
   }
 
-  private static int checksum(ByteBuffer bytes, int start, int length) {
+  private static Optional<Found> recordAt(byte[] file, int at) throws IOException {
+    try {
+      return LogFile.next(new ByteArrayInputStream(file, at, file.length - at))
+          .filter(record -> record.length >= HEADER)
+          .map(ByteBuffer::wrap)
+          .map(
+              record ->
+                  new Found(
+                      2,
+                      record.getLong(Integer.BYTES),
+                      record.slice(HEADER, record.capacity() - HEADER),
+                      LogFile.OVERHEAD + record.capacity()));
+    } catch (StreamCorruptedException e) {
+      // A file is overwritten, so this may be the rest of an old record. A loss shows as a gap.
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<Found> format1At(ByteBuffer file, int at) {
+    ByteBuffer in = file.slice(at, file.capacity() - at).position(Integer.BYTES);
+    int checksum = in.getInt();
+    int checked = in.position();
+    int length = in.getInt();
+    long number = in.getLong();
+    if (length < 0 || length > in.remaining()) {
+      return Optional.empty();
+    }
     CRC32C sum = new CRC32C();
-    sum.update(bytes.slice(start + CHECKED_FROM, HEADER - CHECKED_FROM + length));
-    return (int) sum.getValue();
+    sum.update(in.slice(checked, FORMAT_1_HEADER - checked + length));
+    return checksum == (int) sum.getValue()
+        ? Optional.of(
+            new Found(1, number, in.slice(FORMAT_1_HEADER, length), FORMAT_1_HEADER + length))
+        : Optional.empty();
   }
 
   static List<Append> decode(Found record) {
@@ -114,18 +169,42 @@ final class Records {
               Tenant.of(text(in)),
               RunId.of(text(in)),
               text(in),
-              Tables.status(text(in)).orElseThrow(),
-              Instant.ofEpochMilli(in.getLong()),
-              Instant.ofEpochMilli(in.getLong()));
+              RunTable.status(text(in)).orElseThrow(),
+              time(in),
+              time(in));
+      if (record.format() > 1 && in.get() != 0) {
+        String wake = text(in);
+        run =
+            run.index(
+                new IndexRow(wake.isEmpty() ? null : Long.valueOf(wake), null, text(in), text(in))
+                    .toIndex(run.id()));
+      }
       long first = in.getLong();
       List<Entry> entries = new ArrayList<>();
       for (int count = in.getInt(); entries.size() < count; ) {
-        Instant time = Instant.ofEpochMilli(in.getLong());
-        entries.add(Entry.of(first + entries.size(), time, text(in), text(in), text(in)));
+        Entry entry = Entry.of(first + entries.size(), time(in), text(in), text(in), text(in));
+        if (record.format() > 1) {
+          entry =
+              entry.reservations(
+                  list(
+                      in,
+                      () ->
+                          new Reservation(text(in), text(in), time(in), new BigDecimal(text(in)))));
+          entry = entry.owedTo(Set.copyOf(list(in, () -> text(in))));
+        }
+        entries.add(entry);
       }
       appends.add(Append.checked(run, entries));
     }
     return appends;
+  }
+
+  private static <T> List<T> list(ByteBuffer in, Supplier<T> item) {
+    return Stream.generate(item).limit(in.getInt()).toList();
+  }
+
+  private static Instant time(ByteBuffer in) {
+    return Instant.ofEpochMilli(in.getLong());
   }
 
   private static String text(ByteBuffer in) {

@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -62,5 +63,15 @@ final class Sql {
     for (int i = 0; i < values.size(); i++) {
       statement.setObject(i + 1, values.get(i));
     }
+  }
+
+  /** Times cross JDBC as numbers, out of reach of the JVM's time zone. */
+  static long micros(Instant time) {
+    return Math.multiplyExact(time.toEpochMilli(), 1000);
+  }
+
+  /** The time in a column that was selected with {@code epoch_ms}. */
+  static Instant time(ResultSet row, int column) throws SQLException {
+    return Instant.ofEpochMilli(row.getLong(column));
   }
 }

@@ -76,10 +76,7 @@ final class Child implements AutoCloseable {
         DuckDbStore.open(folder);
         Runtime.getRuntime().halt(1);
       }
-      case "migrate-and-halt" -> {
-        Database.open(new Folder(folder), FormatTest.NEXT);
-        Runtime.getRuntime().halt(1);
-      }
+
       case "hold" -> {
         try (Store store = DuckDbStore.open(folder)) {
           store.journal().append(run("r1"), entries(1, 3));

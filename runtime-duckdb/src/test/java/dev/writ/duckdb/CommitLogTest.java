@@ -9,17 +9,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.run.RunId;
+import dev.writ.run.RunIndex;
 import dev.writ.run.RunQuery;
 import dev.writ.run.Tenant;
+import dev.writ.run.Wait;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Reservation;
 import dev.writ.spi.Store;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,6 +67,30 @@ class CommitLogTest {
 
     Files.write(file, bytes);
     assertOpensWith(9);
+  }
+
+  @Test
+  void the_index_reservations_and_deliveries_are_recovered_with_their_append() throws IOException {
+    RunIndex index =
+        RunIndex.EMPTY
+            .wake(Instant.EPOCH)
+            .waitingFor(Wait.Kind.SIGNAL, Instant.EPOCH)
+            .code(Set.of("pay@1"));
+    Entry entry =
+        entries(10, 10)
+            .get(0)
+            .owedTo(Set.of("mail", "audit"))
+            .reservations(
+                List.of(new Reservation("daily", "key", Instant.EPOCH, new BigDecimal("9.95"))));
+    CommitLog log = new CommitLog(home, 4);
+    log.turn();
+    log.write(List.of(Records.encode(new Append(run("r1").index(index), List.of(entry)))));
+    log.close();
+
+    try (Store store = DuckDbStore.open(folder)) {
+      assertThat(read(store, "r1")).endsWith(entry);
+      assertThat(store.journal().find(RunQuery.all()).get(0).index()).contains(index);
+    }
   }
 
   @Test

@@ -38,7 +38,7 @@ class CommitterTest {
 
   @BeforeEach
   void open() throws IOException, SQLException {
-    database = Database.open(new Folder(folder), Format.CURRENT);
+    database = Database.open(new Folder(folder));
     log = Drain.recover(database);
     heads = new Heads(database);
     committer = new Committer(database.folder(), log, backlog, heads);
@@ -65,7 +65,7 @@ class CommitterTest {
 
   @Test
   void a_stale_writer_is_fenced_wherever_the_run_is() throws SQLException {
-    heads.count();
+    heads.refreshFilter();
     committer.append(append("a", 1, 2));
     drain.catchUp();
     assertThat(commit(append("a", 1, 1), append("a", 2, 2))).containsOnly("store_conflict");

@@ -86,14 +86,15 @@ class CrashTest {
   @Test
   void a_store_opens_after_a_halt_just_after_a_migration() throws Exception {
     seed(folder);
-    try (Child child = new Child(tmpdir, "migrate-and-halt", folder)) {
+    Fixtures.tamper(folder, FormatTest.BACK_TO_FORMAT_1);
+    try (Child child = new Child(tmpdir, "halt", folder)) {
       assertThat(child.rest()).isEmpty();
     }
     try (Connection connection = Fixtures.connect(folder)) {
-      assertThat(Format.versionOf(connection)).isEqualTo(FormatTest.NEXT.version());
+      assertThat(Format.versionOf(connection)).isEqualTo(Format.VERSION);
     }
 
-    try (var journal = new DuckDbJournal(Database.open(new Folder(folder), FormatTest.NEXT))) {
+    try (var journal = new DuckDbJournal(Database.open(new Folder(folder)))) {
       assertThat(journal.read(Tenant.DEFAULT, RunId.of("r1"))).isEqualTo(entries(1, 3));
     }
   }

@@ -23,7 +23,7 @@ class DatabaseTest {
       store.journal().append(run("b"), entries(1, 5000));
       store.journal().append(run("c"), entries(1, 3));
     }
-    assertThat(query("EXPLAIN ANALYZE " + Tables.ENTRIES_OF_RUN, List.of("default/b"), 2))
+    assertThat(query("EXPLAIN ANALYZE " + EntryTables.ENTRIES_OF_RUN, List.of("default/b"), 2))
         .singleElement()
         .asString()
         .contains("Index Scan");
@@ -39,20 +39,20 @@ class DatabaseTest {
   }
 
   @Test
-  void a_census_knows_every_run_that_it_was_given_and_few_others() {
-    Census census = new Census(10_000);
-    IntStream.range(0, 20_000).forEach(i -> census.add("default/r" + i));
+  void a_bloom_filter_knows_every_run_that_it_was_given_and_few_others() {
+    RunBloomFilter filter = new RunBloomFilter(10_000);
+    IntStream.range(0, 20_000).forEach(i -> filter.add("default/r" + i));
 
-    assertThat(IntStream.range(0, 20_000)).allMatch(i -> census.mayHave("default/r" + i));
-    assertThat(IntStream.range(20_000, 40_000).filter(i -> census.mayHave("default/r" + i)))
+    assertThat(IntStream.range(0, 20_000)).allMatch(i -> filter.mayHave("default/r" + i));
+    assertThat(IntStream.range(20_000, 40_000).filter(i -> filter.mayHave("default/r" + i)))
         .hasSizeLessThan(60);
-    assertThat(census.isCrowded()).isFalse();
-    census.add("one/more");
-    assertThat(census.isCrowded()).isTrue();
+    assertThat(filter.isCrowded()).isFalse();
+    filter.add("one/more");
+    assertThat(filter.isCrowded()).isTrue();
   }
 
   private List<String> query(String sql, List<?> values, int column) throws SQLException {
-    try (Database database = Database.open(new Folder(folder), Format.CURRENT);
+    try (Database database = Database.open(new Folder(folder));
         Connection connection = database.connection()) {
       return Sql.query(connection, sql, values, row -> row.getString(column));
     }

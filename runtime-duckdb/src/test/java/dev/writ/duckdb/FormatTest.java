@@ -8,6 +8,9 @@ import static dev.writ.duckdb.Fixtures.tamper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.error.ErrorCode;
+import dev.writ.run.RunQuery;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Store;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -15,25 +18,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FormatTest {
-  private static final String ADD_NOTE =
-      "ALTER TABLE writ_runs ADD COLUMN note VARCHAR DEFAULT 'a'";
-  private static final String EXTEND_NOTE = "UPDATE writ_runs SET note = note || 'b'";
-
-  static final Format NEXT = currentThen(ADD_NOTE, EXTEND_NOTE);
+  /** Leaves what format 1 had. Real stores of that format are among the compatibility fixtures. */
+  static final String BACK_TO_FORMAT_1 =
+      """
+      DROP TABLE writ_reservations; DROP TABLE writ_deliveries;
+      ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
+      ALTER TABLE writ_runs DROP waits; ALTER TABLE writ_runs DROP terms;
+      CREATE TABLE copied AS SELECT * FROM writ_entries;
+      DROP TABLE writ_entries; ALTER TABLE copied RENAME TO writ_entries;
+      CREATE INDEX writ_entries_by_run ON writ_entries (run);
+      UPDATE writ_format SET version = 1""";
 
   @TempDir Path folder;
-
-  private static Format currentThen(String... scripts) {
-    return new Format(
-        Stream.concat(Format.CURRENT.migrations().stream(), Stream.of(scripts)).toList());
-  }
 
   @BeforeEach
   void seedStore() {
@@ -41,22 +45,52 @@ class FormatTest {
   }
 
   @Test
-  void migrations_run_in_order_and_once() throws SQLException {
-    openAs(NEXT);
-    openAs(NEXT);
+  void a_migrated_run_has_its_entries_and_no_index() throws SQLException {
+    tamper(folder, BACK_TO_FORMAT_1);
 
-    assertNoteAndVersion("ab", NEXT.version());
+    assertSeeded(folder);
+
+    assertThat(query("SELECT version FROM writ_format")).containsExactly("2");
+    try (Store store = DuckDbStore.open(folder)) {
+      assertThat(store.journal().find(RunQuery.all().unindexed()))
+          .containsExactly(Fixtures.run("r1"));
+    }
   }
 
   @Test
-  void a_failed_migration_leaves_the_format_before_it() throws SQLException {
-    Format broken = currentThen(ADD_NOTE, EXTEND_NOTE + "; SELECT error('no luck')");
+  void a_failed_migration_leaves_the_store_in_its_format() throws SQLException {
+    tamper(folder, BACK_TO_FORMAT_1 + "; UPDATE writ_entries SET body = NULL WHERE sequence = 3");
 
-    assertFails(ErrorCode.STORE_FAILED, () -> openAs(broken)).hasMessageContaining("no luck");
-    assertNoteAndVersion("a", NEXT.version() - 1);
+    assertFails(ErrorCode.STORE_FAILED, () -> DuckDbStore.open(folder))
+        .hasMessageContaining("body");
 
-    openAs(NEXT);
-    assertNoteAndVersion("ab", NEXT.version());
+    assertThat(query("SELECT version FROM writ_format")).containsExactly("1");
+    assertThat(folder).isDirectoryNotContaining("glob:**/journal.new*");
+    tamper(folder, "UPDATE writ_entries SET body = 'body 3' WHERE sequence = 3");
+    assertSeeded(folder);
+  }
+
+  @Test
+  void long_bodies_are_never_stored_in_the_way_that_makes_reading_them_quadratic()
+      throws SQLException {
+    String compression =
+        "SELECT DISTINCT compression FROM pragma_storage_info('writ_entries') WHERE column_name = 'body'";
+    try (Store store = DuckDbStore.open(folder)) {
+      store
+          .journal()
+          .append(
+              Fixtures.run("long"),
+              IntStream.rangeClosed(1, 100)
+                  .mapToObj(n -> Entry.of(n, Instant.EPOCH, "t", "", ("word " + n).repeat(3000)))
+                  .toList());
+    }
+    assertThat(query(compression)).doesNotContain("ZSTD");
+
+    tamper(folder, BACK_TO_FORMAT_1);
+    assertThat(query(compression)).contains("ZSTD");
+    assertSeeded(folder);
+
+    assertThat(query(compression)).doesNotContain("ZSTD");
   }
 
   @Test
@@ -68,7 +102,7 @@ class FormatTest {
     assertRefusedUntouched(ErrorCode.STORE_TOO_NEW, folder)
         .hasMessageContainingAll("format 99", "Upgrade Writ");
 
-    tamper(folder, "UPDATE writ_format SET version = " + Format.CURRENT.version());
+    tamper(folder, "UPDATE writ_format SET version = " + Format.VERSION);
     assertSeeded(folder);
   }
 
@@ -86,16 +120,9 @@ class FormatTest {
     assertRefusedUntouched(ErrorCode.STORE_TOO_NEW, folder).hasMessageContaining("later DuckDB");
   }
 
-  private void openAs(Format format) {
-    Database.open(new Folder(folder), format).close();
-  }
-
-  private void assertNoteAndVersion(String note, int version) throws SQLException {
+  private List<String> query(String sql) throws SQLException {
     try (Connection connection = Fixtures.connect(folder)) {
-      List<String> notes =
-          Sql.query(connection, "SELECT note FROM writ_runs", List.of(), row -> row.getString(1));
-      assertThat(notes).containsExactly(note);
-      assertThat(Format.versionOf(connection)).isEqualTo(version);
+      return Sql.query(connection, sql, List.of(), row -> row.getString(1));
     }
   }
 }

@@ -94,7 +94,7 @@ class LockTest {
         Child child = new Child(tmpdir, "try-twice", folder)) {
       assertThat(child.line()).startsWith("store_locked: Something other than Writ has");
       assertFails(ErrorCode.STORE_LOCKED, () -> DuckDbStore.open(folder));
-      assertThat(Format.versionOf(shell)).isEqualTo(Format.CURRENT.version());
+      assertThat(Format.versionOf(shell)).isEqualTo(Format.VERSION);
     }
   }
 

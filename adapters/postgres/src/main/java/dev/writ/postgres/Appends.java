@@ -35,10 +35,6 @@ final class Appends {
       return entries.get(0).sequence();
     }
 
-    private String key() {
-      return run.tenant() + "/" + run.id();
-    }
-
     private long size() {
       return entries.stream().mapToLong(entry -> entry.body().length()).sum();
     }
@@ -48,10 +44,15 @@ final class Appends {
     this.database = database;
   }
 
+  /** Statements take rows in the order of this key. */
+  static String key(RunSummary run) {
+    return run.tenant() + "/" + run.id();
+  }
+
   /** Returns whether it was written. */
   boolean append(RunSummary run, List<Entry> entries) {
     Request request = new Request(run, entries);
-    if (request.first() > 1) {
+    if (request.first() > 1 && !JournalWrites.hasAttachments(entries)) {
       groups.join(request);
     }
     if (request.failure != null) {
@@ -71,7 +72,7 @@ final class Appends {
   private void commit(List<Request> group) {
     // In one order on every node, so that two groups seldom wait for each other's rows.
     Map<String, Request> byRun = new TreeMap<>();
-    group.forEach(request -> byRun.putIfAbsent(request.key(), request));
+    group.forEach(request -> byRun.putIfAbsent(key(request.run), request));
     List<Request> requests = List.copyOf(byRun.values());
     try {
       List<Request> written = send(requests);

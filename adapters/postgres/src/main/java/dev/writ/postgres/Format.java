@@ -11,7 +11,13 @@ import java.util.List;
  * @param migrations SQL scripts; a store is in format N when the first N have been applied
  */
 record Format(List<String> migrations) {
-  /** Only ever add to this list, and only what the nodes of the version before can run beside. */
+  /**
+   * Only ever add to this list. Nodes of the version before may still be running, so a script must
+   * either suit them or stop their writes.
+   *
+   * <p>A node of format 1 would leave a run's index behind its events. Each of its writes adds an
+   * entry with no {@code format}, and so fails on a constraint whose name tells the operator why.
+   */
   static final Format CURRENT =
       new Format(
           List.of(
@@ -51,6 +57,23 @@ record Format(List<String> migrations) {
         PRIMARY KEY (task_name, task_instance));
       CREATE INDEX writ_turns_due ON writ_turns (execution_time) WHERE NOT picked;
       CREATE INDEX writ_turns_picked ON writ_turns (picked) WHERE picked;
+      """,
+              """
+      ALTER TABLE writ_runs
+        ADD wake bigint, ADD waiting_since bigint, ADD waits text, ADD terms jsonb;
+      CREATE INDEX writ_runs_by_wake ON writ_runs (wake) WHERE wake IS NOT NULL;
+      CREATE INDEX writ_runs_by_wait ON writ_runs (tenant, waiting_since, id) WHERE waiting_since IS NOT NULL;
+      CREATE INDEX writ_runs_by_term ON writ_runs USING gin (terms);
+      CREATE INDEX writ_runs_unindexed ON writ_runs (started DESC) WHERE terms IS NULL AND NOT purged;
+      ALTER TABLE writ_entries ADD format smallint,
+        ADD CONSTRAINT the_store_has_format_2_so_upgrade_writ_on_this_node CHECK (format IS NOT NULL) NOT VALID;
+      CREATE TABLE writ_reservations (
+        run bigint NOT NULL, sequence bigint NOT NULL,
+        name text NOT NULL, key text NOT NULL, time timestamptz NOT NULL, amount numeric NOT NULL);
+      CREATE INDEX writ_reservations_by_entry ON writ_reservations (run, sequence);
+      CREATE TABLE writ_deliveries (
+        run bigint NOT NULL, sequence bigint NOT NULL, subscriber text NOT NULL,
+        PRIMARY KEY (run, sequence, subscriber));
       """));
 
   /** The letters of "writ", as the key of an advisory lock. */

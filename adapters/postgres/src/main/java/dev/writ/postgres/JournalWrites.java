@@ -6,17 +6,24 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.IndexRow;
+import dev.writ.spi.Reservation;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The journal's writes. Each is one statement, which changes the run's row only if that has the
- * expected count of entries, and the entries only if it changed the row.
+ * The journal's writes. Each append is one statement, which changes the run's row only if that has
+ * the expected count of entries, and the entries only if it changed the row.
  */
 final class JournalWrites {
   /** Reading the keyring locks its table until the commit, and setting it waits for that. */
@@ -30,26 +37,32 @@ final class JournalWrites {
       """;
 
   private static final String INSERT_ENTRIES =
-      "INSERT INTO writ_entries SELECT run, given.* FROM fenced, given";
+      " INSERT INTO writ_entries SELECT run, given.*, 2 FROM fenced, given";
 
   private static final String CREATE =
       GIVEN
           + """
       fenced AS (
-        INSERT INTO writ_runs (flow, status, started, updated, entries, tenant, id)
-        SELECT ?, ?, ?, ?, ?, ?, ? FROM admitted
-        ON CONFLICT (tenant, id) DO NOTHING RETURNING run)
-      """
-          + INSERT_ENTRIES;
+        INSERT INTO writ_runs (flow, status, started, updated, wake, waiting_since, waits, terms, entries, tenant, id)
+        SELECT ?, ?, ?, ?, ?::bigint, ?::bigint, ?, ?::jsonb, ?, ?, ? FROM admitted
+        ON CONFLICT (tenant, id) DO NOTHING RETURNING run)""";
 
   private static final String EXTEND =
       GIVEN
           + """
       fenced AS (
-        UPDATE writ_runs SET flow = ?, status = ?, started = ?, updated = ?, entries = ?
-        FROM admitted WHERE tenant = ? AND id = ? AND entries = ? AND NOT purged RETURNING run)
+        UPDATE writ_runs SET flow = ?, status = ?, started = ?, updated = ?,
+          wake = ?::bigint, waiting_since = ?::bigint, waits = ?, terms = ?::jsonb, entries = ?
+        FROM admitted WHERE tenant = ? AND id = ? AND entries = ? AND NOT purged RETURNING run)""";
+
+  /** Follows {@code fenced} if the entries have reservations or deliveries. */
+  private static final String ATTACH =
       """
-          + INSERT_ENTRIES;
+      , reserved AS (
+        INSERT INTO writ_reservations SELECT run, r.*
+        FROM fenced, unnest(?::bigint[], ?::text[], ?::text[], ?::timestamptz[], ?::numeric[]) AS r),
+      owed AS (
+        INSERT INTO writ_deliveries SELECT run, d.* FROM fenced, unnest(?::bigint[], ?::text[]) AS d)""";
 
   /** {@link #EXTEND} for several runs, where {@code n} ties each entry to its run. */
   private static final String EXTEND_MANY =
@@ -59,47 +72,102 @@ final class JournalWrites {
           AS given (sequence, time, type, step, body, n)),
       fenced AS (
         UPDATE writ_runs r
-        SET flow = v.flow, status = v.status, started = v.started, updated = v.updated, entries = v.entries
-        FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::timestamptz[], ?::timestamptz[], ?::bigint[], ?::bigint[])
-          WITH ORDINALITY AS v (tenant, id, flow, status, started, updated, earlier, entries, n)
+        SET flow = v.flow, status = v.status, started = v.started, updated = v.updated, entries = v.entries,
+          wake = v.wake, waiting_since = v.waiting_since, waits = v.waits, terms = v.terms
+        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::text[], ?::jsonb[],
+            ?::text[], ?::text[], ?::timestamptz[], ?::timestamptz[], ?::bigint[], ?::bigint[])
+          WITH ORDINALITY AS v (tenant, id, wake, waiting_since, waits, terms,
+            flow, status, started, updated, earlier, entries, n)
         WHERE r.tenant = v.tenant AND r.id = v.id AND r.entries = v.earlier AND NOT r.purged
           AND n NOT IN (SELECT n FROM writ_keyring, given WHERE NOT starts_with(body, mark))
         RETURNING run, n),
       written AS (
-        INSERT INTO writ_entries SELECT run, sequence, time, type, step, body FROM fenced JOIN given USING (n))
+        INSERT INTO writ_entries SELECT run, sequence, time, type, step, body, 2 FROM fenced JOIN given USING (n))
       SELECT n FROM fenced""";
+
+  private static final String REINDEX =
+      """
+      UPDATE writ_runs r SET wake = v.wake, waiting_since = v.waiting_since, waits = v.waits, terms = v.terms
+      FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::text[], ?::jsonb[], ?::bigint[])
+        AS v (tenant, id, wake, waiting_since, waits, terms, entries)
+      WHERE r.tenant = v.tenant AND r.id = v.id AND r.entries = v.entries AND NOT r.purged""";
 
   private static final String REPLACE =
       GIVEN
           + """
       fenced AS (
-        UPDATE writ_runs SET entries = ?, purged = purged OR ?
+        UPDATE writ_runs SET entries = ? %s
         FROM admitted WHERE tenant = ? AND id = ? AND entries = ? RETURNING run, entries),
       surplus AS (
-        DELETE FROM writ_entries e USING fenced WHERE e.run = fenced.run AND e.sequence > fenced.entries)
-      """
+        DELETE FROM writ_entries e USING fenced WHERE e.run = fenced.run AND e.sequence > fenced.entries)"""
           + INSERT_ENTRIES
           + " "
           + """
       ON CONFLICT (run, sequence) DO UPDATE
-        SET time = excluded.time, type = excluded.type, step = excluded.step, body = excluded.body
-      """;
+        SET time = excluded.time, type = excluded.type, step = excluded.step, body = excluded.body,
+          format = excluded.format""";
+
+  private static final String SET_PURGED =
+      ", purged = true, wake = NULL, waiting_since = NULL, waits = NULL, terms = NULL";
+
+  private static final String RUN =
+      "WITH fenced AS (SELECT run FROM writ_runs WHERE tenant = ? AND id = ?)";
+
+  private static final List<Function<IndexRow, @Nullable Object>> INDEX_COLUMNS =
+      List.of(IndexRow::wake, IndexRow::waitingSince, IndexRow::waits, IndexRow::terms);
 
   private JournalWrites() {}
 
   /** Returns whether it was written. */
   static boolean append(Sql sql, RunSummary run, List<Entry> entries) throws SQLException {
     long first = entries.get(0).sequence();
-    List<Object> values = columns(entries);
+    List<@Nullable Object> values = columns(entries);
     values.addAll(List.of(run.flow(), run.status().toString(), run.started(), run.updated()));
+    Optional<IndexRow> index = run.index().map(IndexRow::of);
+    INDEX_COLUMNS.forEach(field -> values.add(index.map(field).orElse(null)));
     values.addAll(List.of(first + entries.size() - 1, run.tenant().name(), run.id().value()));
     if (first != 1) {
       values.add(first - 1);
     }
-    return sql.update(first == 1 ? CREATE : EXTEND, values.toArray()) > 0;
+    String statement = first == 1 ? CREATE : EXTEND;
+    if (hasAttachments(entries)) {
+      statement += ATTACH;
+      values.addAll(attachments(entries));
+    }
+    return sql.update(statement + INSERT_ENTRIES, values.toArray()) > 0;
   }
 
-  /** Extends several different runs, and returns the appends that were written. */
+  /** Whether any of the entries has a reservation or a delivery. */
+  static boolean hasAttachments(List<Entry> entries) {
+    return entries.stream()
+        .anyMatch(entry -> !entry.reservations().isEmpty() || !entry.owedTo().isEmpty());
+  }
+
+  /** The parameters of {@link #ATTACH}. */
+  private static List<Object> attachments(List<Entry> entries) {
+    List<Reservation> reserved =
+        entries.stream().flatMap(entry -> entry.reservations().stream()).toList();
+    return List.of(
+        sequences(entries, Entry::reservations),
+        column(reserved, Reservation::limit),
+        column(reserved, Reservation::key),
+        column(reserved, Reservation::time),
+        column(reserved, Reservation::amount),
+        sequences(entries, Entry::owedTo),
+        entries.stream().flatMap(entry -> entry.owedTo().stream()).toArray(String[]::new));
+  }
+
+  /** Each entry's sequence, once for each of its items. */
+  private static String[] sequences(List<Entry> entries, Function<Entry, Collection<?>> items) {
+    return entries.stream()
+        .flatMap(entry -> items.apply(entry).stream().map(item -> String.valueOf(entry.sequence())))
+        .toArray(String[]::new);
+  }
+
+  /**
+   * Extends several different runs with entries that have no attachments, and returns the appends
+   * that were written.
+   */
   static List<Appends.Request> extend(Sql sql, List<Appends.Request> appends) throws SQLException {
     List<Entry> entries = new ArrayList<>();
     List<Integer> owners = new ArrayList<>();
@@ -107,10 +175,9 @@ final class JournalWrites {
       entries.addAll(appends.get(i).entries);
       owners.addAll(Collections.nCopies(appends.get(i).entries.size(), i + 1));
     }
-    List<Object> values = columns(entries);
+    List<@Nullable Object> values = columns(entries);
     values.add(column(owners, owner -> owner));
-    values.add(column(appends, append -> append.run.tenant().name()));
-    values.add(column(appends, append -> append.run.id().value()));
+    values.addAll(keysAndIndexes(appends.stream().map(append -> append.run).toList()));
     values.add(column(appends, append -> append.run.flow()));
     values.add(column(appends, append -> append.run.status()));
     values.add(column(appends, append -> append.run.started()));
@@ -120,24 +187,60 @@ final class JournalWrites {
     return sql.query(EXTEND_MANY, row -> appends.get(row.getInt(1) - 1), values.toArray());
   }
 
-  /** Returns whether it was written. */
+  static int reindex(Sql sql, Map<RunSummary, Long> runs) throws SQLException {
+    List<RunSummary> ordered =
+        runs.keySet().stream().sorted(Comparator.comparing(Appends::key)).toList();
+    List<Object> values = keysAndIndexes(ordered);
+    values.add(column(ordered, runs::get));
+    return sql.update(REINDEX, values.toArray());
+  }
+
+  private static List<Object> keysAndIndexes(List<RunSummary> runs) {
+    List<Object> values = new ArrayList<>();
+    values.add(column(runs, run -> run.tenant().name()));
+    values.add(column(runs, run -> run.id().value()));
+    List<Optional<IndexRow>> rows =
+        runs.stream().map(run -> run.index().map(IndexRow::of)).toList();
+    INDEX_COLUMNS.forEach(field -> values.add(column(rows, row -> row.map(field).orElse(null))));
+    return values;
+  }
+
+  /**
+   * Returns whether it was written. It needs a transaction: only a statement that begins once the
+   * run's row is locked sees all the attachments that it must replace.
+   */
   static boolean replace(
       Sql sql, Tenant tenant, RunId run, long expected, List<Entry> entries, boolean purge)
       throws SQLException {
-    List<Object> values = columns(entries);
-    values.addAll(List.of(entries.size(), purge, tenant.name(), run.value(), expected));
-    return sql.update(REPLACE, values.toArray()) > 0;
+    List<@Nullable Object> values = columns(entries);
+    values.addAll(List.of(entries.size(), tenant.name(), run.value(), expected));
+    if (sql.update(REPLACE.formatted(purge ? SET_PURGED : ""), values.toArray()) == 0) {
+      return false;
+    }
+    for (String table : List.of("writ_reservations", "writ_deliveries")) {
+      sql.update(
+          RUN + " DELETE FROM " + table + " t USING fenced WHERE t.run = fenced.run",
+          tenant.name(),
+          run.value());
+    }
+    List<Object> attached = new ArrayList<>(List.of(tenant.name(), run.value()));
+    attached.addAll(attachments(entries));
+    sql.query(RUN + ATTACH + " SELECT 1", row -> true, attached.toArray());
+    return true;
   }
 
-  private static List<Object> columns(List<Entry> entries) {
-    return Stream.<Function<Entry, Object>>of(
+  private static List<@Nullable Object> columns(List<Entry> entries) {
+    List<@Nullable Object> values = new ArrayList<>();
+    Stream.<Function<Entry, @Nullable Object>>of(
             Entry::sequence, Entry::time, Entry::type, Entry::step, Entry::body)
-        .map(field -> column(entries, field))
-        .collect(Collectors.toCollection(ArrayList::new));
+        .forEach(field -> values.add(column(entries, field)));
+    return values;
   }
 
-  private static <T> String[] column(List<T> rows, Function<T, Object> field) {
-    return rows.stream().map(field).map(Object::toString).toArray(String[]::new);
+  private static <T> String[] column(List<T> rows, Function<T, @Nullable Object> field) {
+    return rows.stream()
+        .map(row -> Objects.toString(field.apply(row), null))
+        .toArray(String[]::new);
   }
 
   /** Refuses entries that no journal could take, whatever it holds. */

@@ -2,25 +2,34 @@ package dev.writ.postgres;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.IndexRow;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.Reservation;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The journal in two tables. It remembers nothing, since other nodes write to them too. */
+/** The journal's tables. It remembers nothing, since other nodes write to them too. */
 final class PostgresJournal implements Journal {
   private static final int PAGE = 1000;
 
@@ -63,7 +72,7 @@ final class PostgresJournal implements Journal {
     JournalWrites.check(run, entries);
     if (entries.get(0).sequence() != 1) {
       throw JournalWrites.misuse(run, "entries that are numbered from 1");
-    } else if (!database.use(
+    } else if (!database.transaction(
         "replace run " + run + " in",
         sql -> JournalWrites.replace(sql, tenant, run, expected, entries, purge))) {
       throw refusal(
@@ -92,7 +101,11 @@ final class PostgresJournal implements Journal {
     List<Joined> rows =
         sql.query(
             """
-        SELECT entries, sequence, time, type, step, body
+        SELECT entries, sequence, time, type, step, body,
+          (SELECT json_agg(json_build_array(name, key, (extract(epoch FROM t.time) * 1000)::bigint, amount::text))
+            FROM writ_reservations t WHERE t.run = e.run AND t.sequence = e.sequence) AS reserved,
+          (SELECT json_agg(subscriber)
+            FROM writ_deliveries d WHERE d.run = e.run AND d.sequence = e.sequence) AS owed
         FROM writ_runs r LEFT JOIN writ_entries e ON e.run = r.run AND sequence > ?
         WHERE tenant = ? AND id = ? ORDER BY sequence""",
             PostgresJournal::joined,
@@ -112,47 +125,111 @@ final class PostgresJournal implements Journal {
 
   private static Joined joined(ResultSet row) throws SQLException {
     String body = row.getString("body");
-    return new Joined(
-        row.getLong("entries"),
-        body == null
-            ? Optional.empty()
-            : Optional.of(
-                Entry.of(
-                    row.getLong("sequence"),
-                    Sql.time(row, "time"),
-                    row.getString("type"),
-                    row.getString("step"),
-                    body)));
+    if (body == null) {
+      return new Joined(row.getLong("entries"), Optional.empty());
+    }
+    Entry entry =
+        Entry.of(
+                row.getLong("sequence"),
+                Sql.time(row, "time"),
+                row.getString("type"),
+                row.getString("step"),
+                body)
+            .reservations(
+                items(row, "reserved")
+                    .map(JsonValue::asList)
+                    .map(PostgresJournal::reservation)
+                    .toList())
+            .owedTo(items(row, "owed").map(JsonValue::asText).collect(Collectors.toSet()));
+    return new Joined(row.getLong("entries"), Optional.of(entry));
+  }
+
+  private static Stream<JsonValue> items(ResultSet row, String column) throws SQLException {
+    return Stream.ofNullable(row.getString(column))
+        .flatMap(array -> Json.parse(array).asList().stream());
+  }
+
+  private static Reservation reservation(List<JsonValue> fields) {
+    return new Reservation(
+        fields.get(0).asText(),
+        fields.get(1).asText(),
+        Instant.ofEpochMilli(fields.get(2).asNumber().longValue()),
+        new BigDecimal(fields.get(3).asText()));
   }
 
   @Override
   public List<RunSummary> find(RunQuery query) {
-    StringBuilder select = new StringBuilder("SELECT * FROM writ_runs WHERE NOT purged");
     List<Object> values = new ArrayList<>();
-    BiConsumer<String, List<?>> where =
-        (condition, bound) -> {
-          select.append(" AND ").append(condition);
-          values.addAll(bound);
-        };
-    where.accept(
-        "status IN (" + String.join(", ", Collections.nCopies(query.statuses().size(), "?")) + ")",
-        query.statuses().stream().map(RunStatus::toString).toList());
-    query.tenant().ifPresent(tenant -> where.accept("tenant = ?", List.of(tenant.name())));
-    query.flow().ifPresent(flow -> where.accept("flow = ?", List.of(flow)));
-    query.startedSince().ifPresent(time -> where.accept("started >= ?", List.of(time)));
-    query.startedBefore().ifPresent(time -> where.accept("started < ?", List.of(time)));
-    query
-        .after()
-        .ifPresent(
-            last ->
-                where.accept(
-                    "started <= ? AND (started < ? OR (tenant, id) > (?, ?))",
-                    List.of(
-                        last.started(), last.started(), last.tenant().name(), last.id().value())));
-    select.append(" ORDER BY started DESC, tenant, id LIMIT ?");
+    String select =
+        "SELECT * FROM writ_runs"
+            + where(query, values)
+            + " ORDER BY "
+            + (query.waitingFor().isEmpty() ? "started DESC" : "waiting_since")
+            + ", tenant, id LIMIT ?";
     values.add(query.limit());
     return database.use(
-        "search", sql -> sql.query(select.toString(), PostgresJournal::summary, values.toArray()));
+        "search", sql -> sql.query(select, PostgresJournal::summary, values.toArray()));
+  }
+
+  @Override
+  public long count(RunQuery query) {
+    List<Object> values = new ArrayList<>();
+    String select = "SELECT count(*) FROM writ_runs" + where(query, values);
+    return database.use(
+        "search", sql -> sql.query(select, row -> row.getLong(1), values.toArray()).get(0));
+  }
+
+  /** The query's conditions. It adds their parameters to the values. */
+  private static String where(RunQuery query, List<Object> values) {
+    StringBuilder sql = new StringBuilder(" WHERE NOT purged");
+    BiConsumer<String, List<?>> and =
+        (condition, bound) -> {
+          sql.append(" AND ").append(condition);
+          values.addAll(bound);
+        };
+    and.accept(
+        "status IN (" + marks(query.statuses()) + ")",
+        query.statuses().stream().map(RunStatus::toString).toList());
+    query.tenant().ifPresent(tenant -> and.accept("tenant = ?", List.of(tenant.name())));
+    query.flow().ifPresent(flow -> and.accept("flow = ?", List.of(flow)));
+    query.startedSince().ifPresent(time -> and.accept("started >= ?", List.of(time)));
+    query.startedBefore().ifPresent(time -> and.accept("started < ?", List.of(time)));
+    query.dueBy().ifPresent(time -> and.accept("wake <= ?", List.of(time.toEpochMilli())));
+    // The driver sends ??| as the operator ?|, which asks for any of the terms.
+    IndexRow.termsOf(query)
+        .forEach(terms -> and.accept("terms ??| ARRAY[" + marks(terms) + "]::text[]", terms));
+    if (query.isUnindexed()) {
+      and.accept("terms IS NULL", List.of());
+    }
+    boolean byStart = query.waitingFor().isEmpty();
+    if (!byStart) {
+      and.accept("waiting_since IS NOT NULL", List.of()); // This lets the partial index serve.
+    }
+    if (query.after().isPresent()) {
+      RunSummary last = query.after().get();
+      Instant time = query.afterTime().orElseThrow();
+      Object place = byStart ? time : time.toEpochMilli();
+      and.accept(
+          byStart
+              ? "started <= ? AND (started < ? OR (tenant, id) > (?, ?))"
+              : "waiting_since >= ? AND (waiting_since > ? OR (tenant, id) > (?, ?))",
+          List.of(place, place, last.tenant().name(), last.id().value()));
+    }
+    return sql.toString();
+  }
+
+  private static String marks(Collection<?> values) {
+    return String.join(", ", Collections.nCopies(values.size(), "?"));
+  }
+
+  @Override
+  public boolean keepsIndex() {
+    return true;
+  }
+
+  @Override
+  public void reindex(Map<RunSummary, Long> runs) {
+    database.use("index runs in", sql -> JournalWrites.reindex(sql, runs));
   }
 
   private static RunSummary summary(ResultSet row) throws SQLException {
@@ -163,13 +240,24 @@ final class PostgresJournal implements Journal {
             .filter(known -> known.toString().equals(name))
             .findAny()
             .orElseThrow(() -> Database.corrupt("run " + id + " has an unknown status"));
-    return RunSummary.of(
-        Tenant.of(row.getString("tenant")),
-        RunId.of(id),
-        row.getString("flow"),
-        status,
-        Sql.time(row, "started"),
-        Sql.time(row, "updated"));
+    RunSummary run =
+        RunSummary.of(
+            Tenant.of(row.getString("tenant")),
+            RunId.of(id),
+            row.getString("flow"),
+            status,
+            Sql.time(row, "started"),
+            Sql.time(row, "updated"));
+    String terms = row.getString("terms");
+    return terms == null
+        ? run
+        : run.index(
+            new IndexRow(
+                    row.getObject("wake", Long.class),
+                    row.getObject("waiting_since", Long.class),
+                    row.getString("waits"),
+                    terms)
+                .toIndex(run.id()));
   }
 
   @Override
@@ -241,7 +329,7 @@ final class PostgresJournal implements Journal {
         sql -> {
           sql.execute("DELETE FROM writ_artifacts WHERE address IS NULL AND size IS NOT NULL");
           sql.execute(
-              "VACUUM (FULL, ANALYZE) writ_keyring, writ_runs, writ_entries, writ_artifacts, writ_chunks");
+              "VACUUM (FULL, ANALYZE) writ_keyring, writ_runs, writ_entries, writ_reservations, writ_deliveries, writ_artifacts, writ_chunks");
           return true;
         });
   }

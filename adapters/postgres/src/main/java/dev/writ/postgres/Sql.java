@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A borrowed connection. Values reach a statement only as parameters. */
 record Sql(Connection connection) {
@@ -26,14 +27,14 @@ record Sql(Connection connection) {
   }
 
   /** Returns how many rows were changed. */
-  int update(String sql, Object... values) throws SQLException {
+  int update(String sql, @Nullable Object... values) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, values);
       return statement.executeUpdate();
     }
   }
 
-  <T> List<T> query(String sql, Row<T> reader, Object... values) throws SQLException {
+  <T> List<T> query(String sql, Row<T> reader, @Nullable Object... values) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, values);
       try (ResultSet rows = statement.executeQuery()) {
@@ -46,11 +47,11 @@ record Sql(Connection connection) {
     }
   }
 
-  <T> Optional<T> first(String sql, Row<T> reader, Object... values) throws SQLException {
+  <T> Optional<T> first(String sql, Row<T> reader, @Nullable Object... values) throws SQLException {
     return query(sql, reader, values).stream().findFirst();
   }
 
-  Optional<String> text(String sql, Object... values) throws SQLException {
+  Optional<String> text(String sql, @Nullable Object... values) throws SQLException {
     return first(sql, row -> row.getString(1), values);
   }
 
@@ -58,7 +59,7 @@ record Sql(Connection connection) {
     return row.getObject(column, OffsetDateTime.class).toInstant();
   }
 
-  private void bind(PreparedStatement statement, Object... values) throws SQLException {
+  private void bind(PreparedStatement statement, @Nullable Object... values) throws SQLException {
     for (int i = 0; i < values.length; i++) {
       if (values[i] instanceof Instant time) {
         statement.setObject(i + 1, time.atOffset(ZoneOffset.UTC));

@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
@@ -82,8 +83,30 @@ class PostgresStoreTest {
       }
     }
 
-    assertThat(database.count("writ_format WHERE version = 2")).isEqualTo(1);
-    assertFails(ErrorCode.STORE_TOO_NEW, "format 2", database::open);
+    assertThat(database.count("writ_format WHERE version = 3")).isEqualTo(1);
+    assertFails(ErrorCode.STORE_TOO_NEW, "format 3", database::open);
+  }
+
+  @Test
+  void a_node_of_format_1_that_is_still_running_can_write_no_entry_and_is_told_why() {
+    Database.open(database.pool(), new Format(Format.CURRENT.migrations().subList(0, 1)));
+    database.execute(
+        """
+        INSERT INTO writ_runs (tenant, id, flow, status, started, updated, entries)
+          VALUES ('acme', 'r1', 'pay', 'running', 'epoch', 'epoch', 1);
+        INSERT INTO writ_entries SELECT run, 1, 'epoch', 't', '', 'body 1' FROM writ_runs""");
+
+    Journal journal = database.open().journal();
+
+    assertThatThrownBy(
+            () ->
+                database.execute(
+                    "INSERT INTO writ_entries SELECT run, 2, 'epoch', 't', '', 'old' FROM writ_runs"))
+        .hasMessageContaining("upgrade_writ_on_this_node");
+    journal.rewrite(ACME, RUN.id(), entries(1, 1));
+    journal.append(RUN, entries(2, 2));
+    assertThat(journal.read(ACME, RUN.id())).isEqualTo(entries(1, 2));
+    assertThat(journal.find(RunQuery.all().unindexed())).containsExactly(RUN);
   }
 
   @Test

@@ -4,20 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.admin.Sealer;
 import dev.writ.error.ErrorCode;
+import dev.writ.spi.LogFile;
 import dev.writ.tool.ToolException;
 import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
+import java.io.StreamCorruptedException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -27,19 +25,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * An append-only file of {@link Change}s: the truth of one namespace. Not thread-safe.
  *
- * <p>A header names the format and this file's generation. Each frame is a length, the checksum of
- * the record, the checksum of those two, and the record. With its own checksum, a damaged length
- * cannot pass for a write that was cut short. A channel is not used, since an interrupt would close
- * it.
+ * <p>A header names the format and this file's generation. The frames of a {@link LogFile} follow.
  */
 final class Log implements Closeable {
   private static final String FORMAT = "writ-memory 1\n";
   private static final String SEALED = "writ-sealed 1\n";
   private static final int HEADER = FORMAT.length() + 37;
-  private static final int FRAME = 3 * Integer.BYTES;
 
   private final Path path;
-  private final RandomAccessFile file;
+  private final LogFile file;
   private final String generation;
   private final @Nullable Sealer sealer;
   private long end = HEADER;
@@ -60,7 +54,7 @@ final class Log implements Closeable {
     this.sealer = sealer;
     this.path = path;
     this.generation = generation;
-    this.file = new RandomAccessFile(path.toFile(), "rw");
+    this.file = LogFile.open(path);
   }
 
   /** A new and empty log beside that path, which {@link #publish} moves there. */
@@ -120,7 +114,7 @@ final class Log implements Closeable {
     Map<Place, Change> pending = new LinkedHashMap<>();
     long offset = end;
     for (byte[] record = next(in, offset); record != null; record = next(in, offset)) {
-      Place place = new Place(offset, FRAME + record.length);
+      Place place = new Place(offset, LogFile.OVERHEAD + record.length);
       Change change = decode(record, offset);
       pending.put(place, change);
       offset = place.end();
@@ -132,7 +126,7 @@ final class Log implements Closeable {
         end = offset;
       }
     }
-    file.setLength(end);
+    file.truncate(end);
     // A process may have died between a write and its sync, and its repeat will be told that it is
     // durable.
     sync();
@@ -140,32 +134,11 @@ final class Log implements Closeable {
 
   /** Null at the end of the file, and where a crash left part of a frame, or zeros in its place. */
   private byte @Nullable [] next(InputStream in, long offset) throws IOException {
-    byte[] frame = in.readNBytes(FRAME);
-    if (frame.length < FRAME) {
-      return null;
-    }
-    ByteBuffer fields = ByteBuffer.wrap(frame);
-    int length = fields.getInt();
-    int checksum = fields.getInt();
-    if (fields.getInt() != Disk.checksum(frame, 2 * Integer.BYTES) || length < 0) {
-      if (Arrays.equals(frame, new byte[FRAME]) && onlyZeros(in)) {
-        return null;
-      }
+    try {
+      return LogFile.next(in).orElse(null);
+    } catch (StreamCorruptedException e) {
       throw damaged(path, offset);
     }
-    byte[] record = in.readNBytes(length);
-    if (record.length == length && Disk.checksum(record, length) != checksum) {
-      throw damaged(path, offset);
-    }
-    return record.length == length ? record : null;
-  }
-
-  private static boolean onlyZeros(InputStream in) throws IOException {
-    int next = in.read();
-    while (next == 0) {
-      next = in.read();
-    }
-    return next < 0;
   }
 
   private static ToolException damaged(Path path, long offset) {
@@ -178,31 +151,21 @@ final class Log implements Closeable {
   Place append(Change change) throws IOException {
     byte[] plain = Change.encode(change);
     byte[] record = sealer == null ? plain : sealer.seal(placeOf(end), plain);
-    ByteBuffer frame =
-        ByteBuffer.allocate(FRAME + record.length)
-            .putInt(record.length)
-            .putInt(Disk.checksum(record, record.length));
-    frame.putInt(Disk.checksum(frame.array(), 2 * Integer.BYTES)).put(record);
-    file.seek(end);
-    file.write(frame.array());
-    Place place = new Place(end, frame.capacity());
+    Place place = new Place(end, file.write(end, record));
     end = place.end();
     return place;
   }
 
   void sync() throws IOException {
-    file.getFD().sync();
+    file.sync();
   }
 
   Change read(Place place) throws IOException {
-    byte[] frame = new byte[place.bytes()];
-    file.seek(place.offset());
-    file.readFully(frame);
-    byte[] record = next(new ByteArrayInputStream(frame), place.offset());
-    if (record == null) {
+    try {
+      return decode(file.read(place.offset(), place.bytes()), place.offset());
+    } catch (StreamCorruptedException e) {
       throw damaged(path, place.offset());
     }
-    return decode(record, place.offset());
   }
 
   private Change decode(byte[] record, long offset) {

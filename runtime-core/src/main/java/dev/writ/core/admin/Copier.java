@@ -90,6 +90,14 @@ final class Copier {
   private void copy(RunSummary run, List<Entry> entries) {
     if (entries.isEmpty()) {
       throw new WritException(ErrorCode.STORE_CORRUPT, "It has no events.");
+    } else if (!target.journal().keepsIndex()
+        && entries.stream()
+            .anyMatch(entry -> !entry.reservations().isEmpty() || !entry.owedTo().isEmpty())) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Run "
+              + run.id()
+              + " has reservations or deliveries, which the store to copy to would lose. Use one whose journal keeps the index.");
     }
     target.journal().append(run, entries);
     if (StoredRuns.isPurged(entries)) {

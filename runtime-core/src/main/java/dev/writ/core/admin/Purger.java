@@ -10,6 +10,7 @@ import dev.writ.error.WritException;
 import dev.writ.run.RunId;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Reservation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -30,7 +31,7 @@ import java.util.stream.Collectors;
  *
  * <p>A source learns what has been retried or compensated by reading its successors, so they stay
  * for as long as it does, and go after it. A run also stays while one that was derived from it
- * does.
+ * does. Its reservations stay, with its tombstone, so that a purge resets no limit.
  */
 final class Purger {
   private static final String FREEZE = "writ.freeze";
@@ -53,7 +54,11 @@ final class Purger {
   }
 
   private record Candidate(
-      RunSummary summary, long events, String head, Set<Collector.Key> artifacts) {}
+      RunSummary summary,
+      long events,
+      String head,
+      List<Reservation> reservations,
+      Set<Collector.Key> artifacts) {}
 
   private record PurgeValue(
       List<RunSummary> runs, Map<RunSummary, String> kept, Collected collected) implements Purge {}
@@ -106,7 +111,8 @@ final class Purger {
               key.tenant(),
               key.run(),
               run.events(),
-              StoredRuns.tombstone(run.events(), run.head(), Instant.now()));
+              StoredRuns.tombstone(run.events(), run.head(), Instant.now())
+                  .reservations(run.reservations()));
       gone.add(key);
     } catch (WritException e) {
       if (!e.code().equals(ErrorCode.STORE_CONFLICT)) {
@@ -184,6 +190,9 @@ final class Purger {
                           run,
                           found.entries().size(),
                           found.history().head(),
+                          found.entries().stream()
+                              .flatMap(entry -> entry.reservations().stream())
+                              .toList(),
                           collector.namedBy(found))));
     }
   }
@@ -198,6 +207,8 @@ final class Purger {
       return Optional.of("It records a frozen version.");
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
+    } else if (found.entries().stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {
+      return Optional.of("Some of its events have yet to be delivered to a subscriber.");
     }
     return state.calls().all().stream()
         .filter(effect -> effect.isWrite() && effect.isUnresolved())

@@ -110,6 +110,25 @@ final class Keys implements Sealer {
     return new Keys(current(), material);
   }
 
+  /**
+   * A fingerprint as that generation stores it: each generation's is the HMAC of the one before. So
+   * a change of key needs no events, which a purged run's reservations no longer have, and a
+   * retired key is of no use for testing guesses.
+   *
+   * @param fingerprint in the clear, or as an earlier generation stored it
+   */
+  String hmac(int generation, Tenant tenant, String fingerprint) {
+    String value = fingerprint;
+    for (int next = generationOf(fingerprint) + 1; next <= generation; next++) {
+      value =
+          "enc1:"
+              + next
+              + ":"
+              + HexFormat.of().formatHex(derive(next, "index", tenant.name(), value));
+    }
+    return value;
+  }
+
   /** A tenant's key for one purpose. */
   byte[] keyFor(int generation, Tenant tenant, String purpose) {
     return derive(generation, purpose, tenant.name());

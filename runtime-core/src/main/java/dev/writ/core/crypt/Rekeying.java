@@ -18,6 +18,7 @@ import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -92,10 +93,16 @@ public final class Rekeying {
   }
 
   private void move(RunSummary run, List<Entry> scanned) {
+    Journal journal = new SealedJournal(raw.journal(), keys);
+    if (run.index().stream()
+        .flatMap(index -> index.context().stream())
+        .anyMatch(value -> !value.startsWith(keys.mark()))) {
+      // If the run has grown since the scan, its writer had the new key.
+      journal.reindex(Map.of(run, (long) scanned.size()));
+    }
     if (scanned.stream().allMatch(entry -> entry.body().startsWith(keys.mark()))) {
       return;
     }
-    Journal journal = new SealedJournal(raw.journal(), keys);
     while (true) {
       try {
         journal.rewrite(run.tenant(), run.id(), journal.read(run.tenant(), run.id()));

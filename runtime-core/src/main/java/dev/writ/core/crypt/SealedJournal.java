@@ -1,5 +1,6 @@
 package dev.writ.core.crypt;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
@@ -7,21 +8,30 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Reservation;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Encrypts each entry's body, bound to its tenant, its run and all of its clear fields. */
+/**
+ * Encrypts each entry's body, bound to its tenant, its run and all of its clear fields.
+ * Fingerprints are stored, and come back, as their HMAC.
+ */
 record SealedJournal(Journal raw, Keys keys) implements Journal {
   private static final String PURPOSE = "events";
 
   @Override
   public void append(RunSummary run, List<Entry> entries) {
-    raw.append(run, seal(run.tenant(), run.id(), entries));
+    raw.append(seal(run), seal(run.tenant(), run.id(), entries));
   }
 
   @Override
@@ -36,7 +46,68 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
 
   @Override
   public List<RunSummary> find(RunQuery query) {
-    return raw.find(query);
+    return forms(query)
+        .flatMap(form -> raw.find(form).stream())
+        .distinct()
+        .sorted(query.order())
+        .limit(query.limit())
+        .toList();
+  }
+
+  @Override
+  public long count(RunQuery query) {
+    return forms(query).mapToLong(raw::count).sum();
+  }
+
+  /**
+   * The query for each generation that a run may be under. There are several only during a change
+   * of key.
+   */
+  private Stream<RunQuery> forms(RunQuery query) {
+    if (query.context().isEmpty()) {
+      return Stream.of(query);
+    }
+    // After a rotation these keys would find nothing, and say that there is nothing.
+    SealedStore.ifStale(raw, keys)
+        .ifPresent(
+            stale -> {
+              throw stale;
+            });
+    Tenant tenant =
+        query
+            .tenant()
+            .orElseThrow(
+                () ->
+                    new WritException(
+                        ErrorCode.INVALID_USE,
+                        "To search an encrypted store by context, name the tenant."));
+    return IntStream.rangeClosed(keys.oldest(), keys.current())
+        .mapToObj(generation -> query.context(hmacs(generation, tenant, query.context())));
+  }
+
+  private Set<String> hmacs(int generation, Tenant tenant, Set<String> fingerprints) {
+    return fingerprints.stream()
+        .map(fingerprint -> keys.hmac(generation, tenant, fingerprint))
+        .collect(Collectors.toSet());
+  }
+
+  RunSummary seal(RunSummary run) {
+    return run.index()
+        .map(
+            index -> run.index(index.context(hmacs(keys.current(), run.tenant(), index.context()))))
+        .orElse(run);
+  }
+
+  @Override
+  public boolean keepsIndex() {
+    return raw.keepsIndex();
+  }
+
+  @Override
+  public void reindex(Map<RunSummary, Long> runs) {
+    raw.reindex(
+        runs.entrySet().stream()
+            .collect(Collectors.toMap(run -> seal(run.getKey()), Map.Entry::getValue)));
   }
 
   @Override
@@ -67,7 +138,9 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
       byte[] envelope =
           Header.fresh(keys.current())
               .seal(key, place(run, entry), entry.body().getBytes(StandardCharsets.UTF_8));
-      sealed.add(with(entry, keys.mark() + Base64.getEncoder().encodeToString(envelope)));
+      sealed.add(
+          withHmacs(tenant, entry)
+              .body(keys.mark() + Base64.getEncoder().encodeToString(envelope)));
     }
     return sealed;
   }
@@ -90,7 +163,7 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
             envelope ->
                 Header.of(envelope)
                     .flatMap(header -> header.open(key, place(run, entry), envelope)))
-        .map(plain -> with(entry, new String(plain, StandardCharsets.UTF_8)));
+        .map(plain -> entry.body(new String(plain, StandardCharsets.UTF_8)));
   }
 
   private WritException refusal(RunId run, Entry entry) {
@@ -107,7 +180,16 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
         entry.step());
   }
 
-  private static Entry with(Entry entry, String body) {
-    return Entry.of(entry.sequence(), entry.time(), entry.type(), entry.step(), body);
+  Entry withHmacs(Tenant tenant, Entry entry) {
+    return entry.reservations(
+        entry.reservations().stream()
+            .map(
+                taken ->
+                    new Reservation(
+                        taken.limit(),
+                        keys.hmac(keys.current(), tenant, taken.key()),
+                        taken.time(),
+                        taken.amount()))
+            .toList());
   }
 }

@@ -4,10 +4,15 @@ import dev.writ.admin.EncryptedStore;
 import dev.writ.admin.Sealer;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.RunSummary;
+import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.Reservation;
 import dev.writ.spi.Store;
+import java.util.List;
 import java.util.Optional;
 
 /** An encrypted store as its key shows it. It looks like a store that needs none. */
@@ -28,6 +33,21 @@ public final class SealedStore implements EncryptedStore {
   /** The store that holds the bytes, encrypted or not. */
   public static Store raw(Store store) {
     return store instanceof SealedStore sealed ? sealed.raw : store;
+  }
+
+  /**
+   * The summary as the store would keep it now, so that a stored one can be compared with another.
+   */
+  public static RunSummary storedForm(Store store, RunSummary run) {
+    return store.journal() instanceof SealedJournal sealed ? sealed.seal(run) : run;
+  }
+
+  /** The entry's reservations as the store would keep them now. */
+  public static List<Reservation> storedReservations(Store store, Tenant tenant, Entry entry) {
+    return (store.journal() instanceof SealedJournal sealed
+            ? sealed.withHmacs(tenant, entry)
+            : entry)
+        .reservations();
   }
 
   /** Refuses a store that is encrypted, unless it was opened with its key. */

@@ -21,15 +21,10 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A journal on the heap. */
 final class MemoryJournal implements Journal {
-  private static final Comparator<RunSummary> ORDER =
-      Comparator.comparing(RunSummary::started)
-          .reversed()
-          .thenComparing(run -> run.tenant().name())
-          .thenComparing(run -> run.id().value());
-
   private final Map<Key, List<Entry>> histories = new HashMap<>();
   private final Map<Key, RunSummary> summaries = new HashMap<>();
 
@@ -66,17 +61,47 @@ final class MemoryJournal implements Journal {
 
   @Override
   public synchronized List<RunSummary> find(RunQuery query) {
+    return matching(query).sorted(query.order()).limit(query.limit()).toList();
+  }
+
+  @Override
+  public synchronized long count(RunQuery query) {
+    return matching(query).count();
+  }
+
+  private Stream<RunSummary> matching(RunQuery query) {
+    Comparator<RunSummary> order = query.order();
     return summaries.values().stream()
         .filter(run -> query.matches(run) && !purged.contains(new Key(run.tenant(), run.id())))
-        .filter(run -> query.after().map(last -> ORDER.compare(run, last) > 0).orElse(true))
-        .sorted(ORDER)
-        .limit(query.limit())
-        .toList();
+        .filter(run -> query.after().map(last -> order.compare(run, last) > 0).orElse(true));
+  }
+
+  @Override
+  public boolean keepsIndex() {
+    return true;
+  }
+
+  @Override
+  public synchronized void reindex(Map<RunSummary, Long> runs) {
+    runs.forEach(
+        (run, entries) -> {
+          Key key = new Key(run.tenant(), run.id());
+          if (histories.getOrDefault(key, List.of()).size() == entries && !purged.contains(key)) {
+            summaries.computeIfPresent(
+                key,
+                (unused, stored) -> run.index().map(stored::index).orElse(withoutIndex(stored)));
+          }
+        });
+  }
+
+  private static RunSummary withoutIndex(RunSummary run) {
+    return RunSummary.of(
+        run.tenant(), run.id(), run.flow(), run.status(), run.started(), run.updated());
   }
 
   @Override
   public void scan(BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
-    Map<RunSummary, List<Entry>> moment = new TreeMap<>(ORDER);
+    Map<RunSummary, List<Entry>> moment = new TreeMap<>(RunQuery.all().order());
     synchronized (this) {
       summaries.values().forEach(run -> moment.put(run, read(run.tenant(), run.id())));
     }
@@ -93,6 +118,7 @@ final class MemoryJournal implements Journal {
     Key key = new Key(tenant, run);
     replace(key, entries, List.of(tombstone));
     purged.add(key);
+    summaries.computeIfPresent(key, (unused, stored) -> withoutIndex(stored));
   }
 
   private void replace(Key key, long expected, List<Entry> entries) {

@@ -6,7 +6,7 @@ import java.util.BitSet;
  * A Bloom filter of the runs in DuckDB, at two to four bytes each. Every start asks for a run that
  * is not there, and a query would take as long to say so as several steps take. Thread-safe.
  */
-final class Census {
+final class RunBloomFilter {
   private static final int BITS_PER_RUN = 16;
   private static final int PROBES = 6;
   private static final long FEWEST = 4096;
@@ -17,7 +17,7 @@ final class Census {
   private long room;
 
   /** An empty one with room for twice that many runs. */
-  Census(long runs) {
+  RunBloomFilter(long runs) {
     long capacity = Math.min(Math.max(2 * runs, FEWEST), MOST);
     size = (int) capacity * BITS_PER_RUN;
     bits = new BitSet(size);
