@@ -14,6 +14,8 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
   private static final String RATE = "times DBOS's steps a second";
   private static final String GROWTH = "times as long for ten times the steps";
 
+  private static final String WORK = "times the processor for ten times the work";
+
   static final List<Row> ALL =
       List.of(
           new Row("embedded-1", RATE, Suite.STEPS, 3, ANY, true),
@@ -33,6 +35,16 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
           new Row("scale-reads", GROWTH, Suite.SCALE, 0, 12, false),
           new Row("scale-foreach", GROWTH, Suite.SCALE, 0, 12, false),
           new Row("scale-writes", GROWTH, Suite.SCALE, 0, 12, false),
+          new Row("cold-read", WORK, Suite.COLD, 0, 12, false),
+          new Row(
+              "cold-beside",
+              "times the processor beside ten times the data",
+              Suite.COLD,
+              0,
+              2,
+              false),
+          new Row("cold-start", WORK, Suite.COLD, 0, 12, false),
+          new Row("cold-timer", "ms from opening to a due timer", Suite.COLD, 0, 2000, false),
           new Row("memory-text", "ms", Suite.MEMORY, 0, 20, false),
           new Row("memory-vector", "ms", Suite.MEMORY, 0, 20, false),
           new Row("memory-hybrid", "ms", Suite.MEMORY, 0, 20, false),

@@ -9,6 +9,7 @@ enum Suite {
   WAITING(2048),
   PLAN(256),
   SCALE(256),
+  COLD(2048),
   MEMORY(1024),
   CONSOLE(2048),
   GUARD(256);
@@ -28,6 +29,7 @@ enum Suite {
       case WAITING -> WaitingBenchmark.measure(bench);
       case PLAN -> PlanBenchmark.measure(bench);
       case SCALE -> ScaleBenchmark.measure(bench);
+      case COLD -> ColdBenchmark.measure(bench);
       case MEMORY -> MemoryBenchmark.measure(bench);
       case CONSOLE -> ConsoleBenchmark.measure(bench);
       case GUARD -> GuardBenchmark.measure(bench);

@@ -8,9 +8,11 @@ import dev.writ.Writ;
 import dev.writ.admin.Admin;
 import dev.writ.admin.Encryption;
 import dev.writ.duckdb.DuckDbStore;
+import dev.writ.postgres.testing.PostgresServer;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
 import dev.writ.run.Wait;
 import dev.writ.spi.Store;
 import java.io.IOException;
@@ -19,9 +21,13 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -74,8 +80,30 @@ class FixturesTest {
     finishEveryRun(Encryption.open(unzip(release.resolve("encrypted.zip")), Shop.KEY));
   }
 
+  @ParameterizedTest
+  @MethodSource("releases")
+  @Tag("interop")
+  void a_postgresql_store_opens_and_its_runs_go_on(Path release) throws Exception {
+    try (PostgresServer server = PostgresServer.start()) {
+      String url = server.newDatabase();
+      try (Connection connection = DriverManager.getConnection(url);
+          Statement statement = connection.createStatement()) {
+        statement.execute(Files.readString(release.resolve("postgres.sql")));
+      }
+      finishEveryRun(Shop.postgres(url));
+    }
+  }
+
   private void finishEveryRun(Store store) throws IOException {
     try (Writ writ = shop.open(store)) {
+      assertThat(Admin.of(store).check().damage()).isEmpty();
+      assertThat(
+              writ.list(
+                  RunQuery.all()
+                      .waitingFor(Wait.Kind.APPROVAL, Wait.Kind.IN_DOUBT, Wait.Kind.SIGNAL)))
+          .extracting(run -> run.id().value())
+          .containsExactly("in-doubt", "approval", "signal");
+      assertThat(store.journal().find(RunQuery.all().unindexed())).isEmpty();
       assertThat(Admin.of(store).check().damage()).isEmpty();
       Run finished = writ.run(RunId.of("finished"));
       try (InputStream receipt = writ.artifact(finished.outputs().get("receipt").asText())) {

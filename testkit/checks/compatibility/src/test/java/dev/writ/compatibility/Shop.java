@@ -11,6 +11,8 @@ import dev.writ.model.Agent;
 import dev.writ.model.Model;
 import dev.writ.model.ScriptedModel;
 import dev.writ.policy.Secret;
+import dev.writ.postgres.PostgresStore;
+import dev.writ.postgres.testing.PostgresServer;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.spi.Store;
@@ -35,6 +37,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /**
  * The host that wrote the fixtures. Their runs pin its tools, so add to it and change nothing. Its
@@ -107,7 +110,12 @@ final class Shop {
 
   /** Leaves a run at each kind of wait in the given store, and dies without closing it. */
   public static void main(String[] args) {
-    Writ writ = new Shop().open(DuckDbStore.open(Path.of(args[0])));
+    new Shop().fill(DuckDbStore.open(Path.of(args[0])));
+    Runtime.getRuntime().halt(0);
+  }
+
+  private Writ fill(Store store) {
+    Writ writ = open(store);
     for (String id : List.of("finished", "in-doubt", "approval", "signal")) {
       Run run = writ.start(FLOW, RunId.of(id), Map.of("order", id)).await();
       if (!id.equals("signal")) {
@@ -119,7 +127,35 @@ final class Shop {
         writ.resume(run.id()).await();
       }
     }
-    Runtime.getRuntime().halt(0);
+    return writ;
+  }
+
+  static Store postgres(String url) {
+    PGSimpleDataSource source = new PGSimpleDataSource();
+    source.setUrl(url);
+    return PostgresStore.open(source);
+  }
+
+  /** Fills an empty database, and dumps it as statements that JDBC can run. */
+  void recordPostgres(String url, Path dump) throws Exception {
+    fill(postgres(url)).close();
+    Process dumper =
+        new ProcessBuilder(
+                "pg_dump",
+                "--inserts",
+                "--no-owner",
+                "--no-privileges",
+                url.substring("jdbc:".length()))
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    Files.write(
+        dump,
+        dumper
+            .inputReader(StandardCharsets.UTF_8)
+            .lines()
+            .filter(line -> !line.isEmpty() && !line.startsWith("--") && !line.startsWith("\\"))
+            .toList());
+    assertThat(dumper.waitFor()).isZero();
   }
 
   /** Writes the fixtures of today's format into a new folder. */
@@ -153,6 +189,9 @@ final class Shop {
       Encryption.enable(plain, KEY);
     }
     zip(store, fixtures.resolve("encrypted.zip"));
+    try (PostgresServer server = PostgresServer.start()) {
+      recordPostgres(server.newDatabase(), fixtures.resolve("postgres.sql"));
+    }
   }
 
   private static String pem(String kind, byte[] key) {

@@ -4,7 +4,6 @@ import dev.writ.Writ;
 import dev.writ.admin.Admin;
 import dev.writ.admin.Retention;
 import dev.writ.duckdb.DuckDbStore;
-import dev.writ.duckdb.Migration;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Event;
@@ -94,11 +93,8 @@ final class Host {
   void work(UnaryOperator<Store> decorator) {
     reporting(
         () -> {
-          if (orders.phase() == Phase.MIGRATE) {
-            during(Phase.MIGRATE, () -> Migration.perform(site.store()));
-            return;
-          }
-          Phase opening = DuckDbStore.exists(site.store()) ? Phase.OPEN : Phase.CREATE;
+          Phase usual = DuckDbStore.exists(site.store()) ? Phase.OPEN : Phase.CREATE;
+          Phase opening = orders.phase() == Phase.MIGRATE ? Phase.MIGRATE : usual;
           say.accept("begin " + opening);
           try (Store raw = DuckDbStore.open(site.store())) {
             say.accept("end " + opening);
@@ -109,7 +105,7 @@ final class Host {
 
   private void work(Store raw) {
     switch (orders.phase()) {
-      case CREATE, OPEN, REPLAY -> {}
+      case CREATE, OPEN, REPLAY, MIGRATE -> {}
       case ENCRYPT, ROTATE -> {
         during(orders.phase(), () -> Shop.rekey(raw, orders.generation()));
         say.accept("rekeyed " + orders.generation());

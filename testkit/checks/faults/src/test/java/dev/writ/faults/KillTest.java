@@ -13,7 +13,6 @@ import static dev.writ.faults.Phase.ROTATE;
 import static dev.writ.faults.Phase.RUNS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.writ.duckdb.Migration;
 import dev.writ.spi.Entry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,15 +71,15 @@ class KillTest {
       for (Phase phase : life().stream().limit(wanted - kills).toList()) {
         if (phase == ROTATE) {
           oracle.finishRekeying();
+        } else if (phase == MIGRATE) {
+          site.takeBackToFormat1();
         }
         Host.Orders orders = oracle.orders(phase, ++kills, RUNS_PER_HOST);
         String where = "seed %d, kill %d, %s, %s".formatted(Campaign.SEED, kills, orders, site);
         kill(Host.class, site, orders, oracle);
         oracle.interrupted().forEach(hit -> inside.merge(hit, 1, Integer::sum));
         assertThat(oracle.failures()).as(where).isEmpty();
-        if (phase == MIGRATE) {
-          Migration.perform(site.store());
-        }
+
         assertThat(oracle.inspect()).as(where).isEmpty();
       }
       payments += site.ledger().payments().size();

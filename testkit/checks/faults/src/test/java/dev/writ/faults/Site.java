@@ -1,9 +1,14 @@
 package dev.writ.faults;
 
+import dev.writ.duckdb.DuckDbStore;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,6 +34,21 @@ record Site(Path home) {
 
   Ledger ledger() {
     return new Ledger(home.resolve("ledger"));
+  }
+
+  /** Leaves the store's runs in the tables of format 1, for the next opener to migrate. */
+  void takeBackToFormat1() throws SQLException {
+    DuckDbStore.open(store()).close();
+    try (Connection connection =
+            DriverManager.getConnection("jdbc:duckdb:" + store().resolve("journal.duckdb"));
+        Statement statement = connection.createStatement()) {
+      statement.execute(
+          """
+          DROP TABLE writ_reservations; DROP TABLE writ_deliveries;
+          ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
+          ALTER TABLE writ_runs DROP waits; ALTER TABLE writ_runs DROP terms;
+          UPDATE writ_format SET version = 1""");
+    }
   }
 
   /** The folder, if it exists, and all that it holds. A folder comes before its content. */
