@@ -49,8 +49,9 @@ public interface Writ extends Runs, AutoCloseable {
   Runs tenant(Tenant tenant);
 
   /**
-   * Waits until every run that was unfinished when this runtime was built has been looked at:
-   * resumed, found still waiting, or marked as blocked.
+   * Waits until every run that was running, due, blocked or in doubt when this runtime was built
+   * has been looked at: resumed, found still waiting, or marked as blocked. Other waiting runs are
+   * read only if they have no index.
    *
    * @return the runs that could not be read. They are logged too, and tried again unless damaged.
    */

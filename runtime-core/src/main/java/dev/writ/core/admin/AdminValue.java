@@ -9,6 +9,7 @@ import dev.writ.admin.Purge;
 import dev.writ.admin.Retention;
 import dev.writ.core.envelope.Export;
 import dev.writ.core.host.RunValue;
+import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Run;
@@ -106,7 +107,15 @@ record AdminValue(Holdings holdings) implements Admin {
     Holdings asked = query.tenant().map(holdings::narrowedTo).orElse(holdings);
     return List.copyOf(
         asked
-            .scan(query::matches, found -> visitor.accept(new RunValue(found.history(), null)))
+            .scan(
+                run -> query.usesIndex() || query.matches(run),
+                found -> {
+                  // The stored index may be missing or encrypted, and the events have been read
+                  // anyway.
+                  if (!query.usesIndex() || query.matches(Summaries.of(found.history()))) {
+                    visitor.accept(new RunValue(found.history(), null));
+                  }
+                })
             .values());
   }
 }

@@ -3,12 +3,17 @@ package dev.writ.core.admin;
 import dev.writ.admin.Checkup;
 import dev.writ.admin.Damage;
 import dev.writ.admin.EncryptedStore;
+import dev.writ.core.crypt.SealedStore;
+import dev.writ.core.journal.Link;
 import dev.writ.core.store.Findings;
+import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.run.RunIndex;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Entry;
 import dev.writ.spi.Store;
 import dev.writ.spi.StoredArtifact;
 import java.io.IOException;
@@ -18,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads everything, and goes on past whatever is damaged. */
@@ -28,27 +34,24 @@ final class Checker {
 
   static Checkup check(Holdings holdings) {
     Store store = holdings.readable();
-    AtomicLong sound = new AtomicLong();
+    AtomicLong read = new AtomicLong();
     Map<List<Object>, RunSummary> needed = new LinkedHashMap<>();
-    List<Damage> damage =
-        new ArrayList<>(
-            holdings
-                .scan(
-                    run -> true,
-                    found -> {
-                      sound.incrementAndGet();
-                      found
-                          .history()
-                          .state()
-                          .artifacts()
-                          .forEach(
-                              artifact ->
-                                  needed.put(
-                                      List.of(found.summary().tenant(), artifact.digest()),
-                                      found.summary()));
-                    })
-                .values());
-    long runs = sound.get() + damage.size();
+    List<Damage> damage = new ArrayList<>();
+    Map<RunSummary, Damage> unreadable =
+        holdings.scan(
+            run -> true,
+            found -> {
+              RunSummary run = found.summary();
+              read.incrementAndGet();
+              Findings.attempt(damage::add, run, () -> verifyDerived(store, found));
+              found
+                  .history()
+                  .state()
+                  .artifacts()
+                  .forEach(artifact -> needed.put(List.of(run.tenant(), artifact.digest()), run));
+            });
+    damage.addAll(unreadable.values());
+    long runs = read.get() + unreadable.size();
     // Listed after the scan, so that it has whatever those runs had stored.
     List<StoredArtifact> artifacts = holdings.artifacts();
     for (StoredArtifact stored : artifacts) {
@@ -67,6 +70,35 @@ final class Checker {
                             + run.id()
                             + " stored it, and it is missing. Import it again, or restore it from a backup."))));
     return new CheckupValue(runs, artifacts.size(), List.copyOf(damage));
+  }
+
+  /**
+   * Recomputes what the store keeps beside a run's events. An index may be missing, and a delivery
+   * made.
+   */
+  private static void verifyDerived(Store store, Holdings.Found found) {
+    RunSummary run = found.summary();
+    Optional<RunIndex> index = SealedStore.storedForm(store, run).index();
+    if (index.isPresent()
+        && !index.equals(SealedStore.storedForm(store, Summaries.of(found.history())).index())) {
+      throw differs("Its index differs");
+    }
+    List<Link> links = found.history().links();
+    for (int i = 0; i < links.size(); i++) {
+      Entry stored = found.entries().get(i);
+      Entry derived = links.get(i).entry();
+      if (!SealedStore.storedReservations(store, run.tenant(), stored)
+          .equals(SealedStore.storedReservations(store, run.tenant(), derived))) {
+        throw differs("The reservations of entry " + stored.sequence() + " differ");
+      } else if (!derived.owedTo().containsAll(stored.owedTo())) {
+        throw differs("The deliveries of entry " + stored.sequence() + " differ");
+      }
+    }
+  }
+
+  private static WritException differs(String what) {
+    return new WritException(
+        ErrorCode.STORE_CORRUPT, what + " from what its events say. Restore it from a backup.");
   }
 
   private static void verifyListed(Store store, StoredArtifact stored) throws IOException {

@@ -10,6 +10,7 @@ import dev.writ.core.plan.PlanValue;
 import dev.writ.core.state.History;
 import dev.writ.core.store.Findings;
 import dev.writ.core.store.StoredRuns;
+import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
@@ -118,14 +119,7 @@ record Holdings(Store store, Optional<Tenant> only) {
     if (links.isEmpty()
         || IntStream.range(0, links.size())
             .anyMatch(i -> !describes(entries.get(i), links.get(i).event()))
-        || !run.equals(
-            RunSummary.of(
-                run.tenant(),
-                run.id(),
-                history.state().setup().plan().name(),
-                history.state().status(),
-                entries.get(0).time(),
-                entries.get(entries.size() - 1).time()))) {
+        || !run.equals(Summaries.of(history))) {
       throw new WritException(
           ErrorCode.STORE_CORRUPT,
           "What the store lists about it differs from its events. Restore it from a backup.");

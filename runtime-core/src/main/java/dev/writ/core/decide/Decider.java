@@ -259,15 +259,11 @@ public final class Decider {
    * answer.
    */
   private boolean stopHalted() {
-    for (StepState step :
-        state.steps().anyHalted() ? state.steps().waiting() : List.<StepState>of()) {
-      if (step.isHalted()
-          && !state.steps().woken().contains(step)
-          && step.calls().values().stream().noneMatch(CallState::isUnresolved)) {
-        return stop(step, StepEnd.HALTED, true);
-      }
-    }
-    return false;
+    return state
+        .steps()
+        .haltedWaiting()
+        .map(step -> stop(step, StepEnd.HALTED, true))
+        .orElse(false);
   }
 
   private boolean decideCalls() {

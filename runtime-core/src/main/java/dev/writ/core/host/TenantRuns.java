@@ -99,7 +99,7 @@ class TenantRuns implements Runs {
           ErrorCode.INVALID_USE,
           "These are the runs of tenant " + tenant + ". List another's with Writ.tenant.");
     }
-    return engine().store().journal().find(query.tenant(tenant));
+    return engine().index().find(query.tenant(tenant));
   }
 
   @Override

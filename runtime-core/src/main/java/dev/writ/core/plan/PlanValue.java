@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ public final class PlanValue implements Plan {
   private final Map<String, Schema> memory;
   private final Template outputs;
   private final Map<String, Template> outputTemplates;
+  private volatile @Nullable Set<String> code;
 
   /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
   PlanValue(Stored flow, SharedParts shared, String digest, Function<String, PlanValue> flows) {
@@ -64,6 +66,22 @@ public final class PlanValue implements Plan {
   @Override
   public String name() {
     return name;
+  }
+
+  /**
+   * Each pinned signature, as {@link dev.writ.run.RunIndex#code()} names it. Every commit asks for
+   * this.
+   */
+  public Set<String> code() {
+    Set<String> known = code;
+    if (known == null) {
+      known =
+          signatures().values().stream()
+              .map(Signature::code)
+              .collect(Collectors.toUnmodifiableSet());
+      code = known;
+    }
+    return known;
   }
 
   @Override

@@ -124,6 +124,12 @@ public record Signature(
         .with("tools", tools.isEmpty() ? null : tools);
   }
 
+  /** The name, and 64 bits of the digest of what is pinned. */
+  public String code() {
+    String digest = pinned().digest();
+    return name + "@" + digest.substring(digest.length() - 16);
+  }
+
   public boolean isTool() {
     return kind != null;
   }

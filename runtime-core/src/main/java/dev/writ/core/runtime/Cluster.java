@@ -10,7 +10,9 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.TurnResult;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,8 +20,8 @@ import org.slf4j.LoggerFactory;
  * This node's dealings with the dispatcher.
  *
  * <p>An append and a wake-up cannot be atomic. So {@link RunOwnership} leaves a run that needs a
- * turn as running in the journal, and each node sweeps for running runs that have stood still. A
- * wake-up is durable, so one is enough for each time that a run stands still.
+ * turn as running in the journal, and each node sweeps for running or overdue runs that have stood
+ * still. A wake-up is durable, so one is enough for each time that a run stands still.
  */
 final class Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
@@ -66,12 +68,16 @@ final class Cluster {
     engine.workers().later(dispatcher.sweepInterval(), () -> sweep(before));
   }
 
-  /** The map has the runs that were running at the last sweep, and whether each has been woken. */
+  /** The map has the runs that needed a turn at the last sweep, and whether each has been woken. */
   private void sweep(Map<RunSummary, Boolean> before) {
     Map<RunSummary, Boolean> now = new HashMap<>();
     try {
-      RunQuery running = RunQuery.all().status(RunStatus.RUNNING);
-      for (RunSummary run : Recovery.list(engine.store().journal(), running)) {
+      Set<RunSummary> runs =
+          new LinkedHashSet<>(engine.index().list(RunQuery.all().status(RunStatus.RUNNING)));
+      if (engine.index().isKept()) {
+        runs.addAll(engine.index().list(RunQuery.all().dueBy(engine.settings().now())));
+      }
+      for (RunSummary run : runs) {
         Boolean woken = before.get(run);
         now.put(run, woken != null && (woken || remind(run)));
       }

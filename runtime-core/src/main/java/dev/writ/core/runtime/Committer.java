@@ -118,7 +118,7 @@ final class Committer {
     List<Link> links = kept.links();
     List<Entry> tail =
         loop.engine.call(journal -> journal.readAfter(key.tenant(), key.id(), links.size() - 1L));
-    if (tail.isEmpty() || !tail.get(0).equals(links.get(links.size() - 1).entry())) {
+    if (tail.isEmpty() || !tail.get(0).body().equals(links.get(links.size() - 1).entry().body())) {
       return false;
     }
     tail.stream().skip(1).forEach(entry -> StoredRuns.extend(kept, key.tenant(), key.id(), entry));

@@ -35,12 +35,13 @@ public final class Engine {
   private final Workers workers;
   private final ThisProcess process;
   private final Alarms alarms;
+  private final StoreIndex index;
   private final Recovery recovery;
   private final HistoryCache histories = new HistoryCache();
   private final Consumer<RunLoop> compensator;
   private final @Nullable Cluster cluster;
 
-  /** A run that only waits has no loop, and costs no memory but its alarm. */
+  /** A run that only waits has no loop, and costs no memory unless its alarm is near. */
   private final Map<RunKey, Lease> loops = new ConcurrentHashMap<>();
 
   private final AtomicBoolean closing = new AtomicBoolean();
@@ -60,9 +61,9 @@ public final class Engine {
     this.process = new ThisProcess(store.isExclusive());
     this.compensator = compensator;
     this.cluster = dispatcher == null ? null : new Cluster(this, dispatcher);
-    this.alarms = new Alarms(settings, workers);
-    this.recovery =
-        new Recovery(settings.autoResume() ? Recovery.unfinished(store.journal()) : List.of());
+    this.index = new StoreIndex(this);
+    this.alarms = new Alarms(this);
+    this.recovery = new Recovery(this);
   }
 
   /** The compensator starts the compensation of a run that is about to fail. */
@@ -73,10 +74,7 @@ public final class Engine {
       @Nullable Dispatcher dispatcher,
       Consumer<RunLoop> compensator) {
     Engine engine = new Engine(settings, plans, store, dispatcher, compensator);
-    if (settings.autoResume()) {
-      engine.cluster().ifPresent(Cluster::start);
-    }
-    engine.recovery.start(engine);
+    engine.recovery.start();
     return engine;
   }
 
@@ -202,7 +200,15 @@ public final class Engine {
 
   /** Has the run advanced at that time, or at no time. */
   void wakeAt(RunKey key, Optional<Instant> time) {
-    alarms.set(key, time, () -> with(key, loop -> loop.inBackground(loop::advance)));
+    alarms.set(key, time);
+  }
+
+  Alarms alarms() {
+    return alarms;
+  }
+
+  public StoreIndex index() {
+    return index;
   }
 
   public void checkOpen() {

@@ -270,9 +270,7 @@ public final class RunLoop implements Decider.Output {
     handOver();
   }
 
-  /**
-   * Resumes the run if it was unfinished when this runtime was built, and nobody has done so yet.
-   */
+  /** Resumes the run if {@link Recovery} means to, and nobody has done so yet. */
   void recover() {
     if (engine.recovery().claim(key)) {
       if (ownership.mayExecute()) {

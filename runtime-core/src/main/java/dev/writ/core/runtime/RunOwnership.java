@@ -120,10 +120,8 @@ final class RunOwnership {
     owesWakeUp |=
         state.status() == RunStatus.RUNNING
             || state.status() == RunStatus.BLOCKED
-            || state.nextExpiry().isPresent()
-            || !state.steps().woken().isEmpty()
-            || state.waits().open().stream()
-                .anyMatch(wait -> wait.kind().equals(Wait.Kind.IN_DOUBT));
+            || state.wake().isPresent()
+            || state.waits().since().containsKey(Wait.Kind.IN_DOUBT);
   }
 
   /**

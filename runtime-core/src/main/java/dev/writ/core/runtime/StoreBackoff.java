@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
 final class StoreBackoff {
   private static final Set<ErrorCode> LASTING =
       Set.of(
-          ErrorCode.STORE_CORRUPT, ErrorCode.STORE_TOO_NEW, ErrorCode.CLOSED, ErrorCode.INTERNAL);
+          ErrorCode.STORE_CORRUPT,
+          ErrorCode.STORE_TOO_NEW,
+          ErrorCode.STORE_KEY,
+          ErrorCode.PURGED,
+          ErrorCode.CLOSED,
+          ErrorCode.INTERNAL);
   private static final int TOLERATED = 2;
   private static final long FIRST_PAUSE_MILLIS = 10;
   private static final int MAX_DOUBLINGS = 11;

@@ -80,14 +80,12 @@ final class Turn {
   private TurnResult result() {
     loop.backoff.throwVerdict();
     RunState state = loop.state();
-    if (state.status().isFinished()) {
-      return TurnResult.finished();
-    } else if (state.status() == RunStatus.RUNNING) {
+    if (state.status() == RunStatus.RUNNING) {
       return GIVEN_UP;
     }
     return state
         .nextExpiry()
         .map(due -> TurnResult.againAfter(Duration.between(loop.engine.settings().now(), due)))
-        .orElse(TurnResult.idle());
+        .orElse(state.status().isFinished() ? TurnResult.finished() : TurnResult.idle());
   }
 }

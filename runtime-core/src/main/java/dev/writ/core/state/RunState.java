@@ -28,6 +28,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +67,7 @@ public final class RunState {
     this.setup = setup;
     this.ceiling = setup.ceiling();
     this.calls = new Calls(setup.lineage().writes());
-    this.waits = new Waits(setup.id(), id -> steps().wake(id));
+    this.waits = new Waits(setup.id(), () -> time, id -> steps().wake(id));
     this.spending = new Spending(setup, waits);
     this.steps = new StepTree(setup.plan(), setup.inputs(), setup.textForm(), waits::isOpen);
     setup
@@ -303,6 +304,27 @@ public final class RunState {
         .nextExpiry()
         .filter(wait -> lookUp.isEmpty() || wait.isBefore(lookUp.get()))
         .or(() -> lookUp);
+  }
+
+  /**
+   * When the run must next be advanced, if nobody answers it. That is at once if it has an answer
+   * or a cancel that no runtime has acted on yet.
+   */
+  public Optional<Instant> wake() {
+    RunStatus status = status();
+    boolean behind =
+        status == RunStatus.WAITING
+            && !takesReports()
+            && (cancellation != null
+                || !steps.woken().isEmpty()
+                || steps.haltedWaiting().isPresent());
+    // A look-up whose timer has fired is owed until its hook answers, unless the run is blocked.
+    return Stream.of(
+            Optional.of(time).filter(now -> behind),
+            waits.nextExpiry(),
+            lookUps.next(status != RunStatus.BLOCKED))
+        .flatMap(Optional::stream)
+        .min(Comparator.naturalOrder());
   }
 
   public List<ArtifactValue> artifacts() {

@@ -281,9 +281,17 @@ public final class StepTree {
     return Collections.unmodifiableSet(woken);
   }
 
-  /** Whether a failure has kept any group's members from beginning. */
-  public boolean anyHalted() {
-    return anyHalted;
+  /**
+   * A waiting step that a failure elsewhere has made pointless, and that has no write to resolve.
+   */
+  public Optional<StepState> haltedWaiting() {
+    return (anyHalted ? waiting.stream() : Stream.<StepState>empty())
+        .filter(
+            step ->
+                step.isHalted()
+                    && !woken.contains(step)
+                    && step.calls.values().stream().noneMatch(CallState::isUnresolved))
+        .findFirst();
   }
 
   public Group root() {

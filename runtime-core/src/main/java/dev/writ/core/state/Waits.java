@@ -19,6 +19,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The waits of one run: those that are open, and what closed the others. */
 public final class Waits {
@@ -29,16 +30,25 @@ public final class Waits {
       new TreeSet<>(
           Comparator.<WaitState, Instant>comparing(wait -> requireNonNull(wait.expires()))
               .thenComparing(WaitState::id));
+
+  /** By kind, when each open wait began, the oldest first. */
+  private final Map<Wait.Kind, Map<String, Instant>> began = new HashMap<>();
+
   private final RunId run;
+  private final Supplier<Instant> eventTime;
   private final Consumer<String> onClose;
 
-  Waits(RunId run, Consumer<String> onClose) {
+  Waits(RunId run, Supplier<Instant> eventTime, Consumer<String> onClose) {
+    this.eventTime = eventTime;
     this.run = run;
     this.onClose = onClose;
   }
 
   void add(WaitState wait) {
     open.put(wait.id(), wait);
+    began
+        .computeIfAbsent(wait.kind(), unused -> new LinkedHashMap<>())
+        .put(wait.id(), eventTime.get());
     everOpened.computeIfAbsent(wait.kind(), unused -> new ArrayList<>()).add(wait.id());
     if (wait.expires() != null) {
       expiring.add(wait);
@@ -48,6 +58,7 @@ public final class Waits {
   void close(String id, JournalEvent event) {
     WaitState closed = requireNonNull(open.remove(id));
     closedBy.put(id, event);
+    requireNonNull(began.get(closed.kind())).remove(id);
     onClose.accept(id);
     if (closed.expires() != null) {
       expiring.remove(closed);
@@ -74,6 +85,15 @@ public final class Waits {
 
   public Collection<WaitState> open() {
     return Collections.unmodifiableCollection(open.values());
+  }
+
+  /** Each kind of wait that is open, and when the oldest of that kind began. */
+  public Map<Wait.Kind, Instant> since() {
+    Map<Wait.Kind, Instant> oldest = new HashMap<>();
+    began.forEach(
+        (kind, times) ->
+            times.values().stream().findFirst().ifPresent(time -> oldest.put(kind, time)));
+    return oldest;
   }
 
   public Optional<WaitState> find(String id) {

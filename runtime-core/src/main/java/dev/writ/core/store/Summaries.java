@@ -3,22 +3,38 @@ package dev.writ.core.store;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.journal.Link;
 import dev.writ.core.state.History;
+import dev.writ.core.state.RunState;
+import dev.writ.run.RunIndex;
 import dev.writ.run.RunSummary;
+import dev.writ.run.Wait;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Derives what a store keeps beside a run's events. */
 public final class Summaries {
   private Summaries() {}
 
+  /** Every commit calls this, so its cost does not grow with the history. */
   public static RunSummary of(History history) {
     List<Link> links = history.links();
-    RunSetup run = history.state().setup();
+    RunState state = history.state();
+    RunSetup run = state.setup();
+    RunIndex index =
+        RunIndex.EMPTY.code(state.status().isFinished() ? Set.of() : run.plan().code());
+    index = state.wake().map(index::wake).orElse(index);
+    index = run.lineage().source().map(index::parent).orElse(index);
+    for (Map.Entry<Wait.Kind, Instant> wait : state.waits().since().entrySet()) {
+      index = index.waitingFor(wait.getKey(), wait.getValue());
+    }
     return RunSummary.of(
-        run.tenant(),
-        run.id(),
-        run.plan().name(),
-        history.state().status(),
-        links.get(0).event().time(),
-        links.get(links.size() - 1).event().time());
+            run.tenant(),
+            run.id(),
+            run.plan().name(),
+            state.status(),
+            links.get(0).event().time(),
+            links.get(links.size() - 1).event().time())
+        .index(index);
   }
 }

@@ -21,6 +21,7 @@ import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,6 +66,7 @@ class ClusterTest {
       """);
 
   private final Store store = Store.inMemory();
+  private Clock clock = Clock.systemUTC();
   private final BlockingQueue<RunId> wakeUps = new LinkedBlockingQueue<>();
   private final List<String> calls = new CopyOnWriteArrayList<>();
   private final List<Peer> peers = new ArrayList<>();
@@ -85,6 +87,7 @@ class ClusterTest {
           Writ.builder()
               .store(store)
               .dispatcher(this)
+              .clock(clock)
               .register(tools)
               .listener(event -> heard.add(event.type()))
               .build();
@@ -304,7 +307,7 @@ class ClusterTest {
   }
 
   @Test
-  void a_timer_is_left_to_the_dispatcher_and_a_new_node_reminds_it() {
+  void a_timer_is_left_to_the_dispatcher_and_a_new_node_lets_it_be() {
     Peer a = new Peer();
     a.writ.start(
         Flow.parse("{writ: 1, name: nap, steps: [{id: nap, uses: sleep, with: {for: 2h}}]}"),
@@ -317,10 +320,53 @@ class ClusterTest {
     wakeUps.clear();
     Peer b = new Peer();
 
-    assertThat(wakeUps).containsExactly(RUN);
+    assertThat(wakeUps).isEmpty();
     assertThat(b.turn().delay()).isPresent();
     assertThat(b.writ.run(RUN).await(PATIENCE).events()).hasSize(events);
     assertThat(b.writ.cancel(RUN, "ada", "").status()).isEqualTo(RunStatus.CANCELLED);
+  }
+
+  @Test
+  void an_overdue_timer_that_the_dispatcher_lost_is_found_by_a_sweep_and_by_a_new_node()
+      throws InterruptedException {
+    SettableClock settable = new SettableClock();
+    clock = settable;
+    Peer a = new Peer();
+    a.writ.start(
+        Flow.parse("{writ: 1, name: nap, steps: [{id: nap, uses: sleep, with: {for: 2h}}]}"),
+        RUN,
+        Map.of());
+    a.turn();
+    wakeUps.clear();
+    new Peer(Duration.ofMillis(10));
+
+    settable.advance(Duration.ofHours(2));
+
+    assertThat(wakeUps.poll(60, TimeUnit.SECONDS)).isEqualTo(RUN);
+    Peer late = new Peer();
+    assertThat(wakeUps).containsExactly(RUN);
+    assertThat(late.turn().isFinished()).isTrue();
+  }
+
+  @Test
+  void a_cancelled_run_gets_a_turn_for_its_look_up_timer() {
+    Peer a =
+        new Peer(
+            Tool.once(
+                    "pay",
+                    String.class,
+                    order -> {
+                      throw new IllegalStateException("Hung up");
+                    })
+                .lookUp((order, call) -> Optional.of(Reconciliation.notApplied())),
+            quick("ship", "a"));
+    a.writ.start(PAY_AND_SHIP, RUN, Map.of());
+    a.turn();
+
+    assertThat(a.writ.cancel(RUN, "ada", "").status()).isEqualTo(RunStatus.CANCELLED);
+
+    assertThat(a.turn().delay().orElseThrow())
+        .isBetween(Duration.ofMinutes(9), Duration.ofMinutes(10));
   }
 
   @Test

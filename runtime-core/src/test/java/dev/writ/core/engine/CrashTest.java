@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -186,6 +187,16 @@ class CrashTest extends EngineFixture {
                                   : entry.body()))
                   .toList());
     }
+
+    // A start reads a waiting run only if it has no index, as after a migration.
+    damaged
+        .journal()
+        .reindex(
+            damaged.journal().find(RunQuery.all()).stream()
+                .collect(
+                    Collectors.toMap(
+                        Journals::withoutIndex,
+                        run -> (long) damaged.journal().read(run.tenant(), run.id()).size())));
 
     Writ writ = open(builder -> builder.store(damaged).register(pay));
 

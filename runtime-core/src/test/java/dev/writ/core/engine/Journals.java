@@ -77,4 +77,10 @@ final class Journals {
                 links.get(links.size() - 1).event().time()),
             links.stream().map(Link::entry).toList());
   }
+
+  /** The summary as 0.1.0 had it. */
+  static RunSummary withoutIndex(RunSummary run) {
+    return RunSummary.of(
+        run.tenant(), run.id(), run.flow(), run.status(), run.started(), run.updated());
+  }
 }

@@ -14,19 +14,25 @@ import dev.writ.policy.Policy;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
+import dev.writ.run.RunIndex;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
+import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Reservation;
 import dev.writ.spi.StoredArtifact;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
@@ -77,6 +83,71 @@ class RetentionTest extends CareFixture {
     assertThat(world).isEmpty();
     assertThat(admin.purge(Retention.runs(ID)).runs()).isEmpty();
     assertRefused(ErrorCode.NOT_FOUND, () -> admin.purge(Retention.runs(RunId.of("typo"))));
+  }
+
+  @Test
+  void a_purged_run_is_not_tried_again() {
+    Writ writ = open(KEEP);
+    note(writ, "r1", "text");
+    Run run = writ.run(ID);
+    admin.purge(Retention.runs(ID));
+
+    assertRefused(ErrorCode.PURGED, () -> writ.resume(ID));
+    assertRefused(ErrorCode.PURGED, run::await);
+
+    assertThat(log.text()).doesNotContain("will be tried again");
+  }
+
+  @Test
+  void a_purge_keeps_reservations_and_waits_for_deliveries() {
+    Writ writ = open(KEEP);
+    note(writ, "reserved", "a");
+    note(writ, "owed", "b");
+    Reservation taken =
+        new Reservation(
+            "daily", RunIndex.fingerprint("customer", "ana"), clock.instant(), BigDecimal.TEN);
+    tamper(Tenant.DEFAULT, "reserved", 1, entry -> entry.reservations(List.of(taken)));
+    tamper(Tenant.DEFAULT, "reserved", 2, entry -> entry.reservations(List.of(taken)));
+    tamper(Tenant.DEFAULT, "owed", 1, entry -> entry.owedTo(Set.of("mail")));
+
+    assertThat(
+            ids(
+                admin
+                    .purge(Retention.runs(RunId.of("reserved"), RunId.of("owed")))
+                    .kept()
+                    .keySet()))
+        .containsExactly("owed");
+
+    assertThat(store.journal().read(Tenant.DEFAULT, RunId.of("reserved")))
+        .singleElement()
+        .extracting(Entry::reservations)
+        .isEqualTo(List.of(taken, taken));
+  }
+
+  @Test
+  void a_check_finds_an_index_a_reservation_or_a_delivery_that_no_event_explains() {
+    Writ writ = open(KEEP);
+    List.of("index", "reserved", "owed", "sound").forEach(id -> note(writ, id, id));
+    RunSummary run = writ.list(RunQuery.all()).get(0);
+    store
+        .journal()
+        .reindex(
+            Map.of(
+                run.index(RunIndex.EMPTY.wake(clock.instant())),
+                (long) writ.run(run.id()).events().size()));
+    tamper(
+        Tenant.DEFAULT,
+        "reserved",
+        1,
+        entry ->
+            entry.reservations(
+                List.of(new Reservation("daily", "k", clock.instant(), BigDecimal.ONE))));
+    tamper(Tenant.DEFAULT, "owed", 1, entry -> entry.owedTo(Set.of("mail")));
+
+    assertThat(admin.check().damage())
+        .extracting(Damage::subject)
+        .containsExactlyInAnyOrder("run index", "run reserved", "run owed");
+    assertThat(admin.check().runs()).isEqualTo(4);
   }
 
   @Test

@@ -15,6 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -142,6 +144,21 @@ class SettleTimeTest extends EngineFixture {
     clock.advance(Duration.ofMinutes(10));
 
     assertThat(writ.run(ID).await().doubts()).isEmpty();
+    assertThat(dispatches).hasValue(1);
+  }
+
+  @Test
+  void the_look_up_timer_of_a_cancelled_run_outlives_a_restart() throws InterruptedException {
+    Writ writ = open(pay);
+    run(writ, PAY);
+    writ.cancel(ID, "ops", "").await();
+    closeAll();
+    clock.advance(Duration.ofMinutes(10));
+    CountDownLatch reconciled = new CountDownLatch(1);
+
+    open(builder -> builder.register(pay).listener(on("effect.reconciled", reconciled)));
+
+    assertThat(reconciled.await(60, TimeUnit.SECONDS)).isTrue();
     assertThat(dispatches).hasValue(1);
   }
 

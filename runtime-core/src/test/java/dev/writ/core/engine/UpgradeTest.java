@@ -81,11 +81,12 @@ class UpgradeTest extends EngineFixture {
   }
 
   @Test
-  void a_run_whose_tool_is_missing_or_has_another_version_is_listed_as_blocked() {
+  void a_run_whose_tool_is_missing_or_has_another_version_is_blocked_when_it_is_next_advanced() {
     run(open(pay), PAY);
 
     Writ bare = reopen();
     assertThat(bare.awaitRecovery()).isEmpty();
+    bare.run(ID).await();
     assertThat(bare.list(RunQuery.all().status(RunStatus.BLOCKED)))
         .extracting(RunSummary::id)
         .containsExactly(ID);

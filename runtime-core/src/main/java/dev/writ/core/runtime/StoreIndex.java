@@ -1,0 +1,141 @@
+package dev.writ.core.runtime;
+
+import dev.writ.core.state.History;
+import dev.writ.core.store.Findings;
+import dev.writ.core.store.StoredRuns;
+import dev.writ.core.store.Summaries;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
+import dev.writ.run.RunSummary;
+import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Searches the journal's summaries, and adds the index to those that lack it. A store cannot do
+ * that when it migrates, since it cannot fold events. Thread-safe.
+ */
+public final class StoreIndex {
+  private static final Logger LOG = LoggerFactory.getLogger(StoreIndex.class);
+  private static final int PAGE = 10_000;
+  private static final int RUNS_PER_WRITE = 500;
+  private static final int LISTING_ATTEMPTS = 3;
+
+  private final Engine engine;
+
+  /** The runs that cannot be indexed. They are read only once. */
+  private final Map<RunSummary, Failure> damaged = new ConcurrentHashMap<>();
+
+  StoreIndex(Engine engine) {
+    this.engine = engine;
+  }
+
+  boolean isKept() {
+    return engine.store().journal().keepsIndex();
+  }
+
+  Map<RunSummary, Failure> damaged() {
+    return Map.copyOf(damaged);
+  }
+
+  /** One page for the host. No run is missing from it because it has yet to be indexed. */
+  public List<RunSummary> find(RunQuery query) {
+    Journal journal = engine.store().journal();
+    if (query.usesIndex()) {
+      RunStatus[] statuses = query.statuses().toArray(RunStatus[]::new);
+      RunQuery candidates =
+          RunQuery.all().tenant(query.tenant().orElseThrow()).status(statuses[0], statuses);
+      if (isKept()) {
+        complete(candidates);
+      } else if (journal.find(candidates.unindexed().limit(1)).stream()
+          .anyMatch(run -> run.index().isEmpty())) {
+        throw new WritException(
+            ErrorCode.INVALID_USE,
+            "This store's journal keeps no index, so it selects runs only by tenant, status, flow and start. Use one that does, or read the runs.");
+      }
+    }
+    return journal.find(query);
+  }
+
+  /**
+   * Every page of the query. A journal that keeps no index ignores a part of it, so it is checked
+   * here.
+   */
+  List<RunSummary> list(RunQuery query) {
+    List<RunSummary> runs = new ArrayList<>();
+    forEachPage(query.limit(PAGE), page -> page.stream().filter(query::matches).forEach(runs::add));
+    return runs;
+  }
+
+  /** Indexes those of the selected runs that lack it, and tells recovery what it finds. */
+  void complete(RunQuery selection) {
+    forEachPage(
+        selection.unindexed().limit(RUNS_PER_WRITE),
+        page -> {
+          Map<RunSummary, Long> indexed = new LinkedHashMap<>();
+          page.stream()
+              .filter(run -> !damaged.containsKey(run))
+              .forEach(
+                  run ->
+                      Findings.attempt(
+                          found -> note(run, found.failure()), run, () -> read(run, indexed)));
+          if (!indexed.isEmpty()) {
+            engine.call(
+                journal -> {
+                  journal.reindex(indexed);
+                  return indexed;
+                });
+            engine.recovery().indexed(indexed.keySet());
+          }
+        });
+  }
+
+  private void read(RunSummary run, Map<RunSummary, Long> indexed) {
+    engine.checkOpen();
+    List<Entry> entries = engine.call(journal -> journal.read(run.tenant(), run.id()));
+    if (!entries.isEmpty() && !StoredRuns.isPurged(entries)) {
+      History history =
+          StoredRuns.restore(run.tenant(), run.id(), entries, engine.plans()::restore);
+      indexed.put(Summaries.of(history), (long) entries.size());
+    }
+  }
+
+  private void note(RunSummary run, Failure why) {
+    damaged.put(run, why);
+    LOG.error("Run {} cannot be indexed: {}", run.id(), why.message());
+  }
+
+  private void forEachPage(RunQuery first, Consumer<List<RunSummary>> visitor) {
+    for (RunQuery query = first; ; ) {
+      List<RunSummary> page = page(query);
+      visitor.accept(page);
+      if (page.size() < query.limit()) {
+        return;
+      }
+      query = first.after(page.get(page.size() - 1));
+    }
+  }
+
+  private List<RunSummary> page(RunQuery query) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return engine.call(journal -> journal.find(query));
+      } catch (WritException e) {
+        if (attempt == LISTING_ATTEMPTS || engine.isClosing()) {
+          throw e;
+        }
+        LOG.warn("Could not list runs; trying again: {}", e.getMessage());
+      }
+    }
+  }
+}
