@@ -21,7 +21,7 @@ final class Committer {
   private final Folder folder;
   private final CommitLog log;
   private final Backlog backlog;
-  private final Heads heads;
+  private final RunHeadCache heads;
   private final GroupCommit<Request> groups = GroupCommit.of(this::commit, Request::size);
 
   /** Guards the log. It is fair, so that a stream of groups cannot keep the drain out. */
@@ -50,7 +50,7 @@ final class Committer {
     }
   }
 
-  Committer(Folder folder, CommitLog log, Backlog backlog, Heads heads) {
+  Committer(Folder folder, CommitLog log, Backlog backlog, RunHeadCache heads) {
     this.folder = folder;
     this.log = log;
     this.backlog = backlog;

@@ -19,7 +19,7 @@ final class Drain {
   private final Database database;
   private final CommitLog log;
   private final Backlog backlog;
-  private final Heads heads;
+  private final RunHeadCache heads;
   private final Committer committer;
   private final Thread thread = new Thread(this::serve, "writ-duckdb-drain");
 
@@ -27,7 +27,8 @@ final class Drain {
     void run() throws IOException, SQLException;
   }
 
-  Drain(Database database, CommitLog log, Backlog backlog, Heads heads, Committer committer) {
+  Drain(
+      Database database, CommitLog log, Backlog backlog, RunHeadCache heads, Committer committer) {
     this.database = database;
     this.log = log;
     this.backlog = backlog;

@@ -33,7 +33,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
   private final Database database;
   private final CommitLog log;
   private final Backlog backlog = new Backlog();
-  private final Heads heads;
+  private final RunHeadCache heads;
   private final Committer committer;
   private final Drain drain;
 
@@ -63,7 +63,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
       database.close();
       throw Errors.explain(database.folder(), "open", e);
     }
-    this.heads = new Heads(database);
+    this.heads = new RunHeadCache(database);
     this.committer = new Committer(database.folder(), log, backlog, heads);
     this.drain = new Drain(database, log, backlog, heads, committer);
   }

@@ -32,7 +32,7 @@ class CommitterTest {
   private final Backlog backlog = new Backlog();
   private Database database;
   private CommitLog log;
-  private Heads heads;
+  private RunHeadCache heads;
   private Committer committer;
   private Drain drain;
 
@@ -40,7 +40,7 @@ class CommitterTest {
   void open() throws IOException, SQLException {
     database = Database.open(new Folder(folder));
     log = Drain.recover(database);
-    heads = new Heads(database);
+    heads = new RunHeadCache(database);
     committer = new Committer(database.folder(), log, backlog, heads);
     drain = new Drain(database, log, backlog, heads, committer);
   }

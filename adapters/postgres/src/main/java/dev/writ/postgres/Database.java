@@ -98,9 +98,10 @@ final class Database {
           "This PostgreSQL store or dispatcher is closed. Open another to go on.");
     }
     try (Connection connection = source.getConnection();
-        Loan loan = new Loan(connection, connection.getAutoCommit())) {
+        BorrowedConnection borrowed =
+            new BorrowedConnection(connection, connection.getAutoCommit())) {
       connection.setAutoCommit(autoCommit);
-      T result = work.run(new Sql(loan.connection()));
+      T result = work.run(new Sql(borrowed.connection()));
       if (!autoCommit) {
         connection.commit();
       }
@@ -111,7 +112,8 @@ final class Database {
   }
 
   /** Gives a connection back as it was, without what was not committed. */
-  private record Loan(Connection connection, boolean autoCommit) implements AutoCloseable {
+  private record BorrowedConnection(Connection connection, boolean autoCommit)
+      implements AutoCloseable {
     @Override
     public void close() throws SQLException {
       if (!connection.getAutoCommit()) {

@@ -26,31 +26,31 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Looks after the holdings of one tenant, or of all. */
-record AdminValue(Holdings holdings) implements Admin {
+/** Administers the runs and artifacts of one tenant, or of all. */
+record AdminValue(AdminScope scope) implements Admin {
   @Override
   public Admin tenant(Tenant tenant) {
-    return new AdminValue(holdings.narrowedTo(tenant));
+    return new AdminValue(scope.narrowedTo(tenant));
   }
 
   @Override
   public Purge previewPurge(Retention retention) {
-    return new Purger(holdings, retention).preview();
+    return new Purger(scope, retention).preview();
   }
 
   @Override
   public Purge purge(Retention retention) {
-    return new Purger(holdings, retention).purge();
+    return new Purger(scope, retention).purge();
   }
 
   @Override
   public Collected previewCollection(Duration grace) {
-    return Collector.begin(holdings, grace).mark(run -> true);
+    return Collector.begin(scope, grace).mark(run -> true);
   }
 
   @Override
   public Collected collect(Duration grace) {
-    Collector collector = Collector.begin(holdings, grace);
+    Collector collector = Collector.begin(scope, grace);
     Collected deleted = collector.delete(collector.mark(run -> true));
     collector.sweep();
     return deleted;
@@ -58,28 +58,28 @@ record AdminValue(Holdings holdings) implements Admin {
 
   @Override
   public Checkup check() {
-    return Checker.check(holdings);
+    return Checker.check(scope);
   }
 
   @Override
   public Copy copyTo(Store target) {
-    return new Copier(holdings, target).copy();
+    return new Copier(scope, target).copy();
   }
 
   @Override
   public List<StoredArtifact> artifacts() {
-    holdings.readable();
-    return holdings.artifacts();
+    scope.readable();
+    return scope.artifacts();
   }
 
   @Override
   public String importArtifact(Path file) {
-    ArtifactStore artifacts = holdings.readable().artifacts();
+    ArtifactStore artifacts = scope.readable().artifacts();
     if (!Files.isRegularFile(file)) {
       throw new WritException(ErrorCode.NOT_FOUND, "There is no file at " + file + ".");
     }
     try (InputStream bytes = Files.newInputStream(file)) {
-      return artifacts.put(holdings.named(), bytes);
+      return artifacts.put(scope.named(), bytes);
     } catch (IOException e) {
       throw new WritException(ErrorCode.INVALID_INPUT, "Could not read " + file + ": " + e, e);
     }
@@ -91,7 +91,7 @@ record AdminValue(Holdings holdings) implements Admin {
         "the artifact",
         file,
         out -> {
-          try (InputStream bytes = holdings.readable().artifacts().open(holdings.named(), digest)) {
+          try (InputStream bytes = scope.readable().artifacts().open(scope.named(), digest)) {
             bytes.transferTo(out);
           }
         });
@@ -99,12 +99,12 @@ record AdminValue(Holdings holdings) implements Admin {
 
   @Override
   public long verifyArtifact(String digest) {
-    return Checker.verify(holdings.readable(), holdings.named(), digest);
+    return Checker.verify(scope.readable(), scope.named(), digest);
   }
 
   @Override
   public List<Damage> forEachRun(RunQuery query, Consumer<Run> visitor) {
-    Holdings asked = query.tenant().map(holdings::narrowedTo).orElse(holdings);
+    AdminScope asked = query.tenant().map(scope::narrowedTo).orElse(scope);
     return List.copyOf(
         asked
             .scan(

@@ -18,7 +18,7 @@ public final class Admins implements AdminProvider {
 
   @Override
   public Admin admin(Store store) {
-    return new AdminValue(new Holdings(store, Optional.empty()));
+    return new AdminValue(new AdminScope(store, Optional.empty()));
   }
 
   @Override

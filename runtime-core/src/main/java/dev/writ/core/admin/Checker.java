@@ -5,7 +5,7 @@ import dev.writ.admin.Damage;
 import dev.writ.admin.EncryptedStore;
 import dev.writ.core.crypt.SealedStore;
 import dev.writ.core.journal.Link;
-import dev.writ.core.store.Findings;
+import dev.writ.core.store.DamageCatcher;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -32,18 +32,18 @@ final class Checker {
 
   private record CheckupValue(long runs, long artifacts, List<Damage> damage) implements Checkup {}
 
-  static Checkup check(Holdings holdings) {
-    Store store = holdings.readable();
+  static Checkup check(AdminScope scope) {
+    Store store = scope.readable();
     AtomicLong read = new AtomicLong();
     Map<List<Object>, RunSummary> needed = new LinkedHashMap<>();
     List<Damage> damage = new ArrayList<>();
     Map<RunSummary, Damage> unreadable =
-        holdings.scan(
+        scope.scan(
             run -> true,
             found -> {
               RunSummary run = found.summary();
               read.incrementAndGet();
-              Findings.attempt(damage::add, run, () -> verifyDerived(store, found));
+              DamageCatcher.attempt(damage::add, run, () -> verifyDerived(store, found));
               found
                   .history()
                   .state()
@@ -53,10 +53,10 @@ final class Checker {
     damage.addAll(unreadable.values());
     long runs = read.get() + unreadable.size();
     // Listed after the scan, so that it has whatever those runs had stored.
-    List<StoredArtifact> artifacts = holdings.artifacts();
+    List<StoredArtifact> artifacts = scope.artifacts();
     for (StoredArtifact stored : artifacts) {
       needed.remove(List.of(stored.tenant(), stored.address()));
-      Findings.attempt(damage::add, stored, () -> verifyListed(store, stored));
+      DamageCatcher.attempt(damage::add, stored, () -> verifyListed(store, stored));
     }
     needed.forEach(
         (key, run) ->
@@ -76,7 +76,7 @@ final class Checker {
    * Recomputes what the store keeps beside a run's events. An index may be missing, and a delivery
    * made.
    */
-  private static void verifyDerived(Store store, Holdings.Found found) {
+  private static void verifyDerived(Store store, AdminScope.Found found) {
     RunSummary run = found.summary();
     Optional<RunIndex> index = SealedStore.storedForm(store, run).index();
     if (index.isPresent()

@@ -39,7 +39,7 @@ final class Collector {
   /** What unfinished puts have left is given at least this long. */
   private static final Duration IDLE = Duration.ofMinutes(10);
 
-  private final Holdings holdings;
+  private final AdminScope scope;
   private final Duration grace;
   private final Instant began = Instant.now();
   private final Map<Key, List<StoredArtifact>> candidates = new LinkedHashMap<>();
@@ -49,19 +49,19 @@ final class Collector {
 
   record CollectedValue(List<StoredArtifact> artifacts, List<Damage> damage) implements Collected {}
 
-  private Collector(Holdings holdings, Duration grace) {
-    this.holdings = holdings;
+  private Collector(AdminScope scope, Duration grace) {
+    this.scope = scope;
     this.grace = grace;
   }
 
-  static Collector begin(Holdings holdings, Duration grace) {
+  static Collector begin(AdminScope scope, Duration grace) {
     if (grace.isNegative()) {
       throw new WritException(
           ErrorCode.INVALID_USE, "The grace cannot be negative, and is " + grace + ".");
     }
-    holdings.readable();
-    Collector collector = new Collector(holdings, grace);
-    holdings
+    scope.readable();
+    Collector collector = new Collector(scope, grace);
+    scope
         .artifacts()
         .forEach(
             stored ->
@@ -74,7 +74,7 @@ final class Collector {
   }
 
   /** The candidates that a run names. */
-  Set<Key> namedBy(Holdings.Found run) {
+  Set<Key> namedBy(AdminScope.Found run) {
     return run.entries().stream()
         .flatMap(entry -> DIGEST.matcher(entry.body()).results())
         .map(digest -> new Key(run.summary().tenant(), digest.group()))
@@ -90,7 +90,7 @@ final class Collector {
   Collected mark(Predicate<RunSummary> stays) {
     Set<Tenant> owners = candidates.keySet().stream().map(Key::tenant).collect(Collectors.toSet());
     Map<RunSummary, Damage> damage =
-        holdings.scan(
+        scope.scan(
             run -> owners.contains(run.tenant()) && stays.test(run),
             run -> {
               namedBy(run).forEach(candidates::remove);
@@ -125,7 +125,7 @@ final class Collector {
   Collected delete(Collected unreachable) {
     List<StoredArtifact> deleted = new ArrayList<>();
     for (StoredArtifact stored : unreachable.artifacts()) {
-      if (holdings.store().artifacts().delete(stored)) {
+      if (scope.store().artifacts().delete(stored)) {
         deleted.add(stored);
       }
     }
@@ -134,9 +134,9 @@ final class Collector {
 
   /** Such leftovers have no tenant yet, so they are no one tenant's to remove. */
   void sweep() {
-    if (holdings.only().isEmpty() && grace.compareTo(Duration.between(Instant.EPOCH, began)) < 0) {
+    if (scope.only().isEmpty() && grace.compareTo(Duration.between(Instant.EPOCH, began)) < 0) {
       Instant idleSince = earlier(began.minus(IDLE), began.minus(grace));
-      holdings
+      scope
           .store()
           .artifacts()
           .sweep(busySince.values().stream().reduce(idleSince, Collector::earlier));

@@ -3,7 +3,7 @@ package dev.writ.core.admin;
 import dev.writ.admin.Copy;
 import dev.writ.admin.Damage;
 import dev.writ.core.crypt.SealedStore;
-import dev.writ.core.store.Findings;
+import dev.writ.core.store.DamageCatcher;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -25,7 +25,7 @@ import java.util.Set;
  * purge takes them meanwhile, and again after, for those that the runs stored in between.
  */
 final class Copier {
-  private final Holdings source;
+  private final AdminScope source;
   private final Store target;
   private final Set<Collector.Key> copied = new HashSet<>();
   private final Set<Damage> damage = new LinkedHashSet<>();
@@ -33,8 +33,8 @@ final class Copier {
 
   private record CopyValue(long runs, long artifacts, List<Damage> damage) implements Copy {}
 
-  Copier(Holdings holdings, Store target) {
-    this.source = new Holdings(SealedStore.raw(holdings.store()), holdings.only());
+  Copier(AdminScope scope, Store target) {
+    this.source = new AdminScope(SealedStore.raw(scope.store()), scope.only());
     this.target = SealedStore.raw(target);
   }
 
@@ -53,7 +53,7 @@ final class Copier {
         .scan(
             (run, entries) -> {
               if (source.includes(run.tenant())) {
-                Findings.attempt(damage::add, run, () -> copy(run, entries.get()));
+                DamageCatcher.attempt(damage::add, run, () -> copy(run, entries.get()));
               }
             });
     copyArtifacts();
@@ -110,7 +110,7 @@ final class Copier {
     for (StoredArtifact stored : source.artifacts()) {
       Collector.Key key = new Collector.Key(stored.tenant(), stored.address());
       if (!copied.contains(key)) {
-        Findings.attempt(
+        DamageCatcher.attempt(
             this::unlessCollected,
             stored,
             () -> {

@@ -36,7 +36,7 @@ import java.util.stream.Collectors;
 final class Purger {
   private static final String FREEZE = "writ.freeze";
 
-  private final Holdings holdings;
+  private final AdminScope scope;
   private final Retention retention;
   private final Collector collector;
   private final Map<Key, Candidate> going = new HashMap<>();
@@ -63,14 +63,14 @@ final class Purger {
   private record PurgeValue(
       List<RunSummary> runs, Map<RunSummary, String> kept, Collected collected) implements Purge {}
 
-  Purger(Holdings holdings, Retention retention) {
-    if (retention.before().isEmpty() && retention.ids().isEmpty() && holdings.only().isEmpty()) {
+  Purger(AdminScope scope, Retention retention) {
+    if (retention.before().isEmpty() && retention.ids().isEmpty() && scope.only().isEmpty()) {
       throw new WritException(
           ErrorCode.INVALID_USE, "To purge a whole tenant, name it with Admin.tenant.");
     }
-    this.holdings = retention.ids().isEmpty() ? holdings : holdings.narrowedTo(holdings.named());
+    this.scope = retention.ids().isEmpty() ? scope : scope.narrowedTo(scope.named());
     this.retention = retention;
-    this.collector = Collector.begin(this.holdings, Duration.ZERO);
+    this.collector = Collector.begin(this.scope, Duration.ZERO);
   }
 
   Purge preview() {
@@ -91,7 +91,7 @@ final class Purger {
       line.forEach(key -> remove(key, gone));
     }
     Collected collected = collector.delete(unreachable());
-    holdings
+    scope
         .store()
         .journal()
         .compact(); // Even if nothing went: the last purge may have been cut short.
@@ -104,7 +104,7 @@ final class Purger {
       return;
     }
     try {
-      holdings
+      scope
           .store()
           .journal()
           .purge(
@@ -126,13 +126,13 @@ final class Purger {
 
   private void decide() {
     for (RunId id : retention.ids()) {
-      if (!exists(holdings.named(), id)) {
+      if (!exists(scope.named(), id)) {
         throw new WritException(
             ErrorCode.NOT_FOUND,
-            "There is no run " + id + " of tenant " + holdings.named() + ". Nothing was purged.");
+            "There is no run " + id + " of tenant " + scope.named() + ". Nothing was purged.");
       }
     }
-    holdings
+    scope
         .scan(run -> true, this::consider)
         .forEach(
             (run, damage) -> {
@@ -149,7 +149,7 @@ final class Purger {
 
   private boolean exists(Tenant tenant, RunId id) {
     try {
-      return !holdings.store().journal().read(tenant, id).isEmpty();
+      return !scope.store().journal().read(tenant, id).isEmpty();
     } catch (WritException e) {
       if (!e.code().equals(ErrorCode.STORE_CORRUPT)) {
         throw e;
@@ -165,7 +165,7 @@ final class Purger {
         .orElse(retention.ids().isEmpty() || retention.ids().contains(run.id()));
   }
 
-  private void consider(Holdings.Found found) {
+  private void consider(AdminScope.Found found) {
     RunSummary run = found.summary();
     Key key = Key.of(run);
     RunState state = found.history().state();
@@ -180,7 +180,7 @@ final class Purger {
       claimedFrom.put(new Key(run.tenant(), successor), key);
     }
     if (isSelected(run)) {
-      objection(found)
+      reasonToKeep(found)
           .ifPresentOrElse(
               why -> kept.put(run, why),
               () ->
@@ -201,7 +201,7 @@ final class Purger {
     needs.computeIfAbsent(run, unused -> new HashMap<>()).put(new Key(run.tenant(), other), why);
   }
 
-  private Optional<String> objection(Holdings.Found found) {
+  private Optional<String> reasonToKeep(AdminScope.Found found) {
     RunState state = found.history().state();
     if (found.summary().flow().equals(FREEZE)) {
       return Optional.of("It records a frozen version.");

@@ -2,7 +2,7 @@ package dev.writ.core.crypt;
 
 import dev.writ.admin.Damage;
 import dev.writ.admin.Inventory;
-import dev.writ.core.store.Findings;
+import dev.writ.core.store.DamageCatcher;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Store;
 import dev.writ.spi.StoredArtifact;
@@ -33,7 +33,7 @@ public record InventoryValue(
     raw.journal()
         .scan(
             (run, entries) ->
-                Findings.attempt(
+                DamageCatcher.attempt(
                     damage::add,
                     run,
                     () ->
@@ -45,7 +45,7 @@ public record InventoryValue(
     raw.artifacts()
         .forEach(
             stored ->
-                Findings.attempt(
+                DamageCatcher.attempt(
                     damage::add,
                     stored,
                     () -> artifacts.merge(generationOf(raw, stored), 1L, Long::sum)));

@@ -1,7 +1,7 @@
 package dev.writ.core.crypt;
 
 import dev.writ.admin.Damage;
-import dev.writ.core.store.Findings;
+import dev.writ.core.store.DamageCatcher;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunSummary;
@@ -75,8 +75,11 @@ public final class Rekeying {
 
   private void moveEverything() {
     raw.journal()
-        .scan((run, entries) -> Findings.attempt(damage::add, run, () -> move(run, entries.get())));
-    raw.artifacts().forEach(stored -> Findings.attempt(damage::add, stored, () -> move(stored)));
+        .scan(
+            (run, entries) ->
+                DamageCatcher.attempt(damage::add, run, () -> move(run, entries.get())));
+    raw.artifacts()
+        .forEach(stored -> DamageCatcher.attempt(damage::add, stored, () -> move(stored)));
     raw.artifacts().sweep(Instant.now());
     raw.journal().compact();
     if (!damage.isEmpty()) {

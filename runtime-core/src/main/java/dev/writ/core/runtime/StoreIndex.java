@@ -1,7 +1,7 @@
 package dev.writ.core.runtime;
 
 import dev.writ.core.state.History;
-import dev.writ.core.store.Findings;
+import dev.writ.core.store.DamageCatcher;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
@@ -87,7 +87,7 @@ public final class StoreIndex {
               .filter(run -> !damaged.containsKey(run))
               .forEach(
                   run ->
-                      Findings.attempt(
+                      DamageCatcher.attempt(
                           found -> note(run, found.failure()), run, () -> read(run, indexed)));
           if (!indexed.isEmpty()) {
             engine.call(

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * changes a run says so after the commit. A look-up is atomic with remembering its answer, so it
  * cannot overwrite that news.
  */
-final class Heads {
+final class RunHeadCache {
   private static final int KEPT = 10_000;
 
   private final Database database;
@@ -22,7 +22,7 @@ final class Heads {
   /** Absent at first, so that opening a store takes no longer for its size. */
   private volatile @Nullable RunBloomFilter filter;
 
-  Heads(Database database) {
+  RunHeadCache(Database database) {
     this.database = database;
   }
 

@@ -12,11 +12,11 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Tells damage to one run or artifact, which the work goes on after, from a store that fails. */
-public final class Findings {
+public final class DamageCatcher {
   private static final Set<ErrorCode> DAMAGE =
       Set.of(ErrorCode.STORE_CORRUPT, ErrorCode.STORE_TOO_NEW, ErrorCode.NOT_FOUND);
 
-  private Findings() {}
+  private DamageCatcher() {}
 
   /** Reads something. */
   public interface Work {

@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class CareTest {
+class AdminTest {
   @TempDir Path folder;
 
   private Path home() {

@@ -8,7 +8,7 @@ import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.state.History;
-import dev.writ.core.store.Findings;
+import dev.writ.core.store.DamageCatcher;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
@@ -34,19 +34,19 @@ import java.util.stream.IntStream;
 /**
  * The part of a store that an admin may touch. Every walk over runs or artifacts goes through here.
  */
-record Holdings(Store store, Optional<Tenant> only) {
+record AdminScope(Store store, Optional<Tenant> only) {
   private static final int PLANS_KEPT = 64;
 
   /** A run as the journal has it, and as its events tell it. */
   record Found(RunSummary summary, List<Entry> entries, History history) {}
 
-  Holdings narrowedTo(Tenant tenant) {
+  AdminScope narrowedTo(Tenant tenant) {
     if (!includes(tenant)) {
       throw new WritException(
           ErrorCode.INVALID_USE,
           "This is the admin of tenant " + named() + ", which cannot act for another.");
     }
-    return new Holdings(store, Optional.of(tenant));
+    return new AdminScope(store, Optional.of(tenant));
   }
 
   boolean includes(Tenant tenant) {
@@ -91,7 +91,7 @@ record Holdings(Store store, Optional<Tenant> only) {
             (run, reader) -> {
               if (includes(run.tenant()) && wanted.test(run)) {
                 List<Found> found = new ArrayList<>();
-                Findings.attempt(
+                DamageCatcher.attempt(
                     finding -> damage.put(run, finding),
                     run,
                     () -> restore(run, reader.get(), plans).ifPresent(found::add));
