@@ -156,7 +156,8 @@ public abstract class JournalIndexContract {
 
     assertThat(journal().find(RunQuery.all())).containsExactly(run("grown"), run("same"));
     assertThat(indexes()).containsExactly(Optional.of(RunIndex.EMPTY), Optional.of(FULL));
-    assertThat(scanned(journal()).get("purged").get(0)).isEqualTo(Optional.empty());
+    assertThat(scanned(journal()))
+        .containsEntry("purged", List.of(Optional.empty(), List.of(entry(1))));
   }
 
   @Test
