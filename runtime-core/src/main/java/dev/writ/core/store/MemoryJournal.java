@@ -55,8 +55,14 @@ final class MemoryJournal implements Journal {
   }
 
   @Override
-  public synchronized List<Entry> read(Tenant tenant, RunId run) {
-    return List.copyOf(histories.getOrDefault(new Key(tenant, run), List.of()));
+  public List<Entry> read(Tenant tenant, RunId run) {
+    return readAfter(tenant, run, 0);
+  }
+
+  @Override
+  public synchronized List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
+    List<Entry> all = histories.getOrDefault(new Key(tenant, run), List.of());
+    return List.copyOf(all.subList((int) Math.max(0, Math.min(sequence, all.size())), all.size()));
   }
 
   @Override

@@ -106,6 +106,19 @@ final class Bench {
     return Stream.of(values).map(Sample::new).toList();
   }
 
+  /** How many times the processor the larger trial takes, by the medians of seven rounds. */
+  static double growth(String work, Trial small, Trial large) throws Exception {
+    inTurns(1, List.of(small, large));
+    List<Sample> millis = inTurns(7, List.of(small, large));
+    double base = show(work + ", smaller", millis.get(0), "ms of processor");
+    return show(work + ", larger", millis.get(1), "ms of processor") / base;
+  }
+
+  /** Of this whole process so far. */
+  static double processorMillis() {
+    return (double) ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
+  }
+
   static double millis(Work work) throws Exception {
     long start = System.nanoTime();
     work.run();

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * among waiting runs.
  */
 final class ColdBenchmark {
-  private static final int ROUNDS = 7;
+
   private static final RunId LARGE = RunId.of("large");
   private static final RunId SMALL = RunId.of("small");
 
@@ -46,10 +46,10 @@ final class ColdBenchmark {
       Path many = pages(bench, Bench.size(3000));
       bench.record(
           "cold-read",
-          growth("reading the large run", reading(few, LARGE, 1), reading(many, LARGE, 1)));
+          Bench.growth("reading the large run", reading(few, LARGE, 1), reading(many, LARGE, 1)));
       bench.record(
           "cold-beside",
-          growth(
+          Bench.growth(
               "reading the small run " + SMALL_READS + " times",
               reading(few, SMALL, SMALL_READS),
               reading(many, SMALL, SMALL_READS)));
@@ -58,19 +58,12 @@ final class ColdBenchmark {
       List<Double> delays = new ArrayList<>();
       bench.record(
           "cold-start",
-          growth(
+          Bench.growth(
               "starting",
               starting(bench, Bench.size(10_000), new ArrayList<>()),
               starting(bench, Bench.size(100_000), delays)));
       bench.record("cold-timer", Collections.max(delays));
     }
-  }
-
-  private static double growth(String work, Bench.Trial small, Bench.Trial large) throws Exception {
-    Bench.inTurns(1, List.of(small, large));
-    List<Sample> millis = Bench.inTurns(ROUNDS, List.of(small, large));
-    double base = Bench.show(work + ", smaller store", millis.get(0), "ms of processor");
-    return Bench.show(work + ", larger store", millis.get(1), "ms of processor") / base;
   }
 
   /**
@@ -107,12 +100,12 @@ final class ColdBenchmark {
   private static Bench.Trial reading(Path folder, RunId run, int times) {
     return () -> {
       try (Store store = DuckDbStore.open(folder)) {
-        double before = processorMillis();
+        double before = Bench.processorMillis();
         for (int i = 0; i < times; i++) {
           Bench.expect(
               "Nothing was read", false, store.journal().read(Tenant.DEFAULT, run).isEmpty());
         }
-        return processorMillis() - before;
+        return Bench.processorMillis() - before;
       }
     };
   }
@@ -137,14 +130,14 @@ final class ColdBenchmark {
             RunStatus.WAITING,
             writ.start(REMIND, reminder, Map.of()).await().status());
       }
-      double before = processorMillis();
+      double before = Bench.processorMillis();
       long opening = System.nanoTime();
       try (Writ writ = open(store, Duration.ofHours(2), rung)) {
         Bench.expect("The timer fired", true, rung.await(10, TimeUnit.MINUTES));
         delays.add((System.nanoTime() - opening) / 1e6);
         Bench.expect("Unreadable runs", Map.of(), writ.awaitRecovery());
         Bench.expect("The reminder", RunStatus.SUCCEEDED, writ.run(reminder).await().status());
-        return processorMillis() - before;
+        return Bench.processorMillis() - before;
       }
     };
   }
@@ -164,9 +157,5 @@ final class ColdBenchmark {
         .policy(Policy.builder().ask("tool:write").build())
         .register(Shape.TOOLS, ring)
         .build();
-  }
-
-  private static double processorMillis() {
-    return (double) ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
   }
 }

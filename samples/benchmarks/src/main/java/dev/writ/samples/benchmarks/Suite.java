@@ -10,6 +10,7 @@ enum Suite {
   PLAN(256),
   SCALE(256),
   COLD(2048),
+  GROWTH(1024),
   MEMORY(1024),
   CONSOLE(2048),
   GUARD(256);
@@ -29,6 +30,7 @@ enum Suite {
       case WAITING -> WaitingBenchmark.measure(bench);
       case PLAN -> PlanBenchmark.measure(bench);
       case SCALE -> ScaleBenchmark.measure(bench);
+      case GROWTH -> GrowthBenchmark.measure(bench);
       case COLD -> ColdBenchmark.measure(bench);
       case MEMORY -> MemoryBenchmark.measure(bench);
       case CONSOLE -> ConsoleBenchmark.measure(bench);

@@ -1,0 +1,120 @@
+package dev.writ.samples.benchmarks;
+
+import dev.writ.RunRequest;
+import dev.writ.Writ;
+import dev.writ.duckdb.DuckDbStore;
+import dev.writ.flow.Flow;
+import dev.writ.flow.Limits;
+import dev.writ.model.Agent;
+import dev.writ.model.Message;
+import dev.writ.model.RequestedCall;
+import dev.writ.model.ScriptedModel;
+import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
+import dev.writ.tool.Component;
+import dev.writ.tool.Step;
+import dev.writ.tool.Tool;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/** What ten times the work costs the processor in one step that keeps waiting. */
+final class GrowthBenchmark {
+  private static final RunId ID = RunId.of("run");
+  private static final Tool<Integer> WRITE =
+      Tool.once("write", Integer.class, (Integer number) -> "x".repeat(1000) + number);
+
+  /** With one thread for steps, none may linger, as when every answer takes its time. */
+  private static final Limits NO_LINGERING = Limits.defaults().concurrency(1);
+
+  private record Work(Component code, RunRequest request, int writes) {}
+
+  private GrowthBenchmark() {}
+
+  static void measure(Bench bench) throws Exception {
+    measure(bench, "growth-agent", GrowthBenchmark::agent, Limits.defaults());
+    measure(bench, "growth-step", GrowthBenchmark::poller, Limits.defaults());
+    measure(bench, "growth-slow-agent", GrowthBenchmark::agent, NO_LINGERING);
+    measure(bench, "growth-slow-step", GrowthBenchmark::poller, NO_LINGERING);
+  }
+
+  private static void measure(Bench bench, String row, IntFunction<Work> work, Limits limits)
+      throws Exception {
+    if (bench.wants(row)) {
+      int size = Bench.size(50);
+      Bench.Trial large = () -> processorMillis(bench, work.apply(10 * size), limits);
+      // Cold code would slow the small run most, and flatter the ratio.
+      Bench.inTurns(3, List.of(large));
+      bench.record(
+          row, Bench.growth(row, () -> processorMillis(bench, work.apply(size), limits), large));
+    }
+  }
+
+  /** An agent that needs an approval at every turn. */
+  private static Work agent(int turns) {
+    Agent agent =
+        Agent.named("agent")
+            .maxTurns(turns + 1)
+            .tools(WRITE.askWhen(number -> true))
+            .model(
+                ScriptedModel.of(
+                    "main",
+                    request -> {
+                      int turn = request.messages().size() / 2;
+                      return Message.assistant(
+                          "Going on.",
+                          turn == turns
+                              ? List.of()
+                              : List.of(
+                                  new RequestedCall(
+                                      "c" + turn, "write", "{\"value\":" + turn + "}")));
+                    }));
+    return new Work(agent, RunRequest.of(agent, ID, "Go."), turns);
+  }
+
+  /** A step that sleeps after every call. */
+  private static Work poller(int calls) {
+    Step<Integer> step =
+        Step.of(
+                "poll",
+                Integer.class,
+                (count, context) -> {
+                  for (int i = 0; i < count; i++) {
+                    context.call(WRITE, i);
+                    context.sleep(Duration.ofMillis(1));
+                  }
+                  return count;
+                })
+            .tools(WRITE);
+    return new Work(
+        step,
+        RunRequest.of(
+            Flow.builder("poll").step("poll", "poll", poll -> poll.with(calls)).build(), ID),
+        calls);
+  }
+
+  private static double processorMillis(Bench bench, Work work, Limits limits) throws Exception {
+    try (Writ writ =
+        Writ.builder()
+            .store(DuckDbStore.open(bench.folder()))
+            .limits(limits)
+            .register(work.code())
+            .build()) {
+      writ.awaitRecovery();
+      System.gc();
+      double before = Bench.processorMillis();
+      Run run = writ.start(work.request()).await();
+      while (!run.approvals().isEmpty()) {
+        run = writ.approve(run.approvals().get(0).id(), "ada").await();
+      }
+      double spent = Bench.processorMillis() - before;
+      Bench.expect("The run", RunStatus.SUCCEEDED, run.status());
+      Bench.expect(
+          "Writes",
+          work.writes(),
+          run.effects().stream().filter(call -> call.tool().equals("write")).count());
+      return spent;
+    }
+  }
+}
