@@ -13,10 +13,15 @@ import dev.writ.retrieval.LuceneMemory;
 import dev.writ.spi.Store;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,12 +112,34 @@ final class Storage implements AutoCloseable {
     pool.setDriverClassName("org.postgresql.Driver");
     pool.setJdbcUrl(place);
     pool.setMinimumIdle(1);
+    pool.addDataSourceProperty("ApplicationName", "Writ's command line");
     try {
+      if (PostgresStore.needsMigration(pool) && hasOtherClients(pool)) {
+        throw new WritException(
+            ErrorCode.STORE_LOCKED,
+            "An earlier release of Writ wrote this store, and other clients are connected to its database. Migrating it would stop"
+                + " that release's nodes, so nothing was changed. Use that release's command line, or upgrade or stop the nodes first.");
+      }
       return PostgresStore.open(pool);
-    } catch (RuntimeException e) {
+    } catch (SQLException | RuntimeException e) {
       throw new WritException(
           e instanceof WritException known ? known.code() : ErrorCode.STORE_FAILED,
           String.valueOf(e.getMessage()).replace(place, "the store's URL"));
+    }
+  }
+
+  private static boolean hasOtherClients(DataSource pool) throws SQLException {
+    // The server's own workers have no user.
+    String others =
+        """
+        SELECT 1 FROM pg_stat_activity
+        WHERE datname = current_database() AND usename IS NOT NULL
+          AND application_name <> current_setting('application_name')
+        """;
+    try (Connection connection = pool.getConnection();
+        Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(others)) {
+      return rows.next();
     }
   }
 

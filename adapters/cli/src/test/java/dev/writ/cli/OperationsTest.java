@@ -8,6 +8,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -165,6 +169,40 @@ class OperationsTest extends CliTest {
       json("check", "--store", url).exits(0);
       assertThat(json("runs", "--store", url.replace("password=", "password=wrong")).exits(5).out())
           .doesNotContain("password=");
+    }
+  }
+
+  @Test
+  @Tag("interop")
+  void a_database_is_not_migrated_under_the_nodes_of_an_earlier_release() throws Exception {
+    Path stored = Path.of("../../testkit/checks/compatibility/formats/0.1.0/postgres.sql");
+    try (PostgresServer server = PostgresServer.start();
+        Connection admin = DriverManager.getConnection(server.newDatabase())) {
+      String url = server.newDatabase();
+      try (Connection node = DriverManager.getConnection(url)) {
+        node.createStatement().execute(Files.readString(stored));
+
+        json("check", "--store", url).fails(5, "store_locked");
+        json("copy", "backup", "--store", url).fails(5, "store_locked");
+
+        assertThat(numberOf(node, "SELECT version FROM public.writ_format")).isEqualTo(1);
+        // Unlike closing the connection, this returns only when the server has let go of it.
+        int session = numberOf(node, "SELECT pg_backend_pid()");
+        numberOf(admin, "SELECT pg_terminate_backend(" + session + ", 60000)::int");
+      }
+      json("check", "--store", url).exits(0);
+
+      try (Connection node = DriverManager.getConnection(url)) {
+        assertThat(numberOf(node, "SELECT version FROM writ_format")).isEqualTo(2);
+        json("check", "--store", url).exits(0);
+      }
+    }
+  }
+
+  private static int numberOf(Connection connection, String query) throws SQLException {
+    try (ResultSet rows = connection.createStatement().executeQuery(query)) {
+      rows.next();
+      return rows.getInt(1);
     }
   }
 }

@@ -35,6 +35,12 @@ final class Database {
     return database;
   }
 
+  /** Checks the database, and says whether opening it would migrate a store. Changes nothing. */
+  static boolean needsMigration(DataSource source, Format format) {
+    return new Database(requireNonNull(source, "dataSource"))
+        .use("open", sql -> check(sql) && format.isAheadOf(sql));
+  }
+
   private static boolean check(Sql sql) throws SQLException {
     String product = sql.connection().getMetaData().getDatabaseProductName();
     require(

@@ -101,6 +101,12 @@ record Format(List<String> migrations) {
     return version;
   }
 
+  /** Whether the database holds a store that lacks a migration. */
+  boolean isAheadOf(Sql sql) throws SQLException {
+    int version = versionOf(sql);
+    return version > 0 && version < migrations.size();
+  }
+
   private static int versionOf(Sql sql) throws SQLException {
     String marker =
         "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'writ_format'";

@@ -36,6 +36,14 @@ public final class PostgresStore implements Store {
     return new PostgresStore(Database.open(dataSource, Format.CURRENT));
   }
 
+  /**
+   * Whether {@link #open} would migrate a store of an earlier release, after which that release's
+   * nodes can no longer write to it. Asking changes nothing.
+   */
+  public static boolean needsMigration(DataSource dataSource) {
+    return Database.needsMigration(dataSource, Format.CURRENT);
+  }
+
   @Override
   public Journal journal() {
     return journal;
