@@ -24,6 +24,16 @@ public interface Store extends AutoCloseable {
     return false;
   }
 
+  /**
+   * 0 for an original store, and higher each time that it may have lost its latest events, as a
+   * copy or a restored store has. A run that began in an earlier generation sends no {@code once}
+   * write until it is cleared. A runtime reads this once, when it starts, so <b>a store that wraps
+   * another must pass it on</b>.
+   */
+  default long generation() {
+    return 0;
+  }
+
   /** Releases files, connections and threads. Closing twice is harmless. */
   @Override
   void close();

@@ -98,5 +98,10 @@ final class CrashingStore implements Store, Journal {
   }
 
   @Override
+  public long generation() {
+    return durable.generation();
+  }
+
+  @Override
   public void close() {}
 }

@@ -109,6 +109,11 @@ public final class SealedStore implements EncryptedStore {
   }
 
   @Override
+  public long generation() {
+    return raw.generation();
+  }
+
+  @Override
   public void close() {
     raw.close();
   }
