@@ -9,7 +9,7 @@ inputs:
   tags: {type: array, items: {type: string}, default: []}
 policy:
   ask: [{tool: refund, when: input.euros > 100}]
-budget: {toolCalls: 10, modelCalls: 4, tokens: 50000}
+budget: {toolCalls: 12, modelCalls: 4, tokens: 50000}
 verification:
   rules:
     confident: {that: "output.claims[0].confidence >= 0.5", message: Be sure before you recommend a refund.}
