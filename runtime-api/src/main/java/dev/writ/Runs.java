@@ -69,7 +69,10 @@ public interface Runs {
   /** One page of this tenant's runs. */
   List<RunSummary> list(RunQuery query);
 
-  /** Takes a run as far as it can go: tries a blocked one again, and asks look-up hooks again. */
+  /**
+   * Takes a run as far as it can go: tries a blocked one again, sends the calls that are backing
+   * off, and asks look-up hooks again.
+   */
   Run resume(RunId id);
 
   /** Like {@link #resume(RunId)}, and records who asked and why, unless the run has finished. */
@@ -135,6 +138,13 @@ public interface Runs {
    *     {@code still_running}, {@code wait_closed}, {@code ambiguous_wait} or {@code not_found}
    */
   Run reconcile(String waitId, Reconciliation finding, String actor, String reason);
+
+  /**
+   * Lets a run of a restored store make its {@code once} writes again. <b>Call it only when you
+   * know that the run made none after the copy was taken.</b> It changes nothing in a run that is
+   * not held.
+   */
+  Run release(RunId id, String actor, String reason);
 
   /**
    * Raises limits of a run's budget to the given totals. A run that waited for one goes on, and

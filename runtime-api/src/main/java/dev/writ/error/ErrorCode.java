@@ -68,6 +68,9 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** A tool reported a failure. */
   public static final ErrorCode TOOL_FAILED = new ErrorCode("tool_failed");
 
+  /** A tool's receiver is down, overloaded or limiting requests. */
+  public static final ErrorCode TOOL_UNAVAILABLE = new ErrorCode("tool_unavailable");
+
   /** A Java step threw. */
   public static final ErrorCode STEP_FAILED = new ErrorCode("step_failed");
 

@@ -8,6 +8,7 @@ import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /** One configured model. Thread-safe. Writ calls it only behind the gate. */
 public interface ModelClient {
@@ -20,7 +21,8 @@ public interface ModelClient {
    *
    * @throws ToolException {@code notApplied} if the request was not processed, or {@code failed} if
    *     it was and gave no reply. Use the code {@code provider_unavailable} for an outage or a rate
-   *     limit, which lets a fallback take over, and otherwise {@code provider_failed}.
+   *     limit, which the run waits out unless a fallback takes over, and otherwise {@code
+   *     provider_failed}.
    * @throws Exception anything else means that the reply was lost: the call is charged at its
    *     reservation, and sent again or held in doubt
    */
@@ -33,6 +35,13 @@ public interface ModelClient {
    * @throws WritException if not
    */
   default void check(ModelRequest request) {}
+
+  /**
+   * How often a request may be sent again before its call fails. By default it waits out an outage.
+   */
+  default OptionalInt maxRetries() {
+    return OptionalInt.empty();
+  }
 
   /** The secrets that it asks its call for. A run does not start without them. */
   default List<Secret> secrets() {

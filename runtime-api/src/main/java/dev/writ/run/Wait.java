@@ -52,7 +52,10 @@ public interface Wait {
     /** A step needs a value from a person or a system. */
     public static final Kind SIGNAL = new Kind("signal");
 
-    /** A step sleeps, or backs off before another attempt. It ends by itself when it expires. */
+    /**
+     * A step sleeps or backs off before another attempt, or a call waits out an outage. It ends by
+     * itself when it expires.
+     */
     public static final Kind TIMER = new Kind("timer");
 
     @Override

@@ -121,8 +121,9 @@ public interface Tool<I> extends Component {
   Tool<I> timeout(Duration timeout);
 
   /**
-   * Bounds how often a call is sent before it is given up or held in doubt, from 1 to 3. The
-   * default is 3.
+   * Bounds how often a call is sent before it fails or is held in doubt, <b>in an outage too</b>.
+   * Such a call also gives up if its receiver asks for a wait of over a minute. By default a call
+   * waits out an outage, and is otherwise sent at most three times.
    */
   Tool<I> maxDispatches(int dispatches);
 

@@ -75,7 +75,7 @@ final class Session {
           A2a.INCOMPATIBLE,
           "The card of " + settings.name() + " cannot be used. " + e.getMessage());
     } catch (IOException e) {
-      throw ToolException.notApplied(
+      throw ToolException.unavailable(
           "The card of " + settings.name() + " cannot be read. " + e.getMessage());
     }
   }
@@ -97,7 +97,8 @@ final class Session {
     }
     reply.close();
     throw status >= 500 || status == 408 || status == 429
-        ? ToolException.notApplied(settings.name() + " answered " + status + ".")
+        ? ToolException.unavailable(
+            settings.name() + " answered " + status + ".", reply.retryAfter())
         : refusal(status);
   }
 
@@ -117,7 +118,8 @@ final class Session {
       if (REFUSING_STATUSES.contains(reply.status())) {
         throw refusal(reply.status());
       } else if (reply.status() == 429) {
-        throw ToolException.notApplied(settings.name() + " answered 429: it is limiting requests.");
+        throw ToolException.unavailable(
+            settings.name() + " answered 429: it is limiting requests.", reply.retryAfter());
       } else if (reply.status() >= 500 || reply.status() == 408) {
         throw new IOException(
             settings.name() + " answered " + method + " with " + reply.status() + ".");
@@ -214,7 +216,7 @@ final class Session {
       }
       return http.send(rest.apply(request), access.authority());
     } catch (NotSentException e) {
-      throw ToolException.notApplied(String.valueOf(e.getMessage()));
+      throw ToolException.unavailable(String.valueOf(e.getMessage()));
     } catch (WritException e) {
       throw failure(e.code(), e.failure().message());
     }

@@ -55,6 +55,8 @@ record Tools(Settings settings, Http http) {
           .description("Follows a task for a while, until it ends or asks something.")
           .returns(Snapshot.SCHEMA)
           .timeout(settings.watch().plus(REPLY_TIME))
+          // The step itself waits out an outage, for as long as its maxOutage.
+          .maxDispatches(3)
           .simulate(
               input ->
                   simulated(input, Snapshot.COMPLETED)
@@ -187,8 +189,12 @@ record Tools(Settings settings, Http http) {
 
   private JsonValue watch(JsonValue input, ToolCall call) throws IOException, InterruptedException {
     String answered = Wire.find(input, "answered").map(JsonValue::asText).orElse(null);
-    return new Watch(new Session(settings, http, call), call, Wire.text(input, "task"), answered)
-        .follow(settings.watch());
+    try {
+      return new Watch(new Session(settings, http, call), call, Wire.text(input, "task"), answered)
+          .follow(settings.watch());
+    } catch (ToolException e) {
+      throw e.retryAfter().isPresent() ? e.withCode(ErrorCode.TOOL_FAILED) : e;
+    }
   }
 
   private JsonValue cancel(JsonValue input, ToolCall call)

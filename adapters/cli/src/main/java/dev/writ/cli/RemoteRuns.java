@@ -171,6 +171,11 @@ final class RemoteRuns implements Runs {
   }
 
   @Override
+  public Run release(RunId id, String actor, String reason) {
+    return post("/runs/" + id + "/release", why(actor, reason));
+  }
+
+  @Override
   public Run cancel(RunId id, String actor, String reason) {
     return post("/runs/" + id + "/cancel", why(actor, reason));
   }

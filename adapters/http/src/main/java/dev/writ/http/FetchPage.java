@@ -56,8 +56,8 @@ final class FetchPage {
         HttpRequest.of("GET", UrlResolver.target(input))
             .header("Accept", "text/html, text/*;q=0.9, application/json;q=0.8");
     Http.HopCheck rules = hop -> call.authorise(Json.object().with("url", hop.target().url()));
-    return Dispatch.send(
-        http, request, call, rules, new Robots(http, call.authority(), rules), FetchPage::read);
+    Dispatch dispatch = new Dispatch(http, request, call, true, true);
+    return dispatch.send(rules, new Robots(dispatch, rules), FetchPage::read);
   }
 
   private static JsonValue read(HttpReply reply) throws IOException {

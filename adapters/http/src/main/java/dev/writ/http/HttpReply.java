@@ -2,6 +2,8 @@ package dev.writ.http;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +33,14 @@ public final class HttpReply implements AutoCloseable {
   /** A header by its name in any case. Repeated ones are joined with commas. */
   public Optional<String> header(String name) {
     return Optional.ofNullable(headers.get(name.toLowerCase(Locale.ROOT)));
+  }
+
+  /**
+   * How long the server asks not to be called, by {@code retry-after-ms} or {@code Retry-After}. It
+   * is zero if it does not say.
+   */
+  public Duration retryAfter() {
+    return RetryAfter.read(this::header, Instant.now());
   }
 
   /**

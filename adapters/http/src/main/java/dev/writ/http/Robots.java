@@ -2,7 +2,6 @@ package dev.writ.http;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.policy.Authority;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,15 +15,13 @@ final class Robots implements Http.HopCheck {
   /** The RFC asks that at least 500 KiB be parsed. */
   private static final int MAX_BYTES = 512 << 10;
 
-  private final Http http;
-  private final Authority authority;
+  private final Dispatch page;
   private final Http.HopCheck redirectCheck;
   private final Map<String, RobotRules> rules = new HashMap<>();
 
-  Robots(Http http, Authority authority, Http.HopCheck redirectCheck) {
-    this.http = http;
+  Robots(Dispatch page, Http.HopCheck redirectCheck) {
+    this.page = page;
     this.redirectCheck = redirectCheck;
-    this.authority = authority;
   }
 
   @Override
@@ -44,7 +41,13 @@ final class Robots implements Http.HopCheck {
 
   private byte[] download(Target file) throws IOException, InterruptedException {
     try (HttpReply reply =
-        http.send(HttpRequest.of("GET", file), authority, redirectCheck, Http.HopCheck.NONE)) {
+        page.http()
+            .send(
+                HttpRequest.of("GET", file),
+                page.call().authority(),
+                redirectCheck,
+                Http.HopCheck.NONE)) {
+      page.checkAvailable(reply);
       int status = reply.status();
       if (status / 100 == 2) {
         return wholeLines(reply.body().readNBytes(MAX_BYTES));

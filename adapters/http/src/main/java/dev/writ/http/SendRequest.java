@@ -36,6 +36,8 @@ final class SendRequest {
              "type": ["string", "object", "array"], "minProperties": 1, "maxProperties": 1,
              "items": {"type": ["string", "object"], "minProperties": 1, "maxProperties": 1}}},
          "body": {"description": "A text is sent as it is, and any other value as JSON."},
+         "onOutage": {"enum": ["wait", "return"],
+                      "description": "Whether to wait until an unavailable server is back, which is the default, or to return its status or the failure to connect at once."},
          "idempotencyHeader": {
            "type": "string", "minLength": 1,
            "description": "A header, such as Idempotency-Key, in which to send this call's idempotency key."}}}
@@ -124,13 +126,12 @@ final class SendRequest {
     } catch (WritException e) {
       throw Dispatch.refused(e);
     }
-    return Dispatch.send(
-        http,
-        request,
-        call,
-        hop -> call.authorise(inputFor(hop, input.asObject())),
-        Http.HopCheck.NONE,
-        reply -> result(request, reply));
+    boolean waits = !input.asObject().find("onOutage").equals(Optional.of(Json.from("return")));
+    return new Dispatch(http, request, call, kind(input) != EffectKind.ONCE, waits)
+        .send(
+            hop -> call.authorise(inputFor(hop, input.asObject())),
+            Http.HopCheck.NONE,
+            reply -> result(request, reply));
   }
 
   /**

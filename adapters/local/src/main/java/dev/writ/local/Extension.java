@@ -189,6 +189,7 @@ public final class Extension implements Component {
         Tool.of(about.name(), kind, about.input(), conversation::call)
             .description(about.description())
             .returns(contract.get("output"))
+            .maxDispatches(Workspace.DISPATCHES)
             .actions(actions.toArray(String[]::new))
             .version(where + "; runs " + launch.get("command"))
             .resolver(conversation)

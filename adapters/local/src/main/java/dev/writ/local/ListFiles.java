@@ -48,6 +48,7 @@ final class ListFiles {
       Tool.of("files.list", EffectKind.READ, Json.parse(INPUT), ListFiles::list)
           .description("Lists a folder, sorted by path. Fails if more than 10,000 entries match.")
           .returns(Json.parse(OUTPUT))
+          .maxDispatches(Workspace.DISPATCHES)
           .resolver(new PathResolver(Grant.FILES_READ))
           .simulate(input -> Json.object().with("entries", List.of()));
 

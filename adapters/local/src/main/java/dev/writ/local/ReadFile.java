@@ -32,6 +32,7 @@ final class ReadFile {
       Tool.of("files.read", EffectKind.READ, Json.parse(INPUT), ReadFile::read)
           .description("Reads the whole of a UTF-8 text file.")
           .returns(Json.parse(OUTPUT))
+          .maxDispatches(Workspace.DISPATCHES)
           .resolver(new PathResolver(Grant.FILES_READ))
           .simulate(input -> Json.object().with("text", ""));
 

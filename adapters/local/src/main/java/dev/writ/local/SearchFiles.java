@@ -56,6 +56,7 @@ final class SearchFiles {
           .description(
               "Finds lines in UTF-8 text files, sorted by path and line. Skips binary files and links.")
           .returns(Json.parse(OUTPUT))
+          .maxDispatches(Workspace.DISPATCHES)
           .resolver(new PathResolver(Grant.FILES_READ))
           .simulate(input -> new SearchFiles("", 0, UnaryOperator.identity()).result());
 

@@ -22,6 +22,9 @@ import java.util.Optional;
  * started. A root that is later replaced by a link therefore grants nothing new.
  */
 final class Workspace {
+  /** How often a local tool is called. It has no receiver whose outage could be waited out. */
+  static final int DISPATCHES = 3;
+
   private final Authority authority;
   private final Path folder;
   private final JsonObject roots;

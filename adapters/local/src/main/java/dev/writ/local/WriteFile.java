@@ -42,6 +42,7 @@ final class WriteFile {
       Tool.of("files.write", EffectKind.IDEMPOTENT, Json.parse(INPUT), WriteFile::write)
           .description("Creates or replaces a UTF-8 text file, and any missing folder above it.")
           .returns(Json.parse(OUTPUT))
+          .maxDispatches(Workspace.DISPATCHES)
           .resolver(new PathResolver(Grant.FILES_WRITE))
           .spends(
               Budget.ARTIFACT_BYTES,

@@ -115,14 +115,14 @@ final class HttpChannel implements Channel {
     try {
       reply = http.send(request, authority);
     } catch (NotSentException e) {
-      throw Rejection.notSent(String.valueOf(e.getMessage()));
+      throw Rejection.unreachable(String.valueOf(e.getMessage()));
     }
     if (reply.status() / 100 == 2) {
       return reply;
     }
     try (reply) {
       JsonObject body = json(reply, MAX_ERROR_BYTES).orElse(JsonObject.EMPTY);
-      throw Rejection.status(reply.status(), Rpc.object(body, "error"));
+      throw Rejection.status(reply.status(), Rpc.object(body, "error"), reply.retryAfter());
     }
   }
 

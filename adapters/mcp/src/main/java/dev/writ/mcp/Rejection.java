@@ -3,8 +3,12 @@ package dev.writ.mcp;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
+import dev.writ.tool.ToolException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A request that was not sent, or was answered with an error. Any other failure lost its reply. */
 final class Rejection extends IOException {
@@ -23,21 +27,28 @@ final class Rejection extends IOException {
   private final transient JsonObject error;
   private final boolean nothingRan;
 
-  private Rejection(String message, JsonObject error, boolean nothingRan) {
-    super(message);
+  /** The cause is given if the server is unavailable. */
+  private Rejection(
+      String message, JsonObject error, boolean nothingRan, @Nullable ToolException outage) {
+    super(message, outage);
     this.error = error;
     this.nothingRan = nothingRan;
   }
 
   static Rejection notSent(String why) {
-    return new Rejection(why, JsonObject.EMPTY, true);
+    return new Rejection(why, JsonObject.EMPTY, true, null);
+  }
+
+  static Rejection unreachable(String why) {
+    return new Rejection(why, JsonObject.EMPTY, true, ToolException.unavailable(why));
   }
 
   static Rejection error(JsonObject error) {
     return new Rejection(
         "It answered with " + describe(error),
         error,
-        Arrays.stream(BEFORE_THE_TOOL).anyMatch(code -> has(error, code)));
+        Arrays.stream(BEFORE_THE_TOOL).anyMatch(code -> has(error, code)),
+        null);
   }
 
   /**
@@ -45,7 +56,7 @@ final class Rejection extends IOException {
    * done. A gateway can time out or fail after passing a request on, and a status may merely repeat
    * an error that came from the tool.
    */
-  static Rejection status(int status, JsonObject error) {
+  static Rejection status(int status, JsonObject error, Duration retryAfter) {
     String advice =
         switch (status) {
           case 301, 302, 307, 308 -> " Redirects are not followed: use the URL that it leads to.";
@@ -53,12 +64,23 @@ final class Rejection extends IOException {
           default -> "";
         };
     String detail = error.members().isEmpty() ? "." : " and " + describe(error);
+    String message = "It answered with HTTP " + status + detail + advice;
     return new Rejection(
-        "It answered with HTTP " + status + detail + advice,
+        message,
         error,
         (status == 307 || status == 308 || (status >= 400 && status < 499 && status != 408))
             && !mayBeTheTools(error)
-            && !has(error, INTERNAL_ERROR));
+            && !has(error, INTERNAL_ERROR),
+        status == 429 || (status >= 502 && status <= 504)
+            ? ToolException.unavailable(message, retryAfter)
+            : null);
+  }
+
+  /** The delay that the server asked for, or zero, if this failure shows it to be unavailable. */
+  static Optional<Duration> outage(IOException failure) {
+    return failure.getCause() instanceof ToolException cause
+        ? cause.retryAfter()
+        : Optional.empty();
   }
 
   boolean is(long code) {

@@ -15,6 +15,7 @@ import dev.writ.tool.ToolDescription;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.ProtocolException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -30,9 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 record RemoteTool(
     Sessions sessions, Server server, String member, String nameAtServer, EffectKind kind) {
-  /** The first, and one more after a lost reply. */
-  private static final int MAX_DISPATCHES = 2;
-
   private static final int MAX_ROUNDS = 10;
   private static final Duration ROUND_PAUSE = Duration.ofMillis(100);
   private static final int MAX_QUOTE_CHARS = 4000;
@@ -52,8 +50,7 @@ record RemoteTool(
         .returns(Results.schema())
         .discovery(this::describe)
         .resolver(server.endpoint())
-        .secrets(server.endpoint().secrets().toArray(Secret[]::new))
-        .maxDispatches(MAX_DISPATCHES);
+        .secrets(server.endpoint().secrets().toArray(Secret[]::new));
   }
 
   private String name() {
@@ -114,7 +111,10 @@ record RemoteTool(
           throw new InterruptedException();
         } catch (IOException e) {
           lease.giveUp();
-          if (!first || !reused) {
+          Optional<Duration> outage = Rejection.outage(e);
+          if (outage.isPresent()) {
+            throw ToolException.unavailable(String.valueOf(e.getMessage()), outage.get());
+          } else if (!first || !reused) {
             throw new WritException(ErrorCode.TOOL_FAILED, String.valueOf(e.getMessage()), e);
           }
         } finally {
@@ -124,9 +124,15 @@ record RemoteTool(
         }
       }
     } catch (WritException e) {
-      String why = quote(e.failure().message(), access);
-      throw ToolException.notApplied(server + " cannot provide " + nameAtServer + ". " + why)
-          .withCode(e.code());
+      String why =
+          server + " cannot provide " + nameAtServer + ". " + quote(e.failure().message(), access);
+      Duration delay =
+          e instanceof ToolException known
+              ? known.retryAfter().orElse(Duration.ZERO)
+              : Duration.ZERO;
+      throw e.code().equals(ErrorCode.TOOL_UNAVAILABLE)
+          ? ToolException.unavailable(why, delay)
+          : ToolException.notApplied(why).withCode(e.code());
     }
   }
 
@@ -177,8 +183,12 @@ record RemoteTool(
       return session.call(params, headers, call);
     } catch (Rejection e) {
       String message = name() + " failed. " + quote(e.getMessage(), call);
+      Optional<ToolException> outage =
+          Rejection.outage(e).map(delay -> ToolException.unavailable(message, delay));
       if (first && e.nothingRan()) {
-        throw ToolException.notApplied(message);
+        throw outage.orElseGet(() -> ToolException.notApplied(message));
+      } else if (outage.isPresent()) {
+        throw new IOException(message, outage.get());
       } else if (e.mayBeTheTools()) {
         throw ToolException.failed(message);
       }
@@ -195,8 +205,12 @@ record RemoteTool(
     }
   }
 
+  /**
+   * This may be the call's own doing, so it is no outage. If the server is down, the next dispatch
+   * finds that out.
+   */
   private IOException unknown(@Nullable String why, Access access) {
-    return new IOException(
+    return new ProtocolException(
         server + " gave no result for " + nameAtServer + ". " + quote(why, access));
   }
 

@@ -24,6 +24,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -52,9 +53,12 @@ final class Embeddings implements Resolver<JsonValue> {
     Embeddings embeddings = new Embeddings(values, http);
     String model =
         embeddings.settings.model() + values.find("dimensions").map(n -> "/" + n).orElse("");
-    return EmbeddingTool.of(name, model, embeddings::embed)
-        .secrets(embeddings.transport.secrets().toArray(Secret[]::new))
-        .resolver(embeddings);
+    Tool<JsonValue> tool =
+        EmbeddingTool.of(name, model, embeddings::embed)
+            .secrets(embeddings.transport.secrets().toArray(Secret[]::new))
+            .resolver(embeddings);
+    OptionalInt retries = embeddings.transport.maxRetries();
+    return retries.isPresent() ? tool.maxDispatches(retries.getAsInt() + 1) : tool;
   }
 
   private static void check(JsonObject values, List<Setting> endpoint) {

@@ -13,8 +13,10 @@ import dev.writ.policy.Secret;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /** A model behind HTTP: a protocol over a transport. */
@@ -63,12 +65,20 @@ record RemoteModel(Settings settings, Protocol protocol, Transport transport)
             () ->
                 document.hasNonNull("error")
                     ? body.reported(document.path("error"))
-                    : body.lost("is not in this provider's form. Check 'provider' and 'baseUrl'."));
+                    : new ProtocolException(
+                        "The reply from "
+                            + transport.host()
+                            + " is not in this provider's form. Check 'provider' and 'baseUrl'."));
   }
 
   @Override
   public void check(ModelRequest request) {
     protocol.write(request);
+  }
+
+  @Override
+  public OptionalInt maxRetries() {
+    return transport.maxRetries();
   }
 
   @Override

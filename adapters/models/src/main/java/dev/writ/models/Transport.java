@@ -17,14 +17,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.OptionalInt;
 
 /**
- * Posts JSON to one endpoint. No provider deduplicates, so a second request is a second bill: this
- * sends again only what was provably not processed, and throws an {@link IOException} for whatever
- * may have been.
+ * Posts JSON to one endpoint, once. It throws a {@link ToolException} for a request that produced
+ * nothing to bill, and an {@link IOException} for one that may have. Whether it is sent again is
+ * for the run to decide.
  */
 final class Transport {
   static final List<Setting> SETTINGS =
@@ -79,24 +77,19 @@ final class Transport {
       throws IOException, InterruptedException {
     String key = endpoint.credential().map(each -> call.secret(each.secret()).strip()).orElse("");
     HttpRequest request = request(body, key, call);
-    long retries = settings.whole("maxRetries").orElse(3L);
-    for (int attempt = 1; ; attempt++) {
-      Rejection rejection;
-      try (HttpReply reply = send(request, call.authority())) {
-        if (reply.status() / 100 == 2) {
-          return reading.read(new ReplyBody(reply, host(), call.maxResultBytes()));
-        }
-        rejection = Rejection.of(reply, host(), call::mask, settings.flag("retryOn503", false));
-      } catch (NotSentException e) {
-        rejection = Rejection.notSent(host(), e);
+    try (HttpReply reply = send(request, call.authority())) {
+      if (reply.status() / 100 != 2) {
+        throw Rejection.of(reply, host(), call::mask, settings.flag("retryOn503", true));
       }
-      Optional<Duration> pause = attempt > retries ? Optional.empty() : rejection.pause(attempt);
-      if (pause.isEmpty()) {
-        throw rejection.failure(attempt);
-      }
-      // Nothing opens this latch: the pause ends with the time, or with a cancel's interrupt.
-      new CountDownLatch(1).await(pause.get().toMillis(), TimeUnit.MILLISECONDS);
+      return reading.read(new ReplyBody(reply, host(), call.maxResultBytes()));
+    } catch (NotSentException e) {
+      throw Rejection.unavailable(
+          "Nothing was sent to " + host() + ": " + e.getMessage(), Duration.ZERO);
     }
+  }
+
+  OptionalInt maxRetries() {
+    return settings.whole("maxRetries").stream().mapToInt(Long::intValue).findAny();
   }
 
   private HttpRequest request(JsonNode body, String key, ToolCall call) throws IOException {

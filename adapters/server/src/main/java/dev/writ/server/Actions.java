@@ -49,6 +49,10 @@ final class Actions {
                 reason(exchange)));
   }
 
+  static void release(Exchange exchange) throws IOException {
+    reply(exchange, exchange.runs().release(exchange.id(), exchange.actor(), reason(exchange)));
+  }
+
   static void resume(Exchange exchange) throws IOException {
     reply(exchange, exchange.runs().resume(exchange.id(), exchange.actor(), reason(exchange)));
   }

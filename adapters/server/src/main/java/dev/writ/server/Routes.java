@@ -88,6 +88,7 @@ final class Routes {
             "result",
             "reason"),
         post("/runs/{run}/resume", OPERATOR, Actions::resume, "reason"),
+        post("/runs/{run}/release", OPERATOR, Actions::release, "reason"),
         post("/runs/{run}/cancel", OPERATOR, Actions::cancel, "reason"),
         post("/runs/{run}/raise", OPERATOR, Actions::raise, "budget", "reason"),
         post("/runs/{run}/attest", OPERATOR, Actions::attest, "kind", "details"),

@@ -98,9 +98,12 @@ class FleetTest {
     }
 
     assertThat(payment(writ.run(killed.unwritten())))
-        .endsWith("effect.in_doubt", "effect.reconciled", "effect.intent", "effect.succeeded");
+        .contains("effect.in_doubt")
+        .endsWith("effect.reconciled", "effect.intent", "effect.succeeded");
     assertThat(payment(writ.run(stalled.unwritten())))
-        .endsWith("effect.intent", "effect.lost", "effect.in_doubt", "effect.succeeded");
+        .containsSubsequence("effect.intent", "effect.lost", "effect.looked_up", "effect.in_doubt")
+        .containsOnlyOnce("effect.intent")
+        .endsWith("effect.succeeded");
     while (!payment(writ.run(stalled.written())).contains("effect.succeeded")) {
       pause();
     }

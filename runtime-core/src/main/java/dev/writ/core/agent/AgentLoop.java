@@ -10,6 +10,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.ModelRequest;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -31,6 +32,14 @@ final class AgentLoop {
   private static final Message NO_ANSWER = Message.assistant("(no answer)", List.of());
 
   private static final Pattern VISIBLE = Pattern.compile("[^\\p{Z}\\p{Cc}\\p{Cf}]");
+
+  /**
+   * While every model is unavailable, each is tried in turn this often, with a pause that doubles.
+   * Then one waits out its outage.
+   */
+  private static final int ROUNDS = 9;
+
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(10);
 
   private final AgentValue agent;
   private final EngineContext context;
@@ -133,16 +142,33 @@ final class AgentLoop {
     }
   }
 
-  private Message ask(JsonObject request) {
-    ModelValue model = models.element();
-    try {
-      return TurnsValue.whole(model, context.call(model.toolName(), request).asObject());
-    } catch (WritException e) {
-      if (models.size() == 1 || !HANDED_OVER.contains(e.code())) {
-        throw e;
+  private Message ask(JsonObject first) {
+    JsonObject request = first;
+    for (int outages = 0; ; ) {
+      ModelValue model = models.element();
+      boolean last = models.size() == 1 || outages >= ROUNDS * models.size();
+      try {
+        JsonValue reply =
+            last
+                ? context.call(model.toolName(), request)
+                : context.callBeforeFallback(model.toolName(), request);
+        return TurnsValue.whole(model, reply.asObject());
+      } catch (WritException e) {
+        if (models.size() == 1 || !HANDED_OVER.contains(e.code())) {
+          throw e;
+        }
+        models.remove();
+        request = first.with(ModelTool.TAKES_OVER, model.name() + ": " + e.code());
+        if (e.code().equals(ErrorCode.PROVIDER_UNAVAILABLE)
+            && !last
+            && model.client().maxRetries().isEmpty()
+            && context.behaviour().returnsToUnavailableModels()) {
+          models.add(model);
+          if (++outages % models.size() == 0) {
+            context.sleep(FIRST_PAUSE.multipliedBy(1L << (outages / models.size() - 1)));
+          }
+        }
       }
-      models.remove();
-      return ask(request.with(ModelTool.TAKES_OVER, model.name() + ": " + e.code()));
     }
   }
 

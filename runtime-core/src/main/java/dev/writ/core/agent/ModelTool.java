@@ -4,6 +4,7 @@ import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.PriceList;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
@@ -24,6 +25,7 @@ import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -82,6 +84,9 @@ public final class ModelTool implements Resolver<JsonValue> {
             .spends(Budget.OUTPUT_TOKENS, request -> BigDecimal.valueOf(limitOf(request)))
             .spends(
                 Budget.TOKENS, request -> BigDecimal.valueOf(tokensIn(request) + limitOf(request)));
+    if (client.maxRetries().isPresent()) {
+      tool = tool.maxDispatches(client.maxRetries().getAsInt() + 1);
+    }
     return price == null
         ? tool
         : tool.spends(Budget.MONEY, request -> price.atMost(tokensIn(request), limitOf(request)));
@@ -122,7 +127,12 @@ public final class ModelTool implements Resolver<JsonValue> {
       throw e;
     } catch (RuntimeException e) {
       // The request may have been processed and billed, so this is a lost reply like any other.
-      throw new IOException(e.getMessage(), e);
+      IOException lost =
+          Thrown.isOutage(e)
+              ? new IOException(e.getMessage())
+              : new ProtocolException(e.getMessage());
+      lost.initCause(e);
+      throw lost;
     }
     Message message = withIds(reply.message(), request.messages().size());
     long written =

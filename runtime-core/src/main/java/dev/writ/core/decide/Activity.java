@@ -5,11 +5,13 @@ import dev.writ.core.state.CallState;
 import dev.writ.core.state.Dispatch;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -89,11 +91,13 @@ public final class Activity {
   /** One dispatch. A write's is kept until its report is committed, however late that comes. */
   public static final class Flight implements Work {
     private final CallState call;
+    final boolean hasFallback;
     boolean sent;
     boolean interrupted;
     @Nullable Report report;
 
-    Flight(CallState call) {
+    Flight(CallState call, boolean hasFallback) {
+      this.hasFallback = hasFallback;
       this.call = call;
     }
 
@@ -147,8 +151,17 @@ public final class Activity {
     return isIdle() && flights.isEmpty();
   }
 
-  public boolean awaitsAnyWrite() {
-    return awaits(flight -> flight.call.isWrite());
+  /** Whether a write or a model call is in flight. Losing one costs a doubt or a second bill. */
+  public boolean awaitsCostlyCall() {
+    return awaits(flight -> flight.call.isWrite() || flight.call.spendsTokens());
+  }
+
+  /** When the oldest write that may yet go out or is still in its tool's code was intended. */
+  public Optional<Instant> oldestWrite() {
+    return flights.stream()
+        .filter(flight -> flight.report == null && flight.call.isWrite())
+        .map(flight -> flight.call.lastDispatch().intended())
+        .min(Comparator.naturalOrder());
   }
 
   boolean awaits(Predicate<Flight> which) {

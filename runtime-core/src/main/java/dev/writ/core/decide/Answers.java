@@ -9,6 +9,7 @@ import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.Outcome;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.guard.Receipt;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.WaitState;
 import dev.writ.error.ErrorCode;
@@ -20,8 +21,8 @@ import dev.writ.run.Reconciliation;
 import dev.writ.run.RunId;
 import dev.writ.run.Wait;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -33,10 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Answers {
   private final RunState state;
+  private final long generation;
   private final Decider.Output output;
   private final BiConsumer<CallId, CallInput> calls;
 
-  Answers(RunState state, Decider.Output output, BiConsumer<CallId, CallInput> calls) {
+  Answers(
+      RunState state, long generation, Decider.Output output, BiConsumer<CallId, CallInput> calls) {
+    this.generation = generation;
     this.state = state;
     this.output = output;
     this.calls = calls;
@@ -69,11 +73,11 @@ public final class Answers {
             closer instanceof CallEvent.Answered same && Outcome.of(value).equals(same.outcome()));
   }
 
-  public void reconcile(String id, Reconciliation finding, Actor by, Set<String> survivors) {
+  public void reconcile(String id, Reconciliation finding, Actor by, OtherWriters others) {
     answer(
         id,
         Wait.Kind.IN_DOUBT,
-        new CallInput.Reconcile(finding, by, survivors),
+        new CallInput.Reconcile(finding, by, others),
         closer -> closer instanceof CallEvent.Reconciled same && isSame(finding, same.outcome()));
   }
 
@@ -89,6 +93,39 @@ public final class Answers {
 
   public void raise(Budget totals, Actor by) {
     Budgets.raise(state, totals.limits(), by).ifPresent(output::record);
+  }
+
+  /**
+   * Vouches that the original of a restored run made no further write. That settles the doubts
+   * which only this question caused.
+   */
+  public void release(Actor by) {
+    if (state.generation() < generation && !state.status().isFinished()) {
+      output.record(new RunEvent.Released(generation, by));
+      for (CallState call : callsIn(CallState.Phase.IN_DOUBT)) {
+        if (call.sent().stream()
+            .allMatch(one -> !one.isUnresolved() || one.process().isOriginal())) {
+          calls.accept(
+              call.id(),
+              new CallInput.Reconcile(
+                  Reconciliation.notApplied(), by, new OtherWriters(Map.of(), true)));
+        }
+      }
+    }
+  }
+
+  /** Ends every back-off, since somebody thinks that the outage is over. */
+  public void retryNow() {
+    callsIn(CallState.Phase.BACKING_OFF)
+        .forEach(call -> calls.accept(call.id(), new CallInput.Expire()));
+  }
+
+  private List<CallState> callsIn(CallState.Phase phase) {
+    return state.waits().open().stream()
+        .filter(wait -> wait.call() != null)
+        .map(wait -> state.calls().get(wait.about()))
+        .filter(call -> call.phase() == phase)
+        .toList();
   }
 
   public void cancel(Actor by) {

@@ -1,5 +1,7 @@
 package dev.writ.core.decide;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.decide.Activity.Entry;
 import dev.writ.core.decide.Activity.Flight;
 import dev.writ.core.decide.Activity.Pending;
@@ -9,16 +11,12 @@ import dev.writ.core.decide.Move.Next;
 import dev.writ.core.event.CallId;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
-import dev.writ.flow.Budget;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 
 /** Takes calls through the {@link Transition} table, and turns its moves into commands. */
 final class CallDecider {
-  private static final Duration FIRST_BACK_OFF = Duration.ofMillis(50);
-
   private final RunState state;
   private final Activity activity;
   private final Decider.Host host;
@@ -80,13 +78,13 @@ final class CallDecider {
     } else if (move.next() == Next.PREPARE && !entry.toPrepare.contains(call)) {
       entry.toPrepare.add(call);
     } else if (move.next() == Next.BACK_OFF && call.backOff == Stage.NOT_BEGUN) {
-      long tries = state.calls().get(call.id()).tries();
       call.backOff = Stage.BEGUN;
-      output.command(new Command.BackOff(entry, call, FIRST_BACK_OFF.multipliedBy(tries * tries)));
+      output.command(
+          new Command.BackOff(entry, call, BackOff.afterLoss(state.calls().get(call.id()))));
     } else if (move.next() == Next.SEND) {
+      send(state.calls().get(call.id()), requireNonNull(call.terms).hasFallback());
       call.terms = null;
       call.backOff = Stage.NOT_BEGUN;
-      send(state.calls().get(call.id()));
     }
   }
 
@@ -94,14 +92,14 @@ final class CallDecider {
    * The intent is committed first if the call is a write, uses tokens or counts against a limit. So
    * is the outcome of any write that has gone before.
    */
-  private void send(CallState call) {
+  private void send(CallState call, boolean hasFallback) {
     boolean commitFirst =
         call.isWrite()
             || !activity.landed().isEmpty()
-            || call.dispatch(call.dispatches()).reserved().amounts().keySet().stream()
-                .anyMatch(
-                    counter -> counter.equals(Budget.TOKENS) || state.spending().limits(counter));
-    Flight flight = new Flight(call);
+            || call.spendsTokens()
+            || call.lastDispatch().reserved().amounts().keySet().stream()
+                .anyMatch(state.spending()::limits);
+    Flight flight = new Flight(call, hasFallback);
     activity.flights.add(flight);
     output.command(new Command.Send(flight, commitFirst));
   }
@@ -121,7 +119,10 @@ final class CallDecider {
 
   void report(Flight flight, Report report, Instant now) {
     CallId id = flight.call().id();
-    if (!apply(id, new CallInput.Reported(flight.call().dispatches(), report), now)
+    if (!apply(
+                id,
+                new CallInput.Reported(flight.call().dispatches(), report, flight.hasFallback),
+                now)
             .events()
             .isEmpty()
         && state.calls().get(id).phase() == CallState.Phase.IN_DOUBT) {

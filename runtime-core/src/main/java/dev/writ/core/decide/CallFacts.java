@@ -7,26 +7,41 @@ import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.Charge;
 import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.ProcessName;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.Dispatch;
+import dev.writ.core.state.Outage;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
 import dev.writ.core.state.WaitState;
 import dev.writ.core.tool.ToolValue;
+import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Wait;
 import dev.writ.tool.EffectKind;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the conditions of the {@link Transition} table ask about one call at one moment. */
 sealed class CallFacts permits CallMoves {
+  /**
+   * How often a call is sent if its tool sets no bound. An outage, a restart and a failure of the
+   * store do not count.
+   */
+  private static final int DISPATCHES = 3;
+
+  /** How often a call is sent into an outage before its fallback takes over. */
+  private static final int DISPATCHES_BEFORE_FALLBACK = 4;
+
   final RunState state;
   final CallState call;
   final Instant now;
@@ -106,7 +121,66 @@ sealed class CallFacts permits CallMoves {
   }
 
   boolean hasTriesLeft() {
-    return tool != null && call.tries() < tool.maxDispatches();
+    return tool != null
+        && (tool.maxDispatches() == null
+            ? call.tries() < DISPATCHES
+            : call.tries() + backOffs() < tool.maxDispatches());
+  }
+
+  int backOffs() {
+    return state.outage(call.id()).map(Outage::backOffs).orElse(0);
+  }
+
+  /**
+   * Whether the dispatch that the call waits for has met an outage, which the call may wait out. A
+   * reply that is merely lost is asked for again at once, until the call would have no dispatch
+   * left.
+   */
+  boolean meetsOutage(CallInput.Reported input) {
+    boolean outage =
+        input.report() instanceof Report.Unavailable
+            || (input.report() instanceof Report.Unknown lost
+                && lost.cause() == Report.Cause.OUTAGE
+                && call.kind() != EffectKind.ONCE
+                && (call.tries() >= DISPATCHES || backOffs() > 0 || !lost.retryAfter().isZero()));
+    Integer bound = tool == null ? null : tool.maxDispatches();
+    bound =
+        bound == null && input.hasFallback() ? Integer.valueOf(DISPATCHES_BEFORE_FALLBACK) : bound;
+    return outage
+        && isAwaited(input)
+        && state.cancellation().isEmpty()
+        && (bound == null
+            || (call.tries() + backOffs() < bound
+                && retryAfter(input).compareTo(BackOff.LONGEST_FOR_BOUNDED) <= 0));
+  }
+
+  boolean isAwaited(CallInput.Reported input) {
+    return call.phase() == CallState.Phase.IN_FLIGHT && input.dispatch() == call.dispatches();
+  }
+
+  static Duration retryAfter(CallInput.Reported input) {
+    return input.report() instanceof Report.Unavailable refusal
+        ? refusal.retryAfter()
+        : ((Report.Unknown) input.report()).retryAfter();
+  }
+
+  boolean hasWaitedTooLong() {
+    return state
+        .outage(call.id())
+        .filter(outage -> !now.isBefore(outage.since().plus(BackOff.LONGEST_OUTAGE)))
+        .isPresent();
+  }
+
+  /**
+   * Whether the store is a copy, and the run's original may have made this write after the copy was
+   * taken.
+   */
+  boolean isHeld() {
+    return call.kind() == EffectKind.ONCE
+        && state.generation() < host.generation()
+        && call.isToTool(state.setup().plan())
+        && call.sent().stream()
+            .noneMatch(one -> one.process().equals(ProcessName.original(host.generation())));
   }
 
   boolean mayResend() {
@@ -124,10 +198,18 @@ sealed class CallFacts permits CallMoves {
             || input.prepared().authorization().ruling().decision() == Ruling.Decision.ALLOW);
   }
 
-  /** A model's turn is counted once, however often it is sent. */
+  /**
+   * A model's turn is counted once, however often it is sent. Neither an outage nor a restore adds
+   * to the count of calls.
+   */
   Charge reservation(Proceed input) {
     Charge whole = input.prepared().reservation();
-    return call.dispatches() == 0 ? whole : whole.without(Budget.TURNS);
+    if (call.dispatches() == 0) {
+      return whole;
+    }
+    return backOffs() > 0 || call.lastDispatch().process().isOriginal()
+        ? whole.withoutCalls()
+        : whole.without(Budget.TURNS);
   }
 
   Optional<Spending.Shortfall> shortfall(Proceed input) {
@@ -146,29 +228,24 @@ sealed class CallFacts permits CallMoves {
   private boolean mayBeReleased(String counter) {
     return Charge.isReleasable(counter)
         && activity.awaits(
-            flight ->
-                flight
-                    .call()
-                    .dispatch(flight.call().dispatches())
-                    .reserved()
-                    .amounts()
-                    .containsKey(counter));
+            flight -> flight.call().lastDispatch().reserved().amounts().containsKey(counter));
   }
 
   boolean isRunningHere() {
     return activity.isRunning(call.id());
   }
 
-  /** Whether somebody says that a write was not applied while it is still running in this JVM. */
+  /** Whether somebody says that a write was not applied while a runtime may still be making it. */
   boolean mayYetHappen(CallInput.Reconcile input) {
     return isNotApplied(input.finding())
-        && (isRunningHere()
-            || call.sent().stream()
-                .anyMatch(
-                    one ->
-                        one.isUnresolved()
-                            && one.fate() != Dispatch.Fate.ENDED
-                            && input.survivors().contains(one.process().runtime())));
+        && (isRunningHere() || unendedElsewhere().anyMatch(input.others()::mayBeMaking));
+  }
+
+  /** The dispatches of other runtimes that nobody has seen leave their tool's code. */
+  Stream<Dispatch> unendedElsewhere() {
+    return call.sent().stream()
+        .filter(one -> one.isUnresolved() && one.fate() != Dispatch.Fate.ENDED)
+        .filter(one -> !one.process().equals(host.process()) && !one.process().isOriginal());
   }
 
   boolean isInFlightHere() {
@@ -182,7 +259,7 @@ sealed class CallFacts permits CallMoves {
    * Whether this runtime recorded the last intent, and then dropped it because the store failed.
    */
   boolean wasDroppedHere() {
-    return call.dispatch(call.dispatches()).process().equals(host.process()) && !isRunningHere();
+    return call.lastDispatch().process().equals(host.process()) && !isRunningHere();
   }
 
   boolean anotherIsUnknown(int dispatch) {
@@ -194,7 +271,7 @@ sealed class CallFacts permits CallMoves {
   boolean isStale(CallInput.Reported input) {
     Dispatch.Fate fate = call.dispatch(input.dispatch()).fate();
     boolean bringsNoOutcome =
-        input.report() instanceof Report.Blocked || input.report() instanceof Report.NotSent;
+        !(input.report() instanceof Report.Known || input.report() instanceof Report.Unknown);
     return fate == Dispatch.Fate.REPORTED
         || (!call.isWrite() && call.outcome() != null)
         || (bringsNoOutcome && (fate == Dispatch.Fate.ENDED || fate == Dispatch.Fate.RECONCILED));
@@ -202,15 +279,20 @@ sealed class CallFacts permits CallMoves {
 
   /** That one dispatch failed says nothing about another whose outcome is unknown. */
   boolean provesNothing(CallInput.Reported input) {
-    return input.report() instanceof Report.Known known
-        && known.outcome().failure() != null
+    return failureIn(input) != null
         && anotherIsUnknown(input.dispatch())
         && (call.isWrite() || input.dispatch() < call.dispatches());
   }
 
+  static @Nullable Failure failureIn(CallInput.Reported input) {
+    return input.report() instanceof Report.Unavailable refusal
+        ? refusal.failure()
+        : input.report() instanceof Report.Known known ? known.outcome().failure() : null;
+  }
+
   /** Why the outcome of the last dispatch was unknown. */
   String lossReason() {
-    CallEvent.Lost loss = call.dispatch(call.dispatches()).loss();
+    CallEvent.Lost loss = call.lastDispatch().loss();
     return loss == null ? "" : loss.reason();
   }
 
@@ -235,11 +317,18 @@ sealed class CallFacts permits CallMoves {
     Instant settles =
         call.sent().stream()
             .filter(Dispatch::isUnresolved)
-            .map(one -> one.lastActive(requireNonNull(tool).limit()))
+            .map(this::lastActive)
             .max(Comparator.naturalOrder())
             .orElseThrow()
             .plus(requireNonNull(tool).settleTime());
     return answer.question().time.isBefore(settles) ? settles : null;
+  }
+
+  /** The original of a restored store had stopped by the time that this runtime opened the copy. */
+  private Instant lastActive(Dispatch dispatch) {
+    return dispatch.process().isOriginal()
+        ? Collections.min(List.of(dispatch.lost(), host.started()))
+        : dispatch.lastActive(requireNonNull(tool).limit());
   }
 
   /** Whether the hook found nothing while a request could still arrive behind its back. */

@@ -6,7 +6,6 @@ import dev.writ.core.event.Actor;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What can happen to a call. {@link Transition} says what follows. */
@@ -18,7 +17,7 @@ sealed interface CallInput {
     }
   }
 
-  record Reported(int dispatch, Report report) implements CallInput {}
+  record Reported(int dispatch, Report report, boolean hasFallback) implements CallInput {}
 
   /** It is in doubt, and its hook might know more than it did. */
   record Reconsider() implements CallInput {}
@@ -40,10 +39,7 @@ sealed interface CallInput {
 
   record Signal(JsonValue answer, Actor by) implements CallInput {}
 
-  /**
-   * The survivors are the closed runtimes of this JVM that still have a thread in a tool's code.
-   */
-  record Reconcile(Reconciliation finding, Actor by, Set<String> survivors) implements CallInput {}
+  record Reconcile(Reconciliation finding, Actor by, OtherWriters others) implements CallInput {}
 
   /** The time of its wait, or of its next look-up, has come. */
   record Expire() implements CallInput {}

@@ -13,6 +13,7 @@ import dev.writ.core.event.Charge;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.Lineage;
 import dev.writ.core.event.Outcome;
+import dev.writ.core.event.ProcessName;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.json.Schema;
@@ -195,6 +196,82 @@ final class CallMoves extends CallFacts {
   }
 
   /**
+   * Records a dispatch that the run's original may have made, so that the write is looked up or
+   * held in doubt like any lost one.
+   */
+  Move suspectOriginal(Proceed input) {
+    int number = call.dispatches() + 1;
+    return Move.record(
+        new CallEvent.Intent(
+            call.id(), number, ProcessName.original(host.generation()), reservation(input)),
+        new CallEvent.Lost(
+            call.id(),
+            number,
+            Loss.UNATTENDED,
+            false,
+            "This store was restored from a copy, and the run may have made this write after the copy was taken. Reconcile the write, or release the run if it made none.",
+            null));
+  }
+
+  Move backOff(CallInput.Reported input) {
+    boolean billed = input.report() instanceof Report.Unknown && call.spendsTokens();
+    Instant until =
+        now.plus(BackOff.inOutage(call, backOffs(), retryAfter(input), billed))
+            .truncatedTo(ChronoUnit.MILLIS);
+    return Move.record(
+        lostToOutage(input),
+        open(
+            Wait.Kind.TIMER,
+            "%s is unavailable, and is called again at %s. %s"
+                .formatted(call.tool(), until, reasonIn(input)),
+            until));
+  }
+
+  Move blockOnOutage(CallInput.Reported input) {
+    return Move.record(
+        lostToOutage(input),
+        new RunEvent.Blocked(
+            new Failure(
+                call.isToTool(state.setup().plan())
+                    ? ErrorCode.TOOL_UNAVAILABLE
+                    : ErrorCode.PROVIDER_UNAVAILABLE,
+                "%s has been unavailable since %s. Resume the run when it is back, or cancel the run. %s"
+                    .formatted(
+                        call.tool(),
+                        state.outage(call.id()).orElseThrow().since(),
+                        reasonIn(input)))));
+  }
+
+  private CallEvent lostToOutage(CallInput.Reported input) {
+    return input.report() instanceof Report.Unknown lost
+        ? new CallEvent.Lost(
+            call.id(),
+            input.dispatch(),
+            lost.loss(),
+            true,
+            lost.reason(),
+            grownCharge(call.lastDispatch(), lost))
+        : interrupted(input.dispatch(), false, reasonIn(input));
+  }
+
+  private static String reasonIn(CallInput.Reported input) {
+    return input.report() instanceof Report.Unknown lost
+        ? lost.reason()
+        : requireNonNull(failureIn(input)).message();
+  }
+
+  /** Fails a call that its receiver turned away, and that may not wait. */
+  Move failUnavailable(CallInput.Reported input) {
+    return settle(
+        input.dispatch(),
+        new Report.Known(
+            Outcome.refused(requireNonNull(failureIn(input))),
+            List.of(),
+            List.of(),
+            Charge.NOTHING));
+  }
+
+  /**
    * Fails a call that has changed nothing and is not sent again. A model gets the other message.
    */
   Move giveUp(Proceed input, String told) {
@@ -212,9 +289,7 @@ final class CallMoves extends CallFacts {
     ErrorCode code =
         !call.isToTool(state.setup().plan())
             ? ErrorCode.PROVIDER_UNAVAILABLE
-            : call.dispatch(call.dispatches()).timedOut()
-                ? ErrorCode.TIMEOUT
-                : ErrorCode.TOOL_FAILED;
+            : call.lastDispatch().timedOut() ? ErrorCode.TIMEOUT : ErrorCode.TOOL_FAILED;
     return new Failure(
         code,
         "%s was sent %s times without a result. %s"
@@ -223,34 +298,38 @@ final class CallMoves extends CallFacts {
 
   /** The last dispatch has no known outcome, and nobody here is waiting for one. */
   CallEvent lost(String reason) {
-    return new CallEvent.Lost(call.id(), call.dispatches(), Loss.UNATTENDED, reason, null);
+    return new CallEvent.Lost(call.id(), call.dispatches(), Loss.UNATTENDED, false, reason, null);
   }
 
   /** Records an unknown outcome, unless that adds nothing to what is known of the dispatch. */
   Move lose(int number, Report.Unknown report) {
     Dispatch dispatch = call.dispatch(number);
-    Charge known = dispatch.charged().atLeast(report.charge());
-    boolean grew =
-        dispatch.fate() != Dispatch.Fate.RECONCILED
-            && !known.amounts().equals(dispatch.charged().amounts());
+    Charge grown = grownCharge(dispatch, report);
     boolean news =
         dispatch.fate() == Dispatch.Fate.PENDING
-            || (dispatch.fate() == Dispatch.Fate.UNKNOWN && report.loss().hasEnded());
-    return grew || news
+            || (dispatch.fate() == Dispatch.Fate.UNKNOWN && report.loss() == Loss.ENDED);
+    boolean uncounted = report.cause() == Report.Cause.INTERRUPT && !dispatch.timedOut();
+    return grown != null || news
         ? Move.record(
-            new CallEvent.Lost(
-                call.id(), number, report.loss(), report.reason(), grew ? known : null))
+            new CallEvent.Lost(call.id(), number, report.loss(), uncounted, report.reason(), grown))
         : Move.record();
   }
 
+  /** What a lost dispatch counts for, if its tool named more than is recorded. */
+  private static @Nullable Charge grownCharge(Dispatch dispatch, Report.Unknown report) {
+    Charge known = dispatch.charged().atLeast(report.charge());
+    return dispatch.fate() == Dispatch.Fate.RECONCILED
+            || known.amounts().equals(dispatch.charged().amounts())
+        ? null
+        : known;
+  }
+
   Move loseFailure(CallInput.Reported input) {
-    Failure why = requireNonNull(((Report.Known) input.report()).outcome().failure());
     return lose(
         input.dispatch(),
         new Report.Unknown(
-            Loss.ENDED,
-            "Another dispatch has no known outcome, and this one failed: " + why.message(),
-            Charge.NOTHING));
+            Report.Cause.FAULT,
+            "Another dispatch has no known outcome, and this one failed: " + reasonIn(input)));
   }
 
   /** A write is never sent before its intent is committed, but a read may have been. */
@@ -270,12 +349,12 @@ final class CallMoves extends CallFacts {
   }
 
   /**
-   * Trouble in the host cut a dispatch short. If nothing can have changed, its intent is taken
+   * Trouble around the run cut a dispatch short. If nothing can have changed, its intent is taken
    * back.
    */
   CallEvent interrupted(int dispatch, boolean mayHaveChanged, String reason) {
-    return mayHaveChanged || anotherIsUnknown(dispatch)
-        ? new CallEvent.Lost(call.id(), dispatch, Loss.INTERRUPTED, reason, null)
+    return mayHaveChanged || (call.isWrite() && anotherIsUnknown(dispatch))
+        ? new CallEvent.Lost(call.id(), dispatch, Loss.ENDED, true, reason, null)
         : new CallEvent.Withdrawn(call.id(), dispatch, reason);
   }
 
@@ -300,14 +379,22 @@ final class CallMoves extends CallFacts {
   Move acceptFinding(Reconciliation finding) {
     try {
       return Move.record(
-          reconciled(finding, new Actor("the look-up hook of " + call.tool(), ""), true));
+          reconciled(finding, new Actor("the look-up hook of " + call.tool(), ""), true, false));
     } catch (WritException e) {
       return remark("found it applied. " + e.getMessage(), null);
     }
   }
 
+  Move reconcile(CallInput.Reconcile input) {
+    boolean unproven =
+        isNotApplied(input.finding())
+            && !input.others().complete()
+            && unendedElsewhere().findAny().isPresent();
+    return Move.record(reconciled(input.finding(), input.by(), false, unproven));
+  }
+
   /** Throws if the finding's result is not one that the tool could have returned. */
-  CallEvent reconciled(Reconciliation finding, Actor by, boolean byHook) {
+  private CallEvent reconciled(Reconciliation finding, Actor by, boolean byHook, boolean unproven) {
     Outcome outcome = null;
     if (finding.outcome().equals(Reconciliation.compensated().outcome())) {
       outcome =
@@ -322,7 +409,7 @@ final class CallMoves extends CallFacts {
               Payloads.output(
                   host.limits(), "The result given for " + call.tool(), finding.result(), result));
     }
-    return new CallEvent.Reconciled(call.id(), outcome, call.openWait(), by, byHook);
+    return new CallEvent.Reconciled(call.id(), outcome, call.openWait(), by, byHook, unproven);
   }
 
   WritException stillRunning() {
@@ -330,7 +417,7 @@ final class CallMoves extends CallFacts {
         ErrorCode.STILL_RUNNING,
         "Call "
             + call
-            + " is still running in this process and may yet happen. Wait for it to end, or restart the host.");
+            + " is still running, here or on another node, and may yet happen. Wait for it to end, or stop the process that is making it.");
   }
 
   Move deny(CallInput.Deny input) {
@@ -366,7 +453,7 @@ final class CallMoves extends CallFacts {
     return close(Answer.SIGNALLED, Outcome.of(input.answer()), input.by());
   }
 
-  Move close(Answer answer, Outcome outcome, @Nullable Actor by) {
+  Move close(Answer answer, @Nullable Outcome outcome, @Nullable Actor by) {
     return Move.record(new CallEvent.Answered(call.id(), answer, call.openWait(), outcome, by, ""));
   }
 

@@ -51,9 +51,19 @@ public final class Decider {
   private final CallDecider calls;
   private Instant now = Instant.EPOCH;
 
-  /** What the host has registered and chosen. Only the settings of its tools are read. */
+  /**
+   * What the host has registered and chosen. Only the settings of its tools are read.
+   *
+   * @param generation that of its store
+   * @param started when it began to use that store
+   */
   public record Host(
-      Catalog catalog, Limits limits, @Nullable PolicyValue ceiling, ProcessName process) {}
+      Catalog catalog,
+      Limits limits,
+      @Nullable PolicyValue ceiling,
+      ProcessName process,
+      long generation,
+      Instant started) {}
 
   /** Where decisions go. */
   public interface Output {
@@ -82,7 +92,8 @@ public final class Decider {
   /** What people and other systems can say to the run. */
   public Answers answers() {
     expire();
-    return new Answers(state, output, (call, input) -> calls.apply(call, input, now));
+    return new Answers(
+        state, host.generation(), output, (call, input) -> calls.apply(call, input, now));
   }
 
   /**
@@ -140,6 +151,8 @@ public final class Decider {
           flight,
           new Report.Unknown(
               CallEvent.Loss.TIMED_OUT,
+              Report.Cause.OUTAGE,
+              Duration.ZERO,
               "It did not answer within its timeout of " + Durations.format(limit) + ".",
               Charge.NOTHING),
           now);

@@ -12,5 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param authorization as of now, since a ceiling may have tightened or a link been moved
  * @param standIn the outcome of a call that needs no dispatch: the time, a random value, or
  *     whatever a dry run makes up
+ * @param hasFallback whether its step has another way to go on, and should not wait out an outage
  */
-public record Terms(Authorization authorization, Charge reservation, @Nullable Outcome standIn) {}
+public record Terms(
+    Authorization authorization,
+    Charge reservation,
+    @Nullable Outcome standIn,
+    boolean hasFallback) {}

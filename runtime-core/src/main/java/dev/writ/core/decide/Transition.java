@@ -1,5 +1,6 @@
 package dev.writ.core.decide;
 
+import static dev.writ.core.state.CallState.Phase.BACKING_OFF;
 import static dev.writ.core.state.CallState.Phase.IN_DOUBT;
 import static dev.writ.core.state.CallState.Phase.IN_FLIGHT;
 import static dev.writ.core.state.CallState.Phase.LOST;
@@ -44,8 +45,14 @@ import org.jspecify.annotations.Nullable;
 public enum Transition {
   // Its step waits for it, and it has not gone out.
   AWAIT_ANSWER(
-      Proceed.class, in(WAITING, IN_DOUBT), (c, in) -> Move.hold(List.of(c.call.openWait()))),
-  BACK_OFF(Proceed.class, in(LOST), (c, in) -> c.mayResend() && !in.backedOff(), Next.BACK_OFF),
+      Proceed.class,
+      in(WAITING, BACKING_OFF, IN_DOUBT),
+      (c, in) -> Move.hold(List.of(c.call.openWait()))),
+  PAUSE_AFTER_LOSS(
+      Proceed.class,
+      in(LOST),
+      (c, in) -> c.mayResend() && c.backOffs() == 0 && !in.backedOff(),
+      Next.BACK_OFF),
   PREPARE(
       Proceed.class,
       in(REQUESTED, LOST),
@@ -105,6 +112,7 @@ public enum Transition {
       in(REQUESTED, LOST),
       (c, in) -> c.maySend(in) && c.shortfall(in).isPresent(),
       (c, in) -> c.awaitBudget(c.shortfall(in).orElseThrow())),
+  SUSPECT_ORIGINAL(Proceed.class, in(REQUESTED), (c, in) -> c.isHeld(), CallMoves::suspectOriginal),
   SEND(Proceed.class, in(REQUESTED, LOST), CallFacts::maySend, CallMoves::send),
 
   // It has gone out.
@@ -134,13 +142,24 @@ public enum Transition {
 
   // A dispatch reports, however late.
   IGNORE_REPORT(Reported.class, in(Phase.values()), CallFacts::isStale, Next.AGAIN),
+  BLOCK_ON_OUTAGE(
+      Reported.class,
+      in(IN_FLIGHT),
+      (c, in) -> c.meetsOutage(in) && c.hasWaitedTooLong(),
+      CallMoves::blockOnOutage),
+  BACK_OFF(Reported.class, in(IN_FLIGHT), CallFacts::meetsOutage, CallMoves::backOff),
   WITHDRAW(
       Reported.class,
       in(Phase.values()),
-      (c, in) -> in.report() instanceof Report.NotSent,
+      (c, in) ->
+          in.report() instanceof Report.NotSent
+              || (in.report() instanceof Report.Unavailable && !c.isAwaited(in)),
       (c, in) ->
           Move.record(
-              c.interrupted(in.dispatch(), false, "The call was stopped before it began."))),
+              c.interrupted(
+                  in.dispatch(),
+                  false,
+                  "The call was stopped or turned away before it had any effect."))),
   BLOCK(
       Reported.class,
       in(Phase.values()),
@@ -153,6 +172,11 @@ public enum Transition {
       (c, in) -> c.lose(in.dispatch(), (Report.Unknown) in.report())),
   FAIL_BESIDE_UNKNOWN(
       Reported.class, in(Phase.values()), CallFacts::provesNothing, CallMoves::loseFailure),
+  FAIL_UNAVAILABLE(
+      Reported.class,
+      in(IN_FLIGHT),
+      (c, in) -> in.report() instanceof Report.Unavailable,
+      CallMoves::failUnavailable),
   SETTLE(
       Reported.class,
       in(Phase.values()),
@@ -191,12 +215,10 @@ public enum Transition {
       (c, in) -> {
         throw c.stillRunning();
       }),
-  RECONCILE(
-      Reconcile.class,
-      in(IN_DOUBT),
-      (c, in) -> Move.record(c.reconciled(in.finding(), in.by(), false))),
+  RECONCILE(Reconcile.class, in(IN_DOUBT), CallMoves::reconcile),
 
   // Its time comes.
+  END_BACK_OFF(Expire.class, in(BACKING_OFF), (c, in) -> c.close(Answer.FIRED, null, null)),
   FIRE_TIMER(
       Expire.class,
       in(WAITING),
@@ -228,14 +250,14 @@ public enum Transition {
       (c, in) -> c.close(Answer.VOIDED, Outcome.refused(in.why()), null)),
   DROP(
       Stop.class,
-      in(REQUESTED, WAITING, IN_FLIGHT, LOST),
+      in(REQUESTED, WAITING, IN_FLIGHT, LOST, BACKING_OFF),
       (c, in) -> !(c.call.isWrite() && c.call.isUnresolved()),
       (c, in) -> c.settle(Outcome.refused(in.why()))),
   DOUBT_IN_FLIGHT(
       Stop.class,
       in(IN_FLIGHT),
       (c, in) -> Move.record(c.lost(in.why().message()), c.doubt(in.why().message()))),
-  DOUBT_LOST(Stop.class, in(LOST), (c, in) -> Move.record(c.doubt(c.lossReason())));
+  DOUBT_LOST(Stop.class, in(LOST, BACKING_OFF), (c, in) -> Move.record(c.doubt(c.lossReason())));
 
   private static final List<Transition> ROWS = List.of(values());
 

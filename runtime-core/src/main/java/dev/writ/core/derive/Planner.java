@@ -126,7 +126,7 @@ public final class Planner {
     inputs.putAll(request.inputs().members());
     JsonObject given = JsonObject.of(inputs);
     plan.bind(given);
-    AdmissionFacts facts = AdmissionFacts.nothing(false, false);
+    AdmissionFacts facts = AdmissionFacts.nothing(false, false, 0);
     RunSetup setup =
         new RunSetup(
             old.tenant(), old.id(), old.mode(), plan, given, null, facts, null, Lineage.NONE);

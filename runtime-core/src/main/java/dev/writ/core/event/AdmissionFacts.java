@@ -18,6 +18,7 @@ import java.util.TreeMap;
  * @param descriptions what each tool's discovery fetched
  * @param datasets the hash of each dataset's bytes
  * @param secrets those that its tools declare, so that a node without those tools can mask them too
+ * @param generation of the newest store that knows every write of the run and of its sources
  */
 public record AdmissionFacts(
     Map<String, JsonValue> pins,
@@ -25,11 +26,13 @@ public record AdmissionFacts(
     Map<String, String> datasets,
     List<Secret> secrets,
     boolean allowsDeprecated,
-    boolean shadowsGuard) {
+    boolean shadowsGuard,
+    long generation) {
   /** Of a run that has yet to be admitted. */
-  public static AdmissionFacts nothing(boolean allowsDeprecated, boolean shadowsGuard) {
+  public static AdmissionFacts nothing(
+      boolean allowsDeprecated, boolean shadowsGuard, long generation) {
     return new AdmissionFacts(
-        Map.of(), Map.of(), Map.of(), List.of(), allowsDeprecated, shadowsGuard);
+        Map.of(), Map.of(), Map.of(), List.of(), allowsDeprecated, shadowsGuard, generation);
   }
 
   public JsonValue pinned(String tool) {
@@ -47,7 +50,8 @@ public record AdmissionFacts(
         datasets,
         secrets,
         allowsDeprecated,
-        shadowsGuard);
+        shadowsGuard,
+        generation);
   }
 
   public AdmissionFacts describing(ToolDescription tool) {
@@ -57,17 +61,30 @@ public record AdmissionFacts(
         datasets,
         secrets,
         allowsDeprecated,
-        shadowsGuard);
+        shadowsGuard,
+        generation);
   }
 
   public AdmissionFacts hashing(String dataset, String hash) {
     return new AdmissionFacts(
-        pins, descriptions, plus(datasets, dataset, hash), secrets, allowsDeprecated, shadowsGuard);
+        pins,
+        descriptions,
+        plus(datasets, dataset, hash),
+        secrets,
+        allowsDeprecated,
+        shadowsGuard,
+        generation);
   }
 
   public AdmissionFacts declaring(Collection<Secret> declared) {
     return new AdmissionFacts(
-        pins, descriptions, datasets, List.copyOf(declared), allowsDeprecated, shadowsGuard);
+        pins,
+        descriptions,
+        datasets,
+        List.copyOf(declared),
+        allowsDeprecated,
+        shadowsGuard,
+        generation);
   }
 
   private static <V> Map<String, V> plus(Map<String, V> map, String key, V value) {

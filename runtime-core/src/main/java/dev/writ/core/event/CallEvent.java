@@ -46,7 +46,7 @@ public sealed interface CallEvent extends JournalEvent {
   /**
    * A wait was closed.
    *
-   * @param outcome null exactly when the call was approved
+   * @param outcome null if the call goes on: it was approved, or its back-off is over
    * @param inputDigest of the arguments that a person decided on, or the empty string
    */
   record Answered(
@@ -91,7 +91,10 @@ public sealed interface CallEvent extends JournalEvent {
    */
   record Judged(JsonValue input, boolean allowed) {}
 
-  /** A dispatch changed nothing and does not count, because the host could not make it. */
+  /**
+   * A dispatch changed nothing and does not count, because the host could not make it or its
+   * receiver was unavailable.
+   */
   record Withdrawn(CallId id, int dispatch, String reason) implements CallEvent {}
 
   /** What is known of a dispatch that has no known outcome. */
@@ -101,17 +104,23 @@ public sealed interface CallEvent extends JournalEvent {
     /** Its time ran out, and it may still be in its tool's code. */
     TIMED_OUT,
     /** It has left its tool's code. */
-    ENDED,
-    /** Trouble in the host ended it, so it does not use up the call's dispatches. */
-    INTERRUPTED;
-
-    public boolean hasEnded() {
-      return this == ENDED || this == INTERRUPTED;
-    }
+    ENDED
   }
 
-  /** A dispatch has no known outcome. Its charge is given if that has grown. */
-  record Lost(CallId id, int dispatch, Loss loss, String reason, @Nullable Charge charged)
+  /**
+   * A dispatch has no known outcome.
+   *
+   * @param uncounted whether trouble around the run is the cause, which uses up none of the call's
+   *     dispatches
+   * @param charged given if that has grown
+   */
+  record Lost(
+      CallId id,
+      int dispatch,
+      Loss loss,
+      boolean uncounted,
+      String reason,
+      @Nullable Charge charged)
       implements CallEvent {}
 
   /**
@@ -129,7 +138,15 @@ public sealed interface CallEvent extends JournalEvent {
    *
    * @param outcome null exactly when the write was not applied
    * @param waitId of the doubt that this closes, or the empty string
+   * @param unproven whether it was called not applied although a process that nobody saw end could
+   *     still make it
    */
-  record Reconciled(CallId id, @Nullable Outcome outcome, String waitId, Actor by, boolean byHook)
+  record Reconciled(
+      CallId id,
+      @Nullable Outcome outcome,
+      String waitId,
+      Actor by,
+      boolean byHook,
+      boolean unproven)
       implements CallEvent {}
 }

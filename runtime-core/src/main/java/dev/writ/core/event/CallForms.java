@@ -65,9 +65,9 @@ final class CallForms {
               CallEvent.Lost.class,
               (e, out) ->
                   out.put("dispatch", e.dispatch())
-                      .put("ended", e.loss().hasEnded())
+                      .put("ended", e.loss() == Loss.ENDED)
                       .some("timedOut", e.loss() == Loss.TIMED_OUT)
-                      .some("uncounted", e.loss() == Loss.INTERRUPTED)
+                      .some("uncounted", e.uncounted())
                       .message("reason", e.reason())
                       .charge("charged", e.charged()),
               (step, in) ->
@@ -75,6 +75,7 @@ final class CallForms {
                       id(step, in),
                       in.count("dispatch"),
                       loss(in),
+                      in.flag("uncounted"),
                       in.name("reason"),
                       in.charged())),
           form(
@@ -100,14 +101,16 @@ final class CallForms {
                       .outcome(e.outcome())
                       .some("wait", e.waitId())
                       .actor(e.by())
-                      .some("lookUp", e.byHook()),
+                      .some("lookUp", e.byHook())
+                      .some("unproven", e.unproven()),
               (step, in) ->
                   new CallEvent.Reconciled(
                       id(step, in),
                       in.anyOutcome(),
                       in.text("wait"),
                       in.actor(),
-                      in.flag("lookUp"))));
+                      in.flag("lookUp"),
+                      in.flag("unproven"))));
 
   private CallForms() {}
 
@@ -142,7 +145,7 @@ final class CallForms {
                 id(step, in),
                 answer,
                 in.name("wait"),
-                answer == Answer.APPROVED ? null : in.outcome(),
+                in.anyOutcome(),
                 in.anyActor(),
                 in.text("inputDigest")));
   }
@@ -179,7 +182,7 @@ final class CallForms {
 
   private static Loss loss(DataReader in) {
     if (in.flag("ended")) {
-      return in.flag("uncounted") ? Loss.INTERRUPTED : Loss.ENDED;
+      return Loss.ENDED;
     }
     return in.flag("timedOut") ? Loss.TIMED_OUT : Loss.UNATTENDED;
   }

@@ -71,13 +71,17 @@ public record Charge(Map<String, BigDecimal> amounts, Set<String> estimated) {
                     > 0));
   }
 
+  public Charge withoutCalls() {
+    return only(Charge::isReleasable);
+  }
+
   public Charge callsOnly() {
     return only(CALLS::contains);
   }
 
   /** The same amounts, for a dispatch that will never say what it really used. */
   public Charge guessed() {
-    return new Charge(amounts, only(Charge::isReleasable).amounts.keySet());
+    return new Charge(amounts, withoutCalls().amounts.keySet());
   }
 
   private Charge only(Predicate<String> kept) {

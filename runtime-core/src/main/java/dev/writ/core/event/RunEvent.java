@@ -28,6 +28,12 @@ public sealed interface RunEvent extends JournalEvent {
 
   record Blocked(Failure why) implements RunEvent {}
 
+  /**
+   * Somebody vouches that the run made no write which this generation of its store does not know
+   * of.
+   */
+  record Released(long generation, Actor by) implements RunEvent {}
+
   record Unblocked() implements RunEvent {}
 
   /** The host vouches for something that no call shows. */

@@ -49,6 +49,11 @@ final class RunForms {
               (e, out) -> {},
               (step, in) -> new RunEvent.Unblocked()),
           form(
+              "run.released",
+              RunEvent.Released.class,
+              (e, out) -> out.put("generation", e.generation()).actor(e.by()),
+              (step, in) -> new RunEvent.Released(in.get("generation").asLong(), in.actor())),
+          form(
               "evidence.attested",
               RunEvent.Attested.class,
               (e, out) -> out.put("kind", e.kind()).put("details", e.details()).actor(e.by()),

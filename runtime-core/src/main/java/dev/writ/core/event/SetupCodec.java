@@ -51,7 +51,8 @@ final class SetupCodec {
         .some("datasets", facts.datasets())
         .some("secrets", facts.secrets())
         .some("allowDeprecated", facts.allowsDeprecated())
-        .some("shadowGuard", facts.shadowsGuard());
+        .some("shadowGuard", facts.shadowsGuard())
+        .put("generation", facts.generation() == 0 ? null : facts.generation());
   }
 
   static RunSetup read(
@@ -72,7 +73,8 @@ final class SetupCodec {
             in.map("datasets", (dataset, hash) -> hash.asText()),
             in.list("secrets", Secret::fromJson),
             in.flag("allowDeprecated"),
-            in.flag("shadowGuard"));
+            in.flag("shadowGuard"),
+            in.has("generation") ? in.get("generation").asLong() : 0);
     return new RunSetup(
         tenant,
         id,

@@ -88,7 +88,8 @@ final class Admission {
             plans.compile(request.flow()),
             request.inputs(),
             workspace,
-            AdmissionFacts.nothing(request.allowsDeprecated(), request.shadowsGuard()),
+            AdmissionFacts.nothing(
+                request.allowsDeprecated(), request.shadowsGuard(), settings.generation()),
             settings.ceiling(),
             Lineage.NONE),
         plans,

@@ -1,5 +1,7 @@
 package dev.writ.core.host;
 
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.Determinism;
@@ -14,7 +16,11 @@ final class Caveats {
   private Caveats() {}
 
   static List<String> of(
-      RunSetup run, RunStatus status, List<CallState> effects, List<String> overrun) {
+      RunSetup run,
+      RunStatus status,
+      List<CallState> effects,
+      List<String> overrun,
+      List<JournalEvent> assumptions) {
     List<String> caveats = new ArrayList<>();
     switch (run.mode()) {
       case LIVE -> {}
@@ -56,6 +62,13 @@ final class Caveats {
     effects.stream()
         .filter(CallState::isUnresolved)
         .forEach(effect -> caveats.add("The outcome of " + effect + " is unknown."));
+    for (JournalEvent assumption : assumptions) {
+      caveats.add(
+          assumption instanceof CallEvent.Reconciled finding
+              ? "Call %s in step %s was taken as not applied, although the process that was making it was not known to have ended."
+                  .formatted(finding.id().key(), finding.id().step())
+              : "The run was restored from a copy and released. Nothing shows what it did after the copy was taken.");
+    }
     return List.copyOf(caveats);
   }
 }

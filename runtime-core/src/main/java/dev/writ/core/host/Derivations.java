@@ -82,9 +82,9 @@ final class Derivations {
     }
     RunId id = unfulfilled.or(request::id).orElseGet(this::newId);
     Masker before = new Admission(source.setup(), engine.plans(), engine.settings()).masker();
-    Masker after = admission(source.setup(), id, preview, given).masker();
+    Masker after = admission(source.setup(), source.generation(), id, preview, given).masker();
     Actor actor = given.masked(before::mask).masked(after::mask);
-    Admission admission = admission(source.setup(), id, preview, actor);
+    Admission admission = admission(source.setup(), source.generation(), id, preview, actor);
     RunEvent.Started started = admission.admit(new TenantRuns(tenant, engine), null);
     if (request.kind() != Derivation.Kind.FORK) {
       act(
@@ -130,7 +130,9 @@ final class Derivations {
     }
     Actor actor = new Actor("the flow's onFailure", "");
     RunId id = source.locked(() -> source.state().ownCompensation()).orElseGet(derivations::newId);
-    Admission admission = derivations.admission(run, id, preview, actor);
+    Admission admission =
+        derivations.admission(
+            run, source.locked(() -> source.state().generation()), id, preview, actor);
     RunEvent.Started started;
     try {
       started = admission.started(null);
@@ -222,7 +224,8 @@ final class Derivations {
   }
 
   /** A derived run keeps its source's ceiling unless this host has one of its own. */
-  private Admission admission(RunSetup source, RunId id, PreviewValue preview, Actor actor) {
+  private Admission admission(
+      RunSetup source, long generation, RunId id, PreviewValue preview, Actor actor) {
     PolicyValue ceiling =
         engine.settings().ceiling() == null ? source.ceiling() : engine.settings().ceiling();
     RunSetup setup =
@@ -234,7 +237,12 @@ final class Derivations {
             preview.given(),
             source.workspace(),
             AdmissionFacts.nothing(
-                source.facts().allowsDeprecated(), source.facts().shadowsGuard()),
+                source.facts().allowsDeprecated(),
+                source.facts().shadowsGuard(),
+                // The original of a restored run may have been retried or compensated already.
+                request.kind() == Derivation.Kind.FORK
+                    ? engine.settings().generation()
+                    : generation),
             ceiling,
             preview.lineage().by(actor));
     return new Admission(setup, engine.plans(), engine.settings());

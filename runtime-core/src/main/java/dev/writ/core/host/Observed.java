@@ -130,7 +130,7 @@ final class Observed implements Observation {
             plan,
             JsonObject.EMPTY,
             request.workspace().map(Path::toString).orElse(null),
-            AdmissionFacts.nothing(false, request.shadowsGuard()),
+            AdmissionFacts.nothing(false, request.shadowsGuard(), engine.settings().generation()),
             engine.settings().ceiling(),
             Lineage.NONE);
     Admission admission = new Admission(setup, engine.plans(), engine.settings());

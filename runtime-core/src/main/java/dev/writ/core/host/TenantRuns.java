@@ -7,6 +7,7 @@ import dev.writ.Preview;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.core.decide.Answers;
+import dev.writ.core.decide.OtherWriters;
 import dev.writ.core.event.Actor;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.json.Payloads;
@@ -15,7 +16,6 @@ import dev.writ.core.runtime.Awaiting;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.RunKey;
 import dev.writ.core.runtime.RunLoop;
-import dev.writ.core.runtime.ThisProcess;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.state.History;
 import dev.writ.error.ErrorCode;
@@ -32,7 +32,6 @@ import dev.writ.run.Tenant;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +103,7 @@ class TenantRuns implements Runs {
 
   @Override
   public Run resume(RunId id) {
-    return with(id, loop -> act(loop, loop::resume));
+    return with(id, loop -> act(loop, () -> resume(loop)));
   }
 
   @Override
@@ -116,8 +115,18 @@ class TenantRuns implements Runs {
           if (!loop.state().status().isFinished()) {
             loop.record(new RunEvent.ResumeRequested(by));
           }
-          loop.resume();
+          resume(loop);
         });
+  }
+
+  private static void resume(RunLoop loop) {
+    loop.answers().retryNow();
+    loop.resume();
+  }
+
+  @Override
+  public Run release(RunId id, String actor, String reason) {
+    return answer(id.value(), actor, reason, (answers, by, masker) -> answers.release(by));
   }
 
   @Override
@@ -147,12 +156,12 @@ class TenantRuns implements Runs {
 
   @Override
   public Run reconcile(String waitId, Reconciliation finding, String actor, String reason) {
-    Set<String> survivors = ThisProcess.runtimesWithSurvivors();
+    OtherWriters others = engine().otherWriters();
     return answer(
         waitId,
         actor,
         reason,
-        (answers, by, masker) -> answers.reconcile(waitId, masker.mask(finding), by, survivors));
+        (answers, by, masker) -> answers.reconcile(waitId, masker.mask(finding), by, others));
   }
 
   @Override

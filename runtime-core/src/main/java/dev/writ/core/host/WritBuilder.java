@@ -125,7 +125,8 @@ public final class WritBuilder implements Writ.Builder {
               List.copyOf(progressListeners),
               closeTimeout,
               autoResume,
-              allowsUnsafe);
+              allowsUnsafe,
+              store == null ? 0 : store.generation());
       Plans plans = new Plans(settings);
       return new WritValue(
           settings,

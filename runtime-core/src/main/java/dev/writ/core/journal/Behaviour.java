@@ -74,6 +74,11 @@ public enum Behaviour {
     return this != V1;
   }
 
+  /** Whether a model that was unavailable gets its turn again when its fallbacks fail too. */
+  public boolean returnsToUnavailableModels() {
+    return this != V1;
+  }
+
   /** Whether the digest of a request to a model is chained from those of its messages. */
   public boolean digestsConversationsByMessage() {
     return this != V1;

@@ -41,7 +41,8 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
       if (event instanceof CallEvent.WaitOpened wait && wait.expires() != null) {
         expiry = Duration.between(served.times().get(i), wait.expires());
       } else if (event instanceof CallEvent.Answered answer
-          && answer.answer() != CallEvent.Answer.VOIDED) {
+          && answer.answer() != CallEvent.Answer.VOIDED
+          && answer.answer() != CallEvent.Answer.FIRED) {
         change = expiry(expiry, answer.answer() == CallEvent.Answer.EXPIRED, taken);
       } else if (event instanceof CallEvent.Intent intent && intent.dispatch() == 1) {
         change = reservation(intent.reserved());

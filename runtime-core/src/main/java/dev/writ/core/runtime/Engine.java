@@ -1,5 +1,6 @@
 package dev.writ.core.runtime;
 
+import dev.writ.core.decide.OtherWriters;
 import dev.writ.core.state.History;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.error.ErrorCode;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +32,7 @@ public final class Engine {
   private static final int CONFLICT_ATTEMPTS_IN_A_CLUSTER = 50;
 
   private final Settings settings;
+  private final Instant started;
   private final Plans plans;
   private final Store store;
   private final Workers workers;
@@ -55,6 +58,7 @@ public final class Engine {
       @Nullable Dispatcher dispatcher,
       Consumer<RunLoop> compensator) {
     this.settings = settings;
+    this.started = settings.now();
     this.plans = plans;
     this.store = store;
     this.workers = new Workers(settings.limits().concurrency());
@@ -189,6 +193,13 @@ public final class Engine {
     return histories;
   }
 
+  /** Asks who else may still be making a write. */
+  public OtherWriters otherWriters() {
+    Map<String, Instant> since = new HashMap<>();
+    ThisProcess.runtimesWithSurvivors().forEach(runtime -> since.put(runtime, Instant.MIN));
+    return new OtherWriters(since, cluster == null);
+  }
+
   /** Whether no other runtime can append to the store. */
   boolean isOnlyWriter() {
     return cluster == null && store.isExclusive();
@@ -243,10 +254,10 @@ public final class Engine {
     }
   }
 
-  /** Lets writes in flight finish until the deadline, and then stops everything. */
+  /** Lets writes and model calls in flight finish until the deadline, and then stops everything. */
   private static void drain(RunLoop loop, Deadline deadline) {
     try {
-      loop.lock.await(() -> !loop.activity.awaitsAnyWrite(), deadline);
+      loop.lock.await(() -> !loop.activity.awaitsCostlyCall(), deadline);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -260,6 +271,10 @@ public final class Engine {
 
   public Settings settings() {
     return settings;
+  }
+
+  Instant started() {
+    return started;
   }
 
   public Plans plans() {

@@ -181,7 +181,12 @@ public final class RunLoop implements Decider.Output {
               state,
               activity,
               new Decider.Host(
-                  catalog(), settings.limits(), settings.ceiling(), engine.process().name()),
+                  catalog(),
+                  settings.limits(),
+                  settings.ceiling(),
+                  engine.process().name(),
+                  settings.generation(),
+                  engine.started()),
               this);
     }
     return decider.at(settings.now());

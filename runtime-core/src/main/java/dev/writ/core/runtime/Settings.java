@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What the host chose when it built the runtime. */
+/** What the host chose when it built the runtime, and the generation of its store. */
 public record Settings(
     Gate.Host host,
     @Nullable PolicyValue ceiling,
@@ -22,7 +22,8 @@ public record Settings(
     List<Consumer<Progress>> progressListeners,
     Duration closeTimeout,
     boolean autoResume,
-    boolean allowsUnsafe) {
+    boolean allowsUnsafe,
+    long generation) {
   public static final Failure UNSAFE =
       new Failure(
           ErrorCode.INVALID_USE,

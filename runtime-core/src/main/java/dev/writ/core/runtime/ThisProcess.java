@@ -34,7 +34,9 @@ public final class ThisProcess {
   boolean hasEnded(ProcessName other) {
     long otherPid = other.pid();
     long otherSince = other.since();
-    if (!exclusiveStore) {
+    if (other.isOriginal()) {
+      return true;
+    } else if (!exclusiveStore) {
       return false;
     } else if (otherPid == pid) {
       return otherSince != since;

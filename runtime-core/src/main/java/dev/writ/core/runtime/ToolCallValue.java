@@ -152,8 +152,11 @@ final class ToolCallValue extends AccessValue implements ToolCall {
       result = tool.handler().handle(input, this);
     } catch (ToolException e) {
       Failure missing = missingSecret;
-      return missing != null && !e.mayHaveChanged()
-          ? new Report.Blocked(missing, false)
+      if (missing != null && !e.mayHaveChanged()) {
+        return new Report.Blocked(missing, false);
+      }
+      return e.retryAfter().isPresent()
+          ? new Report.Unavailable(runSecrets.masker().mask(e.failure()), e.retryAfter().get())
           : failed(e.code(), e.failure().message(), e.failure().message(), e.mayHaveChanged());
     } catch (Throwable e) {
       return threw(e, job.wasInterrupted());
@@ -189,7 +192,8 @@ final class ToolCallValue extends AccessValue implements ToolCall {
 
   /** What follows from an exception that the tool did not mean to throw. */
   private Report threw(Throwable thrown, boolean interrupted) {
-    if (!interrupted) {
+    // An outage is logged when a call first meets it, and not at each of its many dispatches.
+    if (!interrupted && (effect.dispatches() == 1 || !Thrown.isOutage(thrown))) {
       log("Tool " + effect.tool(), thrown);
     }
     // A write that must not be repeated is in doubt, whatever went wrong.
@@ -198,7 +202,16 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     if (blocked.isPresent()) {
       return blocked.get();
     } else if (effect.isWrite() || interrupted || Thrown.isTransport(thrown)) {
-      return new Report.Unknown(CallEvent.Loss.ENDED, "It threw " + describe(thrown), charge());
+      Report.Cause cause =
+          interrupted
+              ? Report.Cause.INTERRUPT
+              : Thrown.isOutage(thrown) ? Report.Cause.OUTAGE : Report.Cause.FAULT;
+      return new Report.Unknown(
+          CallEvent.Loss.ENDED,
+          cause,
+          Thrown.retryAfter(thrown),
+          "It threw " + describe(thrown),
+          charge());
     }
     return failed(
         ErrorCode.TOOL_FAILED,

@@ -14,6 +14,7 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.Ruling;
 import dev.writ.error.Failure;
+import dev.writ.flow.Budget;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.Wait;
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call at one moment, as the fold of its events. Immutable.
  *
- * @param tries the dispatches that count since the call was made or a person last reconciled it
  * @param openWait the id of the wait that holds it up, or the empty string
  * @param outcome present exactly when it is settled
  */
@@ -40,7 +40,6 @@ public record CallState(
     Phase phase,
     boolean approved,
     List<Dispatch> sent,
-    int tries,
     String openWait,
     @Nullable Outcome outcome)
     implements Effect {
@@ -54,6 +53,11 @@ public record CallState(
     IN_FLIGHT,
     /** Its last dispatch has no known outcome. */
     LOST,
+    /**
+     * Waits for a timer, since its receiver is unavailable. Its last dispatch changed nothing, or
+     * was lost.
+     */
+    BACKING_OFF,
     /** Waits for a reconciliation. */
     IN_DOUBT,
     /** Has its result or its failure, for good. */
@@ -71,7 +75,6 @@ public record CallState(
         found.refusal() == null ? Phase.REQUESTED : Phase.SETTLED,
         false,
         List.of(),
-        0,
         "",
         found.refusal());
   }
@@ -91,30 +94,44 @@ public record CallState(
                           requireNonNullElse(settled.charged(), one.reserved()))))
           .settled(settled.outcome());
     } else if (event instanceof CallEvent.WaitOpened wait) {
-      boolean doubt = wait.kind().equals(Wait.Kind.IN_DOUBT);
-      Invariants.check(phase == (doubt ? Phase.LOST : Phase.REQUESTED), event);
-      return in(doubt ? Phase.IN_DOUBT : Phase.WAITING, wait.waitId());
+      return in(waitingFor(wait), wait.waitId());
+    } else if (event instanceof CallEvent.Answered answer && phase == Phase.BACKING_OFF) {
+      Invariants.check(answer.answer() == CallEvent.Answer.FIRED, event);
+      return in(isUnknown() ? Phase.LOST : Phase.REQUESTED, "");
     } else if (event instanceof CallEvent.Answered answer) {
-      Invariants.check(phase == Phase.WAITING, event);
+      Invariants.check(
+          phase == Phase.WAITING
+              && (answer.outcome() == null) == (answer.answer() == CallEvent.Answer.APPROVED),
+          event);
       return answer.outcome() != null
           ? settled(answer.outcome())
-          : new CallState(call, kind, authorization, Phase.REQUESTED, true, sent, tries, "", null);
+          : new CallState(call, kind, authorization, Phase.REQUESTED, true, sent, "", null);
     } else if (event instanceof CallEvent.Withdrawn withdrawn) {
       CallState marked =
           with(
-                  withdrawn.dispatch(),
-                  one -> one.with(Dispatch.Fate.REPORTED, one.reserved().callsOnly()))
-              .uncounted();
-      return isUnresolved() ? marked.in(Phase.REQUESTED, "") : marked;
+              withdrawn.dispatch(),
+              one -> one.with(Dispatch.Fate.REPORTED, one.reserved().callsOnly()).uncounted());
+      return isUnresolved() && withdrawn.dispatch() == sent.size()
+          ? marked.in(Phase.REQUESTED, "")
+          : marked;
     } else if (event instanceof CallEvent.Lost lost) {
       CallState marked = with(lost.dispatch(), one -> one.after(lost, time));
-      marked = lost.loss() == CallEvent.Loss.INTERRUPTED ? marked.uncounted() : marked;
       return phase == Phase.IN_FLIGHT && lost.dispatch() == sent.size()
           ? marked.in(Phase.LOST, "")
           : marked;
     }
     Invariants.check(event instanceof CallEvent.Progress || isUnknown(), event);
     return event instanceof CallEvent.Reconciled finding ? reconciled(finding) : this;
+  }
+
+  private Phase waitingFor(CallEvent.WaitOpened wait) {
+    if (wait.kind().equals(Wait.Kind.IN_DOUBT)) {
+      Invariants.check(isUnknown() && phase != Phase.IN_DOUBT, wait);
+      return Phase.IN_DOUBT;
+    }
+    boolean backsOff = wait.kind().equals(Wait.Kind.TIMER) && !sent.isEmpty();
+    Invariants.check(phase == Phase.REQUESTED || (backsOff && phase == Phase.LOST), wait);
+    return backsOff ? Phase.BACKING_OFF : Phase.WAITING;
   }
 
   /**
@@ -137,9 +154,10 @@ public record CallState(
             Dispatch.Fate.PENDING,
             null,
             false,
+            true,
             intent.reserved(),
             intent.reserved());
-    return with(Stream.concat(beforeAnother().stream(), Stream.of(next)).toList(), tries + 1)
+    return with(Stream.concat(beforeAnother().stream(), Stream.of(next)).toList())
         .in(Phase.IN_FLIGHT, "");
   }
 
@@ -155,14 +173,14 @@ public record CallState(
 
   private CallState reconciled(CallEvent.Reconciled finding) {
     Outcome found = finding.outcome();
+    List<Dispatch> resolved =
+        withUnresolved(
+            one ->
+                one.with(
+                    Dispatch.Fate.RECONCILED,
+                    found == null ? one.charged().callsOnly() : one.charged()));
     CallState known =
-        with(
-            withUnresolved(
-                one ->
-                    one.with(
-                        Dispatch.Fate.RECONCILED,
-                        found == null ? one.charged().callsOnly() : one.charged())),
-            finding.byHook() ? tries : 0);
+        with(finding.byHook() ? resolved : resolved.stream().map(Dispatch::uncounted).toList());
     return found == null ? known.in(Phase.REQUESTED, "") : known.settled(found);
   }
 
@@ -174,17 +192,12 @@ public record CallState(
         Phase.SETTLED,
         approved,
         sent,
-        tries,
         "",
         requireNonNullElse(outcome, reported));
   }
 
-  private CallState uncounted() {
-    return with(sent, Math.max(0, tries - 1));
-  }
-
   private CallState in(Phase next, String wait) {
-    return new CallState(call, kind, authorization, next, approved, sent, tries, wait, outcome);
+    return new CallState(call, kind, authorization, next, approved, sent, wait, outcome);
   }
 
   private List<Dispatch> withUnresolved(UnaryOperator<Dispatch> change) {
@@ -194,12 +207,11 @@ public record CallState(
   private CallState with(int dispatch, UnaryOperator<Dispatch> change) {
     List<Dispatch> changed = new ArrayList<>(sent);
     changed.set(dispatch - 1, change.apply(dispatch(dispatch)));
-    return with(List.copyOf(changed), tries);
+    return with(List.copyOf(changed));
   }
 
-  private CallState with(List<Dispatch> dispatches, int count) {
-    return new CallState(
-        call, kind, authorization, phase, approved, dispatches, count, openWait, outcome);
+  private CallState with(List<Dispatch> dispatches) {
+    return new CallState(call, kind, authorization, phase, approved, dispatches, openWait, outcome);
   }
 
   public CallId id() {
@@ -209,6 +221,20 @@ public record CallState(
   /** The dispatch with that number, counted from 1. */
   public Dispatch dispatch(int number) {
     return sent.get(number - 1);
+  }
+
+  public Dispatch lastDispatch() {
+    return dispatch(sent.size());
+  }
+
+  /** Whether its last dispatch reserved tokens, as that of a model does. */
+  public boolean spendsTokens() {
+    return lastDispatch().reserved().amounts().containsKey(Budget.TOKENS);
+  }
+
+  /** The dispatches that count since the call was made or a person last reconciled it. */
+  public int tries() {
+    return (int) sent.stream().filter(Dispatch::counted).count();
   }
 
   public boolean isWrite() {
@@ -237,9 +263,11 @@ public record CallState(
     return phase == Phase.IN_FLIGHT || isUnknown();
   }
 
-  /** Whether it waits for a finding, or is about to. */
+  /** Whether its last dispatch was lost, and nothing has settled that. */
   public boolean isUnknown() {
-    return phase == Phase.LOST || phase == Phase.IN_DOUBT;
+    return phase == Phase.LOST
+        || phase == Phase.IN_DOUBT
+        || (phase == Phase.BACKING_OFF && lastDispatch().isUnresolved());
   }
 
   @Override

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param intended the time of its intent
  * @param lost when its outcome was last found unknown, or else the time of its intent
  * @param loss the last word on why its outcome is unknown, if there has been one
+ * @param counted whether it uses up one of the dispatches that its call may have
  * @param charged what it counts for now
  */
 public record Dispatch(
@@ -27,6 +28,7 @@ public record Dispatch(
     Fate fate,
     CallEvent.@Nullable Lost loss,
     boolean timedOut,
+    boolean counted,
     Charge reserved,
     Charge charged) {
   /** What is known of a dispatch. */
@@ -48,7 +50,11 @@ public record Dispatch(
   }
 
   Dispatch with(Fate next, Charge now) {
-    return new Dispatch(process, intended, lost, next, loss, timedOut, reserved, now);
+    return new Dispatch(process, intended, lost, next, loss, timedOut, counted, reserved, now);
+  }
+
+  Dispatch uncounted() {
+    return new Dispatch(process, intended, lost, fate, loss, timedOut, false, reserved, charged);
   }
 
   Dispatch after(CallEvent.Lost event, Instant time) {
@@ -56,9 +62,10 @@ public record Dispatch(
         process,
         intended,
         time.isBefore(intended) ? intended : time,
-        event.loss().hasEnded() ? Fate.ENDED : Fate.UNKNOWN,
+        event.loss() == CallEvent.Loss.ENDED ? Fate.ENDED : Fate.UNKNOWN,
         timedOut ? loss : event,
         timedOut || event.loss() == CallEvent.Loss.TIMED_OUT,
+        counted && !event.uncounted() && event.loss() != CallEvent.Loss.UNATTENDED,
         reserved,
         requireNonNullElse(event.charged(), charged).guessed());
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.Derivation;
 import dev.writ.core.event.ArtifactValue;
 import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.Lineage.Inverse;
@@ -46,16 +47,19 @@ public final class RunState {
   private final Waits waits;
   private final Spending spending;
   private final LookUpTimers lookUps = new LookUpTimers();
+  private final Map<CallId, Outage> outages = new HashMap<>();
   private final Map<String, Inverse> inverses = new HashMap<>();
   private final List<ArtifactValue> artifacts = new ArrayList<>();
   private final List<Receipt> attested = new ArrayList<>();
   private final List<RunEvent.Claimed> claims = new ArrayList<>();
+  private final List<JournalEvent> assumptions = new ArrayList<>();
   private final Map<Class<?>, Object> indexes = new HashMap<>();
   private @Nullable PolicyValue ceiling;
   private @Nullable Failure block;
   private @Nullable Failure cancellation;
   private @Nullable RunEvent ending;
   private @Nullable RunId ownCompensation;
+  private long generation;
   private long position;
   private long bytes;
 
@@ -66,6 +70,7 @@ public final class RunState {
   public RunState(RunSetup setup) {
     this.setup = setup;
     this.ceiling = setup.ceiling();
+    this.generation = setup.facts().generation();
     this.calls = new Calls(setup.lineage().writes());
     this.waits = new Waits(setup.id(), () -> time, id -> steps().wake(id));
     this.spending = new Spending(setup, waits);
@@ -91,6 +96,10 @@ public final class RunState {
         ending == null || event instanceof CallEvent || event instanceof RunEvent.Claimed,
         event,
         "follows the run's end");
+    if (event instanceof RunEvent.Released
+        || (event instanceof CallEvent.Reconciled finding && finding.unproven())) {
+      assumptions.add(event);
+    }
     if (event instanceof CallEvent about) {
       applyToCall(about, step(about.id().step()));
     } else if (event instanceof StepEvent about) {
@@ -121,6 +130,9 @@ public final class RunState {
       block = blocked.why();
     } else if (event instanceof RunEvent.Unblocked) {
       block = null;
+      outages.clear();
+    } else if (event instanceof RunEvent.Released released) {
+      generation = released.generation();
     } else if (event instanceof RunEvent.CancelRequested cancel) {
       cancellation = cancel.why();
     } else if (event instanceof RunEvent.Succeeded || event instanceof RunEvent.Stopped) {
@@ -157,12 +169,19 @@ public final class RunState {
         position);
     spending.replace(before.sent(), after.sent());
     lookUps.follow(event, after);
+    if (!before.openWait().isEmpty() && !before.openWait().equals(after.openWait())) {
+      waits.close(before.openWait(), event);
+    }
     if (event instanceof CallEvent.WaitOpened wait) {
       waits.add(
           new WaitState(
               wait.waitId(), wait.kind(), after.step(), after.id(), wait.reason(), wait.expires()));
-    } else if (!before.openWait().equals(after.openWait())) {
-      waits.close(before.openWait(), event);
+      if (after.phase() == CallState.Phase.BACKING_OFF) {
+        outages.merge(
+            after.id(),
+            new Outage(time, 1),
+            (old, one) -> new Outage(old.since(), old.backOffs() + 1));
+      }
     }
   }
 
@@ -236,6 +255,19 @@ public final class RunState {
 
   public LookUpTimers lookUps() {
     return lookUps;
+  }
+
+  /** Present once the call has backed off for an outage. */
+  public Optional<Outage> outage(CallId call) {
+    return Optional.ofNullable(outages.get(call));
+  }
+
+  /**
+   * The generation of the newest store that knows every write of this run. In a later one, the run
+   * is held.
+   */
+  public long generation() {
+    return generation;
   }
 
   public StepState step(String id) {
@@ -329,6 +361,14 @@ public final class RunState {
 
   public List<ArtifactValue> artifacts() {
     return Collections.unmodifiableList(artifacts);
+  }
+
+  /**
+   * The events in which somebody said that a write had not happened, where Writ could not rule that
+   * out.
+   */
+  public List<JournalEvent> assumptions() {
+    return List.copyOf(assumptions);
   }
 
   /** What the host has vouched for. */

@@ -41,11 +41,12 @@ public final class CallPreparer {
       return new Terms(
           first,
           Charge.NOTHING,
-          Outcome.supplied(request.draw().get(), dry && call.tool().equals(Intrinsics.SIGNAL)));
+          Outcome.supplied(request.draw().get(), dry && call.tool().equals(Intrinsics.SIGNAL)),
+          false);
     }
     ToolValue<?> tool = requireNonNull(request.tool());
     if (dry) {
-      return new Terms(first, Charge.NOTHING, simulate(tool, call.input(), limits));
+      return new Terms(first, Charge.NOTHING, simulate(tool, call.input(), limits), false);
     }
     Authorization now =
         justAuthorized != null ? justAuthorized : CallAuthorizer.authorize(request, first, runtime);
@@ -61,7 +62,10 @@ public final class CallPreparer {
                       + " no longer resolve to what they did when the call was examined."));
     }
     return new Terms(
-        now, now.refusal() == null ? tool.reservation(call.input()) : Charge.NOTHING, null);
+        now,
+        now.refusal() == null ? tool.reservation(call.input()) : Charge.NOTHING,
+        null,
+        request.hasFallback());
   }
 
   private static <I> Outcome simulate(ToolValue<I> tool, JsonValue input, Limits limits) {

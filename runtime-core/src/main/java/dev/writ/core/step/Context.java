@@ -126,11 +126,21 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
     return Gate.output(callAll(List.of(Invocation.of(tool, input))).get(0));
   }
 
+  @Override
+  public JsonValue callBeforeFallback(String model, JsonValue request) {
+    return Gate.output(
+        gate.pass(List.of(Invocation.of(model, request)), this::callable, null, true).get(0));
+  }
+
   /** The calls to tools go together, and then those to steps, one after another. */
   @Override
   public List<Effect> callAll(List<Invocation> calls) {
     Iterator<CallState> effects =
-        gate.pass(calls.stream().filter(call -> step(call) == null).toList(), this::callable, null)
+        gate.pass(
+                calls.stream().filter(call -> step(call) == null).toList(),
+                this::callable,
+                null,
+                false)
             .iterator();
     List<Effect> results = new ArrayList<>();
     for (Invocation call : calls) {

@@ -252,7 +252,7 @@ public final class Gate implements VerifiedStep {
   @Override
   public JsonValue intrinsic(String name, JsonValue input, Supplier<JsonValue> draw) {
     return output(
-        pass(List.of(Invocation.of(name, input)), unused -> Optional.empty(), draw).get(0));
+        pass(List.of(Invocation.of(name, input)), unused -> Optional.empty(), draw, false).get(0));
   }
 
   static JsonValue output(Effect effect) {
@@ -270,7 +270,8 @@ public final class Gate implements VerifiedStep {
   List<CallState> pass(
       List<Invocation> calls,
       Function<String, Optional<Signature>> callable,
-      @Nullable Supplier<JsonValue> draw) {
+      @Nullable Supplier<JsonValue> draw,
+      boolean hasFallback) {
     if (!thread.equals(Thread.currentThread())) {
       throw new WritException(
           ErrorCode.INVALID_USE,
@@ -293,7 +294,8 @@ public final class Gate implements VerifiedStep {
                         calls.get(i).tool(),
                         inputs.get(i),
                         callable.apply(calls.get(i).tool()),
-                        draw))
+                        draw,
+                        hasFallback))
             .toList();
     try {
       requests.forEach(this::admit);
@@ -334,7 +336,8 @@ public final class Gate implements VerifiedStep {
       String name,
       JsonValue given,
       Optional<Signature> signature,
-      @Nullable Supplier<JsonValue> draw) {
+      @Nullable Supplier<JsonValue> draw,
+      boolean hasFallback) {
     ModelRequests.Masked masked;
     Failure oversize = null;
     try {
@@ -365,7 +368,8 @@ public final class Gate implements VerifiedStep {
         signature.isPresent() ? host.catalog().tool(name) : null,
         draw,
         oversize,
-        run.facts().discovered(name).map(found -> Schema.trusted(found.input())).orElse(null));
+        run.facts().discovered(name).map(found -> Schema.trusted(found.input())).orElse(null),
+        hasFallback);
   }
 
   private int count(List<String> what) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     takes a timer or a signal to give
  * @param oversize why the input cannot be recorded, in which case the call holds a stand-in for it
  * @param discovered the input schema that the tool's discovery found
+ * @param hasFallback whether the step has another way to go on, and should not wait out an outage
  */
 public record Request(
     Call call,
@@ -25,7 +26,8 @@ public record Request(
     @Nullable ToolValue<?> tool,
     @Nullable Supplier<JsonValue> draw,
     @Nullable Failure oversize,
-    @Nullable Schema discovered) {
+    @Nullable Schema discovered,
+    boolean hasFallback) {
   public Request with(JsonValue input) {
     return new Request(
         new Call(call.id(), call.tool(), input, call.inputDigest(), call.idempotencyKey()),
@@ -33,6 +35,7 @@ public record Request(
         tool,
         draw,
         oversize,
-        discovered);
+        discovered,
+        hasFallback);
   }
 }

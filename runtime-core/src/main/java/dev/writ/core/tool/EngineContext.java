@@ -1,6 +1,7 @@
 package dev.writ.core.tool;
 
 import dev.writ.core.journal.Behaviour;
+import dev.writ.json.JsonValue;
 import dev.writ.tool.Component;
 import dev.writ.tool.StepContext;
 
@@ -11,4 +12,9 @@ public interface EngineContext extends StepContext {
 
   /** Blocks the run if calling this tool, step or model by its name would run another one. */
   void requireRegistered(Component component);
+
+  /**
+   * Calls a model for which another can take over, so that an outage fails the call within seconds.
+   */
+  JsonValue callBeforeFallback(String model, JsonValue request);
 }

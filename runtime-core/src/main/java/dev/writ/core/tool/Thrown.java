@@ -1,20 +1,47 @@
 package dev.writ.core.tool;
 
+import com.fasterxml.jackson.core.JacksonException;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.tool.ToolException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.MalformedURLException;
+import java.net.ProtocolException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.FileSystemException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipException;
 
 /** Reads what the host's code threw. */
 public final class Thrown {
   private static final int MAX_CAUSES = 10;
+
+  /** Every client library has types of its own for these, so they are known by their names. */
+  private static final Pattern PASSING_TROUBLE =
+      Pattern.compile(
+          "Timeout|(?<!Non)Transient|(?<!Non)Recoverable|ServiceUnavailable|TooManyRequests|BadGateway");
+
+  /** These come from this machine or from what a reply says, so no wait mends them. */
+  private static final List<Class<? extends Exception>> FAULTS =
+      List.of(
+          FileSystemException.class,
+          FileNotFoundException.class,
+          CharacterCodingException.class,
+          ZipException.class,
+          MalformedURLException.class,
+          ProtocolException.class,
+          JacksonException.class,
+          NullPointerException.class,
+          ClassCastException.class);
 
   private Thrown() {}
 
@@ -76,20 +103,31 @@ public final class Thrown {
             .formatted(code, describe(error)));
   }
 
-  /** Whether the code stopped waiting for something that may still be going on. */
-  public static boolean isTimeout(Throwable thrown) {
-    // By name, since every client library has a timeout type of its own.
+  /** Whether a reply may have been lost on its way. */
+  public static boolean isTransport(Throwable thrown) {
     return causes(thrown)
         .anyMatch(
             cause ->
-                cause instanceof InterruptedException
-                    || cause instanceof InterruptedIOException
-                    || cause.getClass().getSimpleName().contains("Timeout"));
+                cause instanceof IOException
+                    || cause instanceof InterruptedException
+                    || PASSING_TROUBLE.matcher(cause.getClass().getSimpleName()).find());
   }
 
-  /** Whether a reply may have been lost on its way. */
-  public static boolean isTransport(Throwable thrown) {
-    return isTimeout(thrown) || causes(thrown).anyMatch(IOException.class::isInstance);
+  /** Whether the receiver or the way there seems to be down, so that waiting may help. */
+  public static boolean isOutage(Throwable thrown) {
+    return isTransport(thrown)
+        && causes(thrown)
+            .noneMatch(cause -> FAULTS.stream().anyMatch(type -> type.isInstance(cause)));
+  }
+
+  /** How long the receiver asked not to be called, if a cause says so, and otherwise zero. */
+  public static Duration retryAfter(Throwable thrown) {
+    return causes(thrown)
+        .flatMap(
+            cause ->
+                cause instanceof ToolException known ? known.retryAfter().stream() : Stream.empty())
+        .findFirst()
+        .orElse(Duration.ZERO);
   }
 
   private static String one(Throwable thrown) {

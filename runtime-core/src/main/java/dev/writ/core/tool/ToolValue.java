@@ -1,5 +1,6 @@
 package dev.writ.core.tool;
 
+
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
@@ -43,8 +44,6 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
   private static final Duration LONGEST = Duration.ofDays(3650);
 
-  private static final int MAX_DISPATCHES = 3;
-
   private final String name;
   private final EffectKind kind;
   private final InputType<I> input;
@@ -56,7 +55,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private List<String> actions = List.of();
   private Duration limit = DEFAULT_TIMEOUT;
   private @Nullable Duration settleTime;
-  private int maxDispatches = MAX_DISPATCHES;
+  private @Nullable Integer maxDispatches;
   private List<Ask<I>> asks = List.of();
   private List<Spend<I>> spends = List.of();
   private List<Function<JsonValue, List<Secret>>> secrets = List.of();
@@ -189,14 +188,15 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return writeOnly("a settle time").copy(tool -> tool.settleTime = checked);
   }
 
-  public int maxDispatches() {
+  /** Null unless the tool sets a bound. */
+  public @Nullable Integer maxDispatches() {
     return maxDispatches;
   }
 
   @Override
   public Tool<I> maxDispatches(int dispatches) {
-    if (dispatches < 1 || dispatches > MAX_DISPATCHES) {
-      throw misuse("Tool %s can be sent 1 to 3 times, not %s.", name, dispatches);
+    if (dispatches < 1) {
+      throw misuse("The maxDispatches of tool %s must be at least 1, not %s.", name, dispatches);
     }
     return copy(tool -> tool.maxDispatches = dispatches);
   }

@@ -10,7 +10,6 @@ import dev.writ.core.event.Actor;
 import dev.writ.core.event.AdmissionFacts;
 import dev.writ.core.event.Authorization;
 import dev.writ.core.event.Call;
-import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.Charge;
 import dev.writ.core.event.GateCheck;
@@ -116,6 +115,7 @@ final class RandomInputs implements Decider.Output {
   private Decider decider;
   private Instant now = Instant.EPOCH;
   private int processes;
+  private int generation;
 
   RandomInputs(int seed) {
     this.seed = seed;
@@ -128,7 +128,7 @@ final class RandomInputs implements Decider.Output {
             PLAN,
             JsonObject.EMPTY,
             null,
-            AdmissionFacts.nothing(false, false),
+            AdmissionFacts.nothing(false, false, 0),
             null,
             Lineage.NONE);
     history.append(new RunEvent.Started(setup, JsonObject.EMPTY, null), now);
@@ -240,10 +240,15 @@ final class RandomInputs implements Decider.Output {
       activity.flights.stream()
           .filter(flight -> flight.sent && flight.report == null && random.nextBoolean())
           .forEach(this::takeEffect);
+      if (kind == 0) {
+        restore();
+      }
       restart();
     } else if (kind < 6) {
       activity.forgetUnsent();
       activity.abandon(false);
+    } else if (kind == 6) {
+      now = now.plus(BackOff.LONGEST_OUTAGE);
     } else if (kind < 9) {
       activity.entries.values().stream()
           .findFirst()
@@ -253,6 +258,21 @@ final class RandomInputs implements Decider.Output {
     }
   }
 
+  /**
+   * The run so far becomes a backup, and its original goes on to make the writes that were free to
+   * go out.
+   */
+  private void restore() {
+    generation++;
+    state().calls().all().stream()
+        .filter(call -> call.kind() == EffectKind.ONCE && call.phase() == CallState.Phase.REQUESTED)
+        .filter(
+            call -> call.decision().equals("allow") && call.authorization().businessKey().isEmpty())
+        .map(RandomInputs::subject)
+        .filter(subject -> !applied.contains(subject))
+        .forEach(applied::add);
+  }
+
   private void restart() {
     activity = new Activity();
     Decider.Host host =
@@ -260,7 +280,9 @@ final class RandomInputs implements Decider.Output {
             random.nextInt(4) == 0 ? WITHOUT_HOOK : WITH_HOOK,
             Limits.defaults(),
             null,
-            new ProcessName(++processes, 0, ""));
+            new ProcessName(++processes, 0, ""),
+            generation,
+            now);
     decider = new Decider(state(), activity, host, this).at(now);
     decider.checkHost(true);
     decider.advance();
@@ -335,7 +357,8 @@ final class RandomInputs implements Decider.Output {
             ? Authorization.refused(call.input(), GateCheck.GRANTS, TROUBLE)
             : authorize(call.call()),
         Charge.NOTHING.with(Budget.TOOL_CALLS, BigDecimal.ONE, false),
-        needsNoTool ? Outcome.of(JsonNull.NULL) : null);
+        needsNoTool ? Outcome.of(JsonNull.NULL) : null,
+        random.nextInt(4) == 0);
   }
 
   private void carryOut(Command command) {
@@ -367,14 +390,16 @@ final class RandomInputs implements Decider.Output {
   }
 
   private Report report(Flight flight) {
-    int fate = random.nextInt(12);
+    int fate = random.nextInt(17);
     if (fate < 5) {
       takeEffect(flight);
     }
     return switch (fate) {
       case 0, 1, 2, 3 ->
           new Report.Known(Outcome.of(JsonNull.NULL), List.of(), List.of(), Charge.NOTHING);
-      case 4, 5, 6, 7, 8 -> new Report.Unknown(CallEvent.Loss.ENDED, "Reset", Charge.NOTHING);
+      case 4, 5, 6, 7, 8 -> new Report.Unknown(Report.Cause.FAULT, "Broken");
+      case 12, 13 -> new Report.Unknown(Report.Cause.OUTAGE, "Reset");
+      case 14, 15, 16 -> new Report.Unavailable(TROUBLE, Duration.ofSeconds(random.nextInt(90)));
       case 9 -> new Report.Known(Outcome.refused(TROUBLE), List.of(), List.of(), Charge.NOTHING);
       case 10 -> new Report.Blocked(TROUBLE, false);
       default -> new Report.NotSent();
@@ -414,7 +439,11 @@ final class RandomInputs implements Decider.Output {
       answers.signal(wait.id(), JsonNull.NULL, SOMEBODY);
     } else if (wait.kind().equals(Wait.Kind.IN_DOUBT)) {
       try {
-        answers.reconcile(wait.id(), truth(state().calls().get(wait.about())), SOMEBODY, Set.of());
+        answers.reconcile(
+            wait.id(),
+            truth(state().calls().get(wait.about())),
+            SOMEBODY,
+            new OtherWriters(Map.of(), true));
       } catch (WritException e) {
         assertThat(e.code()).isEqualTo(ErrorCode.STILL_RUNNING);
       }

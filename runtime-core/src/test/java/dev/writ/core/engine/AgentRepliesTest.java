@@ -25,6 +25,8 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.ProtocolException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -62,7 +64,7 @@ class AgentRepliesTest extends AgentFixture {
         new Script(
             (request, call) -> {
               IntStream.range(0, 2000).forEach(i -> call.progress("word "));
-              throw new IOException("The stream ended early");
+              throw new ProtocolException("The stream ended early");
             });
     Agent agent = model.agent();
 
@@ -103,7 +105,8 @@ class AgentRepliesTest extends AgentFixture {
     Script down =
         new Script(
             (request, call) -> {
-              throw ToolException.notApplied("Overloaded").withCode(ErrorCode.PROVIDER_UNAVAILABLE);
+              throw ToolException.unavailable("Overloaded", Duration.ofMinutes(2))
+                  .withCode(ErrorCode.PROVIDER_UNAVAILABLE);
             });
     Script shy = new Script(then(says(""), reply -> reply.stop(ModelReply.Stop.REFUSED, "")));
     Agent agent =

@@ -26,6 +26,7 @@ final class FaultyStore implements Store, Journal {
   volatile BooleanSupplier artifactsFail = () -> false;
   volatile boolean crashed;
   volatile boolean exclusive;
+  volatile long generation;
 
   FaultyStore(Store store) {
     this.store = store;
@@ -77,6 +78,11 @@ final class FaultyStore implements Store, Journal {
   public ArtifactStore artifacts() {
     failIf(artifactsFail.getAsBoolean());
     return store.artifacts();
+  }
+
+  @Override
+  public long generation() {
+    return generation + store.generation();
   }
 
   @Override

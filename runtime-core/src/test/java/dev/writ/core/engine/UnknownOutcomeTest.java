@@ -66,17 +66,17 @@ class UnknownOutcomeTest extends EngineFixture {
   }
 
   @Test
-  void repeats_are_bounded_and_then_a_write_is_in_doubt() {
-    Run run = run(open(paysThenLosesTheReply(EffectKind.KEYED, 99)), PAY);
+  void a_tool_can_bound_its_repeats_and_then_a_write_is_in_doubt() {
+    Run run = run(open(paysThenLosesTheReply(EffectKind.KEYED, 99).maxDispatches(3)), PAY);
 
     assertThat(run.doubts().get(0).reason()).contains("3 times", "Connection reset");
     assertThat(dispatches).hasValue(3);
   }
 
   @Test
-  void repeats_are_bounded_and_then_a_read_fails() {
+  void a_tool_can_bound_its_repeats_and_then_a_read_fails() {
     assertEnded(
-        run(open(paysThenLosesTheReply(EffectKind.READ, 99)), PAY),
+        run(open(paysThenLosesTheReply(EffectKind.READ, 99).maxDispatches(3)), PAY),
         RunStatus.FAILED,
         ErrorCode.TOOL_FAILED);
     assertThat(dispatches).hasValue(3);

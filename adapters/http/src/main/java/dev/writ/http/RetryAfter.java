@@ -1,6 +1,5 @@
-package dev.writ.models;
+package dev.writ.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -8,22 +7,17 @@ import java.time.format.DateTimeParseException;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The four ways in which providers say how long to wait. */
+/** Reads how long a server asks to wait: in milliseconds, in seconds or until a date. */
 final class RetryAfter {
   private RetryAfter() {}
 
-  static Optional<Duration> read(
-      Function<String, Optional<String>> header, JsonNode error, Instant now) {
+  static Duration read(Function<String, Optional<String>> header, Instant now) {
     return header
         .apply("retry-after-ms")
         .flatMap(millis -> decimal(millis, 1))
         .or(() -> header.apply("retry-after").flatMap(seconds -> decimal(seconds, 1000)))
         .or(() -> header.apply("retry-after").flatMap(date -> until(date, now)))
-        .or(
-            () ->
-                decimal(
-                    Wire.text(error.path("details").findPath("retryDelay")).replace("s", ""),
-                    1000));
+        .orElse(Duration.ZERO);
   }
 
   private static Optional<Duration> decimal(String text, int millisEach) {
