@@ -10,6 +10,7 @@ import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
+import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonObject;
@@ -68,6 +69,25 @@ public final class PinnedCode {
 
   /** Only what unfinished steps use matters, so retiring a tool strands no run that is past it. */
   public static Optional<Failure> mismatch(RunState state, Map<String, Signature> registered) {
+    return needed(state)
+        .flatMap(signature -> compare(signature, registered.get(signature.name())).stream())
+        .findFirst();
+  }
+
+  /**
+   * What the run's unfinished steps need and this host cannot serve, as {@link Catalog#code} names
+   * it. It is empty exactly if there is no {@link #mismatch}.
+   *
+   * @param catalog the one for the run's plan, which has what its manifest declares
+   */
+  public static List<String> lacking(RunState state, Catalog catalog) {
+    return needed(state)
+        .filter(pinned -> compare(pinned, catalog.signatures().get(pinned.name())).isPresent())
+        .map(Signature::code)
+        .toList();
+  }
+
+  private static Stream<Signature> needed(RunState state) {
     PlanValue plan = state.setup().plan();
     Stream<StepSpec> unfinished =
         state.steps().all().stream()
@@ -82,9 +102,7 @@ public final class PinnedCode {
     return Stream.concat(unfinished, Stream.of(StepSpec.FINAL))
         .flatMap(spec -> plan.neededBy(spec).stream())
         .distinct()
-        .map(name -> requireNonNull(plan.signatures().get(name)))
-        .flatMap(signature -> compare(signature, registered.get(signature.name())).stream())
-        .findFirst();
+        .map(name -> requireNonNull(plan.signatures().get(name)));
   }
 
   private static Optional<Failure> compare(Signature pinned, @Nullable Signature now) {

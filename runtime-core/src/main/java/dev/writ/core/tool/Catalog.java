@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What has been registered: tools and steps by name, and implementations of SPIs. Immutable. */
@@ -174,6 +175,13 @@ public final class Catalog {
 
   public Map<String, Signature> signatures() {
     return Collections.unmodifiableMap(signatures);
+  }
+
+  /** Everything that is registered, as {@link dev.writ.run.RunIndex#code()} names it. */
+  public Set<String> code() {
+    return signatures.values().stream()
+        .map(Signature::code)
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   public @Nullable ToolValue<?> tool(String name) {
