@@ -18,8 +18,8 @@ import java.util.function.Consumer;
  * Looks after a store, also while a runtime uses it. It never closes the store. Thread-safe.
  *
  * <p>It covers every tenant until it is narrowed to one. Until then, a run's id or an artifact's
- * digest is the default tenant's. On an encrypted store all but {@link #copyTo} need the store that
- * {@link Encryption#open} returns, and otherwise fail with {@code store_key}.
+ * digest is the default tenant's. On an encrypted store all but copying, moving and marking need
+ * the store that {@link Encryption#open} returns, and otherwise fail with {@code store_key}.
  */
 @ImplementedByWrit
 public interface Admin {
@@ -39,8 +39,8 @@ public interface Admin {
   Purge previewPurge(Retention retention);
 
   /**
-   * Replaces runs with tombstones, deletes the artifacts that only they named, and compacts the
-   * journal. <b>There is no way back.</b> It keeps a run that is unfinished or damaged, has an
+   * Replaces runs with tombstones, deletes the artifacts that only they named, and frees their
+   * space. <b>There is no way back.</b> It keeps a run that is unfinished or damaged, has an
    * unresolved effect, records a frozen version, or is needed by a run that stays. If this is cut
    * short, call it again and then {@link #collect}.
    *
@@ -65,14 +65,47 @@ public interface Admin {
   Checkup check();
 
   /**
-   * Copies the runs as of one moment, and the artifacts, to an empty store: a backup, a restore or
-   * a move to another kind of store. What is encrypted stays so. <b>If this is cut short, discard
-   * the target.</b>
+   * Copies the runs as of one moment, and the artifacts, to an empty store that no runtime uses: a
+   * backup or a restore. The copy has a later {@linkplain Store#generation generation}, so its
+   * unfinished runs are held. What is encrypted stays so. <b>If this is cut short, discard the
+   * target.</b>
    *
-   * @throws WritException {@code invalid_use} if the target is not empty; {@code store_conflict} if
-   *     the keys changed meanwhile
+   * @throws WritException {@code invalid_use} if the target is not empty or cannot keep a
+   *     generation; {@code store_conflict} if the keys or the generation changed meanwhile
    */
   Copy copyTo(Store target);
+
+  /**
+   * Moves the whole store to an empty one that no runtime uses, where its runs go on unheld. From
+   * the start of the move this store refuses every write with {@code store_moved}, and it stays
+   * readable. A move that fails before the copy is whole puts it back into use. <b>If this is cut
+   * short, call it again with the same target.</b>
+   *
+   * @throws WritException {@code store_corrupt} if something cannot be read, and so would be left
+   *     behind; {@code store_moved} if the store has been moved elsewhere; {@code invalid_use} if
+   *     this admin is one tenant's, and as {@link #copyTo} does
+   */
+  Copy moveTo(Store target);
+
+  /**
+   * Like {@link #moveTo(Store)}, with more to do before the target takes over.
+   *
+   * @param more copies what is kept beside the store, such as long-term memory. If it throws, the
+   *     move fails. A move that is called again may run it again.
+   */
+  Copy moveTo(Store target, Runnable more);
+
+  /**
+   * Raises the {@linkplain Store#generation generation} of a store that was restored by other means
+   * than a copy, so that its unfinished runs are held. It also puts a store that was moved back
+   * into use. <b>Stop the store's runtimes first</b>, since they read the generation when they
+   * start.
+   *
+   * @return the new generation
+   * @throws WritException {@code invalid_use} if this admin is one tenant's; {@code store_moved} if
+   *     a move into the store is unfinished
+   */
+  long markRestored();
 
   /** The artifacts, by tenant and digest. */
   List<StoredArtifact> artifacts();

@@ -154,6 +154,9 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** Another process or runtime has the store open. */
   public static final ErrorCode STORE_LOCKED = new ErrorCode("store_locked");
 
+  /** The store has been moved, or a move from it or into it is unfinished. Nothing was written. */
+  public static final ErrorCode STORE_MOVED = new ErrorCode("store_moved");
+
   /** Stored bytes are not what was written. */
   public static final ErrorCode STORE_CORRUPT = new ErrorCode("store_corrupt");
 

@@ -1,5 +1,6 @@
 package dev.writ.spi;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the callers of a journal share a commit. One of them does the work for all who are waiting,
@@ -24,7 +26,12 @@ public final class GroupCommit<T> {
   private final Queue<Member> queue = new ArrayDeque<>();
   private final Consumer<List<T>> work;
   private final ToLongFunction<T> bytes;
-  private boolean working;
+  private final long patienceNanos;
+
+  /** The first member of the group that began last, for as long as it works. */
+  private @Nullable Member leader;
+
+  private long began;
 
   private final class Member {
     final T item;
@@ -36,7 +43,8 @@ public final class GroupCommit<T> {
     }
   }
 
-  private GroupCommit(Consumer<List<T>> work, ToLongFunction<T> bytes) {
+  private GroupCommit(Consumer<List<T>> work, ToLongFunction<T> bytes, long patienceNanos) {
+    this.patienceNanos = patienceNanos;
     this.work = work;
     this.bytes = bytes;
   }
@@ -49,7 +57,18 @@ public final class GroupCommit<T> {
    * @param bytes a request's size, which bounds a group
    */
   public static <T> GroupCommit<T> of(Consumer<List<T>> work, ToLongFunction<T> bytes) {
-    return new GroupCommit<>(work, bytes);
+    return new GroupCommit<>(work, bytes, Long.MAX_VALUE);
+  }
+
+  /**
+   * Groups that do not wait for one that hangs.
+   *
+   * @param work must be thread-safe
+   * @param patience how long a group may work before the next begins beside it
+   */
+  public static <T> GroupCommit<T> of(
+      Consumer<List<T>> work, ToLongFunction<T> bytes, Duration patience) {
+    return new GroupCommit<>(work, bytes, patience.toNanos());
   }
 
   /**
@@ -73,14 +92,16 @@ public final class GroupCommit<T> {
     lock.lock();
     try {
       queue.add(member);
-      while (!member.served && (working || !member.equals(queue.peek()))) {
-        member.called.awaitUninterruptibly();
-      }
+      awaitTurn(member);
       List<Member> group = new ArrayList<>();
-      for (long size = 0; !member.served && size < MAX_BYTES && !queue.isEmpty(); ) {
-        size += bytes.applyAsLong(queue.element().item);
-        group.add(queue.remove());
-        working = true;
+      if (!member.served) {
+        for (long size = 0; size < MAX_BYTES && !queue.isEmpty(); ) {
+          size += bytes.applyAsLong(queue.element().item);
+          group.add(queue.remove());
+        }
+        leader = member;
+        began = System.nanoTime();
+        callNext();
       }
       return group;
     } finally {
@@ -88,17 +109,46 @@ public final class GroupCommit<T> {
     }
   }
 
+  /** Only the first in the queue watches the time. */
+  private void awaitTurn(Member member) {
+    boolean interrupted = false;
+    while (!member.served) {
+      boolean first = member.equals(queue.peek());
+      long left = leader == null ? 0 : patienceNanos - (System.nanoTime() - began);
+      if (first && left <= 0) {
+        break;
+      } else if (!first || patienceNanos == Long.MAX_VALUE) {
+        member.called.awaitUninterruptibly();
+      } else {
+        try {
+          member.called.awaitNanos(left);
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void callNext() {
+    if (!queue.isEmpty()) {
+      queue.element().called.signal();
+    }
+  }
+
   private void dismiss(List<Member> group) {
     lock.lock();
     try {
-      working = false;
+      if (group.get(0).equals(leader)) {
+        leader = null;
+      }
       for (Member member : group) {
         member.served = true;
         member.called.signal();
       }
-      if (!queue.isEmpty()) {
-        queue.element().called.signal();
-      }
+      callNext();
     } finally {
       lock.unlock();
     }

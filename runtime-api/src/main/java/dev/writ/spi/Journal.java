@@ -80,7 +80,8 @@ public interface Journal {
 
   /**
    * Visits every run, purged ones too, as all of them were at one moment, in any order. Writers go
-   * on meanwhile, and the visitor may call any method but {@link #setKeyring} and {@link #compact}.
+   * on meanwhile, and the visitor may call any method but {@link #setKeyring}, {@link
+   * #setStoreStatus}, {@link #compact} and {@link #reclaim}.
    *
    * @param visitor gets a summary, and a way to read that run's entries during its visit. If
    *     reading throws, the visitor may catch that and go on to the other runs.
@@ -125,6 +126,30 @@ public interface Journal {
    */
   default void setKeyring(Optional<Keyring> expected, Keyring next) {
     throw Unsupported.by(this, "setKeyring");
+  }
+
+  /** The status as it is now. <b>A journal that wraps another must pass this on.</b> */
+  default StoreStatus storeStatus() {
+    return StoreStatus.ORIGINAL;
+  }
+
+  /**
+   * Sets the status, durably. Once this returns, no append, rewrite, purge or keyring commits, in
+   * any process, unless that status {@linkplain StoreStatus#admit admits} it.
+   *
+   * @throws WritException {@code store_conflict} if the status is not the expected one
+   */
+  default void setStoreStatus(StoreStatus expected, StoreStatus next) {
+    throw Unsupported.by(this, "setStoreStatus");
+  }
+
+  /**
+   * Frees the space of whatever was purged, while runtimes use the store. The default compacts. A
+   * journal that nodes share must do it without stalling them, and may leave the bytes in its
+   * files.
+   */
+  default void reclaim() {
+    compact();
   }
 
   /**

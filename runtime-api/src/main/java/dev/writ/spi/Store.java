@@ -1,5 +1,7 @@
 package dev.writ.spi;
 
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.internal.Core;
 
 /** Where a runtime keeps everything: a journal and an artifact store. Thread-safe. */
@@ -27,11 +29,19 @@ public interface Store extends AutoCloseable {
   /**
    * 0 for an original store, and higher each time that it may have lost its latest events, as a
    * copy or a restored store has. A run that began in an earlier generation sends no {@code once}
-   * write until it is cleared. A runtime reads this once, when it starts, so <b>a store that wraps
-   * another must pass it on</b>.
+   * write until it is cleared. A runtime reads this once, when it starts. The default is what the
+   * journal {@linkplain Journal#storeStatus keeps}.
+   *
+   * @throws WritException {@code store_moved} if a move into this store is unfinished
    */
   default long generation() {
-    return 0;
+    StoreStatus status = journal().storeStatus();
+    if (status.phase() == StoreStatus.Phase.MOVING_IN) {
+      throw new WritException(
+          ErrorCode.STORE_MOVED,
+          "A move into this store is unfinished, so it may lack runs. Finish it with the same 'writ move' or Admin.moveTo, or discard this store.");
+    }
+    return status.generation();
   }
 
   /** Releases files, connections and threads. Closing twice is harmless. */

@@ -24,6 +24,11 @@ import org.slf4j.LoggerFactory;
  * ones. DuckDB stores the number of the last record that it has, so recovery needs no more than one
  * rule: the whole records past that number must be consecutive. A torn record is simply not found,
  * and damage before a later record leaves a gap.
+ *
+ * <p>Damage to the last record leaves no gap, so each file begins with a header that has the number
+ * of its last record. The header is written after that record and before the sync that they share.
+ * A kill can tear a record only before the header names it. A header that names a missing record
+ * therefore shows damage, or a power cut during that sync, which cannot be told from damage.
  */
 final class CommitLog {
   private static final Logger LOG = LoggerFactory.getLogger(CommitLog.class);
@@ -31,7 +36,7 @@ final class CommitLog {
   private final Folder folder;
   private final Map<Integer, LogFile> files = new HashMap<>();
   private int turn;
-  private long position;
+  private long position = Records.FILE_HEADER;
   private long number;
 
   /** Whether the names of the files are known to be durable. */
@@ -45,13 +50,19 @@ final class CommitLog {
     this.number = drained;
   }
 
+  /** The records past the drained one, and whether an acknowledged one may have followed them. */
+  record Recovered(Batch batch, boolean mayLackItsEnd) {}
+
   /** What the files hold past that record. Changes nothing. */
-  static Batch recover(Folder folder, long drained) throws IOException {
+  static Recovered recover(Folder folder, long drained) throws IOException {
+    List<byte[]> contents = new ArrayList<>();
     List<Records.Found> records = new ArrayList<>();
     for (Path file : folder.commitLogs()) {
       if (Files.isRegularFile(file)) {
         try (InputStream in = new FileInputStream(file.toFile())) {
-          records.addAll(Records.findAll(in.readAllBytes()));
+          byte[] content = in.readAllBytes();
+          contents.add(content);
+          records.addAll(Records.findAll(content));
         }
       }
     }
@@ -72,7 +83,11 @@ final class CommitLog {
         throw folder.corrupt("record " + record.number() + " of its commit log makes no sense", e);
       }
     }
-    return batch;
+    boolean lost = false;
+    for (byte[] content : contents) {
+      lost |= Records.mayHaveHeld(content, expected);
+    }
+    return new Recovered(batch, lost);
   }
 
   /**
@@ -84,8 +99,12 @@ final class CommitLog {
       throw new IOException("writing has stopped, since " + stopped.getMessage(), stopped);
     }
     LogFile file = current();
+    if (position == Records.FILE_HEADER) {
+      file.write(0, Records.fileHeader(number)); // No kill may leave a record without a header.
+    }
     int size = file.write(position, Records.record(number + 1, appends));
     try {
+      file.write(0, Records.fileHeader(number + 1));
       file.sync();
       if (!named) {
         folder.sync();
@@ -117,13 +136,13 @@ final class CommitLog {
   /** Goes on in the other file, all of whose records must be in DuckDB. */
   void turn() {
     turn = 1 - turn;
-    position = 0;
+    position = Records.FILE_HEADER;
   }
 
   /** Removes the files, all of whose records must be in DuckDB. The next write begins a new one. */
   void erase() throws IOException {
     close();
-    position = 0;
+    position = Records.FILE_HEADER;
     for (Path file : folder.commitLogs()) {
       if (Files.isRegularFile(file)) {
         Files.delete(file);

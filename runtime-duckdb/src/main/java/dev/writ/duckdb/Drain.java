@@ -1,8 +1,10 @@
 package dev.writ.duckdb;
 
 import dev.writ.error.WritException;
+import dev.writ.spi.StoreStatus;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.sql.Connection;
 import java.sql.SQLException;
 import org.duckdb.DuckDBConnection;
 import org.slf4j.Logger;
@@ -42,13 +44,30 @@ final class Drain {
   static CommitLog recover(Database database) throws IOException, SQLException {
     try (DuckDBConnection connection = database.connection()) {
       if (database.folder().commitLogs().stream().anyMatch(Files::exists)) {
+        CommitLog.Recovered found =
+            CommitLog.recover(database.folder(), Tables.drained(connection));
+        if (found.mayLackItsEnd()) {
+          raiseGeneration(database.folder(), connection);
+        }
         // Even with nothing left: the last drain may be in DuckDB's WAL without having been synced.
-        Tables.store(connection, CommitLog.recover(database.folder(), Tables.drained(connection)));
+        Tables.store(connection, found.batch());
       }
       CommitLog log = new CommitLog(database.folder(), Tables.drained(connection));
       log.erase();
       return log;
     }
+  }
+
+  /** This comes before the log is erased, so that no kill can lose the finding. */
+  private static void raiseGeneration(Folder folder, Connection connection) throws SQLException {
+    StoreStatus status = Tables.status(connection);
+    long next = status.generation() + 1;
+    Tables.setStatus(connection, new StoreStatus(next, status.phase(), status.move()));
+    LOG.error(
+        "The commit log in {} is damaged, and its last events may be lost. The store is now in generation {}, so its unfinished"
+            + " runs send no 'once' write until they are checked and released. Check the disk too.",
+        folder.path(),
+        next);
   }
 
   /** Appends would wait for ever without this thread, so only closing ends it. */

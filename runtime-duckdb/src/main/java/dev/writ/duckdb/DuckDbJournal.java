@@ -9,6 +9,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.StoreStatus;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -37,13 +38,14 @@ final class DuckDbJournal implements Journal, AutoCloseable {
   private final Committer committer;
   private final Drain drain;
 
-  /** Every call shares this lock. Closing, compacting and changing keys take it alone. */
+  /** Every call shares this lock. Closing, compacting and changing keys or status take it alone. */
   private final ReadWriteLock calls = new ReentrantReadWriteLock();
 
   /** Whoever wants the journal alone waits here for long scans, where it holds up no append. */
   private final ReadWriteLock scans = new ReentrantReadWriteLock();
 
   private volatile Optional<Keyring> keyring;
+  private volatile StoreStatus status;
   private volatile boolean closed;
 
   private interface Call<T> {
@@ -59,6 +61,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     try (Connection connection = database.connection()) {
       this.keyring = Tables.keyring(connection);
       this.log = Drain.recover(database);
+      this.status = Tables.status(connection);
     } catch (IOException | SQLException e) {
       database.close();
       throw Errors.explain(database.folder(), "open", e);
@@ -75,6 +78,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
         calls.readLock(),
         () -> {
           checkOpen();
+          status.admit();
           keyring.ifPresent(keys -> keys.admit(append.entries()));
           committer.append(append);
         });
@@ -192,6 +196,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     exclusively(
         "rewrite run " + run + " in",
         () -> {
+          status.admit();
           keyring.ifPresent(keys -> keys.admit(entries));
           if (backlog.lastOf(key) > 0) {
             drain.catchUp();
@@ -227,6 +232,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
             exclusively(
                 "change the keys of",
                 () -> {
+                  status.admit();
                   drain.catchUp();
                   try (Connection connection = database.connection()) {
                     Sql.execute(connection, "BEGIN");
@@ -239,6 +245,36 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                     Sql.execute(connection, "COMMIT");
                   }
                   keyring = Optional.of(next);
+                }));
+  }
+
+  @Override
+  public StoreStatus storeStatus() {
+    checkOpen();
+    return status;
+  }
+
+  @Override
+  public void setStoreStatus(StoreStatus expected, StoreStatus next) {
+    alone(
+        () ->
+            exclusively(
+                "mark",
+                () -> {
+                  if (!status.equals(expected)) {
+                    throw new WritException(
+                        ErrorCode.STORE_CONFLICT,
+                        "The store has just been marked or moved. Try again.");
+                  }
+                  drain.catchUp();
+                  try (Connection connection = database.connection()) {
+                    Tables.setStatus(connection, next);
+                  } catch (SQLException e) {
+                    // The status on disk may be either, so no append can be judged by this one.
+                    log.stop(new IOException("the store could not be marked", e));
+                    throw e;
+                  }
+                  status = next;
                 }));
   }
 

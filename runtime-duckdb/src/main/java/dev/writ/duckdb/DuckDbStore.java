@@ -59,8 +59,10 @@ public final class DuckDbStore implements Store {
 
   /**
    * Copies a store of any kind, also while it is in use, to a new store in a folder: a backup, or
-   * the restoring of one. It needs no key. The folder appears only when the copy is whole; an
-   * attempt that is cut short leaves {@code FOLDER.writ-partial}, which the next one clears.
+   * the restoring of one. It needs no key. The copy's unfinished runs are {@linkplain
+   * Store#generation held}. The folder appears only when the copy is whole. An attempt that fails
+   * leaves nothing, and one that is killed leaves {@code FOLDER.writ-partial} for the next to
+   * clear.
    *
    * @throws WritException {@code invalid_use} if the folder is not empty, and as {@link
    *     Admin#copyTo} does
@@ -76,7 +78,29 @@ public final class DuckDbStore implements Store {
    *     is given
    */
   public static Copy copy(Store source, Path folder, Consumer<Path> more) {
-    return Backup.make(source, folder, more);
+    return Backup.copy(source, folder, more);
+  }
+
+  /**
+   * Moves a store of any kind to a new store in a folder, as {@link Admin#moveTo(Store)} does. It
+   * needs no key. The folder appears only when the move is complete. <b>If this is cut short, call
+   * it again with the same folder.</b>
+   *
+   * @throws WritException {@code invalid_use} if the folder is not empty, and as {@link
+   *     Admin#moveTo(Store)} does
+   */
+  public static Copy move(Store source, Path folder) {
+    return move(source, folder, unused -> {});
+  }
+
+  /**
+   * Like {@link #move(Store, Path)}, with more in the folder before it appears.
+   *
+   * @param more adds what is kept beside the store, such as long-term memory, to the folder that it
+   *     is given
+   */
+  public static Copy move(Store source, Path folder, Consumer<Path> more) {
+    return Backup.move(source, folder, more);
   }
 
   /** Whether the folder holds a store, sound or not. This creates, locks and loads nothing. */

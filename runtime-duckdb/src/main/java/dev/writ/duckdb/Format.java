@@ -37,6 +37,8 @@ final class Format {
         waits VARCHAR,
         terms VARCHAR USING COMPRESSION dict_fsst);
       CREATE TABLE writ_keyring (mark VARCHAR NOT NULL, keys VARCHAR NOT NULL);
+      CREATE TABLE writ_status (
+        generation BIGINT NOT NULL, phase VARCHAR NOT NULL, move VARCHAR NOT NULL);
       CREATE TABLE writ_drained (record BIGINT NOT NULL);
       CREATE TABLE writ_entries (
         run VARCHAR NOT NULL,

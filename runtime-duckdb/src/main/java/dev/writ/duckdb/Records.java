@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
@@ -32,6 +33,7 @@ import java.util.zip.CRC32C;
  * appends, so a group is there whole or not at all.
  *
  * <pre>
+ * file   = last:8 record*
  * record = magic:4 number:8 append*
  * append = tenant id flow status started:8 updated:8 index first:8 count:4 entry*
  * index  = 0:1 | 1:1 wake waits terms
@@ -39,8 +41,8 @@ import java.util.zip.CRC32C;
  * </pre>
  *
  * Numbers are big-endian, times are milliseconds, and a text is a length and UTF-8. Format 1 had no
- * index, ended an entry with its body, and framed a record as {@code magic:4 checksum:4 length:4
- * number:8}, with the CRC-32C of all that follows the checksum.
+ * file header and no index, ended an entry with its body, and framed a record as {@code magic:4
+ * checksum:4 length:4 number:8}, with the CRC-32C of all that follows the checksum.
  */
 final class Records {
   /**
@@ -49,6 +51,10 @@ final class Records {
   private static final int MAGIC = 0xFF57_4C02;
 
   private static final int HEADER = Integer.BYTES + Long.BYTES;
+
+  /** The size of a file's first frame, which has the number of its last record. */
+  static final int FILE_HEADER = LogFile.OVERHEAD + Long.BYTES;
+
   private static final int FORMAT_1_MAGIC = 0xFF57_4C01;
   private static final int FORMAT_1_HEADER = 20;
 
@@ -110,12 +116,46 @@ final class Records {
     return out.array();
   }
 
+  static byte[] fileHeader(long last) {
+    return ByteBuffer.allocate(Long.BYTES).putLong(last).array();
+  }
+
+  /** Whether the file may have held the whole of this record, which cannot be found. */
+  static boolean mayHaveHeld(byte[] file, long number) throws IOException {
+    ByteBuffer in = ByteBuffer.wrap(file);
+    if (file.length >= Integer.BYTES && in.getInt(0) == FORMAT_1_MAGIC) {
+      return IntStream.rangeClosed(0, file.length - FORMAT_1_HEADER)
+          .anyMatch(at -> isDamagedFormat1(in, at, number));
+    }
+    try {
+      return file.length > 0
+          && LogFile.next(new ByteArrayInputStream(file))
+              .filter(last -> last.length == Long.BYTES && ByteBuffer.wrap(last).getLong() < number)
+              .isEmpty();
+    } catch (StreamCorruptedException e) {
+      return true;
+    }
+  }
+
+  /**
+   * Format 1 cannot tell torn from damaged, so any remains of the record count: its magic and its
+   * number, or one of them and a checksum that holds once the other is mended.
+   */
+  private static boolean isDamagedFormat1(ByteBuffer file, int at, long number) {
+    boolean magic = file.getInt(at) == FORMAT_1_MAGIC;
+    boolean numbered = file.getLong(at + FORMAT_1_HEADER - Long.BYTES) == number;
+    return magic == numbered ? magic : format1At(file, at, number).isPresent();
+  }
+
   /** Every whole record, whatever lies between them. */
   static List<Found> findAll(byte[] file) throws IOException {
     ByteBuffer in = ByteBuffer.wrap(file);
     List<Found> found = new ArrayList<>();
     for (int at = 0; at <= file.length - FORMAT_1_HEADER; ) {
-      Optional<Found> here = in.getInt(at) == FORMAT_1_MAGIC ? format1At(in, at) : Optional.empty();
+      Optional<Found> here =
+          in.getInt(at) == FORMAT_1_MAGIC
+              ? format1At(in, at, in.getLong(at + FORMAT_1_HEADER - Long.BYTES))
+              : Optional.empty();
       if (here.isEmpty() && in.getInt(at + LogFile.OVERHEAD) == MAGIC) {
         here = recordAt(file, at);
       }
@@ -143,17 +183,18 @@ final class Records {
     }
   }
 
-  private static Optional<Found> format1At(ByteBuffer file, int at) {
+  /** The record that begins here, if its checksum holds with this number. */
+  private static Optional<Found> format1At(ByteBuffer file, int at, long number) {
     ByteBuffer in = file.slice(at, file.capacity() - at).position(Integer.BYTES);
     int checksum = in.getInt();
-    int checked = in.position();
     int length = in.getInt();
-    long number = in.getLong();
-    if (length < 0 || length > in.remaining()) {
+    if (length < 0 || length > in.capacity() - FORMAT_1_HEADER) {
       return Optional.empty();
     }
     CRC32C sum = new CRC32C();
-    sum.update(in.slice(checked, FORMAT_1_HEADER - checked + length));
+    sum.update(
+        ByteBuffer.allocate(Integer.BYTES + Long.BYTES).putInt(length).putLong(number).flip());
+    sum.update(in.slice(FORMAT_1_HEADER, length));
     return checksum == (int) sum.getValue()
         ? Optional.of(
             new Found(1, number, in.slice(FORMAT_1_HEADER, length), FORMAT_1_HEADER + length))

@@ -4,6 +4,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.StoreStatus;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -95,5 +96,32 @@ final class Tables {
         connection,
         "INSERT INTO writ_keyring VALUES (?, ?)",
         List.of(keyring.mark(), keyring.keys()));
+  }
+
+  static StoreStatus status(Connection connection) throws SQLException {
+    return Sql.query(
+            connection,
+            "SELECT generation, phase, move FROM writ_status",
+            List.of(),
+            row ->
+                new StoreStatus(
+                    row.getLong(1),
+                    StoreStatus.Phase.of(row.getString(2))
+                        .orElseThrow(
+                            () -> new SQLException("Data Corruption Error: its phase is unknown")),
+                    row.getString(3)))
+        .stream()
+        .findFirst()
+        .orElse(StoreStatus.ORIGINAL);
+  }
+
+  /** Commits the status. */
+  static void setStatus(Connection connection, StoreStatus status) throws SQLException {
+    Sql.execute(connection, "BEGIN; DELETE FROM writ_status");
+    Sql.update(
+        connection,
+        "INSERT INTO writ_status VALUES (?, ?, ?)",
+        List.of(status.generation(), status.phase().code(), status.move()));
+    Sql.execute(connection, "COMMIT");
   }
 }

@@ -15,11 +15,13 @@ import dev.writ.admin.Damage;
 import dev.writ.admin.Encryption;
 import dev.writ.admin.Retention;
 import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Store;
+import dev.writ.spi.StoreStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +31,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -150,6 +153,49 @@ class AdminTest {
   }
 
   @Test
+  void a_backup_that_fails_leaves_nothing_and_spares_one_that_is_under_way() {
+    Fixtures.seed(home());
+    Path backup = folder.resolve("backup");
+    try (Store store = DuckDbStore.open(home())) {
+      Consumer<Path> failing =
+          draft -> {
+            throw new WritException(ErrorCode.STORE_FAILED, "The disk is full.");
+          };
+      assertFails(ErrorCode.STORE_FAILED, () -> DuckDbStore.copy(store, backup, failing));
+      assertThat(folder).isDirectoryNotContaining("glob:**/backup*");
+
+      DuckDbStore.copy(
+          store,
+          backup,
+          draft -> assertFails(ErrorCode.STORE_LOCKED, () -> DuckDbStore.copy(store, backup)));
+    }
+    Fixtures.assertSeeded(backup);
+  }
+
+  @Test
+  void a_move_that_stops_before_its_folder_appears_is_finished_by_asking_again()
+      throws IOException {
+    Fixtures.seed(home());
+    Path moved = folder.resolve("moved");
+    Path obstacle = moved.resolve("obstacle");
+    try (Store store = DuckDbStore.open(home())) {
+      assertFails(
+          ErrorCode.STORE_FAILED,
+          () -> DuckDbStore.move(store, moved, draft -> obstacle.toFile().mkdirs()));
+      assertFails(ErrorCode.STORE_MOVED, () -> DuckDbStore.move(store, folder.resolve("other")));
+      Files.delete(obstacle);
+
+      assertThat(DuckDbStore.move(store, moved).runs()).isEqualTo(1);
+    }
+
+    assertThat(folder.toFile().list()).containsExactlyInAnyOrder("it's a store", "moved");
+    try (Store store = DuckDbStore.open(moved)) {
+      assertThat(store.generation()).isZero();
+      store.journal().append(Fixtures.run("r1"), Fixtures.entries(4, 4));
+    }
+  }
+
+  @Test
   void damage_is_named_and_takes_no_other_run_down() throws IOException, SQLException {
     String digest;
     try (Writ writ = Notes.open(DuckDbStore.open(home()))) {
@@ -168,6 +214,10 @@ class AdminTest {
           .containsExactly("run bad", "artifact " + digest);
       assertThat(DuckDbStore.copy(store, folder.resolve("backup")).damage())
           .containsExactlyInAnyOrderElementsOf(damage);
+      assertFails(ErrorCode.STORE_CORRUPT, () -> DuckDbStore.move(store, folder.resolve("moved")))
+          .hasMessageContainingAll("not moved", "run bad", digest);
+      assertThat(folder).isDirectoryNotContaining("glob:**/moved*");
+      assertThat(store.journal().storeStatus()).isEqualTo(StoreStatus.ORIGINAL);
       assertThat(
               audit
                   .query("FROM (SELECT run FROM runs UNION SELECT subject FROM damaged) ORDER BY 1")

@@ -5,6 +5,7 @@ import static dev.writ.duckdb.Fixtures.assertRefusedUntouched;
 import static dev.writ.duckdb.Fixtures.entries;
 import static dev.writ.duckdb.Fixtures.read;
 import static dev.writ.duckdb.Fixtures.run;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.error.ErrorCode;
@@ -14,10 +15,12 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
 import dev.writ.spi.Entry;
+import dev.writ.spi.LogFile;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.Store;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -28,6 +31,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -105,18 +110,22 @@ class CommitLogTest {
   }
 
   @Test
-  void a_last_record_that_is_cut_at_any_byte_is_dropped_whole() throws IOException {
+  void a_last_record_that_a_kill_tore_at_any_byte_is_dropped_whole_and_holds_no_run()
+      throws IOException {
+    // A kill during the write of record 4 leaves the header as record 3 did.
+    try (LogFile log = LogFile.open(file)) {
+      log.write(0, Records.fileHeader(3));
+    }
     byte[] bytes = Files.readAllBytes(file);
-    for (int length = ends.get(1); length < ends.get(2); length++) {
-      Files.write(file, Arrays.copyOf(bytes, length));
-      assertThat(recovered()).as("cut at %d", length).isEqualTo(entries(4, 7));
 
+    for (int length = ends.get(1); length < ends.get(2); length++) {
+      assertRecovers(Arrays.copyOf(bytes, length), 7, false);
       // In a file that is being overwritten, what follows the cut is old bytes.
       byte[] mixed = bytes.clone();
       Arrays.fill(mixed, length, mixed.length, (byte) 0x5A);
-      Files.write(file, mixed);
-      assertThat(recovered()).as("overwritten up to %d", length).isEqualTo(entries(4, 7));
+      assertRecovers(mixed, 7, false);
     }
+
     assertOpensWith(7);
     try (Store store = DuckDbStore.open(folder)) {
       store.journal().append(run("r1"), entries(8, 8));
@@ -125,9 +134,91 @@ class CommitLogTest {
   }
 
   @Test
+  void a_kill_before_the_header_names_a_whole_record_or_before_any_write_holds_no_run()
+      throws IOException {
+    try (LogFile log = LogFile.open(file)) {
+      log.write(0, Records.fileHeader(3));
+    }
+    Files.createFile(home.commitLogs().get(1));
+
+    assertOpensWith(9);
+  }
+
+  @Test
+  void damage_at_any_byte_of_the_last_record_raises_the_generation() throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+
+    for (int at = ends.get(1); at < ends.get(2); at++) {
+      assertRecovers(Arrays.copyOf(bytes, at), 7, true);
+      byte[] overwritten = bytes.clone();
+      Arrays.fill(overwritten, at, bytes.length, (byte) 0x5A);
+      assertRecovers(overwritten, 7, true);
+      assertRecovers(flipped(bytes, at), 7, true);
+    }
+
+    assertOpensWith(7, 1);
+    assertOpensWith(7, 1);
+  }
+
+  @Test
+  void damage_to_the_header_raises_the_generation_since_it_could_hide_a_loss() throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+
+    for (int at = 0; at < Records.FILE_HEADER; at++) {
+      assertRecovers(flipped(bytes, at), 9, true);
+    }
+    Files.write(file, new byte[bytes.length]);
+
+    assertOpensWith(3, 1);
+  }
+
+  @Test
+  void a_log_of_format_1_opens_and_damage_at_any_byte_of_its_end_raises_the_generation()
+      throws IOException {
+    byte[] first = format1(2, 4);
+    byte[] last = format1(3, 5);
+    // Behind them is a record that was drained, as in a file that is being overwritten.
+    byte[] bytes =
+        ByteBuffer.allocate(3 * first.length).put(first).put(last).put(format1(1, 3)).array();
+    assertRecovers(bytes, 5, false);
+
+    for (int at = first.length; at < first.length + last.length; at++) {
+      assertRecovers(flipped(bytes, at), 4, true);
+    }
+
+    assertOpensWith(4, 1);
+  }
+
+  /** A record of one entry, as Writ 0.1.0 wrote it. */
+  private static byte[] format1(long number, long sequence) {
+    ByteBuffer out = ByteBuffer.allocate(200).position(12).putLong(number);
+    Consumer<String> text = value -> out.putInt(value.length()).put(value.getBytes(UTF_8));
+    List.of("default", "r1", "pay", "running").forEach(text);
+    out.putLong(0).putLong(0).putLong(sequence).putInt(1).putLong(sequence);
+    List.of("noted", "step", "body " + sequence).forEach(text);
+    out.putInt(0, 0xFF57_4C01).putInt(8, out.position() - 20);
+    CRC32C sum = new CRC32C();
+    sum.update(out.array(), 8, out.position() - 8);
+    return Arrays.copyOf(out.putInt(4, (int) sum.getValue()).array(), out.position());
+  }
+
+  private static byte[] flipped(byte[] bytes, int at) {
+    byte[] damaged = bytes.clone();
+    damaged[at] ^= 1;
+    return damaged;
+  }
+
+  private void assertRecovers(byte[] log, int last, boolean held) throws IOException {
+    Files.write(file, log);
+    CommitLog.Recovered found = CommitLog.recover(home, 1);
+    assertThat(found.batch().entriesOf("default/r1")).isEqualTo(entries(4, last));
+    assertThat(found.mayLackItsEnd()).isEqualTo(held);
+  }
+
+  @Test
   void damage_at_any_byte_before_the_last_record_is_refused_untouched() throws IOException {
     byte[] bytes = Files.readAllBytes(file);
-    for (int at = 0; at < ends.get(1); at++) {
+    for (int at = Records.FILE_HEADER; at < ends.get(1); at++) {
       byte[] damaged = bytes.clone();
       damaged[at] ^= 1;
       Files.write(file, damaged);
@@ -216,11 +307,16 @@ class CommitLogTest {
   }
 
   private List<Entry> recovered() throws IOException {
-    return CommitLog.recover(home, 1).entriesOf("default/r1");
+    return CommitLog.recover(home, 1).batch().entriesOf("default/r1");
   }
 
   private void assertOpensWith(int entries) {
+    assertOpensWith(entries, 0);
+  }
+
+  private void assertOpensWith(int entries, long generation) {
     try (Store store = DuckDbStore.open(folder)) {
+      assertThat(store.generation()).isEqualTo(generation);
       assertThat(read(store, "r1")).isEqualTo(entries(1, entries));
     }
   }

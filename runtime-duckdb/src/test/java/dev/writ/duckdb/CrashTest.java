@@ -53,6 +53,7 @@ class CrashTest {
       last.merge(line.split(" ")[0], Integer.valueOf(line.split(" ")[1]), Math::max);
     }
     try (Store store = DuckDbStore.open(copy.path())) {
+      assertThat(store.generation()).as("a kill holds no run").isZero();
       last.forEach(
           (id, count) ->
               // One more append may have committed without being acknowledged, but only whole.

@@ -65,6 +65,7 @@ final class DoomedAdmin {
       case "collect" -> Admin.of(store).collect(Duration.ZERO);
       case "purge" -> Admin.of(store).purge(Retention.finishedBefore(Instant.MAX));
       case "backup" -> DuckDbStore.copy(store, folder.resolve("copy of " + name));
+      case "move" -> DuckDbStore.move(store, folder.resolve("copy of " + name));
       default -> store.journal().compact();
     }
   }

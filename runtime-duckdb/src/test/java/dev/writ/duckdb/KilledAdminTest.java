@@ -12,6 +12,7 @@ import dev.writ.admin.Encryption;
 import dev.writ.admin.StoreKey;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Store;
+import dev.writ.spi.StoreStatus.Phase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,6 +111,26 @@ class KilledAdminTest {
             assertHolds(backup, 2, 4);
           }
         });
+  }
+
+  @Test
+  void a_killed_move_leaves_at_most_one_store_in_use_and_is_finished_by_asking_again()
+      throws IOException {
+    List<String> cases = List.of("move-setStoreStatus-1", "move-scan-1", "move-setStoreStatus-2");
+    killAt(cases, true);
+
+    for (String name : cases) {
+      Path moved = folder.resolve("copy of " + name);
+      assertFinishes(
+          name,
+          store -> assertThat(moved).doesNotExist(),
+          store -> assertThat(store.journal().storeStatus().phase()).isEqualTo(Phase.MOVED));
+      try (Store store = Encryption.open(DuckDbStore.open(moved), KEY)) {
+        assertHolds(store, 2, 4);
+        assertThat(store.generation()).isZero();
+      }
+    }
+    assertThat(folder).isDirectoryNotContaining("glob:**.writ-partial");
   }
 
   private void assertFinishes(String name, Consumer<Store> afterKill, Consumer<Store> afterRepeat) {

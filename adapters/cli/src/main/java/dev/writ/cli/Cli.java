@@ -65,6 +65,8 @@ final class Cli {
           SqlCommand.class,
           PurgeCommand.class,
           CopyCommand.class,
+          MoveCommand.class,
+          MarkRestoredCommand.class,
           ArtifactsCommand.class);
 
   @Option(

@@ -113,6 +113,26 @@ class OperationsTest extends CliTest {
   }
 
   @Test
+  void an_encrypted_store_is_moved_and_marked_without_its_key() throws IOException {
+    String key = StoreKey.generate();
+    env.put("WRIT_KEY", key);
+    record("r1");
+    env.remove("WRIT_KEY");
+    Path moved = folder.resolve("moved");
+
+    assertThat(json("move", moved).exits(0).at("runs")).isEqualTo("1");
+    json("move", folder.resolve("again")).fails(5, "store_moved");
+    assertThat(json("mark-restored", "--store", moved).exits(0).at("generation")).isEqualTo("1");
+    json("mark-restored", "--store", folder.resolve("again")).fails(2, "not_found");
+
+    env.put("WRIT_KEY", key);
+    json("show", "r1").exits(0);
+    json("purge", "r1").fails(5, "store_moved");
+    env.put("WRIT_STORE", moved.toString());
+    assertThat(recall().out()).contains(PLANTED);
+  }
+
+  @Test
   void a_purge_can_be_previewed_and_its_ids_stay_taken() throws IOException {
     record("r1");
     record("r2");
@@ -162,7 +182,10 @@ class OperationsTest extends CliTest {
     try (PostgresServer server = PostgresServer.start()) {
       String url = server.newDatabase();
 
-      assertThat(json("copy", url).exits(0).at("runs")).isEqualTo("1");
+      assertThat(json("move", url.replace("password=", "password=wrong")).exits(5).out())
+          .doesNotContain("password=");
+      assertThat(json("move", url).exits(0).at("runs")).isEqualTo("1");
+      json("signal", "r1", "--answer", "1").fails(5, "store_moved");
       assertThat(text("signal", "r1", "--answer", "1", "--store", url).exits(0).out())
           .doesNotContain("jdbc:");
       json("resume", "r1", "--store", url).exits(0);

@@ -6,15 +6,30 @@ import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
 import dev.writ.spi.GroupCommit;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Sends the appends that arrive together as one statement, and so as one commit. */
+/**
+ * Sends the appends that arrive together as one statement, and so as one commit.
+ *
+ * <p>No append holds up the others for long. A statement gives up on a locked row at once, and the
+ * append that needs the row tries again by itself, with no connection between its attempts. If a
+ * statement hangs for another reason, the next group goes ahead on another connection.
+ */
 final class Appends {
+  /** How long a group waits for the one before it. */
+  static final Duration PATIENCE = Duration.ofMillis(250);
+
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
+  private static final String LOCKED = "55P03";
+
   private final Database database;
-  private final GroupCommit<Request> groups = GroupCommit.of(this::commit, Request::size);
+  private final GroupCommit<Request> groups;
 
   /** An append, and what its group made of it. */
   static final class Request {
@@ -40,7 +55,8 @@ final class Appends {
     }
   }
 
-  Appends(Database database) {
+  Appends(Database database, Duration patience) {
+    this.groups = GroupCommit.of(this::commit, Request::size, patience);
     this.database = database;
   }
 
@@ -59,7 +75,26 @@ final class Appends {
       throw new WritException(
           request.failure.code(), request.failure.failure().message(), request.failure);
     }
-    return request.written == null ? alone(request) : request.written;
+    return request.written == null ? onceUnlocked(request) : request.written;
+  }
+
+  private boolean onceUnlocked(Request request) {
+    long began = System.nanoTime();
+    while (true) {
+      try {
+        return alone(request);
+      } catch (WritException e) {
+        long waited = System.nanoTime() - began;
+        if (!hasState(e, LOCKED) || waited >= Sql.USUAL.toNanos()) {
+          throw e;
+        }
+        // Unlike a sleep, this keeps an interrupt for later.
+        new CompletableFuture<Boolean>()
+            .completeOnTimeout(
+                true, Math.min(waited, LONGEST_PAUSE.toNanos()), TimeUnit.NANOSECONDS)
+            .join();
+      }
+    }
   }
 
   private boolean alone(Request request) {
@@ -79,7 +114,7 @@ final class Appends {
       requests.forEach(request -> request.written = false);
       written.forEach(request -> request.written = true);
     } catch (WritException e) {
-      if (requests.size() == 1 || !wasRolledBack(e)) {
+      if (!hasState(e, LOCKED) && (requests.size() == 1 || !wasRolledBack(e))) {
         requests.forEach(request -> request.failure = e);
       }
     } catch (RuntimeException | Error e) {
@@ -99,7 +134,11 @@ final class Appends {
 
   /** After bad data or a deadlock each can try alone, and only the culprit fails. */
   private static boolean wasRolledBack(WritException failure) {
+    return hasState(failure, "(22|23|54)...|40P01");
+  }
+
+  private static boolean hasState(WritException failure, String pattern) {
     return failure.getCause() instanceof SQLException cause
-        && String.valueOf(cause.getSQLState()).matches("(22|23|54)...|40P01");
+        && String.valueOf(cause.getSQLState()).matches(pattern);
   }
 }

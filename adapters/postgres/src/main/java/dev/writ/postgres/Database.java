@@ -31,7 +31,7 @@ final class Database {
   static Database open(DataSource source, Format format) {
     Database database = new Database(requireNonNull(source, "dataSource"));
     database.use("open", Database::check);
-    database.transaction("create or migrate", format::migrate);
+    database.transaction("create or migrate", sql -> format.migrate(sql.within(Sql.MAINTENANCE)));
     return database;
   }
 
@@ -107,9 +107,10 @@ final class Database {
         BorrowedConnection borrowed =
             new BorrowedConnection(connection, connection.getAutoCommit())) {
       connection.setAutoCommit(autoCommit);
-      T result = work.run(new Sql(borrowed.connection()));
+      Sql sql = new Sql(borrowed.connection());
+      T result = work.run(sql);
       if (!autoCommit) {
-        connection.commit();
+        sql.finish(Connection::commit);
       }
       return result;
     } catch (SQLException e) {
@@ -123,7 +124,7 @@ final class Database {
     @Override
     public void close() throws SQLException {
       if (!connection.getAutoCommit()) {
-        connection.rollback();
+        new Sql(connection).finish(Connection::rollback);
       }
       connection.setAutoCommit(autoCommit);
     }

@@ -17,6 +17,10 @@ record Format(List<String> migrations) {
    *
    * <p>A node of format 1 would leave a run's index behind its events. Each of its writes adds an
    * entry with no {@code format}, and so fails on a constraint whose name tells the operator why.
+   *
+   * <p>Every commit changes a table that has the trigger {@code writ_synchronous}, which raises a
+   * weaker {@code synchronous_commit} for that transaction alone. This costs no round trip, leaves
+   * the connection as it was, and covers the scheduler's statements too.
    */
   static final Format CURRENT =
       new Format(
@@ -74,6 +78,16 @@ record Format(List<String> migrations) {
       CREATE TABLE writ_deliveries (
         run bigint NOT NULL, sequence bigint NOT NULL, subscriber text NOT NULL,
         PRIMARY KEY (run, sequence, subscriber));
+      CREATE TABLE writ_status (generation bigint NOT NULL, phase text NOT NULL, move text NOT NULL);
+      CREATE FUNCTION writ_commit_synchronously() RETURNS trigger LANGUAGE plpgsql
+        AS $$ BEGIN PERFORM pg_catalog.set_config('synchronous_commit', 'on', true); RETURN NULL; END $$;
+      DO $$ DECLARE name text; BEGIN
+        FOREACH name IN ARRAY ARRAY['writ_format', 'writ_status', 'writ_keyring', 'writ_runs', 'writ_artifacts', 'writ_turns'] LOOP
+          EXECUTE format('CREATE TRIGGER writ_synchronous BEFORE INSERT OR UPDATE OR DELETE ON %I FOR EACH STATEMENT
+            WHEN (current_setting(''synchronous_commit'') NOT IN (''on'', ''remote_apply''))
+            EXECUTE FUNCTION writ_commit_synchronously()', name);
+        END LOOP;
+      END $$;
       """));
 
   /** The letters of "writ", as the key of an advisory lock. */

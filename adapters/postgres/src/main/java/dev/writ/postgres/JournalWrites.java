@@ -26,15 +26,26 @@ import org.jspecify.annotations.Nullable;
  * the expected count of entries, and the entries only if it changed the row.
  */
 final class JournalWrites {
-  /** Reading the keyring locks its table until the commit, and setting it waits for that. */
+  private static final String NOT_MOVED =
+      "NOT EXISTS (SELECT FROM writ_status WHERE phase IN ('moving_out', 'moved'))";
+
+  /** A condition that always holds, and has this statement wait only briefly for a locked row. */
+  private static final String IMPATIENT =
+      "(SELECT set_config('lock_timeout', '100ms', true)) IS NOT NULL";
+
+  /**
+   * Reading the keyring and the status locks their tables until the commit, and setting either
+   * waits for that.
+   */
   private static final String GIVEN =
       """
       WITH given AS (
         SELECT * FROM unnest(?::bigint[], ?::timestamptz[], ?::text[], ?::text[], ?::text[])
           AS given (sequence, time, type, step, body)),
       admitted AS (
-        SELECT WHERE NOT EXISTS (SELECT FROM writ_keyring, given WHERE NOT starts_with(body, mark))),
-      """;
+        SELECT WHERE NOT EXISTS (SELECT FROM writ_keyring, given WHERE NOT starts_with(body, mark)) AND %s),
+      """
+          .formatted(NOT_MOVED);
 
   private static final String INSERT_ENTRIES =
       " INSERT INTO writ_entries SELECT run, given.*, 2 FROM fenced, given";
@@ -44,8 +55,9 @@ final class JournalWrites {
           + """
       fenced AS (
         INSERT INTO writ_runs (flow, status, started, updated, wake, waiting_since, waits, terms, entries, tenant, id)
-        SELECT ?, ?, ?, ?, ?::bigint, ?::bigint, ?, ?::jsonb, ?, ?, ? FROM admitted
-        ON CONFLICT (tenant, id) DO NOTHING RETURNING run)""";
+        SELECT ?, ?, ?, ?, ?::bigint, ?::bigint, ?, ?::jsonb, ?, ?, ? FROM admitted WHERE %s
+        ON CONFLICT (tenant, id) DO NOTHING RETURNING run)"""
+              .formatted(IMPATIENT);
 
   private static final String EXTEND =
       GIVEN
@@ -53,7 +65,8 @@ final class JournalWrites {
       fenced AS (
         UPDATE writ_runs SET flow = ?, status = ?, started = ?, updated = ?,
           wake = ?::bigint, waiting_since = ?::bigint, waits = ?, terms = ?::jsonb, entries = ?
-        FROM admitted WHERE tenant = ? AND id = ? AND entries = ? AND NOT purged RETURNING run)""";
+        FROM admitted WHERE tenant = ? AND id = ? AND entries = ? AND NOT purged AND %s RETURNING run)"""
+              .formatted(IMPATIENT);
 
   /** Follows {@code fenced} if the entries have reservations or deliveries. */
   private static final String ATTACH =
@@ -80,10 +93,12 @@ final class JournalWrites {
             flow, status, started, updated, earlier, entries, n)
         WHERE r.tenant = v.tenant AND r.id = v.id AND r.entries = v.earlier AND NOT r.purged
           AND n NOT IN (SELECT n FROM writ_keyring, given WHERE NOT starts_with(body, mark))
+          AND %s AND %s
         RETURNING run, n),
       written AS (
         INSERT INTO writ_entries SELECT run, sequence, time, type, step, body, 2 FROM fenced JOIN given USING (n))
-      SELECT n FROM fenced""";
+      SELECT n FROM fenced"""
+          .formatted(NOT_MOVED, IMPATIENT);
 
   private static final String REINDEX =
       """

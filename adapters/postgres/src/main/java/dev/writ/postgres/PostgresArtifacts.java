@@ -106,7 +106,8 @@ final class PostgresArtifacts implements ArtifactStore {
               row -> true,
               tenant.name(),
               address);
-          sql.update(makeWay + " WHERE tenant = ? AND address = ?", tenant.name(), address);
+          sql.within(Sql.BULK)
+              .update(makeWay + " WHERE tenant = ? AND address = ?", tenant.name(), address);
           requireUpload(
               sql.update(
                   "UPDATE writ_artifacts SET address = ?, size = ?, stored = clock_timestamp() WHERE upload = ?",
@@ -209,6 +210,7 @@ final class PostgresArtifacts implements ArtifactStore {
   }
 
   private int update(String statement, Object... values) {
-    return database.use("change an artifact in", sql -> sql.update(statement, values));
+    return database.use(
+        "change an artifact in", sql -> sql.within(Sql.BULK).update(statement, values));
   }
 }

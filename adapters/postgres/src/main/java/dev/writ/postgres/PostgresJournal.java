@@ -14,9 +14,11 @@ import dev.writ.spi.IndexRow;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Reservation;
+import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,9 +43,9 @@ final class PostgresJournal implements Journal {
    */
   private record Joined(long count, Optional<Entry> entry) {}
 
-  PostgresJournal(Database database) {
+  PostgresJournal(Database database, Duration patience) {
     this.database = database;
-    this.appends = new Appends(database);
+    this.appends = new Appends(database, patience);
   }
 
   @Override
@@ -74,14 +76,16 @@ final class PostgresJournal implements Journal {
       throw JournalWrites.misuse(run, "entries that are numbered from 1");
     } else if (!database.transaction(
         "replace run " + run + " in",
-        sql -> JournalWrites.replace(sql, tenant, run, expected, entries, purge))) {
+        sql ->
+            JournalWrites.replace(sql.within(Sql.BULK), tenant, run, expected, entries, purge))) {
       throw refusal(
           entries, "Run %s does not have %s entries. Read it again.".formatted(run, expected));
     }
   }
 
-  /** Throws the keyring's refusal, if that is why nothing was written. */
+  /** Throws the refusal of the status or the keyring, if that is why nothing was written. */
   private WritException refusal(List<Entry> entries, String conflict) {
+    storeStatus().admit();
     keyring().ifPresent(keys -> keys.admit(entries));
     return new WritException(ErrorCode.STORE_CONFLICT, conflict);
   }
@@ -168,7 +172,8 @@ final class PostgresJournal implements Journal {
             + ", tenant, id LIMIT ?";
     values.add(query.limit());
     return database.use(
-        "search", sql -> sql.query(select, PostgresJournal::summary, values.toArray()));
+        "search",
+        sql -> sql.within(Sql.BULK).query(select, PostgresJournal::summary, values.toArray()));
   }
 
   @Override
@@ -176,7 +181,8 @@ final class PostgresJournal implements Journal {
     List<Object> values = new ArrayList<>();
     String select = "SELECT count(*) FROM writ_runs" + where(query, values);
     return database.use(
-        "search", sql -> sql.query(select, row -> row.getLong(1), values.toArray()).get(0));
+        "search",
+        sql -> sql.within(Sql.BULK).query(select, row -> row.getLong(1), values.toArray()).get(0));
   }
 
   /** The query's conditions. It adds their parameters to the values. */
@@ -312,6 +318,7 @@ final class PostgresJournal implements Journal {
         "set the keyring of",
         sql -> {
           sql.execute("LOCK TABLE writ_keyring IN ACCESS EXCLUSIVE MODE");
+          statusIn(sql).admit();
           if (!keyringIn(sql).equals(expected)) {
             throw new WritException(
                 ErrorCode.STORE_CONFLICT,
@@ -323,13 +330,62 @@ final class PostgresJournal implements Journal {
   }
 
   @Override
+  public StoreStatus storeStatus() {
+    return database.use("read the status of", PostgresJournal::statusIn);
+  }
+
+  private static StoreStatus statusIn(Sql sql) throws SQLException {
+    return sql.first(
+            "SELECT generation, phase, move FROM writ_status",
+            row ->
+                new StoreStatus(
+                    row.getLong(1),
+                    StoreStatus.Phase.of(row.getString(2))
+                        .orElseThrow(() -> Database.corrupt("writ_status has an unknown phase")),
+                    row.getString(3)))
+        .orElse(StoreStatus.ORIGINAL);
+  }
+
+  @Override
+  public void setStoreStatus(StoreStatus expected, StoreStatus next) {
+    database.transaction(
+        "mark",
+        sql -> {
+          sql.execute("LOCK TABLE writ_status IN ACCESS EXCLUSIVE MODE");
+          if (!statusIn(sql).equals(expected)) {
+            throw new WritException(
+                ErrorCode.STORE_CONFLICT, "The store has just been marked or moved. Try again.");
+          }
+          sql.execute("DELETE FROM writ_status");
+          return sql.update(
+              "INSERT INTO writ_status VALUES (?, ?, ?)",
+              next.generation(),
+              next.phase().code(),
+              next.move());
+        });
+  }
+
+  /** Even shortening a table's file would take a lock that stops appends. */
+  @Override
+  public void reclaim() {
+    vacuum("TRUNCATE false");
+  }
+
+  @Override
   public void compact() {
+    vacuum("FULL");
+  }
+
+  private void vacuum(String option) {
     database.use(
         "compact",
-        sql -> {
+        borrowed -> {
+          Sql sql = borrowed.within(Sql.MAINTENANCE);
           sql.execute("DELETE FROM writ_artifacts WHERE address IS NULL AND size IS NOT NULL");
           sql.execute(
-              "VACUUM (FULL, ANALYZE) writ_keyring, writ_runs, writ_entries, writ_reservations, writ_deliveries, writ_artifacts, writ_chunks");
+              "VACUUM ("
+                  + option
+                  + ", ANALYZE) writ_keyring, writ_runs, writ_entries, writ_reservations, writ_deliveries, writ_artifacts, writ_chunks");
           return true;
         });
   }

@@ -18,7 +18,7 @@ public final class PostgresStore implements Store {
 
   private PostgresStore(Database database) {
     this.database = database;
-    this.journal = new PostgresJournal(database);
+    this.journal = new PostgresJournal(database, Appends.PATIENCE);
     this.artifacts = new PostgresArtifacts(database);
   }
 

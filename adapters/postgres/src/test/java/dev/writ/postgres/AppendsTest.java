@@ -9,30 +9,49 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A locked row holds one append up, so that those which queue behind it form one group. */
+/** One append is kept from its connection, so that those which queue behind it form one group. */
 @Tag("interop")
 class AppendsTest {
   private static final Tenant ACME = Tenant.of("acme");
 
   @RegisterExtension final Databases database = new Databases();
+  private final CompletableFuture<Boolean> held = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> released = new CompletableFuture<>();
   private Journal journal;
 
   private record Append(String run, int sequence, String body) {}
 
   @BeforeEach
   void startRuns() {
-    journal = database.open().journal();
+    DataSource pool = database.pool();
+    Object gated =
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {DataSource.class},
+            (proxy, method, arguments) -> {
+              if (Thread.currentThread().getName().equals("held")) {
+                held.complete(true);
+                released.join();
+              }
+              return method.invoke(pool, arguments);
+            });
+    journal =
+        new PostgresJournal(Database.open((DataSource) gated, Format.CURRENT), Duration.ofHours(1));
     List.of("held", "a", "b", "c").forEach(run -> append(new Append(run, 1, "first")));
   }
 
@@ -91,26 +110,45 @@ class AppendsTest {
     assertThat(bodies("b")).containsExactly("first", "sealed:x");
   }
 
-  private List<String> together(Append... appends) throws Exception {
-    List<FutureTask<String>> tasks = new ArrayList<>();
+  @Test
+  void a_group_is_refused_by_a_store_that_has_moved() throws Exception {
+    database.execute("INSERT INTO writ_status VALUES (0, 'moved', 'id')");
+
+    assertThat(together(new Append("a", 2, "late"), new Append("b", 2, "late")))
+        .containsExactly("store_moved", "store_moved");
+  }
+
+  @Test
+  void a_locked_row_holds_up_only_its_own_member_of_a_group() throws Exception {
     try (Connection holder = database.pool().getConnection()) {
       holder.setAutoCommit(false);
-      new Sql(holder).execute("SELECT FROM writ_runs WHERE id = 'held' FOR UPDATE");
-      new Thread(() -> append(new Append("held", 2, "sealed:held"))).start();
-      while (database.count("pg_locks WHERE NOT granted") == 0) {
-        Thread.yield();
-      }
-      for (Append append : appends) {
-        tasks.add(new FutureTask<>(() -> append(append)));
-        Thread thread = new Thread(tasks.get(tasks.size() - 1));
-        thread.start();
-        while (Arrays.stream(thread.getStackTrace())
-            .noneMatch(frame -> frame.getMethodName().equals("awaitUninterruptibly"))) {
-          Thread.yield();
-        }
+      new Sql(holder).execute("SELECT FROM writ_runs WHERE id = 'a' FOR UPDATE");
+      FutureTask<List<String>> group =
+          new FutureTask<>(() -> together(new Append("a", 2, "of a"), new Append("b", 2, "of b")));
+      new Thread(group).start();
+      while (bodies("b").size() < 2) {
+        assertThat(group).isNotDone();
       }
       holder.rollback();
+
+      assertThat(group.get()).containsExactly("ok", "ok");
     }
+  }
+
+  private List<String> together(Append... appends) throws Exception {
+    List<FutureTask<String>> tasks = new ArrayList<>();
+    new Thread(() -> append(new Append("held", 2, "sealed:held")), "held").start();
+    held.join();
+    for (Append append : appends) {
+      tasks.add(new FutureTask<>(() -> append(append)));
+      Thread thread = new Thread(tasks.get(tasks.size() - 1));
+      thread.start();
+      while (Arrays.stream(thread.getStackTrace())
+          .noneMatch(frame -> frame.getMethodName().matches("await(Uninterruptibly|Nanos)"))) {
+        Thread.yield();
+      }
+    }
+    released.complete(true);
     List<String> outcomes = new ArrayList<>();
     for (FutureTask<String> task : tasks) {
       outcomes.add(task.get());

@@ -65,7 +65,7 @@ class CopyTest {
     }
 
     try (Store duckDb = DuckDbStore.open(folder.resolve("runs"))) {
-      assertThat(Admin.of(duckDb).copyTo(database.open()).runs()).isEqualTo(1);
+      assertThat(Admin.of(duckDb).moveTo(database.open()).runs()).isEqualTo(1);
       assertThat(database.open().journal().find(RunQuery.all()))
           .isEqualTo(duckDb.journal().find(RunQuery.all()));
     }

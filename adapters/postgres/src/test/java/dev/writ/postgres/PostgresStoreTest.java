@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.writ.admin.Admin;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
@@ -14,6 +15,8 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Keyring;
+import dev.writ.spi.Store;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +25,7 @@ import java.sql.Connection;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
@@ -35,6 +39,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("interop")
@@ -119,6 +124,85 @@ class PostgresStoreTest {
         () -> Database.open(database.pool(), next("DELETE FROM writ_entries; SELECT 1 / 0")));
 
     assertThat(database.open().journal().read(ACME, RUN.id())).isEqualTo(entries(1, 2));
+  }
+
+  @Test
+  void a_migration_whose_backend_is_ended_midway_leaves_format_1_whole() throws Exception {
+    Database.open(database.pool(), new Format(Format.CURRENT.migrations().subList(0, 1)));
+    database.execute(
+        """
+        INSERT INTO writ_runs (tenant, id, flow, status, started, updated, entries)
+          VALUES ('acme', 'r1', 'pay', 'running', 'epoch', 'epoch', 1);
+        INSERT INTO writ_entries SELECT run, 1, 'epoch', 't', '', 'body 1' FROM writ_runs""");
+    String waiting = "pg_locks WHERE NOT granted AND relation = 'writ_entries'::regclass";
+    try (Connection reader = database.pool().getConnection()) {
+      reader.setAutoCommit(false);
+      // The migration has changed writ_runs by the time that it needs this table.
+      new Sql(reader).execute("SELECT FROM writ_entries");
+      Future<?> opening = threads.submit(database::open);
+      while (database.count(waiting) == 0) {
+        assertThat(opening).isNotDone();
+      }
+      database.execute("SELECT pg_terminate_backend(pid) FROM " + waiting);
+
+      assertThatThrownBy(opening::get).hasMessageContaining("migrate");
+    }
+
+    assertThat(PostgresStore.needsMigration(database.pool())).isTrue();
+    Journal journal = database.open().journal();
+    journal.append(RUN, entries(2, 2));
+    assertThat(journal.read(ACME, RUN.id())).isEqualTo(entries(1, 2));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"off,on", "local,on", "remote_write,on", "on,on", "remote_apply,remote_apply"})
+  void every_commit_is_synchronous_and_the_connection_stays_as_it_was(String given, String used)
+      throws Exception {
+    HikariDataSource pool =
+        database.pool(
+            settings -> {
+              settings.setMaximumPoolSize(1);
+              settings.setConnectionInitSql("SET synchronous_commit = " + given);
+            });
+    PostgresStore store = PostgresStore.open(pool);
+    // A deferred trigger runs as its transaction commits.
+    database.execute(
+        """
+        CREATE TABLE seen (name text, setting text);
+        CREATE FUNCTION see() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+          INSERT INTO seen VALUES (TG_TABLE_NAME, current_setting('synchronous_commit')); RETURN NULL; END $$""");
+    List<String> tables = List.of("entries", "chunks", "artifacts", "keyring", "status", "turns");
+    for (String table : tables) {
+      database.execute(
+          "CREATE CONSTRAINT TRIGGER see AFTER INSERT OR UPDATE OR DELETE ON writ_%s INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION see()"
+              .formatted(table));
+    }
+
+    store.journal().append(RUN, entries(1, 1));
+    store.journal().append(RUN, entries(2, 2));
+    store.journal().purge(ACME, RUN.id(), 2, entries(1, 1).get(0));
+    store.artifacts().put(ACME, new ByteArrayInputStream(new byte[] {1}));
+    store.journal().setKeyring(Optional.empty(), new Keyring("k", "k"));
+    Admin.of(store).markRestored();
+    new TurnTable(Database.open(pool, Format.CURRENT)).wake("acme/r1");
+
+    assertThat(database.count("(SELECT DISTINCT name FROM seen) t")).isEqualTo(tables.size());
+    assertThat(database.count("seen WHERE setting <> '" + used + "'")).isZero();
+    try (Connection connection = pool.getConnection()) {
+      assertThat(new Sql(connection).text("SHOW synchronous_commit")).contains(given);
+      assertThat(new Sql(connection).text("SHOW lock_timeout")).contains("0");
+    }
+  }
+
+  @Test
+  void a_node_that_has_the_store_open_can_append_nothing_after_a_move() {
+    Journal node = database.open().journal();
+    node.append(RUN, entries(1, 1));
+
+    Admin.of(database.open()).moveTo(Store.inMemory());
+
+    assertFails(ErrorCode.STORE_MOVED, "has been moved", () -> node.append(RUN, entries(2, 2)));
+    assertThat(node.read(ACME, RUN.id())).isEqualTo(entries(1, 1));
   }
 
   @Test

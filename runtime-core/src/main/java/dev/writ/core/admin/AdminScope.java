@@ -53,6 +53,16 @@ record AdminScope(Store store, Optional<Tenant> only) {
     return only.orElse(tenant).equals(tenant);
   }
 
+  /** The store as it is kept, for what concerns every tenant. */
+  Store whole(String action) {
+    if (only.isPresent()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "A store is " + action + " whole. Use an admin that is narrowed to no tenant.");
+    }
+    return SealedStore.raw(store);
+  }
+
   /** Whose run or artifact an id or a digest means. */
   Tenant named() {
     return only.orElse(Tenant.DEFAULT);

@@ -17,6 +17,7 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Store;
+import dev.writ.spi.StoreStatus;
 import dev.writ.spi.StoredArtifact;
 import java.io.IOException;
 import java.io.InputStream;
@@ -67,6 +68,25 @@ record AdminValue(AdminScope scope) implements Admin {
   }
 
   @Override
+  public Copy moveTo(Store target) {
+    return moveTo(target, () -> {});
+  }
+
+  @Override
+  public Copy moveTo(Store target, Runnable more) {
+    return new Mover(scope, target).move(more);
+  }
+
+  @Override
+  public long markRestored() {
+    Store store = scope.whole("marked");
+    StoreStatus before = store.journal().storeStatus();
+    long next = store.generation() + 1;
+    store.journal().setStoreStatus(before, new StoreStatus(next, StoreStatus.Phase.ACTIVE, ""));
+    return next;
+  }
+
+  @Override
   public List<StoredArtifact> artifacts() {
     scope.readable();
     return scope.artifacts();
@@ -75,6 +95,7 @@ record AdminValue(AdminScope scope) implements Admin {
   @Override
   public String importArtifact(Path file) {
     ArtifactStore artifacts = scope.readable().artifacts();
+    scope.store().journal().storeStatus().admit();
     if (!Files.isRegularFile(file)) {
       throw new WritException(ErrorCode.NOT_FOUND, "There is no file at " + file + ".");
     }

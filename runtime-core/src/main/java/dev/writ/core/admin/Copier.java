@@ -11,6 +11,8 @@ import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Store;
+import dev.writ.spi.StoreStatus;
+import dev.writ.spi.StoreStatus.Phase;
 import dev.writ.spi.StoredArtifact;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,14 +40,44 @@ final class Copier {
     this.target = SealedStore.raw(target);
   }
 
+  /** Marks the target before it has any run, so that a copy which is cut short is held too. */
   Copy copy() {
-    Optional<Keyring> keyring = source.store().journal().keyring();
-    if (keyring.isPresent() && source.only().isPresent()) {
+    if (source.store().journal().keyring().isPresent() && source.only().isPresent()) {
       throw new WritException(
           ErrorCode.INVALID_USE,
           "An encrypted store is copied whole, since its keyring is every tenant's.");
     }
-    checkEmpty();
+    long generation = source.store().generation();
+    target
+        .journal()
+        .setStoreStatus(checkEmpty(), new StoreStatus(generation + 1, Phase.ACTIVE, ""));
+    Copy copy = fill(false);
+    if (source.store().generation() != generation) {
+      throw new WritException(
+          ErrorCode.STORE_CONFLICT,
+          "The store was marked as restored while it was copied. Discard the copy, and make another.");
+    }
+    return copy;
+  }
+
+  /** What the source holds, for a move that has nothing left to copy. */
+  Copy count() {
+    source.store().journal().scan((run, entries) -> runs++);
+    return new CopyValue(runs, source.artifacts().size(), List.of());
+  }
+
+  /**
+   * Copies the content.
+   *
+   * @param resuming whether the target may have some runs already, from a source that has not
+   *     changed since
+   */
+  Copy fill(boolean resuming) {
+    boolean moving = target.journal().storeStatus().phase() == Phase.MOVING_IN;
+    Optional<Keyring> keyring = source.store().journal().keyring();
+    if (resuming && target.journal().keyring().isPresent()) {
+      return count(); // A move copies the keyring last, and only if it left nothing behind.
+    }
     copyArtifacts();
     source
         .store()
@@ -53,7 +85,7 @@ final class Copier {
         .scan(
             (run, entries) -> {
               if (source.includes(run.tenant())) {
-                DamageCatcher.attempt(damage::add, run, () -> copy(run, entries.get()));
+                DamageCatcher.attempt(damage::add, run, () -> copy(run, entries.get(), resuming));
               }
             });
     copyArtifacts();
@@ -62,15 +94,21 @@ final class Copier {
           ErrorCode.STORE_CONFLICT,
           "The store's keys changed while it was copied. Discard the copy, and make another.");
     }
-    keyring.ifPresent(keys -> target.journal().setKeyring(Optional.empty(), keys));
+    if (!moving || damage.isEmpty()) {
+      keyring.ifPresent(keys -> target.journal().setKeyring(Optional.empty(), keys));
+    }
     return new CopyValue(runs, copied.size(), List.copyOf(damage));
   }
 
-  private void checkEmpty() {
+  /** Refuses a target that is not empty or cannot be marked, and returns its status. */
+  StoreStatus checkEmpty() {
     WritException used =
         new WritException(
             ErrorCode.INVALID_USE, "The store to copy to is not empty. Give it a new one.");
-    if (target.journal().keyring().isPresent()) {
+    StoreStatus status = target.journal().storeStatus();
+    if (target.journal().keyring().isPresent()
+        || status.phase() == Phase.MOVING_OUT
+        || status.phase() == Phase.MOVED) {
       throw used;
     }
     target
@@ -85,9 +123,11 @@ final class Copier {
             stored -> {
               throw used;
             });
+    target.journal().setStoreStatus(status, status);
+    return status;
   }
 
-  private void copy(RunSummary run, List<Entry> entries) {
+  private void copy(RunSummary run, List<Entry> entries, boolean resuming) {
     if (entries.isEmpty()) {
       throw new WritException(ErrorCode.STORE_CORRUPT, "It has no events.");
     } else if (!target.journal().keepsIndex()
@@ -99,7 +139,9 @@ final class Copier {
               + run.id()
               + " has reservations or deliveries, which the store to copy to would lose. Use one whose journal keeps the index.");
     }
-    target.journal().append(run, entries);
+    if (!resuming || target.journal().read(run.tenant(), run.id()).isEmpty()) {
+      target.journal().append(run, entries);
+    }
     if (StoredRuns.isPurged(entries)) {
       target.journal().purge(run.tenant(), run.id(), 1, entries.get(0));
     }

@@ -91,10 +91,8 @@ final class Purger {
       line.forEach(key -> remove(key, gone));
     }
     Collected collected = collector.delete(unreachable());
-    scope
-        .store()
-        .journal()
-        .compact(); // Even if nothing went: the last purge may have been cut short.
+    // Even if nothing went: the last purge may have been cut short.
+    scope.store().journal().reclaim();
     return new PurgeValue(oldestFirst(), Collections.unmodifiableMap(kept), collected);
   }
 

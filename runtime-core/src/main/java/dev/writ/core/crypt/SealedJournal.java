@@ -9,6 +9,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Reservation;
+import dev.writ.spi.StoreStatus;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -124,6 +125,21 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   @Override
   public void purge(Tenant tenant, RunId run, long entries, Entry tombstone) {
     raw.purge(tenant, run, entries, seal(tenant, run, List.of(tombstone)).get(0));
+  }
+
+  @Override
+  public StoreStatus storeStatus() {
+    return raw.storeStatus();
+  }
+
+  @Override
+  public void setStoreStatus(StoreStatus expected, StoreStatus next) {
+    raw.setStoreStatus(expected, next);
+  }
+
+  @Override
+  public void reclaim() {
+    raw.reclaim();
   }
 
   @Override

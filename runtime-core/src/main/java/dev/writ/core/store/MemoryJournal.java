@@ -9,6 +9,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.StoreStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -31,6 +32,8 @@ final class MemoryJournal implements Journal {
   private final Set<Key> purged = new HashSet<>();
   private Optional<Keyring> keyring = Optional.empty();
 
+  private StoreStatus status = StoreStatus.ORIGINAL;
+
   private record Key(Tenant tenant, RunId run) {}
 
   @Override
@@ -43,6 +46,7 @@ final class MemoryJournal implements Journal {
     }
     Key key = new Key(run.tenant(), run.id());
     int stored = histories.getOrDefault(key, List.of()).size();
+    status.admit();
     keyring.ifPresent(keys -> keys.admit(entries));
     if (entries.get(0).sequence() != stored + 1L || purged.contains(key)) {
       throw new WritException(
@@ -128,6 +132,7 @@ final class MemoryJournal implements Journal {
   }
 
   private void replace(Key key, long expected, List<Entry> entries) {
+    status.admit();
     keyring.ifPresent(keys -> keys.admit(entries));
     List<Entry> stored = histories.get(key);
     if (stored == null || stored.size() != expected) {
@@ -145,10 +150,25 @@ final class MemoryJournal implements Journal {
 
   @Override
   public synchronized void setKeyring(Optional<Keyring> expected, Keyring next) {
+    status.admit();
     if (!keyring.equals(expected)) {
       throw new WritException(ErrorCode.STORE_CONFLICT, "The store's keys have just been changed.");
     }
     keyring = Optional.of(next);
+  }
+
+  @Override
+  public synchronized StoreStatus storeStatus() {
+    return status;
+  }
+
+  @Override
+  public synchronized void setStoreStatus(StoreStatus expected, StoreStatus next) {
+    if (!status.equals(expected)) {
+      throw new WritException(
+          ErrorCode.STORE_CONFLICT, "The store has just been marked or moved. Try again.");
+    }
+    status = next;
   }
 
   @Override

@@ -82,6 +82,7 @@ class DiskTest {
     work(site, oracle, oracle.orders(phase, 1, phase == Phase.RUNS ? 1000 : 2));
 
     Files.delete(ballast);
+    assertThat(site.disk()).isDirectoryNotContaining("glob:**.writ-partial");
     String where = "seed %d, %s with %d bytes free".formatted(Campaign.SEED, phase, free);
     boolean struck = assertClear(oracle.failures(), "No space left on device", where);
     assertRecovers(oracle, where);

@@ -31,6 +31,11 @@ interface Faulty {
       }
 
       @Override
+      public long generation() {
+        return store.generation();
+      }
+
+      @Override
       public void close() {
         store.close();
       }

@@ -114,7 +114,7 @@ final class Oracle {
     List<String> wrong = new ArrayList<>();
     Path copy = site.home().resolve("inspected");
     Site.copy(site.store(), copy);
-    Store raw = load(copy, wrong);
+    Store raw = load(copy, 0, wrong);
     Site.delete(copy);
     Inventory inventory = Encryption.inventory(raw);
     generation = inventory.generation();
@@ -124,7 +124,7 @@ final class Oracle {
     }
     wrong.addAll(inspect(Shop.unlock(raw, generation)));
     if (Files.exists(site.backup())) {
-      Store backup = Shop.unlock(load(site.backup(), wrong), generation);
+      Store backup = Shop.unlock(load(site.backup(), 1, wrong), generation);
       compare(Contents.of(backup), heardBeforeBackup).forEach(what -> wrong.add("backup " + what));
       Site.delete(site.backup());
     } else if (copied) {
@@ -138,10 +138,13 @@ final class Oracle {
     return wrong;
   }
 
-  /** Opens a store and reads all of it, once. */
-  private static Store load(Path folder, List<String> wrong) {
+  /** Opens a store and reads all of it, once. No kill or failing disk may raise its generation. */
+  private static Store load(Path folder, long storeGeneration, List<String> wrong) {
     Store memory = Store.inMemory();
     try (Store store = DuckDbStore.open(folder)) {
+      if (store.generation() != storeGeneration) {
+        wrong.add("generation " + store.generation() + ": " + folder);
+      }
       Admin.of(store).copyTo(memory).damage().forEach(damage -> wrong.add("damaged: " + damage));
     }
     return memory;
