@@ -42,6 +42,17 @@ public interface Journal {
     return read(tenant, run).stream().filter(entry -> entry.sequence() > sequence).toList();
   }
 
+  /**
+   * Visits these runs in order, for a journal that can read many faster than one by one.
+   *
+   * @param visitor gets a way to read that run's entries during its visit. If reading throws, it
+   *     may catch that and go on to the other runs.
+   */
+  default void readEach(
+      List<RunSummary> runs, BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
+    runs.forEach(run -> visitor.accept(run, () -> read(run.tenant(), run.id())));
+  }
+
   /** One page of summaries, without purged runs. A query that names no tenant searches them all. */
   List<RunSummary> find(RunQuery query);
 

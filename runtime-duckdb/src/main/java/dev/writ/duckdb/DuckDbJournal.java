@@ -13,6 +13,7 @@ import dev.writ.spi.StoreStatus;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +32,11 @@ import org.duckdb.DuckDBConnection;
  * whatever looks at many has the {@link Drain} catch up first.
  */
 final class DuckDbJournal implements Journal, AutoCloseable {
+  /** What {@link #readEach} reads at once, which bounds the memory that it takes. */
+  private static final int RUNS_AT_ONCE = 100;
+
+  private static final int ENTRIES_AT_ONCE = 2000;
+
   private final Database database;
   private final CommitLog log;
   private final Backlog backlog = new Backlog();
@@ -107,10 +113,8 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     String key = Tables.key(tenant, run);
     try {
       Tables.Head head = Tables.head(connection, key);
-      List<Entry> entries = EntryTables.read(connection, key);
-      if (entries.size() != head.entries()
-          || IntStream.range(0, entries.size())
-              .anyMatch(i -> entries.get(i).sequence() != i + 1L)) {
+      List<Entry> entries = EntryTables.read(connection, List.of(key)).getOrDefault(key, List.of());
+      if (!isWhole(entries, head.entries())) {
         String finding = "run %s should have entries 1 to %s, but its %s entries are not those";
         throw database
             .folder()
@@ -123,6 +127,50 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     } catch (SQLException e) {
       throw Errors.explain(database.folder(), "read run " + run + " from", e);
     }
+  }
+
+  private static boolean isWhole(List<Entry> entries, long length) {
+    return entries.size() == length
+        && IntStream.range(0, entries.size()).allMatch(i -> entries.get(i).sequence() == i + 1L);
+  }
+
+  /** A query takes milliseconds however little it reads, so short runs share one. */
+  @Override
+  public void readEach(
+      List<RunSummary> runs, BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
+    List<String> keys = runs.stream().map(run -> Tables.key(run.tenant(), run.id())).toList();
+    for (int at = 0; at < runs.size(); ) {
+      List<String> next = keys.subList(at, Math.min(at + RUNS_AT_ONCE, keys.size()));
+      for (Optional<List<Entry>> found : readFirstOf(next)) {
+        RunSummary run = runs.get(at++);
+        visitor.accept(run, () -> found.orElseGet(() -> read(run.tenant(), run.id())));
+      }
+    }
+  }
+
+  /** One or more of the runs. What may be damaged is empty, and is left to a read of its own. */
+  private List<Optional<List<Entry>>> readFirstOf(List<String> keys) {
+    return caughtUp(
+        "read runs from",
+        connection -> {
+          try {
+            Sql.execute(connection, "BEGIN");
+            Map<String, Long> lengths = Tables.lengths(connection, keys);
+            int count = 0;
+            for (long total = 0; count < keys.size() && total < ENTRIES_AT_ONCE; count++) {
+              total += lengths.getOrDefault(keys.get(count), 0L);
+            }
+            Map<String, List<Entry>> found = EntryTables.read(connection, keys.subList(0, count));
+            return keys.subList(0, count).stream()
+                .map(
+                    key ->
+                        Optional.ofNullable(found.get(key))
+                            .filter(entries -> isWhole(entries, lengths.getOrDefault(key, 0L))))
+                .toList();
+          } catch (SQLException e) {
+            return Collections.nCopies(keys.size(), Optional.empty());
+          }
+        });
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
@@ -20,44 +21,62 @@ import org.duckdb.DuckDBConnection;
  * transaction.
  */
 final class EntryTables {
-  static final String ENTRIES_OF_RUN =
+  static final String ENTRIES_OF_RUNS =
       """
-      SELECT sequence, epoch_ms(time), type, step, body
-      FROM writ_entries WHERE run = ? ORDER BY sequence""";
+      SELECT sequence, epoch_ms(time), type, step, body, run
+      FROM writ_entries WHERE run IN (%s) ORDER BY sequence""";
 
   /** One query serves both tables, since most runs have no row in either. */
-  private static final String ATTACHED_TO_RUN =
+  private static final String ATTACHED_TO_RUNS =
       """
-      SELECT sequence, name, key, epoch_ms(time), amount FROM writ_reservations WHERE run = ?
-      UNION ALL SELECT sequence, subscriber, NULL, NULL, NULL FROM writ_deliveries WHERE run = ?""";
+      SELECT sequence, name, key, epoch_ms(time), amount, run FROM writ_reservations WHERE run IN (%1$s)
+      UNION ALL SELECT sequence, subscriber, NULL, NULL, NULL, run FROM writ_deliveries WHERE run IN (%1$s)""";
+
+  /** Which entry a row of either query belongs to. */
+  private record Place(String run, long sequence) {
+    static Place of(ResultSet row) throws SQLException {
+      return new Place(row.getString(6), row.getLong(1));
+    }
+  }
 
   private EntryTables() {}
 
-  static List<Entry> read(Connection connection, String key) throws SQLException {
-    Map<Long, List<Reservation>> reserved = new HashMap<>();
-    Map<Long, Set<String>> owed = new HashMap<>();
+  /** The entries of the runs with these keys. A run that has none is absent. */
+  static Map<String, List<Entry>> read(Connection connection, List<String> keys)
+      throws SQLException {
+    String marks = Sql.repeat("?", keys.size());
+    Map<Place, List<Reservation>> reserved = new HashMap<>();
+    Map<Place, Set<String>> owed = new HashMap<>();
     Sql.query(
         connection,
-        ATTACHED_TO_RUN,
-        List.of(key, key),
+        ATTACHED_TO_RUNS.formatted(marks),
+        Stream.concat(keys.stream(), keys.stream()).toList(),
         row ->
             row.getString(3) == null
-                ? owed.computeIfAbsent(row.getLong(1), unused -> new HashSet<>())
+                ? owed.computeIfAbsent(Place.of(row), unused -> new HashSet<>())
                     .add(row.getString(2))
                 : reserved
-                    .computeIfAbsent(row.getLong(1), unused -> new ArrayList<>())
+                    .computeIfAbsent(Place.of(row), unused -> new ArrayList<>())
                     .add(reservation(row)));
-    return Sql.query(
+    Map<String, List<Entry>> runs = new HashMap<>();
+    Sql.query(
         connection,
-        ENTRIES_OF_RUN,
-        List.of(key),
+        ENTRIES_OF_RUNS.formatted(marks),
+        keys,
         row -> {
-          long sequence = row.getLong(1);
-          return Entry.of(
-                  sequence, Sql.time(row, 2), row.getString(3), row.getString(4), row.getString(5))
-              .reservations(reserved.getOrDefault(sequence, List.of()))
-              .owedTo(owed.getOrDefault(sequence, Set.of()));
+          Place place = Place.of(row);
+          Entry entry =
+              Entry.of(
+                      place.sequence(),
+                      Sql.time(row, 2),
+                      row.getString(3),
+                      row.getString(4),
+                      row.getString(5))
+                  .reservations(reserved.getOrDefault(place, List.of()))
+                  .owedTo(owed.getOrDefault(place, Set.of()));
+          return runs.computeIfAbsent(place.run(), unused -> new ArrayList<>()).add(entry);
         });
+    return runs;
   }
 
   private static Reservation reservation(ResultSet row) throws SQLException {

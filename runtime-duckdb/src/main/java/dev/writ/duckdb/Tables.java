@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBConnection;
 
 /**
@@ -40,6 +41,19 @@ final class Tables {
             List.of(key),
             row -> new Head(row.getLong(1), row.getBoolean(2)));
     return found.isEmpty() ? Head.NONE : found.get(0);
+  }
+
+  /** How many entries each of these runs has. One that does not exist is absent. */
+  static Map<String, Long> lengths(Connection connection, List<String> keys) throws SQLException {
+    return Sql.query(
+            connection,
+            "SELECT run, entries FROM writ_runs WHERE run IN ("
+                + Sql.repeat("?", keys.size())
+                + ")",
+            keys,
+            row -> Map.entry(row.getString(1), row.getLong(2)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   /** A run with entries and no row is in it too, so that reading it reports the damage. */

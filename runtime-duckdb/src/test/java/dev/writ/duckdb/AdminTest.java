@@ -214,6 +214,17 @@ class AdminTest {
           .containsExactly("run bad", "artifact " + digest);
       assertThat(DuckDbStore.copy(store, folder.resolve("backup")).damage())
           .containsExactlyInAnyOrderElementsOf(damage);
+      store
+          .journal()
+          .readEach(
+              store.journal().find(RunQuery.all()),
+              (run, entries) -> {
+                if (run.id().value().equals("bad")) {
+                  assertFails(ErrorCode.STORE_CORRUPT, entries::get);
+                } else {
+                  assertThat(entries.get()).isEqualTo(Fixtures.read(store, "good"));
+                }
+              });
       assertFails(ErrorCode.STORE_CORRUPT, () -> DuckDbStore.move(store, folder.resolve("moved")))
           .hasMessageContainingAll("not moved", "run bad", digest);
       assertThat(folder).isDirectoryNotContaining("glob:**/moved*");

@@ -23,7 +23,11 @@ class DatabaseTest {
       store.journal().append(run("b"), entries(1, 5000));
       store.journal().append(run("c"), entries(1, 3));
     }
-    assertThat(query("EXPLAIN ANALYZE " + EntryTables.ENTRIES_OF_RUN, List.of("default/b"), 2))
+    assertThat(
+            query(
+                "EXPLAIN ANALYZE " + EntryTables.ENTRIES_OF_RUNS.formatted("?"),
+                List.of("default/b"),
+                2))
         .singleElement()
         .asString()
         .contains("Index Scan");

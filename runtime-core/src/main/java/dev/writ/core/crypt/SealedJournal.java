@@ -118,6 +118,14 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   }
 
   @Override
+  public void readEach(
+      List<RunSummary> runs, BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
+    raw.readEach(
+        runs,
+        (run, entries) -> visitor.accept(run, () -> open(run.tenant(), run.id(), entries.get())));
+  }
+
+  @Override
   public void rewrite(Tenant tenant, RunId run, List<Entry> entries) {
     raw.rewrite(tenant, run, seal(tenant, run, entries));
   }

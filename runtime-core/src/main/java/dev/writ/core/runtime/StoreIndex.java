@@ -17,7 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +33,9 @@ public final class StoreIndex {
   private static final int LISTING_ATTEMPTS = 3;
 
   private final Engine engine;
+
+  /** Held for one page, so that recovery and listings do not each read the same runs. */
+  private final Lock indexing = new ReentrantLock(true);
 
   /** The runs that cannot be indexed. They are read only once. */
   private final Map<RunSummary, Failure> damaged = new ConcurrentHashMap<>();
@@ -73,36 +77,59 @@ public final class StoreIndex {
    */
   List<RunSummary> list(RunQuery query) {
     List<RunSummary> runs = new ArrayList<>();
-    forEachPage(query.limit(PAGE), page -> page.stream().filter(query::matches).forEach(runs::add));
-    return runs;
+    for (RunQuery next = query.limit(PAGE); ; ) {
+      List<RunSummary> page = page(next);
+      page.stream().filter(query::matches).forEach(runs::add);
+      if (page.size() < PAGE) {
+        return runs;
+      }
+      next = next.after(page.get(page.size() - 1));
+    }
   }
 
   /** Indexes those of the selected runs that lack it, and tells recovery what it finds. */
   void complete(RunQuery selection) {
-    forEachPage(
-        selection.unindexed().limit(RUNS_PER_WRITE),
-        page -> {
-          Map<RunSummary, Long> indexed = new LinkedHashMap<>();
-          page.stream()
-              .filter(run -> !damaged.containsKey(run))
-              .forEach(
-                  run ->
-                      DamageCatcher.attempt(
-                          found -> note(run, found.failure()), run, () -> read(run, indexed)));
+    RunQuery first = selection.unindexed().limit(RUNS_PER_WRITE);
+    for (RunQuery query = first; ; ) {
+      Map<RunSummary, Long> indexed = new LinkedHashMap<>();
+      List<RunSummary> page = page(query);
+      if (!page.stream().allMatch(damaged::containsKey)) {
+        indexing.lock();
+        try {
+          page = page(query); // Another thread may have indexed these meanwhile.
+          index(page, indexed);
+        } finally {
+          indexing.unlock();
+        }
+        engine.recovery().indexed(indexed.keySet());
+      }
+      if (page.size() < RUNS_PER_WRITE) {
+        return;
+      }
+      query = first.after(page.get(page.size() - 1));
+    }
+  }
+
+  private void index(List<RunSummary> page, Map<RunSummary, Long> indexed) {
+    engine.call(
+        journal -> {
+          journal.readEach(
+              page.stream().filter(run -> !damaged.containsKey(run)).toList(),
+              (run, entries) -> {
+                engine.checkOpen();
+                DamageCatcher.attempt(
+                    found -> note(run, found.failure()),
+                    run,
+                    () -> fold(run, entries.get(), indexed));
+              });
           if (!indexed.isEmpty()) {
-            engine.call(
-                journal -> {
-                  journal.reindex(indexed);
-                  return indexed;
-                });
-            engine.recovery().indexed(indexed.keySet());
+            journal.reindex(indexed);
           }
+          return indexed;
         });
   }
 
-  private void read(RunSummary run, Map<RunSummary, Long> indexed) {
-    engine.checkOpen();
-    List<Entry> entries = engine.call(journal -> journal.read(run.tenant(), run.id()));
+  private void fold(RunSummary run, List<Entry> entries, Map<RunSummary, Long> indexed) {
     if (!entries.isEmpty() && !StoredRuns.isPurged(entries)) {
       History history =
           StoredRuns.restore(run.tenant(), run.id(), entries, engine.plans()::restore);
@@ -113,17 +140,6 @@ public final class StoreIndex {
   private void note(RunSummary run, Failure why) {
     damaged.put(run, why);
     LOG.error("Run {} cannot be indexed: {}", run.id(), why.message());
-  }
-
-  private void forEachPage(RunQuery first, Consumer<List<RunSummary>> visitor) {
-    for (RunQuery query = first; ; ) {
-      List<RunSummary> page = page(query);
-      visitor.accept(page);
-      if (page.size() < query.limit()) {
-        return;
-      }
-      query = first.after(page.get(page.size() - 1));
-    }
   }
 
   private List<RunSummary> page(RunQuery query) {

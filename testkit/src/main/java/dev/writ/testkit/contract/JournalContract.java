@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,6 +69,24 @@ public abstract class JournalContract {
     journal().append(RUN, entries(2501, 2502));
 
     assertThat(read(RUN)).isEqualTo(entries(1, 2502));
+  }
+
+  @Test
+  void reading_many_runs_gives_each_its_own_entries_in_the_order_asked() {
+    Map<RunSummary, List<Entry>> stored = new LinkedHashMap<>();
+    for (int i = 0; i < 120; i++) {
+      RunSummary run = run(i % 2 == 0 ? "a" : "b", "r" + i / 2, RunStatus.RUNNING, i);
+      stored.put(run, entries(1, i == 3 ? 2500 : i % 7));
+      if (i % 7 > 0) {
+        journal().append(run, stored.getOrDefault(run, List.of()));
+      }
+    }
+    Map<RunSummary, List<Entry>> read = new LinkedHashMap<>();
+
+    journal()
+        .readEach(List.copyOf(stored.keySet()), (run, entries) -> read.put(run, entries.get()));
+
+    assertThat(read).containsExactlyEntriesOf(stored);
   }
 
   @Test
