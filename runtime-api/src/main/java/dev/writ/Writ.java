@@ -15,6 +15,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
+import dev.writ.tool.NeededVersion;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -44,6 +45,14 @@ public interface Writ extends Runs, AutoCloseable {
    * and hosts. It needs no store, and dispatches nothing.
    */
   List<Check> check(RunRequest request);
+
+  /**
+   * The versions that unfinished runs of all tenants still need, by name and version. A {@linkplain
+   * Component#previous previous} version that is not listed can be removed. It goes through the
+   * store's index, and reads one run for each entry that is not registered exactly as it was
+   * pinned. A run that has no index yet is read too, and left out if it is damaged.
+   */
+  List<NeededVersion> neededVersions();
 
   /** The runs of another tenant. */
   Runs tenant(Tenant tenant);
@@ -81,7 +90,7 @@ public interface Writ extends Runs, AutoCloseable {
 
     /**
      * Adds tools, steps, agents, providers and the like. Two different ones with one name are an
-     * error.
+     * error, unless one is registered as {@linkplain Component#previous previous}.
      */
     Builder register(Component... components);
 

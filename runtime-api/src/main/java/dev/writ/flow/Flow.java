@@ -60,8 +60,8 @@ public interface Flow {
   }
 
   /**
-   * This flow, naming its agents only by their names. A flow that was made from an agent is
-   * otherwise refused unless that very agent is the registered one.
+   * This flow, naming its agents only by their names, so that it runs the registered ones. A flow
+   * that was made from an agent otherwise runs that very agent, or is refused.
    */
   Flow byName();
 

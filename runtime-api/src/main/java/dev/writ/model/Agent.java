@@ -12,6 +12,9 @@ import dev.writ.tool.Tool;
  * A bounded loop between a model and a fixed list of tools. It is the step {@code agent:NAME}, and
  * a flow by itself. Immutable: each setting returns a copy.
  *
+ * <p>A run pins its settings as data, and ends on them whatever is registered later. It still needs
+ * the agent's tools, and models of the same names.
+ *
  * <p>Its input is {@code prompt}, which is text or any value, and optionally the {@code messages}
  * of an earlier conversation. Tool errors, invalid arguments, denials and refused approvals go back
  * to the model. A write in doubt never does: the run waits. A truncated or refused reply runs no

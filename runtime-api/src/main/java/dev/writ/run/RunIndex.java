@@ -105,8 +105,9 @@ public final class RunIndex {
   }
 
   /**
-   * The tools, steps and rules that the run's plan pins, each as {@code NAME@DIGEST}, where the
-   * digest covers what must not change. A finished run needs none.
+   * The tools, models, steps and rules that the run's unfinished steps need, with the inverses that
+   * its failure would run. Each is {@code NAME@DIGEST}, and then {@code /VERSION} if it has one.
+   * The digest covers what the run pinned. A finished run needs none.
    */
   public Set<String> code() {
     return code;

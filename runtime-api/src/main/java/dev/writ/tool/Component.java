@@ -1,12 +1,23 @@
 package dev.writ.tool;
 
 import dev.writ.annotation.ImplementedByWrit;
+import java.util.List;
 
 /** Something that a host registers: a tool, a step, or a set of them. */
 @FunctionalInterface
 public interface Component {
   /** Adds this component's parts. */
   void addTo(Registry registry);
+
+  /**
+   * These components as earlier versions, to register beside the current ones. They serve only the
+   * runs that began with them, and no new plan can use them. A tool, step or rule must differ in
+   * its version from every other of its name. A model or an agent is told apart by its settings.
+   */
+  static Component previous(Component... components) {
+    List<Component> earlier = List.of(components);
+    return registry -> earlier.forEach(registry::addPrevious);
+  }
 
   /**
    * Collects parts. Adding one twice is harmless; two different ones with one name are an error.
@@ -18,6 +29,9 @@ public interface Component {
 
     /** Adds a step and its tools. */
     void add(Step<?> step);
+
+    /** Adds a component's parts as {@linkplain Component#previous earlier versions}. */
+    void addPrevious(Component component);
 
     /** Adds an implementation of an SPI: a {@code ModelProvider} or a {@code SecretSource}. */
     <T> void provide(Class<T> spi, T implementation);

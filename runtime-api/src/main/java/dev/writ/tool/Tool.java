@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * the {@link EffectKind} decides what follows. A model is told the message of a {@code
  * ToolException}, and of no other. On a timeout or a cancel its thread is interrupted.
  *
- * <p>A run pins the tool's kind, schemas, actions and version. If they change, the run is blocked.
+ * <p>A run pins the tool's kind, schemas, actions and version. It goes on after an additive change,
+ * such as a new optional field. After any other it needs the {@linkplain Component#previous
+ * previous} tool, and is blocked without it.
  *
  * @param <I> the input, usually a record. Its components and Jakarta constraints are the schema.
  */

@@ -1,5 +1,7 @@
 package dev.writ.core.agent;
 
+import dev.writ.core.json.AddedMembers;
+import dev.writ.core.json.Schema;
 import dev.writ.core.tool.EngineContext;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.Thrown;
@@ -30,6 +32,9 @@ final class AgentLoop {
    * content.
    */
   private static final Message NO_ANSWER = Message.assistant("(no answer)", List.of());
+
+  /** How a correction begins. Recorded requests hold it, so it can never change. */
+  private static final String UNUSABLE = "That answer cannot be used. ";
 
   private static final Pattern VISIBLE = Pattern.compile("[^\\p{Z}\\p{Cc}\\p{Cf}]");
 
@@ -76,25 +81,28 @@ final class AgentLoop {
       if (!reply.calls().isEmpty()) {
         // Nothing would read the results of the last turn's calls, so they are not made.
         conversation.add(
-            reply,
-            turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : turns.answer(reply.calls()));
+            reply, turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : results(reply));
+        continue;
+      }
+      List<Message> told = toldBefore();
+      if (told.size() == 1 && told.get(0).text().startsWith(UNUSABLE)) {
+        // The Java type that refused this answer may be gone, or word its refusal otherwise.
+        corrections++;
+        conversation.add(isEmpty(reply.text()) ? NO_ANSWER : reply, told);
         continue;
       }
       JsonValue answer;
       try {
         answer = answer(reply.text());
       } catch (WritException e) {
-        if (corrections++ == agent.bound(AgentValue.Bound.CORRECTIONS)) {
+        if (corrections >= agent.bound(AgentValue.Bound.CORRECTIONS)) {
           throw new WritException(
               ErrorCode.INVALID_OUTPUT,
-              "The answer of "
-                  + agent
-                  + " does not fit its output, after "
-                  + (corrections - 1)
-                  + " corrections. "
-                  + e.failure().message(),
+              "The answer of %s does not fit its output, after %s corrections. %s"
+                  .formatted(agent, corrections, e.failure().message()),
               e);
         }
+        corrections++;
         conversation.add(isEmpty(reply.text()) ? NO_ANSWER : reply, List.of(correction(e)));
         continue;
       }
@@ -114,10 +122,39 @@ final class AgentLoop {
     }
     throw new WritException(
         ErrorCode.MAX_TURNS,
-        agent
-            + " gave no answer in "
-            + agent.bound(AgentValue.Bound.TURNS)
-            + " turns. Raise its maxTurns, or narrow its task.");
+        "%s gave no answer in %s turns. Raise its maxTurns, or narrow its task."
+            .formatted(agent, agent.bound(AgentValue.Bound.TURNS)));
+  }
+
+  /** A Java step's result is not recorded, and may have gained a field since the model saw it. */
+  private List<Message> results(Message reply) {
+    List<Message> results = turns.answer(reply.calls());
+    List<Message> told = toldBefore();
+    return told.stream()
+            .map(Message::callId)
+            .toList()
+            .equals(results.stream().map(Message::callId).toList())
+        ? told
+        : results;
+  }
+
+  /** What the model was told after its last reply, if an earlier entry got that far. */
+  private List<Message> toldBefore() {
+    List<JsonValue> sent =
+        context
+            .nextRecordedRequest()
+            .flatMap(request -> request.asObject().find("messages"))
+            .map(JsonValue::asList)
+            .orElse(List.of());
+    Deque<Message> told = new ArrayDeque<>();
+    for (int i = sent.size() - 1; i >= 0; i--) {
+      Message message = Message.fromJson(sent.get(i));
+      if (message.role() == Message.Role.ASSISTANT) {
+        return List.copyOf(told);
+      }
+      told.addFirst(message);
+    }
+    return List.of();
   }
 
   private ModelRequest request(Conversation conversation) {
@@ -175,7 +212,7 @@ final class AgentLoop {
   private Message correction(WritException fault) {
     String why = fault.failure().message();
     return Message.user(
-        "That answer cannot be used. "
+        UNUSABLE
             + (context.behaviour().hidesExceptions() ? Thrown.forModel(fault, why) : why)
             + (agent.answer() == null
                 ? "\nAnswer again, in words."
@@ -193,7 +230,8 @@ final class AgentLoop {
     } else if (type == null) {
       return Json.object().with("text", text);
     }
-    return Json.from(
-        type.decode("The answer", new Boxed(type.schema().document()).unbox(Json.parse(text))));
+    JsonValue given = new Boxed(type.schema().document()).unbox(Json.parse(text));
+    return AddedMembers.between(type.schema(), Schema.trusted(Json.schema(type.type())))
+        .without(Json.from(type.decode("The answer", given)), given);
   }
 }

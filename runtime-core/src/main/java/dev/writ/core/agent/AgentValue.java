@@ -53,7 +53,7 @@ record AgentValue(
     JsonValue accepted,
     Map<Bound, Integer> bounds,
     @Nullable Contract contract)
-    implements Agent, StepExecutor<JsonValue> {
+    implements Agent, StepExecutor<JsonValue>, StepValue.Defined {
   /** A number that bounds the loop, with its key in a manifest, its least value and its default. */
   enum Bound {
     TURNS("maxTurns", 1, Sections.DEFAULT_TURNS),
@@ -94,11 +94,11 @@ record AgentValue(
   StepValue<JsonValue> step() {
     List<String> callable =
         Stream.concat(toolNames.stream(), models().stream().map(ModelValue::toolName)).toList();
-    // A repair sees by this digest that the agent has changed. Runs do not pin it.
+    // A repair sees by this digest that the agent has changed.
     List<Integer> numbers = Arrays.stream(Bound.values()).map(this::bound).toList();
     String settings = Json.from(List.of(prompt, callable, numbers)).digest();
     return new StepValue<>(
-        "agent:" + name,
+        Signature.AGENT + name,
         "",
         settings,
         InputType.trusted(Schemas.agentInput(accepted)),
@@ -107,6 +107,23 @@ record AgentValue(
         callable,
         Stream.<Component>concat(parts.stream(), models().stream()).toList(),
         contract);
+  }
+
+  /** This agent as an entry of a manifest's {@code agents}. Its signature has the contract. */
+  @Override
+  public JsonObject definition() {
+    JsonObject entry =
+        Json.object()
+            .with("model", models().get(0).name())
+            .with("fallback", fallbacks.stream().map(ModelValue::name).toList())
+            .with("instructions", prompt)
+            .with("tools", toolNames)
+            .with("input", accepted)
+            .with("output", answer == null ? null : answer.schema().document());
+    for (Bound bound : Bound.values()) {
+      entry = entry.with(bound.key, bound(bound));
+    }
+    return entry;
   }
 
   /** Checks that every model can be sent this agent's tools and output schema. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
+import dev.writ.core.guard.ContractValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Sections;
 import dev.writ.core.plan.Signature;
@@ -31,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -56,16 +58,21 @@ public final class Declarations {
   private Declarations(Catalog host, Map<String, Signature> signatures) {
     this.host = host;
     this.signatures = signatures;
-    host.all(Model.class).forEach(model -> models.put(model.name(), (ModelValue) model));
+    host.all(Model.class).stream()
+        .map(ModelValue.class::cast)
+        .filter(model -> host.signatures().containsKey(model.toolName()))
+        .forEach(model -> models.put(model.name(), model));
   }
 
   /** The host's components, with Writ's own tool and a tool for each model. */
   public static Catalog catalog(List<Component> components) {
     Catalog given = Catalog.EMPTY.plus(List.of(ArtifactWriter.TOOL)).plus(components);
-    return given.plus(
-        given.all(Model.class).stream()
-            .map(model -> ModelTool.of((ModelValue) model, given))
-            .toList());
+    List<Component> tools = new ArrayList<>();
+    for (Model model : given.all(Model.class)) {
+      Component tool = ModelTool.of((ModelValue) model, given);
+      tools.add(given.current(Model.class).contains(model) ? tool : Component.previous(tool));
+    }
+    return given.plus(tools);
   }
 
   /** Reads a new manifest's models and agents for the compiler. */
@@ -107,22 +114,83 @@ public final class Declarations {
     return providers;
   }
 
-  /** The host's catalog with whatever of the plan's own models and agents this host can make. */
-  public static Catalog forPlan(Catalog host, PlanValue plan) {
-
-    Map<String, Signature> signatures = new HashMap<>(plan.signatures());
-    signatures.keySet().removeIf(name -> name.startsWith("model:") || name.startsWith("agent:"));
-    signatures.putAll(host.signatures());
-    Declarations reader = new Declarations(host, signatures);
-    try {
-      Document.of("plan", plan.manifest())
-          .check(
-              ErrorCode.INVALID_MANIFEST,
-              manifest -> reader.read(List.of(manifest), plan.signatures().keySet(), schema -> {}));
-    } catch (WritException e) {
-      // What could not be made is missing from the catalog, which blocks a run and names it.
+  /**
+   * The catalog of a run: the versions that its plan pins, its agents and models as it began with
+   * them, and whatever else the plan declares that this host can make.
+   */
+  public static Catalog forRun(Catalog host, PlanValue plan) {
+    Declarations reader = readerOf(plan, host);
+    List<Component> pinned = new ArrayList<>();
+    for (Signature used : plan.signatures().values()) {
+      String name = used.name();
+      if (used.isModel() && (!plan.declaresModel(name) || host.signatures().containsKey(name))) {
+        reader.pinnedModel(used, plan).ifPresent(pinned::add);
+      }
     }
-    return host.plus(reader.declared);
+    Catalog catalog = reader.declaredBy(plan);
+    for (Signature used : plan.signatures().values()) {
+      if (used.name().startsWith(Signature.AGENT)) {
+        reader.pinnedAgent(used, plan).ifPresent(agent -> pinned.add(agent.step()));
+      }
+    }
+    return catalog.using(pinned);
+  }
+
+  /** The catalog of a replay, which has today's Java agents and models in order to test them. */
+  public static Catalog forReplay(Catalog host, PlanValue plan) {
+    return readerOf(plan, host).declaredBy(plan);
+  }
+
+  private static Declarations readerOf(PlanValue plan, Catalog host) {
+    Map<String, Signature> signatures = new HashMap<>(host.signatures());
+    signatures.putAll(plan.signatures());
+    return new Declarations(host, signatures);
+  }
+
+  private Catalog declaredBy(PlanValue plan) {
+    readStored(
+        plan.manifest(),
+        manifest -> read(List.of(manifest), plan.signatures().keySet(), schema -> {}));
+    return host.plus(declared).pinnedTo(plan.signatures());
+  }
+
+  /** What could not be made is missing from the catalog, which blocks a run and names it. */
+  private static <T> Optional<T> readStored(JsonObject stored, Function<Field, T> reader) {
+    List<T> made = new ArrayList<>();
+    try {
+      Document.of("plan", stored)
+          .check(ErrorCode.INVALID_MANIFEST, field -> made.add(reader.apply(field)));
+    } catch (WritException e) {
+      // A check that was added since the run began must not strand it.
+    }
+    return made.stream().findFirst();
+  }
+
+  private Optional<Component> pinnedModel(Signature pinned, PlanValue plan) {
+    String id = pinned.about().model();
+    return PinnedAgents.model(pinned, plan, host)
+        .map(
+            model -> {
+              models.put(model.name(), model);
+              boolean same = model.is(id, plan.hostSettings(pinned.name()));
+              return ModelTool.of(model, host, same ? null : id);
+            });
+  }
+
+  private Optional<AgentValue> pinnedAgent(Signature pinned, PlanValue plan) {
+    Optional<JsonObject> entry = plan.agent(pinned.name());
+    if (entry.isEmpty()) {
+      return PinnedAgents.byDigest(pinned, host);
+    }
+    String name = pinned.name().substring(Signature.AGENT.length());
+    // A model that is missing keeps its name, so that the run is blocked on that name.
+    Function<Field, Optional<ModelValue>> model =
+        field -> field.text().map(id -> models.getOrDefault(id, AbsentModel.named(id)));
+    ContractValue contract = pinned.about().contract();
+    return readStored(
+            entry.get(), field -> DeclaredAgents.read(name, field, model, signatures, schema -> {}))
+        .map(agent -> PinnedAgents.answering(agent, pinned.output(), host))
+        .map(agent -> contract == null ? agent : agent.contract(contract));
   }
 
   private JsonObject read(List<Field> manifests, Set<String> mentions, Consumer<Field> schemas) {
@@ -226,7 +294,10 @@ public final class Declarations {
         DeclaredAgents.read(name.orElse("invalid"), entry, this::knownModel, signatures, schemas);
     if (name.isPresent()) {
       StepValue<JsonValue> step = agent.step();
-      signatures.put(step.name(), step.signature());
+      // The manifest holds the entry, so the plan needs no second copy.
+      signatures.put(
+          step.name(),
+          Signature.fromJson(step.name(), step.signature().toJson().with("agent", null)));
       declared.add(step);
     }
   }

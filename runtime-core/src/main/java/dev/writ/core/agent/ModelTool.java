@@ -2,10 +2,13 @@ package dev.writ.core.agent;
 
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
+import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.PriceList;
 import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
@@ -18,6 +21,7 @@ import dev.writ.model.ModelRequest;
 import dev.writ.model.RequestedCall;
 import dev.writ.model.Usage;
 import dev.writ.policy.Authority;
+import dev.writ.run.Effect;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Resolver;
 import dev.writ.tool.Tool;
@@ -34,6 +38,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,21 +52,33 @@ public final class ModelTool implements Resolver<JsonValue> {
 
   static final String COMPLETE = "complete";
 
+  /** In a reply, the id of the model that the run began with and could not have. */
+  private static final String INSTEAD_OF = "insteadOf";
+
   /** English runs at about four bytes to a token, so this errs on the high side. */
   private static final int BYTES_PER_TOKEN = 3;
 
   private final ModelClient client;
   private final PriceList.@Nullable Price price;
 
-  private ModelTool(ModelClient client, PriceList.@Nullable Price price) {
+  /** The id of the model that the run began with, if this one stands in for it. */
+  private final @Nullable String insteadOf;
+
+  private ModelTool(
+      ModelClient client, PriceList.@Nullable Price price, @Nullable String insteadOf) {
+    this.insteadOf = insteadOf;
     this.client = client;
     this.price = price;
   }
 
   static Tool<JsonValue> of(ModelValue model, Catalog catalog) {
+    return of(model, catalog, null);
+  }
+
+  static Tool<JsonValue> of(ModelValue model, Catalog catalog, @Nullable String insteadOf) {
     ModelClient client = model.client();
     PriceList.Price price = PriceList.find(catalog, client.model()).orElse(null);
-    ModelTool code = new ModelTool(client, price);
+    ModelTool code = new ModelTool(client, price, insteadOf);
     Tool<JsonValue> tool =
         ToolValue.builtIn(
                 model.toolName(),
@@ -108,7 +125,18 @@ public final class ModelTool implements Resolver<JsonValue> {
 
   @Override
   public JsonValue resolve(JsonValue input, Authority authority, JsonValue pinned) {
-    client.authorise(authority);
+    try {
+      client.authorise(authority);
+    } catch (WritException e) {
+      if (insteadOf == null) {
+        throw e;
+      }
+      throw new WritException(
+          ErrorCode.TOOL_CHANGED,
+          "The run began with the model %s, and its grants do not cover %s, which has taken its place. Register the earlier model with Component.previous, or cancel the run."
+              .formatted(insteadOf, client.model()),
+          e);
+    }
     return input;
   }
 
@@ -153,6 +181,7 @@ public final class ModelTool implements Resolver<JsonValue> {
             && reply.stop() == ModelReply.Stop.COMPLETE;
     return Json.object()
         .with("model", client.model())
+        .with(INSTEAD_OF, insteadOf)
         .with("message", message.toJson())
         .with(
             "stop",
@@ -240,5 +269,18 @@ public final class ModelTool implements Resolver<JsonValue> {
         JsonArray.of(
             Stream.concat(request.asObject().get("messages").asList().stream(), Stream.of(answer))
                 .toList()));
+  }
+
+  /** The id of each model that answered in place of the one that the run began with, by name. */
+  public static Map<String, String> substitutes(List<? extends Effect> calls) {
+    Map<String, String> ids = new TreeMap<>();
+    for (Effect call : calls) {
+      if (call.tool().startsWith(Signature.MODEL)
+          && call.output().orElse(null) instanceof JsonObject reply
+          && reply.find(INSTEAD_OF).isPresent()) {
+        ids.put(call.tool().substring(Signature.MODEL.length()), reply.get("model").asText());
+      }
+    }
+    return ids;
   }
 }

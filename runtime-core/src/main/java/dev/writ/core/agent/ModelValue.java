@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
+import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
+import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonBoolean;
 import dev.writ.json.JsonNumber;
@@ -14,20 +16,30 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
 import dev.writ.tool.Component;
+import dev.writ.tool.EffectKind;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model and the settings that Writ applies to it. It becomes a tool once the prices are known.
  *
+ * @param provider what made the client; null for a client of the host's
  * @param options the provider's name and its own settings; empty for a client of the host's
  */
 record ModelValue(
-    String name, ModelClient client, int window, boolean doubts, Duration limit, JsonObject options)
+    String name,
+    ModelClient client,
+    int window,
+    boolean doubts,
+    Duration limit,
+    @Nullable ModelProvider provider,
+    JsonObject options)
     implements Model {
   static final List<String> KEYS = List.of("provider", "contextWindow", "onLostReply", "timeout");
 
@@ -42,7 +54,7 @@ record ModelValue(
   }
 
   static ModelValue of(String name, ModelClient client) {
-    return new ModelValue(name, client, WINDOW, false, LIMIT, JsonObject.EMPTY);
+    return new ModelValue(name, client, WINDOW, false, LIMIT, null, JsonObject.EMPTY);
   }
 
   /** Reads a {@code models} entry. Empty if it has a problem, which is reported. */
@@ -62,7 +74,9 @@ record ModelValue(
     }
     JsonObject options = settings.with("provider", provider.name());
     return entry.attempt(
-        () -> new ModelValue(name, provider.configure(settings), window, doubts, limit, options));
+        () ->
+            new ModelValue(
+                name, provider.configure(settings), window, doubts, limit, provider, options));
   }
 
   /** A checked {@code models} entry with Writ's own defaults filled in. */
@@ -81,33 +95,104 @@ record ModelValue(
    */
   JsonObject recorded() {
     Map<String, JsonValue> recorded = new HashMap<>(options.members());
-    recorded.replaceAll(
-        (key, value) ->
-            key.equals("provider") || value instanceof JsonNumber || value instanceof JsonBoolean
-                ? value
-                : Json.from(value.digest()));
+    recorded.replaceAll(ModelValue::recordedForm);
     return JsonObject.of(recorded)
         .with("contextWindow", window)
         .with("timeout", Durations.format(limit));
   }
 
+  private static JsonValue recordedForm(String key, JsonValue value) {
+    return key.equals("provider") || value instanceof JsonNumber || value instanceof JsonBoolean
+        ? value
+        : Json.from(value.digest());
+  }
+
+  /** Whether a provider would be asked the same as by the model with this id and this record. */
+  boolean is(String id, Optional<JsonObject> record) {
+    return client.model().equals(id)
+        && record.map(then -> optionsIn(then).equals(optionsIn(recorded()))).orElse(true);
+  }
+
+  private static JsonObject optionsIn(JsonObject record) {
+    return record.with("contextWindow", null).with("timeout", null);
+  }
+
+  /**
+   * The model with this id and this record, made again by this one's provider. A text is recorded
+   * only as a digest, so it must be the id, one of the provider's choices, or still set today.
+   */
+  Optional<ModelValue> configuredAs(String id, JsonObject record) {
+    if (provider == null || !record.find("provider").equals(options.find("provider"))) {
+      return Optional.empty();
+    }
+    JsonObject known =
+        provider.settingsSchema().find("properties").orElse(JsonObject.EMPTY).asObject();
+    Map<String, JsonValue> settings = new HashMap<>();
+    for (Map.Entry<String, JsonValue> then : optionsIn(record).members().entrySet()) {
+      String key = then.getKey();
+      List<JsonValue> candidates = new ArrayList<>(List.of(then.getValue(), Json.from(id)));
+      options.find(key).ifPresent(candidates::add);
+      if (known.members().get(key) instanceof JsonObject schema) {
+        schema.find("enum").ifPresent(choices -> candidates.addAll(choices.asList()));
+      }
+      candidates.stream()
+          .filter(value -> recordedForm(key, value).equals(then.getValue()))
+          .findFirst()
+          .ifPresent(value -> settings.put(key, value));
+    }
+    if (settings.size() < optionsIn(record).members().size()) {
+      return Optional.empty();
+    }
+    JsonObject found = JsonObject.of(settings);
+    try {
+      ModelClient made = provider.configure(found.with("provider", null));
+      return Optional.of(new ModelValue(name, made, window, doubts, limit, provider, found));
+    } catch (WritException e) {
+      // The provider no longer takes those settings.
+      return Optional.empty();
+    }
+  }
+
+  /** This model with what a run's recorded calls depend on. A timeout is always today's. */
+  ModelValue pinnedTo(Signature pinned, Optional<JsonObject> record) {
+    int tokens = record.map(then -> then.get("contextWindow").asNumber().intValue()).orElse(window);
+    boolean once = pinned.kind() == EffectKind.ONCE;
+    return new ModelValue(name, client, tokens, once, limit, provider, options);
+  }
+
   String toolName() {
-    return "model:" + name;
+    return Signature.MODEL + name;
+  }
+
+  /** Two clients that one kind of provider made from the same settings are the same model. */
+  private List<Object> identity() {
+    return List.of(
+        name, provider == null ? client : provider.getClass(), window, doubts, limit, options);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ModelValue that && identity().equals(that.identity());
+  }
+
+  @Override
+  public int hashCode() {
+    return identity().hashCode();
   }
 
   @Override
   public Model contextWindow(int tokens) {
-    return new ModelValue(name, client, tokens, doubts, limit, options);
+    return new ModelValue(name, client, tokens, doubts, limit, provider, options);
   }
 
   @Override
   public Model doubtLostReplies() {
-    return new ModelValue(name, client, window, true, limit, options);
+    return new ModelValue(name, client, window, true, limit, provider, options);
   }
 
   @Override
   public Model timeout(Duration timeout) {
-    return new ModelValue(name, client, window, doubts, timeout, options);
+    return new ModelValue(name, client, window, doubts, timeout, provider, options);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.writ.core.agent;
 
+import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.EngineContext;
 import dev.writ.error.ErrorCode;
@@ -35,7 +36,8 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
     }
     List<String> names =
         Catalog.namesOf(tools).stream()
-            .filter(name -> !name.startsWith("model:"))
+            .filter(name -> !name.startsWith(Signature.MODEL))
+            .filter(name -> !(context instanceof EngineContext engine && engine.isNewTool(name)))
             .distinct()
             .toList();
     return new TurnsValue(

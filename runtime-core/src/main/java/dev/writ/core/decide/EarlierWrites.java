@@ -15,6 +15,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -71,18 +72,19 @@ public final class EarlierWrites {
             businessKey,
             businessKey.isEmpty() ? null : call.input(),
             applied ? outcome : null,
-            fingerprint(step.spec(), step.input(), plan),
-            fingerprint(step.spec(), step.spec().written(), plan)));
+            fingerprint(step.spec(), step.input(), plan.signatures()),
+            fingerprint(step.spec(), step.spec().written(), plan.signatures())));
   }
 
   /**
    * A digest of what a step reads: its input and what it uses, and for a model the tools'
    * descriptions too.
    */
-  public static String fingerprint(StepSpec spec, JsonValue input, PlanValue plan) {
+  public static String fingerprint(
+      StepSpec spec, JsonValue input, Map<String, Signature> signatures) {
     List<Signature> used =
-        Signature.reach(spec.uses(), plan.signatures()).stream()
-            .map(plan.signatures()::get)
+        Signature.reach(spec.uses(), signatures).stream()
+            .map(signatures::get)
             .filter(Objects::nonNull)
             .toList();
     boolean readByModel = used.stream().anyMatch(Signature::isModel);
@@ -94,7 +96,7 @@ public final class EarlierWrites {
                     .map(
                         signature ->
                             readByModel
-                                ? signature.toJson().with("asks", null)
+                                ? signature.toJson().with("asks", null).with("agent", null)
                                 : signature.pinned())
                     .toList()))
         .digest();

@@ -3,7 +3,6 @@ package dev.writ.core.decide;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.event.RunEvent;
-import dev.writ.core.json.Change;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
@@ -81,10 +80,7 @@ public final class PinnedCode {
    * @param catalog the one for the run's plan, which has what its manifest declares
    */
   public static List<String> lacking(RunState state, Catalog catalog) {
-    return needed(state)
-        .filter(pinned -> compare(pinned, catalog.signatures().get(pinned.name())).isPresent())
-        .map(Signature::code)
-        .toList();
+    return needed(state).filter(pinned -> !catalog.serves(pinned)).map(Signature::code).toList();
   }
 
   private static Stream<Signature> needed(RunState state) {
@@ -112,14 +108,16 @@ public final class PinnedCode {
           new Failure(
               ErrorCode.TOOL_MISSING,
               what
+                  + (pinned.version().isEmpty() ? "" : " in version " + pinned.version())
                   + " is not registered. Resume the run in a host that has it, or cancel the run."));
     }
-    return Change.between("", pinned.pinned(), now.pinned())
+    return pinned
+        .breakingChange(now)
         .map(
             change ->
                 new Failure(
                     ErrorCode.TOOL_CHANGED,
-                    "%s has changed since the run started: %s was %s and is now %s. Resume the run with the earlier code, or cancel it."
+                    "%s has changed since the run started: %s was %s and is now %s. Register the earlier code with Component.previous, beside a new version, or cancel the run."
                         .formatted(
                             what, change.path(), change.beforeExcerpt(), change.afterExcerpt())));
   }

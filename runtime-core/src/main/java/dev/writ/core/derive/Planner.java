@@ -62,6 +62,9 @@ public final class Planner {
   /** Why no result of the source is as good as one that the new run would get. */
   private final Optional<String> stale;
 
+  /** The new plan's signatures, with the source's schemas where those were only added to. */
+  private final Map<String, Signature> comparable = new HashMap<>();
+
   private final Map<String, Lineage.Reused> reused = new HashMap<>();
   private final Map<String, PreviewItem> decided = new HashMap<>();
 
@@ -76,6 +79,9 @@ public final class Planner {
     this.limits = limits;
     this.isFork = request.kind() == Derivation.Kind.FORK;
     this.compensated = source.compensated();
+    comparable.putAll(setup.plan().signatures());
+    comparable.replaceAll(
+        (name, now) -> now.withSchemasOf(source.run().setup().plan().signatures()));
   }
 
   private static Optional<String> staleness(RunState then, PlanValue now) {
@@ -229,7 +235,8 @@ public final class Planner {
       return Optional.of("Its status in the source is " + earlier.status().get() + ".");
     } else if (compensated.contains(step.id())) {
       return Optional.of("It was compensated.");
-    } else if (!fingerprint(earlier, then).equals(fingerprint(step, rehearsal))) {
+    } else if (!fingerprint(earlier, then.setup().plan().signatures())
+        .equals(fingerprint(step, comparable))) {
       return Optional.of(
           Change.between("input", earlier.input(), step.input())
               .map(change -> "Its " + change.path() + " has changed.")
@@ -249,8 +256,8 @@ public final class Planner {
         : Optional.of("Its output no longer fits its schema.");
   }
 
-  private static String fingerprint(StepState step, RunState run) {
-    return EarlierWrites.fingerprint(step.spec(), step.input(), run.setup().plan());
+  private static String fingerprint(StepState step, Map<String, Signature> signatures) {
+    return EarlierWrites.fingerprint(step.spec(), step.input(), signatures);
   }
 
   private PreviewItem item(StepState step) {
@@ -288,13 +295,13 @@ public final class Planner {
     if (step != null && step.status().isPresent()) {
       return step.isUnit()
           && step.wasStarted()
-          && fingerprint(step, rehearsal).equals(write.fingerprint());
+          && fingerprint(step, comparable).equals(write.fingerprint());
     }
     PlanValue plan = rehearsal.setup().plan();
     StepSpec spec = definition(plan, write.step()).orElse(null);
     return spec != null
         && !isPassedOver(write.step())
-        && EarlierWrites.fingerprint(spec, spec.written(), plan).equals(write.definition());
+        && EarlierWrites.fingerprint(spec, spec.written(), comparable).equals(write.definition());
   }
 
   private static PreviewItem conflict(Write write) {

@@ -14,6 +14,7 @@ import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.tool.NeededVersion;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,11 @@ final class WritValue extends TenantRuns implements Writ {
   @Override
   public List<Check> check(RunRequest request) {
     return List.copyOf(Admission.of(Tenant.DEFAULT, request, plans, settings).checks());
+  }
+
+  @Override
+  public List<NeededVersion> neededVersions() {
+    return NeededVersions.in(engine());
   }
 
   @Override

@@ -110,6 +110,11 @@ public final class FlowValue implements Flow {
             .flatMap(FlowValue::code));
   }
 
+  /** Whether this very flow, and not one inside it, was made from that agent. */
+  public boolean isMadeFrom(Step<?> agent) {
+    return code.contains(agent);
+  }
+
   Map<String, Pack> packs() {
     return packs;
   }

@@ -23,8 +23,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ public final class PlanValue implements Plan {
   private final Map<String, Schema> memory;
   private final Template outputs;
   private final Map<String, Template> outputTemplates;
-  private volatile @Nullable Set<String> code;
+  private volatile @Nullable Map<String, List<StepSpec>> users;
 
   /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
   PlanValue(Stored flow, SharedParts shared, String digest, Function<String, PlanValue> flows) {
@@ -69,19 +70,82 @@ public final class PlanValue implements Plan {
   }
 
   /**
-   * Each pinned signature, as {@link dev.writ.run.RunIndex#code()} names it. Every commit asks for
-   * this.
+   * The host's code that an unfinished run needs, as {@link dev.writ.run.RunIndex#code()} names it.
+   * Every commit asks for this, and the last step that uses a piece of code usually settles it.
+   *
+   * @param isUnfinished whether this flow's step with that id has yet to be executed to its end
    */
-  public Set<String> code() {
-    Set<String> known = code;
+  public Set<String> code(Predicate<String> isUnfinished) {
+    Map<String, List<StepSpec>> known = users;
     if (known == null) {
-      known =
-          signatures().values().stream()
-              .map(Signature::code)
-              .collect(Collectors.toUnmodifiableSet());
-      code = known;
+      known = findUsers();
+      users = known;
     }
-    return known;
+    Set<String> needed = new HashSet<>();
+    known.forEach(
+        (code, steps) -> {
+          if (steps.stream().anyMatch(step -> step.isFinal() || isUnfinished.test(step.id()))) {
+            needed.add(code);
+          }
+        });
+    return needed;
+  }
+
+  /** The steps that need each piece of code, last first. The final one stands for the whole run. */
+  private Map<String, List<StepSpec>> findUsers() {
+    Map<String, List<StepSpec>> byName = new HashMap<>();
+    BiConsumer<StepSpec, StepSpec> note =
+        (user, part) ->
+            neededBy(part)
+                .forEach(
+                    used -> byName.computeIfAbsent(used, unused -> new ArrayList<>()).add(user));
+    note.accept(StepSpec.FINAL, StepSpec.FINAL);
+    for (StepSpec spec : compensatesOnFailure() ? allSpecs() : List.<StepSpec>of()) {
+      Optional.ofNullable(spec.compensate()).ifPresent(undo -> note.accept(StepSpec.FINAL, undo));
+    }
+    for (int i = specs.size() - 1; i >= 0; i--) {
+      StepSpec spec = specs.get(i);
+      (spec.flow() == null ? List.of(spec) : spec.flow().allSpecs())
+          .forEach(part -> note.accept(spec, part));
+    }
+    Map<String, List<StepSpec>> byCode = new HashMap<>();
+    byName.forEach(
+        (used, steps) -> {
+          if (signatures().containsKey(used) && !holdsAllOf(used)) {
+            byCode.put(signature(used).code(), steps);
+          }
+        });
+    return byCode;
+  }
+
+  /** Whether an agent or a rule is data in this plan, so that no host needs to have it. */
+  private boolean holdsAllOf(String used) {
+    String id = used.substring(used.indexOf(':') + 1);
+    Stored root = new Stored(shared.json).section("manifest");
+    return agent(used).isPresent()
+        || (signature(used).isRule()
+            && root.section("verification").section("rules").part(id).isPresent());
+  }
+
+  /** The entry that declares the agent with this step name, whether it was YAML or Java. */
+  public Optional<JsonObject> agent(String used) {
+    return Optional.ofNullable(signature(used).about().agent())
+        .or(() -> declared("agents", Signature.AGENT, used));
+  }
+
+  /** Whether the manifest declares the model with this tool name. */
+  public boolean declaresModel(String used) {
+    return declared("models", Signature.MODEL, used).isPresent();
+  }
+
+  private Optional<JsonObject> declared(String section, String prefix, String used) {
+    return used.startsWith(prefix)
+        ? new Stored(shared.json)
+            .section("manifest")
+            .section(section)
+            .part(used.substring(prefix.length()))
+            .map(Stored::json)
+        : Optional.empty();
   }
 
   @Override

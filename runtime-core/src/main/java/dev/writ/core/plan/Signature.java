@@ -1,9 +1,12 @@
 package dev.writ.core.plan;
 
 import dev.writ.core.guard.ContractValue;
+import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
+import dev.writ.core.json.SchemaChanges;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
 import dev.writ.run.Verification;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.ToolDescription;
@@ -14,6 +17,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -41,14 +45,17 @@ public record Signature(
    * @param spends the counters that it reserves. They are the registered tool's, and not stored.
    * @param rule null unless it is a verification rule
    * @param contract that of a Java step or an agent
+   * @param agent for an agent that was made in Java, the entry of a manifest's {@code agents} that
+   *     would declare it. Writ 0.1.0 stored none.
    */
   public record About(
       String description,
       String model,
       Set<String> spends,
       @Nullable RuleTraits rule,
-      @Nullable ContractValue contract) {
-    public static final About NOTHING = new About("", "", Set.of(), null, null);
+      @Nullable ContractValue contract,
+      @Nullable JsonObject agent) {
+    public static final About NOTHING = new About("", "", Set.of(), null, null, null);
 
     /** The rule and the contract as they are stored. */
     public JsonObject traits() {
@@ -80,6 +87,12 @@ public record Signature(
 
   /** What comes before a verification rule's id in its name. */
   public static final String RULE = "rule:";
+
+  /** What comes before an agent's name. */
+  public static final String AGENT = "agent:";
+
+  /** What comes before a model's name. */
+  public static final String MODEL = "model:";
 
   public boolean isRule() {
     return about.rule() != null;
@@ -117,17 +130,59 @@ public record Signature(
         .with("actions", actions.isEmpty() ? null : actions);
   }
 
-  /** What must not change while a run is unfinished. Asking is policy, which may tighten. */
+  /** What may only be added to while a run is unfinished. Asking is policy, which may tighten. */
   public JsonObject pinned() {
     return contract()
         .with("version", version.isEmpty() ? null : version)
         .with("tools", tools.isEmpty() ? null : tools);
   }
 
-  /** The name, and 64 bits of the digest of what is pinned. */
+  /** The first change that keeps today's code from serving a run that pinned this signature. */
+  public Optional<Change> breakingChange(Signature today) {
+    return Change.between("", fixed(), today.fixed())
+        .or(
+            () ->
+                today.tools.containsAll(tools)
+                    ? Optional.empty()
+                    : Optional.of(new Change("tools", Json.from(tools), Json.from(today.tools))))
+        .or(() -> SchemaChanges.ofInput(input, today.input, false))
+        .or(() -> SchemaChanges.ofOutput(output, today.output));
+  }
+
+  private JsonObject fixed() {
+    return pinned().with("input", null).with("output", null).with("tools", null);
+  }
+
+  /**
+   * This signature with the schemas that an earlier plan has for it, if its own only add to those.
+   * A description that a model reads must be as it was, and so must all of an agent.
+   */
+  public Signature withSchemasOf(Map<String, Signature> earlier) {
+    Signature then = earlier.get(name);
+    return then == null
+            || name.startsWith(AGENT)
+            || (input.equals(then.input) && output.equals(then.output))
+            || SchemaChanges.ofInput(then.input, input, isShownToAModel(earlier)).isPresent()
+            || SchemaChanges.ofOutput(then.output, output).isPresent()
+        ? this
+        : new Signature(name, kind, version, then.input, then.output, actions, asks, tools, about);
+  }
+
+  /** Whether one of these can call both this and a model. */
+  public boolean isShownToAModel(Map<String, Signature> signatures) {
+    return signatures.values().stream()
+        .map(Signature::tools)
+        .anyMatch(
+            names -> names.contains(name) && names.stream().anyMatch(n -> n.startsWith(MODEL)));
+  }
+
+  /** The name, 64 bits of the digest of what is pinned, and the version if there is one. */
   public String code() {
     String digest = pinned().digest();
-    return name + "@" + digest.substring(digest.length() - 16);
+    return name
+        + "@"
+        + digest.substring(digest.length() - 16)
+        + (version.isEmpty() ? "" : "/" + version);
   }
 
   public boolean isTool() {
@@ -141,7 +196,8 @@ public record Signature(
         .with("asks", asks ? true : null)
         .with("description", about.description().isEmpty() ? null : about.description())
         .with("traits", traits.members().isEmpty() ? null : traits)
-        .with("model", isModel() ? about.model() : null);
+        .with("model", isModel() ? about.model() : null)
+        .with("agent", about.agent());
   }
 
   public static Signature fromJson(String name, JsonObject json) {
@@ -165,6 +221,7 @@ public record Signature(
             stored.findText("model").orElse(""),
             Set.of(),
             traits.part("rule").map(RuleTraits::of).orElse(null),
-            traits.orNull("contract", contract -> ContractValue.fromJson(contract.asObject()))));
+            traits.orNull("contract", contract -> ContractValue.fromJson(contract.asObject())),
+            stored.orNull("agent", JsonValue::asObject)));
   }
 }

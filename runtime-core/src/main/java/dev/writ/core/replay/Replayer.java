@@ -3,6 +3,7 @@ package dev.writ.core.replay;
 import static dev.writ.core.replay.DifferenceValue.between;
 
 import dev.writ.core.agent.Declarations;
+import dev.writ.core.agent.PinnedAgents;
 import dev.writ.core.decide.Ending;
 import dev.writ.core.decide.Scheduler;
 import dev.writ.core.decide.StepEnd;
@@ -60,16 +61,15 @@ final class Replayer {
   private final AsRecorded order;
 
   /** Without a flow, it replays the recorded manifest. */
-  Replayer(Recording recording, @Nullable FlowValue flow, Catalog given, Limits limits) {
-    if (flow != null) {
-      given.requireAgentsOf(flow);
-    }
+  Replayer(Recording recording, @Nullable FlowValue flow, Catalog host, Limits limits) {
     this.recording = recording;
     this.recorded = recording.state();
-    this.given = given;
+    this.given =
+        (flow == null ? host : PinnedAgents.withAgentsOf(flow, host))
+            .pinnedTo(recorded.setup().plan().signatures());
     this.limits = limits;
     PlanValue plan = TodaysPlan.of(recorded.setup().plan(), flow, given, limits);
-    this.catalog = Declarations.forPlan(given, plan);
+    this.catalog = Declarations.forReplay(given, plan);
     this.state = new RunState(recorded.setup().withPlan(plan));
     this.order = new AsRecorded();
   }
@@ -91,6 +91,7 @@ final class Replayer {
     if (difference.isEmpty()) {
       // These would only repeat the cause of a difference, or need the whole tree of steps.
       setup.warnOfOthers(changes);
+      setup.warnOfAdditions(catalog, changes);
       RecordedOrder.judge(recording, state, changes);
     }
     List<Difference> differences = new ArrayList<>(environment.stream().toList());

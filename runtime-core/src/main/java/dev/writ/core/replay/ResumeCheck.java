@@ -27,7 +27,7 @@ record ResumeCheck(RunState state) implements StepRuntime {
     if (state.status().isFinished() || state.cancellation().isPresent()) {
       return Optional.empty();
     }
-    Catalog catalog = Declarations.forPlan(given, state.setup().plan());
+    Catalog catalog = Declarations.forRun(given, state.setup().plan());
     Gate.Host host = new Gate.Host(catalog, limits, Clock.systemUTC());
 
     Optional<Failure> block = PinnedCode.mismatch(state, catalog.signatures());

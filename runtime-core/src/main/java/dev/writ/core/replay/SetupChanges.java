@@ -157,6 +157,18 @@ final class SetupChanges {
     }
   }
 
+  /** The replay showed its model the recorded schemas, and a new run would show it today's. */
+  void warnOfAdditions(Catalog catalog, Changes changes) {
+    for (Signature used : now.signatures().values()) {
+      Signature today = catalog.signatures().get(used.name());
+      if (today != null && used.isShownToAModel(now.signatures())) {
+        String path = JsonPaths.member("tools", used.name()) + ".input";
+        Change.between(path, used.input().document(), today.input().document())
+            .ifPresent(changes::warn);
+      }
+    }
+  }
+
   private static JsonObject unpinned(Signature signature, boolean withSettings) {
     Signature.RuleTraits rule = signature.about().rule();
     return Json.object()

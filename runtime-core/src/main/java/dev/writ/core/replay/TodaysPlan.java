@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the plan that a replay runs: today's, with the recording's white space. Expressions and
- * contracts reach messages and digests as they are written, and those must come out as recorded.
+ * contracts reach messages and digests as they are written, and those must come out as recorded. A
+ * schema that has only been added to is the recorded one, as it would be in a resume.
  */
 final class TodaysPlan {
   private TodaysPlan() {}
@@ -26,7 +27,7 @@ final class TodaysPlan {
   /** Without a flow, it is the recorded manifest with the components that were given. */
   static PlanValue of(PlanValue then, @Nullable FlowValue flow, Catalog given, Limits limits) {
     Map<String, Signature> signatures = new HashMap<>(then.signatures());
-    signatures.putAll(Declarations.forPlan(given, then).signatures());
+    signatures.putAll(Declarations.forReplay(given, then).signatures());
     PlanValue plan = then;
     if (flow != null) {
       PlanValue written = Compiler.compile(flow, signatures, Declarations.sections(given), limits);
@@ -34,14 +35,15 @@ final class TodaysPlan {
       plan = Compiler.restore(written.toJson().with("manifest", manifest));
       signatures.putAll(written.signatures());
       // A declared rule's signature holds a digest of its text, so it is made again.
-      Declarations.forPlan(given, plan).signatures().values().stream()
+      Declarations.forReplay(given, plan).signatures().values().stream()
           .filter(Signature::isRule)
           .forEach(rule -> signatures.put(rule.name(), rule));
     }
     Map<String, JsonValue> used = new HashMap<>();
     for (String name : plan.signatures().keySet()) {
       for (String reached : Signature.reach(name, signatures)) {
-        used.put(reached, withRecordedContract(requireNonNull(signatures.get(reached)), then));
+        Signature today = requireNonNull(signatures.get(reached)).withSchemasOf(then.signatures());
+        used.put(reached, withRecordedContract(today, then));
       }
     }
     return Compiler.restore(

@@ -3,6 +3,7 @@ package dev.writ.core.runtime;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.core.agent.Declarations;
+import dev.writ.core.agent.PinnedAgents;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
@@ -30,21 +31,21 @@ public final class Plans {
     return Caffeine.newBuilder().maximumSize(KEPT).executor(Runnable::run).build();
   }
 
-  /** The host's components, and the plan's own models and agents. */
+  /** The versions that the plan pins, and its own models and agents. */
   public Catalog catalog(PlanValue plan) {
-    return catalogs.get(plan, unused -> Declarations.forPlan(settings.catalog(), plan));
+    return catalogs.get(plan, unused -> Declarations.forRun(settings.catalog(), plan));
   }
 
   public PlanValue compile(Flow flow) {
     return cached(
         flow,
         () -> {
-          settings.catalog().requireAgentsOf((FlowValue) flow);
+          Catalog catalog = PinnedAgents.withAgentsOf((FlowValue) flow, settings.catalog());
           PlanValue plan =
               Compiler.compile(
                   (FlowValue) flow,
-                  settings.catalog().signatures(),
-                  Declarations.sections(settings.catalog()),
+                  catalog.signatures(),
+                  Declarations.sections(catalog),
                   settings.limits());
           recent.put(plan.toJson(), plan);
           return plan;

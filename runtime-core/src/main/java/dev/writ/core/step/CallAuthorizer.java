@@ -2,6 +2,7 @@ package dev.writ.core.step;
 
 import static dev.writ.core.event.Authorization.refused;
 
+import dev.writ.core.decide.Ending;
 import dev.writ.core.event.Authorization;
 import dev.writ.core.event.Call;
 import dev.writ.core.event.GateCheck;
@@ -16,7 +17,6 @@ import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
-import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
@@ -102,6 +102,10 @@ public final class CallAuthorizer {
     try {
       input = resolution.apply(tool, normalised);
     } catch (WritException e) {
+      if (e.code().equals(ErrorCode.TOOL_CHANGED) && tool.signature().isModel()) {
+        // A deploy caused this refusal, so the run waits for one that mends it.
+        throw new Unwind(new Ending.Blocked(e.failure()));
+      }
       return refused(
           normalised, GateCheck.GRANTS, e.failure(), Thrown.forModel(e, e.failure().message()));
     } catch (Exception e) {
@@ -192,8 +196,8 @@ public final class CallAuthorizer {
     if (resolver == null) {
       return input;
     }
-    return Json.from(
-        resolver.resolve(tool.decode(input), authority, run.facts().pinned(tool.name())));
+    return tool.encode(
+        resolver.resolve(tool.decode(input), authority, run.facts().pinned(tool.name())), input);
   }
 
   private static <I> Ruling asks(ToolValue<I> tool, JsonValue input) {

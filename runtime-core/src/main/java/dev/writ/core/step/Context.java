@@ -1,8 +1,10 @@
 package dev.writ.core.step;
 
 import dev.writ.core.document.Durations;
+import dev.writ.core.event.Call;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.journal.Behaviour;
+import dev.writ.core.json.AddedMembers;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
@@ -13,6 +15,7 @@ import dev.writ.core.state.StepState;
 import dev.writ.core.tool.EngineContext;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.Thrown;
+import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -87,11 +90,49 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
 
   /** Runs the owner's code. */
   JsonValue execute(StepValue<?> code, JsonValue input) throws Exception {
-    return Payloads.output(
-        gate.host().limits(),
-        "The step's output",
-        gate.mask(Json.from(code.execute(input, this))),
-        code.output());
+    return asPinned(
+        Payloads.output(
+            gate.host().limits(),
+            "The step's output",
+            gate.mask(Json.from(code.execute(input, this))),
+            code.output()));
+  }
+
+  /** The owner's output without the empty members that its type has gained since the run began. */
+  private JsonValue asPinned(JsonValue output) {
+    Signature then = gate.run().plan().signatures().get(owner);
+    Signature now = gate.host().catalog().signatures().get(owner);
+    return then == null || now == null
+        ? output
+        : AddedMembers.between(then.output(), now.output()).withoutNulls(output);
+  }
+
+  @Override
+  public boolean isNewTool(String name) {
+    Signature now = gate.host().catalog().signatures().get(owner);
+    return callable(name).isEmpty() && now != null && now.tools().contains(name);
+  }
+
+  @Override
+  public Optional<JsonValue> nextRecordedRequest() {
+    return gate.nextRecorded()
+        .filter(call -> callable(call.tool()).filter(Signature::isModel).isPresent())
+        .map(Call::input);
+  }
+
+  /** The run has no signature for such a tool. A refusal would fail it because of a deploy. */
+  private void blockIfNew(String tool) {
+    if (isNewTool(tool)) {
+      throw needsEarlierCode(tool + ", which it did not have when the run began");
+    }
+  }
+
+  private Unwind needsEarlierCode(String callee) {
+    return gate.block(
+        new Failure(
+            ErrorCode.TOOL_CHANGED,
+            "Step %s was about to call %s. Nothing was dispatched. Give %s a new version and register the earlier one with Component.previous, or cancel the run."
+                .formatted(gate.stepId(), callee, owner)));
   }
 
   @Override
@@ -118,6 +159,13 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
   @Override
   public <I> JsonValue call(Tool<I> tool, I input) {
     requireRegistered(tool);
+    // Arguments that were written for one version may mean something else to another.
+    ToolValue<?> pinned = gate.host().catalog().tool(tool.name());
+    if (pinned != null
+        && tool instanceof ToolValue<I> given
+        && !given.signature().version().equals(pinned.signature().version())) {
+      throw needsEarlierCode("another version of " + tool + " than the run's");
+    }
     return call(tool.name(), input);
   }
 
@@ -135,6 +183,7 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
   /** The calls to tools go together, and then those to steps, one after another. */
   @Override
   public List<Effect> callAll(List<Invocation> calls) {
+    calls.forEach(call -> blockIfNew(call.tool()));
     Iterator<CallState> effects =
         gate.pass(
                 calls.stream().filter(call -> step(call) == null).toList(),
@@ -200,6 +249,7 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
   }
 
   private Signature own(String tool) {
+    blockIfNew(tool);
     return callable(tool)
         .orElseThrow(
             () ->
@@ -223,7 +273,7 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
 
   @Override
   public List<String> review(Object output) {
-    return review.apply(gate.mask(Json.from(output)));
+    return review.apply(asPinned(gate.mask(Json.from(output))));
   }
 
   @Override

@@ -19,6 +19,7 @@ import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.FailureException;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.Thrown;
+import dev.writ.core.tool.ToolValue;
 import dev.writ.core.verify.StepVerifier;
 import dev.writ.core.verify.VerifiedStep;
 import dev.writ.error.ErrorCode;
@@ -196,6 +197,13 @@ public final class Gate implements VerifiedStep {
     return List.copyOf(made);
   }
 
+  /** The next recorded call that this entry has yet to make again. */
+  Optional<Call> nextRecorded() {
+    return unmatched.stream()
+        .findFirst()
+        .map(key -> runtime.read(state -> state.calls().get(new CallId(stepId, key)).call()));
+  }
+
   /** Takes note of a call to a step. */
   Effect note(Effect inner) {
     made.add(inner);
@@ -334,10 +342,12 @@ public final class Gate implements VerifiedStep {
 
   private Request request(
       String name,
-      JsonValue given,
+      JsonValue written,
       Optional<Signature> signature,
       @Nullable Supplier<JsonValue> draw,
       boolean hasFallback) {
+    ToolValue<?> code = signature.isPresent() ? host.catalog().tool(name) : null;
+    JsonValue given = code == null ? written : code.asPinned(written);
     ModelRequests.Masked masked;
     Failure oversize = null;
     try {
@@ -365,7 +375,7 @@ public final class Gate implements VerifiedStep {
     return new Request(
         call,
         signature.orElse(null),
-        signature.isPresent() ? host.catalog().tool(name) : null,
+        code,
         draw,
         oversize,
         run.facts().discovered(name).map(found -> Schema.trusted(found.input())).orElse(null),

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Derives what a store keeps beside a run's events. */
 public final class Summaries {
@@ -21,8 +22,10 @@ public final class Summaries {
     List<Link> links = history.links();
     RunState state = history.state();
     RunSetup run = state.setup();
+    Predicate<String> isUnfinished =
+        step -> !state.step(step).isFinished() && run.lineage().reused(step).isEmpty();
     RunIndex index =
-        RunIndex.EMPTY.code(state.status().isFinished() ? Set.of() : run.plan().code());
+        RunIndex.EMPTY.code(state.status().isFinished() ? Set.of() : run.plan().code(isUnfinished));
     index = state.wake().map(index::wake).orElse(index);
     index = run.lineage().source().map(index::parent).orElse(index);
     for (Map.Entry<Wait.Kind, Instant> wait : state.waits().since().entrySet()) {

@@ -2,7 +2,6 @@ package dev.writ.core.tool;
 
 import static dev.writ.core.document.Errors.misuse;
 
-import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.model.Model;
@@ -24,13 +23,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What has been registered: tools and steps by name, and implementations of SPIs. Immutable. */
+/**
+ * What has been registered: tools and steps by name, and implementations of SPIs. A name leads to
+ * its current version in the host's catalog, and to the pinned one in a run's. Immutable.
+ */
 public final class Catalog {
   public static final Catalog EMPTY = new Catalog();
 
@@ -49,35 +53,107 @@ public final class Catalog {
 
   private final Map<String, Component> parts = new HashMap<>();
   private final Map<String, Signature> signatures = new HashMap<>();
+
+  /** Whatever was registered under each name, whether as current or as previous. */
+  private final Map<String, List<Component>> versions = new HashMap<>();
+
   private final Set<Provided> provided = new LinkedHashSet<>();
+  private final Set<Provided> providedBefore = new LinkedHashSet<>();
   private final List<Runnable> releases = new ArrayList<>();
 
   private record Provided(Class<?> spi, Object implementation) {}
 
   private Catalog() {}
 
+  private Catalog copy() {
+    Catalog copy = new Catalog();
+    copy.parts.putAll(parts);
+    copy.signatures.putAll(signatures);
+    copy.versions.putAll(versions);
+    copy.provided.addAll(provided);
+    copy.providedBefore.addAll(providedBefore);
+    copy.releases.addAll(releases);
+    return copy;
+  }
+
   /** A catalog with these components too. */
   public Catalog plus(Collection<? extends Component> components) {
-    Catalog more = new Catalog();
-    more.parts.putAll(parts);
-    more.signatures.putAll(signatures);
-    more.provided.addAll(provided);
-    more.releases.addAll(releases);
-    components.forEach(component -> component.addTo(more.new Registrar()));
+    Catalog more = copy();
+    components.forEach(component -> component.addTo(more.new Registrar(false)));
     return more;
   }
 
+  /** A catalog in which the names of these tools and steps lead to them, registered or not. */
+  public Catalog using(Collection<? extends Component> chosen) {
+    Catalog other = copy();
+    chosen.forEach(other::use);
+    return other;
+  }
+
+  /** A catalog in which each name leads to the version with that signature, if there is one. */
+  public Catalog pinnedTo(Map<String, Signature> pinned) {
+    Catalog other = copy();
+    for (Signature then : pinned.values()) {
+      version(then)
+          .map(part -> part instanceof ToolValue<?> tool ? tool.pinnedTo(then.input()) : part)
+          .ifPresent(other::use);
+    }
+    return other;
+  }
+
+  private Optional<Component> version(Signature pinned) {
+    return Stream.concat(
+            Stream.ofNullable(parts.get(pinned.name())), versions(pinned.name()).stream())
+        .filter(part -> signatureOf(part).version().equals(pinned.version()))
+        .findFirst();
+  }
+
+  /** Whether a run that pinned this signature can go on with what is here. */
+  public boolean serves(Signature pinned) {
+    return version(pinned)
+        .filter(part -> pinned.breakingChange(signatureOf(part)).isEmpty())
+        .isPresent();
+  }
+
+  /** Whatever was registered under this name, as current or as previous. */
+  public List<Component> versions(String name) {
+    return versions.getOrDefault(name, List.of());
+  }
+
+  private void use(Component part) {
+    Signature signature = signatureOf(part);
+    parts.put(signature.name(), part);
+    signatures.put(signature.name(), signature);
+  }
+
+  private static Signature signatureOf(Component part) {
+    return part instanceof ToolValue<?> tool
+        ? tool.signature()
+        : part instanceof RuleValue rule ? rule.signature() : ((StepValue<?>) part).signature();
+  }
+
   private final class Registrar implements Component.Registry {
+    private final boolean isPrevious;
+
+    Registrar(boolean isPrevious) {
+      this.isPrevious = isPrevious;
+    }
+
     @Override
     public void add(Tool<?> tool) {
-      put(tool, own(ToolValue.class, tool).signature());
+      put(own(ToolValue.class, tool), isPrevious);
     }
 
     @Override
     public void add(Step<?> step) {
       StepValue<?> value = own(StepValue.class, step);
-      put(step, value.signature());
+      put(value, isPrevious);
       value.parts().forEach(part -> part.addTo(this));
+    }
+
+    @Override
+    public void addPrevious(Component component) {
+      component.addTo(new Registrar(true));
     }
 
     @Override
@@ -87,10 +163,10 @@ public final class Catalog {
       }
       if (spi == Rule.class) {
         RuleValue rule = own(RuleValue.class, (Rule) implementation);
-        put(rule, rule.signature());
+        put(rule, isPrevious);
         rule.parts().forEach(part -> part.addTo(this));
       } else {
-        provided.add(new Provided(spi, implementation));
+        (isPrevious ? providedBefore : provided).add(new Provided(spi, implementation));
       }
     }
 
@@ -100,20 +176,37 @@ public final class Catalog {
     }
   }
 
-  private void put(Component part, Signature signature) {
+  private void put(Component part, boolean isPrevious) {
+    Signature signature = signatureOf(part);
     String name = signature.name();
     if (StepSpec.BUILT_IN.contains(name)
         || name.startsWith("writ.")
         || name.startsWith(Signature.RULE + "writ.")) {
       throw misuse("The name %s is Writ's own. Choose another.", name);
     }
-    Component other = parts.putIfAbsent(name, part);
-    if (other != null && !other.equals(part)) {
-      throw misuse(
-          "Two different components are named %s. Rename one, or register the same object in both places.",
-          name);
+    if (!isPrevious) {
+      Component other = parts.putIfAbsent(name, part);
+      if (other != null && !other.equals(part)) {
+        throw misuse(
+            "Two different components are named %s. Rename one, register the same object in both places, or register the older one with Component.previous.",
+            name);
+      }
+      signatures.put(name, signature);
     }
-    signatures.put(name, signature);
+    List<Component> known = versions(name);
+    if (known.contains(part)) {
+      return;
+    }
+    // Agents and models have no version. A run tells them apart by their settings.
+    if (!name.startsWith(Signature.AGENT)
+        && !signature.isModel()
+        && known.stream()
+            .anyMatch(other -> signatureOf(other).version().equals(signature.version()))) {
+      throw misuse(
+          "Two different components named %s have the version '%s', so a run could not tell which is its own. Give the newer one another version, or register the same object in both places.",
+          name, signature.version());
+    }
+    versions.put(name, Stream.concat(known.stream(), Stream.of(part)).toList());
   }
 
   private static <T> T own(Class<T> type, Component part) {
@@ -153,6 +246,9 @@ public final class Catalog {
             }
 
             @Override
+            public void addPrevious(Component previous) {}
+
+            @Override
             public void onClose(Runnable release) {}
           });
       names.addAll(added);
@@ -177,10 +273,11 @@ public final class Catalog {
     return Collections.unmodifiableMap(signatures);
   }
 
-  /** Everything that is registered, as {@link dev.writ.run.RunIndex#code()} names it. */
+  /** Every version that is registered, as {@link dev.writ.run.RunIndex#code()} names it. */
   public Set<String> code() {
-    return signatures.values().stream()
-        .map(Signature::code)
+    return versions.values().stream()
+        .flatMap(List::stream)
+        .map(part -> signatureOf(part).code())
         .collect(Collectors.toUnmodifiableSet());
   }
 
@@ -196,33 +293,44 @@ public final class Catalog {
     return parts.get(name) instanceof RuleValue rule ? rule : null;
   }
 
-  /** Whether the name of this tool, step or model is registered for another one. */
+  /** Whether the name of this tool, step or model is registered only for others. */
   public boolean hasOtherThan(Component given) {
-    Component registered = null;
+    List<? extends Component> registered = List.of();
     if (given instanceof Tool<?> tool) {
-      registered = parts.get(tool.name());
+      registered = versions(tool.name());
     } else if (given instanceof Step<?> step) {
-      registered = parts.get(step.name());
+      registered = versions(step.name());
     } else if (given instanceof Model model) {
-      registered = named(Model.class, Model::name, model.name()).orElse(null);
+      registered =
+          all(Model.class).stream().filter(one -> one.name().equals(model.name())).toList();
     }
-    return registered != null && !registered.equals(given);
+    return !registered.isEmpty() && !registered.contains(given);
   }
 
-  /** Refuses a flow that was made from another agent than the one that its step would run. */
-  public void requireAgentsOf(FlowValue flow) {
-    for (Step<?> agent : flow.code().toList()) {
-      if (hasOtherThan(agent)) {
-        throw misuse(
-            "The %s that was given is not the registered one: its settings, or the objects of its model or tools, differ. A run can resume only with registered code, so pass the registered agent, or register this one under a name of its own.",
-            agent.name());
-      }
-    }
+  /** The name of a tool or step that these components add, and that is not the current one. */
+  public Optional<String> firstOther(List<Component> components) {
+    return new TreeMap<>(EMPTY.plus(components).parts)
+        .entrySet().stream()
+            .filter(part -> !part.getValue().equals(parts.get(part.getKey())))
+            .map(Map.Entry::getKey)
+            .findFirst();
   }
 
-  /** The implementations of an SPI, in the order in which they were added. */
+  /** The implementations of an SPI: the previous ones, and then the others as they were added. */
   public <T> List<T> all(Class<T> spi) {
-    return provided.stream()
+    return only(
+        spi,
+        Stream.concat(
+            providedBefore.stream().filter(one -> !provided.contains(one)), provided.stream()));
+  }
+
+  /** The implementations of an SPI without the previous ones. */
+  public <T> List<T> current(Class<T> spi) {
+    return only(spi, provided.stream());
+  }
+
+  private static <T> List<T> only(Class<T> spi, Stream<Provided> candidates) {
+    return candidates
         .filter(one -> one.spi() == spi)
         .map(one -> spi.cast(one.implementation()))
         .toList();

@@ -4,6 +4,7 @@ import dev.writ.core.journal.Behaviour;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.Component;
 import dev.writ.tool.StepContext;
+import java.util.Optional;
 
 /** A step's context, with what Writ's own steps need beyond the host's. */
 public interface EngineContext extends StepContext {
@@ -17,4 +18,10 @@ public interface EngineContext extends StepContext {
    * Calls a model for which another can take over, so that an outage fails the call within seconds.
    */
   JsonValue callBeforeFallback(String model, JsonValue request);
+
+  /** Whether the code may call this today, and could not when the run began. */
+  boolean isNewTool(String name);
+
+  /** The request to a model that this step made next when it was last entered, if it made one. */
+  Optional<JsonValue> nextRecordedRequest();
 }

@@ -59,7 +59,7 @@ public record RuleValue(
   public Signature signature() {
     Schema any = Schema.trusted(JsonObject.EMPTY);
     Signature.RuleTraits traits = new Signature.RuleTraits(category, cost, randomness, phase);
-    Signature.About about = new Signature.About(settings, "", Set.of(), traits, null);
+    Signature.About about = new Signature.About(settings, "", Set.of(), traits, null, null);
     List<String> tools = Catalog.namesOf(parts);
     return new Signature(
         Signature.RULE + id, null, version, any, any, List.of(), false, tools, about);

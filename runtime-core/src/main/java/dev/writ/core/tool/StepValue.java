@@ -35,6 +35,11 @@ public record StepValue<I>(
     List<Component> parts,
     @Nullable Contract contract)
     implements Step<I> {
+  /** An executor that is only data, which a run can pin. */
+  public interface Defined {
+    JsonObject definition();
+  }
+
   public StepValue {
     requireNonNull(version, "version");
     requireNonNull(description, "description");
@@ -51,7 +56,8 @@ public record StepValue<I>(
 
   public Signature signature() {
     ContractValue terms = contract == null ? null : ContractValue.fromJson(contract.toJson());
-    Signature.About about = new Signature.About(description, "", Set.of(), null, terms);
+    JsonObject entry = executor instanceof Defined agent ? agent.definition() : null;
+    Signature.About about = new Signature.About(description, "", Set.of(), null, terms, entry);
     List<String> tools = callable.stream().sorted().distinct().toList();
     return new Signature(
         name, null, version, input.schema(), output, List.of(), false, tools, about);

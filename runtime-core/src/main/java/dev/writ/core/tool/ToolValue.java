@@ -1,11 +1,11 @@
 package dev.writ.core.tool;
 
-
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.event.Charge;
 import dev.writ.core.journal.Behaviour;
+import dev.writ.core.json.AddedMembers;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
@@ -15,6 +15,7 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
@@ -49,6 +50,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private final InputType<I> input;
   private Tool.Handler<I, ?> handler;
   private Schema output = Schema.trusted(JsonObject.EMPTY);
+  private AddedMembers added = AddedMembers.NONE;
   private String version = "";
   private String description = "";
   private String model = "";
@@ -126,9 +128,35 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   public Signature signature() {
     Set<String> counters = spends.stream().map(Spend::counter).collect(Collectors.toSet());
-    Signature.About about = new Signature.About(description, model, counters, null, null);
+    Signature.About about = new Signature.About(description, model, counters, null, null, null);
     return new Signature(
         name, kind, version, input.schema(), output, actions, !asks.isEmpty(), List.of(), about);
+  }
+
+  /** This tool for a run that pinned that input, which may lack members that it has now. */
+  ToolValue<I> pinnedTo(Schema pinned) {
+    AddedMembers since = AddedMembers.between(pinned, input.schema());
+    return since.equals(added) ? this : copy(tool -> tool.added = since);
+  }
+
+  /**
+   * A caller's arguments as it would have written them when its run began: without the members
+   * added since, unless it sets one to something else than null or its default.
+   */
+  public JsonValue asPinned(JsonValue given) {
+    JsonValue set = added.withoutNulls(given);
+    JsonValue bare = added.without(set, JsonNull.NULL);
+    try {
+      return bare.equals(set) || Json.from(decode(bare)).equals(given) ? bare : set;
+    } catch (WritException e) {
+      // The gate refuses these arguments, and says why.
+      return set;
+    }
+  }
+
+  /** The JSON of a value that was made from these arguments. It gains no newly added member. */
+  public JsonValue encode(@Nullable I value, JsonValue source) {
+    return added.without(Json.from(value), source);
   }
 
   /**
@@ -137,7 +165,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
    * @throws FailureException {@code invalid_input}
    */
   public JsonValue normalise(JsonValue given) {
-    return Json.from(input.decode("The input of " + name, given));
+    return encode(input.decode("The input of " + name, given), given);
   }
 
   /** A new Java value from arguments that have been normalised. */
@@ -153,7 +181,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
    */
   public I decodeUnchanged(JsonValue normalised) {
     I value = decode(normalised);
-    Optional<Change> change = Change.between("input", normalised, Json.from(value));
+    Optional<Change> change = Change.between("input", normalised, encode(value, normalised));
     if (change.isPresent()) {
       throw new FailureException(
           new Failure(

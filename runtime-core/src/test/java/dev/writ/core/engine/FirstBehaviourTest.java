@@ -9,6 +9,7 @@ import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
 import dev.writ.run.Run;
+import dev.writ.tool.Component;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,14 @@ class FirstBehaviourTest extends EngineFixture {
         .extracting(call -> call.failureForModel().orElseThrow().message().contains("private"))
         .containsExactly(true, false);
     assertReplays(run, shop.components);
+  }
+
+  @Test
+  void a_waiting_agent_goes_on_with_the_previous_agent_that_it_began_with()
+      throws URISyntaxException {
+    Run waiting = stored("agent-waiting");
+    Writ writ = open(shop.support.instructions("Be kind."), Component.previous(shop.support));
+    assertSucceeded(writ.approve(onlyWait(waiting), "lead").await());
   }
 
   @Test

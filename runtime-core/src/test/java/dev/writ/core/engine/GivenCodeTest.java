@@ -30,15 +30,13 @@ class GivenCodeTest extends AgentFixture {
   private final Agent full = model.agent(pay);
 
   @Test
-  void an_agent_that_differs_from_the_registered_one_is_refused() {
+  void an_agent_with_other_code_than_the_registered_is_refused() {
     Writ writ = open(full);
 
     for (Agent other :
         List.of(
             full.tools(order),
             full.tools(asking),
-            full.instructions("No refunds."),
-            full.maxTurns(1),
             full.returns(Resolution.class),
             full.model(Model.of("main", new Script(says("No")))))) {
       Flow own = other.flow().version("1.0.0").build();
@@ -55,6 +53,26 @@ class GivenCodeTest extends AgentFixture {
     }
     assertThat(writ.list(RunQuery.all())).isEmpty();
     assertThat(ledger.rows).isEmpty();
+  }
+
+  @Test
+  void an_agent_with_other_settings_is_run_as_given_but_never_as_a_sub_flow() {
+    Agent other = full.instructions("No refunds.").tools(order);
+    Writ writ = open(full, order);
+
+    Run run = writ.start(other, ID, "Help").await();
+
+    assertSucceeded(run);
+    assertThat(ledger.rows).isEmpty();
+    assertThat(model.requests).extracting(ModelRequest::instructions).containsOnly("No refunds.");
+    assertThat(envelope(run).replay(other.flow().build(), full, order).differences()).isEmpty();
+    assertThat(envelope(run).replay(full, order).differences()).isNotEmpty();
+    Flow around =
+        Flow.builder("outer")
+            .flow("inner", other.flow().build())
+            .step("a", "flow:inner", step -> step.with("prompt", "Help"))
+            .build();
+    assertRefused(ErrorCode.INVALID_USE, () -> writ.plan(around)).contains("agent:clerk");
   }
 
   @Test
