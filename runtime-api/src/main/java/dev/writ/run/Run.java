@@ -53,7 +53,10 @@ public interface Run {
    */
   Optional<RunId> ownCompensation();
 
-  /** Each model of its plan, by name, with its id at its provider or {@code scripted}. */
+  /**
+   * Each model of its plan, by name, with its id at its provider or {@code scripted}. If another
+   * model answered in its place after a deploy, the id is that one's, and a caveat says so.
+   */
   Map<String, String> models();
 
   /** Its mode. */

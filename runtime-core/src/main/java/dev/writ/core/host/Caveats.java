@@ -1,5 +1,6 @@
 package dev.writ.core.host;
 
+import dev.writ.core.agent.ModelTool;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.RunSetup;
@@ -58,6 +59,12 @@ final class Caveats {
     if (run.plan().determinism().level() == Determinism.Level.UNCONSTRAINED) {
       caveats.add("The flow's determinism is unconstrained.");
     }
+    ModelTool.substitutes(effects)
+        .forEach(
+            (name, id) ->
+                caveats.add(
+                    "The run began with %s as its model %s, which could not be had with the same settings after a deploy. Today's %s answered in its place."
+                        .formatted(run.plan().models().get(name), name, id)));
     overrun.forEach(source -> caveats.add("The entropy budget for '" + source + "' was overrun."));
     effects.stream()
         .filter(CallState::isUnresolved)

@@ -43,9 +43,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.AbstractList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A copy of a run's state, which stays as it is while the run goes on. */
@@ -184,7 +186,9 @@ public final class RunValue implements Run {
 
   @Override
   public Map<String, String> models() {
-    return setup.plan().models();
+    Map<String, String> models = new TreeMap<>(setup.plan().models());
+    models.putAll(ModelTool.substitutes(effects));
+    return Collections.unmodifiableMap(models);
   }
 
   @Override
