@@ -18,6 +18,7 @@ import dev.writ.core.event.RunEvent;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.json.Schema;
 import dev.writ.core.json.Violation;
+import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.Dispatch;
@@ -403,7 +404,12 @@ final class CallMoves extends CallFacts {
                   ErrorCode.COMPENSATED,
                   "The call to " + call.tool() + " happened and was undone."));
     } else if (!isNotApplied(finding)) {
-      Schema result = requireNonNull(state.setup().plan().signatures().get(call.tool())).output();
+      // Today's tool, and its hook, may return fields that the pinned schema has no room for.
+      Signature pinned = requireNonNull(state.setup().plan().signatures().get(call.tool()));
+      Schema result =
+          pinned.output().check(finding.result()).isEmpty() || !host.catalog().serves(pinned)
+              ? pinned.output()
+              : requireNonNull(host.catalog().signatures().get(call.tool())).output();
       outcome =
           Outcome.of(
               Payloads.output(
