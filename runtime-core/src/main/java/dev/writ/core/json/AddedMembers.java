@@ -1,5 +1,6 @@
 package dev.writ.core.json;
 
+import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The members that a schema has gained since a run pinned it, at any depth. A Java record writes
- * them even when nobody set them, and the run must go on seeing values as it recorded them.
+ * them even when nobody set them, and the run must go on seeing values as it recorded them. A
+ * member that the pinned schema had room for is not among them, since the run may have used it.
  */
 public record AddedMembers(JsonValue then, JsonValue now) {
   public static final AddedMembers NONE = new AddedMembers(JsonObject.EMPTY, JsonObject.EMPTY);
@@ -56,13 +58,14 @@ public record AddedMembers(JsonValue then, JsonValue now) {
     if (!(value instanceof JsonObject object) || today.isEmpty()) {
       return value;
     }
+    boolean wasClosed = under(old, "additionalProperties").contains(Json.from(false));
     Map<String, JsonValue> kept = new HashMap<>();
     for (Map.Entry<String, JsonValue> member : object.members().entrySet()) {
       String name = member.getKey();
       JsonValue own = source instanceof JsonObject given ? given.members().get(name) : null;
       List<JsonValue> was = declared(old, name);
       List<JsonValue> is = declared(today, name);
-      if (was.isEmpty() && !is.isEmpty()) {
+      if (was.isEmpty() && !is.isEmpty() && wasClosed) {
         if (onlyNulls ? member.getValue() != JsonNull.NULL : own != null) {
           kept.put(name, member.getValue());
         }

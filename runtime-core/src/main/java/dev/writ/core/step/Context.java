@@ -90,21 +90,26 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
 
   /** Runs the owner's code. */
   JsonValue execute(StepValue<?> code, JsonValue input) throws Exception {
-    return asPinned(
-        Payloads.output(
-            gate.host().limits(),
-            "The step's output",
-            gate.mask(Json.from(code.execute(input, this))),
-            code.output()));
+    return addedToOutput()
+        .withoutNulls(
+            Payloads.output(
+                gate.host().limits(),
+                "The step's output",
+                gate.mask(Json.from(code.execute(input, this))),
+                code.output()));
   }
 
-  /** The owner's output without the empty members that its type has gained since the run began. */
-  private JsonValue asPinned(JsonValue output) {
+  /** A step's output as its flow knows it, which may hold it to a schema with no room for more. */
+  JsonValue asPinned(JsonValue output) {
+    return addedToOutput().without(output, JsonNull.NULL);
+  }
+
+  private AddedMembers addedToOutput() {
     Signature then = gate.run().plan().signatures().get(owner);
     Signature now = gate.host().catalog().signatures().get(owner);
     return then == null || now == null
-        ? output
-        : AddedMembers.between(then.output(), now.output()).withoutNulls(output);
+        ? AddedMembers.NONE
+        : AddedMembers.between(then.output(), now.output());
   }
 
   @Override

@@ -171,7 +171,9 @@ public final class Gate implements VerifiedStep {
               input
                   .asObject()
                   .with("answer", step.output() == null ? null : step.output().document()));
-      default -> code == null ? context.call(step.uses(), input) : context.execute(code, input);
+      default ->
+          context.asPinned(
+              code == null ? context.call(step.uses(), input) : context.execute(code, input));
     };
   }
 

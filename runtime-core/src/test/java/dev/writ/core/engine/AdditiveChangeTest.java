@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.writ.Derivation;
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Flow;
+import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
@@ -15,6 +17,7 @@ import dev.writ.model.RequestedCall;
 import dev.writ.model.Turns;
 import dev.writ.replay.Replay;
 import dev.writ.replay.Verdict;
+import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import dev.writ.tool.Component;
@@ -229,5 +232,30 @@ class AdditiveChangeTest extends AgentFixture {
             .derive(Derivation.repair(ID, flow(steps.formatted("1 == 1"))), "ops", "")
             .await());
     assertThat(paid).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void a_wider_result_from_a_tool_or_its_hook_fits_the_steps_own_schema(boolean isLost) {
+    Flow flow =
+        flow(
+            "steps: [{id: a, uses: pay, with: {to: ana, amount: 5}, output: %s}]\noutputs: {a: '${{ steps.a.output }}'}"
+                .formatted(Json.schema(Ledger.Receipt.class)));
+    Tool<?> lossy =
+        Tool.once(
+                "pay",
+                Noted.class,
+                payment -> {
+                  throw new IllegalStateException("The line went dead.");
+                })
+            .returns(Receipt.class)
+            .lookUp(
+                (payment, call) -> Optional.of(Reconciliation.applied(new Receipt(1, "north"))));
+
+    Run run = approve(run(open(asking), flow), isLost ? lossy : noted);
+
+    assertSucceeded(run);
+    assertThat(run.outputs().get("a")).hasToString("{\"row\":1}");
+    assertThat(run.effects().get(0).output().orElseThrow().toString()).contains("north");
   }
 }

@@ -91,4 +91,12 @@ class SchemaChangesTest {
     assertThat(added.without(tree, named)).isEqualTo(named);
     assertThat(added.without(tree, bare)).isEqualTo(bare);
   }
+
+  @Test
+  void nothing_is_taken_from_a_value_whose_pinned_schema_had_room_for_it() {
+    JsonValue tree = json("{`name`:null,`children`:[]}");
+    AddedMembers added = AddedMembers.between(Schema.of(Json.object()), of(NamedTree.class));
+    assertThat(added.withoutNulls(tree)).isEqualTo(tree);
+    assertThat(added.without(tree, Json.object())).isEqualTo(tree);
+  }
 }
