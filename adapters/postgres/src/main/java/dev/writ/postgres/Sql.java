@@ -135,15 +135,14 @@ record Sql(Connection connection, Duration limit) {
             // The call has ended meanwhile, or closing its socket is still to come.
           }
         };
-    var unused =
-        done.orTimeout(time.toMillis(), TimeUnit.MILLISECONDS)
-            .exceptionally(
-                late -> {
-                  Thread thread = new Thread(attempt, "writ-postgres-timeout");
-                  thread.setDaemon(true);
-                  thread.start();
-                  return false;
-                });
+    done.orTimeout(time.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionally(
+            late -> {
+              Thread thread = new Thread(attempt, "writ-postgres-timeout");
+              thread.setDaemon(true);
+              thread.start();
+              return false;
+            });
   }
 
   <T> Optional<T> first(String sql, Row<T> reader, @Nullable Object... values) throws SQLException {
