@@ -102,8 +102,8 @@ public interface Writ extends Runs, AutoCloseable {
 
     /**
      * Adds a listener. It gets each event once that is durable, in order within a run, and never
-     * gets events from before a restart. It runs on the run's threads, so it should be quick. It
-     * may answer a wait but must not await the run. An exception from it is logged.
+     * gets events from before a restart. It runs on threads of its own, several at once for
+     * different runs, and holds up no run. It may answer a wait. An exception from it is logged.
      */
     Builder listener(Consumer<Event> listener);
 
@@ -112,7 +112,10 @@ public interface Writ extends Runs, AutoCloseable {
      */
     Builder progressListener(Consumer<Progress> listener);
 
-    /** Sets the source of recorded times and of expiry. The default is the system's clock. */
+    /**
+     * Sets the source of recorded times and of expiry. The default is the clock of a store that
+     * nodes share, and otherwise the system's.
+     */
     Builder clock(Clock clock);
 
     /** Replaces the {@linkplain Limits#defaults default limits}. */

@@ -71,6 +71,9 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** A tool's receiver is down, overloaded or limiting requests. */
   public static final ErrorCode TOOL_UNAVAILABLE = new ErrorCode("tool_unavailable");
 
+  /** A tenant has more work queued than {@code Limits.backlog}. No run was started. */
+  public static final ErrorCode OVERLOADED = new ErrorCode("overloaded");
+
   /** A Java step threw. */
   public static final ErrorCode STEP_FAILED = new ErrorCode("step_failed");
 

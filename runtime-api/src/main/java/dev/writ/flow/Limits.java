@@ -6,7 +6,7 @@ import dev.writ.error.WritException;
 /** The sizes past which Writ refuses a manifest or a value. Immutable. */
 public final class Limits {
   private static final Limits DEFAULTS =
-      new Limits(1 << 20, 64, 100_000, 256, 16 << 20, 256L << 20);
+      new Limits(1 << 20, 64, 100_000, 256, 16 << 20, 256L << 20, 10_000);
 
   private final int manifestBytes;
   private final int nesting;
@@ -14,9 +14,17 @@ public final class Limits {
   private final int concurrency;
   private final int payloadBytes;
   private final long runBytes;
+  private final int backlog;
 
   private Limits(
-      int manifestBytes, int nesting, int steps, int concurrency, int payloadBytes, long runBytes) {
+      int manifestBytes,
+      int nesting,
+      int steps,
+      int concurrency,
+      int payloadBytes,
+      long runBytes,
+      int backlog) {
+    this.backlog = within("backlog", backlog, Integer.MAX_VALUE);
     this.runBytes = runBytes;
     this.manifestBytes = within("manifestBytes", manifestBytes, 1 << 28);
     this.nesting = within("nesting", nesting, 200);
@@ -26,8 +34,8 @@ public final class Limits {
   }
 
   /**
-   * A manifest of 1 MiB, nesting 64, 100,000 steps, concurrency 256, a payload of 16 MiB and a run
-   * of 256 MiB.
+   * A manifest of 1 MiB, nesting 64, 100,000 steps, concurrency 256, a payload of 16 MiB, a run of
+   * 256 MiB and a backlog of 10,000.
    */
   public static Limits defaults() {
     return DEFAULTS;
@@ -40,7 +48,7 @@ public final class Limits {
 
   /** A copy with that size, up to 256 MiB. */
   public Limits manifestBytes(int value) {
-    return new Limits(value, nesting, steps, concurrency, payloadBytes, runBytes);
+    return new Limits(value, nesting, steps, concurrency, payloadBytes, runBytes, backlog);
   }
 
   /** The depth of a manifest, an expression or a payload. */
@@ -50,7 +58,7 @@ public final class Limits {
 
   /** A copy with that depth, up to 200. */
   public Limits nesting(int value) {
-    return new Limits(manifestBytes, value, steps, concurrency, payloadBytes, runBytes);
+    return new Limits(manifestBytes, value, steps, concurrency, payloadBytes, runBytes, backlog);
   }
 
   /** The number of steps in a plan, and of calls in one step. */
@@ -60,7 +68,7 @@ public final class Limits {
 
   /** A copy with that number. */
   public Limits steps(int value) {
-    return new Limits(manifestBytes, nesting, value, concurrency, payloadBytes, runBytes);
+    return new Limits(manifestBytes, nesting, value, concurrency, payloadBytes, runBytes, backlog);
   }
 
   /**
@@ -72,7 +80,7 @@ public final class Limits {
 
   /** A copy with that number. */
   public Limits concurrency(int value) {
-    return new Limits(manifestBytes, nesting, steps, value, payloadBytes, runBytes);
+    return new Limits(manifestBytes, nesting, steps, value, payloadBytes, runBytes, backlog);
   }
 
   /** The size of one input or result as canonical JSON. Artifacts may be larger. */
@@ -82,7 +90,7 @@ public final class Limits {
 
   /** A copy with that size, up to 256 MiB. */
   public Limits payloadBytes(int value) {
-    return new Limits(manifestBytes, nesting, steps, concurrency, value, runBytes);
+    return new Limits(manifestBytes, nesting, steps, concurrency, value, runBytes, backlog);
   }
 
   /**
@@ -99,7 +107,20 @@ public final class Limits {
       throw new WritException(
           ErrorCode.INVALID_USE, "The limit runBytes must be positive, not " + value + ".");
     }
-    return new Limits(manifestBytes, nesting, steps, concurrency, payloadBytes, value);
+    return new Limits(manifestBytes, nesting, steps, concurrency, payloadBytes, value, backlog);
+  }
+
+  /**
+   * How many of one tenant's steps may wait for a thread, or in a cluster how many of its runs may
+   * be running. Past that, starting a run throws {@code overloaded}.
+   */
+  public int backlog() {
+    return backlog;
+  }
+
+  /** A copy with that number. */
+  public Limits backlog(int value) {
+    return new Limits(manifestBytes, nesting, steps, concurrency, payloadBytes, runBytes, value);
   }
 
   private static int within(String name, int value, int max) {

@@ -3,6 +3,7 @@ package dev.writ.spi;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
+import java.util.Optional;
 
 /** Where a runtime keeps everything: a journal and an artifact store. Thread-safe. */
 public interface Store extends AutoCloseable {
@@ -42,6 +43,11 @@ public interface Store extends AutoCloseable {
           "A move into this store is unfinished, so it may lack runs. Finish it with the same 'writ move' or Admin.moveTo, or discard this store.");
     }
     return status.generation();
+  }
+
+  /** Present if several runtimes can share this store, and it keeps track of them. */
+  default Optional<Nodes> nodes() {
+    return Optional.empty();
   }
 
   /** Releases files, connections and threads. Closing twice is harmless. */

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.writ.RunRequest;
-import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.policy.Secret;
+import dev.writ.run.Event;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunMode;
@@ -94,11 +94,22 @@ class SendTest extends StubTest {
   }
 
   @Test
-  void a_card_that_is_lost_just_before_the_send_leaves_no_doubt() {
-    stub.on(Stub.CARD, Stub.card(stub.url + "/rpc", false), Stub.DROP);
+  void a_card_that_is_lost_just_before_the_send_is_waited_for_and_leaves_no_doubt() {
+    stub.on(
+        Stub.CARD,
+        Stub.card(stub.url + "/rpc", false),
+        Stub.DROP,
+        Stub.card(stub.url + "/rpc", false));
+    stub.on("SendMessage", Stub.result(Map.of("task", Stub.task("COMPLETED", "Done"))));
 
-    assertFailed(run(""), ErrorCode.TOOL_FAILED, "The card of a2a:travel cannot be read");
-    assertThat(stub.requests("SendMessage")).isEmpty();
+    Run run = run("");
+
+    assertThat(Trips.result(run).get("text").asText()).isEqualTo("Done");
+    assertThat(run.events())
+        .extracting(Event::type)
+        .contains("timer.set")
+        .doesNotContain("effect.lost");
+    assertThat(stub.requests("SendMessage")).hasSize(1);
   }
 
   @Test

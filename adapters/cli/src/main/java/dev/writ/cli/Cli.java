@@ -39,6 +39,7 @@ final class Cli {
           RunsCommand.class,
           ShowCommand.class,
           ResumeCommand.class,
+          ReleaseCommand.class,
           CancelCommand.class,
           ApproveCommand.class,
           DenyCommand.class,

@@ -199,10 +199,14 @@ final class Host implements AutoCloseable {
   }
 
   Runs openOrCreate(Tenant tenant) {
-    return isRemote()
-        ? remote(tenant)
-        : onStore(builder().listener(this::progress).progressListener(terminal::stream))
-            .tenant(tenant);
+    if (isRemote()) {
+      return remote(tenant);
+    }
+    Writ.Builder builder = builder().listener(this::progress).progressListener(terminal::stream);
+    if (storage().folder().isEmpty()) {
+      storage().toCluster().ifPresent(builder::dispatcher);
+    }
+    return onStore(builder).tenant(tenant);
   }
 
   /**

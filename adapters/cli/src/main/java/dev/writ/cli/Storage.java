@@ -8,8 +8,11 @@ import dev.writ.duckdb.DuckDbStore;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.policy.Secret;
+import dev.writ.postgres.PostgresDispatcher;
 import dev.writ.postgres.PostgresStore;
 import dev.writ.retrieval.LuceneMemory;
+import dev.writ.spi.Dispatcher;
+import dev.writ.spi.Nodes;
 import dev.writ.spi.Store;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -36,6 +39,7 @@ final class Storage implements AutoCloseable {
   private final Map<String, String> env;
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private @Nullable Store raw;
+  private @Nullable DataSource database;
 
   Storage(String place, Map<String, String> env) {
     if (place.isBlank()) {
@@ -120,12 +124,27 @@ final class Storage implements AutoCloseable {
             "An earlier release of Writ wrote this store, and other clients are connected to its database. Migrating it would stop"
                 + " that release's nodes, so nothing was changed. Use that release's command line, or upgrade or stop the nodes first.");
       }
+      database = pool;
       return PostgresStore.open(pool);
     } catch (SQLException | RuntimeException e) {
       throw new WritException(
           e instanceof WritException known ? known.code() : ErrorCode.STORE_FAILED,
           String.valueOf(e.getMessage()).replace(place, "the store's URL"));
     }
+  }
+
+  /**
+   * What hands runs over, if the nodes of a cluster are using the store. Nodes with another
+   * dispatcher find such runs by their sweeps.
+   */
+  Optional<Dispatcher> toCluster() {
+    boolean shared =
+        raw().nodes().stream()
+            .flatMap(nodes -> nodes.live().values().stream())
+            .anyMatch(node -> node.get(Nodes.HAS_DISPATCHER).asBoolean());
+    return Optional.ofNullable(database)
+        .filter(unused -> shared)
+        .map(pool -> PostgresDispatcher.builder(pool).build());
   }
 
   private static boolean hasOtherClients(DataSource pool) throws SQLException {

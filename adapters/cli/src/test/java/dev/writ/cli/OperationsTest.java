@@ -133,6 +133,34 @@ class OperationsTest extends CliTest {
   }
 
   @Test
+  void a_restored_run_writes_nothing_until_it_is_released() throws IOException {
+    Path flow =
+        Files.writeString(
+            folder.resolve("touch.yaml"),
+            """
+        writ: 1
+        name: touch
+        policy: {commands: [touch]}
+        steps:
+          - {id: go, uses: signal}
+          - {id: touch, needs: [go], uses: process.run, with: {command: [touch, made]}}
+        """);
+    json("run", flow, "--id", "r1").exits(3);
+    json("copy", folder.resolve("backup")).exits(0);
+    env.put("WRIT_STORE", folder.resolve("backup").toString());
+    json("signal", "r1", "--answer", "1").exits(0);
+
+    assertThat(text("resume", "r1").exits(3).out()).contains("restored from a copy");
+    json("release", "r1", "typo").fails(2, "not_found");
+    json("resume", "r1").exits(3);
+    assertThat(folder.resolve("made")).doesNotExist();
+
+    json("release", "r1", "--reason", "No file.").exits(0);
+    json("resume", "r1").exits(0);
+    assertThat(folder.resolve("made")).exists();
+  }
+
+  @Test
   void a_purge_can_be_previewed_and_its_ids_stay_taken() throws IOException {
     record("r1");
     record("r2");

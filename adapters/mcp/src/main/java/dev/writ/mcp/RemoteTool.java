@@ -188,7 +188,7 @@ record RemoteTool(
       if (first && e.nothingRan()) {
         throw outage.orElseGet(() -> ToolException.notApplied(message));
       } else if (outage.isPresent()) {
-        throw new IOException(message, outage.get());
+        throw new IOException(unknown(e.getMessage(), call).getMessage(), outage.get());
       } else if (e.mayBeTheTools()) {
         throw ToolException.failed(message);
       }

@@ -7,12 +7,17 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.run.Run;
+import dev.writ.run.RunStatus;
+import dev.writ.run.Wait;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpTest extends TransportContract<HttpStub> {
@@ -37,7 +42,7 @@ class HttpTest extends TransportContract<HttpStub> {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {307, 308, 400, 401, 404, 429})
+  @ValueSource(ints = {307, 308, 400, 401, 404})
   void a_refusal_is_not_applied_and_no_redirect_is_followed(int status) {
     stub.on(
         CALL,
@@ -52,6 +57,31 @@ class HttpTest extends TransportContract<HttpStub> {
     assertThat(mayHaveChanged(run)).isFalse();
     assertThat(stub.seen(CALL)).hasSize(1);
     assertThat(stub.seen("GET")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"tools/call, 429, once", "tools/call, 503, idempotent", "tools/list, 503, once"})
+  void an_unavailable_server_is_waited_for_as_long_as_it_asks(
+      String method, int status, String kind) {
+    AtomicInteger requests = new AtomicInteger();
+    Stub.Handler usual = stub.handler(method);
+    stub.on(
+        method,
+        turn -> {
+          // The first listing is the discovery that starts the run.
+          if (requests.incrementAndGet() == (method.equals(CALL) ? 1 : 2)) {
+            http(turn).exchange.getResponseHeaders().set("Retry-After", "3600");
+            http(turn).reply(status, "");
+          } else {
+            usual.handle(turn);
+          }
+        });
+
+    Run run = run(note("kind", kind));
+
+    assertThat(run.waits()).extracting(Wait::kind).containsExactly(Wait.Kind.TIMER);
+    assertThat(run.waits().get(0).expires().orElseThrow()).isAfter(Instant.now().plusSeconds(3500));
+    assertThat(writ.resume(run.id()).await().status()).isEqualTo(RunStatus.SUCCEEDED);
   }
 
   @ParameterizedTest

@@ -87,6 +87,10 @@ abstract class Stub implements AutoCloseable {
     lists(SCHEMA);
   }
 
+  Handler handler(String method) {
+    return handlers.get(method);
+  }
+
   static JsonObject content(String text) {
     return Json.object().with("content", List.of(Map.of("type", "text", "text", text)));
   }

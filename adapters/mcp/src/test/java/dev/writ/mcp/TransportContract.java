@@ -79,13 +79,13 @@ abstract class TransportContract<S extends Stub> extends StubFixture<S> {
   }
 
   @Test
-  void it_is_sent_again_only_once() {
+  void a_call_that_keeps_losing_its_reply_is_sent_three_times() {
     stub.on(CALL, Stub.HANG_UP);
 
-    assertThat(doubt(run(note("kind", "idempotent"))).reason()).contains("sent 2 times");
-    assertThat(stub.seen(CALL)).hasSize(2);
-    assertThat(failure(run(note("kind", "read"))).message()).contains("sent 2 times");
-    assertThat(stub.seen(CALL)).hasSize(4);
+    assertThat(doubt(run(note("kind", "idempotent"))).reason()).contains("sent 3 times");
+    assertThat(stub.seen(CALL)).hasSize(3);
+    assertThat(failure(run(note("kind", "read"))).message()).contains("sent 3 times");
+    assertThat(stub.seen(CALL)).hasSize(6);
   }
 
   @Test

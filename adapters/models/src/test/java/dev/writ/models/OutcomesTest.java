@@ -15,6 +15,7 @@ import dev.writ.run.Run;
 import dev.writ.run.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -76,7 +77,10 @@ class OutcomesTest extends RunFixture {
             Chat.delta("'content': 'The total is 4. And then there is much more to say about it'"));
     stub.otherwise(request -> reset ? half.broken() : half);
 
-    Run run = run(chatAgent(true));
+    Map<String, Object> settings = new HashMap<>(settings(true));
+    settings.put("maxRetries", 2);
+
+    Run run = run(agent(Models.openAiChat("main", settings)));
 
     assertThat(failure(run)).isEqualTo(ErrorCode.PROVIDER_UNAVAILABLE);
     assertThat(run.outputs().members()).isEmpty();
@@ -91,7 +95,7 @@ class OutcomesTest extends RunFixture {
   void a_retry_is_free_and_a_lost_reply_is_charged_at_its_reservation() {
     stub.answer(BUSY, BUSY, Chat.text("Hi"));
     Run retried = run(chatAgent(false));
-    stub.answer(Answer.status(500, "{'error': {}}"), Chat.text("Hi"));
+    stub.answer(Answer.of(502, "text/html", "<h1>Gateway</h1>"), Chat.text("Hi"));
     Run resent = run(chatAgent(false).maxOutputTokens(100));
 
     assertThat(List.of(answer(retried), answer(resent))).containsOnly("Hi");
@@ -100,6 +104,25 @@ class OutcomesTest extends RunFixture {
     assertThat(spent(resent, Budget.MODEL_CALLS)).isEqualTo(2);
     assertThat(spent(resent, Budget.OUTPUT_TOKENS)).isEqualTo(105);
     assertThat(resent.estimated()).contains(Budget.OUTPUT_TOKENS);
+  }
+
+  @Test
+  void an_outage_after_a_write_makes_the_run_wait_and_repeats_nothing() {
+    stub.answer(
+        Chat.calls(WHOLE),
+        Answer.events("{'error': {'message': 'Overloaded'}}"),
+        Answer.status(500, "{'error': {'message': 'Oops'}}").header("Retry-After", "61"),
+        Chat.text("Done"));
+
+    Run run = run(chatAgent(false));
+
+    assertThat(run.waits())
+        .singleElement()
+        .extracting(Wait::reason)
+        .asString()
+        .contains("model:main is unavailable", "Oops");
+    assertThat(answer(writ.resume(run.id()).await())).isEqualTo("Done");
+    assertThat(paid).hasSize(1);
   }
 
   @Test

@@ -16,21 +16,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.stream.Stream;
+import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TransportTest extends ClientFixture {
@@ -45,43 +40,32 @@ class TransportTest extends ClientFixture {
         ToolException.class, () -> client(CHAT, settings).complete(HELLO, call));
   }
 
-  @Test
-  void a_rate_limit_and_an_overload_are_sent_again_unchanged() throws Exception {
-    stub.answer(busy(429), busy(529));
+  @ParameterizedTest
+  @ValueSource(ints = {408, 409, 429, 500, 502, 503, 504, 529})
+  void an_error_in_the_providers_own_words_is_an_outage_that_cost_nothing(int status) {
+    stub.answer(Answer.status(status, ERROR).header("Retry-After", "7"));
 
-    assertThat(reply(CHAT, Chat.text("Hi")).message().text()).isEqualTo("Hi");
-    assertThat(stub.requests)
-        .hasSize(3)
-        .extracting(Stub.Request::text)
-        .containsOnly(stub.last().text());
-  }
+    ToolException failure = failure("");
 
-  @Test
-  void retries_are_bounded_and_end_as_an_outage_that_cost_nothing() {
-    stub.otherwise(request -> busy(429));
-
-    ToolException failure = failure("'maxRetries': 2");
-
-    assertThat(stub.requests).hasSize(3);
+    assertThat(stub.requests).hasSize(1);
     assertThat(failure.code()).isEqualTo(ErrorCode.PROVIDER_UNAVAILABLE);
-    assertThat(failure.mayHaveChanged()).isFalse();
-    assertThat(failure).hasMessageContainingAll("429", "Not now.", "3 attempts");
+    assertThat(failure.retryAfter()).contains(Duration.ofSeconds(7));
+    assertThat(failure).hasMessageContainingAll("answered " + status, "Not now.");
   }
 
   @Test
-  void a_spent_quota_a_long_delay_and_a_plea_not_to_retry_end_at_once() {
-    for (Answer answer :
-        List.of(
+  void a_spent_quota_a_long_delay_and_a_plea_not_to_retry_ask_for_over_a_minute() {
+    Map.of(
             Answer.status(429, "{'error': {'code': 'insufficient_quota', 'message': 'Pay.'}}"),
-            Answer.status(429, ERROR).header("Retry-After", "3600"),
-            Answer.status(429, "{'error': {'details': [{}, {'retryDelay': '90.5s'}]}}"),
-            busy(429).header("x-should-retry", "false"))) {
-      stub.requests.clear();
-      stub.answer(answer);
-
-      assertThat(failure("").code()).isEqualTo(ErrorCode.PROVIDER_UNAVAILABLE);
-      assertThat(stub.requests).hasSize(1);
-    }
+                "PT5M",
+            Answer.status(429, ERROR).header("Retry-After", "3600"), "PT1H",
+            Answer.status(429, "{'error': {'details': [{}, {'retryDelay': '90.5s'}]}}"), "PT90.5S",
+            busy(429).header("x-should-retry", "false"), "PT5M")
+        .forEach(
+            (answer, delay) -> {
+              stub.answer(answer);
+              assertThat(failure("").retryAfter()).contains(Duration.parse(delay));
+            });
   }
 
   @ParameterizedTest
@@ -100,91 +84,37 @@ class TransportTest extends ClientFixture {
 
   @ParameterizedTest
   @ValueSource(ints = {408, 409, 500, 502, 503, 504})
-  void a_status_that_proves_nothing_is_a_lost_reply(int status) {
-    assertThatThrownBy(() -> reply(CHAT, busy(status))).isInstanceOf(IOException.class);
+  void a_gateways_error_is_a_lost_reply_and_keeps_its_delay(int status) {
+    Answer page = Answer.of(status, "text/html", "<h1>Gateway</h1>").header("Retry-After", "7");
+
+    assertThatThrownBy(() -> reply(CHAT, page))
+        .isInstanceOf(IOException.class)
+        .cause()
+        .isInstanceOfSatisfying(
+            ToolException.class,
+            cause -> assertThat(cause.retryAfter()).contains(Duration.ofSeconds(7)));
     assertThat(stub.requests).hasSize(1);
   }
 
   @Test
-  void a_503_is_retried_only_by_choice_and_only_in_the_providers_own_words() {
-    stub.answer(busy(503), Answer.of(503, "text/html", "<h1>Gateway</h1>"));
+  void a_503_can_be_distrusted() {
+    stub.answer(busy(503));
 
-    assertThatThrownBy(() -> client(CHAT, "'retryOn503': true").complete(HELLO, call))
-        .isInstanceOf(IOException.class)
-        .hasMessageContaining("Gateway");
-    assertThat(stub.requests).hasSize(2);
+    assertThatThrownBy(() -> client(CHAT, "'retryOn503': false").complete(HELLO, call))
+        .isInstanceOf(IOException.class);
   }
 
   @Test
-  void a_refused_connection_is_retried_and_costs_nothing() throws IOException {
+  void a_refused_connection_is_an_outage() throws IOException {
     try (Socket notListening = new Socket()) {
       notListening.bind(Stub.loopback());
 
       ToolException failure =
-          failure(
-              "'maxRetries': 1, 'baseUrl': 'http://127.0.0.1:" + notListening.getLocalPort() + "'");
+          failure("'baseUrl': 'http://127.0.0.1:" + notListening.getLocalPort() + "'");
 
       assertThat(failure.code()).isEqualTo(ErrorCode.PROVIDER_UNAVAILABLE);
-      assertThat(failure.mayHaveChanged()).isFalse();
-      assertThat(failure).hasMessageContaining("2 attempts");
+      assertThat(failure.retryAfter()).contains(Duration.ZERO);
     }
-  }
-
-  @Test
-  void an_interrupt_ends_the_wait_for_a_retry() {
-    stub.answer(Answer.status(429, ERROR).header("Retry-After", "59"));
-    Thread caller = Thread.currentThread();
-    stub.otherwise(request -> Chat.text("Too late"));
-    CompletableFuture.runAsync(
-        () -> {
-          while (stub.requests.isEmpty() || !isPausing(caller)) {
-            Thread.onSpinWait();
-          }
-          caller.interrupt();
-        });
-
-    assertThatThrownBy(() -> client(CHAT, "").complete(HELLO, call))
-        .isInstanceOf(InterruptedException.class);
-    assertThat(stub.requests).hasSize(1);
-  }
-
-  private static boolean isPausing(Thread thread) {
-    List<String> frames =
-        Stream.of(thread.getStackTrace()).map(StackTraceElement::getClassName).toList();
-    int latch = frames.indexOf(CountDownLatch.class.getName());
-    return latch >= 0 && frames.get(latch + 1).equals(Transport.class.getName());
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "retry-after-ms|250|PT0.25S",
-        "retry-after|2|PT2S",
-        "retry-after|1.5|PT1.5S",
-        "retry-after|Tue, 01 Jan 2030 00:00:30 GMT|PT30S",
-        "retry-after|Mon, 31 Dec 2029 00:00:00 GMT|PT0S",
-        "retry-after|-1|",
-        "retry-after|soon|"
-      })
-  void a_delay_is_read_in_each_of_its_forms(String name, String value, Duration expected) {
-    assertThat(
-            RetryAfter.read(
-                header -> Optional.of(value).filter(any -> header.equals(name)),
-                Wire.object(),
-                Instant.parse("2030-01-01T00:00:00Z")))
-        .isEqualTo(Optional.ofNullable(expected));
-  }
-
-  @Test
-  void the_pause_doubles_up_to_a_cap_and_is_never_shorter_than_asked() {
-    Rejection silent = new Rejection(Rejection.Kind.BUSY, "", Optional.empty());
-    Rejection asking = new Rejection(Rejection.Kind.BUSY, "", Optional.of(Duration.ofSeconds(20)));
-
-    assertThat(silent.pause(1).orElseThrow().toMillis()).isBetween(500L, 625L);
-    assertThat(silent.pause(2).orElseThrow().toMillis()).isBetween(1000L, 1250L);
-    assertThat(silent.pause(10).orElseThrow().toMillis()).isBetween(8000L, 10_000L);
-    assertThat(asking.pause(1).orElseThrow().toMillis()).isBetween(20_000L, 25_000L);
   }
 
   @Test

@@ -79,6 +79,7 @@ record Format(List<String> migrations) {
         run bigint NOT NULL, sequence bigint NOT NULL, subscriber text NOT NULL,
         PRIMARY KEY (run, sequence, subscriber));
       CREATE TABLE writ_status (generation bigint NOT NULL, phase text NOT NULL, move text NOT NULL);
+      CREATE TABLE writ_nodes (name text PRIMARY KEY, expires timestamptz NOT NULL, description text NOT NULL);
       CREATE FUNCTION writ_commit_synchronously() RETURNS trigger LANGUAGE plpgsql
         AS $$ BEGIN PERFORM pg_catalog.set_config('synchronous_commit', 'on', true); RETURN NULL; END $$;
       DO $$ DECLARE name text; BEGIN

@@ -15,7 +15,6 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.TurnResult;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shares runs out among nodes with nothing but PostgreSQL. The library db-scheduler does the
- * claiming, heartbeats, takeover and timers, by the nodes' own clocks. Thread-safe.
+ * claiming, heartbeats, takeover and timers, by the database's clock. Thread-safe.
  */
 public final class PostgresDispatcher implements Dispatcher {
   private static final int MISSED_HEARTBEATS = 6;
@@ -34,6 +33,7 @@ public final class PostgresDispatcher implements Dispatcher {
   private final int concurrency;
   private final Duration takeoverAfter;
   private final Database database;
+  private final DatabaseClock clock;
   private final TurnTable turns;
   private volatile @Nullable Scheduler scheduler;
 
@@ -42,7 +42,8 @@ public final class PostgresDispatcher implements Dispatcher {
     this.concurrency = settings.concurrency;
     this.takeoverAfter = settings.takeoverAfter;
     this.database = Database.open(dataSource, Format.CURRENT);
-    this.turns = new TurnTable(database);
+    this.clock = new DatabaseClock(database);
+    this.turns = new TurnTable(database, clock);
   }
 
   /** A builder for a dispatcher on a data source such as {@link PostgresStore#open} takes. */
@@ -62,10 +63,11 @@ public final class PostgresDispatcher implements Dispatcher {
                 (failed, turn) ->
                     turn.reschedule(
                         failed,
-                        Instant.now().plus(backOff(failed.getExecution().consecutiveFailures))))
+                        clock.instant().plus(backOff(failed.getExecution().consecutiveFailures))))
             .execute((instance, context) -> takeTurn(node, instance.getId()));
     Scheduler started =
         Scheduler.create(dataSource, task)
+            .clock(clock::instant)
             .tableName(TurnTable.NAME)
             .serializer(TurnTable.TOKENS)
             .jdbcCustomization(new PostgreSqlJdbcCustomization(false, false))

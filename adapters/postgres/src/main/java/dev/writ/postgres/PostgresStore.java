@@ -3,7 +3,9 @@ package dev.writ.postgres;
 import dev.writ.error.WritException;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Nodes;
 import dev.writ.spi.Store;
+import java.util.Optional;
 import javax.sql.DataSource;
 
 /**
@@ -15,11 +17,13 @@ public final class PostgresStore implements Store {
   private final Database database;
   private final Journal journal;
   private final ArtifactStore artifacts;
+  private final Nodes nodes;
 
   private PostgresStore(Database database) {
     this.database = database;
     this.journal = new PostgresJournal(database, Appends.PATIENCE);
     this.artifacts = new PostgresArtifacts(database);
+    this.nodes = new PostgresNodes(database);
   }
 
   /**
@@ -52,6 +56,11 @@ public final class PostgresStore implements Store {
   @Override
   public ArtifactStore artifacts() {
     return artifacts;
+  }
+
+  @Override
+  public Optional<Nodes> nodes() {
+    return Optional.of(nodes);
   }
 
   @Override

@@ -7,7 +7,11 @@ import com.github.kagkarlsson.scheduler.task.Execution;
 import dev.writ.spi.TurnResult;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -35,9 +39,22 @@ final class TurnTable {
         }
       };
 
-  private final Database database;
+  /**
+   * How far before now a quiet tenant's wake-ups are dated, and how much later each further one is.
+   */
+  private static final Duration HEAD_START = Duration.ofMinutes(5);
 
-  TurnTable(Database database) {
+  private static final Duration COST_OF_A_TURN = Duration.ofMillis(50);
+  private static final int TENANTS_REMEMBERED = 10_000;
+
+  private final Database database;
+  private final DatabaseClock clock;
+
+  /** The date of each tenant's last wake-up from this node. */
+  private final Map<String, Instant> lastDue = new ConcurrentHashMap<>();
+
+  TurnTable(Database database, DatabaseClock clock) {
+    this.clock = clock;
     this.database = database;
   }
 
@@ -53,8 +70,26 @@ final class TurnTable {
         TASK,
         instance,
         TOKENS.serialize(UUID.randomUUID()),
-        Instant.now(),
+        due(instance.substring(0, instance.indexOf('/'))),
         ThreadLocalRandom.current().nextLong(Long.MAX_VALUE / 2));
+  }
+
+  /**
+   * The scheduler takes the rows that have been due for longest first. So a tenant's burst is
+   * spread over the head start, and the wake-ups of quieter tenants come before most of it.
+   */
+  private Instant due(String tenant) {
+    Instant now = clock.instant();
+    Instant earliest = now.minus(HEAD_START);
+    if (lastDue.size() > TENANTS_REMEMBERED) {
+      lastDue.clear();
+    }
+    return lastDue.merge(
+        tenant,
+        earliest,
+        (last, unused) ->
+            Collections.min(
+                List.of(now, Collections.max(List.of(earliest, last.plus(COST_OF_A_TURN))))));
   }
 
   /** Stores the result of a turn. Returns whether the run is due again at once. */
@@ -71,7 +106,7 @@ final class TurnTable {
             > 0) {
       return false;
     }
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     Duration delay = result.delay().orElse(Duration.ZERO);
     int released =
         update(
@@ -94,6 +129,7 @@ final class TurnTable {
   }
 
   private int update(String statement, Object... values) {
+    clock.adjust();
     return database.use("schedule a turn in", sql -> sql.update(statement, values));
   }
 }

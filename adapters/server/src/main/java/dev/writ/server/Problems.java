@@ -59,7 +59,7 @@ final class Problems {
       case "purged" -> 410;
       case "limit_exceeded" -> 413;
       case "unsupported_media_type" -> 415;
-      case "rate_limited" -> 429;
+      case "rate_limited", "overloaded" -> 429;
       case "internal", "store_corrupt", "store_too_new", "store_key" -> 500;
       case "unavailable", "closed", "cancelled", "store_failed", "store_locked" -> 503;
       default -> 422;

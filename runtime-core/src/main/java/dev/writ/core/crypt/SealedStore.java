@@ -10,6 +10,7 @@ import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.Nodes;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.Store;
 import java.util.List;
@@ -101,6 +102,11 @@ public final class SealedStore implements EncryptedStore {
   @Override
   public Sealer sealer() {
     return keys;
+  }
+
+  @Override
+  public Optional<Nodes> nodes() {
+    return raw.nodes();
   }
 
   @Override

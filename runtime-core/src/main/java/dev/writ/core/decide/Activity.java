@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What this process is doing for one run. The journal knows none of it, and a crash loses it. Only
- * the dispatched writes outlive a store failure, so that an outcome which the process learns is
- * kept.
+ * the dispatches whose intents may be in the journal outlive a store failure, so that an outcome
+ * which the process learns is kept.
  */
 public final class Activity {
   final Map<String, Entry> entries = new LinkedHashMap<>();
@@ -88,12 +88,16 @@ public final class Activity {
     }
   }
 
-  /** One dispatch. A write's is kept until its report is committed, however late that comes. */
+  /**
+   * One dispatch. Once its intent may be in the journal, it is kept until its report is committed,
+   * however late that comes.
+   */
   public static final class Flight implements Work {
     private final CallState call;
     final boolean hasFallback;
     boolean sent;
     boolean interrupted;
+    boolean committed;
     @Nullable Report report;
 
     Flight(CallState call, boolean hasFallback) {
@@ -104,6 +108,11 @@ public final class Activity {
     /** The call just after this dispatch's intent. */
     public CallState call() {
       return call;
+    }
+
+    /** A read is often sent and over before its intent is committed. A write never is. */
+    boolean isDurable() {
+      return committed || call.isWrite();
     }
 
     /** Whether it will report or time out. */
@@ -190,13 +199,24 @@ public final class Activity {
     return isCurrent(flight);
   }
 
-  /** The writes that have reported, and whose reports are not known to be committed. */
+  /** The dispatches that have reported, and whose reports are not known to be committed. */
   public List<Flight> landed() {
     return flights.stream().filter(flight -> flight.report != null).toList();
   }
 
-  public void forget(List<Flight> committed) {
-    flights.removeAll(committed);
+  /** Whether a write has an outcome that a crash would lose. */
+  public boolean hasLandedWrite() {
+    return flights.stream().anyMatch(flight -> flight.report != null && flight.call.isWrite());
+  }
+
+  /** Returns what to run once the events so far are committed. */
+  public Runnable beforeCommit() {
+    List<Flight> intended = List.copyOf(flights);
+    List<Flight> reported = landed();
+    return () -> {
+      intended.forEach(flight -> flight.committed = true);
+      flights.removeAll(reported);
+    };
   }
 
   /** After a store failure, the intents that were waiting for their commit are never sent. */
@@ -210,16 +230,18 @@ public final class Activity {
   }
 
   /** Drops all that is safe to do again, and returns the work that must be interrupted. */
-  public List<Work> abandon(boolean interruptWrites) {
+  public List<Work> abandon(boolean closing) {
     List<Work> dropped = new ArrayList<>(entries.values());
     dropped.addAll(questions.values());
     for (Flight flight : flights) {
-      if (interruptWrites || !flight.call.isWrite()) {
+      if (closing || !flight.isDurable()) {
         flight.interrupted = true;
         dropped.add(flight);
       }
     }
-    flights.removeIf(flight -> !flight.call.isWrite());
+    flights.removeIf(
+        flight ->
+            !flight.isDurable() || (closing && flight.report == null && !flight.call.isWrite()));
     entries.clear();
     questions.clear();
     lookedUp.clear();

@@ -95,7 +95,7 @@ final class CallDecider {
   private void send(CallState call, boolean hasFallback) {
     boolean commitFirst =
         call.isWrite()
-            || !activity.landed().isEmpty()
+            || activity.hasLandedWrite()
             || call.spendsTokens()
             || call.lastDispatch().reserved().amounts().keySet().stream()
                 .anyMatch(state.spending()::limits);

@@ -390,7 +390,8 @@ final class CallMoves extends CallFacts {
     boolean unproven =
         isNotApplied(input.finding())
             && !input.others().complete()
-            && unendedElsewhere().findAny().isPresent();
+            && unendedElsewhere()
+                .anyMatch(one -> !input.others().since().containsKey(one.process().runtime()));
     return Move.record(reconciled(input.finding(), input.by(), false, unproven));
   }
 

@@ -133,6 +133,10 @@ public final class Decider {
     call.terms = terms;
   }
 
+  public void queued(Duration time) {
+    output.record(new RunEvent.Queued(Math.max(0, time.toMillis())));
+  }
+
   public void backedOff(Pending call) {
     call.backOff = Stage.OVER;
   }
@@ -161,7 +165,7 @@ public final class Decider {
 
   /** Records the report that a dispatch has {@linkplain Activity#land landed} with. */
   public void landed(Flight flight) {
-    if (!flight.call().isWrite()) {
+    if (!flight.isDurable()) {
       activity.flights.remove(flight);
     }
     calls.report(flight, requireNonNull(flight.report), now);

@@ -21,6 +21,12 @@ public sealed interface RunEvent extends JournalEvent {
   /** Nothing executed since the last event. In a cluster it opens a turn, and names its process. */
   record Recovered(@Nullable ProcessName process) implements RunEvent {}
 
+  /**
+   * For that long, the run had done nothing but wait for a thread. Its budget for time is not
+   * charged for it.
+   */
+  record Queued(long millis) implements RunEvent {}
+
   record BudgetExhausted(String waitId, String counter, String step, String reason)
       implements RunEvent {}
 

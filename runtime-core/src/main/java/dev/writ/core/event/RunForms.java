@@ -23,6 +23,11 @@ final class RunForms {
               (e, out) -> out.process(e.process()),
               (step, in) -> new RunEvent.Recovered(in.has("process") ? in.process() : null)),
           form(
+              "run.queued",
+              RunEvent.Queued.class,
+              (e, out) -> out.put("millis", e.millis()),
+              (step, in) -> new RunEvent.Queued(in.get("millis").asLong())),
+          form(
               "budget.exhausted",
               RunEvent.BudgetExhausted.class,
               (e, out) ->

@@ -71,7 +71,7 @@ class TenantRuns implements Runs {
     return with(
         request.id(),
         loop -> {
-          RunEvent.Started started = loop.locked(loop::exists) ? null : admission.admit(this, by);
+          RunEvent.Started started = loop.locked(loop::exists) ? null : admit(admission, by);
           return act(
               loop,
               () -> {
@@ -84,6 +84,11 @@ class TenantRuns implements Runs {
                 }
               });
         });
+  }
+
+  private RunEvent.Started admit(Admission admission, @Nullable Actor by) {
+    engine().checkBacklog(tenant);
+    return admission.admit(this, by);
   }
 
   @Override

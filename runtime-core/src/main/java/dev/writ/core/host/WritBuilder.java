@@ -16,12 +16,14 @@ import dev.writ.policy.Policy;
 import dev.writ.run.Event;
 import dev.writ.run.Progress;
 import dev.writ.spi.Dispatcher;
+import dev.writ.spi.Nodes;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +35,7 @@ public final class WritBuilder implements Writ.Builder {
   private @Nullable Store store;
   private @Nullable Dispatcher dispatcher;
   private @Nullable PolicyValue ceiling;
-  private Clock clock = Clock.systemUTC();
+  private @Nullable Clock clock;
   private Limits limits = Limits.defaults();
   private Duration closeTimeout = Duration.ofSeconds(10);
   private boolean autoResume = true;
@@ -119,7 +121,15 @@ public final class WritBuilder implements Writ.Builder {
       }
       Settings settings =
           new Settings(
-              new Gate.Host(Declarations.catalog(components), limits, clock),
+              new Gate.Host(
+                  Declarations.catalog(components),
+                  limits,
+                  clock != null
+                      ? clock
+                      : Optional.ofNullable(store)
+                          .flatMap(Store::nodes)
+                          .map(Nodes::clock)
+                          .orElseGet(Clock::systemUTC)),
               ceiling,
               List.copyOf(listeners),
               List.copyOf(progressListeners),

@@ -71,8 +71,9 @@ final class Recording {
         add(about, time);
       } else if (event instanceof StepEvent about && !(event instanceof StepEvent.Repeating)) {
         add(about, i + 1L, time);
-      } else if (event instanceof RunEvent.Recovered) {
-        // Nothing executed while the process was down, and a timeout starts afresh.
+      } else if (event instanceof RunEvent.Recovered || event instanceof RunEvent.Queued) {
+        // Nothing executed while the process was down or the run was queued, and a timeout starts
+        // afresh.
         executingSince.replaceAll((running, since) -> time);
       }
     }

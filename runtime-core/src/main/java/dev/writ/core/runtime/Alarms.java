@@ -113,11 +113,20 @@ final class Alarms {
   }
 
   private void ring(RunKey key, Instant time) {
-    boolean due = !engine.settings().now().isBefore(time);
-    alarms.computeIfPresent(
-        key, (unused, alarm) -> !alarm.time().equals(time) ? alarm : due ? null : arm(key, time));
-    if (due) {
-      engine.with(key, loop -> loop.inBackground(loop::advance));
+    if (engine.settings().now().isBefore(time)) {
+      alarms.computeIfPresent(
+          key, (unused, alarm) -> alarm.time().equals(time) ? arm(key, time) : alarm);
+    } else if (engine.isInUse(key)) {
+      // Somebody may be awaiting the run, and it is in memory already.
+      wake(key, time);
+    } else {
+      engine.workers().queueWakeUp(key.tenant(), () -> wake(key, time));
     }
+  }
+
+  /** The alarm stays until now, so that a search does not set it again while its run queues. */
+  private void wake(RunKey key, Instant time) {
+    alarms.computeIfPresent(key, (unused, alarm) -> alarm.time().equals(time) ? null : alarm);
+    engine.with(key, loop -> loop.inBackground(loop::advance));
   }
 }

@@ -1,5 +1,6 @@
 package dev.writ.core.runtime;
 
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.WaitState;
@@ -32,26 +33,54 @@ public record Awaiting<T>(RunLoop loop, @Nullable Duration timeout, Function<His
   private static final long LAST_POLL_NANOS = Duration.ofMillis(500).toNanos();
   private static final int FAILED_POLLS_TOLERATED = 2;
 
+  /**
+   * How long a run that a step awaits may stand still in a cluster before this node takes a turn of
+   * it.
+   */
+  private static final Duration STANDING_STILL = Duration.ofSeconds(2);
+
   public T await() {
     Deadline deadline = Deadline.after(timeout);
-    if (loop.locked(loop.lock::isInListener)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "A listener cannot await the run that it is hearing about.");
-    } else if (loop.engine.cluster().isPresent()) {
-      return watch(deadline);
+    RunningSteps steps = loop.commands.steps();
+    boolean nested = loop.engine.workers().isOwnThread();
+    if (nested) {
+      loop.inBackground(steps::awaitedByStep);
     }
+    try {
+      while (true) {
+        Seen<T> seen = loop.engine.cluster().isPresent() ? watch(deadline, nested) : rest(deadline);
+        // A listener may answer the wait that it hears about.
+        loop.engine.listeners().awaitDelivery(loop.key, deadline);
+        if (loop.locked(loop::changes) == seen.changes() || deadline.nanosLeft() <= 0) {
+          return seen.view();
+        }
+      }
+    } finally {
+      if (nested) {
+        loop.inBackground(steps::noLongerAwaitedByStep);
+      }
+    }
+  }
+
+  private record Seen<T>(long changes, T view) {}
+
+  private Seen<T> see() {
+    return new Seen<>(loop.changes(), loop.committed(view));
+  }
+
+  private Seen<T> rest(Deadline deadline) {
     loop.inBackground(loop::catchUp);
     return loop.locked(
         () -> {
           do {
             awaitRest(deadline);
           } while (awaitTimer(deadline));
-          return loop.committed(view);
+          return see();
         });
   }
 
   private void awaitRest(Deadline deadline) {
-    if (!until(() -> loop.backoff.verdict().isPresent() || loop.isAtRest(), deadline)) {
+    if (!until(() -> loop.backoff.verdict().isPresent() || !loop.isDriving(), deadline)) {
       throw timedOut();
     }
     loop.engine.checkOpen();
@@ -68,17 +97,29 @@ public record Awaiting<T>(RunLoop loop, @Nullable Duration timeout, Function<His
                 () -> loop.changes() != seen, within(deadline, left.get().plus(SLACK).toNanos())));
   }
 
-  /** Follows the run in the journal, wherever it is executed, and does nothing to it. */
-  private T watch(Deadline deadline) {
+  /**
+   * Follows the run in the journal, wherever it is executed, and does nothing to it unless a step
+   * is waiting.
+   */
+  private Seen<T> watch(Deadline deadline, boolean nested) {
     int failures = 0;
+    Deadline stalled = Deadline.after(STANDING_STILL);
     for (long pause = FIRST_POLL_NANOS; ; pause = Math.min(2 * pause, LAST_POLL_NANOS)) {
       Deadline next = within(deadline, pause);
       try {
-        Optional<T> run = loop.locked(() -> look(deadline, next));
+        Optional<Seen<T>> run = loop.locked(() -> look(deadline, next));
         if (run.isPresent()) {
           return run.get();
         }
-        loop.locked(loop::refresh);
+        if (loop.locked(loop::refresh)) {
+          stalled = Deadline.after(STANDING_STILL);
+        } else if (nested && stalled.nanosLeft() <= 0 && loop.locked(this::needsTurn)) {
+          // Every turn that the dispatcher can give may be held by a run that awaits another.
+          stalled = Deadline.after(STANDING_STILL);
+          loop.engine
+              .workers()
+              .runNow(() -> loop.engine.cluster().orElseThrow().takeExtraTurn(loop.key));
+        }
         failures = 0;
       } catch (WritException e) {
         if (!e.code().equals(ErrorCode.STORE_FAILED) || ++failures > FAILED_POLLS_TOLERATED) {
@@ -88,20 +129,31 @@ public record Awaiting<T>(RunLoop loop, @Nullable Duration timeout, Function<His
     }
   }
 
+  /** Whether the run could go on, and taking it from a node that has it would cut no call short. */
+  private boolean needsTurn() {
+    RunState state = loop.state();
+    return loop.engine.settings().autoResume()
+        && !loop.ownership.hasTurn()
+        && (state.status() == RunStatus.RUNNING
+            || state.nextExpiry().filter(loop.engine.settings().now()::isAfter).isPresent())
+        && state.calls().all().stream()
+            .noneMatch(call -> call.phase() == CallState.Phase.IN_FLIGHT);
+  }
+
   /** The run if the wait is over. Otherwise it waits until the next poll, or a turn here ends. */
-  private Optional<T> look(Deadline deadline, Deadline nextPoll) {
+  private Optional<Seen<T>> look(Deadline deadline, Deadline nextPoll) {
     loop.engine.checkOpen();
     RunState state = loop.state();
-    boolean wasAtRest = loop.isAtRest();
+    boolean wasAtRest = !loop.isDriving();
     if (wasAtRest
         && state.status() != RunStatus.RUNNING
         && (timerDueSoon(state).isEmpty() || deadline.nanosLeft() <= 0)) {
-      return Optional.of(loop.committed(view));
+      return Optional.of(see());
     } else if (deadline.nanosLeft() <= 0) {
       throw timedOut();
     }
     long seen = loop.changes();
-    until(() -> loop.isAtRest() && (!wasAtRest || loop.changes() != seen), nextPoll);
+    until(() -> !loop.isDriving() && (!wasAtRest || loop.changes() != seen), nextPoll);
     return Optional.empty();
   }
 

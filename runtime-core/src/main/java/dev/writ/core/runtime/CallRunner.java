@@ -44,7 +44,7 @@ final class CallRunner {
     Interruptible thread = start(flight, !flight.isAwaited());
     loop.engine
         .workers()
-        .run(
+        .runNow(
             () -> {
               Report report =
                   thread
@@ -70,7 +70,8 @@ final class CallRunner {
     Interruptible thread = start(question, false);
     loop.engine
         .workers()
-        .run(
+        .runHook(
+            loop.key.tenant(),
             () ->
                 thread
                     .run(

@@ -1,5 +1,7 @@
 package dev.writ.core.runtime;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
@@ -9,6 +11,7 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.TurnResult;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -28,6 +31,8 @@ final class Cluster {
 
   private final Engine engine;
   private final Dispatcher dispatcher;
+  private final Cache<Tenant, Long> backlogs =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(1)).executor(Runnable::run).build();
 
   Cluster(Engine engine, Dispatcher dispatcher) {
     this.engine = engine;
@@ -51,6 +56,25 @@ final class Cluster {
       }
       throw e;
     }
+  }
+
+  /**
+   * Takes a turn that the dispatcher did not give. It gives one of its own afterwards, which sets
+   * the run's timer.
+   */
+  void takeExtraTurn(RunKey key) {
+    if (takeTurn(key.tenant(), key.id()).delay().isPresent()) {
+      wake(key);
+    }
+  }
+
+  /** How many of a tenant's runs are running on any node, as of a second ago at most. */
+  long backlog(Tenant tenant) {
+    return backlogs.get(
+        tenant,
+        unused ->
+            engine.call(
+                journal -> journal.count(RunQuery.all().tenant(tenant).status(RunStatus.RUNNING))));
   }
 
   /** Returns whether the dispatcher has the request. The journal has the run either way. */

@@ -26,7 +26,7 @@ final class Commands {
     if (command instanceof Command.Interrupt interrupt) {
       interrupt(interrupt.work());
     } else if (command instanceof Command.Compensate) {
-      loop.engine.workers().run(this::compensate);
+      loop.engine.workers().runHook(loop.key.tenant(), this::compensate);
     } else {
       queued.add(command);
     }
@@ -95,10 +95,11 @@ final class Commands {
   }
 
   /**
-   * Drops everything that is on a thread. Writes in flight go on, unless they are interrupted too.
+   * Drops everything that is on a thread. The calls whose intents may be in the journal go on,
+   * unless the runtime is closing.
    */
-  void abandon(boolean interruptWrites) {
-    loop.activity.abandon(interruptWrites).forEach(this::interrupt);
+  void abandon(boolean closing) {
+    loop.activity.abandon(closing).forEach(this::interrupt);
     steps.dismissLingering();
   }
 

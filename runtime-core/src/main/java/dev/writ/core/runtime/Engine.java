@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +37,8 @@ public final class Engine {
   private final Store store;
   private final Workers workers;
   private final ThisProcess process;
+  private final Listeners listeners;
+  private final Membership membership;
   private final Alarms alarms;
   private final StoreIndex index;
   private final Recovery recovery;
@@ -66,6 +68,8 @@ public final class Engine {
     this.compensator = compensator;
     this.cluster = dispatcher == null ? null : new Cluster(this, dispatcher);
     this.index = new StoreIndex(this);
+    this.listeners = new Listeners(this);
+    this.membership = new Membership(this, dispatcher);
     this.alarms = new Alarms(this);
     this.recovery = new Recovery(this);
   }
@@ -78,7 +82,13 @@ public final class Engine {
       @Nullable Dispatcher dispatcher,
       Consumer<RunLoop> compensator) {
     Engine engine = new Engine(settings, plans, store, dispatcher, compensator);
-    engine.recovery.start();
+    try {
+      engine.membership.join();
+      engine.recovery.start();
+    } catch (RuntimeException e) {
+      engine.close();
+      throw e;
+    }
     return engine;
   }
 
@@ -126,6 +136,25 @@ public final class Engine {
             behind = loop.refresh();
           }
         });
+  }
+
+  boolean isInUse(RunKey key) {
+    return loops.containsKey(key);
+  }
+
+  /**
+   * Refuses a new run of a tenant that has too much queued. One that a step starts is let in, since
+   * that step's run is under way.
+   */
+  public void checkBacklog(Tenant tenant) {
+    int limit = settings.limits().backlog();
+    if (!workers.isOwnThread()
+        && (cluster == null ? workers.backlog(tenant) : cluster.backlog(tenant)) >= limit) {
+      throw new WritException(
+          ErrorCode.OVERLOADED,
+          "Tenant %s has a backlog of %s, so no run was started. Start it again later, or raise Limits.backlog."
+              .formatted(tenant, limit));
+    }
   }
 
   /** Forgets the run's loop if that leaves it with no user and no work. */
@@ -195,9 +224,19 @@ public final class Engine {
 
   /** Asks who else may still be making a write. */
   public OtherWriters otherWriters() {
-    Map<String, Instant> since = new HashMap<>();
-    ThisProcess.runtimesWithSurvivors().forEach(runtime -> since.put(runtime, Instant.MIN));
-    return new OtherWriters(since, cluster == null);
+    return membership.otherWriters();
+  }
+
+  /** When the oldest write that is still going on in this runtime was intended. */
+  Optional<Instant> oldestWrite() {
+    return loops.values().stream()
+        .map(Lease::loop)
+        .flatMap(loop -> loop.lock.hold(loop.activity::oldestWrite).stream())
+        .min(Comparator.naturalOrder());
+  }
+
+  Membership membership() {
+    return membership;
   }
 
   /** Whether no other runtime can append to the store. */
@@ -212,6 +251,10 @@ public final class Engine {
   /** Has the run advanced at that time, or at no time. */
   void wakeAt(RunKey key, Optional<Instant> time) {
     alarms.set(key, time);
+  }
+
+  Listeners listeners() {
+    return listeners;
   }
 
   Alarms alarms() {
@@ -235,9 +278,12 @@ public final class Engine {
   }
 
   public synchronized void close() {
-    if (closing.getAndSet(true)) {
+    if (isClosing()) {
       return;
     }
+    // A listener may read the runtime, which it cannot once that is closing.
+    listeners.awaitDelivery(Deadline.after(settings.closeTimeout()), true);
+    closing.set(true);
     Deadline deadline = Deadline.after(settings.closeTimeout());
     List<RunLoop> open = loops.values().stream().map(Lease::loop).toList();
     try (store) {
@@ -245,10 +291,18 @@ public final class Engine {
         cluster().ifPresent(Cluster::stop);
       } finally {
         open.forEach(loop -> loop.inBackground(() -> drain(loop, deadline)));
+        // Closing is the last chance for the events of the calls that have just ended.
+        open.forEach(loop -> loop.inBackground(loop::advance));
+        listeners.awaitDelivery(deadline, false);
+        listeners.close();
         workers.close(process.markOfSurvivors());
         // This commits what the last threads left.
         open.forEach(loop -> loop.inBackground(loop::advance));
         open.forEach(loop -> loop.inBackground(loop.ownership::end));
+        // A node whose code may still be making a write keeps its lease until that runs out.
+        if (oldestWrite().isEmpty()) {
+          membership.leave();
+        }
         cluster().ifPresent(Cluster::close);
       }
     }

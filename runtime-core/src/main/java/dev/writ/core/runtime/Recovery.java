@@ -68,7 +68,7 @@ public final class Recovery {
     runs.forEach(run -> unclaimed.add(RunKey.of(run)));
     engine.cluster().ifPresent(Cluster::start);
     engine.alarms().start(requireNonNull(timers.get(false)));
-    engine.workers().run(() -> recoverAll(runs));
+    engine.workers().runNow(() -> recoverAll(runs));
   }
 
   /** In a cluster the dispatcher holds the timers, so one that is near is handed over at once. */

@@ -2,48 +2,31 @@ package dev.writ.core.runtime;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.run.Event;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * The lock of one run, and its way to the listeners. Events are queued under the lock and delivered
- * by whoever releases it, one thread at a time. So listeners see a run's events in order, may call
- * back into the runtime, and slow the run down instead of letting a queue grow.
- */
+/** The lock of one run, which is let go of for the store and for waits. */
 final class RunLock {
-  private static final Logger LOG = LoggerFactory.getLogger(RunLock.class);
-
   private final ReentrantLock lock = new ReentrantLock();
   private final List<Waiter> waiters = new ArrayList<>();
-  private final List<Consumer<Event>> listeners;
   private final BooleanSupplier hasWork;
-  private final Queue<Event> outbox = new ArrayDeque<>();
-  private @Nullable Thread deliverer;
   private boolean atStore;
   private volatile boolean busy;
 
   private record Waiter(BooleanSupplier condition, Condition wakeUp) {}
 
-  /** A lock for a run that is busy while it has work, or events that listeners have yet to see. */
-  RunLock(List<Consumer<Event>> listeners, BooleanSupplier hasWork) {
-    this.listeners = listeners;
+  /** A lock for a run that is busy while it has work. */
+  RunLock(BooleanSupplier hasWork) {
     this.hasWork = hasWork;
   }
 
   <T> T hold(Supplier<T> action) {
-    // A second hold could not be let go of for the store or for the listeners.
+    // A second hold could not be let go of for the store.
     if (lock.isHeldByCurrentThread()) {
       throw new WritException(ErrorCode.INTERNAL, "A run's lock was taken twice.");
     }
@@ -51,7 +34,6 @@ final class RunLock {
     try {
       return action.get();
     } finally {
-      deliver();
       unlock();
     }
   }
@@ -85,7 +67,7 @@ final class RunLock {
   }
 
   private void unlock() {
-    busy = atStore || hasWork.getAsBoolean() || !isDelivered();
+    busy = atStore || hasWork.getAsBoolean();
     wake();
     lock.unlock();
   }
@@ -97,43 +79,6 @@ final class RunLock {
         waiter.wakeUp().signal();
       }
     }
-  }
-
-  private void deliver() {
-    while (deliverer == null && !outbox.isEmpty()) {
-      deliverer = Thread.currentThread();
-      Event event = outbox.remove();
-      unlock();
-      try {
-        listeners.forEach(listener -> tell(listener, event));
-      } finally {
-        lock.lock();
-        deliverer = null;
-      }
-    }
-  }
-
-  private static void tell(Consumer<Event> listener, Event event) {
-    try {
-      listener.accept(event);
-    } catch (RuntimeException | Error e) {
-      LOG.warn("A listener failed on event {}", event, e);
-    }
-  }
-
-  /** Queues a durable event. The lock is held. */
-  void publish(Event event) {
-    if (!listeners.isEmpty()) {
-      outbox.add(event);
-    }
-  }
-
-  boolean isDelivered() {
-    return deliverer == null && outbox.isEmpty();
-  }
-
-  boolean isInListener() {
-    return Thread.currentThread().equals(deliverer);
   }
 
   /** Safe to ask without the lock. */

@@ -38,17 +38,17 @@ import org.slf4j.event.Level;
  * Feeds one run's inputs to its decider, commits the events, and then carries out the commands.
  *
  * <p>Any thread may bring an input, through {@link #locked}. Only decisions are made under the
- * run's lock: the thread lets go of it to read or commit, and no step, tool or listener runs under
- * it. One thread at a time is at the store. Inputs that arrive meanwhile are decided at once, and
- * their events share the next commit. Unless it says otherwise, a method needs the lock.
+ * run's lock: the thread lets go of it to read or commit, and no step or tool runs under it. One
+ * thread at a time is at the store. Inputs that arrive meanwhile are decided at once, and their
+ * events share the next commit. Unless it says otherwise, a method needs the lock.
  *
  * <p>Events take effect in memory at once. They are committed where the world could notice: before
  * a write is sent, before a caller or a listener sees them, when the run comes to rest, and
  * otherwise after a short delay.
  *
  * <p>A store failure is handled like a crash. The state and every entry into a step are dropped,
- * and the run is read again after a back-off. Only writes in flight survive, so that an outcome
- * which this process learns is not lost.
+ * and the run is read again after a back-off. Only calls in flight survive, so that an outcome
+ * which this process learns is not lost. A conflict with another writer is handled in the same way.
  */
 public final class RunLoop implements Decider.Output {
   private static final Logger LOG = LoggerFactory.getLogger(RunLoop.class);
@@ -81,7 +81,7 @@ public final class RunLoop implements Decider.Output {
   RunLoop(Engine engine, RunKey key) {
     this.engine = engine;
     this.key = key;
-    this.lock = new RunLock(engine.settings().listeners(), this::hasWork);
+    this.lock = new RunLock(this::hasWork);
     this.committer = new Committer(this);
     this.ownership = new RunOwnership(this);
     this.commands = new Commands(this);
@@ -345,7 +345,7 @@ public final class RunLoop implements Decider.Output {
       // long.
       engine.workers().run(() -> inBackground(() -> {}));
     } else if (committer.hasUncommitted()) {
-      committer.commitSoon(!activity.landed().isEmpty());
+      committer.commitSoon(activity.hasLandedWrite());
     } else if (activity.isIdle() && committer.isLoaded() && driving) {
       backoff.clear();
       driving = false;
@@ -358,14 +358,14 @@ public final class RunLoop implements Decider.Output {
   }
 
   private void commit() {
-    List<Activity.Flight> landed = activity.landed();
+    Runnable noteCommitted = activity.beforeCommit();
     boolean wasChecked = checked;
     if (committer.hasUncommitted()) {
-      guarded(committer::commit).forEach(link -> lock.publish(link.event()));
+      guarded(committer::commit).forEach(link -> engine.listeners().publish(key, link.event()));
       backoff.clear();
     }
     resuming &= !(wasChecked && checked);
-    activity.forget(landed);
+    noteCommitted.run();
   }
 
   /** Runs something that changes the history, and drops the history if it fails. */
@@ -431,10 +431,6 @@ public final class RunLoop implements Decider.Output {
 
   boolean isDriving() {
     return driving;
-  }
-
-  boolean isAtRest() {
-    return !driving && lock.isDelivered();
   }
 
   /** Grows whenever the history does. */

@@ -1,19 +1,28 @@
 package dev.writ.core.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.decide.Activity.Entry;
 import dev.writ.core.decide.Ending;
 import dev.writ.error.Failure;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of one run that are on a thread, or queued for one. Used under the run's lock. */
 final class RunningSteps {
   /** How long a cancel waits for a write in flight. */
   private static final Duration GRACE = Duration.ofSeconds(2);
+
+  /** Less time in the queue than this is not worth an event yet. */
+  private static final Duration WORTH_RECORDING = Duration.ofMillis(100);
 
   private final RunLoop loop;
   private final Map<Entry, RunningStep> running = new HashMap<>();
@@ -23,6 +32,19 @@ final class RunningSteps {
 
   /** The threads that are ending a step, each with the step that it will execute next. */
   private final Map<Thread, List<RunningStep>> finishing = new HashMap<>();
+
+  /** Those of the running steps that wait for a thread. */
+  private final Set<Entry> queued = new LinkedHashSet<>();
+
+  /**
+   * Since when every running step has been queued, and how much such time is yet to be recorded.
+   */
+  private @Nullable Instant queuedSince;
+
+  private Duration timeQueued = Duration.ZERO;
+
+  /** How many of this runtime's own threads are awaiting the run. */
+  private int awaitingSteps;
 
   RunningSteps(RunLoop loop) {
     this.loop = loop;
@@ -41,16 +63,63 @@ final class RunningSteps {
     RunningStep fresh = new RunningStep(loop, this, entry);
     running.put(entry, fresh);
     List<RunningStep> next = finishing.get(Thread.currentThread());
-    // The thread that ended the last step runs this one itself to save a hand-off, unless listeners
-    // or other runs are waiting for a thread.
-    if (next != null
-        && next.isEmpty()
-        && loop.engine.settings().listeners().isEmpty()
-        && !loop.engine.workers().hasQueue()) {
+    Workers workers = loop.engine.workers();
+    // The thread that ended the last step runs this one itself to save a hand-off, unless other
+    // runs are waiting for a thread.
+    if (next != null && next.isEmpty() && !workers.hasQueue()) {
       next.add(fresh);
-    } else {
-      loop.engine.workers().runStep(() -> execute(fresh));
+    } else if (awaitingSteps > 0) {
+      workers.runNow(() -> execute(fresh));
+    } else if (!workers.offerStep(loop.key.tenant(), () -> execute(fresh))) {
+      queued.add(entry);
+      workers.queueStep(loop.key.tenant(), () -> dequeue(entry));
     }
+    measureQueue();
+  }
+
+  /**
+   * Executes a step that was queued, unless it has left the queue in another way. This takes the
+   * lock itself.
+   */
+  private void dequeue(Entry entry) {
+    List<RunningStep> step = new ArrayList<>();
+    loop.inBackground(
+        () -> {
+          if (queued.remove(entry)) {
+            step.add(requireNonNull(running.get(entry)));
+            measureQueue();
+            Duration time = timeQueued;
+            if (time.compareTo(WORTH_RECORDING) >= 0) {
+              timeQueued = Duration.ZERO;
+              loop.decide(entry, decider -> decider.queued(time));
+            }
+          }
+        });
+    step.forEach(this::execute);
+  }
+
+  private void measureQueue() {
+    boolean allQueued = !queued.isEmpty() && queued.size() == running.size();
+    if (allQueued && queuedSince == null) {
+      queuedSince = loop.engine.settings().now();
+    } else if (!allQueued && queuedSince != null) {
+      timeQueued = timeQueued.plus(Duration.between(queuedSince, loop.engine.settings().now()));
+      queuedSince = null;
+    }
+  }
+
+  /**
+   * Notes that a step or tool of another run awaits this one. That step holds its place in the
+   * meantime, so this run's steps must not queue for one: if every place were held like that, none
+   * would ever be free.
+   */
+  void awaitedByStep() {
+    awaitingSteps++;
+    queued.forEach(entry -> loop.engine.workers().runNow(() -> dequeue(entry)));
+  }
+
+  void noLongerAwaitedByStep() {
+    awaitingSteps--;
   }
 
   private void execute(RunningStep first) {
@@ -82,6 +151,8 @@ final class RunningSteps {
 
   void interrupt(Entry entry) {
     Optional.ofNullable(running.remove(entry)).ifPresent(RunningStep::interrupt);
+    queued.remove(entry);
+    measureQueue();
   }
 
   /** Keeps a step's thread past the end of its entry. The step's next entry goes on there. */

@@ -30,7 +30,8 @@ final class StoreBackoff {
       return false;
     }
     last = error;
-    count++;
+    // After a conflict the store is well, and the run only has to be read again.
+    count = error.code().equals(ErrorCode.STORE_CONFLICT) ? 0 : count + 1;
     return true;
   }
 

@@ -1,11 +1,14 @@
 package dev.writ.core.runtime;
 
+import dev.writ.core.decide.PinnedCode;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.run.RunStatus;
 import dev.writ.spi.TurnResult;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** One turn that the dispatcher gave this node: the run is executed here until it comes to rest. */
 final class Turn {
@@ -24,9 +27,20 @@ final class Turn {
   }
 
   TurnResult take() {
-    if (!loop.locked(this::begin)) {
+    if (!loop.locked(this::read)) {
       return TurnResult.finished();
     }
+    List<String> lacking = loop.locked(this::lacking);
+    if (!lacking.isEmpty() && loop.engine.membership().mayBeServedElsewhere(lacking)) {
+      // A delay that varies keeps the dispatcher from offering the run to this node every time.
+      return TurnResult.againAfter(
+          Duration.ofMillis(ThreadLocalRandom.current().nextLong(100, 1000)));
+    }
+    loop.locked(
+        () -> {
+          ownership.begin(this, loop.history());
+          return this;
+        });
     try {
       loop.inBackground(() -> ifHeld(loop::resume));
       while (true) {
@@ -47,25 +61,32 @@ final class Turn {
     }
   }
 
-  private boolean begin() {
+  /**
+   * The code that the run needs and this node does not have. A run that is being cancelled needs
+   * none.
+   */
+  private List<String> lacking() {
+    RunState state = loop.state();
+    return state.status().isFinished() || state.cancellation().isPresent()
+        ? List.of()
+        : PinnedCode.lacking(state, loop.catalog());
+  }
+
+  private boolean read() {
     loop.engine.checkOpen();
     // What an earlier turn left in memory must meet the journal before this one builds on it.
     if (loop.committer.hasUncommitted()) {
       loop.committed(History::head);
     }
     loop.refresh();
-    if (!loop.exists()) {
-      return false;
-    }
-    ownership.begin(this, loop.history());
-    return true;
+    return loop.exists();
   }
 
   /** A closing runtime ends the turn itself, once the outcomes of its last writes are durable. */
   private Optional<TurnResult> awaitRest() {
     try {
       if (!loop.lock.await(
-          () -> !ownership.isHeldBy(this) || (loop.isAtRest() && !loop.engine.isClosing()),
+          () -> !ownership.isHeldBy(this) || (!loop.isDriving() && !loop.engine.isClosing()),
           Deadline.after(POLL))) {
         return Optional.empty();
       }

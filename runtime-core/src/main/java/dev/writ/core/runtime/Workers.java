@@ -2,9 +2,9 @@ package dev.writ.core.runtime;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.Tenant;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,16 +15,22 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A runtime's threads. They start on demand, and end when idle or closed. */
+/**
+ * A runtime's threads. They start on demand, and end when idle or closed. Steps, the host's other
+ * code and Writ's own chores each have a bounded number, so that none can use up the threads of
+ * another. A call has a thread for as long as its step holds one.
+ */
 final class Workers {
   private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
 
   /** How long interrupted code has to end, which for a process includes ending its children. */
   private static final Duration UNWINDING = Duration.ofSeconds(5);
+
+  private static final int THREADS_FOR_CHORES = 32;
+  private static final int THREADS_FOR_HOOKS = 64;
 
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private final AtomicInteger created = new AtomicInteger();
@@ -32,13 +38,12 @@ final class Workers {
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, this::newThread);
 
-  private final Queue<Runnable> queuedSteps = new ArrayDeque<>();
-  private final int slots;
-  private int freeSlots;
+  private final FairQueue steps;
+  private final FairQueue hooks = new FairQueue(this::runNow, THREADS_FOR_HOOKS);
+  private final FairQueue chores = new FairQueue(this::runNow, THREADS_FOR_CHORES);
 
   Workers(int steps) {
-    slots = steps;
-    freeSlots = steps;
+    this.steps = new FairQueue(this::runNow, steps);
     timer.setRemoveOnCancelPolicy(true);
   }
 
@@ -52,9 +57,10 @@ final class Workers {
   }
 
   /**
-   * Runs a task now. After closing, tasks are dropped: the journal has all that they would need.
+   * Runs a task on a thread of its own. After closing, tasks are dropped: the journal has all that
+   * they would need.
    */
-  void run(Runnable task) {
+  void runNow(Runnable task) {
     try {
       pool.execute(() -> runLogged(task));
     } catch (RejectedExecutionException e) {
@@ -72,39 +78,64 @@ final class Workers {
     }
   }
 
-  /** Runs a step when fewer than the limit are executing. */
-  synchronized void runStep(Runnable step) {
-    if (freeSlots == 0) {
-      queuedSteps.add(step);
-      return;
-    }
-    freeSlots--;
-    run(
-        () -> {
-          for (Runnable next = step; next != null; next = nextStep()) {
-            runLogged(next);
-          }
-        });
+  /** Runs a short task of Writ's own, which may wait for the store. */
+  void run(Runnable task) {
+    chores.add(Tenant.DEFAULT, () -> runLogged(task));
   }
 
-  synchronized boolean hasThreadsToSpare() {
-    return freeSlots > slots / 2;
+  /** Runs the host's code that belongs to no step, such as a look-up hook. */
+  void runHook(Tenant tenant, Runnable task) {
+    hooks.add(tenant, () -> runLogged(task));
   }
 
-  synchronized boolean hasQueue() {
-    return !queuedSteps.isEmpty();
+  /** Runs a step only if it need not queue. */
+  boolean offerStep(Tenant tenant, Runnable step) {
+    return steps.offer(tenant, () -> runLogged(step));
   }
 
-  private synchronized @Nullable Runnable nextStep() {
-    freeSlots += queuedSteps.isEmpty() ? 1 : 0;
-    return queuedSteps.poll();
+  void queueStep(Tenant tenant, Runnable step) {
+    steps.add(tenant, () -> runLogged(step));
+  }
+
+  /**
+   * Wakes a run when there is room for its steps, so that runs which fall due together are not all
+   * in memory at once.
+   */
+  void queueWakeUp(Tenant tenant, Runnable wakeUp) {
+    steps.defer(tenant, () -> runLogged(wakeUp));
+  }
+
+  int backlog(Tenant tenant) {
+    return steps.backlog(tenant);
+  }
+
+  boolean hasThreadsToSpare() {
+    return steps.isHalfFree();
+  }
+
+  boolean hasQueue() {
+    return !steps.isEmpty();
+  }
+
+  /** Whether the caller is a step, a tool or a hook of this runtime. */
+  boolean isOwnThread() {
+    return threads.contains(Thread.currentThread());
   }
 
   /** Runs a task later, and not on the timer's thread, which must never wait for a store. */
   Future<?> after(Duration delay, Runnable task) {
+    return schedule(delay, () -> run(task));
+  }
+
+  /** Like {@link #later}, for a rare task that must not queue behind others. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its failure is logged where it runs.
+  void soonAfter(Duration delay, Runnable task) {
+    schedule(delay, () -> runNow(task));
+  }
+
+  private Future<?> schedule(Duration delay, Runnable handOff) {
     try {
-      return timer.schedule(
-          () -> run(task), TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
+      return timer.schedule(handOff, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
     } catch (RejectedExecutionException e) {
       return new CompletableFuture<>();
     }
@@ -119,6 +150,7 @@ final class Workers {
   /** The mark is added to the name of each thread that cannot be stopped. */
   void close(String mark) {
     timer.shutdownNow();
+    List.of(steps, hooks, chores).forEach(FairQueue::clear);
     pool.shutdown();
     Deadline deadline = Deadline.after(UNWINDING);
     threads.remove(Thread.currentThread());

@@ -93,6 +93,11 @@ public final class Spending {
       waitByCounter.put(lack.counter(), lack.waitId());
       waits.add(
           new WaitState(lack.waitId(), Wait.Kind.BUDGET, lack.step(), null, lack.reason(), null));
+    } else if (event instanceof RunEvent.Queued queued) {
+      spent.computeIfPresent(
+          Budget.TIME,
+          (counter, seconds) ->
+              seconds.subtract(BigDecimal.valueOf(queued.millis(), 3)).max(BigDecimal.ZERO));
     } else if (event instanceof RunEvent.BudgetRaised raised) {
       limits.putAll(raised.limits());
       raises.add(Json.from(raised.limits()));

@@ -192,7 +192,7 @@ final class RandomInputs implements Decider.Output {
         choices.get(random.nextInt(choices.size())).run();
       }
       decider.at(now).advance();
-      activity.forget(activity.landed());
+      activity.beforeCommit().run();
     }
   }
 

@@ -37,6 +37,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -441,6 +443,86 @@ class ClusterTest {
     a.turn();
 
     assertThat(finished.get().status()).isEqualTo(RunStatus.SUCCEEDED);
+  }
+
+  @Test
+  void answers_on_another_node_cost_a_call_in_flight_nothing() throws Exception {
+    Flow flow =
+        Flow.parse(
+            """
+        writ: 1
+        name: order
+        concurrency: 8
+        steps:
+          - {id: pay, uses: pay, with: x}
+          - {id: ship, uses: ship, foreach: {items: [a, b, c, d, e, f], maxItems: 6}, with: "${{ item }}"}
+        """);
+    AtomicInteger dispatches = new AtomicInteger();
+    Tool<String> slowRead =
+        Tool.read(
+            "pay",
+            String.class,
+            input -> {
+              dispatches.incrementAndGet();
+              released.await();
+              return true;
+            });
+    // Each shipment is answered elsewhere just before this node commits the outcome of the one
+    // before it.
+    AtomicReference<Peer> web = new AtomicReference<>();
+    Tool<String> ship =
+        Tool.once(
+                "ship",
+                String.class,
+                (String item) -> {
+                  web.get().writ.run(RUN).approvals().stream()
+                      .limit(1)
+                      .forEach(wait -> web.get().writ.approve(wait.id(), "ada"));
+                  calls.add(item);
+                  if (calls.size() == 6) {
+                    released.countDown();
+                  }
+                  return true;
+                })
+            .askWhen(item -> true);
+    Peer a = new Peer(slowRead, ship);
+    web.set(new Peer(slowRead, ship));
+    a.writ.start(flow, RUN, Map.of());
+    Future<TurnResult> turn = a.turnInBackground();
+    while (web.get().writ.run(RUN).approvals().size() < 6
+        || dispatches.get() == 0
+        || !isCommitted("effect.intent")) {
+      Thread.onSpinWait();
+    }
+
+    web.get().writ.approve(web.get().writ.run(RUN).approvals().get(0).id(), "ada");
+
+    assertThat(turn.get().isFinished()).isTrue();
+    assertThat(calls).containsExactlyInAnyOrder("a", "b", "c", "d", "e", "f");
+    assertThat(dispatches).hasValue(1);
+    assertThat(types(a.writ.run(RUN))).doesNotContain("effect.lost").endsWith("run.succeeded");
+  }
+
+  private boolean isCommitted(String type) {
+    return store.journal().read(Tenant.DEFAULT, RUN).stream()
+        .anyMatch(entry -> entry.type().equals(type));
+  }
+
+  @Test
+  void a_tool_that_holds_the_only_turn_can_await_a_run_of_its_own() {
+    AtomicReference<Peer> a = new AtomicReference<>();
+    Flow child = Flow.parse("{writ: 1, name: child, steps: [{id: ship, uses: ship, with: x}]}");
+    Tool<String> delegate =
+        Tool.keyed(
+            "pay",
+            String.class,
+            (input, call) ->
+                a.get().writ.start(child, RunId.of("child"), Map.of()).await().status().toString());
+    a.set(new Peer(delegate, quick("ship", "a")));
+    a.get().writ.start(PAY_AND_SHIP, RUN, Map.of());
+
+    assertThat(a.get().turn().isFinished()).isTrue();
+    assertThat(calls).containsExactly("ship on a", "ship on a");
   }
 
   @Test

@@ -20,6 +20,7 @@ import dev.writ.spi.Journal;
 import dev.writ.spi.Store;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,7 +123,7 @@ class RetryRunTest extends RecoveryFixture {
                 Script.calls(Script.pay("1", "ana", 5)),
                 (request, call) -> {
                   if (down.get()) {
-                    throw new IOException("HTTP 500");
+                    throw ToolException.notApplied("HTTP 400").withCode(ErrorCode.PROVIDER_FAILED);
                   }
                   return Script.says("Done").reply(request, call);
                 })
@@ -131,7 +132,7 @@ class RetryRunTest extends RecoveryFixture {
     assertEnded(
         writ.approve(onlyWait(writ.start(agent, ID, "Help").await()), "lead").await(),
         RunStatus.FAILED,
-        ErrorCode.PROVIDER_UNAVAILABLE);
+        ErrorCode.PROVIDER_FAILED);
     Run second = derive(writ, Derivation.retry(ID));
     down.set(false);
 

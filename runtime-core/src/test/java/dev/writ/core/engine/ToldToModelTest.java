@@ -79,11 +79,12 @@ class ToldToModelTest extends AgentFixture {
     places.put(
         "a read that is sent again",
         Tool.read(
-            "use",
-            Plain.class,
-            input -> {
-              throw new IOException(PRIVATE);
-            }));
+                "use",
+                Plain.class,
+                input -> {
+                  throw new IOException(PRIVATE);
+                })
+            .maxDispatches(3));
     places.put(
         "an error of Writ inside a tool",
         Tool.read(
