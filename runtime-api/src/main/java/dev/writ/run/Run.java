@@ -48,8 +48,9 @@ public interface Run {
   Optional<RunId> supersededBy();
 
   /**
-   * The compensation that this run started by itself as it failed, under {@code onFailure:
-   * compensate}. It is a run of its own, so await it too.
+   * The compensation that this run started by itself as it ended: under {@code onFailure:
+   * compensate}, or to {@linkplain dev.writ.tool.Tool#stopWith stop remote work}. It is a run of
+   * its own, so await it too.
    */
   Optional<RunId> ownCompensation();
 

@@ -143,6 +143,16 @@ public interface Tool<I> extends Component {
   Tool<I> lookUp(Handler<I, Optional<Reconciliation>> hook);
 
   /**
+   * Says that a call begins work which goes on elsewhere, and names the registered tool that stops
+   * it. If a step is cancelled or times out, and its run does not succeed, the run's own
+   * compensation stops the work of that step's last call to this tool.
+   *
+   * @param member of this tool's result, such as a job's id. It is the only member of the other
+   *     tool's input. A result without it needs no stop.
+   */
+  Tool<I> stopWith(String tool, String member);
+
+  /**
    * Sets how long a request can still take effect after the tool's code has thrown, or after its
    * process has died. Until then the {@linkplain #lookUp hook's} {@code notApplied} is not
    * believed, and the hook is asked again when the time is up. The default is the {@link #timeout}.

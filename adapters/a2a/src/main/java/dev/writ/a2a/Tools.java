@@ -46,6 +46,7 @@ record Tools(Settings settings, Http http) {
       tool("send", EffectKind.ONCE, MESSAGE, this::send)
           .returns(Snapshot.SCHEMA)
           .discovery(this::discover)
+          .stopWith(settings.tool("cancel"), "task")
           .simulate(input -> Snapshot.working("simulated")),
       tool(
               "watch",
@@ -205,6 +206,9 @@ record Tools(Settings settings, Http http) {
     try {
       return Snapshot.ofTask(session.call(card, "CancelTask", params, call.maxResultBytes()), call);
     } catch (ToolException refusal) {
+      if (refusal.retryAfter().isPresent()) {
+        throw refusal;
+      }
       // A task that has ended cannot be cancelled, not even by a repeat of the call that ended it.
       JsonObject task =
           Snapshot.ofTask(

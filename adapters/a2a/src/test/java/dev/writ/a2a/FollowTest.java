@@ -10,6 +10,8 @@ import dev.writ.flow.Limits;
 import dev.writ.json.JsonNull;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
+import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import java.util.List;
 import java.util.Locale;
@@ -147,6 +149,29 @@ class FollowTest extends StubTest {
     assertThat(stub.requests("CancelTask"))
         .extracting(request -> request.params().get("id").asText())
         .containsExactly("t1");
+  }
+
+  @Test
+  void cancelling_the_run_cancels_its_task_once_the_agent_can_be_reached() {
+    stub.on("GetTask", Stub.result(Stub.task("INPUT_REQUIRED", "Which day?")))
+        .on(
+            "CancelTask",
+            Stub.http(429, "", "Retry-After", "3600"),
+            Stub.result(Stub.task("CANCELED")));
+    assertThat(run("").waits()).extracting(Wait::kind).containsExactly(Wait.Kind.SIGNAL);
+
+    Run cancelled = writ.cancel(Trips.ID, "ada", "").await();
+    writ.cancel(Trips.ID, "ada", "");
+
+    assertThat(cancelled.status()).isEqualTo(RunStatus.CANCELLED);
+    RunId stop = cancelled.ownCompensation().orElseThrow();
+    assertThat(writ.run(stop).await().waits())
+        .extracting(Wait::kind)
+        .containsExactly(Wait.Kind.TIMER);
+    assertThat(writ.resume(stop).await().status()).isEqualTo(RunStatus.SUCCEEDED);
+    assertThat(stub.requests("CancelTask"))
+        .extracting(request -> request.params().get("id").asText())
+        .containsExactly("t1", "t1");
   }
 
   @Test

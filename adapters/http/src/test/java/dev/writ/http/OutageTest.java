@@ -9,6 +9,7 @@ import dev.writ.run.Run;
 import dev.writ.run.Wait;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

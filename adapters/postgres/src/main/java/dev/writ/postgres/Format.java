@@ -83,7 +83,7 @@ record Format(List<String> migrations) {
       CREATE FUNCTION writ_commit_synchronously() RETURNS trigger LANGUAGE plpgsql
         AS $$ BEGIN PERFORM pg_catalog.set_config('synchronous_commit', 'on', true); RETURN NULL; END $$;
       DO $$ DECLARE name text; BEGIN
-        FOREACH name IN ARRAY ARRAY['writ_format', 'writ_status', 'writ_keyring', 'writ_runs', 'writ_artifacts', 'writ_turns'] LOOP
+        FOREACH name IN ARRAY ARRAY['writ_format', 'writ_status', 'writ_keyring', 'writ_runs', 'writ_artifacts', 'writ_turns', 'writ_nodes'] LOOP
           EXECUTE format('CREATE TRIGGER writ_synchronous BEFORE INSERT OR UPDATE OR DELETE ON %I FOR EACH STATEMENT
             WHEN (current_setting(''synchronous_commit'') NOT IN (''on'', ''remote_apply''))
             EXECUTE FUNCTION writ_commit_synchronously()', name);

@@ -7,12 +7,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.writ.admin.Admin;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
@@ -22,6 +24,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -184,7 +187,10 @@ class PostgresStoreTest {
     store.artifacts().put(ACME, new ByteArrayInputStream(new byte[] {1}));
     store.journal().setKeyring(Optional.empty(), new Keyring("k", "k"));
     Admin.of(store).markRestored();
-    new TurnTable(Database.open(pool, Format.CURRENT)).wake("acme/r1");
+    try (Dispatcher dispatcher = PostgresDispatcher.builder(pool).build()) {
+      dispatcher.wake(ACME, RUN.id());
+    }
+    store.nodes().orElseThrow().renew("node", Duration.ofSeconds(1), JsonObject.EMPTY);
 
     assertThat(database.count("(SELECT DISTINCT name FROM seen) t")).isEqualTo(tables.size());
     assertThat(database.count("seen WHERE setting <> '" + used + "'")).isZero();

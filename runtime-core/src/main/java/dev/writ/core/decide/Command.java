@@ -23,6 +23,6 @@ public sealed interface Command {
   /** Interrupts the host's code at once, without waiting for a commit. */
   record Interrupt(Activity.Work work) implements Command {}
 
-  /** Starts the compensation of a run that is about to fail. */
+  /** Starts the compensation of a run that is about to fail or be cancelled. */
   record Compensate() implements Command {}
 }

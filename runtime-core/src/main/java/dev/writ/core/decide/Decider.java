@@ -198,7 +198,7 @@ public final class Decider {
   }
 
   public void advance() {
-    while (expire() || decideSteps() || decideCalls()) {
+    while (expire() || decideSteps(true) || decideCalls()) {
       // Each decision may allow another.
     }
     if (state.status() != RunStatus.BLOCKED) {
@@ -222,7 +222,7 @@ public final class Decider {
    */
   public void advanceUntilRunning() {
     while ((state.status() != RunStatus.RUNNING || state.cancellation().isPresent())
-        && (expire() || decideSteps())) {
+        && (expire() || decideSteps(false))) {
       // Each decision may allow another.
     }
   }
@@ -241,7 +241,7 @@ public final class Decider {
     return true;
   }
 
-  private boolean decideSteps() {
+  private boolean decideSteps(boolean mayExecute) {
     StepTree steps = state.steps();
     if (state.status().isFinished()
         || state.status() == RunStatus.BLOCKED
@@ -260,13 +260,15 @@ public final class Decider {
     }
     Optional<JournalEvent> next = Scheduler.next(state, Scheduler.LIVE, host.limits());
     if (next.isPresent()
-        && next.get() instanceof RunEvent.Stopped end
-        && end.status() == RunStatus.FAILED
-        && state.setup().plan().compensatesOnFailure()
+        && next.get() instanceof RunEvent.Stopped
         && activity.compensation == Stage.NOT_BEGUN) {
-      activity.compensation = Stage.BEGUN;
-      output.command(new Command.Compensate());
-      return false;
+      if (!mayExecute && RemoteWork.mayExist(state)) {
+        return false;
+      } else if (state.undoesItsSteps() || !RemoteWork.stops(state, host.catalog()).isEmpty()) {
+        activity.compensation = Stage.BEGUN;
+        output.command(new Command.Compensate());
+        return false;
+      }
     }
     return next.map(this::record).orElseGet(this::stopHalted);
   }

@@ -4,6 +4,7 @@ import static dev.writ.core.derive.PreviewItem.block;
 
 import dev.writ.Derivation;
 import dev.writ.Preview;
+import dev.writ.core.decide.RemoteWork;
 import dev.writ.core.event.Charge;
 import dev.writ.core.event.Lineage;
 import dev.writ.core.event.Lineage.Inverse;
@@ -12,11 +13,13 @@ import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.state.RunState;
+import dev.writ.core.tool.Catalog;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -34,10 +37,21 @@ import java.util.TreeMap;
 public final class Compensation {
   private Compensation() {}
 
+  /**
+   * The compensation that a run starts by itself as it ends. It stops the work that the run left
+   * elsewhere, and then undoes its steps if the flow says so.
+   */
+  public static PreviewValue own(RunState run, Catalog catalog, Limits limits) {
+    SourceRun source = new SourceRun(run, List.of());
+    List<Inverse> owed = new ArrayList<>(run.undoesItsSteps() ? source.owed(limits) : List.of());
+    owed.addAll(RemoteWork.stops(run, catalog));
+    return plan(source, owed, catalog.signatures());
+  }
+
   /** The signatures are those of the host that will execute it. */
-  public static PreviewValue plan(
-      SourceRun source, Map<String, Signature> registered, Limits limits) {
-    List<Inverse> owed = new ArrayList<>(source.owed(limits));
+  static PreviewValue plan(
+      SourceRun source, Collection<Inverse> inverses, Map<String, Signature> registered) {
+    List<Inverse> owed = new ArrayList<>(inverses);
     Collections.reverse(owed);
     List<Preview.Item> items = new ArrayList<>();
     List<JsonObject> steps = new ArrayList<>();

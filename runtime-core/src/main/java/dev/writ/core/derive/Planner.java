@@ -122,7 +122,7 @@ public final class Planner {
       blocks.add(block("", "Run " + old.id() + " is a compensation. " + advice));
       return nothing.blockedBy(blocks);
     } else if (request.kind() == Derivation.Kind.COMPENSATE) {
-      return Compensation.plan(source, registered, limits).blockedBy(blocks);
+      return Compensation.plan(source, source.owed(limits), registered).blockedBy(blocks);
     }
     if (request.kind() != Derivation.Kind.FORK) {
       blocks.addAll(source.halfUndone(limits));

@@ -120,15 +120,16 @@ final class Derivations {
         new Derivations(engine, run.tenant(), Derivation.compensate(run.id()));
     PreviewValue preview =
         source.locked(
-            () ->
-                Compensation.plan(
-                    new SourceRun(source.state(), List.of()),
-                    source.catalog().signatures(),
-                    engine.settings().limits()));
+            () -> Compensation.own(source.state(), source.catalog(), engine.settings().limits()));
     if (preview.isBlocked()) {
       return;
     }
-    Actor actor = new Actor("the flow's onFailure", "");
+    Actor actor =
+        new Actor(
+            source.locked(() -> source.state().undoesItsSteps())
+                ? "the flow's onFailure"
+                : "the end of its source",
+            "");
     RunId id = source.locked(() -> source.state().ownCompensation()).orElseGet(derivations::newId);
     Admission admission =
         derivations.admission(
@@ -138,7 +139,7 @@ final class Derivations {
       started = admission.started(null);
     } catch (WritException e) {
       LOG.error(
-          "Run {} failed and its compensation cannot start. Ask for it once this is mended: {}",
+          "Run {} has ended and its compensation cannot start. Ask for it once this is mended: {}",
           run.id(),
           e.getMessage());
       return;

@@ -129,7 +129,7 @@ public final class RunValue implements Run {
         state.steps().begun().stream().filter(step -> !step.isAttempt()).map(this::view).toList();
     this.successors = state.successors();
     this.supersededBy = state.supersededBy();
-    this.ownCompensation = state.ownCompensation().filter(unused -> status == RunStatus.FAILED);
+    this.ownCompensation = state.ownCompensation().filter(unused -> status.isFinished());
     this.effects = state.calls().all();
     this.artifacts = List.copyOf(state.artifacts());
     this.budget = state.spending().budget();

@@ -324,6 +324,11 @@ public final class RunState {
         .findFirst();
   }
 
+  /** Whether a run that does not succeed undoes its steps by itself. A cancel undoes nothing. */
+  public boolean undoesItsSteps() {
+    return cancellation == null && setup.plan().compensatesOnFailure();
+  }
+
   /** The compensation that the run started by itself. Any other claim comes after the run's end. */
   public Optional<RunId> ownCompensation() {
     return Optional.ofNullable(ownCompensation);

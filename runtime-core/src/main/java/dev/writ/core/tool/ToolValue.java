@@ -65,11 +65,15 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private Tool.@Nullable Action<I> simulation;
   private @Nullable Resolver<I> resolver;
   private @Nullable Discovery discovery;
+  private @Nullable Stop stop;
   private @Nullable Function<? super I, String> businessKey;
   private @Nullable Function<? super I, EffectKind> kindOf;
 
   /** One {@code askWhen} condition. */
   public record Ask<I>(Predicate<? super I> condition, @Nullable Duration expires) {}
+
+  /** The tool that stops what a call began, and the member of the result that it takes. */
+  public record Stop(String tool, String member) {}
 
   private record Spend<I>(String counter, Function<? super I, BigDecimal> reservation) {}
 
@@ -348,6 +352,16 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   @Override
   public Tool<I> lookUp(Tool.Handler<I, Optional<Reconciliation>> lookUp) {
     return writeOnly("a look-up hook").copy(tool -> tool.hook = requireNonNull(lookUp, "hook"));
+  }
+
+  public @Nullable Stop stop() {
+    return stop;
+  }
+
+  @Override
+  public Tool<I> stopWith(String other, String member) {
+    Stop given = new Stop(Catalog.checkName(other), requireNonNull(member, "member"));
+    return writeOnly("a tool that stops it").copy(tool -> tool.stop = given);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.writ.Observation;
 import dev.writ.ObserveRequest;
 import dev.writ.Writ;
 import dev.writ.flow.Flow;
+import dev.writ.json.JsonValue;
 import dev.writ.replay.Envelope;
 import dev.writ.run.Event;
 import dev.writ.run.Reconciliation;
@@ -19,6 +20,7 @@ import dev.writ.spi.Store;
 import dev.writ.spi.TurnResult;
 import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
+import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -523,6 +525,30 @@ class ClusterTest {
 
     assertThat(a.get().turn().isFinished()).isTrue();
     assertThat(calls).containsExactly("ship on a", "ship on a");
+  }
+
+  @Test
+  void a_cancel_on_a_node_without_the_tools_still_stops_remote_work() {
+    Tool<String> begin =
+        Tool.once("begin", String.class, (String job) -> Map.of("job", job))
+            .stopWith("stop", "job");
+    Tool<JsonValue> stop =
+        Tool.once("stop", JsonValue.class, (JsonValue job) -> calls.add("stop " + job));
+    Peer a =
+        new Peer(
+            Step.of(
+                    "follow",
+                    JsonValue.class,
+                    (input, context) -> context.signal(context.call(begin, "j1"), Boolean.class))
+                .tools(begin, stop));
+    a.writ.start(Flow.parse("{writ: 1, name: f, steps: [{id: a, uses: follow}]}"), RUN, Map.of());
+    a.turn();
+
+    assertThat(new Peer().writ.cancel(RUN, "ada", "").status()).isEqualTo(RunStatus.RUNNING);
+    assertThat(a.turn().isFinished()).isTrue();
+    a.node.takeTurn(Tenant.DEFAULT, a.writ.run(RUN).ownCompensation().orElseThrow());
+
+    assertThat(calls).containsExactly("stop {\"job\":\"j1\"}");
   }
 
   @Test

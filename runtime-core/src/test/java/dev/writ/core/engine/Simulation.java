@@ -3,11 +3,14 @@ package dev.writ.core.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
+import dev.writ.admin.Admin;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
+import dev.writ.run.RunQuery;
+import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Store;
@@ -19,8 +22,10 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -36,33 +41,46 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One world for a random flow: its tools, its people, the order in which calls finish, and its
- * crashes.
+ * troubles. Those are crashes, outages, deploys that add to its tools, and restores from a backup.
  */
 final class Simulation implements AutoCloseable {
   private final Random random;
-  private final Store store = Store.inMemory();
+  private final Map<String, Integer> refusals = new ConcurrentHashMap<>();
   private final Map<String, String> keysByTag = new ConcurrentHashMap<>();
   private final Set<String> seen = ConcurrentHashMap.newKeySet();
   private final AtomicInteger dispatches = new AtomicInteger();
   private final List<Semaphore> inFlight = new CopyOnWriteArrayList<>();
   private final BlockingQueue<Boolean> news = new LinkedBlockingQueue<>();
   private final ExecutorService awaiter = Executors.newCachedThreadPool();
-  private final Component[] components;
+  private final long outageSeed;
+  private Store store = Store.inMemory();
+  private Store backup;
+  private int dispatchesAtBackup;
+  private final List<Component[]> releases = new ArrayList<>();
   private volatile int limit;
   private int crashesLeft;
   private FaultyStore faulty;
-  private Writ writ;
+  private volatile Writ writ;
 
   final List<String> applied = new CopyOnWriteArrayList<>();
   final List<String> violations = new CopyOnWriteArrayList<>();
   int crashes;
+  int restores;
 
   Simulation(long seed, int crashes) {
     this.random = new Random(seed);
     this.crashesLeft = crashes;
+    this.outageSeed = crashes == 0 ? 0 : seed;
+    open();
+  }
+
+  /** Each start after a crash is a release with new descriptions and a further tool. */
+  private void deploy() {
     Tool<String> once = tool("once", EffectKind.ONCE);
     Tool<String> read = tool("read", EffectKind.READ);
     Step<String> code =
@@ -76,13 +94,22 @@ final class Simulation implements AutoCloseable {
                           Invocation.of("read", "second of " + tag + " ok")));
                   return context.call(once, tag);
                 })
-            .tools(once, read);
-    components = new Component[] {code, tool("keyed", EffectKind.KEYED)};
-    open();
+            .tools(
+                Stream.concat(
+                        Stream.of(once, read),
+                        IntStream.range(0, crashes)
+                            .mapToObj(n -> tool("added" + n, EffectKind.READ)))
+                    .toArray(Tool<?>[]::new));
+    releases.add(new Component[] {code, tool("keyed", EffectKind.KEYED)});
   }
 
-  Component[] components() {
-    return components;
+  /** The code as it was after that many crashes. */
+  Component[] components(int crashesBefore) {
+    return releases.get(crashesBefore);
+  }
+
+  int outages() {
+    return refusals.size();
   }
 
   private Tool<String> tool(String name, EffectKind kind) {
@@ -91,7 +118,13 @@ final class Simulation implements AutoCloseable {
             kind,
             String.class,
             (tag, call) -> {
-              if (dispatches.incrementAndGet() > limit) {
+              if (outageSeed != 0
+                  && Objects.hash(outageSeed, tag) % 4 == 0
+                  && refusals.merge(tag, 1, Integer::sum) <= 4) {
+                throw ToolException.unavailable("Down", Duration.ofHours(1));
+              }
+              // A call that has met an outage is counted once, however often it is sent.
+              if (!refusals.containsKey(tag) && dispatches.incrementAndGet() > limit) {
                 violations.add("The budget was exceeded by " + tag);
               }
               Semaphore turn = new Semaphore(0);
@@ -114,10 +147,12 @@ final class Simulation implements AutoCloseable {
               }
               return "did " + tag;
             })
+        .description("Release " + crashes)
         .askWhen(tag -> tag.endsWith("approved") || tag.endsWith("refused"));
   }
 
   private void open() {
+    deploy();
     FaultyStore next = new FaultyStore(store);
     AtomicInteger appendsLeft =
         new AtomicInteger(crashesLeft-- > 0 ? 1 + random.nextInt(8) : Integer.MAX_VALUE);
@@ -130,13 +165,19 @@ final class Simulation implements AutoCloseable {
     }
     next.exclusive = random.nextBoolean();
     faulty = next;
-    writ = Writ.builder().store(next).register(components).closeTimeout(Duration.ZERO).build();
+    writ =
+        Writ.builder()
+            .store(next)
+            .register(components(crashes))
+            .closeTimeout(Duration.ZERO)
+            .build();
   }
 
   /** Takes a run to its end. The request is repeated after every crash, as a host would. */
   Run finish(int toolCalls, Function<Writ, Run> request) throws InterruptedException {
     // A derived run goes on from what its source has spent, under the limit that it was raised to.
     limit = Math.max(limit, toolCalls);
+    backup = null;
     for (int turn = 0; turn < 1000; turn++) {
       try {
         Run run = rest(request.apply(writ));
@@ -152,10 +193,28 @@ final class Simulation implements AutoCloseable {
         crashes++;
         writ.close();
         inFlight.clear();
+        backUpOrRestore();
         open();
       }
     }
     throw new AssertionError("The run does not end");
+  }
+
+  /**
+   * Only a backup that has every run is taken, since a copy cannot know of one that began later.
+   */
+  private void backUpOrRestore() {
+    if (backup != null) {
+      store = backup;
+      backup = null;
+      dispatches.set(dispatchesAtBackup);
+      restores++;
+    } else if (random.nextBoolean()
+        && store.journal().count(RunQuery.all().status(RunStatus.RUNNING, RunStatus.WAITING)) > 0) {
+      backup = Store.inMemory();
+      Admin.of(store).copyTo(backup);
+      dispatchesAtBackup = dispatches.get();
+    }
   }
 
   /** Lets the calls in flight finish in a random order, until the run can go no further. */
@@ -197,6 +256,8 @@ final class Simulation implements AutoCloseable {
       writ.deny(wait.id(), "lead", "");
     } else if (wait.kind().equals(Wait.Kind.APPROVAL)) {
       writ.approve(wait.id(), "lead");
+    } else if (wait.kind().equals(Wait.Kind.TIMER)) {
+      writ.resume(run.id());
     }
   }
 

@@ -11,8 +11,10 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -20,6 +22,15 @@ import org.junit.jupiter.params.provider.MethodSource;
  * For a longer search, pass {@code -Dwrit.seeds=5000}; to repeat one, also {@code -Dwrit.seed=N}.
  */
 class SimulationTest extends EngineFixture {
+  private static final AtomicInteger OUTAGES = new AtomicInteger();
+  private static final AtomicInteger RESTORES = new AtomicInteger();
+
+  @AfterAll
+  static void the_troubles_did_happen() {
+    assertThat(List.of(OUTAGES.get(), RESTORES.get()))
+        .allMatch(count -> count >= seeds().count() / 10);
+  }
+
   static LongStream seeds() {
     long first = Long.getLong("writ.seed", 1);
     return LongStream.range(first, first + Long.getLong("writ.seeds", 120));
@@ -27,7 +38,8 @@ class SimulationTest extends EngineFixture {
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
-  void a_random_flow_keeps_every_promise_through_crashes(long seed) throws InterruptedException {
+  void a_random_flow_keeps_every_promise_through_crashes_outages_deploys_and_restores(long seed)
+      throws InterruptedException {
     Random random = new Random(seed * 0x9E3779B97F4A7C15L);
     int budget = 1 + random.nextInt(20);
     Flow flow = RandomFlows.next(random, budget);
@@ -41,14 +53,14 @@ class SimulationTest extends EngineFixture {
       assertThat(List.of(crashed.status(), crashed.outputs()))
           .as("seed %d: %s", seed, flow.toJson())
           .containsExactly(expected.status(), expected.outputs());
-      assertReplays(expected, calm.components());
-      assertReplays(crashed, stormy.components());
+      assertReplays(expected, calm.components(0));
+      assertReplays(crashed, stormy.components(0));
       // Whatever the retry reuses or executes again, it must not repeat a write either.
       assertReplays(
           stormy.finish(
               budget,
               writ -> writ.derive(Derivation.retry(ID).from("s0").id(RunId.of("r2")), "ops", "")),
-          stormy.components());
+          stormy.components(0));
       for (Simulation world : List.of(calm, stormy)) {
         assertThat(world.applied).as("the writes of seed %d", seed).doesNotHaveDuplicates();
         assertThat(world.violations).as("seed %d", seed).isEmpty();
@@ -56,6 +68,8 @@ class SimulationTest extends EngineFixture {
             .as("the writes of seed %d", seed)
             .noneMatch(tag -> tag.endsWith("refused"));
       }
+      OUTAGES.addAndGet(stormy.outages());
+      RESTORES.addAndGet(stormy.restores);
       assertThat(stormy.crashes)
           .as("the crashes of seed %d", seed)
           .isGreaterThanOrEqualTo(
