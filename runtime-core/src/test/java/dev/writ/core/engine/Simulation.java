@@ -41,6 +41,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -103,9 +105,11 @@ final class Simulation implements AutoCloseable {
     releases.add(new Component[] {code, tool("keyed", EffectKind.KEYED)});
   }
 
-  /** The code as it was after that many crashes. */
-  Component[] components(int crashesBefore) {
-    return releases.get(crashesBefore);
+  /** The code of the release that the run began under, which its first event names. */
+  Component[] components(Run run) {
+    Matcher release =
+        Pattern.compile("Release (\\d+)").matcher(run.events().get(0).data().toString());
+    return releases.get(release.find() ? Integer.parseInt(release.group(1)) : 0);
   }
 
   int outages() {
@@ -168,7 +172,7 @@ final class Simulation implements AutoCloseable {
     writ =
         Writ.builder()
             .store(next)
-            .register(components(crashes))
+            .register(releases.get(crashes))
             .closeTimeout(Duration.ZERO)
             .build();
   }

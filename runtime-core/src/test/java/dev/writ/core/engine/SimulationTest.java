@@ -53,14 +53,14 @@ class SimulationTest extends EngineFixture {
       assertThat(List.of(crashed.status(), crashed.outputs()))
           .as("seed %d: %s", seed, flow.toJson())
           .containsExactly(expected.status(), expected.outputs());
-      assertReplays(expected, calm.components(0));
-      assertReplays(crashed, stormy.components(0));
+      assertReplays(expected, calm.components(expected));
+      assertReplays(crashed, stormy.components(crashed));
       // Whatever the retry reuses or executes again, it must not repeat a write either.
-      assertReplays(
+      Run retried =
           stormy.finish(
               budget,
-              writ -> writ.derive(Derivation.retry(ID).from("s0").id(RunId.of("r2")), "ops", "")),
-          stormy.components(0));
+              writ -> writ.derive(Derivation.retry(ID).from("s0").id(RunId.of("r2")), "ops", ""));
+      assertReplays(retried, stormy.components(retried));
       for (Simulation world : List.of(calm, stormy)) {
         assertThat(world.applied).as("the writes of seed %d", seed).doesNotHaveDuplicates();
         assertThat(world.violations).as("seed %d", seed).isEmpty();

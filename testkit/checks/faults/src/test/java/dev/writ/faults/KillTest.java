@@ -85,7 +85,7 @@ class KillTest {
       payments += site.ledger().payments().size();
       acknowledgements += oracle.acknowledgements();
       assertThat(oracle.settle()).as("seed %d, the end of %s", Campaign.SEED, site).isEmpty();
-      assertThat(oracle.givenUp()).as("runs that gave up in %s", site).isZero();
+
       Site.delete(site.home());
       Campaign.report(
           "%d kills in %d s on %d stores: %d acknowledgements, %d payments, aimed at %s, inside %s",

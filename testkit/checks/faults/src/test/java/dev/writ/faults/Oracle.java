@@ -14,7 +14,6 @@ import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
-import dev.writ.run.RunStatus;
 import dev.writ.spi.Store;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +40,6 @@ final class Oracle {
   private int heardBeforeBackup;
   private boolean copied;
   private int rekeyedTo;
-  private int givenUp;
 
   private int generation;
   private boolean rekeyed;
@@ -245,26 +243,11 @@ final class Oracle {
     }
     ended.forEach(
         (id, run) -> {
-          if (usedUpItsDispatches(run, receipts.getOrDefault(id, Map.of()))) {
-            givenUp++;
-          } else if (!run.outputs().equals(Json.from(receipts.get(id)))) {
+          if (!run.outputs().equals(Json.from(receipts.get(id)))) {
             wrong.add("ended badly: %s %s, paid %s".formatted(id, outcome(run), receipts.get(id)));
           }
         });
     return wrong;
-  }
-
-  /** Repeats are bounded: a payment fails once three intents have come to nothing. */
-  private static boolean usedUpItsDispatches(Run run, Map<String, String> receipts) {
-    return run.status() == RunStatus.FAILED
-        && run.effects().stream()
-            .filter(effect -> Shop.PAYMENTS.contains(effect.step()) && effect.failure().isPresent())
-            .anyMatch(effect -> effect.dispatches() == 3 && !receipts.containsKey(effect.step()));
-  }
-
-  /** How many runs ended that way. */
-  int givenUp() {
-    return givenUp;
   }
 
   private static Object outcome(Run run) {

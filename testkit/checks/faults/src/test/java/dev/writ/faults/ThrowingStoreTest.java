@@ -28,7 +28,6 @@ class ThrowingStoreTest {
   private final List<String> errors = new CopyOnWriteArrayList<>();
   private final List<String> withoutIntent = new CopyOnWriteArrayList<>();
   private volatile boolean mended = true;
-  private int givenUp;
 
   @TempDir Path folder;
 
@@ -44,8 +43,8 @@ class ThrowingStoreTest {
       }
     }
     Campaign.report(
-        "%d stores threw %s times: callers got %d errors, and %d of %d runs gave up",
-        trials, faults, errors.size(), givenUp, trials * RUNS);
+        "%d stores threw %s times under %d runs: callers got %d errors",
+        trials, faults, trials * RUNS, errors.size());
     assertThat(faults).hasPositiveValue();
   }
 
@@ -77,7 +76,6 @@ class ThrowingStoreTest {
     assertThat(errors).allMatch(error -> error.matches("store_failed: .*The disk is gone.*"));
     assertThat(oracle.inspect(store)).isEmpty();
     assertThat(oracle.settle(store)).isEmpty();
-    givenUp += oracle.givenUp();
     assertThat(oracle.inspect(store)).isEmpty();
   }
 
