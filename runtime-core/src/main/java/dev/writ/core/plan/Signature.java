@@ -45,8 +45,8 @@ public record Signature(
    * @param spends the counters that it reserves. They are the registered tool's, and not stored.
    * @param rule null unless it is a verification rule
    * @param contract that of a Java step or an agent
-   * @param agent for an agent that was made in Java, the entry of a manifest's {@code agents} that
-   *     would declare it. Writ 0.1.0 stored none.
+   * @param agent for an agent that was made in Java, the manifest's entry that would declare it.
+   *     Writ 0.1.0 stored none.
    */
   public record About(
       String description,
