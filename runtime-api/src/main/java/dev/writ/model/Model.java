@@ -35,8 +35,14 @@ public interface Model extends Component {
   /** Sets the tokens that an earlier conversation and a reply must fit. The default is 128,000. */
   Model contextWindow(int tokens);
 
-  /** Holds a call whose reply was lost in doubt. By default it is sent again, at most twice. */
+  /** Holds a call whose reply was lost in doubt. By default it is sent again. */
   Model doubtLostReplies();
+
+  /**
+   * Bounds how often a request is sent again before its call fails, from 0 to 10. By default the
+   * run waits out an outage. A provider's setting of this name does the same.
+   */
+  Model maxRetries(int retries);
 
   /** Bounds each dispatch. The default is ten minutes. */
   Model timeout(Duration timeout);

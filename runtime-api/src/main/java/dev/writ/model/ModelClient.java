@@ -8,7 +8,6 @@ import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 
 /** One configured model. Thread-safe. Writ calls it only behind the gate. */
 public interface ModelClient {
@@ -35,13 +34,6 @@ public interface ModelClient {
    * @throws WritException if not
    */
   default void check(ModelRequest request) {}
-
-  /**
-   * How often a request may be sent again before its call fails. By default it waits out an outage.
-   */
-  default OptionalInt maxRetries() {
-    return OptionalInt.empty();
-  }
 
   /** The secrets that it asks its call for. A run does not start without them. */
   default List<Secret> secrets() {

@@ -167,19 +167,23 @@ class LangChain4jTest {
 
   @ParameterizedTest
   @CsvSource({
-    "400,provider_failed,1",
-    "401,provider_failed,1",
-    "409,provider_unavailable,3",
-    "429,provider_unavailable,1",
-    "503,provider_unavailable,1",
-    "500,provider_unavailable,3"
+    "400,provider_failed,1,0",
+    "401,provider_failed,1,0",
+    "409,provider_unavailable,2,2",
+    "429,provider_unavailable,2,0",
+    "503,provider_unavailable,2,0",
+    "500,provider_unavailable,2,2"
   })
   void only_a_request_that_may_have_been_processed_counts_as_lost(
-      int status, String code, int dispatches) {
+      int status, String code, int dispatches, int lost) {
     provider.replies(status);
 
-    Run run = run(agent(openAi()));
+    Run run =
+        run(
+            Agent.named("support")
+                .model(LangChain4j.model("main", openAi().build()).maxRetries(1)));
 
+    assertThat(run.events()).filteredOn(event -> event.type().equals("effect.lost")).hasSize(lost);
     assertThatRun(run).failedWith(new ErrorCode(code));
     assertThat(run.effects().get(0).dispatches())
         .isEqualTo(dispatches)

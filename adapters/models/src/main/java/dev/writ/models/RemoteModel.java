@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /** A model behind HTTP: a protocol over a transport. */
@@ -74,11 +73,6 @@ record RemoteModel(Settings settings, Protocol protocol, Transport transport)
   @Override
   public void check(ModelRequest request) {
     protocol.write(request);
-  }
-
-  @Override
-  public OptionalInt maxRetries() {
-    return transport.maxRetries();
   }
 
   @Override

@@ -198,7 +198,7 @@ final class AgentLoop {
         request = first.with(ModelTool.TAKES_OVER, model.name() + ": " + e.code());
         if (e.code().equals(ErrorCode.PROVIDER_UNAVAILABLE)
             && !last
-            && model.client().maxRetries().isEmpty()
+            && model.maxDispatches().isEmpty()
             && context.behaviour().returnsToUnavailableModels()) {
           models.add(model);
           if (++outages % models.size() == 0) {

@@ -101,9 +101,7 @@ public final class ModelTool implements Resolver<JsonValue> {
             .spends(Budget.OUTPUT_TOKENS, request -> BigDecimal.valueOf(limitOf(request)))
             .spends(
                 Budget.TOKENS, request -> BigDecimal.valueOf(tokensIn(request) + limitOf(request)));
-    if (client.maxRetries().isPresent()) {
-      tool = tool.maxDispatches(client.maxRetries().getAsInt() + 1);
-    }
+    tool = model.maxDispatches().map(tool::maxDispatches).orElse(tool);
     return price == null
         ? tool
         : tool.spends(Budget.MONEY, request -> price.atMost(tokensIn(request), limitOf(request)));
@@ -152,7 +150,7 @@ public final class ModelTool implements Resolver<JsonValue> {
     try {
       reply = client.complete(request, call);
     } catch (ToolException e) {
-      throw e;
+      throw e.retryAfter().isPresent() ? e.withCode(ErrorCode.PROVIDER_UNAVAILABLE) : e;
     } catch (RuntimeException e) {
       // The request may have been processed and billed, so this is a lost reply like any other.
       IOException lost =

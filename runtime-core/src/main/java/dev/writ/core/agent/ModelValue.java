@@ -6,6 +6,7 @@ import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonBoolean;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A model and the settings that Writ applies to it. It becomes a tool once the prices are known.
  *
  * @param provider what made the client; null for a client of the host's
- * @param options the provider's name and its own settings; empty for a client of the host's
+ * @param options the provider's name and its own settings, and {@code maxRetries}
  */
 record ModelValue(
     String name,
@@ -43,6 +44,8 @@ record ModelValue(
     implements Model {
   static final List<String> KEYS = List.of("provider", "contextWindow", "onLostReply", "timeout");
 
+  private static final String MAX_RETRIES = "maxRetries";
+  private static final int MOST_RETRIES = 10;
   private static final int WINDOW = 128_000;
   private static final Duration LIMIT = Duration.ofMinutes(10);
 
@@ -188,6 +191,31 @@ record ModelValue(
   @Override
   public Model doubtLostReplies() {
     return new ModelValue(name, client, window, true, limit, provider, options);
+  }
+
+  @Override
+  public Model maxRetries(int retries) {
+    if (retries < 0 || retries > MOST_RETRIES) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "The maxRetries of "
+              + this
+              + " must be from 0 to "
+              + MOST_RETRIES
+              + ", not "
+              + retries
+              + ".");
+    }
+    return new ModelValue(
+        name, client, window, doubts, limit, provider, options.with(MAX_RETRIES, retries));
+  }
+
+  /** Empty if the model waits out an outage. */
+  Optional<Integer> maxDispatches() {
+    return options
+        .find(MAX_RETRIES)
+        .filter(JsonNumber.class::isInstance)
+        .map(retries -> Math.max(0, retries.asNumber().intValue()) + 1);
   }
 
   @Override

@@ -30,7 +30,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -293,16 +292,10 @@ class OutageTest extends EngineFixture {
         () -> {
           throw ToolException.notApplied("503").withCode(ErrorCode.PROVIDER_UNAVAILABLE);
         };
-    OptionalInt retries = OptionalInt.empty();
 
     @Override
     public String model() {
       return "some-model";
-    }
-
-    @Override
-    public OptionalInt maxRetries() {
-      return retries;
     }
 
     @Override
@@ -355,6 +348,10 @@ class OutageTest extends EngineFixture {
   @Test
   void a_fallback_takes_over_within_seconds() {
     Provider first = new Provider();
+    first.before =
+        () -> {
+          throw ToolException.unavailable("503");
+        };
     Agent agent =
         Agent.named("a")
             .model(Model.of("m", first))
@@ -401,8 +398,10 @@ class OutageTest extends EngineFixture {
         untilNoTimer(writ, begin(writ, agent)), RunStatus.BLOCKED, ErrorCode.PROVIDER_UNAVAILABLE);
     writ.cancel(ID, "ops", "").await();
 
-    first.retries = OptionalInt.of(0);
-    spare.retries = OptionalInt.of(0);
+    agent =
+        Agent.named("b")
+            .model(Model.of("m", first).maxRetries(0))
+            .fallback(Model.of("spare", spare).maxRetries(0));
     assertEnded(
         reopen(agent).start(agent, RunId.of("r2"), "Hi").await(),
         RunStatus.FAILED,

@@ -97,7 +97,9 @@ class SpringAiTest {
         (System.getProperty("expected.boot").startsWith("3") ? CLIENT_1 : CLIENT_2)
             .formatted("http://127.0.0.1:" + server.getAddress().getPort(), retries);
     ChatModel model = new SpelExpressionParser().parseExpression(client).getValue(ChatModel.class);
-    return Agent.named("support").model(SpringAi.model("main", model)).tools(SpringAi.tools(shop));
+    return Agent.named("support")
+        .model(SpringAi.model("main", model).maxRetries(1))
+        .tools(SpringAi.tools(shop));
   }
 
   private static JsonValue says(String text) {
@@ -197,16 +199,17 @@ class SpringAiTest {
 
   @ParameterizedTest
   @CsvSource({
-    "400,provider_failed,1",
-    "409,provider_unavailable,3",
-    "429,provider_unavailable,1",
-    "503,provider_unavailable,1",
-    "500,provider_unavailable,3"
+    "400,provider_failed,1,0",
+    "409,provider_unavailable,2,2",
+    "429,provider_unavailable,2,0",
+    "503,provider_unavailable,2,0",
+    "500,provider_unavailable,2,2"
   })
   void only_a_request_that_may_have_been_processed_counts_as_lost(
-      int status, String code, int dispatches) throws IOException {
+      int status, String code, int dispatches, int lost) throws IOException {
     Run run = run(agent(0, status));
 
+    assertThat(run.events()).filteredOn(event -> event.type().equals("effect.lost")).hasSize(lost);
     assertThatRun(run).failedWith(new ErrorCode(code));
     assertThat(run.effects().get(0).dispatches()).isEqualTo(dispatches).isEqualTo(requests.size());
   }
