@@ -47,6 +47,15 @@ final class BackOff {
   }
 
   /**
+   * For a hook that cannot reach the receiver. Waiting as long again as the write has been lost
+   * doubles the delay each time.
+   */
+  static Duration forLookUp(CallState call, Duration lostFor) {
+    long own = Math.min(Math.max(FIRST.toMillis(), lostFor.toMillis()), LONGEST.toMillis());
+    return Duration.ofMillis(own + (long) (jitter(call) * own));
+  }
+
+  /**
    * From 0 to 1. It differs for each run and dispatch, so that runs which meet one outage do not
    * return together.
    */

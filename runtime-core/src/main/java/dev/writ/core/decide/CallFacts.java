@@ -296,6 +296,11 @@ sealed class CallFacts permits CallMoves {
     return loss == null ? "" : loss.reason();
   }
 
+  /** How long the outcome of the last dispatch has been unknown. */
+  Duration lostFor() {
+    return Duration.between(call.lastDispatch().lost(), now);
+  }
+
   boolean hasHook() {
     return tool != null && tool.hook() != null;
   }
@@ -332,9 +337,9 @@ sealed class CallFacts permits CallMoves {
   }
 
   /** Whether the hook found nothing while a request could still arrive behind its back. */
-  boolean mayStillLand(CallInput.LookedUp answer) {
-    return isNotApplied(requireNonNull(answer.finding()))
-        && (!answer.ended() || settlesAfter(answer) != null);
+  boolean mayStillLand(CallInput.LookedUp input) {
+    return isNotApplied(requireNonNull(input.answer().finding()))
+        && (!input.ended() || settlesAfter(input) != null);
   }
 
   static boolean isNotApplied(Reconciliation finding) {

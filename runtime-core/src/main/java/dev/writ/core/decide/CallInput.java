@@ -26,10 +26,8 @@ sealed interface CallInput {
    * Its look-up hook has answered.
    *
    * @param ended whether every dispatch had left the tool's code when the hook began to look
-   * @param remark why there is no finding
    */
-  record LookedUp(
-      Activity.Question question, boolean ended, @Nullable Reconciliation finding, String remark)
+  record LookedUp(Activity.Question question, boolean ended, HookAnswer answer)
       implements CallInput {}
 
   record Approve(Actor by) implements CallInput {}

@@ -27,7 +27,6 @@ import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.flow.Limits;
-import dev.writ.run.Reconciliation;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import java.time.Duration;
@@ -175,15 +174,13 @@ public final class Decider {
    * A hook has answered.
    *
    * @param ended whether every dispatch had left the tool's code when the hook began to look
-   * @param remark why there is no finding
    */
-  public void lookedUp(
-      Question question, boolean ended, @Nullable Reconciliation finding, String remark) {
+  public void lookedUp(Question question, boolean ended, HookAnswer answer) {
     CallId id = question.call().id();
     activity.questions.remove(id);
     activity.lookedUp.put(id, question.call().sent());
     output.command(new Command.Interrupt(question));
-    calls.apply(id, new CallInput.LookedUp(question, ended, finding, remark), now);
+    calls.apply(id, new CallInput.LookedUp(question, ended, answer), now);
   }
 
   /** An entry into a step is over. */

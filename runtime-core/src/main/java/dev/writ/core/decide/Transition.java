@@ -77,7 +77,8 @@ public enum Transition {
       Proceed.class,
       in(REQUESTED),
       (c, in) -> c.call.tries() > 0 && !c.hasTriesLeft(),
-      (c, in) -> c.giveUp(in, "The call had no effect, although it was tried several times.")),
+      (c, in) ->
+          LossMoves.giveUp(c, in, "The call had no effect, although it was tried several times.")),
   REPEAT_TWIN(
       Proceed.class,
       in(REQUESTED),
@@ -112,25 +113,29 @@ public enum Transition {
       in(REQUESTED, LOST),
       (c, in) -> c.maySend(in) && c.shortfall(in).isPresent(),
       (c, in) -> c.awaitBudget(c.shortfall(in).orElseThrow())),
-  SUSPECT_ORIGINAL(Proceed.class, in(REQUESTED), (c, in) -> c.isHeld(), CallMoves::suspectOriginal),
+  SUSPECT_ORIGINAL(Proceed.class, in(REQUESTED), (c, in) -> c.isHeld(), LossMoves::suspectOriginal),
   SEND(Proceed.class, in(REQUESTED, LOST), CallFacts::maySend, CallMoves::send),
 
   // It has gone out.
   AWAIT_OUTCOME(Proceed.class, in(IN_FLIGHT), (c, in) -> c.isInFlightHere(), Next.BUSY),
   WITHDRAW_UNSENT(
-      Proceed.class, in(IN_FLIGHT), (c, in) -> c.wasDroppedHere(), (c, in) -> c.withdrawDropped()),
+      Proceed.class,
+      in(IN_FLIGHT),
+      (c, in) -> c.wasDroppedHere(),
+      (c, in) -> LossMoves.withdrawDropped(c)),
   LOSE_UNATTENDED(
       Proceed.class,
       in(IN_FLIGHT),
       (c, in) ->
           Move.record(
-              c.lost(
+              LossMoves.lost(
+                  c,
                   "Its intent is recorded and its outcome is not: the process stopped, or its store failed."))),
   FAIL_READ(
       Proceed.class,
       in(LOST),
       (c, in) -> !c.call.isWrite(),
-      (c, in) -> c.giveUp(in, "The call gave no result.")),
+      (c, in) -> LossMoves.giveUp(c, in, "The call gave no result.")),
   LOOK_UP(Proceed.class, in(LOST), (c, in) -> c.hasHook() && !c.wasLookedUp(), Next.LOOK_UP),
   DOUBT(
       Proceed.class,
@@ -138,7 +143,9 @@ public enum Transition {
       (c, in) ->
           Move.record(
               c.doubt(
-                  c.call.kind() == EffectKind.ONCE ? c.lossReason() : c.whyStopped(in).message()))),
+                  c.call.kind() == EffectKind.ONCE
+                      ? c.lossReason()
+                      : LossMoves.whyStopped(c, in).message()))),
 
   // A dispatch reports, however late.
   IGNORE_REPORT(Reported.class, in(Phase.values()), CallFacts::isStale, Next.AGAIN),
@@ -146,8 +153,8 @@ public enum Transition {
       Reported.class,
       in(IN_FLIGHT),
       (c, in) -> c.meetsOutage(in) && c.hasWaitedTooLong(),
-      CallMoves::blockOnOutage),
-  BACK_OFF(Reported.class, in(IN_FLIGHT), CallFacts::meetsOutage, CallMoves::backOff),
+      LossMoves::blockOnOutage),
+  BACK_OFF(Reported.class, in(IN_FLIGHT), CallFacts::meetsOutage, LossMoves::backOff),
   WITHDRAW(
       Reported.class,
       in(Phase.values()),
@@ -156,7 +163,8 @@ public enum Transition {
               || (in.report() instanceof Report.Unavailable && !c.isAwaited(in)),
       (c, in) ->
           Move.record(
-              c.interrupted(
+              LossMoves.interrupted(
+                  c,
                   in.dispatch(),
                   false,
                   "The call was stopped or turned away before it had any effect."))),
@@ -164,19 +172,19 @@ public enum Transition {
       Reported.class,
       in(Phase.values()),
       (c, in) -> in.report() instanceof Report.Blocked,
-      (c, in) -> c.block(in.dispatch(), (Report.Blocked) in.report())),
+      (c, in) -> LossMoves.block(c, in.dispatch(), (Report.Blocked) in.report())),
   LOSE(
       Reported.class,
       in(Phase.values()),
       (c, in) -> in.report() instanceof Report.Unknown,
-      (c, in) -> c.lose(in.dispatch(), (Report.Unknown) in.report())),
+      (c, in) -> LossMoves.lose(c, in.dispatch(), (Report.Unknown) in.report())),
   FAIL_BESIDE_UNKNOWN(
-      Reported.class, in(Phase.values()), CallFacts::provesNothing, CallMoves::loseFailure),
+      Reported.class, in(Phase.values()), CallFacts::provesNothing, LossMoves::loseFailure),
   FAIL_UNAVAILABLE(
       Reported.class,
       in(IN_FLIGHT),
       (c, in) -> in.report() instanceof Report.Unavailable,
-      CallMoves::failUnavailable),
+      LossMoves::failUnavailable),
   SETTLE(
       Reported.class,
       in(Phase.values()),
@@ -188,21 +196,32 @@ public enum Transition {
       Reconsider.class,
       in(LOST, IN_DOUBT),
       (c, in) -> !c.hasHook() && c.isLookUpDue(),
-      (c, in) -> c.remark("is no longer registered.", null)),
+      (c, in) -> FindingMoves.remark(c, "is no longer registered.", null)),
   IGNORE_STALE_FINDING(
       LookedUp.class,
       in(LOST, IN_DOUBT),
       (c, in) -> !c.call.sent().equals(in.question().call().sent()),
       Next.AGAIN),
+  LOOK_UP_AFTER_OUTAGE(
+      LookedUp.class,
+      in(LOST, IN_DOUBT),
+      (c, in) -> in.answer().outage() && c.lostFor().compareTo(BackOff.LONGEST_OUTAGE) < 0,
+      (c, in) ->
+          FindingMoves.remark(
+              c, in.answer().remark(), c.now.plus(BackOff.forLookUp(c.call, c.lostFor())))),
   NOTE_NO_FINDING(
       LookedUp.class,
       in(LOST, IN_DOUBT),
-      (c, in) -> in.finding() == null,
-      (c, in) -> c.remark(in.remark(), c.hasLookUpTimer() ? c.settlesAfter(in) : null)),
+      (c, in) -> in.answer().finding() == null,
+      (c, in) ->
+          FindingMoves.remark(
+              c, in.answer().remark(), c.hasLookUpTimer() ? c.settlesAfter(in) : null)),
   DISTRUST_FINDING(
-      LookedUp.class, in(LOST, IN_DOUBT), CallFacts::mayStillLand, CallMoves::distrustFinding),
+      LookedUp.class, in(LOST, IN_DOUBT), CallFacts::mayStillLand, FindingMoves::distrustFinding),
   ACCEPT_FINDING(
-      LookedUp.class, in(LOST, IN_DOUBT), (c, in) -> c.acceptFinding(requireNonNull(in.finding()))),
+      LookedUp.class,
+      in(LOST, IN_DOUBT),
+      (c, in) -> FindingMoves.acceptFinding(c, requireNonNull(in.answer().finding()))),
 
   // Somebody answers its wait.
   APPROVE(Approve.class, in(WAITING), (c, in) -> c.decided(Answer.APPROVED, null, in.by())),
@@ -213,9 +232,9 @@ public enum Transition {
       in(IN_DOUBT),
       (c, in) -> c.mayYetHappen(in),
       (c, in) -> {
-        throw c.stillRunning();
+        throw FindingMoves.stillRunning(c);
       }),
-  RECONCILE(Reconcile.class, in(IN_DOUBT), CallMoves::reconcile),
+  RECONCILE(Reconcile.class, in(IN_DOUBT), FindingMoves::reconcile),
 
   // Its time comes.
   END_BACK_OFF(Expire.class, in(BACKING_OFF), (c, in) -> c.close(Answer.FIRED, null, null)),
@@ -256,7 +275,7 @@ public enum Transition {
   DOUBT_IN_FLIGHT(
       Stop.class,
       in(IN_FLIGHT),
-      (c, in) -> Move.record(c.lost(in.why().message()), c.doubt(in.why().message()))),
+      (c, in) -> Move.record(LossMoves.lost(c, in.why().message()), c.doubt(in.why().message()))),
   DOUBT_LOST(Stop.class, in(LOST, BACKING_OFF), (c, in) -> Move.record(c.doubt(c.lossReason())));
 
   private static final List<Transition> ROWS = List.of(values());

@@ -6,11 +6,13 @@ import dev.writ.core.decide.Activity;
 import dev.writ.core.decide.Activity.Flight;
 import dev.writ.core.decide.Activity.Question;
 import dev.writ.core.decide.Decider;
+import dev.writ.core.decide.HookAnswer;
 import dev.writ.core.decide.Report;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.Dispatch;
+import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
-import dev.writ.run.Reconciliation;
+import dev.writ.tool.ToolException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -79,8 +81,7 @@ final class CallRunner {
                         timeOut(
                             tool,
                             question,
-                            decider ->
-                                decider.lookedUp(question, false, null, "did not answer in time.")))
+                            decider -> decider.lookedUp(question, false, HookAnswer.TIMED_OUT)))
                     .ifPresent(answer -> loop.submit(question, answer)));
   }
 
@@ -95,13 +96,17 @@ final class CallRunner {
                     dispatch ->
                         dispatch.fate() == Dispatch.Fate.ENDED
                             || loop.engine.process().hasEnded(dispatch.process()));
+    HookAnswer answer = answerOf(call, tool);
+    return decider -> decider.lookedUp(question, ended, answer);
+  }
+
+  private static HookAnswer answerOf(ToolCallValue call, ToolValue<?> tool) {
     try {
-      Reconciliation finding = call.lookUp(tool).orElse(null);
-      return decider -> decider.lookedUp(question, ended, finding, "could not tell.");
+      return HookAnswer.of(call.lookUp(tool).orElse(null));
     } catch (Throwable e) {
       call.log("The look-up hook of " + tool.name(), e);
-      String remark = "threw " + call.describe(e);
-      return decider -> decider.lookedUp(question, ended, null, remark);
+      boolean unavailable = e instanceof ToolException known && known.retryAfter().isPresent();
+      return new HookAnswer(null, "threw " + call.describe(e), unavailable || Thrown.isOutage(e));
     }
   }
 

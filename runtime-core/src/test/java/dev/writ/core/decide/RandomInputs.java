@@ -380,8 +380,9 @@ final class RandomInputs implements Decider.Output {
       decider.lookedUp(
           question,
           !question.wasRunning(),
-          random.nextInt(4) == 0 ? null : truth(question.call()),
-          "could not tell.");
+          random.nextInt(12) == 0
+              ? HookAnswer.TIMED_OUT
+              : HookAnswer.of(random.nextInt(4) == 0 ? null : truth(question.call())));
     } else if (command instanceof Command.BackOff pause) {
       decider.backedOff(pause.call());
     } else if (command instanceof Command.StopSoon stop) {

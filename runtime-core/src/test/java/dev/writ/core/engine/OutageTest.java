@@ -14,6 +14,7 @@ import dev.writ.model.ModelClient;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;
 import dev.writ.model.Usage;
+import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
@@ -30,6 +31,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -165,6 +167,33 @@ class OutageTest extends EngineFixture {
 
     assertThat(afterBackOff(writ, run).doubts()).hasSize(1);
     assertThat(keys).hasSize(2);
+  }
+
+  @Test
+  void a_hook_that_meets_the_outage_too_is_asked_again_until_it_can_tell() {
+    trouble = new IOException("reset");
+    AtomicInteger asked = new AtomicInteger();
+    Tool<String> tool =
+        tool(EffectKind.ONCE)
+            .lookUp(
+                (text, call) -> {
+                  if (asked.incrementAndGet() < 10) {
+                    throw ToolException.unavailable("The bank is closed.");
+                  }
+                  return Optional.of(Reconciliation.applied("done"));
+                });
+    Writ writ = open(tool);
+
+    Run run = begin(writ, CALL);
+    for (int i = 1; i < 10; i++) {
+      assertThat(run.doubts()).hasSize(1);
+      assertThat(asked).hasValue(i);
+      clock.advance(Duration.ofMinutes(5));
+      run = rest(writ, ID);
+    }
+
+    assertSucceeded(run);
+    assertThat(keys).hasSize(1);
   }
 
   @Test
