@@ -113,8 +113,13 @@ public final class Verifications {
         : vote.reasons().stream().distinct().limit(20).map(Verifications::shorten).toList();
   }
 
+  /** Half of a surrogate pair is no valid text, and a reason may be sent to a model. */
   private static String shorten(String reason) {
-    return reason.length() <= MAX_REASON ? reason : reason.substring(0, MAX_REASON) + "…";
+    if (reason.length() <= MAX_REASON) {
+      return reason;
+    }
+    boolean splits = Character.isHighSurrogate(reason.charAt(MAX_REASON - 1));
+    return reason.substring(0, splits ? MAX_REASON - 1 : MAX_REASON) + "…";
   }
 
   public static List<String> reasons(JsonValue output) {
