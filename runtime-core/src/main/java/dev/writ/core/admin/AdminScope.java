@@ -1,5 +1,7 @@
 package dev.writ.core.admin;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.admin.Damage;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -36,15 +39,15 @@ import java.util.stream.IntStream;
  */
 record AdminScope(Store store, Optional<Tenant> only) {
   private static final int PLANS_KEPT = 64;
+  private static final Pattern TOMBSTONE =
+      Pattern.compile("\\{\"head\":\"sha256:[0-9a-f]{64}\",\"purged\":[0-9]+}");
 
   /** A run as the journal has it, and as its events tell it. */
   record Found(RunSummary summary, List<Entry> entries, History history) {}
 
   AdminScope narrowedTo(Tenant tenant) {
     if (!includes(tenant)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "This is the admin of tenant " + named() + ", which cannot act for another.");
+      throw misuse("This is the admin of tenant %s, which cannot act for another.", named());
     }
     return new AdminScope(store, Optional.of(tenant));
   }
@@ -56,9 +59,7 @@ record AdminScope(Store store, Optional<Tenant> only) {
   /** The store as it is kept, for what concerns every tenant. */
   Store whole(String action) {
     if (only.isPresent()) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "A store is " + action + " whole. Use an admin that is narrowed to no tenant.");
+      throw misuse("A store is %s whole. Use an admin that is narrowed to no tenant.", action);
     }
     return SealedStore.raw(store);
   }
@@ -114,10 +115,7 @@ record AdminScope(Store store, Optional<Tenant> only) {
   private static Optional<Found> restore(
       RunSummary run, List<Entry> entries, Cache<JsonObject, PlanValue> plans) {
     if (StoredRuns.isPurged(entries)) {
-      if (!entries
-          .get(0)
-          .body()
-          .matches("\\{\"head\":\"sha256:[0-9a-f]{64}\",\"purged\":[0-9]+}")) {
+      if (!TOMBSTONE.matcher(entries.get(0).body()).matches()) {
         throw new WritException(ErrorCode.STORE_CORRUPT, "Its tombstone is damaged.");
       }
       return Optional.empty();

@@ -46,12 +46,12 @@ record AdminValue(AdminScope scope) implements Admin {
 
   @Override
   public Collected previewCollection(Duration grace) {
-    return Collector.begin(scope, grace).mark(run -> true);
+    return new Collector(scope, grace).mark(run -> true);
   }
 
   @Override
   public Collected collect(Duration grace) {
-    Collector collector = Collector.begin(scope, grace);
+    Collector collector = new Collector(scope, grace);
     Collected deleted = collector.delete(collector.mark(run -> true));
     collector.sweep();
     return deleted;

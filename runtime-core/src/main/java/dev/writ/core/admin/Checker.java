@@ -10,6 +10,8 @@ import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.run.Artifact;
+import dev.writ.run.RunId;
 import dev.writ.run.RunIndex;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
@@ -35,7 +37,7 @@ final class Checker {
   static Checkup check(AdminScope scope) {
     Store store = scope.readable();
     AtomicLong read = new AtomicLong();
-    Map<List<Object>, RunSummary> needed = new LinkedHashMap<>();
+    Map<Collector.Key, RunId> needed = new LinkedHashMap<>();
     List<Damage> damage = new ArrayList<>();
     Map<RunSummary, Damage> unreadable =
         scope.scan(
@@ -44,32 +46,29 @@ final class Checker {
               RunSummary run = found.summary();
               read.incrementAndGet();
               DamageCatcher.attempt(damage::add, run, () -> verifyDerived(store, found));
-              found
-                  .history()
-                  .state()
-                  .artifacts()
-                  .forEach(artifact -> needed.put(List.of(run.tenant(), artifact.digest()), run));
+              for (Artifact artifact : found.history().state().artifacts()) {
+                needed.put(new Collector.Key(run.tenant(), artifact.digest()), run.id());
+              }
             });
     damage.addAll(unreadable.values());
     long runs = read.get() + unreadable.size();
     // Listed after the scan, so that it has whatever those runs had stored.
     List<StoredArtifact> artifacts = scope.artifacts();
     for (StoredArtifact stored : artifacts) {
-      needed.remove(List.of(stored.tenant(), stored.address()));
+      needed.remove(Collector.Key.of(stored));
       DamageCatcher.attempt(damage::add, stored, () -> verifyListed(store, stored));
     }
-    needed.forEach(
-        (key, run) ->
-            damage.add(
-                Damage.of(
-                    run.tenant(),
-                    "artifact " + key.get(1),
-                    new Failure(
-                        ErrorCode.NOT_FOUND,
-                        "Run "
-                            + run.id()
-                            + " stored it, and it is missing. Import it again, or restore it from a backup."))));
+    needed.forEach((key, run) -> damage.add(missing(key, run)));
     return new CheckupValue(runs, artifacts.size(), List.copyOf(damage));
+  }
+
+  private static Damage missing(Collector.Key artifact, RunId run) {
+    String why =
+        "Run "
+            + run
+            + " stored it, and it is missing. Import it again, or restore it from a backup.";
+    return Damage.of(
+        artifact.tenant(), "artifact " + artifact.digest(), new Failure(ErrorCode.NOT_FOUND, why));
   }
 
   /**

@@ -1,11 +1,11 @@
 package dev.writ.core.admin;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.admin.Collected;
 import dev.writ.admin.Damage;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
@@ -42,35 +42,28 @@ final class Collector {
   private final AdminScope scope;
   private final Duration grace;
   private final Instant began = Instant.now();
-  private final Map<Key, List<StoredArtifact>> candidates = new LinkedHashMap<>();
+  private final Map<Key, List<StoredArtifact>> candidates;
   private final Map<Tenant, Instant> busySince = new HashMap<>();
 
-  record Key(Tenant tenant, String digest) {}
+  record Key(Tenant tenant, String digest) {
+    static Key of(StoredArtifact stored) {
+      return new Key(stored.tenant(), stored.address());
+    }
+  }
 
   record CollectedValue(List<StoredArtifact> artifacts, List<Damage> damage) implements Collected {}
 
-  private Collector(AdminScope scope, Duration grace) {
-    this.scope = scope;
-    this.grace = grace;
-  }
-
-  static Collector begin(AdminScope scope, Duration grace) {
+  /** Lists the artifacts that there are now. */
+  Collector(AdminScope scope, Duration grace) {
     if (grace.isNegative()) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "The grace cannot be negative, and is " + grace + ".");
+      throw misuse("The grace cannot be negative, and is %s.", grace);
     }
     scope.readable();
-    Collector collector = new Collector(scope, grace);
-    scope
-        .artifacts()
-        .forEach(
-            stored ->
-                collector
-                    .candidates
-                    .computeIfAbsent(
-                        new Key(stored.tenant(), stored.address()), unused -> new ArrayList<>())
-                    .add(stored));
-    return collector;
+    this.scope = scope;
+    this.grace = grace;
+    this.candidates =
+        scope.artifacts().stream()
+            .collect(Collectors.groupingBy(Key::of, LinkedHashMap::new, Collectors.toList()));
   }
 
   /** The candidates that a run names. */

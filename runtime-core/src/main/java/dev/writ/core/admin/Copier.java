@@ -1,5 +1,7 @@
 package dev.writ.core.admin;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.admin.Copy;
 import dev.writ.admin.Damage;
 import dev.writ.core.crypt.SealedStore;
@@ -9,6 +11,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Store;
 import dev.writ.spi.StoreStatus;
@@ -28,6 +31,7 @@ import java.util.Set;
  */
 final class Copier {
   private final AdminScope source;
+  private final Journal journal;
   private final Store target;
   private final Set<Collector.Key> copied = new HashSet<>();
   private final Set<Damage> damage = new LinkedHashSet<>();
@@ -37,15 +41,14 @@ final class Copier {
 
   Copier(AdminScope scope, Store target) {
     this.source = new AdminScope(SealedStore.raw(scope.store()), scope.only());
+    this.journal = source.store().journal();
     this.target = SealedStore.raw(target);
   }
 
   /** Marks the target before it has any run, so that a copy which is cut short is held too. */
   Copy copy() {
-    if (source.store().journal().keyring().isPresent() && source.only().isPresent()) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "An encrypted store is copied whole, since its keyring is every tenant's.");
+    if (journal.keyring().isPresent() && source.only().isPresent()) {
+      throw misuse("An encrypted store is copied whole, since its keyring is every tenant's.");
     }
     long generation = source.store().generation();
     target
@@ -62,7 +65,7 @@ final class Copier {
 
   /** What the source holds, for a move that has nothing left to copy. */
   Copy count() {
-    source.store().journal().scan((run, entries) -> runs++);
+    journal.scan((run, entries) -> runs++);
     return new CopyValue(runs, source.artifacts().size(), List.of());
   }
 
@@ -74,22 +77,19 @@ final class Copier {
    */
   Copy fill(boolean resuming) {
     boolean moving = target.journal().storeStatus().phase() == Phase.MOVING_IN;
-    Optional<Keyring> keyring = source.store().journal().keyring();
+    Optional<Keyring> keyring = journal.keyring();
     if (resuming && target.journal().keyring().isPresent()) {
       return count(); // A move copies the keyring last, and only if it left nothing behind.
     }
     copyArtifacts();
-    source
-        .store()
-        .journal()
-        .scan(
-            (run, entries) -> {
-              if (source.includes(run.tenant())) {
-                DamageCatcher.attempt(damage::add, run, () -> copy(run, entries.get(), resuming));
-              }
-            });
+    journal.scan(
+        (run, entries) -> {
+          if (source.includes(run.tenant())) {
+            DamageCatcher.attempt(damage::add, run, () -> copy(run, entries.get(), resuming));
+          }
+        });
     copyArtifacts();
-    if (!source.store().journal().keyring().equals(keyring)) {
+    if (!journal.keyring().equals(keyring)) {
       throw new WritException(
           ErrorCode.STORE_CONFLICT,
           "The store's keys changed while it was copied. Discard the copy, and make another.");
@@ -102,29 +102,21 @@ final class Copier {
 
   /** Refuses a target that is not empty or cannot be marked, and returns its status. */
   StoreStatus checkEmpty() {
-    WritException used =
-        new WritException(
-            ErrorCode.INVALID_USE, "The store to copy to is not empty. Give it a new one.");
+
     StoreStatus status = target.journal().storeStatus();
     if (target.journal().keyring().isPresent()
         || status.phase() == Phase.MOVING_OUT
         || status.phase() == Phase.MOVED) {
-      throw used;
+      refuseTarget();
     }
-    target
-        .journal()
-        .scan(
-            (run, entries) -> {
-              throw used;
-            });
-    target
-        .artifacts()
-        .forEach(
-            stored -> {
-              throw used;
-            });
+    target.journal().scan((run, entries) -> refuseTarget());
+    target.artifacts().forEach(stored -> refuseTarget());
     target.journal().setStoreStatus(status, status);
     return status;
+  }
+
+  private static void refuseTarget() {
+    throw misuse("The store to copy to is not empty. Give it a new one.");
   }
 
   private void copy(RunSummary run, List<Entry> entries, boolean resuming) {
@@ -133,11 +125,9 @@ final class Copier {
     } else if (!target.journal().keepsIndex()
         && entries.stream()
             .anyMatch(entry -> !entry.reservations().isEmpty() || !entry.owedTo().isEmpty())) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Run "
-              + run.id()
-              + " has reservations or deliveries, which the store to copy to would lose. Use one whose journal keeps the index.");
+      throw misuse(
+          "Run %s has reservations or deliveries, which the store to copy to would lose. Use one whose journal keeps the index.",
+          run.id());
     }
     if (!resuming || target.journal().read(run.tenant(), run.id()).isEmpty()) {
       target.journal().append(run, entries);
@@ -150,7 +140,7 @@ final class Copier {
 
   private void copyArtifacts() {
     for (StoredArtifact stored : source.artifacts()) {
-      Collector.Key key = new Collector.Key(stored.tenant(), stored.address());
+      Collector.Key key = Collector.Key.of(stored);
       if (!copied.contains(key)) {
         DamageCatcher.attempt(
             this::unlessCollected,

@@ -1,16 +1,13 @@
 package dev.writ.core.admin;
 
 import dev.writ.admin.Copy;
-import dev.writ.admin.Damage;
 import dev.writ.core.crypt.SealedStore;
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
+import dev.writ.core.store.DamageCatcher;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Store;
 import dev.writ.spi.StoreStatus;
 import dev.writ.spi.StoreStatus.Phase;
 import java.util.UUID;
-import java.util.stream.Collectors;
 
 /**
  * Moves a store, in steps that are each durable before the next begins.
@@ -28,7 +25,6 @@ import java.util.stream.Collectors;
  * next call knows that it can go on where this one stopped.
  */
 final class Mover {
-  private static final int NAMED = 10;
 
   private final Store source;
   private final Journal target;
@@ -84,17 +80,9 @@ final class Mover {
   }
 
   private static Copy whole(Copy copy) {
-    if (!copy.damage().isEmpty()) {
-      throw new WritException(
-          ErrorCode.STORE_CORRUPT,
-          "The store was not moved, since "
-              + copy.damage().size()
-              + " of its runs and artifacts could not be read. Mend these and move it to a new target, or copy it, which leaves them out:\n"
-              + copy.damage().stream()
-                  .limit(NAMED)
-                  .map(Damage::toString)
-                  .collect(Collectors.joining("\n")));
-    }
+    DamageCatcher.refuseIfAny(
+        copy.damage(),
+        "The store was not moved, since %s of its runs and artifacts could not be read. Mend these and move it to a new target, or copy it, which leaves them out:");
     return copy;
   }
 }

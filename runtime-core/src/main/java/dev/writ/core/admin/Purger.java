@@ -1,8 +1,12 @@
 package dev.writ.core.admin;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.admin.Collected;
+import dev.writ.admin.Damage;
 import dev.writ.admin.Purge;
 import dev.writ.admin.Retention;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.error.ErrorCode;
@@ -10,6 +14,7 @@ import dev.writ.error.WritException;
 import dev.writ.run.RunId;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Entry;
 import dev.writ.spi.Reservation;
 import java.time.Duration;
 import java.time.Instant;
@@ -65,12 +70,11 @@ final class Purger {
 
   Purger(AdminScope scope, Retention retention) {
     if (retention.before().isEmpty() && retention.ids().isEmpty() && scope.only().isEmpty()) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "To purge a whole tenant, name it with Admin.tenant.");
+      throw misuse("To purge a whole tenant, name it with Admin.tenant.");
     }
     this.scope = retention.ids().isEmpty() ? scope : scope.narrowedTo(scope.named());
     this.retention = retention;
-    this.collector = Collector.begin(this.scope, Duration.ZERO);
+    this.collector = new Collector(this.scope, Duration.ZERO);
   }
 
   Purge preview() {
@@ -101,16 +105,11 @@ final class Purger {
     if (run == null) {
       return;
     }
+    Entry tombstone =
+        StoredRuns.tombstone(run.events(), run.head(), Instant.now())
+            .reservations(run.reservations());
     try {
-      scope
-          .store()
-          .journal()
-          .purge(
-              key.tenant(),
-              key.run(),
-              run.events(),
-              StoredRuns.tombstone(run.events(), run.head(), Instant.now())
-                  .reservations(run.reservations()));
+      scope.store().journal().purge(key.tenant(), key.run(), run.events(), tombstone);
       gone.add(key);
     } catch (WritException e) {
       if (!e.code().equals(ErrorCode.STORE_CONFLICT)) {
@@ -130,17 +129,14 @@ final class Purger {
             "There is no run " + id + " of tenant " + scope.named() + ". Nothing was purged.");
       }
     }
-    scope
-        .scan(run -> true, this::consider)
-        .forEach(
-            (run, damage) -> {
-              if (isSelected(run)) {
-                kept.put(
-                    run,
-                    "It cannot be read, so it may have an unresolved effect. "
-                        + damage.failure().message());
-              }
-            });
+    Map<RunSummary, Damage> damaged = scope.scan(run -> true, this::consider);
+    String unreadable = "It cannot be read, so it may have an unresolved effect. ";
+    damaged.forEach(
+        (run, damage) -> {
+          if (isSelected(run)) {
+            kept.put(run, unreadable + damage.failure().message());
+          }
+        });
     keepWhatIsNeededBy(
         needs.keySet().stream().filter(run -> !going.containsKey(run)).toList(), Set.of());
   }
@@ -167,32 +163,24 @@ final class Purger {
     RunSummary run = found.summary();
     Key key = Key.of(run);
     RunState state = found.history().state();
-    state
-        .setup()
-        .lineage()
-        .source()
-        .ifPresent(
-            source -> need(key, source, "Run " + run.id() + " is derived from it, and stays."));
+    String derived = "Run " + run.id() + " is derived from it, and stays.";
+    state.setup().lineage().source().ifPresent(source -> need(key, source, derived));
     for (RunId successor : state.successors()) {
       need(key, successor, "It is a successor of run " + run.id() + ", which stays.");
       claimedFrom.put(new Key(run.tenant(), successor), key);
     }
     if (isSelected(run)) {
       reasonToKeep(found)
-          .ifPresentOrElse(
-              why -> kept.put(run, why),
-              () ->
-                  going.put(
-                      key,
-                      new Candidate(
-                          run,
-                          found.entries().size(),
-                          found.history().head(),
-                          found.entries().stream()
-                              .flatMap(entry -> entry.reservations().stream())
-                              .toList(),
-                          collector.namedBy(found))));
+          .ifPresentOrElse(why -> kept.put(run, why), () -> going.put(key, candidate(found)));
     }
+  }
+
+  private Candidate candidate(AdminScope.Found found) {
+    List<Entry> entries = found.entries();
+    List<Reservation> taken =
+        entries.stream().flatMap(entry -> entry.reservations().stream()).toList();
+    return new Candidate(
+        found.summary(), entries.size(), found.history().head(), taken, collector.namedBy(found));
   }
 
   private void need(Key run, RunId other, String why) {
@@ -208,24 +196,17 @@ final class Purger {
     } else if (found.entries().stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {
       return Optional.of("Some of its events have yet to be delivered to a subscriber.");
     }
-    return state.calls().all().stream()
-        .filter(effect -> effect.isWrite() && effect.isUnresolved())
-        .map(
-            effect ->
-                "Its call to "
-                    + effect.tool()
-                    + " in step "
-                    + effect.step()
-                    + " is unresolved. Reconcile it first.")
-        .findFirst()
-        .or(
-            () ->
-                state.successors().stream()
-                    .filter(claim -> !exists(state.setup().tenant(), claim))
-                    .map(
-                        claim ->
-                            "It was claimed for run " + claim + ", which has not been created.")
-                    .findFirst());
+    for (CallState call : state.calls().all()) {
+      if (call.isWrite() && call.isUnresolved()) {
+        return Optional.of(
+            "Its call to %s in step %s is unresolved. Reconcile it first."
+                .formatted(call.tool(), call.step()));
+      }
+    }
+    return state.successors().stream()
+        .filter(claim -> !exists(state.setup().tenant(), claim))
+        .map(claim -> "It was claimed for run " + claim + ", which has not been created.")
+        .findFirst();
   }
 
   private void keepWhatIsNeededBy(List<Key> staying, Set<Key> gone) {

@@ -1,9 +1,9 @@
 package dev.writ.core.crypt;
 
 import dev.writ.error.WritException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ abstract class Chunks extends InputStream {
 
   private final InputStream source;
   private final int size;
-  private ByteBuffer ready;
+  private ByteArrayInputStream ready;
   private long counter;
   private boolean ended;
   private @Nullable RuntimeException failure;
@@ -29,7 +29,7 @@ abstract class Chunks extends InputStream {
   private Chunks(InputStream source, int size, byte[] first) {
     this.source = source;
     this.size = size;
-    this.ready = ByteBuffer.wrap(first);
+    this.ready = new ByteArrayInputStream(first);
   }
 
   /** The address is asked for once the plaintext has ended. */
@@ -77,36 +77,30 @@ abstract class Chunks extends InputStream {
 
   @Override
   public int read() throws IOException {
-    return fill() ? Byte.toUnsignedInt(ready.get()) : -1;
+    return ready().read();
   }
 
   @Override
   public int read(byte[] buffer, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, buffer.length);
-    if (length == 0) {
-      return 0;
-    } else if (!fill()) {
-      return -1;
-    }
-    int count = Math.min(length, ready.remaining());
-    ready.get(buffer, offset, count);
-    return count;
+    return length == 0 ? 0 : ready().read(buffer, offset, length);
   }
 
-  private boolean fill() throws IOException {
+  /** What is left of the current chunk, which is empty only at the end. */
+  private InputStream ready() throws IOException {
     if (failure != null) {
       throw failure; // Reading on must not skip the bad chunk.
     }
     try {
-      while (!ready.hasRemaining() && !ended) {
+      while (ready.available() == 0 && !ended) {
         if (counter == 0) {
           begin();
         }
         byte[] chunk = source.readNBytes(size);
         ended = chunk.length < size;
-        ready = ByteBuffer.wrap(convert(chunk, counter++, ended));
+        ready = new ByteArrayInputStream(convert(chunk, counter++, ended));
       }
-      return ready.hasRemaining();
+      return ready;
     } catch (RuntimeException e) {
       failure = e;
       throw e;

@@ -47,8 +47,13 @@ final class Header {
     return followedBy(Primitives.encrypt(keyUnder(parent), 0, bound, plain));
   }
 
-  Optional<byte[]> open(byte[] parent, byte[] bound, byte[] envelope) {
-    return Primitives.decrypt(
-        keyUnder(parent), 0, bound, Arrays.copyOfRange(envelope, BYTES, envelope.length));
+  /** Empty unless the envelope was sealed under that key, and bound to those bytes. */
+  static Optional<byte[]> open(byte[] parent, byte[] bound, byte[] envelope) {
+    return of(envelope)
+        .flatMap(
+            header -> {
+              byte[] sealed = Arrays.copyOfRange(envelope, BYTES, envelope.length);
+              return Primitives.decrypt(header.keyUnder(parent), 0, bound, sealed);
+            });
   }
 }

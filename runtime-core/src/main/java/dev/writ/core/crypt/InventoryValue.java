@@ -1,8 +1,10 @@
 package dev.writ.core.crypt;
 
+import static dev.writ.core.store.DamageCatcher.attempt;
+
 import dev.writ.admin.Damage;
 import dev.writ.admin.Inventory;
-import dev.writ.core.store.DamageCatcher;
+import dev.writ.spi.Entry;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Store;
 import dev.writ.spi.StoredArtifact;
@@ -30,22 +32,11 @@ public record InventoryValue(
     SortedMap<Integer, Long> events = new TreeMap<>();
     SortedMap<Integer, Long> artifacts = new TreeMap<>();
     List<Damage> damage = new ArrayList<>();
-    raw.journal()
-        .scan(
-            (run, entries) ->
-                DamageCatcher.attempt(
-                    damage::add,
-                    run,
-                    () ->
-                        entries
-                            .get()
-                            .forEach(
-                                entry ->
-                                    events.merge(Keys.generationOf(entry.body()), 1L, Long::sum))));
+    raw.journal().scan((run, read) -> attempt(damage::add, run, () -> count(read.get(), events)));
     raw.artifacts()
         .forEach(
             stored ->
-                DamageCatcher.attempt(
+                attempt(
                     damage::add,
                     stored,
                     () -> artifacts.merge(generationOf(raw, stored), 1L, Long::sum)));
@@ -60,6 +51,10 @@ public record InventoryValue(
         Collections.unmodifiableSortedMap(events),
         Collections.unmodifiableSortedMap(artifacts),
         List.copyOf(damage));
+  }
+
+  private static void count(List<Entry> entries, SortedMap<Integer, Long> counts) {
+    entries.forEach(entry -> counts.merge(Keys.generationOf(entry.body()), 1L, Long::sum));
   }
 
   private static int generationOf(Store raw, StoredArtifact stored) throws IOException {

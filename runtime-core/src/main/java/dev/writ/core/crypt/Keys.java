@@ -4,6 +4,7 @@ import dev.writ.admin.Sealer;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import java.util.Arrays;
 import java.util.Base64;
@@ -37,10 +38,7 @@ final class Keys implements Sealer {
   static Optional<Keys> unlock(Keyring keyring, byte[] key) {
     int oldest = oldestOf(keyring);
     return decode(parse(keyring).group(2))
-        .flatMap(
-            envelope ->
-                Header.of(envelope)
-                    .flatMap(header -> header.open(key, bound(keyring.mark(), oldest), envelope)))
+        .flatMap(envelope -> Header.open(key, bound(keyring.mark(), oldest), envelope))
         .map(material -> new Keys(oldest, material));
   }
 
@@ -85,7 +83,20 @@ final class Keys implements Sealer {
   }
 
   String mark() {
-    return "enc1:" + current() + ":";
+    return mark(current());
+  }
+
+  private static String mark(int generation) {
+    return "enc1:" + generation + ":";
+  }
+
+  /** Refuses to go on with keys that a rotation has replaced. */
+  void checkCurrent(Journal raw) {
+    if (raw.keyring().map(Keyring::mark).filter(mark()::equals).isEmpty()) {
+      throw new WritException(
+          ErrorCode.STORE_KEY,
+          "The store's key has been rotated. Open the store again with its current key.");
+    }
   }
 
   int current() {
@@ -120,11 +131,7 @@ final class Keys implements Sealer {
   String hmac(int generation, Tenant tenant, String fingerprint) {
     String value = fingerprint;
     for (int next = generationOf(fingerprint) + 1; next <= generation; next++) {
-      value =
-          "enc1:"
-              + next
-              + ":"
-              + HexFormat.of().formatHex(derive(next, "index", tenant.name(), value));
+      value = mark(next) + HexFormat.of().formatHex(derive(next, "index", tenant.name(), value));
     }
     return value;
   }
@@ -149,10 +156,10 @@ final class Keys implements Sealer {
   @Override
   public byte[] open(String place, byte[] sealed) {
     return Header.of(sealed)
-        .filter(header -> header.generation() >= 1 && header.generation() <= current())
-        .flatMap(
-            header ->
-                header.open(derive(header.generation(), "beside"), Primitives.label(place), sealed))
+        .map(Header::generation)
+        .filter(generation -> generation >= 1 && generation <= current())
+        .map(generation -> derive(generation, "beside"))
+        .flatMap(key -> Header.open(key, Primitives.label(place), sealed))
         .orElseThrow(() -> forged("The value at " + place));
   }
 

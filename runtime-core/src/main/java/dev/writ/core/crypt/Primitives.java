@@ -9,8 +9,9 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
-import javax.crypto.AEADBadTagException;
+import javax.crypto.BadPaddingException;
 import javax.crypto.Cipher;
+import javax.crypto.IllegalBlockSizeException;
 import javax.crypto.Mac;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -36,73 +37,70 @@ final class Primitives {
   }
 
   static byte[] derive(byte[] key, byte[] purpose) {
-    try {
-      Mac mac = Mac.getInstance("HmacSHA256");
-      mac.init(new SecretKeySpec(key, "HmacSHA256"));
-      return mac.doFinal(purpose);
-    } catch (GeneralSecurityException e) {
-      throw missing(e);
-    }
+    return withJdk(
+            () -> {
+              Mac mac = Mac.getInstance("HmacSHA256");
+              mac.init(new SecretKeySpec(key, "HmacSHA256"));
+              return mac.doFinal(purpose);
+            })
+        .orElseThrow();
   }
 
   /** The caller never uses one key and counter twice. */
   static byte[] encrypt(byte[] key, long counter, byte[] bound, byte[] plain) {
-    try {
-      return gcm(Cipher.ENCRYPT_MODE, key, counter, bound).doFinal(plain);
-    } catch (GeneralSecurityException e) {
-      throw missing(e);
-    }
+    return gcm(Cipher.ENCRYPT_MODE, key, counter, bound, plain).orElseThrow();
   }
 
   /** Empty unless the key, the counter and the bound bytes are those that it was encrypted with. */
   static Optional<byte[]> decrypt(byte[] key, long counter, byte[] bound, byte[] sealed) {
-    try {
-      return sealed.length < TAG_BYTES
-          ? Optional.empty()
-          : Optional.of(gcm(Cipher.DECRYPT_MODE, key, counter, bound).doFinal(sealed));
-    } catch (AEADBadTagException e) {
-      return Optional.empty();
-    } catch (GeneralSecurityException e) {
-      throw missing(e);
-    }
+    return sealed.length < TAG_BYTES
+        ? Optional.empty()
+        : gcm(Cipher.DECRYPT_MODE, key, counter, bound, sealed);
   }
 
-  private static Cipher gcm(int mode, byte[] key, long counter, byte[] bound)
-      throws GeneralSecurityException {
-    Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+  private static Optional<byte[]> gcm(int mode, byte[] key, long counter, byte[] bound, byte[] in) {
     byte[] nonce = ByteBuffer.allocate(12).putLong(4, counter).array();
-    cipher.init(mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(8 * TAG_BYTES, nonce));
-    cipher.updateAAD(bound);
-    return cipher;
+    GCMParameterSpec settings = new GCMParameterSpec(8 * TAG_BYTES, nonce);
+    return withJdk(
+        () -> {
+          Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+          cipher.init(mode, new SecretKeySpec(key, "AES"), settings);
+          cipher.updateAAD(bound);
+          return cipher.doFinal(in);
+        });
   }
 
   /** RFC 3394, which is deterministic and authenticated. The result is 8 bytes longer. */
   static byte[] wrap(byte[] key, byte[] value) {
-    try {
-      return keyWrap(Cipher.ENCRYPT_MODE, key).doFinal(value);
-    } catch (GeneralSecurityException e) {
-      throw missing(e);
-    }
+    return keyWrap(Cipher.ENCRYPT_MODE, key, value).orElseThrow();
   }
 
   static Optional<byte[]> unwrap(byte[] key, byte[] wrapped) {
+    return keyWrap(Cipher.DECRYPT_MODE, key, wrapped);
+  }
+
+  private static Optional<byte[]> keyWrap(int mode, byte[] key, byte[] in) {
+    return withJdk(
+        () -> {
+          Cipher cipher = Cipher.getInstance("AES/KW/NoPadding");
+          cipher.init(mode, new SecretKeySpec(key, "AES"));
+          return cipher.doFinal(in);
+        });
+  }
+
+  private interface Operation {
+    byte[] run() throws GeneralSecurityException;
+  }
+
+  /** Empty if the operation decrypts, and finds that its input is not authentic. */
+  private static Optional<byte[]> withJdk(Operation operation) {
     try {
-      return Optional.of(keyWrap(Cipher.DECRYPT_MODE, key).doFinal(wrapped));
-    } catch (javax.crypto.IllegalBlockSizeException | javax.crypto.BadPaddingException e) {
+      return Optional.of(operation.run());
+    } catch (IllegalBlockSizeException | BadPaddingException e) {
       return Optional.empty();
     } catch (GeneralSecurityException e) {
-      throw missing(e);
+      throw new WritException(
+          ErrorCode.STORE_FAILED, "This JDK lacks a cipher that encryption needs: " + e, e);
     }
-  }
-
-  private static Cipher keyWrap(int mode, byte[] key) throws GeneralSecurityException {
-    Cipher cipher = Cipher.getInstance("AES/KW/NoPadding");
-    cipher.init(mode, new SecretKeySpec(key, "AES"));
-    return cipher;
-  }
-
-  private static WritException missing(GeneralSecurityException e) {
-    return new WritException(
-        ErrorCode.STORE_FAILED, "This JDK lacks a cipher that encryption needs: " + e, e);
   }
 }

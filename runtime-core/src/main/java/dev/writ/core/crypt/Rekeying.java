@@ -1,5 +1,7 @@
 package dev.writ.core.crypt;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.admin.Damage;
 import dev.writ.core.store.DamageCatcher;
 import dev.writ.error.ErrorCode;
@@ -20,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * Encrypts a store or changes its key; encrypting is the change from generation 0.
@@ -31,7 +32,6 @@ import java.util.stream.Collectors;
  * the work.
  */
 public final class Rekeying {
-  private static final int NAMED = 10;
 
   private final Store raw;
   private final Keys keys;
@@ -51,8 +51,7 @@ public final class Rekeying {
 
   public static void rotate(Store raw, byte[] current, byte[] next) {
     if (MessageDigest.isEqual(current, next)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "The next key is the current one. Make a new key.");
+      throw misuse("The next key is the current one. Make a new key.");
     }
     Keyring keyring = SealedStore.keyringOf(raw);
     if (Keys.unlock(keyring, next).isEmpty()) {
@@ -82,17 +81,9 @@ public final class Rekeying {
         .forEach(stored -> DamageCatcher.attempt(damage::add, stored, () -> move(stored)));
     raw.artifacts().sweep(Instant.now());
     raw.journal().compact();
-    if (!damage.isEmpty()) {
-      throw new WritException(
-          ErrorCode.STORE_CORRUPT,
-          "All is under the new key but "
-              + damage.size()
-              + " that could not be read. The store works with that key. Mend these, and try again:\n"
-              + damage.stream()
-                  .limit(NAMED)
-                  .map(Damage::toString)
-                  .collect(Collectors.joining("\n")));
-    }
+    DamageCatcher.refuseIfAny(
+        damage,
+        "All is under the new key but %s that could not be read. The store works with that key. Mend these, and try again:");
   }
 
   private void move(RunSummary run, List<Entry> scanned) {

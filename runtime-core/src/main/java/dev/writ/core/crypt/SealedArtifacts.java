@@ -30,13 +30,13 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
 
   @Override
   public String put(Tenant tenant, InputStream content) {
-    checkCurrent();
+    keys.checkCurrent(raw.journal());
     HashingStream plain = new HashingStream(content);
     Supplier<String> address = () -> address(keys.current(), tenant, plain.digest());
     byte[] key = keys.keyFor(keys.current(), tenant, BYTES);
     raw.artifacts()
         .put(tenant, Chunks.sealing(plain, Header.fresh(keys.current()), key, address), address);
-    checkCurrent(); // A rotation may have passed it by.
+    keys.checkCurrent(raw.journal()); // A rotation may have passed it by.
     return plain.digest();
   }
 
@@ -56,7 +56,7 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
         }
       }
     }
-    checkCurrent();
+    keys.checkCurrent(raw.journal());
     throw new WritException(ErrorCode.NOT_FOUND, "There is no artifact " + digest + ".");
   }
 
@@ -71,21 +71,16 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
   /** What cannot be named is listed as it is stored, so that it can be reported and collected. */
   @Override
   public void forEach(Consumer<StoredArtifact> visitor) {
-    checkCurrent();
-    raw.artifacts()
-        .forEach(
-            stored ->
-                visitor.accept(
-                    identify(stored)
-                        .filter(name -> name.generation() > 0)
-                        .map(
-                            name ->
-                                StoredArtifact.of(
-                                    stored.tenant(),
-                                    name.digest(),
-                                    Chunks.plainSize(stored.size()),
-                                    stored.stored()))
-                        .orElse(stored)));
+    keys.checkCurrent(raw.journal());
+    raw.artifacts().forEach(stored -> visitor.accept(opened(stored)));
+  }
+
+  private StoredArtifact opened(StoredArtifact stored) {
+    long size = Chunks.plainSize(stored.size());
+    return identify(stored)
+        .filter(name -> name.generation() > 0)
+        .map(name -> StoredArtifact.of(stored.tenant(), name.digest(), size, stored.stored()))
+        .orElse(stored);
   }
 
   /** Only the copy that was listed has the listed time. */
@@ -132,13 +127,5 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
     byte[] hash = HexFormat.of().parseHex(digest.substring(CLEAR.length()));
     return SEALED
         + HexFormat.of().formatHex(Primitives.wrap(keys.keyFor(generation, tenant, NAMES), hash));
-  }
-
-  private void checkCurrent() {
-    SealedStore.ifStale(raw.journal(), keys)
-        .ifPresent(
-            stale -> {
-              throw stale;
-            });
   }
 }

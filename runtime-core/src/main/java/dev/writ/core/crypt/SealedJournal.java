@@ -1,6 +1,7 @@
 package dev.writ.core.crypt;
 
-import dev.writ.error.ErrorCode;
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
@@ -69,19 +70,11 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
       return Stream.of(query);
     }
     // After a rotation these keys would find nothing, and say that there is nothing.
-    SealedStore.ifStale(raw, keys)
-        .ifPresent(
-            stale -> {
-              throw stale;
-            });
+    keys.checkCurrent(raw);
     Tenant tenant =
         query
             .tenant()
-            .orElseThrow(
-                () ->
-                    new WritException(
-                        ErrorCode.INVALID_USE,
-                        "To search an encrypted store by context, name the tenant."));
+            .orElseThrow(() -> misuse("To search an encrypted store by context, name the tenant."));
     return IntStream.rangeClosed(keys.oldest(), keys.current())
         .mapToObj(generation -> query.context(hmacs(generation, tenant, query.context())));
   }
@@ -183,16 +176,13 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
     }
     byte[] key = keys.keyFor(generation, tenant, PURPOSE);
     return Keys.decode(body.substring(body.indexOf(':', body.indexOf(':') + 1) + 1))
-        .flatMap(
-            envelope ->
-                Header.of(envelope)
-                    .flatMap(header -> header.open(key, place(run, entry), envelope)))
+        .flatMap(envelope -> Header.open(key, place(run, entry), envelope))
         .map(plain -> entry.body(new String(plain, StandardCharsets.UTF_8)));
   }
 
   private WritException refusal(RunId run, Entry entry) {
-    return SealedStore.ifStale(raw, keys)
-        .orElseGet(() -> Keys.forged("Event " + entry.sequence() + " of run " + run));
+    keys.checkCurrent(raw);
+    return Keys.forged("Event " + entry.sequence() + " of run " + run);
   }
 
   private static byte[] place(RunId run, Entry entry) {
@@ -205,15 +195,11 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   }
 
   Entry withHmacs(Tenant tenant, Entry entry) {
-    return entry.reservations(
-        entry.reservations().stream()
-            .map(
-                taken ->
-                    new Reservation(
-                        taken.limit(),
-                        keys.hmac(keys.current(), tenant, taken.key()),
-                        taken.time(),
-                        taken.amount()))
-            .toList());
+    List<Reservation> sealed = new ArrayList<>();
+    for (Reservation taken : entry.reservations()) {
+      String key = keys.hmac(keys.current(), tenant, taken.key());
+      sealed.add(new Reservation(taken.limit(), key, taken.time(), taken.amount()));
+    }
+    return entry.reservations(sealed);
   }
 }

@@ -54,39 +54,28 @@ public final class SealedStore implements EncryptedStore {
   /** Refuses a store that is encrypted, unless it was opened with its key. */
   public static Store readable(Store store) {
     if (store.journal().keyring().isPresent()) {
-      throw new WritException(
-          ErrorCode.STORE_KEY,
+      throw wrongKey(
           "The store is encrypted, and was opened without its key. Open it with Encryption.open.");
     }
     return store;
   }
 
   static Keyring keyringOf(Store raw) {
+    String advice =
+        "Encrypt it, with Encryption.enable or 'writ encrypt'. If it was before, it has been tampered with.";
     return raw.journal()
         .keyring()
-        .orElseThrow(
-            () ->
-                new WritException(
-                    ErrorCode.STORE_KEY,
-                    "A key was given, but the store is not encrypted. Encrypt it, with Encryption.enable or 'writ encrypt'. If it was before, it has been tampered with."));
+        .orElseThrow(() -> wrongKey("A key was given, but the store is not encrypted. " + advice));
   }
 
   static Keys unlock(Keyring keyring, byte[] key) {
+    String advice = "Use the one that it was last encrypted or rotated with.";
     return Keys.unlock(keyring, key)
-        .orElseThrow(
-            () ->
-                new WritException(
-                    ErrorCode.STORE_KEY,
-                    "That is not the store's key. Use the one that it was last encrypted or rotated with."));
+        .orElseThrow(() -> wrongKey("That is not the store's key. " + advice));
   }
 
-  static Optional<WritException> ifStale(Journal raw, Keys keys) {
-    return raw.keyring().map(Keyring::mark).filter(keys.mark()::equals).isPresent()
-        ? Optional.empty()
-        : Optional.of(
-            new WritException(
-                ErrorCode.STORE_KEY,
-                "The store's key has been rotated. Open the store again with its current key."));
+  private static WritException wrongKey(String message) {
+    return new WritException(ErrorCode.STORE_KEY, message);
   }
 
   @Override

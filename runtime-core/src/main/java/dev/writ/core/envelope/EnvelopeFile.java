@@ -125,14 +125,11 @@ public final class EnvelopeFile {
   }
 
   private Content read(Reader in) throws IOException {
-    JsonObject header =
-        next(in)
-            .filter(first -> first.find("envelope").isPresent())
-            .orElseThrow(
-                () ->
-                    invalid(
-                        "Expected an envelope's header. Make an envelope with Run.export or 'writ export'."));
-    if (header.get("envelope").asLong() > FORMAT) {
+    JsonObject header = next(in).orElse(JsonObject.EMPTY);
+    if (header.find("envelope").isEmpty()) {
+      throw invalid(
+          "Expected an envelope's header. Make an envelope with Run.export or 'writ export'.");
+    } else if (header.get("envelope").asLong() > FORMAT) {
       throw invalid("A later version of Writ wrote this envelope. Upgrade Writ.");
     }
     Tenant tenant = Tenant.of(header.get("tenant").asText());
@@ -141,33 +138,33 @@ public final class EnvelopeFile {
       throw invalid("The header was changed.");
     }
     History history = new History(tenant, run, Compiler::restore);
-    text.add(lastLine);
-    while (true) {
-      JsonObject line =
-          next(in)
-              .orElseThrow(
-                  () -> invalid("The envelope ends without its last line, so it was cut short."));
-      if (line.find("head").isEmpty()) {
-        history.read(line, maxEventBytes);
-        text.add(lastLine);
-      } else if (history.links().isEmpty()) {
-        throw invalid("The envelope has no events.");
-      } else if (!SignedText.unsigned(line)
-          .equals(trailer(history.links().size(), history.head()))) {
-        throw invalid(
-            "The last line does not match the "
-                + history.links().size()
-                + " events before it, so some were removed or it was changed.");
-      } else {
-        Optional<String> signer = text.verify(line);
-        if (next(in).isPresent()) {
-          throw invalid("There is more after the envelope's last line.");
-        }
-        Verifications.in(
-            history.state().calls().all()); // The fold leaves these unread until asked.
-        return new Content(history, signer);
-      }
+    JsonObject line = nextAfterSigned(in);
+    while (line.find("head").isEmpty()) {
+      history.read(line, maxEventBytes);
+      line = nextAfterSigned(in);
     }
+    int events = history.links().size();
+    if (events == 0) {
+      throw invalid("The envelope has no events.");
+    } else if (!SignedText.unsigned(line).equals(trailer(events, history.head()))) {
+      throw invalid(
+          "The last line does not match the %s events before it, so some were removed or it was changed."
+              .formatted(events));
+    }
+    Optional<String> signer = text.verify(line);
+    if (next(in).isPresent()) {
+      throw invalid("There is more after the envelope's last line.");
+    }
+    Verifications.in(history.state().calls().all()); // The fold leaves these unread until asked.
+    return new Content(history, signer);
+  }
+
+  /** Adds the line that was read last to the signed text, and reads the one that must follow it. */
+  private JsonObject nextAfterSigned(Reader in) throws IOException {
+    text.add(lastLine);
+    return next(in)
+        .orElseThrow(
+            () -> invalid("The envelope ends without its last line, so it was cut short."));
   }
 
   /**
@@ -183,9 +180,7 @@ public final class EnvelopeFile {
       text = TextFile.withoutMark(line.toString());
     }
     lastLine = text.strip();
-    return lastLine.isEmpty()
-        ? Optional.empty()
-        : Optional.of(Json.parse(text.toString()).asObject());
+    return lastLine.isEmpty() ? Optional.empty() : Optional.of(Json.parse(text).asObject());
   }
 
   /** Returns false at the end of the file. The JDK's method has no limit on a line. */

@@ -1,14 +1,13 @@
 package dev.writ.core.envelope;
 
+import dev.writ.core.store.HashingStream;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Optional;
 
 /**
@@ -23,7 +22,7 @@ final class SignedText {
   /** Both members are far shorter, and a parser of keys should see nothing long. */
   private static final int MAX_CHARACTERS = 128;
 
-  private final MessageDigest lines = sha256();
+  private final MessageDigest lines = HashingStream.newHash();
 
   /** Takes in the next line, and returns it with its end. */
   String add(String line) {
@@ -50,25 +49,20 @@ final class SignedText {
       return Optional.empty();
     }
     byte[] message = message(trailer.with(SIGNATURE, null));
-    return Optional.of(
-        decode(trailer, KEY)
-            .flatMap(VerifyingKey::decode)
-            .filter(
-                key ->
-                    decode(trailer, SIGNATURE)
-                        .filter(signature -> key.hasSigned(message, signature))
-                        .isPresent())
-            .orElseThrow(
-                () ->
-                    new WritException(
-                        ErrorCode.INVALID_ENVELOPE,
-                        "The signature does not fit: the envelope was changed after it was signed."))
-            .fingerprint());
+    VerifyingKey key = decode(trailer, KEY).flatMap(VerifyingKey::decode).orElse(null);
+    byte[] signature = decode(trailer, SIGNATURE).orElse(null);
+    if (key == null || signature == null || !key.hasSigned(message, signature)) {
+      throw new WritException(
+          ErrorCode.INVALID_ENVELOPE,
+          "The signature does not fit: the envelope was changed after it was signed.");
+    }
+    return Optional.of(key.fingerprint());
   }
 
   private byte[] message(JsonObject trailer) {
     add(trailer.toString());
-    return ("writ envelope " + name(lines.digest())).getBytes(StandardCharsets.UTF_8);
+    return ("writ envelope " + HashingStream.digestOf(lines.digest()))
+        .getBytes(StandardCharsets.UTF_8);
   }
 
   private static String encode(byte[] bytes) {
@@ -86,18 +80,6 @@ final class SignedText {
           .filter(bytes -> encode(bytes).equals(text.value()));
     } catch (IllegalArgumentException e) {
       return Optional.empty();
-    }
-  }
-
-  static String name(byte[] hash) {
-    return "sha256:" + HexFormat.of().formatHex(hash);
-  }
-
-  static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.writ.core.envelope;
 
+import dev.writ.core.store.HashingStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -10,26 +11,15 @@ import org.bouncycastle.crypto.util.PublicKeyFactory;
 import org.bouncycastle.crypto.util.SubjectPublicKeyInfoFactory;
 
 /** An Ed25519 public key. */
-public final class VerifyingKey {
+public record VerifyingKey(Ed25519PublicKeyParameters key) {
   private static final String ADVICE =
       "Get the public half of an Ed25519 key with 'openssl pkey -pubout'.";
 
-  private final Ed25519PublicKeyParameters key;
-
-  VerifyingKey(Ed25519PublicKeyParameters key) {
-    this.key = key;
-  }
-
   /** Every key in PEM text. */
   public static List<VerifyingKey> allIn(String pem) {
+    String problem = "A public key is damaged, or is not an Ed25519 key";
     return Pem.blocks(pem, "PUBLIC KEY", ADVICE).stream()
-        .map(
-            der ->
-                decode(der)
-                    .orElseThrow(
-                        () ->
-                            Pem.refusal(
-                                "A public key is damaged, or is not an Ed25519 key", ADVICE)))
+        .map(der -> decode(der).orElseThrow(() -> Pem.refusal(problem, ADVICE)))
         .toList();
   }
 
@@ -53,7 +43,7 @@ public final class VerifyingKey {
   }
 
   public String fingerprint() {
-    return SignedText.name(SignedText.sha256().digest(der()));
+    return HashingStream.digestOf(HashingStream.newHash().digest(der()));
   }
 
   boolean hasSigned(byte[] message, byte[] signature) {

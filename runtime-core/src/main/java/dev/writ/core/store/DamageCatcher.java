@@ -1,5 +1,7 @@
 package dev.writ.core.store;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.writ.admin.Damage;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -8,6 +10,7 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.StoredArtifact;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -15,6 +18,8 @@ import java.util.function.Consumer;
 public final class DamageCatcher {
   private static final Set<ErrorCode> DAMAGE =
       Set.of(ErrorCode.STORE_CORRUPT, ErrorCode.STORE_TOO_NEW, ErrorCode.NOT_FOUND);
+
+  private static final int MAX_LISTED = 10;
 
   private DamageCatcher() {}
 
@@ -43,6 +48,15 @@ public final class DamageCatcher {
         throw e;
       }
       found.accept(Damage.of(tenant, subject, e.failure()));
+    }
+  }
+
+  /** Fails work that had to be whole. The format takes the count, and the first findings follow. */
+  public static void refuseIfAny(List<Damage> damage, String format) {
+    if (!damage.isEmpty()) {
+      String first = damage.stream().limit(MAX_LISTED).map(Damage::toString).collect(joining("\n"));
+      throw new WritException(
+          ErrorCode.STORE_CORRUPT, format.formatted(damage.size()) + "\n" + first);
     }
   }
 }

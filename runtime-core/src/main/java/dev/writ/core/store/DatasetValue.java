@@ -1,5 +1,8 @@
 package dev.writ.core.store;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.writ.core.document.TextForm;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -34,13 +37,8 @@ public record DatasetValue(String id, String version, String hash, Path path) im
     if (!now.equals(hash)) {
       throw new WritException(
           ErrorCode.DATASET_CHANGED,
-          "Dataset "
-              + id
-              + " has changed since the run started: its hash was "
-              + hash
-              + " and is "
-              + now
-              + ". Restore its files.");
+          "Dataset %s has changed since the run started: its hash was %s and is %s. Restore its files."
+              .formatted(id, hash, now));
     }
   }
 
@@ -72,17 +70,12 @@ public record DatasetValue(String id, String version, String hash, Path path) im
   private static SortedMap<String, Path> files(Path root) throws IOException {
     SortedMap<String, Path> files = new TreeMap<>();
     try (Stream<Path> all = Files.walk(root)) {
-      for (Path file :
-          all.filter(found -> !Files.isDirectory(found, java.nio.file.LinkOption.NOFOLLOW_LINKS))
-              .toList()) {
-        if (!Files.isRegularFile(file, java.nio.file.LinkOption.NOFOLLOW_LINKS)) {
+      for (Path file : all.filter(found -> !Files.isDirectory(found, NOFOLLOW_LINKS)).toList()) {
+        if (!Files.isRegularFile(file, NOFOLLOW_LINKS)) {
           throw new IOException(file + " is a link or a device. A dataset holds only files.");
         }
         String name = (file.equals(root) ? root.getFileName() : root.relativize(file)).toString();
-        files.put(
-            java.text.Normalizer.normalize(
-                name.replace(File.separatorChar, '/'), java.text.Normalizer.Form.NFC),
-            file);
+        files.put(TextForm.NFC.of(name.replace(File.separatorChar, '/')), file);
       }
     }
     return files;

@@ -15,6 +15,7 @@ import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -107,11 +108,8 @@ final class FileArtifacts implements ArtifactStore {
     try {
       for (Path owner : children(folder)) {
         if (OWNER.matcher(name(owner)).matches()) {
-          Tenant tenant =
-              Tenant.of(
-                  new String(
-                      new BigInteger(name(owner).substring(2), 36).toByteArray(),
-                      StandardCharsets.US_ASCII));
+          byte[] name = new BigInteger(name(owner).substring(2), 36).toByteArray();
+          Tenant tenant = Tenant.of(new String(name, StandardCharsets.US_ASCII));
           for (Path group : children(owner)) {
             visit(tenant, group, visitor);
           }
@@ -133,13 +131,10 @@ final class FileArtifacts implements ArtifactStore {
           putBack(file);
         }
         String address = (form.group(1).length() == 64 ? "sha256:" : "sealed:") + form.group(1);
-        attributes(file)
-            .filter(unused -> seen.add(address))
-            .ifPresent(
-                now ->
-                    visitor.accept(
-                        StoredArtifact.of(
-                            tenant, address, now.size(), now.lastModifiedTime().toInstant())));
+        Optional<BasicFileAttributes> now = attributes(file);
+        if (now.isPresent() && seen.add(address)) {
+          visitor.accept(StoredArtifact.of(tenant, address, now.get().size(), timeOf(now.get())));
+        }
       }
     }
   }
@@ -167,9 +162,11 @@ final class FileArtifacts implements ArtifactStore {
   }
 
   private static boolean isAsListed(Path file, StoredArtifact listed) throws IOException {
-    return attributes(file)
-        .filter(now -> now.lastModifiedTime().toInstant().equals(listed.stored()))
-        .isPresent();
+    return attributes(file).filter(now -> timeOf(now).equals(listed.stored())).isPresent();
+  }
+
+  private static Instant timeOf(BasicFileAttributes file) {
+    return file.lastModifiedTime().toInstant();
   }
 
   /** It may take the place of a newer copy, so it gets a new time too. */
@@ -190,9 +187,7 @@ final class FileArtifacts implements ArtifactStore {
   public void sweep(Instant idleSince) {
     try {
       for (Path partial : children(folder.resolve("incoming"))) {
-        if (attributes(partial)
-            .filter(now -> !now.lastModifiedTime().toInstant().isAfter(idleSince))
-            .isPresent()) {
+        if (attributes(partial).filter(now -> !timeOf(now).isAfter(idleSince)).isPresent()) {
           Files.deleteIfExists(partial);
         }
       }
@@ -224,7 +219,7 @@ final class FileArtifacts implements ArtifactStore {
   private static List<Path> children(Path directory) throws IOException {
     try (Stream<Path> all = Files.list(directory)) {
       return all.sorted().toList();
-    } catch (NoSuchFileException | java.nio.file.NotDirectoryException e) {
+    } catch (NoSuchFileException | NotDirectoryException e) {
       return List.of();
     }
   }

@@ -12,17 +12,26 @@ import org.jspecify.annotations.Nullable;
 /** Hashes and counts the bytes that are read through it, skipped ones included. */
 public class HashingStream extends InputStream {
   private final InputStream source;
-  private final MessageDigest hash;
+  private final MessageDigest hash = newHash();
   private long size;
   private @Nullable String digest;
 
   public HashingStream(InputStream source) {
     this.source = source;
+  }
+
+  /** The hash of every digest, for bytes that come in no stream. */
+  public static MessageDigest newHash() {
     try {
-      this.hash = MessageDigest.getInstance("SHA-256");
+      return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JDK has SHA-256", e);
     }
+  }
+
+  /** A hash as it is written. */
+  public static String digestOf(byte[] hash) {
+    return "sha256:" + HexFormat.of().formatHex(hash);
   }
 
   /** The bytes of an artifact, which throw {@code store_corrupt} in place of a wrong end. */
@@ -63,7 +72,7 @@ public class HashingStream extends InputStream {
   /** The digest of what has been read. Nothing may be read afterwards. */
   public String digest() {
     if (digest == null) {
-      digest = "sha256:" + HexFormat.of().formatHex(hash.digest());
+      digest = digestOf(hash.digest());
     }
     return digest;
   }

@@ -1,5 +1,7 @@
 package dev.writ.core.store;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
@@ -41,8 +43,7 @@ final class MemoryJournal implements Journal {
     if (entries.isEmpty()
         || IntStream.range(0, entries.size())
             .anyMatch(i -> entries.get(i).sequence() != entries.get(0).sequence() + i)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "An append needs one or more entries with consecutive sequences.");
+      throw misuse("An append needs one or more entries with consecutive sequences.");
     }
     Key key = new Key(run.tenant(), run.id());
     int stored = histories.getOrDefault(key, List.of()).size();

@@ -44,11 +44,8 @@ public final class StoredRuns {
     if (isPurged(entries)) {
       throw new WritException(
           ErrorCode.PURGED,
-          "Run "
-              + run
-              + " was purged at "
-              + entries.get(0).time()
-              + ". Its history is gone, and its id cannot be used again.");
+          "Run %s was purged at %s. Its history is gone, and its id cannot be used again."
+              .formatted(run, entries.get(0).time()));
     }
     History history = new History(tenant, run, plans);
     entries.forEach(entry -> extend(history, tenant, run, entry));
@@ -60,9 +57,8 @@ public final class StoredRuns {
     if (entry.body().startsWith("enc")) {
       throw new WritException(
           ErrorCode.STORE_KEY,
-          "Run "
-              + run
-              + " is encrypted, and the store was opened without its key. Open it with Encryption.open.");
+          "Run %s is encrypted, and the store was opened without its key. Open it with Encryption.open."
+              .formatted(run));
     }
     try {
       history.read(Json.parse(entry.body()).asObject(), Long.MAX_VALUE);
@@ -70,16 +66,11 @@ public final class StoredRuns {
       if (e instanceof WritException known && known.code().equals(ErrorCode.STORE_TOO_NEW)) {
         throw known;
       }
+      String name = run + (tenant.equals(Tenant.DEFAULT) ? "" : " of tenant " + tenant);
       throw new WritException(
           ErrorCode.STORE_CORRUPT,
-          "Run "
-              + run
-              + (tenant.equals(Tenant.DEFAULT) ? "" : " of tenant " + tenant)
-              + " is damaged at event "
-              + entry.sequence()
-              + ". "
-              + e.getMessage()
-              + " Restore the store from a backup; other runs are not affected.",
+          "Run %s is damaged at event %s. %s Restore the store from a backup; other runs are not affected."
+              .formatted(name, entry.sequence(), e.getMessage()),
           e);
     }
   }
