@@ -61,8 +61,7 @@ public final class Document {
       throw new WritException(
           ErrorCode.NOT_FOUND, "There is no file " + file.toAbsolutePath() + ".", e);
     } catch (IOException e) {
-      throw refused(
-          code, file.toString(), Place.NONE, "Expected a file that can be read: " + e + ".");
+      throw refused(code, file.toString(), "Expected a file that can be read: " + e + ".");
     }
   }
 
@@ -101,8 +100,7 @@ public final class Document {
   public void checkLimits(Limits limits) {
     checkSize(source, bytes, limits);
     if (value().depth() > limits.nesting()) {
-      throw refused(
-          ErrorCode.LIMIT_EXCEEDED, source, Place.NONE, "The document " + tooDeep(limits));
+      throw refused(ErrorCode.LIMIT_EXCEEDED, source, "The document " + tooDeep(limits));
     }
   }
 
@@ -136,12 +134,11 @@ public final class Document {
 
   private static void checkSize(String source, long bytes, Limits limits) {
     if (bytes > limits.manifestBytes()) {
-      throw refused(
-          ErrorCode.LIMIT_EXCEEDED, source, Place.NONE, "The document " + tooLarge(limits));
+      throw refused(ErrorCode.LIMIT_EXCEEDED, source, "The document " + tooLarge(limits));
     }
   }
 
-  private static WritException refused(ErrorCode code, String source, Place place, String message) {
-    return new WritException(code, List.of(place.problem(source, "", message)));
+  private static WritException refused(ErrorCode code, String source, String message) {
+    return new WritException(code, List.of(Place.NONE.problem(source, "", message)));
   }
 }

@@ -32,7 +32,7 @@ final class ContractReader {
   private ContractReader() {}
 
   static JsonObject read(Field contract) {
-    contract.allow(List.of(OBJECTIVE, OBJECT, SURFACE, SCOPE, MUSTS, AUTHORIZATION, EVIDENCE));
+    contract.allow(OBJECTIVE, OBJECT, SURFACE, SCOPE, MUSTS, AUTHORIZATION, EVIDENCE);
     List<JsonObject> requirements = Requirement.read(contract.items(EVIDENCE));
     return Json.object()
         .with(OBJECTIVE, contract.require(OBJECTIVE).flatMap(ContractReader::text).orElse(null))
@@ -60,8 +60,8 @@ final class ContractReader {
   }
 
   private static @Nullable JsonObject group(Field contract, String key, String... lists) {
-    Field group = contract.get(key, JsonObject.EMPTY);
-    group.allow(List.of(lists));
+    Field group = contract.section(key);
+    group.allow(lists);
     JsonObject normal = Json.object();
     for (String list : lists) {
       BiConsumer<Field, String> check =

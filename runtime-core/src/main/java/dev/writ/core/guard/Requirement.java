@@ -1,5 +1,7 @@
 package dev.writ.core.guard;
 
+import static dev.writ.core.json.JsonValues.texts;
+
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
 import dev.writ.core.document.TextForm;
@@ -58,17 +60,16 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
 
   private static JsonObject read(Field item) {
     item.allow(List.of(TEXT, SOURCES, BINDINGS.get(0), BINDINGS.get(1)));
-    Set<String> sources = new TreeSet<>();
-    for (Field source : item.items(SOURCES)) {
-      source.oneOf("kind of evidence", Set.copyOf(Tags.EVIDENCE)).ifPresent(sources::add);
-    }
+    Set<String> kinds = Set.copyOf(Tags.EVIDENCE);
+    Set<String> sources =
+        new TreeSet<>(item.items(SOURCES, source -> source.oneOf("kind of evidence", kinds)));
     Optional<String> text = item.require(TEXT).flatMap(ContractReader::text);
-    text.ifPresent(written -> check(item.find(TEXT).orElseThrow(), written, sources));
+    text.ifPresent(written -> check(item.at(TEXT), written, sources));
     JsonObject normal =
         Json.object().with(TEXT, text.orElse(null)).with(SOURCES, List.copyOf(sources));
     for (String key : BINDINGS) {
       normal = normal.with(key, item.find(key).flatMap(ContractReader::text).orElse(null));
-      if (item.find(key).isPresent() && !sources.equals(Set.of("release"))) {
+      if (item.has(key) && !sources.equals(Set.of("release"))) {
         item.key(key)
             .report("'" + key + "' binds a release, so 'release' must be the only source.");
       }
@@ -99,8 +100,8 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
     JsonObject json = stored.asObject();
     SortedMap<String, String> binding = new TreeMap<>();
     BINDINGS.forEach(key -> json.find(key).ifPresent(value -> binding.put(key, value.asText())));
-    List<String> sources = json.get(SOURCES).asList().stream().map(JsonValue::asText).toList();
-    return new Requirement(json.get(TEXT).asText(), sources, binding);
+
+    return new Requirement(json.get(TEXT).asText(), texts(json, SOURCES), binding);
   }
 
   String id() {

@@ -69,9 +69,8 @@ public final class Chain {
     if (!hash.equals(hash(line.with("hash", null)))) {
       throw new WritException(
           ErrorCode.STORE_CORRUPT,
-          "Event "
-              + sequence
-              + " does not match its hash: it was changed, or belongs to another run.");
+          "Event %s does not match its hash: it was changed, or belongs to another run."
+              .formatted(sequence));
     }
     JsonValue packed = line.get("data");
     Draft draft =

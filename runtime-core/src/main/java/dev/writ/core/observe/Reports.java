@@ -49,24 +49,15 @@ import java.util.function.Consumer;
  * The events for what a host reports about an observed run. Each report is a call of the run's only
  * step, and is judged by the rules that the gate applies. The step is entered only to verify the
  * output, once that has been reported too.
+ *
+ * @param journal adds an event to the run that has this state
  */
-public final class Reports {
+public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> journal) {
   private static final Set<String> OUTSIDE = Set.of(Tags.PUBLISH, Tags.EXTERNAL_SIDE_EFFECT);
 
   private record CompletionValue(
       boolean isComplete, Map<String, String> missing, List<JsonValue> evidence)
       implements Observation.Completion {}
-
-  private final RunState state;
-  private final Catalog catalog;
-  private final Consumer<JournalEvent> journal;
-
-  /** The consumer adds an event to the run that has this state. */
-  public Reports(RunState state, Catalog catalog, Consumer<JournalEvent> journal) {
-    this.state = state;
-    this.catalog = catalog;
-    this.journal = journal;
-  }
 
   public CallState call(String id, String tool, JsonValue input) {
     checkName(id, tool);

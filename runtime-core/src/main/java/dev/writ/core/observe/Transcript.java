@@ -55,7 +55,7 @@ public record Transcript(String name, List<JsonObject> messages) {
     List<Integer> filled =
         IntStream.range(0, lines.size()).filter(i -> !lines.get(i).isBlank()).boxed().toList();
     List<Transcript> all = new ArrayList<>();
-    if (filled.size() > 1 && isValue(lines.get(filled.get(0)))) {
+    if (filled.size() > 1 && structure(lines.get(filled.get(0))).isPresent()) {
       for (int i : filled) {
         all.add(at(file, i + 1, "", () -> of(Json.parse(lines.get(i)), all.size() + 1, limits)));
       }
@@ -80,11 +80,12 @@ public record Transcript(String name, List<JsonObject> messages) {
     return value instanceof JsonObject object && object.find(member).isPresent();
   }
 
-  private static boolean isValue(String line) {
+  /** The JSON object or array that a text is. */
+  private static Optional<JsonValue> structure(String text) {
     try {
-      return Json.parse(line).depth() > 0;
+      return Optional.of(Json.parse(text)).filter(value -> value.depth() > 0);
     } catch (WritException e) {
-      return false;
+      return Optional.empty();
     }
   }
 
@@ -205,10 +206,9 @@ public record Transcript(String name, List<JsonObject> messages) {
 
   /** Text that is not a JSON object or array stays text. A rule that reads into it then denies. */
   private static JsonValue decoded(JsonValue value) {
+    int nesting = Limits.defaults().nesting();
     return value instanceof JsonString text
-            && isValue(text.value())
-            && Json.parse(text.value()).depth() <= Limits.defaults().nesting()
-        ? Json.parse(text.value())
+        ? structure(text.value()).filter(parsed -> parsed.depth() <= nesting).orElse(value)
         : value;
   }
 

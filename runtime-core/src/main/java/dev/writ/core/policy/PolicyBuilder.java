@@ -83,7 +83,8 @@ public final class PolicyBuilder implements Policy.Builder {
         .with("when", requireNonNull(when, "when"));
   }
 
-  private static JsonObject append(JsonObject parent, List<String> path, List<?> more) {
+  /** Adds items to the list at a path, which need not be there yet. */
+  static JsonObject append(JsonObject parent, List<String> path, List<?> more) {
     String key = path.get(0);
     if (path.size() > 1) {
       return parent.with(key, append(section(parent, key), path.subList(1, path.size()), more));

@@ -12,19 +12,18 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Checks a policy as written, and gives its normal form: every rule a mapping, nothing empty. */
 public final class PolicyReader {
-  /** A grant's name is its path in the document, so a new one needs only its entry here. */
+  /** A grant's name is its path in the document. Only {@code files} has grants below it. */
   static final List<Grant> GRANTS =
       List.of(
           Grant.FILES_READ,
@@ -61,17 +60,18 @@ public final class PolicyReader {
 
   /** The normal form, which is meaningful only if nothing was reported. */
   public JsonObject read(Field policy) {
-    Set<String> keys = keysUnder(List.of());
+    Set<String> keys = new HashSet<>();
+    GRANTS.forEach(grant -> keys.add(keys(grant).get(0)));
     DECISIONS.forEach(decision -> keys.add(decision.toString()));
     keys.add(CLASSIFY);
     policy.allow(keys);
-    JsonObject normal = grants(policy, List.of());
+    JsonObject normal = grants(policy);
     for (Ruling.Decision decision : DECISIONS) {
       List<JsonObject> rules =
           policy.items(decision.toString()).stream().map(rule -> rule(rule, decision)).toList();
       normal = normal.with(decision.toString(), rules.isEmpty() ? null : rules);
     }
-    JsonObject table = table(policy.get(CLASSIFY, JsonObject.EMPTY));
+    JsonObject table = table(policy.section(CLASSIFY));
     return normal.with(CLASSIFY, table.members().isEmpty() ? null : table);
   }
 
@@ -88,10 +88,8 @@ public final class PolicyReader {
       if (entry.getValue().value().equals(Json.from(List.of()))) {
         entry.getValue().expected("at least one tag");
       }
-      List<String> tags = new ArrayList<>();
-      for (Field tag : entry.getValue().items()) {
-        tag.text(Selector.TAG, "an action tag, such as publish").ifPresent(tags::add);
-      }
+      List<String> tags =
+          table.items(key, tag -> tag.text(Selector.TAG, "an action tag, such as publish"));
       normal.put(key, Json.from(tags));
     }
     return JsonObject.of(normal);
@@ -101,32 +99,19 @@ public final class PolicyReader {
     return List.of(grant.name().split("\\.", -1));
   }
 
-  private static Set<String> keysUnder(List<String> group) {
-    return GRANTS.stream()
-        .map(PolicyReader::keys)
-        .filter(path -> path.size() > group.size() && path.subList(0, group.size()).equals(group))
-        .map(path -> path.get(group.size()))
-        .collect(Collectors.toCollection(TreeSet::new));
-  }
-
-  private static JsonObject grants(Field parent, List<String> group) {
+  private static JsonObject grants(Field policy) {
+    Field files = policy.section("files");
+    files.allow("read", "write");
     JsonObject normal = Json.object();
-    for (String key : keysUnder(group)) {
-      List<String> path = Stream.concat(group.stream(), Stream.of(key)).toList();
-      Set<String> inner = keysUnder(path);
-      Grant grant = new Grant(String.join(".", path));
+    for (Grant grant : GRANTS) {
+      List<String> path = keys(grant);
+      String key = path.get(path.size() - 1);
       if (SWITCHES.contains(grant)) {
-        normal =
-            normal.with(key, parent.find(key).flatMap(Field::flag).orElse(false) ? true : null);
-      } else if (inner.isEmpty()) {
-        List<String> entries =
-            parent.items(key).stream().flatMap(entry -> entry(grant, entry).stream()).toList();
-        normal = normal.with(key, entries.isEmpty() ? null : entries);
+        normal = policy.find(key, Field::flag).orElse(false) ? normal.with(key, true) : normal;
       } else {
-        Field field = parent.get(key, JsonObject.EMPTY);
-        field.allow(inner);
-        JsonObject granted = grants(field, path);
-        normal = normal.with(key, granted.members().isEmpty() ? null : granted);
+        List<String> entries =
+            (path.size() > 1 ? files : policy).items(key, entry -> entry(grant, entry));
+        normal = entries.isEmpty() ? normal : PolicyBuilder.append(normal, path, entries);
       }
     }
     return normal;
@@ -167,20 +152,17 @@ public final class PolicyReader {
       keys.add("expires");
     }
     rule.allow(keys);
-    List<Kind> kinds =
-        Stream.of(Kind.values()).filter(kind -> rule.find(kind.key()).isPresent()).toList();
+    List<Kind> kinds = Stream.of(Kind.values()).filter(kind -> rule.has(kind.key())).toList();
     JsonObject normal = JsonObject.EMPTY;
     if (kinds.size() == 1) {
-      Field field = rule.find(kinds.get(0).key()).orElseThrow();
+      Field field = rule.at(kinds.get(0).key());
       normal = field.text().map(name -> target(field, kinds.get(0), name)).orElse(normal);
     } else {
       rule.report("A rule has exactly one of 'tool', 'action' and 'command-prefix'.");
     }
     return normal
-        .with("when", rule.find("when").flatMap(this::condition).orElse(null))
-        .with(
-            "expires",
-            rule.find("expires").flatMap(Durations::read).map(Durations::format).orElse(null));
+        .with("when", rule.find("when", this::condition).orElse(null))
+        .with("expires", rule.find("expires", Durations::read).map(Durations::format).orElse(null));
   }
 
   private JsonObject target(Field field, Kind kind, String name) {

@@ -33,7 +33,7 @@ public final class PolicyValue implements Policy {
     table = new Extension(section(json, PolicyReader.CLASSIFY));
     for (Ruling.Decision decision : PolicyReader.DECISIONS) {
       for (JsonValue rule : items(json, decision.toString())) {
-        rules.add(new Rule(decision, rule.asObject()));
+        rules.add(Rule.fromJson(decision, rule.asObject()));
       }
     }
   }
@@ -167,10 +167,7 @@ public final class PolicyValue implements Policy {
       return List.of();
     }
     List<String> keys = PolicyReader.keys(grant);
-    JsonObject group = json;
-    for (String key : keys.subList(0, keys.size() - 1)) {
-      group = section(group, key);
-    }
+    JsonObject group = keys.size() > 1 ? section(json, keys.get(0)) : json;
     String last = keys.get(keys.size() - 1);
     return PolicyReader.SWITCHES.contains(grant)
         ? group.find(last).map(JsonValue::toString).stream().toList()

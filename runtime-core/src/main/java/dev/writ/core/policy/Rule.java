@@ -10,39 +10,35 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One entry under {@code deny} or {@code ask}. */
-final class Rule {
+/**
+ * One entry under {@code deny} or {@code ask}.
+ *
+ * @param ruling what it says if it applies
+ */
+record Rule(Selector selector, @Nullable Expression when, Ruling ruling) {
   static final String INPUT = "input";
 
-  private final Ruling ruling;
-  private final Selector selector;
-  private final @Nullable Expression when;
-
   /** From the normal form: a mapping of one kind of selector, and its settings. */
-  Rule(Ruling.Decision decision, JsonObject json) {
+  static Rule fromJson(Ruling.Decision decision, JsonObject json) {
     Kind kind =
         Stream.of(Kind.values())
             .filter(one -> json.find(one.key()).isPresent())
             .findFirst()
             .orElseThrow();
-    selector = new Selector(kind, json.get(kind.key()).asText());
-    when =
+    Selector selector = Selector.of(kind, json.get(kind.key()).asText());
+    Expression when =
         json.find("when")
             .map(text -> Expression.parse(text.asText(), Expression.MAX_NESTING))
             .orElse(null);
-    ruling =
-        new Ruling(
-            decision,
-            selector + (when == null ? "" : " when " + when.text()),
-            json.find("expires").map(text -> Durations.parse(text.asText())).orElse(null));
-  }
-
-  Selector selector() {
-    return selector;
+    Duration expires =
+        json.find("expires").map(text -> Durations.parse(text.asText())).orElse(null);
+    String shown = selector + (when == null ? "" : " when " + when.text());
+    return new Rule(selector, when, new Ruling(decision, shown, expires));
   }
 
   /** Whether it denies every call to a tool that has these tags. */
@@ -73,10 +69,5 @@ final class Rule {
     } catch (WritException e) {
       return Ruling.deny(ruling.rule() + " (" + e.getMessage() + ")");
     }
-  }
-
-  /** What this rule says if it applies. */
-  Ruling ruling() {
-    return ruling;
   }
 }

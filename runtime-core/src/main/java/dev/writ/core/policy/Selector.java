@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The calls that a rule is about: {@code tool:GLOB}, {@code action:TAG} or {@code
  * command-prefix:TEXT}.
+ *
+ * @param prefix the parsed name, if it selects by a prefix
  */
-public final class Selector {
+public record Selector(Kind kind, String name, @Nullable Prefix prefix) {
   /** What a rule selects by. */
   public enum Kind {
     TOOL("tool"),
@@ -57,20 +59,14 @@ public final class Selector {
 
   private static final Pattern LINE = Pattern.compile("[^\\p{Cc} ]\\P{Cc}{0,255}");
 
-  private final Kind kind;
-  private final String name;
-  private final @Nullable Prefix prefix;
-
   /** From parts that have passed {@link #check}. */
-  Selector(Kind kind, String name) {
-    this.kind = kind;
-    this.name = name;
-    this.prefix = kind == Kind.PREFIX ? Prefix.parse(name).orElseThrow() : null;
+  static Selector of(Kind kind, String name) {
+    return new Selector(kind, name, kind == Kind.PREFIX ? Prefix.parse(name).orElseThrow() : null);
   }
 
   /** The rule that a checked text is, unless it is prose. */
   public static Optional<Selector> parse(String text) {
-    return Kind.of(text).map(kind -> new Selector(kind, kind.nameIn(text)));
+    return Kind.of(text).map(kind -> of(kind, kind.nameIn(text)));
   }
 
   /** Reports what is wrong with a rule's name, and returns true if nothing is. */
@@ -93,14 +89,6 @@ public final class Selector {
       return true;
     }
     return false;
-  }
-
-  public Kind kind() {
-    return kind;
-  }
-
-  public String name() {
-    return name;
   }
 
   /** Whether the tool's name or its own tags decide that the call is selected. */

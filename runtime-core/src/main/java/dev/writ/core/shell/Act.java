@@ -35,9 +35,14 @@ public final class Act {
 
   static Act unclear(String why) {
     Act act = new Act(null);
-    act.tags.add(Tags.UNKNOWN);
-    act.unclear = why;
+    act.doubt(why);
     return act;
+  }
+
+  /** Notes that it may be any command at all. */
+  void doubt(String why) {
+    tags.add(Tags.UNKNOWN);
+    unclear = why;
   }
 
   /** What it does. A wrapper, or a command that only changes the shell's state, has none. */

@@ -37,14 +37,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
   public static Classification of(
       String tool, List<String> actions, JsonValue input, TextForm form) {
     JsonObject members = input instanceof JsonObject object ? object : JsonObject.EMPTY;
-    Entry entry =
-        text(members, List.of(COMMAND))
-            .filter(
-                verb ->
-                    CommandTable.tool(tool).filter(known -> known.has(Trait.NO_SHELL)).isPresent())
-            .flatMap(verb -> CommandTable.tool(tool + "/" + verb))
-            .or(() -> CommandTable.tool(tool))
-            .orElseGet(Entry::new);
+    Entry entry = CommandTable.tool(tool, text(members, List.of(COMMAND)));
     Optional<String> start = text(members, FOLDERS);
     String folder = start.isEmpty() ? "" : Target.resolve("", Word.of(start.get()));
     JsonValue cmd = entry.has(Trait.SHELL) ? members.members().get("cmd") : null;
@@ -71,7 +64,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
 
   /** Whether the table knows the tool as one that runs commands. */
   public static boolean isShell(String tool) {
-    return CommandTable.tool(tool).filter(entry -> entry.has(Trait.SHELL)).isPresent();
+    return CommandTable.tool(tool, Optional.empty()).has(Trait.SHELL);
   }
 
   private static Act own(

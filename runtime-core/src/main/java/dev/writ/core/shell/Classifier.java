@@ -231,16 +231,11 @@ final class Classifier {
       arguments.operands.forEach(this::assign);
     }
     if (entry.has(Trait.UNCLEAR)) {
-      doubt(act, arguments.program.name() + " is told to run something that cannot be seen");
+      act.doubt(arguments.program.name() + " is told to run something that cannot be seen");
     }
     select(entry, Trait.REPOSITORY, arguments)
         .forEach(w -> act.details.put("repository", w.text()));
     select(entry, Trait.TAG, arguments).forEach(word -> act.details.put("tag", word.text()));
-  }
-
-  private static void doubt(Act act, String why) {
-    act.tags.add(Tags.UNKNOWN);
-    act.unclear = why;
   }
 
   private void unwrap(Act act, Entry entry, Arguments arguments, List<Word> words, Setting inside) {
@@ -253,26 +248,23 @@ final class Classifier {
       if (entry.has(Trait.RUNS_STDIN) && inside.stdin() != null) {
         script(inside.stdin(), inside);
       } else if (entry.has(Trait.RUNS_STDIN)) {
-        doubt(act, "a shell in it reads its commands from its input");
+        act.doubt("a shell in it reads its commands from its input");
       } else if (entry.wraps() && arguments.openFrom != Integer.MAX_VALUE) {
-        doubt(act, "the name of a command is computed");
+        act.doubt("the name of a command is computed");
       }
     } else if (entry.has(Trait.RUNS_SCRIPT)) {
       script(inner.get(0), inside);
     } else if (entry.has(Trait.RUNS_JOINED)) {
       String text = inner.stream().map(Word::text).collect(Collectors.joining(" "));
-      script(inner.stream().allMatch(Word::isFixed) ? Word.of(text) : computed(text), inside);
+      boolean fixed = inner.stream().allMatch(Word::isFixed);
+      script(fixed ? Word.of(text) : new Word(text, 0, Form.COMPUTED), inside);
     } else {
       budget.command();
       if (arguments.openFrom != Integer.MAX_VALUE) {
-        doubt(act, "the name of a command is computed");
+        act.doubt("the name of a command is computed");
       }
       command(entry.has(Trait.APPENDS) ? appended(entry, arguments) : inner, inside);
     }
-  }
-
-  private static Word computed(String text) {
-    return new Word(text, 0, Form.COMPUTED);
   }
 
   /**

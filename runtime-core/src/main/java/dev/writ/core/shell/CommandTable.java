@@ -85,7 +85,11 @@ final class CommandTable {
     return known == null ? new Program(name, new Entry(), List.of()) : known;
   }
 
-  static Optional<Entry> tool(String name) {
-    return Optional.ofNullable(INSTANCE.tools.get(name));
+  /** What the table says of a tool. One that is no shell may have an entry for each command. */
+  static Entry tool(String name, Optional<String> command) {
+    Entry entry = INSTANCE.tools.getOrDefault(name, new Entry());
+    return entry.has(Trait.NO_SHELL)
+        ? command.map(verb -> INSTANCE.tools.get(name + "/" + verb)).orElse(entry)
+        : entry;
   }
 }

@@ -4,14 +4,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** What the table knows of one program. Immutable. */
-final class Program {
-  private final String name;
-  private final Entry syntax;
-  private final Set<String> valued;
-  private final List<Entry> entries;
-  private final List<Entry> wrappers;
-
+/**
+ * What the table knows of one program. Immutable.
+ *
+ * @param name the one that all of its spellings share
+ * @param valued the options that take a value
+ * @param wrappers those of its entries that run another command
+ */
+record Program(
+    String name, Entry syntax, Set<String> valued, List<Entry> entries, List<Entry> wrappers) {
   /**
    * What the entries say of one command.
    *
@@ -21,20 +22,12 @@ final class Program {
   record Description(Entry entry, Set<String> possible, boolean recognised) {}
 
   Program(String name, Entry syntax, List<Entry> entries) {
-    this.name = name;
-    this.syntax = syntax;
-    this.valued = Set.copyOf(syntax.values(Trait.VALUED));
-    this.entries = entries;
-    this.wrappers = entries.stream().filter(Entry::wraps).toList();
-  }
-
-  /** The name that all of its spellings share. */
-  String name() {
-    return name;
-  }
-
-  Entry syntax() {
-    return syntax;
+    this(
+        name,
+        syntax,
+        Set.copyOf(syntax.values(Trait.VALUED)),
+        entries,
+        entries.stream().filter(Entry::wraps).toList());
   }
 
   boolean isListed() {
