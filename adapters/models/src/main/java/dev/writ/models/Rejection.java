@@ -106,7 +106,9 @@ final class Rejection {
 
   /** The text must be masked already: nobody could recognise half of an echoed key. */
   private static String quote(String masked) {
-    return masked.length() > MAX_QUOTED ? masked.substring(0, MAX_QUOTED) + "…" : masked.strip();
+    return masked.length() > MAX_QUOTED
+        ? masked.substring(0, masked.offsetByCodePoints(MAX_QUOTED + 1, -1)) + "…"
+        : masked.strip();
   }
 
   private static String advice(int status) {

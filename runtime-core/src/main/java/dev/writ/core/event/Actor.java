@@ -25,7 +25,9 @@ public record Actor(String name, String reason) {
 
   /** A mask can be longer than the secret that it replaces. */
   private static String cut(String text) {
-    return text.substring(0, Math.min(text.length(), MAX_LENGTH));
+    return text.length() <= MAX_LENGTH
+        ? text
+        : text.substring(0, text.offsetByCodePoints(MAX_LENGTH + 1, -1));
   }
 
   /** Says that this actor did something, as in "Refused by ana: too much". */

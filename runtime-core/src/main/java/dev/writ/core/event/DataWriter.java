@@ -43,7 +43,11 @@ final class DataWriter implements Json.Convertible {
 
   /** Text for people, which is cut where it is too long. */
   DataWriter message(String name, String text) {
-    return put(name, text.length() <= MAX_MESSAGE ? text : text.substring(0, MAX_MESSAGE) + "…");
+    return put(
+        name,
+        text.length() <= MAX_MESSAGE
+            ? text
+            : text.substring(0, text.offsetByCodePoints(MAX_MESSAGE + 1, -1)) + "…");
   }
 
   DataWriter charge(String name, @Nullable Charge charge) {

@@ -29,6 +29,7 @@ import dev.writ.policy.SecretSource;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Nodes;
 import dev.writ.spi.Store;
 import dev.writ.testkit.Recordings;
 import dev.writ.tool.ToolProvider;
@@ -195,6 +196,7 @@ enum Rule {
             Arbiter.class,
             ArtifactStore.class,
             Dispatcher.class,
+            Nodes.class,
             Journal.class,
             Json.Convertible.class,
             MemoryStore.class,
