@@ -1,5 +1,7 @@
 package dev.writ.core.agent;
 
+import static dev.writ.core.json.JsonValues.items;
+
 import dev.writ.core.json.AddedMembers;
 import dev.writ.core.json.Schema;
 import dev.writ.core.tool.EngineContext;
@@ -63,10 +65,7 @@ final class AgentLoop {
   }
 
   JsonValue run(JsonObject input) {
-    List<Message> earlier =
-        input.find("messages").map(JsonValue::asList).orElse(List.of()).stream()
-            .map(Message::fromJson)
-            .toList();
+    List<Message> earlier = items(input, "messages").stream().map(Message::fromJson).toList();
     Conversation conversation =
         new Conversation(
             earlier,
@@ -75,13 +74,13 @@ final class AgentLoop {
     if (!earlier.isEmpty()) {
       checkFits(request(conversation));
     }
+    int maxTurns = agent.bound(AgentValue.Bound.TURNS);
     int corrections = 0;
-    for (int turn = 1; turn <= agent.bound(AgentValue.Bound.TURNS); turn++) {
+    for (int turn = 1; turn <= maxTurns; turn++) {
       Message reply = ask(request(conversation).toJson());
       if (!reply.calls().isEmpty()) {
         // Nothing would read the results of the last turn's calls, so they are not made.
-        conversation.add(
-            reply, turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : results(reply));
+        conversation.add(reply, turn == maxTurns ? List.of() : results(reply));
         continue;
       }
       List<Message> told = toldBefore();
@@ -107,45 +106,30 @@ final class AgentLoop {
         continue;
       }
       // With no turn left there is nothing to send back, and the gate verifies what is returned.
-      List<String> objections =
-          turn == agent.bound(AgentValue.Bound.TURNS) ? List.of() : context.review(answer);
+      List<String> objections = turn == maxTurns ? List.of() : context.review(answer);
       if (objections.isEmpty()) {
         return answer;
       }
-      conversation.add(
-          reply,
-          List.of(
-              Message.user(
-                  "That answer did not pass verification.\n- "
-                      + String.join("\n- ", objections)
-                      + "\nPut this right, and answer again.")));
+      conversation.add(reply, List.of(rejection(objections)));
     }
     throw new WritException(
         ErrorCode.MAX_TURNS,
         "%s gave no answer in %s turns. Raise its maxTurns, or narrow its task."
-            .formatted(agent, agent.bound(AgentValue.Bound.TURNS)));
+            .formatted(agent, maxTurns));
   }
 
   /** A Java step's result is not recorded, and may have gained a field since the model saw it. */
   private List<Message> results(Message reply) {
     List<Message> results = turns.answer(reply.calls());
     List<Message> told = toldBefore();
-    return told.stream()
-            .map(Message::callId)
-            .toList()
-            .equals(results.stream().map(Message::callId).toList())
-        ? told
-        : results;
+    List<String> answered = results.stream().map(Message::callId).toList();
+    return told.stream().map(Message::callId).toList().equals(answered) ? told : results;
   }
 
   /** What the model was told after its last reply, if an earlier entry got that far. */
   private List<Message> toldBefore() {
-    List<JsonValue> sent =
-        context
-            .nextRecordedRequest()
-            .flatMap(request -> request.asObject().find("messages"))
-            .map(JsonValue::asList)
-            .orElse(List.of());
+    JsonObject request = context.nextRecordedRequest().orElse(JsonObject.EMPTY).asObject();
+    List<JsonValue> sent = items(request, "messages");
     Deque<Message> told = new ArrayDeque<>();
     for (int i = sent.size() - 1; i >= 0; i--) {
       Message message = Message.fromJson(sent.get(i));
@@ -169,13 +153,8 @@ final class AgentLoop {
     if (needed > model.window()) {
       throw new WritException(
           ErrorCode.CONTEXT_OVERFLOW,
-          "The conversation and a reply need about "
-              + needed
-              + " tokens, and the contextWindow of model "
-              + model.name()
-              + " is "
-              + model.window()
-              + ". Start a new conversation, set maxMessages, or correct the contextWindow.");
+          "The conversation and a reply need about %s tokens, and the contextWindow of model %s is %s. Start a new conversation, set maxMessages, or correct the contextWindow."
+              .formatted(needed, model.name(), model.window()));
     }
   }
 
@@ -217,6 +196,12 @@ final class AgentLoop {
             + (agent.answer() == null
                 ? "\nAnswer again, in words."
                 : "\nAnswer again, with only JSON that fits the schema."));
+  }
+
+  private static Message rejection(List<String> objections) {
+    return Message.user(
+        "That answer did not pass verification.\n- %s\nPut this right, and answer again."
+            .formatted(String.join("\n- ", objections)));
   }
 
   private boolean isEmpty(String text) {

@@ -1,8 +1,9 @@
 package dev.writ.core.agent;
 
+import static dev.writ.core.agent.Schemas.TEXT;
+
 import dev.writ.core.tool.ToolValue;
 import dev.writ.flow.Budget;
-import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
@@ -15,8 +16,6 @@ import java.util.Map;
 
 /** The tool {@code artifacts.write}. */
 final class ArtifactWriter {
-  private static final JsonObject TEXT = Json.object().with("type", "string");
-
   private static final JsonObject NAME =
       TEXT.with("minLength", 1)
           .with("maxLength", 255)

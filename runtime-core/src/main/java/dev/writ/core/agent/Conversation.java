@@ -30,17 +30,13 @@ final class Conversation {
       Message first = history.get(i);
       List<Message> turn =
           history.subList(i, Math.min(history.size(), i + 1 + first.calls().size()));
-      if (first.role() == Message.Role.TOOL
-          || !turn.stream()
-              .skip(1)
-              .map(Message::callId)
-              .toList()
-              .equals(first.calls().stream().map(RequestedCall::id).toList())) {
+      List<String> asked = first.calls().stream().map(RequestedCall::id).toList();
+      List<String> answered = turn.stream().skip(1).map(Message::callId).toList();
+      if (first.role() == Message.Role.TOOL || !answered.equals(asked)) {
         throw new WritException(
             ErrorCode.INVALID_INPUT,
-            "In messages["
-                + i
-                + "], calls and results do not pair up. Pass the conversation of a run that succeeded, unchanged.");
+            "In messages[%s], calls and results do not pair up. Pass the conversation of a run that succeeded, unchanged."
+                .formatted(i));
       }
       earlier.add(turn);
     }

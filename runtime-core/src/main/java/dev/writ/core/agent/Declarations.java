@@ -58,8 +58,7 @@ public final class Declarations {
   private Declarations(Catalog host, Map<String, Signature> signatures) {
     this.host = host;
     this.signatures = signatures;
-    host.all(Model.class).stream()
-        .map(ModelValue.class::cast)
+    ModelValue.allIn(host)
         .filter(model -> host.signatures().containsKey(model.toolName()))
         .forEach(model -> models.put(model.name(), model));
   }
@@ -88,9 +87,7 @@ public final class Declarations {
   /** See {@link Sections#hostSettings}. */
   public static Map<String, JsonObject> hostSettings(Catalog host) {
     Map<String, JsonObject> settings = new HashMap<>();
-    host.all(Model.class).stream()
-        .map(ModelValue.class::cast)
-        .forEach(model -> settings.put(model.toolName(), model.recorded()));
+    ModelValue.allIn(host).forEach(model -> settings.put(model.toolName(), model.recorded()));
     for (String name : host.signatures().keySet()) {
       Optional.ofNullable(host.rule(name))
           .flatMap(DeclaredRules::recorded)

@@ -1,5 +1,6 @@
 package dev.writ.core.agent;
 
+import dev.writ.core.document.Names;
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
@@ -34,19 +35,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A model as a tool: it reserves tokens and money, calls the client, and settles by what came back.
+ *
+ * @param insteadOf the id of the model that the run began with, if this one stands in for it
  */
-public final class ModelTool implements Resolver<JsonValue> {
+public record ModelTool(
+    ModelClient client, PriceList.@Nullable Price price, @Nullable String insteadOf)
+    implements Resolver<JsonValue> {
   /** In a request, why a fallback was given a turn that is already counted. */
   static final String TAKES_OVER = "takesOverBecause";
 
@@ -57,19 +60,6 @@ public final class ModelTool implements Resolver<JsonValue> {
 
   /** English runs at about four bytes to a token, so this errs on the high side. */
   private static final int BYTES_PER_TOKEN = 3;
-
-  private final ModelClient client;
-  private final PriceList.@Nullable Price price;
-
-  /** The id of the model that the run began with, if this one stands in for it. */
-  private final @Nullable String insteadOf;
-
-  private ModelTool(
-      ModelClient client, PriceList.@Nullable Price price, @Nullable String insteadOf) {
-    this.insteadOf = insteadOf;
-    this.client = client;
-    this.price = price;
-  }
 
   static Tool<JsonValue> of(ModelValue model, Catalog catalog) {
     return of(model, catalog, null);
@@ -91,12 +81,7 @@ public final class ModelTool implements Resolver<JsonValue> {
             .resolver(code)
             .secrets(with -> client.secrets())
             .simulate(ModelTool::simulate)
-            .spends(
-                Budget.TURNS,
-                request ->
-                    request.asObject().find(TAKES_OVER).isPresent()
-                        ? BigDecimal.ZERO
-                        : BigDecimal.ONE)
+            .spends(Budget.TURNS, request -> takesOver(request) ? BigDecimal.ZERO : BigDecimal.ONE)
             .spends(Budget.INPUT_TOKENS, request -> BigDecimal.valueOf(tokensIn(request)))
             .spends(Budget.OUTPUT_TOKENS, request -> BigDecimal.valueOf(limitOf(request)))
             .spends(
@@ -115,6 +100,10 @@ public final class ModelTool implements Resolver<JsonValue> {
       bytes -= raw == null ? 0 : Math.min(raw.byteSize(), message.byteSize() - raw.byteSize());
     }
     return bytes / BYTES_PER_TOKEN + 1;
+  }
+
+  private static boolean takesOver(JsonValue request) {
+    return request.asObject().find(TAKES_OVER).isPresent();
   }
 
   private static long limitOf(JsonValue request) {
@@ -167,50 +156,31 @@ public final class ModelTool implements Resolver<JsonValue> {
     // Some servers report zeros where they do not count.
     Optional<Usage> reported =
         reply.usage().filter(usage -> usage.input() > 0 && (usage.output() > 0 || written == 0));
-    Usage usage =
-        reported.orElseGet(
-            () ->
-                Usage.of(
-                    tokensIn(input),
-                    Math.min(request.maxOutputTokens(), written / BYTES_PER_TOKEN + 1)));
+    long guessed = Math.min(request.maxOutputTokens(), written / BYTES_PER_TOKEN + 1);
+    Usage usage = reported.orElseGet(() -> Usage.of(tokensIn(input), guessed));
     boolean atLimit =
         reported.isPresent()
             && usage.output() >= request.maxOutputTokens()
             && reply.stop() == ModelReply.Stop.COMPLETE;
+    String detail = atLimit ? "it used every output token" : reply.detail();
     return Json.object()
         .with("model", client.model())
         .with(INSTEAD_OF, insteadOf)
         .with("message", message.toJson())
-        .with(
-            "stop",
-            (atLimit ? ModelReply.Stop.TRUNCATED : reply.stop()).name().toLowerCase(Locale.ROOT))
-        .with(
-            "detail",
-            atLimit
-                ? "it used every output token"
-                : reply.detail().isEmpty() ? null : reply.detail())
+        .with("stop", Names.word(atLimit ? ModelReply.Stop.TRUNCATED : reply.stop()))
+        .with("detail", detail.isEmpty() ? null : detail)
         .with("usage", charge(call, usage, reported.isEmpty(), reply.usage().flatMap(Usage::cost)));
   }
 
   private JsonObject charge(ToolCall call, Usage usage, boolean guess, Optional<BigDecimal> cost) {
-    Map<String, Long> tokens =
-        new HashMap<>(
-            Map.of(
-                "cachedTokens",
-                usage.cached(),
-                "cacheWriteTokens",
-                usage.cacheWrites(),
-                "reasoningTokens",
-                usage.reasoning()));
+    Map<String, Long> tokens = new HashMap<>();
+    tokens.put("cachedTokens", usage.cached());
+    tokens.put("cacheWriteTokens", usage.cacheWrites());
+    tokens.put("reasoningTokens", usage.reasoning());
     tokens.values().removeIf(count -> count == 0);
-    tokens.putAll(
-        Map.of(
-            Budget.INPUT_TOKENS,
-            usage.input(),
-            Budget.OUTPUT_TOKENS,
-            usage.output(),
-            Budget.TOKENS,
-            usage.input() + usage.output()));
+    tokens.put(Budget.INPUT_TOKENS, usage.input());
+    tokens.put(Budget.OUTPUT_TOKENS, usage.output());
+    tokens.put(Budget.TOKENS, usage.input() + usage.output());
     BiConsumer<String, BigDecimal> charge = guess ? call::estimate : call::charge;
     tokens.forEach((counter, count) -> charge.accept(counter, BigDecimal.valueOf(count)));
     JsonObject shown = Json.from(tokens).asObject().with("estimated", guess ? true : null);
@@ -238,10 +208,8 @@ public final class ModelTool implements Resolver<JsonValue> {
       }
       calls.add(new RequestedCall(id, call.name(), call.arguments()));
     }
-    return Message.fromJson(
-        message
-            .toJson()
-            .with("calls", Message.assistant("", calls).toJson().find("calls").orElse(null)));
+    JsonValue renamed = Message.assistant("", calls).toJson().members().get("calls");
+    return Message.fromJson(message.toJson().with("calls", renamed));
   }
 
   private static JsonObject simulate(JsonValue input) {
@@ -263,10 +231,9 @@ public final class ModelTool implements Resolver<JsonValue> {
         || !Message.fromJson(answer).calls().isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(
-        JsonArray.of(
-            Stream.concat(request.asObject().get("messages").asList().stream(), Stream.of(answer))
-                .toList()));
+    List<JsonValue> messages = new ArrayList<>(request.asObject().get("messages").asList());
+    messages.add(answer);
+    return Optional.of(JsonArray.of(messages));
   }
 
   /** The id of each model that answered in place of the one that the run began with, by name. */

@@ -1,12 +1,13 @@
 package dev.writ.core.agent;
 
+import static dev.writ.core.document.Errors.misuse;
+import static dev.writ.core.json.JsonValues.section;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.tool.Catalog;
-import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonBoolean;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,11 @@ record ModelValue(
 
   static ModelValue of(String name, ModelClient client) {
     return new ModelValue(name, client, WINDOW, false, LIMIT, null, JsonObject.EMPTY);
+  }
+
+  /** The host's models: the previous ones, and then the others as they were added. */
+  static Stream<ModelValue> allIn(Catalog host) {
+    return host.all(Model.class).stream().map(ModelValue.class::cast);
   }
 
   /** Reads a {@code models} entry. Empty if it has a problem, which is reported. */
@@ -128,8 +135,7 @@ record ModelValue(
     if (provider == null || !record.find("provider").equals(options.find("provider"))) {
       return Optional.empty();
     }
-    JsonObject known =
-        provider.settingsSchema().find("properties").orElse(JsonObject.EMPTY).asObject();
+    JsonObject known = section(provider.settingsSchema(), "properties");
     Map<String, JsonValue> settings = new HashMap<>();
     for (Map.Entry<String, JsonValue> then : optionsIn(record).members().entrySet()) {
       String key = then.getKey();
@@ -196,15 +202,8 @@ record ModelValue(
   @Override
   public Model maxRetries(int retries) {
     if (retries < 0 || retries > MOST_RETRIES) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "The maxRetries of "
-              + this
-              + " must be from 0 to "
-              + MOST_RETRIES
-              + ", not "
-              + retries
-              + ".");
+      throw misuse(
+          "The maxRetries of %s must be from 0 to %s, not %s.", this, MOST_RETRIES, retries);
     }
     return new ModelValue(
         name, client, window, doubts, limit, provider, options.with(MAX_RETRIES, retries));

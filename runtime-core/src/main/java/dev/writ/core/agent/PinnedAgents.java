@@ -106,31 +106,25 @@ public final class PinnedAgents {
    * one with that digest, or else today's without the tools and fallbacks that it has gained.
    */
   static Optional<AgentValue> byDigest(Signature pinned, Catalog host) {
+    String digest = pinned.about().description();
     return registered(pinned.name(), host)
-        .min(
-            Comparator.comparing(
-                agent -> !agent.step().description().equals(pinned.about().description())))
-        .map(
-            agent ->
-                agent
-                    .calling(
-                        agent.toolNames().stream().filter(pinned.tools()::contains).toList(),
-                        List.of())
-                    .fallback(
-                        agent.fallbacks().stream()
-                            .filter(model -> pinned.tools().contains(model.toolName()))
-                            .toArray(Model[]::new)));
+        .min(Comparator.comparing(agent -> !agent.step().description().equals(digest)))
+        .map(agent -> limitedTo(pinned.tools(), agent));
+  }
+
+  private static AgentValue limitedTo(List<String> callable, AgentValue agent) {
+    List<String> tools = agent.toolNames().stream().filter(callable::contains).toList();
+    Stream<ModelValue> fallbacks =
+        agent.fallbacks().stream().filter(model -> callable.contains(model.toolName()));
+    return agent.calling(tools, List.of()).fallback(fallbacks.toArray(Model[]::new));
   }
 
   /** The model that the run began with if that can be had, or else today's of that name. */
   static Optional<ModelValue> model(Signature pinned, PlanValue plan, Catalog host) {
     String id = pinned.about().model();
     Optional<JsonObject> record = plan.hostSettings(pinned.name());
-    List<ModelValue> known = new ArrayList<>();
-    host.all(Model.class).stream()
-        .map(ModelValue.class::cast)
-        .filter(model -> model.toolName().equals(pinned.name()))
-        .forEach(known::add);
+    List<ModelValue> known = new ArrayList<>(ModelValue.allIn(host).toList());
+    known.removeIf(model -> !model.toolName().equals(pinned.name()));
     Collections.reverse(known);
     // A model with no price would block a run that limits money.
     boolean usable =

@@ -1,6 +1,7 @@
 package dev.writ.core.agent;
 
 import dev.writ.core.document.Field;
+import dev.writ.core.json.JsonValues;
 import dev.writ.core.json.Schema;
 import dev.writ.core.tool.Catalog;
 import dev.writ.json.JsonObject;
@@ -42,8 +43,7 @@ final class ProvidedTools {
   /** Whether an entry has only Writ's own keys and settings that fit a provider's schema. */
   static boolean fits(
       Field entry, JsonValue settings, JsonObject schema, List<String> ownKeys, String provider) {
-    Set<String> known =
-        schema.find("properties").orElse(JsonObject.EMPTY).asObject().members().keySet();
+    Set<String> known = JsonValues.section(schema, "properties").members().keySet();
     List<String> keys = Stream.concat(ownKeys.stream(), known.stream()).toList();
     String prefix = "Not a valid setting of " + provider + ": ";
     return entry.passes(() -> entry.allow(keys))

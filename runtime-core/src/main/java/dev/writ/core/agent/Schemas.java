@@ -8,28 +8,18 @@ import java.util.Map;
 
 /** The schemas of agents and models. Runs pin them, so they may never change. */
 final class Schemas {
-  private static final JsonObject TEXT = Json.object().with("type", "string");
+  static final JsonObject TEXT = Json.object().with("type", "string");
   private static final JsonObject CALLS =
       array(object(Map.of("id", TEXT, "name", TEXT, "arguments", TEXT), "id", "name", "arguments"));
+  private static final JsonObject ROLE =
+      Json.object().with("enum", List.of("user", "assistant", "tool"));
   private static final JsonObject MESSAGE =
-      open(
-          Map.of(
-              "role",
-              Map.of("enum", List.of("user", "assistant", "tool")),
-              "text",
-              TEXT,
-              "calls",
-              CALLS),
-          "role",
-          "text");
+      open(Map.of("role", ROLE, "text", TEXT, "calls", CALLS), "role", "text");
+  private static final JsonObject COUNT = Json.object().with("type", "integer").with("minimum", 1);
 
   static final JsonObject REQUEST =
       open(
-          Map.of(
-              "messages",
-              array(MESSAGE),
-              "maxOutputTokens",
-              Map.of("type", "integer", "minimum", 1)),
+          Map.of("messages", array(MESSAGE), "maxOutputTokens", COUNT),
           "messages",
           "maxOutputTokens");
   static final JsonObject REPLY = open(Map.of("message", MESSAGE, "stop", TEXT), "message", "stop");

@@ -57,16 +57,11 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
     }
     JsonObject recorded = context.call(own.toolName(), request.toJson()).asObject();
     ModelReply reply = ModelReply.of(whole(own, recorded));
-    return recorded
-        .find("usage")
-        .map(JsonValue::asObject)
-        .map(
-            used ->
-                reply.usage(
-                    Usage.of(
-                        used.get(Budget.INPUT_TOKENS).asLong(),
-                        used.get(Budget.OUTPUT_TOKENS).asLong())))
-        .orElse(reply);
+    if (!(recorded.members().get("usage") instanceof JsonObject used)) {
+      return reply;
+    }
+    return reply.usage(
+        Usage.of(used.get(Budget.INPUT_TOKENS).asLong(), used.get(Budget.OUTPUT_TOKENS).asLong()));
   }
 
   static Message whole(ModelValue model, JsonObject reply) {
@@ -76,11 +71,8 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
       case "truncated" ->
           throw new WritException(
               ErrorCode.MODEL_TRUNCATED,
-              "The reply of model "
-                  + model.name()
-                  + " was truncated"
-                  + detail
-                  + ". None of its calls was made. Raise maxOutputTokens.");
+              "The reply of model %s was truncated%s. None of its calls was made. Raise maxOutputTokens."
+                  .formatted(model.name(), detail));
       case "refused" ->
           throw new WritException(
               ErrorCode.MODEL_REFUSED, "Model " + model.name() + " refused" + detail);
@@ -122,18 +114,13 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
       return Message.result(call, effect.failureForModel().orElseThrow() + reminder, true);
     }
     JsonValue output = effect.output().orElseThrow();
-    // Not an error, or the model would try again.
-    return Message.result(
-        call,
+    String shown =
         output.byteSize() <= maxResultBytes
-            ? text(output) + reminder
-            : "The call succeeded, so do not repeat it. Its result has "
-                + output.byteSize()
-                + " bytes, and you can be shown only "
-                + maxResultBytes
-                + "."
-                + reminder,
-        false);
+            ? text(output)
+            : "The call succeeded, so do not repeat it. Its result has %s bytes, and you can be shown only %s."
+                .formatted(output.byteSize(), maxResultBytes);
+    // A result that is too large is not an error, or the model would try again.
+    return Message.result(call, shown + reminder, false);
   }
 
   static String text(JsonValue value) {

@@ -12,9 +12,8 @@ public record Actor(String name, String reason) {
     if (name.isBlank() || name.length() > MAX_LENGTH || reason.length() > MAX_LENGTH) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
-          "Name the actor who decides. The name and the reason may have "
-              + MAX_LENGTH
-              + " characters each.");
+          "Name the actor who decides. The name and the reason may have %s characters each."
+              .formatted(MAX_LENGTH));
     }
   }
 

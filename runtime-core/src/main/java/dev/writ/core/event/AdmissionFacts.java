@@ -44,47 +44,30 @@ public record AdmissionFacts(
   }
 
   public AdmissionFacts pinning(String tool, JsonValue pinned) {
-    return new AdmissionFacts(
-        pinned == JsonNull.NULL ? pins : plus(pins, tool, pinned),
-        descriptions,
-        datasets,
-        secrets,
-        allowsDeprecated,
-        shadowsGuard,
-        generation);
+    return pinned == JsonNull.NULL
+        ? this
+        : found(plus(pins, tool, pinned), descriptions, datasets, secrets);
   }
 
   public AdmissionFacts describing(ToolDescription tool) {
-    return new AdmissionFacts(
-        pins,
-        plus(descriptions, tool.name(), tool),
-        datasets,
-        secrets,
-        allowsDeprecated,
-        shadowsGuard,
-        generation);
+    return found(pins, plus(descriptions, tool.name(), tool), datasets, secrets);
   }
 
   public AdmissionFacts hashing(String dataset, String hash) {
-    return new AdmissionFacts(
-        pins,
-        descriptions,
-        plus(datasets, dataset, hash),
-        secrets,
-        allowsDeprecated,
-        shadowsGuard,
-        generation);
+    return found(pins, descriptions, plus(datasets, dataset, hash), secrets);
   }
 
   public AdmissionFacts declaring(Collection<Secret> declared) {
+    return found(pins, descriptions, datasets, List.copyOf(declared));
+  }
+
+  private AdmissionFacts found(
+      Map<String, JsonValue> pinned,
+      Map<String, ToolDescription> described,
+      Map<String, String> hashed,
+      List<Secret> declared) {
     return new AdmissionFacts(
-        pins,
-        descriptions,
-        datasets,
-        List.copyOf(declared),
-        allowsDeprecated,
-        shadowsGuard,
-        generation);
+        pinned, described, hashed, declared, allowsDeprecated, shadowsGuard, generation);
   }
 
   private static <V> Map<String, V> plus(Map<String, V> map, String key, V value) {

@@ -18,7 +18,7 @@ final class CallForms {
               "effect.requested",
               CallEvent.Requested.class,
               RequestCodec::write,
-              (step, in) -> RequestCodec.read(id(step, in), in)),
+              RequestCodec::read),
           waitOpened("approval.requested", Wait.Kind.APPROVAL),
           waitOpened("timer.set", Wait.Kind.TIMER),
           waitOpened("signal.requested", Wait.Kind.SIGNAL),
@@ -36,9 +36,9 @@ final class CallForms {
                   out.put("dispatch", e.dispatch())
                       .process(e.process())
                       .charge("reserved", e.reserved()),
-              (step, in) ->
+              in ->
                   new CallEvent.Intent(
-                      id(step, in), in.count("dispatch"), in.process(), in.charge("reserved"))),
+                      in.call(), in.count("dispatch"), in.process(), in.charge("reserved"))),
           form(
               "effect.progress",
               CallEvent.Progress.class,
@@ -46,20 +46,19 @@ final class CallForms {
                   out.put("dispatch", e.dispatch())
                       .put("characters", e.characters())
                       .put("tail", e.tail()),
-              (step, in) ->
+              in ->
                   new CallEvent.Progress(
-                      id(step, in),
+                      in.call(),
                       in.count("dispatch"),
                       in.get("characters").asLong(),
-                      in.name("tail"))),
+                      in.text("tail"))),
           settled("effect.succeeded", false),
           settled("effect.failed", true),
           form(
               "effect.withdrawn",
               CallEvent.Withdrawn.class,
               (e, out) -> out.put("dispatch", e.dispatch()).message("reason", e.reason()),
-              (step, in) ->
-                  new CallEvent.Withdrawn(id(step, in), in.count("dispatch"), in.name("reason"))),
+              in -> new CallEvent.Withdrawn(in.call(), in.count("dispatch"), in.text("reason"))),
           form(
               "effect.lost",
               CallEvent.Lost.class,
@@ -70,13 +69,13 @@ final class CallForms {
                       .some("uncounted", e.uncounted())
                       .message("reason", e.reason())
                       .charge("charged", e.charged()),
-              (step, in) ->
+              in ->
                   new CallEvent.Lost(
-                      id(step, in),
+                      in.call(),
                       in.count("dispatch"),
                       loss(in),
                       in.flag("uncounted"),
-                      in.name("reason"),
+                      in.text("reason"),
                       in.charged())),
           form(
               "effect.looked_up",
@@ -85,14 +84,14 @@ final class CallForms {
                   out.some("notApplied", e.notApplied())
                       .message("remark", e.remark())
                       .text("again", e.again()),
-              (step, in) ->
+              in ->
                   new CallEvent.LookedUp(
-                      id(step, in), in.flag("notApplied"), in.name("remark"), in.time("again"))),
+                      in.call(), in.flag("notApplied"), in.text("remark"), in.time("again"))),
           form(
               "effect.look_up_due",
               CallEvent.LookUpDue.class,
               (e, out) -> {},
-              (step, in) -> new CallEvent.LookUpDue(id(step, in))),
+              in -> new CallEvent.LookUpDue(in.call())),
           form(
               "effect.reconciled",
               CallEvent.Reconciled.class,
@@ -103,20 +102,16 @@ final class CallForms {
                       .actor(e.by())
                       .some("lookUp", e.byHook())
                       .some("unproven", e.unproven()),
-              (step, in) ->
+              in ->
                   new CallEvent.Reconciled(
-                      id(step, in),
+                      in.call(),
                       in.anyOutcome(),
-                      in.text("wait"),
+                      in.textOrEmpty("wait"),
                       in.actor(),
                       in.flag("lookUp"),
                       in.flag("unproven"))));
 
   private CallForms() {}
-
-  private static CallId id(String step, DataReader in) {
-    return new CallId(step, in.name("effect"));
-  }
 
   private static Form<CallEvent.WaitOpened> waitOpened(String type, Wait.Kind kind) {
     return new Form<>(
@@ -125,9 +120,9 @@ final class CallForms {
         e -> e.kind().equals(kind),
         (e, out) ->
             out.put("wait", e.waitId()).message("reason", e.reason()).text("expires", e.expires()),
-        (step, in) ->
+        in ->
             new CallEvent.WaitOpened(
-                id(step, in), kind, in.name("wait"), in.name("reason"), in.time("expires")));
+                in.call(), kind, in.text("wait"), in.text("reason"), in.time("expires")));
   }
 
   private static Form<CallEvent.Answered> answered(String type, Answer answer) {
@@ -140,14 +135,14 @@ final class CallForms {
                 .outcome(e.outcome())
                 .actor(e.by())
                 .some("inputDigest", e.inputDigest()),
-        (step, in) ->
+        in ->
             new CallEvent.Answered(
-                id(step, in),
+                in.call(),
                 answer,
-                in.name("wait"),
+                in.text("wait"),
                 in.anyOutcome(),
                 in.anyActor(),
-                in.text("inputDigest")));
+                in.textOrEmpty("inputDigest")));
   }
 
   private static Form<CallEvent.Settled> settled(String type, boolean failed) {
@@ -168,16 +163,16 @@ final class CallForms {
                     e.further().stream()
                         .map(one -> Map.of("input", one.input(), "allowed", one.allowed()))
                         .toList()),
-        (step, in) ->
+        in ->
             new CallEvent.Settled(
-                id(step, in),
+                in.call(),
                 in.outcome(),
-                in.has("dispatch") ? in.count("dispatch") : 0,
+                in.findCount("dispatch").orElse(0),
                 in.charged(),
-                in.artifacts(step),
-                in.list("further", DataReader::new).stream()
-                    .map(one -> new CallEvent.Judged(one.get("input"), one.flag("allowed")))
-                    .toList()));
+                in.artifacts(),
+                in.objects(
+                    "further",
+                    one -> new CallEvent.Judged(one.get("input"), one.flag("allowed")))));
   }
 
   private static Loss loss(DataReader in) {

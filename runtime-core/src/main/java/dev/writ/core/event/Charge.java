@@ -1,9 +1,8 @@
 package dev.writ.core.event;
 
+import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.error.ErrorCode;
-import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonNumber;
 import java.math.BigDecimal;
@@ -28,8 +27,7 @@ public record Charge(Map<String, BigDecimal> amounts, Set<String> estimated) {
 
   public Charge with(String counter, BigDecimal amount, boolean guess) {
     if (amount.signum() < 0) {
-      throw new WritException(
-          ErrorCode.INVALID_USE, "A call cannot spend a negative amount of " + counter + ".");
+      throw misuse("A call cannot spend a negative amount of %s.", counter);
     }
     return overriddenBy(
         new Charge(

@@ -1,9 +1,9 @@
 package dev.writ.core.event;
 
+import dev.writ.core.plan.Stored;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
-import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -17,77 +17,59 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the members of an event's data. One that is absent is empty, false or null. */
-record DataReader(JsonObject json) {
-  DataReader(JsonValue json) {
-    this(json.asObject());
+/** Reads the members of an event's data, as {@link DataWriter} writes them. */
+final class DataReader extends Stored {
+  private final String step;
+
+  /** The step is the one that the data is about, which is stored beside it. */
+  DataReader(String step, JsonValue data) {
+    super(data);
+    this.step = step;
   }
 
-  boolean has(String name) {
-    return json.members().containsKey(name);
+  String step() {
+    return step;
   }
 
-  /** A member that must be there. */
-  JsonValue get(String name) {
-    return json.get(name);
+  CallId call() {
+    return new CallId(step, text("effect"));
   }
 
-  String name(String name) {
-    return get(name).asText();
+  /** A member that is an object and must be there. */
+  DataReader nested(String name) {
+    return new DataReader(step, get(name));
   }
 
-  int count(String name) {
-    return Math.toIntExact(get(name).asLong());
+  /** What the reader makes of each object in a list. */
+  <T> List<T> objects(String name, Function<DataReader, T> reader) {
+    return list(name, item -> reader.apply(new DataReader(step, item)));
   }
 
-  @Nullable JsonValue find(String name) {
-    return json.members().get(name);
+  /** What the reader makes of each member of a section, given its name too. */
+  <T> Map<String, T> named(String name, BiFunction<String, JsonValue, T> reader) {
+    Map<String, T> map = new TreeMap<>();
+    object(name).members().forEach((key, value) -> map.put(key, reader.apply(key, value)));
+    return Collections.unmodifiableMap(map);
   }
 
-  <T> @Nullable T find(String name, Function<JsonValue, T> read) {
-    return json.find(name).map(read).orElse(null);
-  }
-
-  String text(String name) {
-    return has(name) ? name(name) : "";
-  }
-
-  boolean flag(String name) {
-    return has(name) && get(name).asBoolean();
+  @Nullable JsonValue anyValue(String name) {
+    return json().members().get(name);
   }
 
   @Nullable Instant time(String name) {
-    return find(name, time -> Instant.parse(time.asText()));
-  }
-
-  JsonObject object(String name) {
-    return has(name) ? get(name).asObject() : JsonObject.EMPTY;
-  }
-
-  List<String> texts(String name) {
-    return list(name, JsonValue::asText);
-  }
-
-  <T> List<T> list(String name, Function<JsonValue, T> read) {
-    return has(name) ? get(name).asList().stream().map(read).toList() : List.of();
-  }
-
-  <T> Map<String, T> map(String name, BiFunction<String, JsonValue, T> read) {
-    Map<String, T> map = new TreeMap<>();
-    object(name).members().forEach((key, value) -> map.put(key, read.apply(key, value)));
-    return Collections.unmodifiableMap(map);
+    return orNull(name, time -> Instant.parse(time.asText()));
   }
 
   /** The constant whose stored name, which its {@code toString} gives, the member holds. */
   <E extends Enum<E>> E choice(String name, Class<E> type) {
     return Arrays.stream(type.getEnumConstants())
-        .filter(known -> known.toString().equals(name(name)))
+        .filter(known -> known.toString().equals(text(name)))
         .findAny()
-        .orElseThrow(() -> EventCodec.tooNew("the " + name + " " + name(name)));
+        .orElseThrow(() -> EventCodec.tooNew("the " + name + " " + text(name)));
   }
 
   Map<String, BigDecimal> amounts(String name) {
-    return map(name, (counter, amount) -> amount.asNumber());
+    return each(name, JsonValue::asNumber);
   }
 
   Charge charge(String name) {
@@ -99,12 +81,12 @@ record DataReader(JsonObject json) {
   }
 
   Failure failure() {
-    DataReader error = new DataReader(get("error"));
-    return new Failure(new ErrorCode(error.name("code")), error.name("message"));
+    DataReader error = nested("error");
+    return new Failure(new ErrorCode(error.text("code")), error.text("message"));
   }
 
   Actor actor() {
-    return new Actor(name("actor"), text("reason"));
+    return new Actor(text("actor"), textOrEmpty("reason"));
   }
 
   @Nullable Actor anyActor() {
@@ -114,12 +96,12 @@ record DataReader(JsonObject json) {
   Outcome outcome() {
     Failure failure = has("output") ? null : failure();
     return new Outcome(
-        find("output"),
+        anyValue("output"),
         failure,
-        failure == null || has("told") ? text("told") : failure.message(),
+        failure == null || has("told") ? textOrEmpty("told") : failure.message(),
         flag("simulated"),
         failure == null || flag("mayHaveChanged"),
-        text("sameAs"));
+        textOrEmpty("sameAs"));
   }
 
   @Nullable Outcome anyOutcome() {
@@ -127,25 +109,21 @@ record DataReader(JsonObject json) {
   }
 
   ProcessName process() {
-    DataReader process = new DataReader(get("process"));
+    DataReader process = nested("process");
     return new ProcessName(
-        process.get("pid").asLong(), process.get("since").asLong(), process.name("runtime"));
+        process.get("pid").asLong(), process.get("since").asLong(), process.text("runtime"));
   }
 
-  List<ArtifactValue> artifacts(String step) {
-    return list("artifacts", DataReader::new).stream()
-        .map(
-            one ->
-                new ArtifactValue(
-                    one.name("digest"),
-                    one.name("name"),
-                    one.get("size").asLong(),
-                    step,
-                    one.texts("parents")))
-        .toList();
+  List<ArtifactValue> artifacts() {
+    return objects("artifacts", DataReader::artifact);
+  }
+
+  private ArtifactValue artifact() {
+    return new ArtifactValue(
+        text("digest"), text("name"), get("size").asLong(), step, texts("parents"));
   }
 
   @Nullable PolicyValue ceiling() {
-    return find("ceiling", ceiling -> PolicyValue.fromJson(ceiling.asObject()));
+    return orNull("ceiling", ceiling -> PolicyValue.fromJson(ceiling.asObject()));
   }
 }

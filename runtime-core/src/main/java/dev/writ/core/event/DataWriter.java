@@ -89,21 +89,15 @@ final class DataWriter implements Json.Convertible {
   }
 
   DataWriter artifacts(List<ArtifactValue> artifacts) {
-    return some(
-        "artifacts",
-        artifacts.stream()
-            .map(
-                one ->
-                    Map.of(
-                        "digest",
-                        one.digest(),
-                        "name",
-                        one.name(),
-                        "size",
-                        one.size(),
-                        "parents",
-                        one.parents()))
-            .toList());
+    return some("artifacts", artifacts.stream().map(DataWriter::artifact).toList());
+  }
+
+  private static DataWriter artifact(ArtifactValue artifact) {
+    return new DataWriter()
+        .put("digest", artifact.digest())
+        .put("name", artifact.name())
+        .put("size", artifact.size())
+        .put("parents", artifact.parents());
   }
 
   DataWriter ceiling(@Nullable PolicyValue ceiling) {

@@ -11,7 +11,6 @@ import dev.writ.json.JsonObject;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -30,13 +29,14 @@ public final class EventCodec {
       Class<E> shape,
       Predicate<E> applies,
       BiConsumer<E, DataWriter> writer,
-      BiFunction<String, DataReader, E> reader) {
+      Function<DataReader, E> reader) {
     boolean write(JournalEvent event, DataWriter out) {
       E typed = shape.cast(event);
-      if (applies.test(typed)) {
+      boolean fits = applies.test(typed);
+      if (fits) {
         writer.accept(typed, out);
       }
-      return applies.test(typed);
+      return fits;
     }
   }
 
@@ -57,13 +57,7 @@ public final class EventCodec {
   public static Draft encode(JournalEvent event) {
     DataWriter out = new DataWriter();
     if (event instanceof RunEvent.Started started) {
-      return new Draft(
-          STARTED,
-          "",
-          SetupCodec.write(started.setup())
-              .put("environment", started.environment())
-              .actor(started.by())
-              .toJson());
+      return new Draft(STARTED, "", SetupCodec.write(started).toJson());
     }
     String step = "";
     if (event instanceof CallEvent about) {
@@ -87,18 +81,16 @@ public final class EventCodec {
    * @param plans restores the plan in a run's first event
    */
   public static JournalEvent decode(EventValue stored, Function<JsonObject, PlanValue> plans) {
-    DataReader in = new DataReader(stored.data());
+    DataReader in = new DataReader(stored.draft().step(), stored.data());
     if (stored.type().equals(STARTED)) {
-      return new RunEvent.Started(
-          SetupCodec.read(stored.tenant(), stored.run(), in, plans),
-          in.object("environment"),
-          in.anyActor());
+      RunSetup setup = SetupCodec.read(stored.tenant(), stored.run(), in, plans);
+      return new RunEvent.Started(setup, in.object("environment"), in.anyActor());
     }
     Form<? extends JournalEvent> form = BY_TYPE.get(stored.type());
     if (form == null) {
       throw tooNew("an event of type " + stored.type());
     }
-    return form.reader().apply(stored.draft().step(), in);
+    return form.reader().apply(in);
   }
 
   static WritException tooNew(String what) {
@@ -111,7 +103,7 @@ public final class EventCodec {
       String type,
       Class<E> shape,
       BiConsumer<E, DataWriter> writer,
-      BiFunction<String, DataReader, E> reader) {
+      Function<DataReader, E> reader) {
     return new Form<>(type, shape, event -> true, writer, reader);
   }
 }

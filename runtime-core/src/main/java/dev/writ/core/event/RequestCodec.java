@@ -40,38 +40,38 @@ final class RequestCodec {
         .some("overrun", event.overrun());
   }
 
-  static CallEvent.Requested read(CallId id, DataReader in) {
+  static CallEvent.Requested read(DataReader in) {
     Call call =
         new Call(
-            id,
-            in.name("tool"),
+            in.call(),
+            in.text("tool"),
             in.get("input"),
-            in.name("inputDigest"),
-            in.name("idempotencyKey"));
+            in.text("inputDigest"),
+            in.text("idempotencyKey"));
     Ruling ruling =
         switch (in.choice("decision", Ruling.Decision.class)) {
           case ALLOW -> Ruling.ALLOWED;
-          case ASK -> Ruling.ask(in.text("rule"), null);
-          case DENY -> Ruling.deny(in.text("rule"));
+          case ASK -> Ruling.ask(in.textOrEmpty("rule"), null);
+          case DENY -> Ruling.deny(in.textOrEmpty("rule"));
         };
     Authorization found =
         new Authorization(
-            requireNonNullElse(in.find("resolved"), call.input()),
-            in.find("normalised"),
+            requireNonNullElse(in.anyValue("resolved"), call.input()),
+            in.anyValue("normalised"),
             ruling,
             in.anyOutcome(),
             in.has("kind") ? in.choice("kind", EffectKind.class) : null,
-            in.text("businessKey"),
-            in.has("remarks") ? remarks(new DataReader(in.get("remarks"))) : Remarks.NONE);
-    return new CallEvent.Requested(call, found, in.text("entropy"), in.flag("overrun"));
+            in.textOrEmpty("businessKey"),
+            in.has("remarks") ? remarks(in.nested("remarks")) : Remarks.NONE);
+    return new CallEvent.Requested(call, found, in.textOrEmpty("entropy"), in.flag("overrun"));
   }
 
   private static Remarks remarks(DataReader in) {
     return new Remarks(
         in.texts("reminders"),
-        in.text("shadow"),
+        in.textOrEmpty("shadow"),
         new Reported(
-            in.text("id"),
+            in.textOrEmpty("id"),
             in.flag("undeclared"),
             in.texts("actions"),
             in.amounts("counted"),

@@ -16,17 +16,17 @@ final class RunForms {
               "run.ceiling_changed",
               RunEvent.CeilingChanged.class,
               (e, out) -> out.ceiling(e.ceiling()),
-              (step, in) -> new RunEvent.CeilingChanged(in.ceiling())),
+              in -> new RunEvent.CeilingChanged(in.ceiling())),
           form(
               "run.recovered",
               RunEvent.Recovered.class,
               (e, out) -> out.process(e.process()),
-              (step, in) -> new RunEvent.Recovered(in.has("process") ? in.process() : null)),
+              in -> new RunEvent.Recovered(in.has("process") ? in.process() : null)),
           form(
               "run.queued",
               RunEvent.Queued.class,
               (e, out) -> out.put("millis", e.millis()),
-              (step, in) -> new RunEvent.Queued(in.get("millis").asLong())),
+              in -> new RunEvent.Queued(in.get("millis").asLong())),
           form(
               "budget.exhausted",
               RunEvent.BudgetExhausted.class,
@@ -35,55 +35,54 @@ final class RunForms {
                       .put("counter", e.counter())
                       .put("at", e.step())
                       .put("reason", e.reason()),
-              (step, in) ->
+              in ->
                   new RunEvent.BudgetExhausted(
-                      in.name("wait"), in.name("counter"), in.name("at"), in.name("reason"))),
+                      in.text("wait"), in.text("counter"), in.text("at"), in.text("reason"))),
           form(
               "budget.raised",
               RunEvent.BudgetRaised.class,
               (e, out) -> out.put("limits", e.limits()).actor(e.by()),
-              (step, in) -> new RunEvent.BudgetRaised(in.amounts("limits"), in.actor())),
+              in -> new RunEvent.BudgetRaised(in.amounts("limits"), in.actor())),
           form(
               "run.blocked",
               RunEvent.Blocked.class,
               (e, out) -> out.failure(e.why()),
-              (step, in) -> new RunEvent.Blocked(in.failure())),
+              in -> new RunEvent.Blocked(in.failure())),
           form(
               "run.unblocked",
               RunEvent.Unblocked.class,
               (e, out) -> {},
-              (step, in) -> new RunEvent.Unblocked()),
+              in -> new RunEvent.Unblocked()),
           form(
               "run.released",
               RunEvent.Released.class,
               (e, out) -> out.put("generation", e.generation()).actor(e.by()),
-              (step, in) -> new RunEvent.Released(in.get("generation").asLong(), in.actor())),
+              in -> new RunEvent.Released(in.get("generation").asLong(), in.actor())),
           form(
               "evidence.attested",
               RunEvent.Attested.class,
               (e, out) -> out.put("kind", e.kind()).put("details", e.details()).actor(e.by()),
-              (step, in) ->
-                  new RunEvent.Attested(in.name("kind"), in.object("details"), in.actor())),
+              in -> new RunEvent.Attested(in.text("kind"), in.object("details"), in.actor())),
           form(
               "run.verifying",
               RunEvent.Verifying.class,
               (e, out) -> {},
-              (step, in) -> new RunEvent.Verifying()),
+              in -> new RunEvent.Verifying()),
           form(
               "run.resume_requested",
               RunEvent.ResumeRequested.class,
               (e, out) -> out.actor(e.by()),
-              (step, in) -> new RunEvent.ResumeRequested(in.actor())),
+              in -> new RunEvent.ResumeRequested(in.actor())),
           form(
               "run.cancel_requested",
               RunEvent.CancelRequested.class,
               (e, out) -> out.failure(e.why()).actor(e.by()),
-              (step, in) -> new RunEvent.CancelRequested(in.failure(), in.anyActor())),
+              in -> new RunEvent.CancelRequested(in.failure(), in.anyActor())),
           form(
               "run.succeeded",
               RunEvent.Succeeded.class,
               (e, out) -> out.put("outputs", e.outputs()).some("simulated", e.simulated()),
-              (step, in) -> new RunEvent.Succeeded(in.object("outputs"), in.texts("simulated"))),
+              in -> new RunEvent.Succeeded(in.object("outputs"), in.texts("simulated"))),
           runStopped("run.failed", RunStatus.FAILED),
           runStopped("run.cancelled", RunStatus.CANCELLED),
           form(
@@ -91,10 +90,10 @@ final class RunForms {
               RunEvent.Claimed.class,
               (e, out) ->
                   out.text("kind", e.kind()).put("successor", e.successor().value()).actor(e.by()),
-              (step, in) ->
+              in ->
                   new RunEvent.Claimed(
                       in.choice("kind", Derivation.Kind.class),
-                      RunId.of(in.name("successor")),
+                      RunId.of(in.text("successor")),
                       in.actor())));
 
   private RunForms() {}
@@ -105,6 +104,6 @@ final class RunForms {
         RunEvent.Stopped.class,
         e -> e.status() == status,
         (e, out) -> out.failure(e.why()),
-        (step, in) -> new RunEvent.Stopped(status, in.failure()));
+        in -> new RunEvent.Stopped(status, in.failure()));
   }
 }

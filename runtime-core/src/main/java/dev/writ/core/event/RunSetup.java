@@ -7,14 +7,11 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.tool.ToolDescription;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -109,15 +106,7 @@ public record RunSetup(
 
   /** The inputs with the plan's defaults. They were checked when the run started. */
   public JsonObject inputs() {
-    Map<String, JsonValue> inputs = new HashMap<>(given.members());
-    plan.inputs()
-        .forEach(
-            (name, schema) -> {
-              if (schema instanceof JsonObject keywords) {
-                keywords.find("default").ifPresent(value -> inputs.putIfAbsent(name, value));
-              }
-            });
-    return JsonObject.of(inputs);
+    return plan.withDefaults(given);
   }
 
   /** The policies that a call must pass while the host has that ceiling. */

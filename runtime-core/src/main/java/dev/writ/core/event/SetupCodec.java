@@ -1,5 +1,7 @@
 package dev.writ.core.event;
 
+import static dev.writ.core.plan.PlanValue.mapValues;
+
 import dev.writ.Derivation;
 import dev.writ.core.event.Lineage.Inverse;
 import dev.writ.core.event.Lineage.KeyScope;
@@ -20,19 +22,20 @@ import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.tool.ToolDescription;
 import dev.writ.verify.Evidence;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The part of {@link EventCodec} for a run's first event. */
 final class SetupCodec {
   private SetupCodec() {}
 
-  static DataWriter write(RunSetup run) {
+  static DataWriter write(RunEvent.Started started) {
+    RunSetup run = started.setup();
     AdmissionFacts facts = run.facts();
     return new DataWriter()
+        .put("environment", started.environment())
+        .actor(started.by())
         .put("format", run.behaviour().number())
         .text("mode", run.mode())
         .put("plan", run.plan().toJson())
@@ -43,11 +46,7 @@ final class SetupCodec {
         .ceiling(run.ceiling())
         .put("lineage", write(run.lineage()))
         .some("pins", facts.pins())
-        .some(
-            "descriptions",
-            each(
-                facts.descriptions(),
-                tool -> Map.of("description", tool.description(), "input", tool.input())))
+        .some("descriptions", mapValues(facts.descriptions(), SetupCodec::write))
         .some("datasets", facts.datasets())
         .some("secrets", facts.secrets())
         .some("allowDeprecated", facts.allowsDeprecated())
@@ -63,14 +62,8 @@ final class SetupCodec {
     AdmissionFacts facts =
         new AdmissionFacts(
             in.object("pins").members(),
-            in.map(
-                "descriptions",
-                (tool, found) ->
-                    ToolDescription.of(
-                        tool,
-                        new DataReader(found).name("description"),
-                        found.asObject().get("input"))),
-            in.map("datasets", (dataset, hash) -> hash.asText()),
+            in.named("descriptions", (tool, one) -> description(tool, one.asObject())),
+            in.each("datasets", JsonValue::asText),
             in.list("secrets", Secret::fromJson),
             in.flag("allowDeprecated"),
             in.flag("shadowGuard"),
@@ -81,11 +74,19 @@ final class SetupCodec {
         in.choice("mode", RunMode.class),
         plans.apply(in.get("plan").asObject()),
         in.get("inputs").asObject(),
-        in.find("workspace", JsonValue::asText),
+        in.orNull("workspace", JsonValue::asText),
         facts,
         in.ceiling(),
-        in.has("lineage") ? lineage(new DataReader(in.get("lineage"))) : Lineage.NONE,
+        in.has("lineage") ? lineage(in.nested("lineage")) : Lineage.NONE,
         behaviour);
+  }
+
+  private static DataWriter write(ToolDescription tool) {
+    return new DataWriter().put("description", tool.description()).put("input", tool.input());
+  }
+
+  private static ToolDescription description(String tool, JsonObject stored) {
+    return ToolDescription.of(tool, stored.get("description").asText(), stored.get("input"));
   }
 
   private static @Nullable DataWriter write(Lineage lineage) {
@@ -100,7 +101,7 @@ final class SetupCodec {
         .actor(origin.by())
         .put("root", keys == null ? null : keys.run().value())
         .put("rootFlow", keys == null ? null : keys.flow())
-        .put("reused", each(lineage.reused(), SetupCodec::write))
+        .put("reused", mapValues(lineage.reused(), SetupCodec::write))
         .put("writes", lineage.writes().stream().map(SetupCodec::write).toList())
         .put("retired", lineage.retired().stream().sorted().toList())
         .put("undo", lineage.inverses().stream().map(SetupCodec::write).toList())
@@ -109,20 +110,18 @@ final class SetupCodec {
   }
 
   private static Lineage lineage(DataReader in) {
-    KeyScope keys =
-        in.find(
-            "root",
-            root -> new KeyScope(RunId.of(root.asText()), in.find("rootFlow", JsonValue::asText)));
+    String flow = in.orNull("rootFlow", JsonValue::asText);
+    KeyScope keys = in.orNull("root", root -> new KeyScope(RunId.of(root.asText()), flow));
     return new Lineage(
         new Origin(
             in.choice("kind", Derivation.Kind.class),
-            RunId.of(in.name("source")),
+            RunId.of(in.text("source")),
             keys,
             in.anyActor()),
-        in.map("reused", (step, one) -> reused(step, new DataReader(one))),
-        in.list("writes", one -> earlierWrite(new DataReader(one))),
+        in.named("reused", (step, one) -> reused(new DataReader(step, one))),
+        in.objects("writes", SetupCodec::earlierWrite),
         Set.copyOf(in.texts("retired")),
-        in.list("undo", one -> inverse(new DataReader(one))),
+        in.objects("undo", SetupCodec::inverse),
         in.charge("spent"),
         in.amounts("raised"));
   }
@@ -137,12 +136,12 @@ final class SetupCodec {
         .some("foreign", step.foreign());
   }
 
-  private static Reused reused(String step, DataReader in) {
+  private static Reused reused(DataReader in) {
     return new Reused(
         in.get("output"),
-        in.artifacts(step),
+        in.artifacts(),
         Evidence.in(in.json()),
-        in.list("calls", one -> pastCall(new DataReader(one))),
+        in.objects("calls", SetupCodec::pastCall),
         in.flag("simulated"),
         in.flag("foreign"));
   }
@@ -164,12 +163,12 @@ final class SetupCodec {
 
   private static Effect pastCall(DataReader in) {
     return new PastCall(
-        in.text("step"),
-        in.text("tool"),
+        in.textOrEmpty("step"),
+        in.textOrEmpty("tool"),
         in.get("input"),
-        in.text("decision"),
-        in.json().find("rule").map(JsonValue::asText),
-        in.text("idempotencyKey"),
+        in.textOrEmpty("decision"),
+        in.findText("rule"),
+        in.textOrEmpty("idempotencyKey"),
         in.count("dispatches"),
         in.json().find("output"),
         in.json().find("error").map(unused -> in.failure()),
@@ -191,15 +190,15 @@ final class SetupCodec {
 
   private static Write earlierWrite(DataReader in) {
     return new Write(
-        in.text("step"),
-        in.text("tool"),
-        in.text("inputDigest"),
-        in.text("key"),
-        in.text("businessKey"),
-        in.find("input"),
-        in.find("outcome", outcome -> new DataReader(outcome).outcome()),
-        in.text("fingerprint"),
-        in.text("definition"));
+        in.textOrEmpty("step"),
+        in.textOrEmpty("tool"),
+        in.textOrEmpty("inputDigest"),
+        in.textOrEmpty("key"),
+        in.textOrEmpty("businessKey"),
+        in.anyValue("input"),
+        in.has("outcome") ? in.nested("outcome").outcome() : null,
+        in.textOrEmpty("fingerprint"),
+        in.textOrEmpty("definition"));
   }
 
   private static DataWriter write(Inverse inverse) {
@@ -214,15 +213,10 @@ final class SetupCodec {
 
   private static Inverse inverse(DataReader in) {
     return new Inverse(
-        in.text("step"),
-        in.text("uses"),
+        in.textOrEmpty("step"),
+        in.textOrEmpty("uses"),
         in.get("with"),
         in.has("error") ? Outcome.refused(in.failure()) : Outcome.of(in.get("input")),
         in.list("policies", policy -> PolicyValue.fromJson(policy.asObject())));
-  }
-
-  private static <V> Map<String, Object> each(Map<String, V> map, Function<V, Object> write) {
-    return map.entrySet().stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, entry -> write.apply(entry.getValue())));
   }
 }

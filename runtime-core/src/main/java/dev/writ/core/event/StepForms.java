@@ -24,35 +24,36 @@ final class StepForms {
               "step.started",
               StepEvent.Started.class,
               (e, out) -> out.put("uses", e.uses()).put("input", e.input()),
-              (step, in) ->
-                  new StepEvent.Started(step, in.name("uses"), in.find("input"), notes(step, in))),
+              in ->
+                  new StepEvent.Started(
+                      in.step(), in.text("uses"), in.anyValue("input"), notes(in))),
           form(
               "step.repeating",
               StepEvent.Repeating.class,
               (e, out) ->
                   out.put("backoffMillis", e.backoff() == null ? null : e.backoff().toMillis()),
-              (step, in) ->
+              in ->
                   new StepEvent.Repeating(
-                      step,
-                      in.find("backoffMillis", time -> Duration.ofMillis(time.asLong())),
-                      notes(step, in))),
+                      in.step(),
+                      in.orNull("backoffMillis", time -> Duration.ofMillis(time.asLong())),
+                      notes(in))),
           form(
               "step.waiting",
               StepEvent.Waiting.class,
               (e, out) -> out.put("waits", e.waits()),
-              (step, in) -> new StepEvent.Waiting(step, in.texts("waits"))),
+              in -> new StepEvent.Waiting(in.step(), in.texts("waits"))),
           form(
               "step.resumed",
               StepEvent.Resumed.class,
               (e, out) -> {},
-              (step, in) -> new StepEvent.Resumed(step)),
+              in -> new StepEvent.Resumed(in.step())),
           form(
               "step.succeeded",
               StepEvent.Succeeded.class,
               (e, out) -> out.put("output", e.output()).some("remembered", e.remembered()),
-              (step, in) ->
+              in ->
                   new StepEvent.Succeeded(
-                      step, in.get("output"), in.object("remembered"), notes(step, in))),
+                      in.step(), in.get("output"), in.object("remembered"), notes(in))),
           stepEnded("step.failed", RunStatus.FAILED),
           stepEnded("step.skipped", RunStatus.SKIPPED),
           stepEnded("step.cancelled", RunStatus.CANCELLED));
@@ -68,13 +69,13 @@ final class StepForms {
             out.failure(e.failure())
                 .some("halted", e.cause() == Cause.HALTED)
                 .some("stopped", e.cause() == Cause.STOPPED),
-        (step, in) ->
+        in ->
             new StepEvent.Ended(
-                step,
+                in.step(),
                 status,
                 status == RunStatus.SKIPPED ? null : in.failure(),
                 in.flag("halted") ? Cause.HALTED : in.flag("stopped") ? Cause.STOPPED : Cause.OWN,
-                notes(step, in)));
+                notes(in)));
   }
 
   static void write(Notes notes, DataWriter out) {
@@ -90,16 +91,16 @@ final class StepForms {
     }
   }
 
-  private static Notes notes(String step, DataReader in) {
+  private static Notes notes(DataReader in) {
     return new Notes(
         Arrays.stream(Simulated.values())
-            .filter(level -> in.text("simulated").equals(SIMULATED.get(level)))
+            .filter(level -> in.textOrEmpty("simulated").equals(SIMULATED.get(level)))
             .findAny()
             .orElse(Simulated.BRANCH),
-        in.text("note"),
+        in.textOrEmpty("note"),
         CONDITIONS.stream()
             .filter(in::has)
             .collect(Collectors.toUnmodifiableMap(key -> key, in::get)),
-        in.flag("reused") ? new StepEvent.Reuse(in.get("input"), in.artifacts(step)) : null);
+        in.flag("reused") ? new StepEvent.Reuse(in.get("input"), in.artifacts()) : null);
   }
 }

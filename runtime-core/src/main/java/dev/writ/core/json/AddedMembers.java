@@ -89,7 +89,7 @@ public record AddedMembers(JsonValue then, JsonValue now) {
       if (SchemaChanges.resolve(queue.remove(), root) instanceof JsonObject schema
           && found.add(schema)) {
         Stream.of("anyOf", "oneOf", "allOf")
-            .forEach(keyword -> queue.addAll(SchemaChanges.values(schema, keyword)));
+            .forEach(keyword -> queue.addAll(JsonValues.oneOrMany(schema, keyword)));
       }
     }
     return List.copyOf(found);
@@ -97,7 +97,7 @@ public record AddedMembers(JsonValue then, JsonValue now) {
 
   private static List<JsonValue> declared(List<JsonObject> schemas, String member) {
     return under(
-        schemas.stream().map(schema -> SchemaChanges.section(schema, "properties")).toList(),
+        schemas.stream().map(schema -> JsonValues.objectOrEmpty(schema, "properties")).toList(),
         member);
   }
 

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +26,7 @@ public record Change(String path, @Nullable JsonValue before, @Nullable JsonValu
     } else if (before instanceof JsonObject left && after instanceof JsonObject right) {
       Map<String, JsonValue> then = left.members();
       Map<String, JsonValue> now = right.members();
-      return Stream.concat(then.keySet().stream(), now.keySet().stream())
-          .sorted()
+      return JsonValues.keys(left, right).stream()
           .flatMap(
               key -> between(JsonPaths.member(path, key), then.get(key), now.get(key)).stream())
           .findFirst();
@@ -43,6 +41,11 @@ public record Change(String path, @Nullable JsonValue before, @Nullable JsonValu
 
   private static @Nullable JsonValue item(JsonArray array, int index) {
     return index < array.items().size() ? array.items().get(index) : null;
+  }
+
+  /** The same change, for values that lie at that path. */
+  public Change under(String parent) {
+    return new Change(parent + "." + path, before, after);
   }
 
   /** The first value, cut down to the part around the change. */

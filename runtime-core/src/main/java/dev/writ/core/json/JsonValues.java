@@ -4,10 +4,14 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Reads the optional parts of a JSON object, and makes changed copies of a value. */
 public final class JsonValues {
@@ -28,13 +32,31 @@ public final class JsonValues {
     return items(parent, key).stream().map(JsonValue::asText).toList();
   }
 
-  /** An object with each member changed. Any other value is returned as it is. */
+  /** Like {@link #section}, for a schema, where a member of another type counts as left out. */
+  public static JsonObject objectOrEmpty(JsonObject parent, String key) {
+    return parent.members().get(key) instanceof JsonObject object ? object : JsonObject.EMPTY;
+  }
+
+  /** The items of a member that is a list, or else its one value. None if it was left out. */
+  public static List<JsonValue> oneOrMany(JsonObject parent, String key) {
+    JsonValue value = parent.members().get(key);
+    return value instanceof JsonArray list ? list.items() : Stream.ofNullable(value).toList();
+  }
+
+  /** The names of the members that either object has, in order. */
+  public static Set<String> keys(JsonObject left, JsonObject right) {
+    Set<String> keys = new TreeSet<>(left.members().keySet());
+    keys.addAll(right.members().keySet());
+    return keys;
+  }
+
+  /** An object with each member changed, in order. Any other value is returned as it is. */
   public static JsonValue mapMembers(
       JsonValue value, BiFunction<String, JsonValue, JsonValue> change) {
     if (!(value instanceof JsonObject object)) {
       return value;
     }
-    Map<String, JsonValue> members = new HashMap<>(object.members());
+    Map<String, JsonValue> members = new LinkedHashMap<>(object.members());
     members.replaceAll(change);
     return JsonObject.of(members);
   }

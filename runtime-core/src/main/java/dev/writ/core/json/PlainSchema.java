@@ -23,10 +23,7 @@ import org.jspecify.annotations.Nullable;
  * alone words them. Most flows thus never load the library, a third of the command line's start.
  */
 final class PlainSchema {
-  private static final Set<String> TYPES =
-      Set.of("array", "boolean", "integer", "null", "number", "object", "string");
-
-  private Set<String> types = TYPES;
+  private Set<String> types = Schema.TYPES;
   private @Nullable Set<String> choices;
   private @Nullable BigDecimal minimum;
   private @Nullable BigDecimal maximum;
@@ -45,7 +42,7 @@ final class PlainSchema {
   static @Nullable PlainSchema of(JsonValue document) {
     PlainSchema schema = new PlainSchema();
     if (document instanceof JsonBoolean anything) {
-      schema.types = anything.value() ? TYPES : Set.of();
+      schema.types = anything.value() ? Schema.TYPES : Set.of();
       return schema;
     } else if (document instanceof JsonObject object) {
       for (Map.Entry<String, JsonValue> keyword : object.members().entrySet()) {
@@ -64,7 +61,7 @@ final class PlainSchema {
       case "title", "description" -> value instanceof JsonString;
       case "type" -> {
         types = value instanceof JsonString type ? Set.of(type.value()) : texts(value);
-        yield !types.isEmpty() && TYPES.containsAll(types);
+        yield !types.isEmpty() && Schema.TYPES.containsAll(types);
       }
       case "enum" -> {
         choices = texts(value);

@@ -5,7 +5,6 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,8 +45,7 @@ public final class Samples {
         .or(() -> schema.find("default"))
         .or(() -> first(schema, "examples"))
         .or(() -> first(schema, "enum"))
-        .or(() -> schema.find("$ref").map(target -> sample(follow(target), depth + 1)))
-        .or(() -> alternative(schema).map(option -> sample(option, depth + 1)))
+        .or(() -> referred(schema).or(() -> alternative(schema)).map(it -> sample(it, depth + 1)))
         .orElseGet(() -> ofType(schema, depth));
   }
 
@@ -57,14 +55,10 @@ public final class Samples {
             .map(JsonValue::asText)
             .orElse(schema.find("properties").isPresent() ? "object" : "null");
     return switch (type) {
-      case "object" -> {
-        Map<String, JsonValue> members = new HashMap<>();
-        JsonObject properties = schema.find("properties").orElse(JsonObject.EMPTY).asObject();
-        properties
-            .members()
-            .forEach((name, member) -> members.put(name, sample(member, depth + 1)));
-        yield JsonObject.of(members);
-      }
+      case "object" ->
+          JsonValues.mapMembers(
+              JsonValues.section(schema, "properties"),
+              (name, member) -> sample(member, depth + 1));
       case "array" -> {
         JsonValue item = sample(schema.find("items").orElse(JsonNull.NULL), depth + 1);
         yield JsonArray.of(item == JsonNull.NULL ? List.of() : List.of(item));
@@ -79,6 +73,10 @@ public final class Samples {
     };
   }
 
+  private Optional<JsonValue> referred(JsonObject schema) {
+    return schema.find("$ref").map(reference -> SchemaChanges.target(reference.asText(), root));
+  }
+
   private static Optional<JsonValue> alternative(JsonObject schema) {
     return Stream.of("anyOf", "oneOf", "allOf")
         .flatMap(keyword -> schema.find(keyword).stream())
@@ -87,23 +85,7 @@ public final class Samples {
         .findFirst();
   }
 
-  private JsonValue follow(JsonValue reference) {
-    JsonValue target = root;
-    for (String name : reference.asText().split("/", -1)) {
-      if (!name.equals("#")) {
-        target =
-            target instanceof JsonObject object
-                ? object.find(name).orElse(JsonNull.NULL)
-                : JsonNull.NULL;
-      }
-    }
-    return target;
-  }
-
   private static Optional<JsonValue> first(JsonObject schema, String keyword) {
-    Optional<JsonValue> value = schema.find(keyword);
-    return value.orElse(null) instanceof JsonArray array
-        ? array.items().stream().findFirst()
-        : value;
+    return JsonValues.oneOrMany(schema, keyword).stream().findFirst();
   }
 }

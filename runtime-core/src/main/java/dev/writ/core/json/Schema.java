@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import shaded.writ.networknt.schema.SchemaLocation;
 import shaded.writ.networknt.schema.SchemaRegistry;
@@ -22,6 +23,10 @@ import shaded.writ.networknt.schema.regex.RegularExpression;
  * and a reference to anything outside the schema is refused, never fetched.
  */
 public final class Schema {
+  /** What the keyword {@code type} can name. */
+  public static final Set<String> TYPES =
+      Set.of("array", "boolean", "integer", "null", "number", "object", "string");
+
   private final JsonValue document;
   private final @Nullable PlainSchema plain;
   private volatile shaded.writ.networknt.schema.@Nullable Schema compiled;

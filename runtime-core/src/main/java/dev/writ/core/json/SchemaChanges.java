@@ -1,12 +1,16 @@
 package dev.writ.core.json;
 
+import static dev.writ.core.json.JsonValues.keys;
+import static dev.writ.core.json.JsonValues.objectOrEmpty;
+import static dev.writ.core.json.JsonValues.oneOrMany;
+
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -72,9 +76,7 @@ public final class SchemaChanges {
     } else if (!assumed.add(List.of(then, now))) {
       return Optional.empty();
     }
-    Set<String> keywords = new TreeSet<>(old.members().keySet());
-    keywords.addAll(today.members().keySet());
-    for (String keyword : keywords) {
+    for (String keyword : keys(old, today)) {
       Optional<Change> change = keyword(path, keyword, old, today);
       if (change.isPresent()) {
         assumed.remove(List.of(then, now));
@@ -93,10 +95,10 @@ public final class SchemaChanges {
     JsonObject wide = isInput ? today : old;
     JsonObject narrow = isInput ? old : today;
     if (keyword.equals("properties")) {
-      return properties(path, section(old, keyword), section(today, keyword));
+      return properties(path, objectOrEmpty(old, keyword), objectOrEmpty(today, keyword));
     } else if (keyword.equals("required")) {
-      return values(wide, keyword).stream()
-          .filter(name -> !values(narrow, keyword).contains(name))
+      return oneOrMany(wide, keyword).stream()
+          .filter(name -> !oneOrMany(narrow, keyword).contains(name))
           .findFirst()
           .map(
               name ->
@@ -156,18 +158,16 @@ public final class SchemaChanges {
           || DEFINITIONS.stream()
               .allMatch(
                   key ->
-                      section(thenRoot.asObject(), key).equals(section(nowRoot.asObject(), key)));
+                      objectOrEmpty(thenRoot.asObject(), key)
+                          .equals(objectOrEmpty(nowRoot.asObject(), key)));
     } else if (loose == null && !isInput) {
       return true;
     }
     return switch (keyword) {
       case "type" ->
           loose != null
-              && values(wide, keyword).containsAll(values(narrow, keyword))
-              && values(wide, keyword).stream()
-                  .allMatch(
-                      type -> type.equals(NULL_TYPE) || values(narrow, keyword).contains(type))
-              && tight != null;
+              && tight != null
+              && addsOnlyNull(oneOrMany(wide, keyword), oneOrMany(narrow, keyword));
       case "enum", "const" ->
           loose == null
               || (!choices(narrow).isEmpty() && choices(wide).containsAll(choices(narrow)));
@@ -181,6 +181,11 @@ public final class SchemaChanges {
     };
   }
 
+  private static boolean addsOnlyNull(List<JsonValue> wide, List<JsonValue> narrow) {
+    return wide.containsAll(narrow)
+        && wide.stream().allMatch(type -> type.equals(NULL_TYPE) || narrow.contains(type));
+  }
+
   private static boolean isAtMost(@Nullable JsonValue low, @Nullable JsonValue high) {
     return low instanceof JsonNumber left
         && high instanceof JsonNumber right
@@ -189,19 +194,7 @@ public final class SchemaChanges {
 
   private static List<JsonValue> choices(JsonObject schema) {
     JsonValue only = schema.members().get("const");
-    return only == null ? values(schema, "enum") : List.of(only);
-  }
-
-  /** The items under a keyword, or its one value. */
-  static List<JsonValue> values(JsonObject schema, String keyword) {
-    JsonValue value = schema.members().get(keyword);
-    return value instanceof JsonArray list
-        ? list.items()
-        : value == null ? List.of() : List.of(value);
-  }
-
-  static JsonObject section(JsonObject schema, String keyword) {
-    return schema.members().get(keyword) instanceof JsonObject section ? section : JsonObject.EMPTY;
+    return only == null ? oneOrMany(schema, "enum") : List.of(only);
   }
 
   /**
@@ -217,11 +210,7 @@ public final class SchemaChanges {
         && (reference.value().equals("#") || reference.value().startsWith("#/")))) {
       return schema;
     }
-    JsonValue target = root;
-    for (String key : Arrays.stream(reference.value().split("/", -1)).skip(1).toList()) {
-      target = target instanceof JsonObject parent ? parent.members().get(key) : null;
-    }
-    if (!(target instanceof JsonObject found)) {
+    if (!(target(reference.value(), root) instanceof JsonObject found)) {
       return schema;
     }
     Map<String, JsonValue> merged = new HashMap<>(found.members());
@@ -232,5 +221,19 @@ public final class SchemaChanges {
       }
     }
     return JsonObject.of(merged);
+  }
+
+  /** What a reference points to in its own document, or JSON's {@code null}. */
+  static JsonValue target(String reference, JsonValue root) {
+    JsonValue target = root;
+    for (String key : reference.split("/", -1)) {
+      if (!key.equals("#")) {
+        target =
+            target instanceof JsonObject parent
+                ? parent.find(key).orElse(JsonNull.NULL)
+                : JsonNull.NULL;
+      }
+    }
+    return target;
   }
 }

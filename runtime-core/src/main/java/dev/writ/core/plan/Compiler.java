@@ -120,7 +120,7 @@ public final class Compiler {
     Map<String, JsonValue> written = stored.get("signatures").asObject().members();
     written.forEach(
         (name, json) -> signatures.put(name, Signature.fromJson(name, json.asObject())));
-    JsonObject settings = new Stored(stored).section("settings").json();
+    JsonObject settings = new Stored(stored).object("settings");
     return Linker.link(stored.get("manifest").asObject(), signatures, settings);
   }
 

@@ -28,7 +28,6 @@ public final class Graph {
   private final int[] order;
 
   private final int[] positions;
-  private final BitSet ordered = new BitSet();
 
   /** That one step relies on another having ended, as it does when it reads its output. */
   public record Read(String reader, String target) {}
@@ -47,7 +46,6 @@ public final class Graph {
             .map(names -> names.stream().mapToInt(this::index).toArray())
             .toArray(int[][]::new);
     order = sort(needs);
-    Arrays.stream(order).forEach(ordered::set);
     positions = new int[needs.length];
     Arrays.fill(positions, -1);
     for (int i = 0; i < order.length; i++) {
@@ -68,14 +66,15 @@ public final class Graph {
   /** Cycles that share no step. In each, a step needs the next, and the last needs the first. */
   public List<List<String>> cycles() {
     List<List<String>> cycles = new ArrayList<>();
-    BitSet seen = (BitSet) ordered.clone();
+    BitSet seen = new BitSet();
+    Arrays.stream(order).forEach(seen::set);
     for (int start = 0; start < needs.length; start++) {
       List<String> walk = new ArrayList<>();
       int step = start;
       while (!seen.get(step)) {
         seen.set(step);
         walk.add(ids.get(step));
-        step = Arrays.stream(needs[step]).filter(n -> !ordered.get(n)).findFirst().orElseThrow();
+        step = Arrays.stream(needs[step]).filter(n -> positions[n] < 0).findFirst().orElseThrow();
       }
       int closes = walk.indexOf(ids.get(step));
       if (closes >= 0) {
@@ -103,7 +102,7 @@ public final class Graph {
     List<List<Read>> byTarget =
         List.copyOf(
             reads.stream()
-                .filter(read -> ordered.get(index(read.reader())))
+                .filter(read -> position(read.reader()) >= 0)
                 .collect(Collectors.groupingBy(Read::target))
                 .values());
     Set<Read> strays = new HashSet<>();

@@ -31,7 +31,7 @@ public record Lifecycle(State state, Optional<String> version, Map<String, Datas
     return new Lifecycle(
         manifest.choice("state", State.VALIDATED),
         manifest.findText("version"),
-        manifest.each("datasets", entry -> dataset(Stored.of(entry))));
+        manifest.each("datasets", entry -> dataset(new Stored(entry))));
   }
 
   private static Dataset dataset(Stored entry) {

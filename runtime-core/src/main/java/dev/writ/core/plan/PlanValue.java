@@ -54,13 +54,13 @@ public final class PlanValue implements Plan {
     this.digest = digest;
     manifest = flow.json();
     name = flow.text("name");
-    policy = PolicyValue.fromJson(flow.section("policy").json());
+    policy = PolicyValue.fromJson(flow.object("policy"));
     onFailure = flow.choice("onFailure", Compiler.OnFailure.STOP);
     specs = ordered(manifest.get("steps").asList(), flows);
     memory = flow.each("memory", Schema::trusted);
-    inputs = flow.section("inputs").json().members();
+    inputs = flow.object("inputs").members();
     inputSchemas = mapValues(inputs, Schema::trusted);
-    outputs = StepSpec.template(flow.section("outputs").json());
+    outputs = StepSpec.template(flow.object("outputs"));
     outputTemplates = flow.each("outputs", StepSpec::template);
   }
 
@@ -120,31 +120,29 @@ public final class PlanValue implements Plan {
 
   /** Whether an agent or a rule is data in this plan, so that no host needs to have it. */
   private boolean holdsAllOf(String used) {
-    String id = used.substring(used.indexOf(':') + 1);
-    Stored root = new Stored(shared.json).section("manifest");
-    return agent(used).isPresent()
-        || (signature(used).isRule()
-            && root.section("verification").section("rules").part(id).isPresent());
+    Stored rules = shared.manifest.section("verification").section("rules");
+    return agent(used).isPresent() || entry(rules, Signature.RULE, used).isPresent();
   }
 
   /** The entry that declares the agent with this step name, whether it was YAML or Java. */
   public Optional<JsonObject> agent(String used) {
     return Optional.ofNullable(signature(used).about().agent())
-        .or(() -> declared("agents", Signature.AGENT, used));
+        .or(() -> declaredAgent(used).map(Stored::json));
+  }
+
+  /** The same, only if the manifest declares it. */
+  Optional<Stored> declaredAgent(String used) {
+    return entry(shared.manifest.section("agents"), Signature.AGENT, used);
   }
 
   /** Whether the manifest declares the model with this tool name. */
   public boolean declaresModel(String used) {
-    return declared("models", Signature.MODEL, used).isPresent();
+    return entry(shared.manifest.section("models"), Signature.MODEL, used).isPresent();
   }
 
-  private Optional<JsonObject> declared(String section, String prefix, String used) {
+  private static Optional<Stored> entry(Stored section, String prefix, String used) {
     return used.startsWith(prefix)
-        ? new Stored(shared.json)
-            .section("manifest")
-            .section(section)
-            .part(used.substring(prefix.length()))
-            .map(Stored::json)
+        ? section.part(used.substring(prefix.length()))
         : Optional.empty();
   }
 
@@ -165,7 +163,7 @@ public final class PlanValue implements Plan {
 
   @Override
   public WorstCase worstCase() {
-    return Tally.of(this, shared.modelCalls);
+    return Tally.of(this);
   }
 
   @Override
@@ -278,7 +276,6 @@ public final class PlanValue implements Plan {
   }
 
   private JsonObject bind(Field given) {
-    Map<String, JsonValue> bound = new HashMap<>(given.value().asObject().members());
     for (Map.Entry<String, Field> input : given.members().entrySet()) {
       Schema schema = inputSchemas.get(input.getKey());
       Field field = input.getValue();
@@ -288,16 +285,22 @@ public final class PlanValue implements Plan {
         field.report("Does not fit the input's schema: ", schema.check(field.value()));
       }
     }
-    for (Map.Entry<String, JsonValue> input : inputs().entrySet()) {
-      JsonValue preset =
-          input.getValue() instanceof JsonObject schema ? schema.members().get("default") : null;
-      if (preset != null) {
-        bound.putIfAbsent(input.getKey(), preset);
-      } else if (!bound.containsKey(input.getKey())) {
-        given.at(input.getKey()).report("This input is required. Give it a value.");
+    JsonObject bound = withDefaults(given.value().asObject());
+    inputs.keySet().stream()
+        .filter(input -> bound.find(input).isEmpty())
+        .forEach(input -> given.at(input).report("This input is required. Give it a value."));
+    return bound;
+  }
+
+  /** The inputs with the default of each that was left out. Nothing is checked. */
+  public JsonObject withDefaults(JsonObject given) {
+    Map<String, JsonValue> all = new HashMap<>(given.members());
+    for (Map.Entry<String, JsonValue> input : inputs.entrySet()) {
+      if (input.getValue() instanceof JsonObject schema) {
+        schema.find("default").ifPresent(preset -> all.putIfAbsent(input.getKey(), preset));
       }
     }
-    return JsonObject.of(bound);
+    return JsonObject.of(all);
   }
 
   /** The tools that a step can call, given what it uses. */
@@ -384,7 +387,7 @@ public final class PlanValue implements Plan {
     Map<String, StepSpec> byId = new HashMap<>();
     Map<String, List<String>> needs = new LinkedHashMap<>();
     for (JsonValue step : steps) {
-      StepSpec spec = StepSpec.of(Stored.of(step), flows);
+      StepSpec spec = StepSpec.of(new Stored(step), flows);
       byId.put(spec.id(), spec);
       needs.put(spec.id(), spec.needs());
     }
@@ -395,7 +398,8 @@ public final class PlanValue implements Plan {
     return order.stream().map(id -> requireNonNull(byId.get(id))).toList();
   }
 
-  static <A, B> Map<String, B> mapValues(Map<String, A> map, Function<A, B> function) {
+  /** A sorted, unmodifiable copy of a map, with what the function makes of each value. */
+  public static <A, B> Map<String, B> mapValues(Map<String, A> map, Function<A, B> function) {
     Map<String, B> result = new TreeMap<>();
     map.forEach((key, value) -> result.put(key, function.apply(value)));
     return Collections.unmodifiableMap(result);

@@ -17,21 +17,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a step's {@code route}: its destinations, and its cases against its selector's type. */
-final class RouteReader {
+/**
+ * Checks a step's {@code route}: its destinations, and its cases against its selector's type.
+ *
+ * @param needs those of every step of the flow
+ */
+record RouteReader(Reads reads, Map<String, Set<String>> needs) {
   static final Shape OUTPUT = Shape.object(Map.of("value", Shape.ANY, "to", Shape.ANY), List.of());
 
   private static final List<String> SELECTABLE = List.of("string", "boolean", "integer", "number");
   private static final Pattern WHOLE = Pattern.compile("0|-?[1-9]\\d*");
-
-  private final Reads reads;
-  private final Map<String, Set<String>> needs;
-
-  /** From the needs of every step of the flow. */
-  RouteReader(Reads reads, Map<String, Set<String>> needs) {
-    this.reads = reads;
-    this.needs = needs;
-  }
 
   /** The normal form. */
   JsonObject read(Field route, Reads.Site site) {

@@ -21,7 +21,6 @@ import java.util.stream.Stream;
  * a misspelt one would check nothing; here it is an error.
  */
 final class SchemaChecker {
-  private static final Set<String> TYPES = words("array boolean integer null number object string");
   private static final Set<String> NAMED_SCHEMAS =
       words("$defs definitions dependentSchemas patternProperties properties");
   private static final Set<String> SCHEMAS =
@@ -59,8 +58,10 @@ final class SchemaChecker {
     }
     List<Violation> found = faults.computeIfAbsent(schema.value(), Schema::faults);
     schema.report("Not a valid JSON Schema: ", found);
-    if (found.isEmpty()) {
-      schema.find("default").ifPresent(value -> checkDefault(schema, value));
+    if (found.isEmpty() && schema.has("default")) {
+      Field preset = schema.at("default");
+      List<Violation> misfits = Schema.trusted(schema.value()).check(preset.value());
+      preset.report("The default does not fit its schema: ", misfits);
     }
   }
 
@@ -81,12 +82,6 @@ final class SchemaChecker {
     }
   }
 
-  private static void checkDefault(Field schema, Field value) {
-    value.report(
-        "The default does not fit its schema: ",
-        Schema.trusted(schema.value()).check(value.value()));
-  }
-
   private static void walk(Field schema) {
     if (schema.value() instanceof JsonObject && schema.passes(() -> checkKeywords(schema))) {
       checkValues(schema);
@@ -98,7 +93,7 @@ final class SchemaChecker {
       String keyword = member.getKey();
       Field value = member.getValue();
       if (keyword.equals("type")) {
-        oneOrMany(value).forEach(type -> type.oneOf("type", TYPES));
+        oneOrMany(value).forEach(type -> type.oneOf("type", Schema.TYPES));
       } else if (SCHEMAS.contains(keyword)) {
         oneOrMany(value).forEach(SchemaChecker::walk);
       } else if (NAMED_SCHEMAS.contains(keyword)) {

@@ -5,6 +5,7 @@ import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.JsonPaths;
+import dev.writ.core.json.JsonValues;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
@@ -18,23 +19,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * What a JSON Schema plainly says about a value that is not known yet. Every keyword that this
  * ignores can only narrow a schema further, so whatever it rules out could never have fitted.
  */
-final class Shape {
+record Shape(JsonObject schema) {
   static final Shape ANY = new Shape(JsonObject.EMPTY);
 
   /** Flows that hand on each other's outputs nest shapes, which must stay valid JSON values. */
   private static final int MAX_DEPTH = 256;
-
-  private final JsonObject schema;
-
-  private Shape(JsonObject schema) {
-    this.schema = schema;
-  }
 
   static Shape of(JsonValue schema) {
     // Before draft 2019-09, a reference overrides the keywords beside it.
@@ -153,9 +147,7 @@ final class Shape {
   }
 
   private List<String> texts(String keyword) {
-    return schema.find(keyword).stream()
-        .flatMap(
-            value -> value instanceof JsonArray list ? list.items().stream() : Stream.of(value))
+    return JsonValues.oneOrMany(schema, keyword).stream()
         .filter(JsonString.class::isInstance)
         .map(JsonValue::asText)
         .toList();
@@ -167,9 +159,7 @@ final class Shape {
   }
 
   private Map<String, JsonValue> properties() {
-    return schema.members().get("properties") instanceof JsonObject object
-        ? object.members()
-        : Map.of();
+    return JsonValues.objectOrEmpty(schema, "properties").members();
   }
 
   private Shape member(String name) {

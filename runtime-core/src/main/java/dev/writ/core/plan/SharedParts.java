@@ -16,6 +16,7 @@ import java.util.TreeMap;
  */
 final class SharedParts {
   final JsonObject json;
+  final Stored manifest;
   final Map<String, Signature> signatures;
   final Map<String, JsonObject> hostSettings;
   final Budget budget;
@@ -26,23 +27,19 @@ final class SharedParts {
   final Lifecycle lifecycle;
   final Tolerances tolerances;
 
-  /** The most model calls of each agent that the manifest declares, by its name. */
-  final Map<String, Long> modelCalls;
-
   /** From the stored form of the whole plan. */
   SharedParts(JsonObject json, Map<String, Signature> signatures) {
     this.json = json;
     this.signatures = Collections.unmodifiableMap(new TreeMap<>(signatures));
-    Stored manifest = Stored.of(json.get("manifest"));
+    manifest = new Stored(json.get("manifest"));
     hostSettings = new Stored(json).each("settings", JsonValue::asObject);
-    budget = budget(manifest.section("budget").json());
+    budget = budget(manifest.object("budget"));
     concurrency = manifest.findCount("concurrency").orElse(1);
     contract = manifest.part("contract").map(part -> ContractValue.fromJson(part.json()));
     verification = VerificationPolicy.of(manifest.section("verification"), this.signatures);
     determinism = Determinism.of(manifest);
     lifecycle = Lifecycle.of(manifest);
     tolerances = Tolerances.of(manifest.section("replay"));
-    modelCalls = manifest.each("agents", agent -> modelCalls(Stored.of(agent)));
   }
 
   private static Budget budget(JsonObject limits) {
@@ -54,11 +51,5 @@ final class SharedParts {
               : budget.limit(limit.getKey(), limit.getValue().asNumber());
     }
     return budget;
-  }
-
-  /** A fallback takes over for good, so each adds only one call to the turns. */
-  private static long modelCalls(Stored agent) {
-    long turns = agent.findCount("maxTurns").orElse(Sections.DEFAULT_TURNS);
-    return turns + agent.texts("fallback").size();
   }
 }

@@ -55,7 +55,6 @@ public record Signature(
       @Nullable RuleTraits rule,
       @Nullable ContractValue contract,
       @Nullable JsonObject agent) {
-    public static final About NOTHING = new About("", "", Set.of(), null, null, null);
 
     /** The rule and the contract as they are stored. */
     public JsonObject traits() {
@@ -210,15 +209,15 @@ public record Signature(
             .filter(known -> known.toString().equals(kind))
             .findAny()
             .orElse(null),
-        stored.findText("version").orElse(""),
+        stored.textOrEmpty("version"),
         Schema.trusted(json.get("input")),
         Schema.trusted(json.find("output").orElse(JsonObject.EMPTY)),
         stored.texts("actions"),
         json.find("asks").isPresent(),
         stored.texts("tools"),
         new About(
-            stored.findText("description").orElse(""),
-            stored.findText("model").orElse(""),
+            stored.textOrEmpty("description"),
+            stored.textOrEmpty("model"),
             Set.of(),
             traits.part("rule").map(RuleTraits::of).orElse(null),
             traits.orNull("contract", contract -> ContractValue.fromJson(contract.asObject())),

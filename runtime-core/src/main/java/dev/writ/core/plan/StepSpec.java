@@ -153,10 +153,10 @@ public record StepSpec(
   /** From the normal form that {@link StepReader} gives, and the sub-flows that it can name. */
   static StepSpec of(Stored step, Function<String, PlanValue> flows) {
     String id = step.text("id");
-    String uses = step.part("route").isPresent() ? ROUTE : step.text("uses");
+    String uses = step.has("route") ? ROUTE : step.text("uses");
     JsonValue with = step.json().find("with").orElse(JsonObject.EMPTY);
     if (uses.equals(ASSERT)) {
-      with = with.asObject().with("that", "${{ " + Stored.of(with).text("that") + " }}");
+      with = with.asObject().with("that", "${{ " + new Stored(with).text("that") + " }}");
     }
     return new StepSpec(
         id,
@@ -180,19 +180,19 @@ public record StepSpec(
   }
 
   private static Each readEach(Stored each) {
-    boolean matrix = each.part("axes").isPresent();
-    Template items = template(each.json().get(matrix ? "axes" : "items"));
+    boolean matrix = each.has("axes");
+    Template items = template(each.get(matrix ? "axes" : "items"));
     return new Each(items, matrix, each.count("maxItems"));
   }
 
   private static Loop readLoop(Stored loop) {
-    Expression condition = expression(loop.json().get("while"));
+    Expression condition = expression(loop.get("while"));
     return new Loop(condition, loop.count("max"), loop.orNull("initial", StepSpec::template));
   }
 
   private static Route readRoute(Stored route) {
     return new Route(
-        expression(route.json().get("on")),
+        expression(route.get("on")),
         route.each("cases", Stored::textsOf),
         route.orNull("default", Stored::textsOf));
   }

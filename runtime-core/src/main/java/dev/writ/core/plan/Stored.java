@@ -4,6 +4,7 @@ import static dev.writ.core.document.Errors.invalidManifest;
 
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Names;
+import dev.writ.core.json.JsonValues;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -16,55 +17,92 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads typed values from a mapping in normal form, where an absent member has its default. */
-record Stored(JsonObject json) {
-  static Stored of(JsonValue mapping) {
-    return new Stored(mapping.asObject());
+/**
+ * Reads typed values from a mapping that Writ stored: a plan in normal form, or an event's data. A
+ * member that is absent has its default, which is empty or false unless the caller gives another.
+ */
+public class Stored {
+  private final JsonObject json;
+
+  protected Stored(JsonValue mapping) {
+    json = mapping.asObject();
   }
 
   static WritException damaged(String how) {
     return invalidManifest("The stored plan is damaged: %s.", how);
   }
 
-  <T> @Nullable T orNull(String key, Function<JsonValue, T> reader) {
+  public JsonObject json() {
+    return json;
+  }
+
+  public boolean has(String key) {
+    return json.members().containsKey(key);
+  }
+
+  /** A member that must be there. */
+  public JsonValue get(String key) {
+    return json.get(key);
+  }
+
+  public <T> @Nullable T orNull(String key, Function<JsonValue, T> reader) {
     return json.find(key).map(reader).orElse(null);
   }
 
   Optional<Stored> part(String key) {
-    return json.find(key).map(Stored::of);
+    return json.find(key).map(Stored::new);
   }
 
   Stored section(String key) {
-    return of(json.find(key).orElse(JsonObject.EMPTY));
+    return new Stored(object(key));
+  }
+
+  public JsonObject object(String key) {
+    return JsonValues.section(json, key);
   }
 
   /** What the reader makes of each member of a section, by name. */
-  <T> Map<String, T> each(String key, Function<JsonValue, T> reader) {
-    return PlanValue.mapValues(section(key).json.members(), reader);
+  public <T> Map<String, T> each(String key, Function<JsonValue, T> reader) {
+    return PlanValue.mapValues(object(key).members(), reader);
   }
 
-  String text(String key) {
-    return json.get(key).asText();
+  /** What the reader makes of each item of a list. */
+  public <T> List<T> list(String key, Function<JsonValue, T> reader) {
+    return JsonValues.items(json, key).stream().map(reader).toList();
   }
 
-  Optional<String> findText(String key) {
+  /** A text that must be there. */
+  public String text(String key) {
+    return get(key).asText();
+  }
+
+  public Optional<String> findText(String key) {
     return json.find(key).map(JsonValue::asText);
   }
 
-  List<String> texts(String key) {
-    return json.find(key).map(Stored::textsOf).orElse(List.of());
+  public String textOrEmpty(String key) {
+    return has(key) ? text(key) : "";
+  }
+
+  public List<String> texts(String key) {
+    return JsonValues.texts(json, key);
   }
 
   static List<String> textsOf(JsonValue list) {
     return list.asList().stream().map(JsonValue::asText).toList();
   }
 
-  int count(String key) {
-    return json.get(key).asNumber().intValue();
+  public boolean flag(String key) {
+    return has(key) && get(key).asBoolean();
   }
 
-  Optional<Integer> findCount(String key) {
-    return json.find(key).map(number -> number.asNumber().intValue());
+  /** A number that must be there. */
+  public int count(String key) {
+    return Math.toIntExact(get(key).asLong());
+  }
+
+  public Optional<Integer> findCount(String key) {
+    return has(key) ? Optional.of(count(key)) : Optional.empty();
   }
 
   Optional<Duration> duration(String key) {

@@ -3,17 +3,16 @@ package dev.writ.core.plan;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.flow.Plan;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Counts the most that a plan can do. Its sums stop at the largest long and never wrap. */
 final class Tally {
 
-  private static final String AGENT = "agent:";
-
   private final PlanValue root;
-  private final Map<String, Long> agentCalls;
-  private final List<String> unbounded = new ArrayList<>();
+  private final Set<String> unbounded = new LinkedHashSet<>();
   private final List<String> asking = new ArrayList<>();
   private long steps;
   private long toolCalls;
@@ -29,14 +28,12 @@ final class Tally {
       List<String> asking)
       implements Plan.WorstCase {}
 
-  private Tally(PlanValue root, Map<String, Long> agentCalls) {
+  private Tally(PlanValue root) {
     this.root = root;
-    this.agentCalls = agentCalls;
   }
 
-  /** The map has the most model calls of each agent that the manifest declares. */
-  static Plan.WorstCase of(PlanValue plan, Map<String, Long> agentCalls) {
-    Tally sum = new Tally(plan, agentCalls);
+  static Plan.WorstCase of(PlanValue plan) {
+    Tally sum = new Tally(plan);
     sum.addFlow(plan, "", 1, List.of());
     sum.addRules(StepSpec.FINAL, StepSpec.FINAL.id());
     List<String> unbounded = List.copyOf(sum.unbounded);
@@ -69,15 +66,17 @@ final class Tally {
   private void addCalls(String uses, String path, long starts, Rules rules) {
     List<String> callable = root.toolsOf(uses);
     List<String> models = callable.stream().filter(name -> root.signature(name).isModel()).toList();
-    Long perStart = uses.startsWith(AGENT) ? agentCalls.get(uses.substring(AGENT.length())) : null;
+    Optional<Stored> agent = root.declaredAgent(uses);
     List<String> counted = List.of();
     long calls = 0;
     if (callable.contains(uses)) {
       counted = callable;
       calls = starts;
-    } else if (perStart != null) {
+    } else if (agent.isPresent()) {
       counted = models;
-      calls = times(starts, perStart);
+      // A fallback takes over for good, so each adds only one call to the turns.
+      long turns = agent.get().findCount("maxTurns").orElse(Sections.DEFAULT_TURNS);
+      calls = times(starts, turns + agent.get().texts("fallback").size());
     }
     modelCalls = plus(modelCalls, models.isEmpty() ? 0 : calls);
     toolCalls = plus(toolCalls, models.isEmpty() ? calls : 0);
@@ -93,8 +92,7 @@ final class Tally {
   /** What a rule calls is up to its code. */
   private void addRules(StepSpec spec, String path) {
     if (root.verificationPolicy().rules(spec).stream()
-            .anyMatch(rule -> !root.toolsOf(rule).isEmpty())
-        && !unbounded.contains(path)) {
+        .anyMatch(rule -> !root.toolsOf(rule).isEmpty())) {
       unbounded.add(path);
     }
   }

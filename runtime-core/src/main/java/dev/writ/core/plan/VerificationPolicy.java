@@ -79,7 +79,7 @@ public record VerificationPolicy(
         all.texts("verify"),
         all.text("arbiter"),
         all.findCount("quorum"),
-        all.json().get(BASELINE).asBoolean(),
+        all.flag(BASELINE),
         all.choice("maxRandomness", Rule.Randomness.STATISTICAL),
         all.findCount("maxCost").map(Long::valueOf).orElse(Long.MAX_VALUE),
         all.texts("requiredEvidence"),

@@ -18,9 +18,10 @@ import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,13 +50,7 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
       } else if (event instanceof CallEvent.Lost lost && lost.loss() == CallEvent.Loss.TIMED_OUT) {
         change = timeout(null);
       } else if (event instanceof CallEvent.Settled settled && settled.dispatch() > 0) {
-        change =
-            timeout(taken)
-                .or(
-                    () ->
-                        settled.further().stream()
-                            .flatMap(one -> further(one).stream())
-                            .findFirst());
+        change = timeout(taken).or(() -> further(settled.further()));
       }
       if (change.isPresent()) {
         return change;
@@ -90,15 +85,12 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
         || (taken != null && tool.limit().compareTo(taken) > 0)) {
       return Optional.empty();
     }
-    Function<PlanValue, @Nullable JsonValue> timeout =
-        plan ->
-            plan.hostSettings(tool.name())
-                .flatMap(settings -> settings.find("timeout"))
-                .orElse(null);
-    return Change.between(
-        "timeout",
-        timeout.apply(recording.state().setup().plan()),
-        timeout.apply(rules.run().plan()));
+    JsonValue then = timeoutIn(recording.state().setup().plan(), tool);
+    return Change.between("timeout", then, timeoutIn(rules.run().plan(), tool));
+  }
+
+  private static @Nullable JsonValue timeoutIn(PlanValue plan, ToolValue<?> tool) {
+    return plan.hostSettings(tool.name()).flatMap(own -> own.find("timeout")).orElse(null);
   }
 
   /** What a model reserves depends on prices, which a replay does not have. */
@@ -108,16 +100,19 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
       return Optional.empty();
     }
     Map<String, BigDecimal> today = tool.reservation(now.input()).amounts();
-    return rules.run().plan().budget().limits().keySet().stream()
-        .sorted()
-        .flatMap(
-            counter ->
-                DifferenceValue.change(
-                    JsonPaths.member("reserved", counter),
-                    then.amounts().get(counter),
-                    today.get(counter))
-                    .stream())
-        .findFirst();
+    for (String counter : new TreeSet<>(rules.run().plan().budget().limits().keySet())) {
+      String path = JsonPaths.member("reserved", counter);
+      Optional<Change> change =
+          DifferenceValue.change(path, then.amounts().get(counter), today.get(counter));
+      if (change.isPresent()) {
+        return change;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Change> further(List<CallEvent.Judged> judged) {
+    return judged.stream().flatMap(one -> further(one).stream()).findFirst();
   }
 
   /** Without the tool's code, a refusal may have been its own. */

@@ -1,6 +1,7 @@
 package dev.writ.core.replay;
 
 import static dev.writ.core.json.JsonValues.items;
+import static dev.writ.core.json.JsonValues.keys;
 import static dev.writ.core.json.JsonValues.mapMembers;
 import static dev.writ.core.json.JsonValues.section;
 
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,12 +115,6 @@ final class ManifestDiff {
     } else {
       edits.add(whole);
     }
-  }
-
-  private static Set<String> keys(JsonObject left, JsonObject right) {
-    Set<String> keys = new TreeSet<>(left.members().keySet());
-    keys.addAll(right.members().keySet());
-    return keys;
   }
 
   private static List<String> plus(List<String> path, String key) {

@@ -64,16 +64,14 @@ final class Needs {
    * relies only on the order. Any other also relies on success, which only joins of all pass on.
    */
   private Set<String> notImpliedIn(Needs other) {
-    Map<Boolean, List<Graph.Read>> dropped =
-        droppedIn(other).stream()
-            .collect(Collectors.partitioningBy(need -> other.has(need.target())));
-    List<Graph.Read> known = dropped.getOrDefault(true, List.of());
+    List<Graph.Read> dropped = droppedIn(other);
+    List<Graph.Read> known = dropped.stream().filter(need -> other.has(need.target())).toList();
     Map<String, List<String>> successes = new LinkedHashMap<>(other.direct);
     successes.replaceAll((id, needs) -> "all".equals(other.joins.get(id)) ? needs : List.of());
     Set<String> steps = readers(new Graph(successes).strays(known));
     steps.removeIf(id -> "always".equals(joins.get(id)));
     steps.addAll(looserIn(other));
-    steps.addAll(readers(dropped.getOrDefault(false, List.of())));
+    steps.addAll(readers(dropped.stream().filter(need -> !other.has(need.target())).toList()));
     return steps;
   }
 

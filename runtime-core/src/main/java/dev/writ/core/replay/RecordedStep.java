@@ -9,7 +9,6 @@ import dev.writ.core.event.Call;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.GateCheck;
 import dev.writ.core.event.Outcome;
-import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
@@ -79,18 +78,10 @@ final class RecordedStep implements StepRuntime {
     Authorization now = authorizeAgain(request, then);
     compare(path(call), describe(then), describe(now));
     compare(path(call), traits(then), traits(now));
-    new CallBounds(recording, request, now, rules(call))
-        .changed()
-        .ifPresent(
-            change -> {
-              difference =
-                  Optional.of(
-                      DifferenceValue.replayed(
-                          recorded.id(),
-                          new Change(
-                              path(call) + "." + change.path(), change.before(), change.after())));
-              throw new Unwind(new Ending.Abandoned());
-            });
+    stopAt(
+        new CallBounds(recording, request, now, rules(call))
+            .changed()
+            .map(change -> DifferenceValue.replayed(recorded.id(), change.under(path(call)))));
     // The step gets the recorded wording of a refusal, which an upgrade of Writ may have changed.
     copy(call, then);
     if (isOver()) {
@@ -185,11 +176,16 @@ final class RecordedStep implements StepRuntime {
 
   private void compare(String path, @Nullable JsonObject then, JsonObject now) {
     // The arguments of two different tools are not worth comparing.
-    difference =
+    stopAt(
         then != null && !then.find("tool").equals(now.find("tool"))
             ? between(recorded.id(), path + ".tool", then.get("tool"), now.get("tool"))
-            : between(recorded.id(), path, then, now);
-    if (difference.isPresent()) {
+            : between(recorded.id(), path, then, now));
+  }
+
+  /** Abandons the step if a difference was found. */
+  private void stopAt(Optional<Difference> found) {
+    difference = found;
+    if (found.isPresent()) {
       throw new Unwind(new Ending.Abandoned());
     }
   }

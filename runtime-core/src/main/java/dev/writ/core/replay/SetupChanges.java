@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,9 +45,7 @@ final class SetupChanges {
         .or(() -> between("", "policy", allGrants(then), allGrants(now)))
         .or(() -> between("", "budget", then.budget().limits(), now.budget().limits()))
         .or(() -> between("", "", limits(then), limits(now)))
-        .or(
-            () ->
-                new TreeMap<>(then.signatures()).values().stream().flatMap(this::tool).findFirst());
+        .or(() -> then.signatures().values().stream().flatMap(this::tool).findFirst());
   }
 
   private Optional<Difference> inputs(RunSetup run) {

@@ -413,18 +413,17 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   /** Why a limit on money could not be held to: the tool is a model that reserves none. */
   public Optional<Failure> unpriced(Behaviour behaviour) {
-    Signature.About about = signature().about();
-    String model =
+    String priced =
         handler instanceof EmbeddingHandler embedding && behaviour.needsEmbeddingPrices()
             ? embedding.model()
-            : about.model();
-    if (model.isEmpty() || about.spends().contains(Budget.MONEY)) {
+            : model;
+    if (priced.isEmpty() || signature().about().spends().contains(Budget.MONEY)) {
       return Optional.empty();
     }
     return Optional.of(
         new Failure(
             ErrorCode.INVALID_INPUT,
             "The budget limits money, and the host has no price for '%s'. Register a price list that has one."
-                .formatted(model)));
+                .formatted(priced)));
   }
 }

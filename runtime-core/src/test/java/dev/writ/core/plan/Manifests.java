@@ -19,11 +19,15 @@ import dev.writ.tool.ToolCall;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Compiles manifests against a few signatures. */
 final class Manifests {
+  private static final Signature.About UNDESCRIBED =
+      new Signature.About("", "", Set.of(), null, null, null);
+
   static final Signature PAY =
       new Signature(
           "pay",
@@ -45,7 +49,7 @@ final class Manifests {
           List.of("spend"),
           true,
           List.of(),
-          Signature.About.NOTHING);
+          UNDESCRIBED);
 
   private static final Schema ANY = Schema.trusted(Json.object());
 
@@ -54,26 +58,10 @@ final class Manifests {
           "pay", PAY,
           "look",
               new Signature(
-                  "look",
-                  EffectKind.READ,
-                  "",
-                  ANY,
-                  ANY,
-                  List.of(),
-                  false,
-                  List.of(),
-                  Signature.About.NOTHING),
+                  "look", EffectKind.READ, "", ANY, ANY, List.of(), false, List.of(), UNDESCRIBED),
           "settle",
               new Signature(
-                  "settle",
-                  null,
-                  "2",
-                  ANY,
-                  ANY,
-                  List.of(),
-                  false,
-                  List.of("pay"),
-                  Signature.About.NOTHING));
+                  "settle", null, "2", ANY, ANY, List.of(), false, List.of("pay"), UNDESCRIBED));
 
   private static final Catalog MODELS =
       Declarations.catalog(
