@@ -65,8 +65,13 @@ public record Change(String path, @Nullable JsonValue before, @Nullable JsonValu
     String text = value.toString();
     int differs =
         other == null ? 0 : Arrays.mismatch(text.toCharArray(), other.toString().toCharArray());
-    int from = differs < SHOWN / 2 ? 0 : differs - SHOWN / 4;
-    int to = Math.min(text.length(), from + SHOWN);
+    int from = differs < SHOWN / 2 ? 0 : betweenCharacters(text, differs - SHOWN / 4);
+    int to = betweenCharacters(text, Math.min(text.length(), from + SHOWN));
     return (from > 0 ? "…" : "") + text.substring(from, to) + (to < text.length() ? "…" : "");
+  }
+
+  /** The index, or the one before it if it lies inside a surrogate pair. */
+  private static int betweenCharacters(String text, int index) {
+    return Character.isHighSurrogate(text.charAt(index - 1)) ? index - 1 : index;
   }
 }
