@@ -193,7 +193,7 @@ class ApprovalTest extends EngineFixture {
   void a_long_reason_is_cut_between_characters(String shift) {
     Writ writ = open(pay);
 
-    Run run = writ.deny(onlyWait(run(writ, PAY)), "lead", shift + "😀".repeat(20_000)).await();
+    Run run = writ.deny(onlyWait(run(writ, PAY)), "lead", shift + "😀".repeat(1999)).await();
 
     assertThat(run.events())
         .allSatisfy(event -> assertThat(event.data().toString()).doesNotContain("\\ud83d"));

@@ -1,7 +1,6 @@
 package dev.writ.core.engine;
 
 import dev.writ.Writ;
-import dev.writ.core.document.Node;
 import dev.writ.flow.Flow;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
