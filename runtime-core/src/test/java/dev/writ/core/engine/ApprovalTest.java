@@ -23,8 +23,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class ApprovalTest extends EngineFixture {
   private static final Flow TWO =
@@ -186,19 +184,6 @@ class ApprovalTest extends EngineFixture {
             ErrorCode.BUSINESS_KEY_USED)
         .startsWith("Step b:");
     assertThat(ledger.payees()).containsExactly("ana");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"", "x"})
-  void a_long_reason_is_cut_between_characters(String shift) {
-    Writ writ = open(pay);
-
-    Run run = writ.deny(onlyWait(run(writ, PAY)), "lead", shift + "😀".repeat(1999)).await();
-
-    assertThat(run.events())
-        .allSatisfy(event -> assertThat(event.data().toString()).doesNotContain("\\ud83d"));
-    assertThat(run.failure().orElseThrow().message().codePoints())
-        .noneMatch(point -> Character.getType(point) == Character.SURROGATE);
   }
 
   @Test

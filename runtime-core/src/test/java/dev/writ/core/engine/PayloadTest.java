@@ -10,8 +10,10 @@ import dev.writ.replay.Envelope;
 import dev.writ.replay.Verdict;
 import dev.writ.run.Run;
 import dev.writ.run.Tenant;
+import dev.writ.tool.EffectKind;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URL;
@@ -24,6 +26,8 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PayloadTest extends EngineFixture {
   record Exact(long id, BigDecimal amount) {}
@@ -145,5 +149,21 @@ class PayloadTest extends EngineFixture {
     assertThat(stored).isBetween(unique, 2 * unique);
     assertThat(reopen().run(ID).events()).isEqualTo(run.events());
     assertReplays(run, talk);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "x"})
+  void a_long_error_is_cut_between_characters(String shift) {
+    Tool<?> pay =
+        Ledger.tool(
+            EffectKind.ONCE,
+            (payment, call) -> {
+              throw ToolException.notApplied(shift + "😀".repeat(20_000));
+            });
+    run(open(pay), PAY);
+
+    String message = reopen(pay).run(ID).effects().get(0).failure().orElseThrow().message();
+
+    assertThat(message).hasSizeLessThan(9000).endsWith("😀…");
   }
 }
