@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.writ.Writ;
+import dev.writ.admin.Admin;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
@@ -85,6 +86,16 @@ class NodesTest {
     assertRefused(ErrorCode.STORE_LOCKED, alone()::build);
     assertRefused(ErrorCode.STORE_LOCKED, node()::build);
     assertThat(open(alone().autoResume(false)).list(RunQuery.all())).isEmpty();
+  }
+
+  @Test
+  void a_store_is_not_marked_as_restored_under_a_live_node() {
+    Writ node = open(node());
+    Admin admin = Admin.of(databases.open());
+
+    assertRefused(ErrorCode.STORE_LOCKED, admin::markRestored);
+    node.close();
+    assertThat(admin.markRestored()).isEqualTo(1);
   }
 
   @Test

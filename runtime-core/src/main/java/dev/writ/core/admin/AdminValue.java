@@ -80,6 +80,11 @@ record AdminValue(AdminScope scope) implements Admin {
   @Override
   public long markRestored() {
     Store store = scope.whole("marked");
+    if (store.nodes().filter(nodes -> !nodes.live().isEmpty()).isPresent()) {
+      throw new WritException(
+          ErrorCode.STORE_LOCKED,
+          "Runtimes are using this store, and would not notice the mark, so nothing was changed. Stop them all. One that was killed counts as live for two thirds of its takeoverAfter.");
+    }
     StoreStatus before = store.journal().storeStatus();
     long next = store.generation() + 1;
     store.journal().setStoreStatus(before, new StoreStatus(next, StoreStatus.Phase.ACTIVE, ""));

@@ -100,7 +100,7 @@ public final class Answers {
    * which only this question caused.
    */
   public void release(Actor by) {
-    if (state.generation() < generation && !state.status().isFinished()) {
+    if (state.generations().known() < generation && !state.status().isFinished()) {
       output.record(new RunEvent.Released(generation, by));
       for (CallState call : callsIn(CallState.Phase.IN_DOUBT)) {
         if (call.sent().stream()

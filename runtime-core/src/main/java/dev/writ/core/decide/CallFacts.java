@@ -164,10 +164,17 @@ sealed class CallFacts permits CallMoves {
         : ((Report.Unknown) input.report()).retryAfter();
   }
 
+  /**
+   * The time before this runtime started does not count, since nothing may have been tried then.
+   */
   boolean hasWaitedTooLong() {
     return state
         .outage(call.id())
-        .filter(outage -> !now.isBefore(outage.since().plus(BackOff.LONGEST_OUTAGE)))
+        .filter(
+            outage ->
+                !now.isBefore(
+                    Collections.max(List.of(outage.since(), host.started()))
+                        .plus(BackOff.LONGEST_OUTAGE)))
         .isPresent();
   }
 
@@ -176,15 +183,23 @@ sealed class CallFacts permits CallMoves {
    * taken.
    */
   boolean isHeld() {
-    return call.kind() == EffectKind.ONCE
-        && state.generation() < host.generation()
+    return (call.kind() == EffectKind.ONCE
+            || (call.kind() == EffectKind.KEYED
+                && state.generations().mayDifferFromOriginal(call.id())))
+        && state.generations().known() < host.generation()
         && call.isToTool(state.setup().plan())
         && call.sent().stream()
             .noneMatch(one -> one.process().equals(ProcessName.original(host.generation())));
   }
 
   boolean mayResend() {
-    return call.kind() != EffectKind.ONCE && hasTriesLeft();
+    return !needsFinding() && hasTriesLeft();
+  }
+
+  /** Whether sending the call again could repeat its lost dispatch, whatever key it carries. */
+  boolean needsFinding() {
+    return call.kind() == EffectKind.ONCE
+        || (call.isUnknown() && call.lastDispatch().process().isOriginal());
   }
 
   /** A call that is sent again is not asked about again, so it must be allowed or approved. */

@@ -19,6 +19,7 @@ import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.CallState;
+import dev.writ.core.state.Generations;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.state.StepTree;
@@ -90,6 +91,7 @@ public final class Decider {
 
   /** What people and other systems can say to the run. */
   public Answers answers() {
+    noteRestore();
     expire();
     return new Answers(
         state, host.generation(), output, (call, input) -> calls.apply(call, input, now));
@@ -101,12 +103,23 @@ public final class Decider {
    * @param resuming whether to lift a block, and to ask the hooks of the writes in doubt
    */
   public void checkHost(boolean resuming) {
+    noteRestore();
     PinnedCode.check(state, host.catalog().signatures(), host.ceiling(), resuming)
         .forEach(output::record);
     if (resuming) {
       state.waits().open().stream()
           .filter(wait -> wait.kind().equals(Wait.Kind.IN_DOUBT))
           .forEach(wait -> activity.toLookUp.add(wait.about()));
+    }
+  }
+
+  private void noteRestore() {
+    Generations own = state.generations();
+    if (Math.max(own.known(), own.restoredIn()) < host.generation()
+        && !state.status().isFinished()
+        && state.setup().mode().dispatches()
+        && !state.takesReports()) {
+      output.record(new RunEvent.Restored(host.generation()));
     }
   }
 
@@ -201,6 +214,10 @@ public final class Decider {
     if (state.status() != RunStatus.BLOCKED) {
       calls.lookUp(now);
     }
+    // A write that was in doubt when the run ended may turn out to have begun remote work.
+    if (state.hasLateWrite() && state.successors().isEmpty()) {
+      compensateIfOwed();
+    }
     if (state.status() == RunStatus.RUNNING && state.cancellation().isEmpty()) {
       for (StepState step : state.steps().running()) {
         if (!activity.entries.containsKey(step.id())) {
@@ -261,13 +278,22 @@ public final class Decider {
         && activity.compensation == Stage.NOT_BEGUN) {
       if (!mayExecute && RemoteWork.mayExist(state)) {
         return false;
-      } else if (state.undoesItsSteps() || !RemoteWork.stops(state, host.catalog()).isEmpty()) {
-        activity.compensation = Stage.BEGUN;
-        output.command(new Command.Compensate());
+      } else if (compensateIfOwed()) {
         return false;
       }
     }
     return next.map(this::record).orElseGet(this::stopHalted);
+  }
+
+  private boolean compensateIfOwed() {
+    boolean owed =
+        activity.compensation == Stage.NOT_BEGUN
+            && (state.undoesItsSteps() || !RemoteWork.stops(state, host.catalog()).isEmpty());
+    if (owed) {
+      activity.compensation = Stage.BEGUN;
+      output.command(new Command.Compensate());
+    }
+    return owed;
   }
 
   /**

@@ -28,7 +28,6 @@ import dev.writ.core.state.CallState.Phase;
 import dev.writ.error.ErrorCode;
 import dev.writ.json.JsonNull;
 import dev.writ.run.Wait;
-import dev.writ.tool.EffectKind;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -142,10 +141,7 @@ public enum Transition {
       in(LOST),
       (c, in) ->
           Move.record(
-              c.doubt(
-                  c.call.kind() == EffectKind.ONCE
-                      ? c.lossReason()
-                      : LossMoves.whyStopped(c, in).message()))),
+              c.doubt(c.needsFinding() ? c.lossReason() : LossMoves.whyStopped(c, in).message()))),
 
   // A dispatch reports, however late.
   IGNORE_REPORT(Reported.class, in(Phase.values()), CallFacts::isStale, Next.AGAIN),

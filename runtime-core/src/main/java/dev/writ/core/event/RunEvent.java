@@ -40,6 +40,9 @@ public sealed interface RunEvent extends JournalEvent {
    */
   record Released(long generation, Actor by) implements RunEvent {}
 
+  /** The run is going on in a copy of its store, of that generation. */
+  record Restored(long generation) implements RunEvent {}
+
   record Unblocked() implements RunEvent {}
 
   /** The host vouches for something that no call shows. */

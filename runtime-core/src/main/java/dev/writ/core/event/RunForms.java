@@ -54,6 +54,11 @@ final class RunForms {
               (e, out) -> {},
               in -> new RunEvent.Unblocked()),
           form(
+              "run.restored",
+              RunEvent.Restored.class,
+              (e, out) -> out.put("generation", e.generation()),
+              in -> new RunEvent.Restored(in.get("generation").asLong())),
+          form(
               "run.released",
               RunEvent.Released.class,
               (e, out) -> out.put("generation", e.generation()).actor(e.by()),

@@ -73,7 +73,8 @@ final class Admission {
     this.runSecrets = new RunSecrets(catalog, plan);
   }
 
-  static Admission of(Tenant tenant, RunRequest request, Plans plans, Settings settings) {
+  static Admission of(
+      Tenant tenant, RunRequest request, long generation, Plans plans, Settings settings) {
     String workspace =
         request
             .workspace()
@@ -88,8 +89,7 @@ final class Admission {
             plans.compile(request.flow()),
             request.inputs(),
             workspace,
-            AdmissionFacts.nothing(
-                request.allowsDeprecated(), request.shadowsGuard(), settings.generation()),
+            AdmissionFacts.nothing(request.allowsDeprecated(), request.shadowsGuard(), generation),
             settings.ceiling(),
             Lineage.NONE),
         plans,

@@ -1,8 +1,7 @@
 package dev.writ.core.host;
 
 import dev.writ.core.agent.ModelTool;
-import dev.writ.core.event.CallEvent;
-import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.CallId;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.Determinism;
@@ -21,7 +20,8 @@ final class Caveats {
       RunStatus status,
       List<CallState> effects,
       List<String> overrun,
-      List<JournalEvent> assumptions) {
+      List<CallId> assumptions,
+      boolean restored) {
     List<String> caveats = new ArrayList<>();
     switch (run.mode()) {
       case LIVE -> {}
@@ -69,12 +69,14 @@ final class Caveats {
     effects.stream()
         .filter(CallState::isUnresolved)
         .forEach(effect -> caveats.add("The outcome of " + effect + " is unknown."));
-    for (JournalEvent assumption : assumptions) {
+    assumptions.forEach(
+        call ->
+            caveats.add(
+                "Call %s in step %s was taken as not applied, although the process that was making it was not known to have ended."
+                    .formatted(call.key(), call.step())));
+    if (restored) {
       caveats.add(
-          assumption instanceof CallEvent.Reconciled finding
-              ? "Call %s in step %s was taken as not applied, although the process that was making it was not known to have ended."
-                  .formatted(finding.id().key(), finding.id().step())
-              : "The run was restored from a copy and released. Nothing shows what it did after the copy was taken.");
+          "The run went on from a copy of its store. Nothing shows what its original did after the copy was taken.");
     }
     return List.copyOf(caveats);
   }

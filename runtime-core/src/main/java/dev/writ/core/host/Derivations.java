@@ -82,9 +82,11 @@ final class Derivations {
     }
     RunId id = unfulfilled.or(request::id).orElseGet(this::newId);
     Masker before = new Admission(source.setup(), engine.plans(), engine.settings()).masker();
-    Masker after = admission(source.setup(), source.generation(), id, preview, given).masker();
+    Masker after =
+        admission(source.setup(), source.generations().known(), id, preview, given).masker();
     Actor actor = given.masked(before::mask).masked(after::mask);
-    Admission admission = admission(source.setup(), source.generation(), id, preview, actor);
+    Admission admission =
+        admission(source.setup(), source.generations().known(), id, preview, actor);
     RunEvent.Started started = admission.admit(new TenantRuns(tenant, engine), null);
     if (request.kind() != Derivation.Kind.FORK) {
       act(
@@ -133,7 +135,7 @@ final class Derivations {
     RunId id = source.locked(() -> source.state().ownCompensation()).orElseGet(derivations::newId);
     Admission admission =
         derivations.admission(
-            run, source.locked(() -> source.state().generation()), id, preview, actor);
+            run, source.locked(() -> source.state().generations().known()), id, preview, actor);
     RunEvent.Started started;
     try {
       started = admission.started(null);

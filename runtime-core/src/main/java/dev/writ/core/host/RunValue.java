@@ -4,7 +4,7 @@ import dev.writ.core.agent.ModelTool;
 import dev.writ.core.envelope.EnvelopeFile;
 import dev.writ.core.envelope.SigningKey;
 import dev.writ.core.event.CallEvent;
-import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.CallId;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.journal.Link;
@@ -65,7 +65,8 @@ public final class RunValue implements Run {
   private final Map<String, BigDecimal> spent;
   private final Map<String, Long> entropy;
   private final List<String> overrun;
-  private final List<JournalEvent> assumptions;
+  private final List<CallId> assumptions;
+  private final boolean restored;
   private final List<RunId> successors;
   private final Optional<RunId> supersededBy;
   private final Optional<RunId> ownCompensation;
@@ -109,6 +110,7 @@ public final class RunValue implements Run {
     this.simulatedOutputs = state.simulatedOutputs();
     this.failure = state.failure();
     this.assumptions = state.assumptions();
+    this.restored = state.generations().restoredIn() > 0;
     this.waits =
         state.waits().open().stream()
             .<Wait>map(
@@ -329,7 +331,7 @@ public final class RunValue implements Run {
 
   @Override
   public List<String> caveats() {
-    return Caveats.of(setup, status, effects, overrun, assumptions);
+    return Caveats.of(setup, status, effects, overrun, assumptions, restored);
   }
 
   @Override

@@ -67,7 +67,9 @@ class TenantRuns implements Runs {
   }
 
   private Run start(RunRequest request, @Nullable Actor by) {
-    Admission admission = Admission.of(tenant, request, engine().plans(), engine().settings());
+    Admission admission =
+        Admission.of(
+            tenant, request, engine().generationOfNewRun(), engine().plans(), engine().settings());
     return with(
         request.id(),
         loop -> {

@@ -39,7 +39,8 @@ final class WritValue extends TenantRuns implements Writ {
 
   @Override
   public List<Check> check(RunRequest request) {
-    return List.copyOf(Admission.of(Tenant.DEFAULT, request, plans, settings).checks());
+    return List.copyOf(
+        Admission.of(Tenant.DEFAULT, request, settings.generation(), plans, settings).checks());
   }
 
   @Override

@@ -43,6 +43,7 @@ final class CallRunner {
             flight.call(),
             (length, tail) ->
                 loop.submit(flight, decider -> decider.streamed(flight, length, tail)));
+    long generation = loop.state().generations().known();
     Interruptible thread = start(flight, !flight.isAwaited());
     loop.engine
         .workers()
@@ -51,7 +52,10 @@ final class CallRunner {
               Report report =
                   thread
                       .run(
-                          () -> call.dispatch(tool, thread),
+                          () ->
+                              loop.engine
+                                  .workers()
+                                  .onBehalfOf(generation, () -> call.dispatch(tool, thread)),
                           timeOut(tool, flight, decider -> decider.timedOut(flight, tool.limit())))
                       .orElse(new Report.NotSent());
               threads.remove(flight);

@@ -138,6 +138,11 @@ public final class Engine {
         });
   }
 
+  /** The generation that a run which the caller starts now begins in. */
+  public long generationOfNewRun() {
+    return workers.callersGeneration().orElse(settings.generation());
+  }
+
   boolean isInUse(RunKey key) {
     return loops.containsKey(key);
   }

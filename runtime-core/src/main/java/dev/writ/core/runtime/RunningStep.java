@@ -62,6 +62,7 @@ final class RunningStep implements StepRuntime {
   private final Settings settings;
   private final StepSpec spec;
   private final RunSetup run;
+  private final long generation;
   private final Catalog catalog;
   private final RunSecrets runSecrets;
   private final Interruptible thread = new Interruptible();
@@ -78,6 +79,7 @@ final class RunningStep implements StepRuntime {
     this.settings = loop.engine.settings();
     this.spec = loop.state().step(entry.step()).spec();
     this.run = loop.state().setup();
+    this.generation = loop.state().generations().known();
     this.catalog = loop.catalog();
     this.runSecrets = loop.runSecrets();
   }
@@ -98,7 +100,12 @@ final class RunningStep implements StepRuntime {
   Optional<Ending> run() {
     startTimer();
     try {
-      return thread.run(() -> LogContext.within(run, entry.step(), this::enter), null);
+      return thread.run(
+          () ->
+              loop.engine
+                  .workers()
+                  .onBehalfOf(generation, () -> LogContext.within(run, entry.step(), this::enter)),
+          null);
     } finally {
       stopTimer();
     }

@@ -126,6 +126,12 @@ final class RunningSteps {
     for (List<RunningStep> next = new ArrayList<>(List.of(first)); !next.isEmpty(); ) {
       RunningStep step = next.remove(0);
       step.run()
+          // Closing makes calls to the runtime throw, which is no failure of the step. The next
+          // runtime enters it again.
+          .filter(
+              ending ->
+                  !((ending instanceof Ending.Threw || ending instanceof Ending.Blocked)
+                      && loop.engine.isClosing()))
           .ifPresent(
               ending ->
                   loop.inBackground(

@@ -5,6 +5,7 @@ import dev.writ.error.WritException;
 import dev.writ.run.Tenant;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,6 +16,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +35,11 @@ final class Workers {
   private static final int THREADS_FOR_HOOKS = 64;
 
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
+  /** The known generation of the run whose step or tool a thread is executing. */
+  @SuppressWarnings("ThreadLocalUsage") // Each runtime has a store, and so generations, of its own.
+  private final ThreadLocal<Long> generation = new ThreadLocal<>();
+
   private final AtomicInteger created = new AtomicInteger();
   private final ExecutorService pool = Executors.newCachedThreadPool(this::newThread);
   private final ScheduledThreadPoolExecutor timer =
@@ -115,6 +122,23 @@ final class Workers {
 
   boolean hasQueue() {
     return !steps.isEmpty();
+  }
+
+  /**
+   * Runs the code of a run on this thread. A run that the code starts is held whenever that run is,
+   * since its original may have started it too.
+   */
+  <T> T onBehalfOf(long known, Supplier<T> code) {
+    generation.set(known);
+    try {
+      return code.get();
+    } finally {
+      generation.remove();
+    }
+  }
+
+  Optional<Long> callersGeneration() {
+    return Optional.ofNullable(generation.get());
   }
 
   /** Whether the caller is a step, a tool or a hook of this runtime. */

@@ -46,20 +46,21 @@ public final class RunState {
   private final Calls calls;
   private final Waits waits;
   private final Spending spending;
+  private final Generations generations;
   private final LookUpTimers lookUps = new LookUpTimers();
   private final Map<CallId, Outage> outages = new HashMap<>();
   private final Map<String, Inverse> inverses = new HashMap<>();
   private final List<ArtifactValue> artifacts = new ArrayList<>();
   private final List<Receipt> attested = new ArrayList<>();
   private final List<RunEvent.Claimed> claims = new ArrayList<>();
-  private final List<JournalEvent> assumptions = new ArrayList<>();
+  private final List<CallId> assumptions = new ArrayList<>();
   private final Map<Class<?>, Object> indexes = new HashMap<>();
   private @Nullable PolicyValue ceiling;
   private @Nullable Failure block;
   private @Nullable Failure cancellation;
   private @Nullable RunEvent ending;
   private @Nullable RunId ownCompensation;
-  private long generation;
+  private boolean lateWrite;
   private long position;
   private long bytes;
 
@@ -70,7 +71,7 @@ public final class RunState {
   public RunState(RunSetup setup) {
     this.setup = setup;
     this.ceiling = setup.ceiling();
-    this.generation = setup.facts().generation();
+    this.generations = new Generations(setup.facts().generation());
     this.calls = new Calls(setup.lineage().writes());
     this.waits = new Waits(setup.id(), () -> time, id -> steps().wake(id));
     this.spending = new Spending(setup, waits);
@@ -96,9 +97,8 @@ public final class RunState {
         ending == null || event instanceof CallEvent || event instanceof RunEvent.Claimed,
         event,
         "follows the run's end");
-    if (event instanceof RunEvent.Released
-        || (event instanceof CallEvent.Reconciled finding && finding.unproven())) {
-      assumptions.add(event);
+    if (event instanceof CallEvent.Reconciled finding && finding.unproven()) {
+      assumptions.add(finding.id());
     }
     if (event instanceof CallEvent about) {
       applyToCall(about, step(about.id().step()));
@@ -131,8 +131,8 @@ public final class RunState {
     } else if (event instanceof RunEvent.Unblocked) {
       block = null;
       outages.clear();
-    } else if (event instanceof RunEvent.Released released) {
-      generation = released.generation();
+    } else if (event instanceof RunEvent.Restored || event instanceof RunEvent.Released) {
+      generations.apply(event);
     } else if (event instanceof RunEvent.CancelRequested cancel) {
       cancellation = cancel.why();
     } else if (event instanceof RunEvent.Succeeded || event instanceof RunEvent.Stopped) {
@@ -156,6 +156,7 @@ public final class RunState {
       CallState call = CallState.of(request, setup.plan().signatures().get(request.call().tool()));
       step.calls.put(event.id().key(), call);
       calls.add(request, call, position);
+      generations.apply(event, call);
       call.authorization().remarks().reported().counted().forEach(spending::add);
       return;
     }
@@ -169,6 +170,8 @@ public final class RunState {
         position);
     spending.replace(before.sent(), after.sent());
     lookUps.follow(event, after);
+    generations.apply(event, after);
+    lateWrite |= ending != null && after.isWrite() && after.output().isPresent();
     if (!before.openWait().isEmpty() && !before.openWait().equals(after.openWait())) {
       waits.close(before.openWait(), event);
     }
@@ -262,12 +265,13 @@ public final class RunState {
     return Optional.ofNullable(outages.get(call));
   }
 
-  /**
-   * The generation of the newest store that knows every write of this run. In a later one, the run
-   * is held.
-   */
-  public long generation() {
-    return generation;
+  public Generations generations() {
+    return generations;
+  }
+
+  /** Whether a write was found to have succeeded only after the run had ended. */
+  public boolean hasLateWrite() {
+    return lateWrite;
   }
 
   public StepState step(String id) {
@@ -326,7 +330,7 @@ public final class RunState {
 
   /** Whether a run that does not succeed undoes its steps by itself. A cancel undoes nothing. */
   public boolean undoesItsSteps() {
-    return cancellation == null && setup.plan().compensatesOnFailure();
+    return cancellation == null && ending == null && setup.plan().compensatesOnFailure();
   }
 
   /** The compensation that the run started by itself. Any other claim comes after the run's end. */
@@ -369,10 +373,10 @@ public final class RunState {
   }
 
   /**
-   * The events in which somebody said that a write had not happened, where Writ could not rule that
-   * out.
+   * The writes that somebody called not applied, where Writ could not rule out that they were still
+   * being made.
    */
-  public List<JournalEvent> assumptions() {
+  public List<CallId> assumptions() {
     return List.copyOf(assumptions);
   }
 

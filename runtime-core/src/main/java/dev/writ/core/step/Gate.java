@@ -118,6 +118,8 @@ public final class Gate implements VerifiedStep {
         ending =
             new Ending.Blocked(
                 runtime.masker().mask(Thrown.hostFailure("step " + stepId, error.get())));
+      } else if (ending == null && Thrown.isRuntimeTrouble(e)) {
+        ending = new Ending.Blocked(why);
       }
       outcome = new Ending.Threw(why);
     }

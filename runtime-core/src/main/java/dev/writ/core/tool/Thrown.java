@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
@@ -42,6 +43,11 @@ public final class Thrown {
           JacksonException.class,
           NullPointerException.class,
           ClassCastException.class);
+
+  /** What code gets that calls the runtime, as to start another run, while that is in trouble. */
+  private static final Set<ErrorCode> RUNTIME_TROUBLE =
+      Set.of(
+          ErrorCode.CLOSED, ErrorCode.STORE_FAILED, ErrorCode.STORE_CONFLICT, ErrorCode.OVERLOADED);
 
   private Thrown() {}
 
@@ -109,6 +115,7 @@ public final class Thrown {
         .anyMatch(
             cause ->
                 cause instanceof IOException
+                    || isRuntimeTrouble(cause)
                     || cause instanceof InterruptedException
                     || PASSING_TROUBLE.matcher(cause.getClass().getSimpleName()).find());
   }
@@ -128,6 +135,16 @@ public final class Thrown {
                 cause instanceof ToolException known ? known.retryAfter().stream() : Stream.empty())
         .findFirst()
         .orElse(Duration.ZERO);
+  }
+
+  /**
+   * Whether the runtime or its store threw this at the code itself, and not as the recorded failure
+   * of a call.
+   */
+  public static boolean isRuntimeTrouble(Throwable thrown) {
+    return thrown instanceof WritException known
+        && !(thrown instanceof FailureException || thrown instanceof ToolException)
+        && RUNTIME_TROUBLE.contains(known.code());
   }
 
   private static String one(Throwable thrown) {

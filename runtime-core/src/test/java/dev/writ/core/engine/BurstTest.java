@@ -7,23 +7,29 @@ import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
+import dev.writ.json.JsonValue;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
+import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** More work than there are threads makes runs wait their turn, and harms none. */
 class BurstTest extends EngineFixture {
@@ -185,5 +191,39 @@ class BurstTest extends EngineFixture {
     assertThat(parents)
         .allSatisfy(
             run -> assertThat(run.await().outputs().get("child").asText()).isEqualTo("succeeded"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void closing_fails_no_run_whose_code_was_using_the_runtime(boolean fromTool)
+      throws InterruptedException {
+    AtomicReference<Writ> writ = new AtomicReference<>();
+    Supplier<String> child =
+        () -> writ.get().start(HOLD, RunId.of("child"), Map.of()).await().status().toString();
+    Semaphore threw = new Semaphore(0);
+    Supplier<String> awaiting =
+        () -> {
+          try {
+            return child.get();
+          } finally {
+            threw.release();
+          }
+        };
+    Tool<String> read = Tool.read("ask", String.class, text -> awaiting.get());
+    Step<JsonValue> parent =
+        work((input, context) -> fromTool ? context.call(read, "x") : awaiting.get(), read, hold);
+    writ.set(open(parent));
+    writ.get().start(WORK, ID, Map.of());
+    held.acquire();
+
+    // The child's write keeps the runtime closing until the parent's code has met that.
+    CompletableFuture<Void> closed = CompletableFuture.runAsync(writ.get()::close);
+    threw.acquire();
+    release.release();
+    closed.join();
+    writ.set(open(builder -> builder.register(parent).autoResume(false)));
+
+    assertSucceeded(writ.get().resume(ID).await());
+    assertThat(calls).hasSize(1);
   }
 }

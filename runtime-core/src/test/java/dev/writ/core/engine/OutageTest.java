@@ -243,6 +243,16 @@ class OutageTest extends EngineFixture {
   }
 
   @Test
+  void the_time_without_a_runtime_is_no_part_of_that_day() {
+    begin(open(tool(EffectKind.ONCE)), CALL);
+    closeAll();
+    clock.advance(Duration.ofHours(30));
+
+    assertThat(rest(open(tool(EffectKind.ONCE)), ID).status()).isEqualTo(RunStatus.WAITING);
+    assertThat(keys).hasSize(2);
+  }
+
+  @Test
   void a_resume_ends_the_back_off_and_a_repeated_start_does_not() {
     trouble = ToolException.unavailable("429", Duration.ofHours(1));
     Writ writ = open(tool(EffectKind.ONCE));

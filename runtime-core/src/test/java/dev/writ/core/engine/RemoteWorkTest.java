@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.writ.Derivation;
 import dev.writ.Writ;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -93,5 +95,27 @@ class RemoteWorkTest extends EngineFixture {
     writ.signal(ID.value(), true, "ops", "").await();
 
     assertThat(writ.cancel(ID, "ops", "").await().ownCompensation()).isEmpty();
+  }
+
+  @Test
+  void work_that_is_found_to_have_begun_only_after_the_cancel_is_stopped_then() {
+    Tool<String> lost =
+        Tool.once(
+                "begin",
+                String.class,
+                (String name) -> {
+                  throw new IOException("reset");
+                })
+            .stopWith("stop", "job");
+    Writ writ = open(work((input, context) -> context.call(lost, "j1"), lost, stop));
+    run(writ, WORK);
+    String doubt = onlyWait(writ.cancel(ID, "ops", "").await());
+
+    writ.reconcile(doubt, Reconciliation.applied(new Job("j1")), "ops", "");
+    Run run = writ.reconcile(doubt, Reconciliation.applied(new Job("j1")), "ops", "").await();
+
+    assertThat(run.successors()).hasSize(1);
+    assertSucceeded(writ.run(run.successors().get(0)).await());
+    assertThat(stopped).containsExactly("j1");
   }
 }

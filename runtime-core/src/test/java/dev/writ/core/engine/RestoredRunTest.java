@@ -6,11 +6,13 @@ import dev.writ.Derivation;
 import dev.writ.Writ;
 import dev.writ.admin.Admin;
 import dev.writ.flow.Flow;
+import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.Wait;
 import dev.writ.spi.Store;
+import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
@@ -20,6 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,7 +96,7 @@ class RestoredRunTest extends EngineFixture {
     assertSucceeded(run);
     assertThat(paid).containsExactly("first", "second");
     assertThat(run.spent().get("toolCalls")).isEqualByComparingTo("2");
-    assertThat(run.caveats()).isEmpty();
+    assertThat(run.caveats()).singleElement().asString().contains("from a copy");
     assertReplays(run, payWithHook);
   }
 
@@ -134,7 +138,7 @@ class RestoredRunTest extends EngineFixture {
     assertSucceeded(run);
     assertThat(paid).containsExactly("first", "second");
     assertThat(types(run)).containsOnlyOnce("run.released");
-    assertThat(run.caveats()).singleElement().asString().contains("restored from a copy");
+    assertThat(run.caveats()).singleElement().asString().contains("from a copy");
     assertReplays(run, pay);
   }
 
@@ -172,5 +176,67 @@ class RestoredRunTest extends EngineFixture {
 
     writ.start(TWO_PAYMENTS, RunId.of("r2"), Map.of()).await();
     assertSucceeded(restored(pay).signal("r2", 1, "ana", "").await());
+  }
+
+  /**
+   * The step waits, and then runs the code. Returns the restored run after the original has
+   * finished.
+   */
+  private Run inOriginalAndCopy(AtomicReference<Writ> writ, Step<JsonValue> step) {
+    Flow flow = flow("steps: [{id: go, uses: signal}, {id: work, needs: [go], uses: work}]");
+    writ.set(open(step));
+    run(writ.get(), flow);
+    Admin.of(store).copyTo(backup);
+    assertSucceeded(writ.get().signal(ID.value(), 1, "ana", "").await());
+    closeAll();
+    writ.set(open(builder -> builder.store(backup).register(step)));
+    return writ.get().signal(ID.value(), 1, "ana", "").await();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void a_keyed_write_is_held_only_if_its_key_may_differ_from_the_originals(boolean draws) {
+    Tool<String> keyed =
+        Tool.keyed("keyed", String.class, (what, call) -> bank.put(call.idempotencyKey(), what));
+    AtomicReference<Writ> writ = new AtomicReference<>();
+
+    Run run =
+        inOriginalAndCopy(
+            writ,
+            work(
+                (input, context) -> context.call(keyed, draws ? context.uuid().toString() : "same"),
+                keyed));
+
+    assertThat(bank).hasSize(1);
+    assertThat(run.doubts()).hasSize(draws ? 1 : 0);
+    assertSucceeded(writ.get().release(ID, "ops", "").await());
+    assertThat(bank).hasSize(draws ? 2 : 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void a_run_that_a_held_run_starts_is_held_too(boolean fromTool) {
+    AtomicReference<Writ> writ = new AtomicReference<>();
+    Flow child = flow("steps: [{id: a, uses: pay, with: first}]");
+    Supplier<Integer> start =
+        () -> writ.get().start(child, RunId.of("child"), Map.of()).await().doubts().size();
+    Tool<String> delegate = Tool.keyed("delegate", String.class, (what, call) -> start.get());
+
+    inOriginalAndCopy(
+        writ,
+        work(
+            (input, context) -> fromTool ? context.call(delegate, "x") : start.get(),
+            delegate,
+            pay));
+
+    assertThat(paid).containsExactly("first");
+    assertThat(writ.get().run(RunId.of("child")).doubts()).hasSize(1);
+  }
+
+  @Test
+  void a_restored_run_that_is_cancelled_says_that_its_original_may_have_gone_on() {
+    Run run = restoreAfterOriginalWentOn(pay, "").cancel(ID, "ops", "").await();
+
+    assertThat(run.caveats()).anyMatch(caveat -> caveat.contains("from a copy"));
   }
 }
