@@ -4,6 +4,7 @@ import static dev.writ.testkit.WritAssertions.assertThatReplay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
+import dev.writ.replay.Verdict;
 import dev.writ.run.Event;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
@@ -110,7 +111,15 @@ class FleetTest {
     for (RunId id :
         List.of(killed.unwritten(), killed.written(), stalled.unwritten(), stalled.written())) {
       writ.run(id).export(folder.resolve("run.writ"));
-      assertThatReplay(folder.resolve("run.writ")).against().isAcceptable();
+      // Only the operator's word showed that the killed worker would not make its payment after
+      // all.
+      assertThatReplay(folder.resolve("run.writ"))
+          .against()
+          .hasNoDifference()
+          .hasVerdict(
+              id.equals(killed.unwritten())
+                  ? Verdict.NON_CERTIFIABLE
+                  : Verdict.ACCEPTABLE_WITH_WARNINGS);
     }
   }
 
