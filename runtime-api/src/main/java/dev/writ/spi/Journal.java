@@ -5,6 +5,8 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +32,36 @@ public interface Journal {
    *     invalid_use} if there are no entries or they have a gap.
    */
   void append(RunSummary run, List<Entry> entries);
+
+  /**
+   * Like {@link #append(RunSummary, List)}, if every bound holds afterwards. The check and the
+   * append are one atomic step for all writers of the store. <b>A journal that wraps another must
+   * pass this on.</b>
+   *
+   * @param bounds each on a meter of which the entries have a reservation
+   * @throws WritException {@code store_conflict} also if a bound would be passed
+   */
+  default void append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
+    throw Unsupported.by(this, "append within bounds");
+  }
+
+  /**
+   * A meter with every append that has returned. Reading it again and again, as a window slides on,
+   * must not cost more for the reservations that it has.
+   *
+   * @param after divides the recent reservations from the others. It is in the years 1 to 9999.
+   */
+  default Meter.Reading measure(Meter meter, Instant after) {
+    throw Unsupported.by(this, "measure");
+  }
+
+  /**
+   * The earliest time by which a meter's reservations that are later than {@code after} add up to
+   * at least this positive amount, if they do. Those of one time are added together.
+   */
+  default Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+    throw Unsupported.by(this, "reaches");
+  }
 
   /** Every entry of the run in order, or none if there is no such run. */
   List<Entry> read(Tenant tenant, RunId run);
@@ -71,9 +103,9 @@ public interface Journal {
 
   /**
    * Whether this journal keeps each summary's {@linkplain RunSummary#index() index} and each
-   * entry's reservations and deliveries, selects by the index, and implements {@link #reindex}. If
-   * not, a runtime reads every unfinished run that comes without an index when it starts, and holds
-   * every timer in memory.
+   * entry's reservations and deliveries, selects by the index, and implements {@link #reindex} and
+   * the methods for meters. If not, a runtime reads every unfinished run that comes without an
+   * index when it starts, and holds every timer in memory.
    */
   default boolean keepsIndex() {
     return false;

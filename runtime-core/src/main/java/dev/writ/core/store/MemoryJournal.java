@@ -11,7 +11,10 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.Meter;
 import dev.writ.spi.StoreStatus;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,6 +35,7 @@ final class MemoryJournal implements Journal {
   private final Map<Key, RunSummary> summaries = new HashMap<>();
 
   private final Set<Key> purged = new HashSet<>();
+  private final MemoryMeters meters = new MemoryMeters();
   private Optional<Keyring> keyring = Optional.empty();
 
   private StoreStatus status = StoreStatus.ORIGINAL;
@@ -39,7 +43,12 @@ final class MemoryJournal implements Journal {
   private record Key(Tenant tenant, RunId run) {}
 
   @Override
-  public synchronized void append(RunSummary run, List<Entry> entries) {
+  public void append(RunSummary run, List<Entry> entries) {
+    append(run, entries, List.of());
+  }
+
+  @Override
+  public synchronized void append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
     if (entries.isEmpty()
         || IntStream.range(0, entries.size())
             .anyMatch(i -> entries.get(i).sequence() != entries.get(0).sequence() + i)) {
@@ -55,8 +64,27 @@ final class MemoryJournal implements Journal {
           "Run %s has %s entries, so entry %s cannot be next."
               .formatted(run.id(), stored, entries.get(0).sequence()));
     }
+    meters.add(run.tenant(), entries);
+    for (Meter.Bound bound : bounds) {
+      if (!meters.holds(bound)) {
+        meters.remove(run.tenant(), entries);
+        throw new WritException(
+            ErrorCode.STORE_CONFLICT,
+            "Limit " + bound.meter().limit() + " has too little left. Read it again.");
+      }
+    }
     histories.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(entries);
     summaries.put(key, run);
+  }
+
+  @Override
+  public synchronized Meter.Reading measure(Meter meter, Instant after) {
+    return meters.measure(meter, after);
+  }
+
+  @Override
+  public synchronized Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+    return meters.reaches(meter, after, amount);
   }
 
   @Override
@@ -141,6 +169,8 @@ final class MemoryJournal implements Journal {
           ErrorCode.STORE_CONFLICT,
           "Run %s does not have %s entries.".formatted(key.run(), expected));
     }
+    meters.remove(key.tenant(), stored);
+    meters.add(key.tenant(), entries);
     histories.put(key, new ArrayList<>(entries));
   }
 
