@@ -17,10 +17,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ObserveRequest {
   private final JsonObject settings;
+  private final JsonObject context;
   private final @Nullable Path workspace;
   private final boolean shadow;
 
-  private ObserveRequest(JsonObject settings, @Nullable Path workspace, boolean shadow) {
+  private ObserveRequest(
+      JsonObject settings, JsonObject context, @Nullable Path workspace, boolean shadow) {
+    this.context = context;
     this.settings = settings;
     this.workspace = workspace;
     this.shadow = shadow;
@@ -29,7 +32,7 @@ public final class ObserveRequest {
   /** A request with no rules. The name stands where a run has that of its flow. */
   public static ObserveRequest named(String name) {
     return new ObserveRequest(
-        Json.object().with("name", requireNonNull(name, "name")), null, false);
+        Json.object().with("name", requireNonNull(name, "name")), JsonObject.EMPTY, null, false);
   }
 
   /** Sets the rules. Grants are not applied, since only a tool's own code knows what it touches. */
@@ -59,7 +62,7 @@ public final class ObserveRequest {
   }
 
   private ObserveRequest with(String key, Object value) {
-    return new ObserveRequest(settings.with(key, value), workspace, shadow);
+    return new ObserveRequest(settings.with(key, value), context, workspace, shadow);
   }
 
   /** What has been set, by the keys of a manifest. */
@@ -67,9 +70,20 @@ public final class ObserveRequest {
     return settings;
   }
 
+  /** Sets the context, as {@link RunRequest#context(Object)} does. */
+  public ObserveRequest context(Object named) {
+    return new ObserveRequest(
+        settings, RunRequest.named("context values", named), workspace, shadow);
+  }
+
+  /** The context. */
+  public JsonObject context() {
+    return context;
+  }
+
   /** Sets the folder that a contract's scope is relative to. */
   public ObserveRequest workspace(Path folder) {
-    return new ObserveRequest(settings, folder.toAbsolutePath().normalize(), shadow);
+    return new ObserveRequest(settings, context, folder.toAbsolutePath().normalize(), shadow);
   }
 
   /** The workspace, if one was set. */
@@ -79,7 +93,7 @@ public final class ObserveRequest {
 
   /** Has the contract only record what it would have decided. */
   public ObserveRequest shadowGuard() {
-    return new ObserveRequest(settings, workspace, true);
+    return new ObserveRequest(settings, context, workspace, true);
   }
 
   /** Whether the contract is shadowed. */

@@ -23,6 +23,7 @@ public final class RunRequest {
   private final Flow flow;
   private final RunId id;
   private final JsonObject inputs;
+  private final JsonObject context;
   private final RunMode mode;
   private final @Nullable Path workspace;
   private final boolean deprecated;
@@ -32,6 +33,7 @@ public final class RunRequest {
       Flow flow,
       RunId id,
       JsonObject inputs,
+      JsonObject context,
       RunMode mode,
       @Nullable Path workspace,
       boolean deprecated,
@@ -40,6 +42,7 @@ public final class RunRequest {
     this.flow = requireNonNull(flow, "flow");
     this.id = requireNonNull(id, "id");
     this.inputs = inputs;
+    this.context = context;
     this.mode = requireNonNull(mode, "mode");
     this.workspace = workspace;
     this.deprecated = deprecated;
@@ -47,7 +50,8 @@ public final class RunRequest {
 
   /** A live run with no inputs. */
   public static RunRequest of(Flow flow, RunId id) {
-    return new RunRequest(flow, id, JsonObject.EMPTY, RunMode.LIVE, null, false, false);
+    return new RunRequest(
+        flow, id, JsonObject.EMPTY, JsonObject.EMPTY, RunMode.LIVE, null, false, false);
   }
 
   /** A live run of an agent alone. */
@@ -76,7 +80,7 @@ public final class RunRequest {
 
   /** The same request for another flow. */
   public RunRequest flow(Flow other) {
-    return new RunRequest(other, id, inputs, mode, workspace, deprecated, shadow);
+    return new RunRequest(other, id, inputs, context, mode, workspace, deprecated, shadow);
   }
 
   /** The run's id. */
@@ -86,18 +90,37 @@ public final class RunRequest {
 
   /** Sets the inputs from a map, a record or a JSON object. */
   public RunRequest inputs(Object named) {
+    return new RunRequest(
+        flow, id, named("inputs", named), context, mode, workspace, deprecated, shadow);
+  }
+
+  static JsonObject named(String what, Object named) {
     JsonValue value = Json.from(named);
     if (!(value instanceof JsonObject object)) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
-          "A run's inputs have names: pass a map or a record. Found " + value.type() + ".");
+          "A run's " + what + " have names: pass a map or a record. Found " + value.type() + ".");
     }
-    return new RunRequest(flow, id, object, mode, workspace, deprecated, shadow);
+    return object;
   }
 
   /** The inputs. */
   public JsonObject inputs() {
     return inputs;
+  }
+
+  /**
+   * Sets the context from a map, a record or a JSON object: what the host knows of whom the run
+   * serves. Tools, rules and templates read it, no model can set it, and runs can be found by it.
+   */
+  public RunRequest context(Object named) {
+    return new RunRequest(
+        flow, id, inputs, named("context values", named), mode, workspace, deprecated, shadow);
+  }
+
+  /** The context. */
+  public JsonObject context() {
+    return context;
   }
 
   /** Sets the mode. {@code PLAN} and {@code OBSERVE} are refused, because they execute no flow. */
@@ -109,7 +132,7 @@ public final class RunRequest {
       throw new WritException(
           ErrorCode.INVALID_USE, "Observing executes no flow. Call Runs.observe.");
     }
-    return new RunRequest(flow, id, inputs, runMode, workspace, deprecated, shadow);
+    return new RunRequest(flow, id, inputs, context, runMode, workspace, deprecated, shadow);
   }
 
   /** The mode. */
@@ -120,7 +143,7 @@ public final class RunRequest {
   /** Sets the folder that relative paths start from, in place of the manifest's own folder. */
   public RunRequest workspace(Path folder) {
     return new RunRequest(
-        flow, id, inputs, mode, folder.toAbsolutePath().normalize(), deprecated, shadow);
+        flow, id, inputs, context, mode, folder.toAbsolutePath().normalize(), deprecated, shadow);
   }
 
   /**
@@ -128,7 +151,7 @@ public final class RunRequest {
    * derived from it inherit it.
    */
   public RunRequest allowDeprecated() {
-    return new RunRequest(flow, id, inputs, mode, workspace, true, shadow);
+    return new RunRequest(flow, id, inputs, context, mode, workspace, true, shadow);
   }
 
   /** Whether deprecated flows and datasets are allowed. */
@@ -141,7 +164,7 @@ public final class RunRequest {
    * it, is then not certifiable.
    */
   public RunRequest shadowGuard() {
-    return new RunRequest(flow, id, inputs, mode, workspace, deprecated, true);
+    return new RunRequest(flow, id, inputs, context, mode, workspace, deprecated, true);
   }
 
   /** Whether contracts are shadowed. */

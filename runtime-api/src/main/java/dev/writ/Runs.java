@@ -5,6 +5,10 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.model.Agent;
+import dev.writ.policy.Policy;
+import dev.writ.run.Approver;
+import dev.writ.run.LimitUsage;
+import dev.writ.run.Pause;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
@@ -49,7 +53,7 @@ public interface Runs {
    * started with, even if the flow has been edited since.
    *
    * @throws WritException {@code invalid_manifest} or {@code invalid_input}, and no run is created;
-   *     or {@code run_conflict} if the id belongs to another flow, mode or inputs
+   *     or {@code run_conflict} if the id belongs to another flow, mode, inputs or context
    */
   Run start(RunRequest request);
 
@@ -90,26 +94,49 @@ public interface Runs {
     return approve(waitId, actor, "");
   }
 
+  /** Approves as somebody who has no role. */
+  default Run approve(String waitId, String actor, String reason) {
+    return approve(waitId, Approver.of(actor), reason);
+  }
+
   /**
-   * Allows one call with its exact arguments. Approving it again changes nothing.
+   * Allows one call with its exact arguments. If its rule needs further people, the wait stays open
+   * for them. Approving it again changes nothing.
    *
-   * @throws WritException {@code approval_expired}, {@code wait_closed}, {@code ambiguous_wait} or
-   *     {@code not_found}
+   * @throws WritException {@code not_an_approver}, {@code approval_expired}, {@code wait_closed},
+   *     {@code ambiguous_wait} or {@code not_found}
    */
-  Run approve(String waitId, String actor, String reason);
+  Run approve(String waitId, Approver by, String reason);
+
+  /**
+   * Approves other arguments in place of the call's own. That is a new call, which passes the
+   * schema, the rules and the limits again, and may be denied or need further approvals. The step
+   * gets its outcome, and a model is told what was really done. Throws as approving does.
+   *
+   * @param input all of the arguments, as a map, a record or a JSON value
+   * @throws WritException {@code invalid_input} if they do not fit the tool's schema, and the wait
+   *     stays open
+   */
+  Run approveWith(String waitId, Object input, Approver by, String reason);
 
   /** Refuses one call. A model that asked for it learns only that it was refused. */
   default Run deny(String waitId, String actor, String reason) {
     return deny(waitId, actor, reason, "");
   }
 
+  /** Refuses as somebody who has no role. */
+  default Run deny(String waitId, String actor, String reason, String message) {
+    return deny(waitId, Approver.of(actor), reason, message);
+  }
+
   /**
-   * Refuses one call, which then fails with {@code approval_denied}. Throws as approving does.
+   * Refuses one call, which then fails with {@code approval_denied}. One person is enough, who
+   * needs a role that could approve and may be the run's starter. Throws as approving does.
    *
    * @param reason for the journal and its readers. No model is shown it, or the actor.
    * @param message for the model that asked, which may repeat it to its user; or the empty string
    */
-  Run deny(String waitId, String actor, String reason, String message);
+  Run deny(String waitId, Approver by, String reason, String message);
 
   /**
    * Gives a step the answer that it waits for.
@@ -118,6 +145,37 @@ public interface Runs {
    *     stays open; or {@code wait_closed}, {@code ambiguous_wait} or {@code not_found}
    */
   Run signal(String waitId, Object answer, String actor, String reason);
+
+  /**
+   * What is used and left of one of a policy's limits.
+   *
+   * @param policy the ceiling, or a {@linkplain dev.writ.flow.Plan#policy() plan's}
+   * @param key a value for each expression of the limit's {@code per}
+   * @throws WritException {@code not_found} if the policy has no such limit, or {@code
+   *     invalid_input} for a key that does not fit it
+   */
+  LimitUsage usage(Policy policy, String limit, Object... key);
+
+  /**
+   * Holds every call that the rule matches, in all of this tenant's runs and on every node, until
+   * it is unpaused. Calls that are already on their way finish. Pausing again changes nothing.
+   *
+   * @param rule {@code tool:GLOB}, {@code action:TAG} or {@code command-prefix:TEXT}
+   * @return the tenant's pauses
+   * @throws WritException {@code invalid_policy} if that is no rule
+   */
+  List<Pause> pause(String rule, String actor, String reason);
+
+  /**
+   * Ends the pause of exactly this rule, and wakes the runs that it held. Unpausing again only
+   * wakes them again.
+   *
+   * @return the pauses that remain
+   */
+  List<Pause> unpause(String rule, String actor, String reason);
+
+  /** The rules that are paused, oldest first. */
+  List<Pause> pauses();
 
   /** What deriving a run would reuse, execute or be blocked by. This has no effect. */
   Preview preview(Derivation request);

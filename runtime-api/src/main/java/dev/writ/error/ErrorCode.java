@@ -38,7 +38,9 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** No such run, wait, artifact or file. */
   public static final ErrorCode NOT_FOUND = new ErrorCode("not_found");
 
-  /** The run id is taken by a run of another flow, in another mode or with other inputs. */
+  /**
+   * The run id is taken by a run of another flow, in another mode, or with other inputs or context.
+   */
   public static final ErrorCode RUN_CONFLICT = new ErrorCode("run_conflict");
 
   /** A run id was given where several waits could be meant. */
@@ -61,6 +63,12 @@ public record ErrorCode(String code) implements java.io.Serializable {
 
   /** A person refused the call. */
   public static final ErrorCode APPROVAL_DENIED = new ErrorCode("approval_denied");
+
+  /** A person approved the call with other arguments, so another call took its place. */
+  public static final ErrorCode APPROVAL_AMENDED = new ErrorCode("approval_amended");
+
+  /** The person lacks the role that the approval needs, or started its run. Nothing was changed. */
+  public static final ErrorCode NOT_AN_APPROVER = new ErrorCode("not_an_approver");
 
   /** Nobody answered the approval in time. */
   public static final ErrorCode APPROVAL_EXPIRED = new ErrorCode("approval_expired");

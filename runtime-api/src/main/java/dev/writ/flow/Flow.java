@@ -92,6 +92,12 @@ public interface Flow {
     /** Declares a required input with the {@linkplain Json#schema schema of a Java type}. */
     Builder input(String name, Class<?> type);
 
+    /** Declares a value of the context, which the flow's rules and templates can then read. */
+    Builder context(String name, JsonValue schema);
+
+    /** Declares a value of the context for each component of a record. */
+    Builder context(Class<? extends Record> type);
+
     /** Adds grants and rules. */
     Builder policy(Policy policy);
 

@@ -23,6 +23,9 @@ public interface Plan {
   /** The JSON Schema of each input. */
   Map<String, JsonValue> inputs();
 
+  /** The schema of each value that a run's context must have, unless that has a default. */
+  Map<String, JsonValue> context();
+
   /**
    * Checks inputs as starting a run would, and returns them with their defaults filled in.
    *

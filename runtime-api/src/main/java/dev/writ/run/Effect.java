@@ -19,7 +19,8 @@ public interface Effect {
   JsonValue input();
 
   /**
-   * What the gate decided when the call was first made: {@code allow}, {@code ask} or {@code deny}.
+   * What the rules decided when the call was first made, or a limit if that was stricter: {@code
+   * allow}, {@code ask} or {@code deny}.
    */
   String decision();
 
@@ -31,6 +32,14 @@ public interface Effect {
    */
   default List<String> reminders() {
     return List.of();
+  }
+
+  /**
+   * Whether an approver chose its arguments, in place of those that the step gave. The call that it
+   * replaces is an effect of its own, which failed with {@code approval_amended}.
+   */
+  default boolean amended() {
+    return false;
   }
 
   /** What a shadowed contract would have decided, if not {@code allow}. */

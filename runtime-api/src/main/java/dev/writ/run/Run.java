@@ -19,7 +19,7 @@ import java.util.Optional;
 
 /** A run at one moment. Immutable, and everything in it is durable. */
 @ImplementedByWrit
-public interface Run {
+public interface Run extends ContextHolder {
   /** The run's id. */
   RunId id();
 

@@ -3,6 +3,10 @@ package dev.writ.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonString;
+import dev.writ.json.JsonValue;
+import java.text.Normalizer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -41,9 +45,20 @@ public final class RunIndex {
     this.code = Set.copyOf(code);
   }
 
-  /** What a store is given in place of a named value, such as one of a run's context. */
+  /**
+   * What a store is given in place of a named value, such as one of a run's context. A number has
+   * the fingerprint of its text, and a text that of its Unicode normal form C.
+   */
   public static String fingerprint(String name, Object value) {
-    return Json.from(List.of(name, value)).digest();
+    return Json.from(List.of(name, spelling(Json.from(value)))).digest();
+  }
+
+  private static Object spelling(JsonValue value) {
+    return value instanceof JsonArray list
+        ? list.items().stream().map(RunIndex::spelling).toList()
+        : Normalizer.normalize(
+            value instanceof JsonString text ? text.value() : value.toString(),
+            Normalizer.Form.NFC);
   }
 
   /** Sets the wake time. */

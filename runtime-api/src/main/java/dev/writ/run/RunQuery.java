@@ -9,6 +9,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -171,6 +172,13 @@ public final class RunQuery {
    */
   public RunQuery context(Set<String> fingerprints) {
     return with(next -> next.context = Set.copyOf(fingerprints));
+  }
+
+  /** Only runs whose context has this value too. A number and its text find the same runs. */
+  public RunQuery context(String name, Object value) {
+    Set<String> all = new HashSet<>(context());
+    all.add(RunIndex.fingerprint(name, value));
+    return context(all);
   }
 
   /** The fingerprints that a run's context must have. */

@@ -2,6 +2,7 @@ package dev.writ.run;
 
 import dev.writ.annotation.ImplementedByWrit;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** Something that a run needs an answer to. It survives restarts and holds no thread. */
@@ -19,7 +20,10 @@ public interface Wait {
   /** The one call that an answer covers. */
   Optional<Effect> effect();
 
-  /** The rule that asked, what is known about the write in doubt, or the counter that ran out. */
+  /**
+   * Why it waits, for people: the {@code because} of the rule that asked or else that rule, what is
+   * known about the write in doubt, or the counter, limit or pause that holds the call up.
+   */
   String reason();
 
   /**
@@ -31,8 +35,28 @@ public interface Wait {
   /** The counter that ran out, if this is a wait for budget. */
   Optional<String> counter();
 
-  /** When it stops accepting an answer. */
+  /** When it stops accepting an answer. For a limit, when there should be room for the call. */
   Optional<Instant> expires();
+
+  /** Who has approved so far, if the approval needs several people. */
+  List<Approver> approvedBy();
+
+  /** Who has yet to approve. It is empty if any one person will do, and for other kinds of wait. */
+  List<Needed> needed();
+
+  /** The approvals that one rule still lacks. */
+  @ImplementedByWrit
+  interface Needed {
+
+    /** How many more people must approve. */
+    int people();
+
+    /** Each must have one of these roles, unless there are none. */
+    List<String> roles();
+
+    /** Those who started the run, if the rule excludes them. */
+    List<String> notBy();
+  }
 
   /**
    * A kind of wait. The set is open.
@@ -57,6 +81,12 @@ public interface Wait {
      * itself when it expires.
      */
     public static final Kind TIMER = new Kind("timer");
+
+    /** A call waits for room in a limit that spans runs. It ends by itself. */
+    public static final Kind LIMIT = new Kind("limit");
+
+    /** A call matches a rule that has been paused. */
+    public static final Kind PAUSE = new Kind("pause");
 
     @Override
     public String toString() {

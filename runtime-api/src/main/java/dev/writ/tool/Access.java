@@ -4,12 +4,13 @@ import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
+import dev.writ.run.ContextHolder;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 
 /** What a run lets one tool use. Thread-safe. */
 @ImplementedByWrit
-public interface Access {
+public interface Access extends ContextHolder {
   /** The tenant that owns the run. */
   Tenant tenant();
 

@@ -3,6 +3,7 @@ package dev.writ.tool;
 import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
+import dev.writ.run.ContextHolder;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import java.time.Duration;
@@ -19,7 +20,7 @@ import java.util.UUID;
  * refuses every call, and the executor's result is ignored.
  */
 @ImplementedByWrit
-public interface StepContext {
+public interface StepContext extends ContextHolder {
   /** The run that this step belongs to. */
   RunId run();
 

@@ -135,6 +135,12 @@ public interface Tool<I> extends Component {
   /** Like {@link #askWhen(Predicate)}, and refuses the call if nobody answers in time. */
   Tool<I> askWhen(Predicate<? super I> condition, Duration expires);
 
+  /** Like {@link #askWhen(Predicate)}, and tells the approver why. */
+  Tool<I> askWhen(Predicate<? super I> condition, String because);
+
+  /** Like {@link #askWhen(Predicate, Duration)}, and tells the approver why. */
+  Tool<I> askWhen(Predicate<? super I> condition, String because, Duration expires);
+
   /**
    * Sets the hook that finds out whether a write with an unknown outcome happened. It must change
    * nothing, and returns empty or throws if it cannot tell. {@code applied} is believed at once,

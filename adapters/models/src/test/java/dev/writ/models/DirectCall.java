@@ -1,6 +1,7 @@
 package dev.writ.models;
 
 import dev.writ.admin.Sealer;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Dataset;
@@ -40,6 +41,11 @@ final class DirectCall implements ToolCall, Authority {
   @Override
   public Tenant tenant() {
     throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public JsonObject context() {
+    return JsonObject.EMPTY;
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.writ.admin.Checkup;
 import dev.writ.admin.Damage;
 import dev.writ.admin.EncryptedStore;
 import dev.writ.core.crypt.SealedStore;
-import dev.writ.core.journal.Link;
 import dev.writ.core.store.DamageCatcher;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
@@ -82,10 +81,10 @@ final class Checker {
         && !index.equals(SealedStore.storedForm(store, Summaries.of(found.history())).index())) {
       throw differs("Its index differs");
     }
-    List<Link> links = found.history().links();
-    for (int i = 0; i < links.size(); i++) {
+    for (int i = 0; i < found.entries().size(); i++) {
       Entry stored = found.entries().get(i);
-      Entry derived = links.get(i).entry();
+      Entry derived =
+          found.history().links().get(i).entry().reservations(found.history().reservations(i));
       if (!SealedStore.storedReservations(store, run.tenant(), stored)
           .equals(SealedStore.storedReservations(store, run.tenant(), derived))) {
         throw differs("The reservations of entry " + stored.sequence() + " differ");

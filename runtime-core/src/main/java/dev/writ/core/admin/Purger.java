@@ -8,13 +8,16 @@ import dev.writ.admin.Purge;
 import dev.writ.admin.Retention;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
 import dev.writ.spi.Reservation;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -39,7 +43,8 @@ import java.util.stream.Collectors;
  * does. Its reservations stay, with its tombstone, so that a purge resets no limit.
  */
 final class Purger {
-  private static final String FREEZE = "writ.freeze";
+
+  private static final int PAGE = 10_000;
 
   private final AdminScope scope;
   private final Retention retention;
@@ -69,10 +74,11 @@ final class Purger {
       List<RunSummary> runs, Map<RunSummary, String> kept, Collected collected) implements Purge {}
 
   Purger(AdminScope scope, Retention retention) {
-    if (retention.before().isEmpty() && retention.ids().isEmpty() && scope.only().isEmpty()) {
+    boolean named = !retention.ids().isEmpty() || !retention.context().isEmpty();
+    if (retention.before().isEmpty() && !named && scope.only().isEmpty()) {
       throw misuse("To purge a whole tenant, name it with Admin.tenant.");
     }
-    this.scope = retention.ids().isEmpty() ? scope : scope.narrowedTo(scope.named());
+    this.scope = named ? scope.narrowedTo(scope.named()) : scope;
     this.retention = retention;
     this.collector = new Collector(this.scope, Duration.ZERO);
   }
@@ -129,7 +135,7 @@ final class Purger {
             "There is no run " + id + " of tenant " + scope.named() + ". Nothing was purged.");
       }
     }
-    Map<RunSummary, Damage> damaged = scope.scan(run -> true, this::consider);
+    Map<RunSummary, Damage> damaged = scope.scan(toRead(), this::consider);
     String unreadable = "It cannot be read, so it may have an unresolved effect. ";
     damaged.forEach(
         (run, damage) -> {
@@ -139,6 +145,25 @@ final class Purger {
         });
     keepWhatIsNeededBy(
         needs.keySet().stream().filter(run -> !going.containsKey(run)).toList(), Set.of());
+  }
+
+  /**
+   * By context, only what the index finds is read. A derived run has its source's context, so all
+   * that could keep one of them is among them.
+   */
+  private Predicate<RunSummary> toRead() {
+    Journal journal = scope.store().journal();
+    if (retention.context().isEmpty() || !journal.keepsIndex()) {
+      return run -> true;
+    }
+    Set<Key> found = new HashSet<>();
+    RunQuery query = RunQuery.all().tenant(scope.named()).context(retention.context()).limit(PAGE);
+    for (List<RunSummary> page = journal.find(query);
+        !page.isEmpty();
+        page = journal.find(query.after(page.get(page.size() - 1)))) {
+      page.forEach(run -> found.add(Key.of(run)));
+    }
+    return run -> found.contains(Key.of(run));
   }
 
   private boolean exists(Tenant tenant, RunId id) {
@@ -169,7 +194,7 @@ final class Purger {
       need(key, successor, "It is a successor of run " + run.id() + ", which stays.");
       claimedFrom.put(new Key(run.tenant(), successor), key);
     }
-    if (isSelected(run)) {
+    if (isSelected(run) && state.setup().contextFingerprints().containsAll(retention.context())) {
       reasonToKeep(found)
           .ifPresentOrElse(why -> kept.put(run, why), () -> going.put(key, candidate(found)));
     }
@@ -189,8 +214,10 @@ final class Purger {
 
   private Optional<String> reasonToKeep(AdminScope.Found found) {
     RunState state = found.history().state();
-    if (found.summary().flow().equals(FREEZE)) {
+    if (found.summary().flow().equals(OwnRuns.FREEZE)) {
       return Optional.of("It records a frozen version.");
+    } else if (OwnRuns.isPause(found.summary().id())) {
+      return Optional.of("It records a pause or an unpause.");
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
     } else if (found.entries().stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {

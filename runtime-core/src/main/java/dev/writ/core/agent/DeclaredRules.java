@@ -40,7 +40,7 @@ final class DeclaredRules {
           "cost",
           "phase");
 
-  private static final List<String> VARIABLES = List.of("input", "output");
+  private static final List<String> VARIABLES = List.of("input", "output", "context");
 
   /** Replay compares requests, so neither this nor the schema can ever change. */
   private static final String INSTRUCTIONS =
@@ -60,7 +60,7 @@ final class DeclaredRules {
     if (!that.steps().isEmpty() || !VARIABLES.containsAll(that.variables())) {
       throw new WritException(
           ErrorCode.EXPRESSION_FAILED,
-          "A rule can read only 'input' and 'output'. Found " + that.text() + ".");
+          "A rule can read only 'input', 'output' and 'context'. Found " + that.text() + ".");
     }
     String why = message == null ? "This must be true, and is not: " + that.text() : message;
     Vote objection = Vote.of(otherwise, List.of(why));
@@ -71,7 +71,10 @@ final class DeclaredRules {
   private record Condition(Expression that, Vote objection) implements Rule.Code {
     @Override
     public Vote check(Subject subject) {
-      Scope scope = Scope.of(variables(subject), ((SubjectValue) subject).textForm());
+      Scope scope =
+          Scope.of(
+              variables(subject).with("context", subject.context().context()),
+              ((SubjectValue) subject).textForm());
       return that.test(scope) ? Vote.pass() : objection;
     }
   }

@@ -110,8 +110,15 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
         effect.reminders().isEmpty()
             ? ""
             : "\n\nRemember your contract. " + String.join(" ", effect.reminders());
+    String amendment =
+        effect.amended()
+            ? "A person changed the arguments of this call to "
+                + effect.input()
+                + ". Yours were not used. What follows is the outcome of theirs.\n\n"
+            : "";
     if (effect.failure().isPresent()) {
-      return Message.result(call, effect.failureForModel().orElseThrow() + reminder, true);
+      return Message.result(
+          call, amendment + effect.failureForModel().orElseThrow() + reminder, true);
     }
     JsonValue output = effect.output().orElseThrow();
     String shown =
@@ -120,7 +127,7 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
             : "The call succeeded, so do not repeat it. Its result has %s bytes, and you can be shown only %s."
                 .formatted(output.byteSize(), maxResultBytes);
     // A result that is too large is not an error, or the model would try again.
-    return Message.result(call, shown + reminder, false);
+    return Message.result(call, amendment + shown + reminder, false);
   }
 
   static String text(JsonValue value) {

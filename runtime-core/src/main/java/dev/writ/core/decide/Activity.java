@@ -77,6 +77,7 @@ public final class Activity {
   public static final class Pending {
     private final CallId id;
     @Nullable Terms terms;
+    Instant termsTime = Instant.EPOCH;
     Stage backOff = Stage.NOT_BEGUN;
 
     Pending(CallId id) {

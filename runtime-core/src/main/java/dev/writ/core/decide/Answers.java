@@ -56,6 +56,17 @@ public final class Answers {
         id, Wait.Kind.APPROVAL, new CallInput.Approve(by), closer -> was(closer, Answer.APPROVED));
   }
 
+  public void approveWith(String id, JsonValue input, Actor by) {
+    answer(
+        id,
+        Wait.Kind.APPROVAL,
+        new CallInput.Amend(input, by),
+        closer ->
+            closer instanceof CallEvent.Answered same
+                && (input.equals(same.replacement())
+                    || (was(same, Answer.APPROVED) && input.digest().equals(same.inputDigest()))));
+  }
+
   public void deny(String id, Actor by, String message) {
     answer(
         id,
@@ -114,10 +125,16 @@ public final class Answers {
     }
   }
 
-  /** Ends every back-off, since somebody thinks that the outage is over. */
+  /** Ends every back-off and every hold, since somebody thinks that the cause is gone. */
   public void retryNow() {
     callsIn(CallState.Phase.BACKING_OFF)
         .forEach(call -> calls.accept(call.id(), new CallInput.Expire()));
+    recheckHolds();
+  }
+
+  /** Has each call that a limit or a pause holds look again. */
+  public void recheckHolds() {
+    callsIn(CallState.Phase.HELD).forEach(call -> calls.accept(call.id(), new CallInput.Expire()));
   }
 
   private List<CallState> callsIn(CallState.Phase phase) {

@@ -59,7 +59,11 @@ final class CallDecider {
       Pending call = calls.next();
       Move move = Move.record();
       while (move.next() == Next.AGAIN && !isSettled(call)) {
-        move = apply(call.id(), new CallInput.Proceed(call.terms, call.backOff == Stage.OVER), now);
+        move =
+            apply(
+                call.id(),
+                new CallInput.Proceed(call.terms, call.termsTime, call.backOff == Stage.OVER),
+                now);
         changed |= !move.events().isEmpty() || move.next() == Next.HOLD;
       }
       follow(move, entry, call);
@@ -76,6 +80,7 @@ final class CallDecider {
     if (move.next() == Next.HOLD) {
       entry.held.put(call.id(), move.waits());
     } else if (move.next() == Next.PREPARE && !entry.toPrepare.contains(call)) {
+      call.terms = null;
       entry.toPrepare.add(call);
     } else if (move.next() == Next.BACK_OFF && call.backOff == Stage.NOT_BEGUN) {
       call.backOff = Stage.BEGUN;
@@ -89,14 +94,15 @@ final class CallDecider {
   }
 
   /**
-   * The intent is committed first if the call is a write, uses tokens or counts against a limit. So
-   * is the outcome of any write that has gone before.
+   * The intent is committed first if the call is a write, uses tokens or counts against a budget or
+   * a limit. So is the outcome of any write that has gone before.
    */
   private void send(CallState call, boolean hasFallback) {
     boolean commitFirst =
         call.isWrite()
             || activity.hasLandedWrite()
             || call.spendsTokens()
+            || state.reservations().limits(call)
             || call.lastDispatch().reserved().amounts().keySet().stream()
                 .anyMatch(state.spending()::limits);
     Flight flight = new Flight(call, hasFallback);

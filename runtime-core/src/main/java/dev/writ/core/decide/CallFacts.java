@@ -42,6 +42,8 @@ sealed class CallFacts permits CallMoves {
   /** How often a call is sent into an outage before its fallback takes over. */
   private static final int DISPATCHES_BEFORE_FALLBACK = 4;
 
+  private static final Duration TERMS_LAST = Duration.ofMillis(250);
+
   final RunState state;
   final CallState call;
   final Instant now;
@@ -80,12 +82,31 @@ sealed class CallFacts permits CallMoves {
     return earlier;
   }
 
-  /** The strictest of what earlier writes, the rules now, and the rules at its request say. */
+  /**
+   * The strictest of what earlier writes, the rules and limits now, and the rules at its request
+   * say.
+   */
   Ruling asks(Proceed input) {
-    return earlier()
-        .ruling()
-        .and(input.prepared().authorization().ruling())
-        .and(call.authorization().ruling());
+    return earlier().ruling().and(rulingNow(input)).and(call.authorization().ruling());
+  }
+
+  static Ruling rulingNow(Proceed input) {
+    return input.prepared().authorization().ruling().and(input.standing().ruling());
+  }
+
+  /** Whether a ruling asks for more than the call's approvals have given. */
+  boolean lacksApproval(Ruling ruling) {
+    return ruling.decision() == Ruling.Decision.ASK && !state.approvals().cover(call, ruling);
+  }
+
+  /**
+   * Whether the call has queued in this process for so long that a pause or a limit may have
+   * changed.
+   */
+  boolean hasOldTerms(Proceed input) {
+    return input.terms() != null
+        && input.termsTime().plus(TERMS_LAST).isBefore(now)
+        && !mustQueue(input);
   }
 
   /**
@@ -209,8 +230,8 @@ sealed class CallFacts permits CallMoves {
     }
     return mayResend()
         && input.prepared().authorization().refusal() == null
-        && (call.approved()
-            || input.prepared().authorization().ruling().decision() == Ruling.Decision.ALLOW);
+        && rulingNow(input).decision() != Ruling.Decision.DENY
+        && !lacksApproval(rulingNow(input));
   }
 
   /**

@@ -6,12 +6,21 @@ import dev.writ.core.event.Actor;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** What can happen to a call. {@link Transition} says what follows. */
 sealed interface CallInput {
-  /** Its step is waiting for it. */
-  record Proceed(@Nullable Terms terms, boolean backedOff) implements CallInput {
+  /**
+   * Its step is waiting for it.
+   *
+   * @param termsTime when its terms were given
+   */
+  record Proceed(@Nullable Terms terms, Instant termsTime, boolean backedOff) implements CallInput {
+    Standing standing() {
+      return prepared().standing();
+    }
+
     Terms prepared() {
       return requireNonNull(terms);
     }
@@ -31,6 +40,9 @@ sealed interface CallInput {
       implements CallInput {}
 
   record Approve(Actor by) implements CallInput {}
+
+  /** Somebody approves these arguments in place of the call's own. */
+  record Amend(JsonValue input, Actor by) implements CallInput {}
 
   /** The message is for the model, which is told neither who refused nor why. */
   record Deny(Actor by, String message) implements CallInput {}

@@ -15,7 +15,6 @@ import dev.writ.core.event.Outcome;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.json.Schema;
 import dev.writ.core.json.Violation;
-import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
@@ -27,17 +26,15 @@ import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Wait;
 import dev.writ.tool.EffectKind;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the events of the {@link Transition} table's moves, with {@link LossMoves} and {@link
- * FindingMoves}.
+ * Makes the events of the {@link Transition} table's moves, with {@link ApprovalMoves}, {@link
+ * LimitMoves}, {@link LossMoves} and {@link FindingMoves}.
  */
 final class CallMoves extends CallFacts {
   private static final int MAX_EXCERPT = 3000;
@@ -120,15 +117,6 @@ final class CallMoves extends CallFacts {
         : text.substring(0, text.offsetByCodePoints(MAX_EXCERPT, -1)) + "…";
   }
 
-  Move ask(Ruling ruling) {
-    Duration expires = ruling.expires();
-    return Move.record(
-        open(
-            Wait.Kind.APPROVAL,
-            ruling.rule(),
-            expires == null ? null : now.plus(expires).truncatedTo(ChronoUnit.MILLIS)));
-  }
-
   /** Opens the wait of a timer or a signal, or fails the call if its time cannot be read. */
   Move pause() {
     boolean sleeps = call.tool().equals(Intrinsics.SLEEP);
@@ -166,12 +154,11 @@ final class CallMoves extends CallFacts {
   }
 
   CallEvent open(Wait.Kind kind, String reason, @Nullable Instant expires) {
-    return new CallEvent.WaitOpened(
-        call.id(),
-        kind,
-        state.waits().nextId(call.id().step(), call.id().key(), call.call().inputDigest()),
-        reason,
-        expires);
+    return new CallEvent.WaitOpened(call.id(), kind, nextWaitId(), reason, expires, List.of());
+  }
+
+  String nextWaitId() {
+    return state.waits().nextId(call.id().step(), call.id().key(), call.call().inputDigest());
   }
 
   /** All that need more of a counter share one wait. */
@@ -187,26 +174,13 @@ final class CallMoves extends CallFacts {
     return new Move(
         List.of(
             new CallEvent.Intent(
-                call.id(), call.dispatches() + 1, host.process(), reservation(input))),
+                call.id(),
+                call.dispatches() + 1,
+                host.process(),
+                reservation(input),
+                input.standing().uses())),
         Move.Next.SEND,
         List.of());
-  }
-
-  Move deny(CallInput.Deny input) {
-    String told = ("The call was refused, and was not made. " + input.message().strip()).strip();
-    return decided(
-        Answer.DENIED,
-        Outcome.failed(
-            new Failure(ErrorCode.APPROVAL_DENIED, input.by().did("The call was refused")),
-            told,
-            false),
-        input.by());
-  }
-
-  Move decided(Answer answer, @Nullable Outcome outcome, Actor by) {
-    return Move.record(
-        new CallEvent.Answered(
-            call.id(), answer, call.openWait(), outcome, by, call.input().digest()));
   }
 
   Move signal(CallInput.Signal input) {
@@ -226,7 +200,8 @@ final class CallMoves extends CallFacts {
   }
 
   Move close(Answer answer, @Nullable Outcome outcome, @Nullable Actor by) {
-    return Move.record(new CallEvent.Answered(call.id(), answer, call.openWait(), outcome, by, ""));
+    return Move.record(
+        new CallEvent.Answered(call.id(), answer, call.openWait(), outcome, by, "", null));
   }
 
   Outcome expired(ErrorCode code, String what) {

@@ -143,6 +143,7 @@ public final class Decider {
   public void prepared(Entry entry, Pending call, Terms terms) {
     entry.toPrepare.remove(call);
     call.terms = terms;
+    call.termsTime = now;
   }
 
   public void queued(Duration time) {
@@ -247,7 +248,7 @@ public final class Decider {
     }
     Stream<CallId> waits =
         state.waits().expiring().stream()
-            .takeWhile(wait -> !now.isBefore(wait.expires()))
+            .takeWhile(wait -> !now.isBefore(wait.due()))
             .map(WaitState::about);
     Stream.concat(waits, state.lookUps().expired(now).stream())
         .toList()

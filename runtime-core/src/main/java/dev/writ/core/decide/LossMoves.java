@@ -30,7 +30,11 @@ final class LossMoves {
     int number = c.call.dispatches() + 1;
     return Move.record(
         new CallEvent.Intent(
-            c.call.id(), number, ProcessName.original(c.host.generation()), c.reservation(input)),
+            c.call.id(),
+            number,
+            ProcessName.original(c.host.generation()),
+            c.reservation(input),
+            input.standing().uses()),
         new CallEvent.Lost(
             c.call.id(),
             number,
@@ -111,8 +115,7 @@ final class LossMoves {
     if (c.mayResend()) {
       return new Failure(
           ErrorCode.DENIED,
-          "Policy no longer lets it be sent again: "
-              + input.prepared().authorization().ruling().rule());
+          "Policy no longer lets it be sent again: " + CallFacts.rulingNow(input).rule());
     }
     ErrorCode code =
         !c.call.isToTool(c.state.setup().plan())

@@ -29,6 +29,10 @@ record Move(List<JournalEvent> events, Next next, List<String> waits) {
     return new Move(List.of(events), Next.AGAIN, List.of());
   }
 
+  static Move record(List<? extends JournalEvent> events) {
+    return new Move(List.copyOf(events), Next.AGAIN, List.of());
+  }
+
   static Move hold(List<String> waits) {
     return new Move(List.of(), Next.HOLD, waits);
   }

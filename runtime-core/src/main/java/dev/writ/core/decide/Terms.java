@@ -6,8 +6,8 @@ import dev.writ.core.event.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the host's code says about a call just before it could go out. The decider calls no such
- * code, so it asks the step's own thread for this.
+ * What the host's code and the store say about a call just before it could go out. The decider
+ * reaches neither, so it asks the step's own thread for this.
  *
  * @param authorization as of now, since a ceiling may have tightened or a link been moved
  * @param standIn the outcome of a call that needs no dispatch: the time, a random value, or
@@ -18,4 +18,18 @@ public record Terms(
     Authorization authorization,
     Charge reservation,
     @Nullable Outcome standIn,
-    boolean hasFallback) {}
+    boolean hasFallback,
+    Standing standing) {
+
+  public Terms(
+      Authorization authorization,
+      Charge reservation,
+      @Nullable Outcome standIn,
+      boolean hasFallback) {
+    this(authorization, reservation, standIn, hasFallback, Standing.FREE);
+  }
+
+  public Terms with(Standing found) {
+    return new Terms(authorization, reservation, standIn, hasFallback, found);
+  }
+}

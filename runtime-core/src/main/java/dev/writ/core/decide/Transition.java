@@ -1,6 +1,7 @@
 package dev.writ.core.decide;
 
 import static dev.writ.core.state.CallState.Phase.BACKING_OFF;
+import static dev.writ.core.state.CallState.Phase.HELD;
 import static dev.writ.core.state.CallState.Phase.IN_DOUBT;
 import static dev.writ.core.state.CallState.Phase.IN_FLIGHT;
 import static dev.writ.core.state.CallState.Phase.LOST;
@@ -9,6 +10,7 @@ import static dev.writ.core.state.CallState.Phase.SETTLED;
 import static dev.writ.core.state.CallState.Phase.WAITING;
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.decide.CallInput.Amend;
 import dev.writ.core.decide.CallInput.Approve;
 import dev.writ.core.decide.CallInput.Deny;
 import dev.writ.core.decide.CallInput.Expire;
@@ -45,7 +47,7 @@ public enum Transition {
   // Its step waits for it, and it has not gone out.
   AWAIT_ANSWER(
       Proceed.class,
-      in(WAITING, BACKING_OFF, IN_DOUBT),
+      in(WAITING, HELD, BACKING_OFF, IN_DOUBT),
       (c, in) -> Move.hold(List.of(c.call.openWait()))),
   PAUSE_AFTER_LOSS(
       Proceed.class,
@@ -57,11 +59,12 @@ public enum Transition {
       in(REQUESTED, LOST),
       (c, in) -> in.terms() == null && (c.call.phase() == REQUESTED || c.mayResend()),
       Next.PREPARE),
-  SIMULATE(
+  READ_LIMITS_AGAIN(
       Proceed.class,
-      in(REQUESTED),
-      (c, in) -> c.isDryRun(),
-      (c, in) -> c.settle(in.prepared().standIn())),
+      in(REQUESTED, LOST),
+      (c, in) -> in.terms() != null && in.standing().isOutdatedIn(c.state),
+      Next.PREPARE),
+  SIMULATE(Proceed.class, in(REQUESTED), (c, in) -> c.isDryRun(), LimitMoves::simulate),
   REPEAT_EARLIER_WRITE(
       Proceed.class,
       in(REQUESTED),
@@ -93,11 +96,18 @@ public enum Transition {
       in(REQUESTED),
       (c, in) -> c.twin().isPresent(),
       (c, in) -> Move.hold(c.waitsOf(c.twin().orElseThrow()))),
-  ASK(
+  PREPARE_AGAIN(Proceed.class, in(REQUESTED, LOST), CallFacts::hasOldTerms, Next.PREPARE),
+  HOLD_FOR_PAUSE(
+      Proceed.class,
+      in(REQUESTED, LOST),
+      (c, in) -> c.maySend(in) && !in.standing().pause().isEmpty(),
+      LimitMoves::holdForPause),
+  DENY_OVER_LIMIT(
       Proceed.class,
       in(REQUESTED),
-      (c, in) -> !c.call.approved() && c.asks(in).decision() == Ruling.Decision.ASK,
-      (c, in) -> c.ask(c.asks(in))),
+      (c, in) -> in.standing().ruling().decision() == Ruling.Decision.DENY,
+      LimitMoves::deny),
+  ASK(Proceed.class, in(REQUESTED), (c, in) -> c.lacksApproval(c.asks(in)), ApprovalMoves::ask),
   PAUSE(Proceed.class, in(REQUESTED), (c, in) -> c.isPause(), (c, in) -> c.pause()),
   SUPPLY(
       Proceed.class,
@@ -112,6 +122,11 @@ public enum Transition {
       in(REQUESTED, LOST),
       (c, in) -> c.maySend(in) && c.shortfall(in).isPresent(),
       (c, in) -> c.awaitBudget(c.shortfall(in).orElseThrow())),
+  HOLD_FOR_ROOM(
+      Proceed.class,
+      in(REQUESTED, LOST),
+      (c, in) -> c.maySend(in) && in.standing().mustWait(),
+      LimitMoves::holdForRoom),
   SUSPECT_ORIGINAL(Proceed.class, in(REQUESTED), (c, in) -> c.isHeld(), LossMoves::suspectOriginal),
   SEND(Proceed.class, in(REQUESTED, LOST), CallFacts::maySend, CallMoves::send),
 
@@ -220,8 +235,14 @@ public enum Transition {
       (c, in) -> FindingMoves.acceptFinding(c, requireNonNull(in.answer().finding()))),
 
   // Somebody answers its wait.
-  APPROVE(Approve.class, in(WAITING), (c, in) -> c.decided(Answer.APPROVED, null, in.by())),
-  DENY(Deny.class, in(WAITING), CallMoves::deny),
+  APPROVE(Approve.class, in(WAITING), (c, in) -> ApprovalMoves.approve(c, in.by())),
+  APPROVE_AS_IT_IS(
+      Amend.class,
+      in(WAITING),
+      (c, in) -> in.input().equals(c.call.input()),
+      (c, in) -> ApprovalMoves.approve(c, in.by())),
+  AMEND(Amend.class, in(WAITING), ApprovalMoves::amend),
+  DENY(Deny.class, in(WAITING), ApprovalMoves::deny),
   SIGNAL(Signal.class, in(WAITING), CallMoves::signal),
   REFUSE_FINDING(
       Reconcile.class,
@@ -234,6 +255,7 @@ public enum Transition {
 
   // Its time comes.
   END_BACK_OFF(Expire.class, in(BACKING_OFF), (c, in) -> c.close(Answer.FIRED, null, null)),
+  END_HOLD(Expire.class, in(HELD), (c, in) -> c.close(Answer.RECHECK, null, null)),
   FIRE_TIMER(
       Expire.class,
       in(WAITING),
@@ -247,11 +269,21 @@ public enum Transition {
   EXPIRE_APPROVAL(
       Expire.class,
       in(WAITING),
+      (c, in) -> ApprovalMoves.hasExpired(c),
       (c, in) ->
           c.close(
               Answer.EXPIRED,
               c.expired(ErrorCode.APPROVAL_EXPIRED, "Nobody approved the call to " + c.call.tool()),
               null)),
+  ESCALATE(
+      Expire.class,
+      in(WAITING),
+      (c, in) -> !ApprovalMoves.toEscalate(c).isEmpty(),
+      (c, in) -> ApprovalMoves.escalate(c)),
+  REMIND(
+      Expire.class,
+      in(WAITING),
+      (c, in) -> Move.record(new CallEvent.Reminded(c.call.id(), c.call.openWait()))),
   FIRE_LOOK_UP_TIMER(
       Expire.class,
       in(LOST, IN_DOUBT),
@@ -265,14 +297,15 @@ public enum Transition {
       (c, in) -> c.close(Answer.VOIDED, Outcome.refused(in.why()), null)),
   DROP(
       Stop.class,
-      in(REQUESTED, WAITING, IN_FLIGHT, LOST, BACKING_OFF),
+      in(REQUESTED, WAITING, HELD, IN_FLIGHT, LOST, BACKING_OFF),
       (c, in) -> !(c.call.isWrite() && c.call.isUnresolved()),
       (c, in) -> c.settle(Outcome.refused(in.why()))),
   DOUBT_IN_FLIGHT(
       Stop.class,
       in(IN_FLIGHT),
       (c, in) -> Move.record(LossMoves.lost(c, in.why().message()), c.doubt(in.why().message()))),
-  DOUBT_LOST(Stop.class, in(LOST, BACKING_OFF), (c, in) -> Move.record(c.doubt(c.lossReason())));
+  DOUBT_LOST(
+      Stop.class, in(LOST, HELD, BACKING_OFF), (c, in) -> Move.record(c.doubt(c.lossReason())));
 
   private static final List<Transition> ROWS = List.of(values());
 

@@ -21,8 +21,10 @@ import dev.writ.core.evidence.Verifications.Consequence;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.RunContext;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.ErrorCode;
@@ -41,6 +43,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans a derived run.
@@ -57,6 +60,7 @@ public final class Planner {
   private final RunState rehearsal;
   private final Limits limits;
   private final boolean isFork;
+  private final boolean readsHistory;
   private final Set<String> compensated;
 
   /** Why no result of the source is as good as one that the new run would get. */
@@ -77,6 +81,7 @@ public final class Planner {
     this.then = source.run();
     this.rehearsal = new RunState(setup);
     this.limits = limits;
+    this.readsHistory = setup.allPolicies(null).anyMatch(PolicyValue::readsHistory);
     this.isFork = request.kind() == Derivation.Kind.FORK;
     this.compensated = source.compensated();
     comparable.putAll(setup.plan().signatures());
@@ -100,6 +105,7 @@ public final class Planner {
    * What the request would do.
    *
    * @param plan the source's own, or a repair's
+   * @param ceiling that of the new run
    * @param registered the signatures of the host that would execute it
    * @param dataChanged whether a dataset of the source is gone, or no longer has the same bytes
    */
@@ -107,6 +113,7 @@ public final class Planner {
       Derivation request,
       SourceRun source,
       PlanValue plan,
+      @Nullable PolicyValue ceiling,
       Map<String, Signature> registered,
       boolean dataChanged,
       Limits limits) {
@@ -135,7 +142,17 @@ public final class Planner {
     AdmissionFacts facts = AdmissionFacts.nothing(false, false, 0);
     RunSetup setup =
         new RunSetup(
-            old.tenant(), old.id(), old.mode(), plan, given, null, facts, null, Lineage.NONE);
+            old.tenant(),
+            old.id(),
+            old.mode(),
+            plan,
+            given,
+            old.context(),
+            null,
+            facts,
+            ceiling,
+            Lineage.NONE);
+    RunContext.bind(plan, setup.context());
     return new Planner(request, source, setup, dataChanged, limits)
         .preview(registered)
         .blockedBy(blocks);
@@ -218,7 +235,7 @@ public final class Planner {
       return;
     }
     StepState earlier = then.step(step.id());
-    reused.put(step.id(), source.reuse(earlier, isFork || source.isForeign(earlier)));
+    reused.put(step.id(), source.reuse(earlier, isFork || source.isForeign(earlier), readsHistory));
     String why = "It succeeded, and nothing that it reads has changed.";
     decided.put(step.id(), new PreviewItem(step.id(), Preview.Action.REUSE, why));
     StepEnd.of(rehearsal, step, new Ending.Returned(earlier.output().orElseThrow()), limits)

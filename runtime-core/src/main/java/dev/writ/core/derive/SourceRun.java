@@ -200,12 +200,13 @@ public record SourceRun(RunState run, List<RunState> compensations) {
   }
 
   /**
-   * What a derived run takes over from a step. Its calls are needed only by rules at that run's
-   * end.
+   * What a derived run takes over from a step. Its calls are needed only by history rules, and by
+   * verification at that run's end.
    */
-  Lineage.Reused reuse(StepState step, boolean foreign) {
+  Lineage.Reused reuse(StepState step, boolean foreign, boolean readsHistory) {
     VerificationPolicy policy = run.setup().plan().verificationPolicy();
-    boolean withCalls = !policy.verifiers(StepSpec.FINAL, Verification.Phase.END).isEmpty();
+    boolean withCalls =
+        readsHistory || !policy.verifiers(StepSpec.FINAL, Verification.Phase.END).isEmpty();
     List<StepState> callers =
         !withCalls ? List.of() : step.wasReused() ? List.of(step) : step.attempts();
     return new Lineage.Reused(

@@ -1,5 +1,8 @@
 package dev.writ.core.event;
 
+import dev.writ.core.policy.Demand;
+import dev.writ.core.policy.LimitUse;
+import dev.writ.core.policy.Ruling;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Wait;
 import java.time.Instant;
@@ -28,14 +31,60 @@ public sealed interface CallEvent extends JournalEvent {
     }
   }
 
-  /** The call waits for an approval, a timer, a signal or a finding. */
+  /**
+   * The call waits for an approval, a timer, a signal or a finding. Only an approval has demands.
+   */
   record WaitOpened(
-      CallId id, Wait.Kind kind, String waitId, String reason, @Nullable Instant expires)
+      CallId id,
+      Wait.Kind kind,
+      String waitId,
+      String reason,
+      @Nullable Instant expires,
+      List<Demand> demands)
       implements CallEvent {}
 
-  /** What closes a wait for an approval, a timer or a signal. */
+  /** Somebody has approved, and the wait stays open for further people. */
+  record Endorsed(CallId id, String waitId, Actor by) implements CallEvent {}
+
+  /** The approval is still unanswered. */
+  record Reminded(CallId id, String waitId) implements CallEvent {}
+
+  /** From now on that role may answer for that rule too. */
+  record Escalated(CallId id, String waitId, String rule, String role) implements CallEvent {}
+
+  /**
+   * What the limits said, where no intent records it: they deny or ask, or the run dispatches
+   * nothing.
+   *
+   * @param shared whether the store counts the call, as it does one that a host reports as it
+   *     happens
+   */
+  record Limited(CallId id, Ruling ruling, List<LimitUse> limits, boolean shared)
+      implements CallEvent {}
+
+  /**
+   * The call waits for room in a limit, or for the end of a pause.
+   *
+   * @param room when there should be room, if that is known
+   * @param recheck when the call looks again
+   * @param place its place in the queue of each limit that it waits for
+   */
+  record Held(
+      CallId id,
+      Wait.Kind kind,
+      String waitId,
+      String reason,
+      @Nullable Instant room,
+      Instant recheck,
+      List<LimitUse> limits,
+      @Nullable Instant place)
+      implements CallEvent {}
+
+  /** What closes a wait for an approval, a timer, a signal, a limit or a pause. */
   enum Answer {
     APPROVED,
+    AMENDED,
+    RECHECK,
     DENIED,
     EXPIRED,
     VOIDED,
@@ -46,8 +95,9 @@ public sealed interface CallEvent extends JournalEvent {
   /**
    * A wait was closed.
    *
-   * @param outcome null if the call goes on: it was approved, or its back-off is over
+   * @param outcome null if the call goes on: it was approved, or its back-off or its hold is over
    * @param inputDigest of the arguments that a person decided on, or the empty string
+   * @param replacement the arguments that they approved instead
    */
   record Answered(
       CallId id,
@@ -55,11 +105,13 @@ public sealed interface CallEvent extends JournalEvent {
       String waitId,
       @Nullable Outcome outcome,
       @Nullable Actor by,
-      String inputDigest)
+      String inputDigest,
+      @Nullable JsonValue replacement)
       implements CallEvent {}
 
   /** The call is about to be dispatched. Only this process may make that dispatch. */
-  record Intent(CallId id, int dispatch, ProcessName process, Charge reserved)
+  record Intent(
+      CallId id, int dispatch, ProcessName process, Charge reserved, List<LimitUse> limits)
       implements CallEvent {}
 
   /** An excerpt of what a dispatch has streamed. It is for diagnosis, and never a result. */

@@ -24,7 +24,9 @@ final class CallForms {
           waitOpened("signal.requested", Wait.Kind.SIGNAL),
           waitOpened("effect.in_doubt", Wait.Kind.IN_DOUBT),
           answered("approval.granted", Answer.APPROVED),
+          answered("approval.amended", Answer.AMENDED),
           answered("approval.denied", Answer.DENIED),
+          answered("effect.hold_ended", Answer.RECHECK),
           answered("approval.expired", Answer.EXPIRED),
           answered("approval.voided", Answer.VOIDED),
           answered("timer.fired", Answer.FIRED),
@@ -35,10 +37,15 @@ final class CallForms {
               (e, out) ->
                   out.put("dispatch", e.dispatch())
                       .process(e.process())
-                      .charge("reserved", e.reserved()),
+                      .charge("reserved", e.reserved())
+                      .some("limits", AuthorityForms.write(e.limits())),
               in ->
                   new CallEvent.Intent(
-                      in.call(), in.count("dispatch"), in.process(), in.charge("reserved"))),
+                      in.call(),
+                      in.count("dispatch"),
+                      in.process(),
+                      in.charge("reserved"),
+                      AuthorityForms.limits(in))),
           form(
               "effect.progress",
               CallEvent.Progress.class,
@@ -119,10 +126,18 @@ final class CallForms {
         CallEvent.WaitOpened.class,
         e -> e.kind().equals(kind),
         (e, out) ->
-            out.put("wait", e.waitId()).message("reason", e.reason()).text("expires", e.expires()),
+            out.put("wait", e.waitId())
+                .message("reason", e.reason())
+                .text("expires", e.expires())
+                .some("demands", e.demands().stream().map(AuthorityForms::write).toList()),
         in ->
             new CallEvent.WaitOpened(
-                in.call(), kind, in.text("wait"), in.text("reason"), in.time("expires")));
+                in.call(),
+                kind,
+                in.text("wait"),
+                in.text("reason"),
+                in.time("expires"),
+                in.objects("demands", AuthorityForms::demand)));
   }
 
   private static Form<CallEvent.Answered> answered(String type, Answer answer) {
@@ -134,7 +149,8 @@ final class CallForms {
             out.put("wait", e.waitId())
                 .outcome(e.outcome())
                 .actor(e.by())
-                .some("inputDigest", e.inputDigest()),
+                .some("inputDigest", e.inputDigest())
+                .put("input", e.replacement()),
         in ->
             new CallEvent.Answered(
                 in.call(),
@@ -142,7 +158,8 @@ final class CallForms {
                 in.text("wait"),
                 in.anyOutcome(),
                 in.anyActor(),
-                in.textOrEmpty("inputDigest")));
+                in.textOrEmpty("inputDigest"),
+                in.anyValue("input")));
   }
 
   private static Form<CallEvent.Settled> settled(String type, boolean failed) {

@@ -2,6 +2,7 @@ package dev.writ.core.event;
 
 import dev.writ.core.plan.Stored;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.Ruling;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
@@ -85,8 +86,16 @@ final class DataReader extends Stored {
     return new Failure(new ErrorCode(error.text("code")), error.text("message"));
   }
 
+  Ruling ruling() {
+    return switch (choice("decision", Ruling.Decision.class)) {
+      case ALLOW -> Ruling.ALLOWED;
+      case ASK -> Ruling.ask(textOrEmpty("rule"), null);
+      case DENY -> Ruling.deny(textOrEmpty("rule"));
+    };
+  }
+
   Actor actor() {
-    return new Actor(text("actor"), textOrEmpty("reason"));
+    return new Actor(text("actor"), textOrEmpty("reason"), texts("roles"));
   }
 
   @Nullable Actor anyActor() {

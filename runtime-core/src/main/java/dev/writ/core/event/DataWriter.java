@@ -66,7 +66,9 @@ final class DataWriter implements Json.Convertible {
   }
 
   DataWriter actor(@Nullable Actor by) {
-    return by == null ? this : put("actor", by.name()).some("reason", by.reason());
+    return by == null
+        ? this
+        : put("actor", by.name()).some("reason", by.reason()).some("roles", by.roles());
   }
 
   DataWriter outcome(@Nullable Outcome outcome) {

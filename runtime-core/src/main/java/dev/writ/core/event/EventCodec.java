@@ -41,7 +41,9 @@ public final class EventCodec {
   }
 
   private static final List<Form<? extends JournalEvent>> FORMS =
-      Stream.of(RunForms.ALL, StepForms.ALL, CallForms.ALL).flatMap(List::stream).toList();
+      Stream.of(RunForms.ALL, StepForms.ALL, CallForms.ALL, AuthorityForms.ALL)
+          .flatMap(List::stream)
+          .toList();
   private static final Map<String, Form<? extends JournalEvent>> BY_TYPE =
       FORMS.stream().collect(Collectors.toUnmodifiableMap(Form::type, form -> form));
   private static final Map<Class<?>, List<Form<? extends JournalEvent>>> BY_SHAPE =

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.writ.core.event.Authorization.Remarks;
 import dev.writ.core.event.Authorization.Reported;
-import dev.writ.core.policy.Ruling;
 import dev.writ.tool.EffectKind;
 
 /** The part of {@link EventCodec} for a call's request and its authorisation. */
@@ -48,17 +47,12 @@ final class RequestCodec {
             in.get("input"),
             in.text("inputDigest"),
             in.text("idempotencyKey"));
-    Ruling ruling =
-        switch (in.choice("decision", Ruling.Decision.class)) {
-          case ALLOW -> Ruling.ALLOWED;
-          case ASK -> Ruling.ask(in.textOrEmpty("rule"), null);
-          case DENY -> Ruling.deny(in.textOrEmpty("rule"));
-        };
+
     Authorization found =
         new Authorization(
             requireNonNullElse(in.anyValue("resolved"), call.input()),
             in.anyValue("normalised"),
-            ruling,
+            in.ruling(),
             in.anyOutcome(),
             in.has("kind") ? in.choice("kind", EffectKind.class) : null,
             in.textOrEmpty("businessKey"),

@@ -3,17 +3,22 @@ package dev.writ.core.event;
 import dev.writ.core.document.TextForm;
 import dev.writ.core.journal.Behaviour;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.RunContext;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
+import dev.writ.run.RunIndex;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.tool.ToolDescription;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * What a run is pinned to: the content of its first event.
  *
  * @param given the inputs as the caller gave them, without defaults
+ * @param context with its defaults
+ * @param starters those who started the run and the runs that it is derived from, as far as the
+ *     host said
  */
 public record RunSetup(
     Tenant tenant,
@@ -28,6 +36,8 @@ public record RunSetup(
     RunMode mode,
     PlanValue plan,
     JsonObject given,
+    JsonObject context,
+    List<String> starters,
     @Nullable String workspace,
     AdmissionFacts facts,
     @Nullable PolicyValue ceiling,
@@ -40,11 +50,24 @@ public record RunSetup(
       RunMode mode,
       PlanValue plan,
       JsonObject given,
+      JsonObject context,
       @Nullable String workspace,
       AdmissionFacts facts,
       @Nullable PolicyValue ceiling,
       Lineage lineage) {
-    this(tenant, id, mode, plan, given, workspace, facts, ceiling, lineage, Behaviour.CURRENT);
+    this(
+        tenant,
+        id,
+        mode,
+        plan,
+        given,
+        RunContext.withDefaults(plan, context),
+        List.of(),
+        workspace,
+        facts,
+        ceiling,
+        lineage,
+        Behaviour.CURRENT);
   }
 
   /** The form in which the run's rules and other expressions compare text. */
@@ -54,12 +77,38 @@ public record RunSetup(
 
   public RunSetup withPlan(PlanValue other) {
     return new RunSetup(
-        tenant, id, mode, other, given, workspace, facts, ceiling, lineage, behaviour);
+        tenant, id, mode, other, given, context, starters, workspace, facts, ceiling, lineage,
+        behaviour);
   }
 
   public RunSetup with(AdmissionFacts found) {
     return new RunSetup(
-        tenant, id, mode, plan, given, workspace, found, ceiling, lineage, behaviour);
+        tenant, id, mode, plan, given, context, starters, workspace, found, ceiling, lineage,
+        behaviour);
+  }
+
+  /** Of a run that is derived from that one. */
+  public RunSetup startedAlsoBy(RunSetup source) {
+    return new RunSetup(
+        tenant,
+        id,
+        mode,
+        plan,
+        given,
+        context,
+        source.starters,
+        workspace,
+        facts,
+        ceiling,
+        lineage,
+        behaviour);
+  }
+
+  /** What a store indexes in place of each value of the context. */
+  public Set<String> contextFingerprints() {
+    return context.members().entrySet().stream()
+        .map(value -> RunIndex.fingerprint(value.getKey(), value.getValue()))
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   public Lineage.KeyScope keyScope() {
@@ -112,5 +161,19 @@ public record RunSetup(
   /** The policies that a call must pass while the host has that ceiling. */
   public List<PolicyValue> policies(@Nullable PolicyValue ceilingNow) {
     return Stream.of(plan.policy(), ceiling, ceilingNow).filter(Objects::nonNull).toList();
+  }
+
+  /** Those, and the policies of all of its sub-flows. */
+  public Stream<PolicyValue> allPolicies(@Nullable PolicyValue ceilingNow) {
+    return Stream.concat(
+        plan.allFlows().stream().map(PlanValue::policy),
+        Stream.of(ceiling, ceilingNow).filter(Objects::nonNull));
+  }
+
+  /** Whether a limit counts the money that calls to that tool spend, which then needs a price. */
+  public boolean limitsMoneyOf(Signature tool, @Nullable PolicyValue ceilingNow) {
+    return allPolicies(ceilingNow)
+        .flatMap(policy -> policy.limits().stream())
+        .anyMatch(limit -> limit.counts(Budget.MONEY, tool.name(), tool.actions()));
   }
 }

@@ -22,8 +22,11 @@ import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.tool.ToolDescription;
 import dev.writ.verify.Evidence;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of {@link EventCodec} for a run's first event. */
@@ -42,6 +45,8 @@ final class SetupCodec {
         .put("planDigest", run.plan().digest())
         .put("verification", run.plan().verification())
         .put("inputs", run.given())
+        .some("context", run.context())
+        .some("starters", run.starters())
         .put("workspace", run.workspace())
         .ceiling(run.ceiling())
         .put("lineage", write(run.lineage()))
@@ -74,11 +79,20 @@ final class SetupCodec {
         in.choice("mode", RunMode.class),
         plans.apply(in.get("plan").asObject()),
         in.get("inputs").asObject(),
+        in.object("context"),
+        starters(in),
         in.orNull("workspace", JsonValue::asText),
         facts,
         in.ceiling(),
         in.has("lineage") ? lineage(in.nested("lineage")) : Lineage.NONE,
         behaviour);
+  }
+
+  /** Only those of earlier runs are listed, since the event names its own actor. */
+  private static List<String> starters(DataReader in) {
+    Optional<String> own =
+        in.has("lineage") ? in.nested("lineage").findText("actor") : in.findText("actor");
+    return Stream.concat(in.texts("starters").stream(), own.stream()).distinct().toList();
   }
 
   private static DataWriter write(ToolDescription tool) {

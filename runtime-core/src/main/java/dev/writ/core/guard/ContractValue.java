@@ -76,7 +76,10 @@ public final class ContractValue implements Contract {
 
   private void block(String group, String key, String label, Ruling.Decision decision) {
     for (Selector rule : rules(group, key, label)) {
-      blocks.add(new Block(rule, new Ruling(decision, "the contract's " + key + " " + rule, null)));
+      blocks.add(
+          new Block(
+              rule,
+              new Ruling(decision, "the contract's " + key + " " + rule, null, List.of(), "")));
     }
   }
 

@@ -14,6 +14,7 @@ import dev.writ.core.json.Schema;
 import dev.writ.core.json.Violation;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.RunContext;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.runtime.AccessValue;
 import dev.writ.core.runtime.Plans;
@@ -21,6 +22,7 @@ import dev.writ.core.runtime.Settings;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.secret.RunSecrets;
 import dev.writ.core.step.AuthorityValue;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.Thrown;
 import dev.writ.core.tool.ToolValue;
@@ -88,6 +90,7 @@ final class Admission {
             request.mode(),
             plans.compile(request.flow()),
             request.inputs(),
+            request.context(),
             workspace,
             AdmissionFacts.nothing(request.allowsDeprecated(), request.shadowsGuard(), generation),
             settings.ceiling(),
@@ -113,7 +116,13 @@ final class Admission {
 
   /** The first event of a new run. */
   RunEvent.Started started(@Nullable Actor by) {
+    if (OwnRuns.isPause(run.id())) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "Writ records pauses under ids like " + run.id() + ". Use another id.");
+    }
     plan.bind(Payloads.within(settings.limits(), "The run's input", run.given()).asObject());
+    RunContext.bind(plan, run.context());
     List<Failure> failures =
         checks().stream().flatMap(check -> check.failure().stream()).distinct().toList();
     if (!failures.isEmpty()) {
@@ -164,7 +173,11 @@ final class Admission {
     Map<Secret, Optional<Failure>> declared = runSecrets.load(AuthorityValue.of(run, null));
     run = run.with(run.facts().declaring(declared.keySet()));
     declared.forEach((secret, failure) -> checks.add(new CheckValue("secret " + secret, failure)));
-    JsonValue stored = Json.object().with("inputs", run.given()).with("plan", plan.toJson());
+    JsonValue stored =
+        Json.object()
+            .with("inputs", run.given())
+            .with("context", run.context())
+            .with("plan", plan.toJson());
     Change.between("", runSecrets.masker().mask(stored), stored)
         .map(
             leak ->
@@ -256,14 +269,19 @@ final class Admission {
 
   private Optional<Failure> lacksPrice(ToolValue<?> tool) {
     return plan.budget().limits().containsKey(Budget.MONEY)
+            || run.limitsMoneyOf(tool.signature(), null)
         ? tool.unpriced(run.behaviour())
         : Optional.empty();
   }
 
   /** Refuses the request unless it asks for the run that already has its id. */
-  void checkSameAs(RunSetup existing) {
+  void checkSameAs(RunSetup existing, JsonObject givenContext) {
     RunSetup again = run.withPlan(existing.plan());
-    Change.between("", identity(existing, existing.plan()), identity(again, plan))
+    JsonObject context = RunContext.withDefaults(existing.plan(), givenContext);
+    Change.between(
+            "",
+            identity(existing, existing.plan(), existing.context()),
+            identity(again, plan, context))
         .ifPresent(
             change -> {
               throw new WritException(
@@ -276,10 +294,11 @@ final class Admission {
             });
   }
 
-  private static JsonObject identity(RunSetup run, PlanValue plan) {
+  private static JsonObject identity(RunSetup run, PlanValue plan, JsonObject context) {
     return Json.object()
         .with("flow", plan.name())
         .with("inputs", run.inputs())
+        .with("context", context)
         .with("mode", run.mode().toString());
   }
 }

@@ -1,9 +1,12 @@
 package dev.writ.core.host;
 
+import dev.writ.core.document.TextForm;
+import dev.writ.core.event.Intrinsics;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.RunFacts;
 import dev.writ.core.state.CallState;
 import dev.writ.run.Audit;
 import dev.writ.run.Effect;
@@ -25,7 +28,8 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
   private record FindingValue(String kind, Effect effect, String reason) implements Finding {}
 
   /** Under what the run recorded or, if one is given, under a policy's rules alone. */
-  static Audit of(PlanValue plan, List<CallState> effects, @Nullable PolicyValue other) {
+  static Audit of(
+      PlanValue plan, List<CallState> effects, RunFacts run, @Nullable PolicyValue other) {
     Map<String, Long> decisions = new LinkedHashMap<>();
     Arrays.stream(Ruling.Decision.values())
         .forEach(decision -> decisions.put(decision.toString(), 0L));
@@ -36,7 +40,12 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
         Ruling ruling =
             other == null
                 ? effect.authorization().ruling()
-                : other.judge(effect.tool(), effect.actions(plan), effect.input());
+                : PolicyValue.judge(
+                    List.of(other),
+                    effect.tool(),
+                    effect.actions(plan),
+                    effect.input(),
+                    new RunFacts(run.context(), TextForm.NFC, run.successes(), effect.position()));
         decisions.merge(ruling.decision().toString(), effect.isToTool(plan) ? 1L : 0L, Long::sum);
         if (ruling.decision() != Ruling.Decision.ALLOW) {
           findings.add(new FindingValue(ruling.decision().toString(), effect, ruling.rule()));
@@ -61,6 +70,15 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
 
   private static void recorded(CallState effect, List<Finding> findings) {
     effect.shadow().ifPresent(would -> findings.add(new FindingValue("shadow", effect, would)));
+    if (effect.tool().equals(Intrinsics.USAGE)) {
+      effect
+          .rule()
+          .ifPresent(
+              limit ->
+                  findings.add(
+                      new FindingValue(
+                          "budget", effect, "The run would have been stopped here by " + limit)));
+    }
     effect
         .authorization()
         .remarks()

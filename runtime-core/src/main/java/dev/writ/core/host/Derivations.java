@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -192,6 +193,7 @@ final class Derivations {
             request,
             new SourceRun(source, compensations),
             plan,
+            ceiling(source.setup()),
             engine.plans().catalog(plan).signatures(),
             request.kind() != Derivation.Kind.COMPENSATE
                 && Releases.haveChanged(source.setup(), plan),
@@ -227,27 +229,32 @@ final class Derivations {
   }
 
   /** A derived run keeps its source's ceiling unless this host has one of its own. */
+  private @Nullable PolicyValue ceiling(RunSetup source) {
+    return engine.settings().ceiling() == null ? source.ceiling() : engine.settings().ceiling();
+  }
+
   private Admission admission(
       RunSetup source, long generation, RunId id, PreviewValue preview, Actor actor) {
-    PolicyValue ceiling =
-        engine.settings().ceiling() == null ? source.ceiling() : engine.settings().ceiling();
+
     RunSetup setup =
         new RunSetup(
-            tenant,
-            id,
-            source.mode(),
-            preview.plan(),
-            preview.given(),
-            source.workspace(),
-            AdmissionFacts.nothing(
-                source.facts().allowsDeprecated(),
-                source.facts().shadowsGuard(),
-                // The original of a restored run may have been retried or compensated already.
-                request.kind() == Derivation.Kind.FORK
-                    ? engine.settings().generation()
-                    : generation),
-            ceiling,
-            preview.lineage().by(actor));
+                tenant,
+                id,
+                source.mode(),
+                preview.plan(),
+                preview.given(),
+                source.context(),
+                source.workspace(),
+                AdmissionFacts.nothing(
+                    source.facts().allowsDeprecated(),
+                    source.facts().shadowsGuard(),
+                    // The original of a restored run may have been retried or compensated already.
+                    request.kind() == Derivation.Kind.FORK
+                        ? engine.settings().generation()
+                        : generation),
+                ceiling(source),
+                preview.lineage().by(actor))
+            .startedAlsoBy(source);
     return new Admission(setup, engine.plans(), engine.settings());
   }
 

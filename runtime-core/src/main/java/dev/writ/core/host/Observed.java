@@ -4,6 +4,7 @@ import dev.writ.Observation;
 import dev.writ.ObserveRequest;
 import dev.writ.core.decide.PinnedCode;
 import dev.writ.core.decide.Scheduler;
+import dev.writ.core.decide.Standing;
 import dev.writ.core.event.AdmissionFacts;
 import dev.writ.core.event.Lineage;
 import dev.writ.core.event.Outcome;
@@ -20,6 +21,7 @@ import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.RunKey;
 import dev.writ.core.runtime.RunLoop;
 import dev.writ.core.state.RunState;
+import dev.writ.core.step.LimitCheck;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -37,10 +39,12 @@ import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -73,12 +77,14 @@ final class Observed implements Observation {
       Consumer<Run> each) {
     PlanValue plan = plan(engine, request);
     PolicyValue ceiling = engine.settings().ceiling();
-    Object terms =
-        List.of(
-            plan.digest(),
-            ceiling == null ? "" : ceiling.toJson(),
-            request.shadowsGuard(),
-            request.workspace().map(Path::toString).orElse(""));
+    List<Object> terms =
+        new ArrayList<>(
+            List.of(
+                plan.digest(),
+                ceiling == null ? "" : ceiling.toJson(),
+                request.shadowsGuard(),
+                request.workspace().map(Path::toString).orElse("")));
+    terms.addAll(request.context().members().isEmpty() ? List.of() : List.of(request.context()));
     for (Transcript transcript : reader.apply(engine.settings().limits())) {
       Observed run = new Observed(engine, new RunKey(tenant, transcript.id(terms)));
       run.begin(plan, request, transcript::report);
@@ -129,6 +135,7 @@ final class Observed implements Observation {
             RunMode.OBSERVE,
             plan,
             JsonObject.EMPTY,
+            request.context(),
             request.workspace().map(Path::toString).orElse(null),
             AdmissionFacts.nothing(false, request.shadowsGuard(), engine.settings().generation()),
             engine.settings().ceiling(),
@@ -151,6 +158,12 @@ final class Observed implements Observation {
                   throw new WritException(
                       ErrorCode.RUN_CONFLICT,
                       "Run " + key + " exists, and is not an observed one. Use another id.");
+                } else if (!loop.state().setup().context().equals(request.context())) {
+                  throw new WritException(
+                      ErrorCode.RUN_CONFLICT,
+                      "Run "
+                          + key
+                          + " exists, and has another context. Use another id for another run.");
                 }
               });
         });
@@ -159,7 +172,9 @@ final class Observed implements Observation {
   @Override
   public Effect call(String id, String tool, Object input) {
     JsonValue value = within("The input of " + tool, input);
-    return report(reports -> reports.call(id, tool, value));
+    return withinLimits(
+        reports -> reports.limitsOfCall(tool, value),
+        (reports, standing) -> reports.call(id, tool, value, standing));
   }
 
   @Override
@@ -180,7 +195,9 @@ final class Observed implements Observation {
     Map<String, BigDecimal> exact = new HashMap<>();
     amounts.forEach(
         (counter, amount) -> exact.put(Catalog.checkName(counter), Json.from(amount).asNumber()));
-    record(reports -> reports.spent(exact));
+    withinLimits(
+        reports -> reports.limitsOfSpending(exact),
+        (reports, standing) -> reports.spent(exact, standing));
   }
 
   @Override
@@ -229,29 +246,53 @@ final class Observed implements Observation {
         });
   }
 
-  private <T> T report(Function<Reports, T> action) {
+  /**
+   * Reads the limits without the run's lock, and does so again if another report got in between.
+   */
+  private Effect withinLimits(
+      Function<Reports, LimitCheck> needs, BiFunction<Reports, Standing, Effect> action) {
     return engine.with(
         key,
-        loop ->
-            loop.locked(
-                () -> {
-                  RunState state = loop.state();
-                  if (!state.takesReports()) {
-                    throw new WritException(
-                        ErrorCode.INVALID_USE,
-                        "Run "
-                            + key
-                            + " has been finished, and takes no more reports. Use another id.");
-                  } else if (state.bytes() > engine.settings().limits().runBytes()) {
-                    throw new WritException(
-                        ErrorCode.LIMIT_EXCEEDED,
-                        "Run "
-                            + key
-                            + " has grown past Limits.runBytes, and takes no more reports. Raise that, or go on in another run.");
-                  }
-                  PinnedCode.ceiling(state, engine.settings().ceiling()).forEach(loop::record);
-                  T result = action.apply(reports(loop));
-                  return loop.committed(history -> result);
-                }));
+        loop -> {
+          Optional<Effect> done = Optional.empty();
+          while (done.isEmpty()) {
+            LimitCheck check = report(loop, needs);
+            Standing standing =
+                engine.standings().of(loop.locked(() -> loop.state().setup()), check);
+            done =
+                report(
+                    loop,
+                    reports ->
+                        Optional.of(standing)
+                            .filter(found -> !found.isOutdatedIn(reports.state()))
+                            .map(found -> action.apply(reports, found)));
+          }
+          return done.get();
+        });
+  }
+
+  private <T> T report(Function<Reports, T> action) {
+    return engine.with(key, loop -> report(loop, action));
+  }
+
+  private <T> T report(RunLoop loop, Function<Reports, T> action) {
+    return loop.locked(
+        () -> {
+          RunState state = loop.state();
+          if (!state.takesReports()) {
+            throw new WritException(
+                ErrorCode.INVALID_USE,
+                "Run " + key + " has been finished, and takes no more reports. Use another id.");
+          } else if (state.bytes() > engine.settings().limits().runBytes()) {
+            throw new WritException(
+                ErrorCode.LIMIT_EXCEEDED,
+                "Run "
+                    + key
+                    + " has grown past Limits.runBytes, and takes no more reports. Raise that, or go on in another run.");
+          }
+          PinnedCode.ceiling(state, engine.settings().ceiling()).forEach(loop::record);
+          T result = action.apply(reports(loop));
+          return loop.committed(history -> result);
+        });
   }
 }

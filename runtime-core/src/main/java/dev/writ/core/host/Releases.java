@@ -9,6 +9,7 @@ import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.step.AuthorityValue;
 import dev.writ.core.store.DatasetValue;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -32,7 +33,7 @@ import java.util.Optional;
  */
 final class Releases {
   private static final Flow FREEZE =
-      Flow.builder("writ.freeze")
+      Flow.builder(OwnRuns.FREEZE)
           .input("what", JsonObject.EMPTY)
           .input("hash", JsonObject.EMPTY)
           .step("freeze", StepSpec.VALUE, step -> step.with("${{ inputs.hash }}"))

@@ -3,19 +3,18 @@ package dev.writ.core.host;
 import dev.writ.core.agent.ModelTool;
 import dev.writ.core.envelope.EnvelopeFile;
 import dev.writ.core.envelope.SigningKey;
-import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.RunFacts;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
 import dev.writ.core.state.StepState;
-import dev.writ.core.state.WaitState;
 import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Plan;
@@ -27,7 +26,6 @@ import dev.writ.run.Artifact;
 import dev.writ.run.Audit;
 import dev.writ.run.Effect;
 import dev.writ.run.Event;
-import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
@@ -41,7 +39,6 @@ import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.AbstractList;
 import java.util.Collections;
 import java.util.List;
@@ -53,6 +50,7 @@ import org.jspecify.annotations.Nullable;
 /** A copy of a run's state, which stays as it is while the run goes on. */
 public final class RunValue implements Run {
   private final RunSetup setup;
+  private final RunFacts facts;
   private final RunStatus status;
   private final JsonObject outputs;
   private final List<String> simulatedOutputs;
@@ -79,17 +77,6 @@ public final class RunValue implements Run {
     Run await(@Nullable Duration timeout);
   }
 
-  private record WaitValue(
-      String id,
-      Wait.Kind kind,
-      String step,
-      Optional<Effect> effect,
-      String reason,
-      Optional<Reconciliation> finding,
-      Optional<String> counter,
-      Optional<Instant> expires)
-      implements Wait {}
-
   private record StepRunValue(
       String id,
       RunStatus status,
@@ -111,22 +98,8 @@ public final class RunValue implements Run {
     this.failure = state.failure();
     this.assumptions = state.assumptions();
     this.restored = state.generations().restoredIn() > 0;
-    this.waits =
-        state.waits().open().stream()
-            .<Wait>map(
-                wait ->
-                    new WaitValue(
-                        wait.id(),
-                        wait.kind(),
-                        StepState.withoutAttempt(wait.step()),
-                        Optional.ofNullable(wait.call()).map(state.calls()::get),
-                        reasonOf(state, wait),
-                        lastLookUp(state, wait)
-                            .filter(CallEvent.LookedUp::notApplied)
-                            .map(unused -> Reconciliation.notApplied()),
-                        state.spending().counterOf(wait.id()),
-                        Optional.ofNullable(wait.expires())))
-            .toList();
+    this.waits = state.waits().open().stream().map(wait -> WaitValue.of(state, wait)).toList();
+    this.facts = state.facts();
     this.steps =
         state.steps().begun().stream().filter(step -> !step.isAttempt()).map(this::view).toList();
     this.successors = state.successors();
@@ -140,24 +113,6 @@ public final class RunValue implements Run {
     this.overrun = state.calls().overrun();
     this.links = List.copyOf(history.links());
     this.awaiter = awaiter;
-  }
-
-  private static Optional<CallEvent.LookedUp> lastLookUp(RunState state, WaitState wait) {
-    return Optional.ofNullable(wait.call()).flatMap(state.lookUps()::lastAnswer);
-  }
-
-  /** Why a wait is open, with what a look-up hook has said since. */
-  private static String reasonOf(RunState state, WaitState wait) {
-    return wait.reason()
-        + lastLookUp(state, wait)
-            .map(
-                last ->
-                    " Its look-up hook "
-                        + last.remark()
-                        + (last.again() == null
-                            ? ""
-                            : " It is asked again at " + last.again() + "."))
-            .orElse("");
   }
 
   private StepRun view(StepState step) {
@@ -254,6 +209,11 @@ public final class RunValue implements Run {
   }
 
   @Override
+  public JsonObject context() {
+    return setup.context();
+  }
+
+  @Override
   public JsonObject outputs() {
     return outputs;
   }
@@ -341,12 +301,12 @@ public final class RunValue implements Run {
 
   @Override
   public Audit audit() {
-    return AuditValue.of(setup.plan(), effects, null);
+    return AuditValue.of(setup.plan(), effects, facts, null);
   }
 
   @Override
   public Audit audit(Policy policy) {
-    return AuditValue.of(setup.plan(), effects, PolicyValue.fromJson(policy.toJson()));
+    return AuditValue.of(setup.plan(), effects, facts, PolicyValue.fromJson(policy.toJson()));
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.writ.core.event.Actor;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.observe.Transcript;
+import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.runtime.Awaiting;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.RunKey;
@@ -23,6 +24,10 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
+import dev.writ.run.Approver;
+import dev.writ.run.LimitUsage;
+import dev.writ.run.Pause;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
@@ -31,6 +36,7 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -78,7 +84,7 @@ class TenantRuns implements Runs {
               loop,
               () -> {
                 if (started == null || loop.exists()) {
-                  admission.checkSameAs(loop.state().setup());
+                  admission.checkSameAs(loop.state().setup(), request.context());
                   loop.resume();
                 } else {
                   loop.create(started, admission.catalog());
@@ -148,16 +154,29 @@ class TenantRuns implements Runs {
   }
 
   @Override
-  public Run approve(String waitId, String actor, String reason) {
-    return answer(waitId, actor, reason, (answers, by, masker) -> answers.approve(waitId, by));
+  public Run approve(String waitId, Approver approver, String reason) {
+    return answer(
+        waitId, actor(approver, reason), (answers, by, masker) -> answers.approve(waitId, by));
   }
 
   @Override
-  public Run deny(String waitId, String actor, String reason, String message) {
+  public Run approveWith(String waitId, Object input, Approver approver, String reason) {
+    JsonValue value = Json.from(input);
     return answer(
         waitId,
-        actor,
-        reason,
+        actor(approver, reason),
+        (answers, by, masker) -> answers.approveWith(waitId, masker.mask(value), by));
+  }
+
+  private static Actor actor(Approver approver, String reason) {
+    return new Actor(approver.name(), reason, approver.roles());
+  }
+
+  @Override
+  public Run deny(String waitId, Approver approver, String reason, String message) {
+    return answer(
+        waitId,
+        actor(approver, reason),
         (answers, by, masker) -> answers.deny(waitId, by, masker.mask(message)));
   }
 
@@ -195,6 +214,31 @@ class TenantRuns implements Runs {
         actor,
         "",
         (answers, by, masker) -> answers.attest(kind, masker.mask(value), by));
+  }
+
+  @Override
+  public LimitUsage usage(Policy policy, String limit, Object... key) {
+    return LimitUsageValue.read(
+        engine(),
+        tenant,
+        PolicyValue.fromJson(policy.toJson()),
+        limit,
+        Json.from(Arrays.asList(key)).asList());
+  }
+
+  @Override
+  public List<Pause> pause(String rule, String actor, String reason) {
+    return new Pausing(engine(), tenant).pause(rule, new Actor(actor, reason));
+  }
+
+  @Override
+  public List<Pause> unpause(String rule, String actor, String reason) {
+    return new Pausing(engine(), tenant).unpause(rule, new Actor(actor, reason));
+  }
+
+  @Override
+  public List<Pause> pauses() {
+    return List.copyOf(engine().standings().pauses().now(tenant).pauses());
   }
 
   @Override
@@ -242,9 +286,13 @@ class TenantRuns implements Runs {
   }
 
   private Run answer(String waitId, String actor, String reason, Action<Answers> answer) {
+    return answer(waitId, new Actor(actor, reason), answer);
+  }
+
+  private Run answer(String waitId, Actor actor, Action<Answers> answer) {
     return actAs(
         Answers.runOf(waitId),
-        new Actor(actor, reason),
+        actor,
         (loop, by, masker) -> loop.answer(answers -> answer.on(answers, by, masker)));
   }
 

@@ -1,6 +1,7 @@
 package dev.writ.core.observe;
 
 import dev.writ.Observation;
+import dev.writ.core.decide.Standing;
 import dev.writ.core.document.Names;
 import dev.writ.core.event.Authorization;
 import dev.writ.core.event.Authorization.Remarks;
@@ -25,6 +26,7 @@ import dev.writ.core.shell.Tags;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.step.EffectivePolicy;
+import dev.writ.core.step.LimitCheck;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
@@ -38,6 +40,7 @@ import dev.writ.run.Verification;
 import dev.writ.run.Vote;
 import dev.writ.tool.EffectKind;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -55,20 +58,66 @@ import java.util.function.Consumer;
 public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> journal) {
   private static final Set<String> OUTSIDE = Set.of(Tags.PUBLISH, Tags.EXTERNAL_SIDE_EFFECT);
 
+  private static final Map<String, BigDecimal> ONE_CALL = Map.of(Budget.TOOL_CALLS, BigDecimal.ONE);
+
   private record CompletionValue(
       boolean isComplete, Map<String, String> missing, List<JsonValue> evidence)
       implements Observation.Completion {}
 
-  public CallState call(String id, String tool, JsonValue input) {
+  /** What a call would need of the limits. */
+  public LimitCheck limitsOfCall(String tool, JsonValue input) {
+    List<String> actions = registered(tool).map(Signature::actions).orElse(List.of());
+    return limits(new LimitCheck.Subject(tool, actions, input, ONE_CALL));
+  }
+
+  /** What that spending takes from the limits. */
+  public LimitCheck limitsOfSpending(Map<String, BigDecimal> amounts) {
+    return limits(new LimitCheck.Subject(Intrinsics.USAGE, List.of(), JsonObject.EMPTY, amounts));
+  }
+
+  private LimitCheck limits(LimitCheck.Subject call) {
+    return new LimitCheck(EffectivePolicy.of(state, StepSpec.OBSERVED, state.ceiling()), call)
+        .in(state, null, Instant.EPOCH);
+  }
+
+  private Optional<Signature> registered(String tool) {
+    return Optional.ofNullable(catalog.tool(tool)).map(ToolValue::signature);
+  }
+
+  /**
+   * A call in a transcript. It is past, so it counts only against the limits of its own
+   * conversation.
+   */
+  CallState call(String id, String tool, JsonValue input) {
+    return limited(request(id, tool, input), alone(limitsOfCall(tool, input)), false);
+  }
+
+  /** A call that is reported as it happens, which counts with those of the tenant's other runs. */
+  public CallState call(String id, String tool, JsonValue input, Standing standing) {
+    return limited(request(id, tool, input), standing, true);
+  }
+
+  private static Standing alone(LimitCheck check) {
+    return check.read(LimitCheck.Meters.NONE, Map.of(), Instant.EPOCH);
+  }
+
+  private CallState limited(CallId call, Standing standing, boolean shared) {
+    Ruling ruling = standing.rulingWithoutHolding();
+    if (!standing.limits().isEmpty() || ruling.decision() != Ruling.Decision.ALLOW) {
+      journal.accept(new CallEvent.Limited(call, ruling, standing.uses(), shared));
+    }
+    return state.calls().get(call);
+  }
+
+  private CallId request(String id, String tool, JsonValue input) {
     checkName(id, tool);
-    Signature registered =
-        Optional.ofNullable(catalog.tool(tool)).map(ToolValue::signature).orElse(null);
+    Signature registered = registered(tool).orElse(null);
     EffectivePolicy rules = EffectivePolicy.of(state, StepSpec.OBSERVED, state.ceiling());
     List<String> actions = registered == null ? List.of() : registered.actions();
-    Map<String, BigDecimal> counted = Map.of(Budget.TOOL_CALLS, BigDecimal.ONE);
+
     Reported details =
         new Reported(
-            id, registered == null, actions, counted, state.spending().exceededBy(counted));
+            id, registered == null, actions, ONE_CALL, state.spending().exceededBy(ONE_CALL));
     Authorization own =
         Authorization.of(
             input,
@@ -78,7 +127,7 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
     Call call = next(tool, input);
     journal.accept(
         new CallEvent.Requested(call, rules.judge(tool, actions, false, with(own, details))));
-    return state.calls().get(call.id());
+    return call.id();
   }
 
   static void checkName(String id, String tool) {
@@ -118,12 +167,21 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
     journal.accept(new CallEvent.Settled(call.get(), outcome));
   }
 
-  public void spent(Map<String, BigDecimal> amounts) {
+  /** What a transcript says was spent. */
+  CallState spent(Map<String, BigDecimal> amounts) {
+    return limited(spend(amounts), alone(limitsOfSpending(amounts)), false);
+  }
+
+  public CallState spent(Map<String, BigDecimal> amounts, Standing standing) {
+    return limited(spend(amounts), standing, true);
+  }
+
+  private CallId spend(Map<String, BigDecimal> amounts) {
     // Making a charge of each amount refuses one that is not valid.
     amounts.forEach((counter, amount) -> Charge.NOTHING.with(counter, amount, false));
     List<String> exceeded = state.spending().exceededBy(amounts);
     Reported details = new Reported("", false, List.of(), amounts, exceeded);
-    own(Intrinsics.USAGE, Json.from(amounts), details, JsonNull.NULL);
+    return own(Intrinsics.USAGE, Json.from(amounts), details, JsonNull.NULL);
   }
 
   /** Decides on the end of a turn. */
@@ -148,10 +206,11 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
     own(Intrinsics.OUTPUT, output, Reported.NOTHING, JsonNull.NULL);
   }
 
-  private void own(String name, JsonValue input, Reported details, JsonValue output) {
+  private CallId own(String name, JsonValue input, Reported details, JsonValue output) {
     Call call = next(name, input);
     journal.accept(new CallEvent.Requested(call, with(Authorization.allowed(input), details)));
     journal.accept(new CallEvent.Settled(call.id(), Outcome.of(output)));
+    return call.id();
   }
 
   private static Authorization with(Authorization own, Reported details) {

@@ -189,10 +189,15 @@ public final class Compiler {
     return manifest.require("name").flatMap(f -> f.text(NAME, "one line of 1 to 128 characters"));
   }
 
-  private JsonObject budget(Field budget) {
+  /** Writ's own counters, and those that these tools reserve. */
+  static Set<String> counters(Map<String, Signature> registered) {
     Set<String> counters = new TreeSet<>(COUNTERS);
     registered.values().forEach(tool -> counters.addAll(tool.about().spends()));
-    budget.allow(counters);
+    return counters;
+  }
+
+  private JsonObject budget(Field budget) {
+    budget.allow(counters(registered));
     NormalForm normal = new NormalForm(budget);
     for (String counter : budget.members().keySet()) {
       normal.optional(counter, counter.equals(Budget.TIME) ? BuiltIns::duration : Compiler::amount);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Durations;
+import dev.writ.core.json.JsonValues;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
@@ -66,6 +67,24 @@ public final class FlowBuilder implements Flow.Builder {
   @Override
   public Flow.Builder input(String name, Class<?> type) {
     return input(name, Json.schema(type));
+  }
+
+  @Override
+  public Flow.Builder context(String name, JsonValue schema) {
+    return setting(RunContext.KEY, Map.of(name, schema));
+  }
+
+  @Override
+  public Flow.Builder context(Class<? extends Record> type) {
+    JsonObject record = Json.schema(type).asObject();
+    JsonValue shared = record.find("$defs").orElse(null);
+    JsonValues.section(record, "properties")
+        .members()
+        .forEach(
+            (name, schema) ->
+                context(
+                    name, schema instanceof JsonObject own ? own.with("$defs", shared) : schema));
+    return this;
   }
 
   @Override

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
 
 /**
  * Checks the root flow and its sub-flows, each after those that it uses, so that a caller knows
@@ -29,9 +28,12 @@ final class FlowReader {
   private final SchemaChecker schemas;
   private final Limits limits;
   private final VerificationReader verification;
-  private final PolicyReader policies;
+
   private final Map<String, Map<String, Field>> callees = new LinkedHashMap<>();
   private final Map<String, CompiledFlow> compiled = new HashMap<>();
+
+  /** The context that the root declares, which every sub-flow may read. */
+  private Map<String, Schema> inherited = Map.of();
 
   FlowReader(
       Map<String, Signature> registered,
@@ -42,20 +44,11 @@ final class FlowReader {
     this.registered = registered;
     this.schemas = schemas;
     this.limits = limits;
-    Set<String> tools = new HashSet<>(registered.keySet());
-    tools.removeIf(name -> !requireNonNull(registered.get(name)).isTool());
-    // A misspelt name would protect nothing, and nobody would notice.
-    BiConsumer<Field, String> mustExist =
-        (rule, tool) -> {
-          if (!tools.contains(tool)) {
-            rule.unknown("tool", tool, tools);
-          }
-        };
-    policies = new PolicyReader(limits.nesting(), mustExist);
   }
 
   /** The normal form of what every flow has, with the sub-flows inline. */
   JsonObject read(DeclaredFlow root) {
+    inherited = schemas.named(root.body().orElseThrow().section(RunContext.KEY));
     Map<String, DeclaredFlow> flows = new LinkedHashMap<>();
     root.all().forEach(flow -> flows.put(flow.path(), flow));
     flows.forEach((path, flow) -> callees.put(path, flow.callees()));
@@ -126,7 +119,12 @@ final class FlowReader {
     Field outputSection = body.section("outputs");
     Map<String, Schema> inputs = schemas.named(inputSection);
     Memory memory = new Memory(schemas.named(memorySection));
-    Reads reads = new Reads(limits.nesting(), inputs, memory);
+    Map<String, Schema> context = new HashMap<>(inherited);
+    if (!flow.path().isEmpty()) {
+      context.putAll(schemas.named(body.section(RunContext.KEY)));
+    }
+    Reads reads = new Reads(limits.nesting(), inputs, context, memory);
+    PolicyReader policies = new PolicyReader(limits.nesting(), new PolicyNames(registered, reads));
     Targets targets = new Targets(registered, flow, compiled);
     StepReader steps = new StepReader(targets, reads, memory, schemas, verification);
     List<JsonObject> normalSteps =
@@ -139,6 +137,7 @@ final class FlowReader {
             .optional("version", VersionReader::read)
             .optional("description", text -> text.text().filter(words -> !words.isEmpty()))
             .unlessEmpty("inputs", inputSection.value())
+            .unlessEmpty(RunContext.KEY, body.section(RunContext.KEY).value())
             .unlessEmpty("memory", memorySection.value())
             .unlessEmpty("policy", policies.read(body.section("policy")))
             .put("steps", normalSteps)

@@ -22,7 +22,16 @@ import java.util.stream.Stream;
  */
 final class Includes {
   private static final List<String> INLINE_KEYS =
-      List.of("version", "description", "inputs", "memory", "policy", "flows", "steps", "outputs");
+      List.of(
+          "version",
+          "description",
+          "inputs",
+          RunContext.KEY,
+          "memory",
+          "policy",
+          "flows",
+          "steps",
+          "outputs");
   static final List<String> FILE_KEYS =
       Stream.concat(Stream.of("$schema", "writ", "name"), INLINE_KEYS.stream()).toList();
 

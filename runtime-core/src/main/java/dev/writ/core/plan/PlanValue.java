@@ -47,6 +47,7 @@ public final class PlanValue implements Plan {
   private final Template outputs;
   private final Map<String, Template> outputTemplates;
   private volatile @Nullable Map<String, List<StepSpec>> users;
+  private volatile @Nullable List<PlanValue> flows;
 
   /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
   PlanValue(Stored flow, SharedParts shared, String digest, Function<String, PlanValue> flows) {
@@ -157,6 +158,11 @@ public final class PlanValue implements Plan {
   }
 
   @Override
+  public Map<String, JsonValue> context() {
+    return RunContext.declaredBy(this);
+  }
+
+  @Override
   public List<Node> steps() {
     return StepNode.of(this, List.of());
   }
@@ -222,6 +228,21 @@ public final class PlanValue implements Plan {
       all.add(StepSpec.FINAL);
     }
     return Collections.unmodifiableList(all);
+  }
+
+  /** This flow, and then the sub-flows that it uses, however indirectly. */
+  public List<PlanValue> allFlows() {
+    List<PlanValue> known = flows;
+    if (known == null) {
+      known =
+          Stream.concat(
+                  Stream.of(this),
+                  allSpecs().stream().flatMap(spec -> Stream.ofNullable(spec.flow())))
+              .distinct()
+              .toList();
+      flows = known;
+    }
+    return known;
   }
 
   private void collect(List<StepSpec> all, Set<PlanValue> seen) {
@@ -294,8 +315,12 @@ public final class PlanValue implements Plan {
 
   /** The inputs with the default of each that was left out. Nothing is checked. */
   public JsonObject withDefaults(JsonObject given) {
+    return withDefaults(inputs, given);
+  }
+
+  static JsonObject withDefaults(Map<String, JsonValue> schemas, JsonObject given) {
     Map<String, JsonValue> all = new HashMap<>(given.members());
-    for (Map.Entry<String, JsonValue> input : inputs.entrySet()) {
+    for (Map.Entry<String, JsonValue> input : schemas.entrySet()) {
       if (input.getValue() instanceof JsonObject schema) {
         schema.find("default").ifPresent(preset -> all.putIfAbsent(input.getKey(), preset));
       }

@@ -1,6 +1,7 @@
 package dev.writ.core.plan;
 
 import dev.writ.core.document.Field;
+import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Reference;
 import dev.writ.core.expr.Template;
@@ -39,6 +40,7 @@ final class Reads {
 
   private final int maxNesting;
   private final Map<String, Schema> inputs;
+  private final Map<String, Schema> context;
   private final Memory memory;
   private final Map<String, List<Shape>> outputs = new HashMap<>();
   private final List<Graph.Order> ofSteps = new ArrayList<>();
@@ -65,7 +67,8 @@ final class Reads {
     }
   }
 
-  Reads(int maxNesting, Map<String, Schema> inputs, Memory memory) {
+  Reads(int maxNesting, Map<String, Schema> inputs, Map<String, Schema> context, Memory memory) {
+    this.context = context;
     this.maxNesting = maxNesting;
     this.inputs = inputs;
     this.memory = memory;
@@ -125,6 +128,8 @@ final class Reads {
       return follow(field, bound, root, path.keys());
     } else if (root.equals(INPUTS)) {
       return path.keys().isEmpty() ? List.of() : member(field, path, "input", inputs);
+    } else if (root.equals(RunContext.KEY)) {
+      return context(field, path);
     } else if (root.equals(MEMORY)) {
       return memory(field, site, path);
     } else if (WHERE_READABLE.containsKey(root)) {
@@ -133,9 +138,21 @@ final class Reads {
     } else {
       Set<String> known = new HashSet<>(site.variables().keySet());
       known.addAll(site.hasMemory() ? List.of(INPUTS, "steps", MEMORY) : List.of(INPUTS, "steps"));
+      known.add(RunContext.KEY);
       field.unknown("variable", root, known);
     }
     return List.of();
+  }
+
+  /** The shapes of a path into the context, whose first key the flow must declare. */
+  List<Shape> context(Field field, Reference path) {
+    if (!path.keys().isEmpty() && context.isEmpty()) {
+      field.report(
+          "The flow declares no context. Add '%s' under 'context', with its schema."
+              .formatted(Names.brief(firstKey(path))));
+      return List.of();
+    }
+    return path.keys().isEmpty() ? List.of() : member(field, path, "context value", context);
   }
 
   /** The reads of steps, each of which must have ended by then. */

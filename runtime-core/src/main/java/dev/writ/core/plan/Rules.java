@@ -1,15 +1,27 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.policy.Limit;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.flow.Budget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The rules that bind one use of a flow: its callers', its own and its tools'. */
 final class Rules {
+  private static final Set<String> OF_MODELS =
+      Set.of(
+          Budget.MODEL_CALLS,
+          Budget.TURNS,
+          Budget.TOKENS,
+          Budget.INPUT_TOKENS,
+          Budget.OUTPUT_TOKENS,
+          Budget.MONEY);
+
   private final PlanValue flow;
   private final List<PolicyValue> policies;
   private final Map<String, List<Ruling>> byTool = new HashMap<>();
@@ -25,12 +37,31 @@ final class Rules {
   }
 
   /** What the rules that can apply to a tool would say. */
-  Stream<Ruling> of(String tool) {
+  private Stream<Ruling> of(String tool) {
     return byTool.computeIfAbsent(tool, this::find).stream();
   }
 
   boolean canAsk(String tool) {
-    return of(tool).anyMatch(rule -> rule.decision() == Ruling.Decision.ASK);
+    return Stream.concat(of(tool), limits(tool).map(Limit::ruling))
+        .anyMatch(rule -> rule.decision() == Ruling.Decision.ASK);
+  }
+
+  /** The rules and limits that can apply to a tool, for people. */
+  Stream<String> describe(String tool) {
+    return Stream.concat(of(tool).map(Ruling::describe), limits(tool).map(Limit::describe));
+  }
+
+  private Stream<Limit> limits(String name) {
+    Signature tool = flow.signature(name);
+    Set<String> own = tool.isModel() ? OF_MODELS : Set.of(Budget.TOOL_CALLS);
+    return policies.stream()
+        .flatMap(policy -> policy.limits().stream())
+        .filter(
+            limit ->
+                limit.concerns(
+                    name,
+                    tool.actions(),
+                    counter -> own.contains(counter) || tool.about().spends().contains(counter)));
   }
 
   private List<Ruling> find(String name) {

@@ -3,7 +3,6 @@ package dev.writ.core.plan;
 import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.policy.PolicyValue;
-import dev.writ.core.policy.Ruling;
 import dev.writ.flow.Plan;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +39,7 @@ record StepNode(
         spec.needs(),
         Optional.ofNullable(spec.when()).map(Expression::text),
         tools,
-        tools.stream().flatMap(rules::of).map(Ruling::describe).distinct().toList(),
+        tools.stream().flatMap(rules::describe).distinct().toList(),
         notesOn(spec),
         route.map(StepSpec.Route::cases).orElse(Map.of()),
         route.map(StepSpec.Route::otherwise).orElse(List.of()),

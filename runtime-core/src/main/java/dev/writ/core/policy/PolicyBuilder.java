@@ -2,10 +2,8 @@ package dev.writ.core.policy;
 
 import static dev.writ.core.json.JsonValues.items;
 import static dev.writ.core.json.JsonValues.section;
-import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Document;
-import dev.writ.core.document.Durations;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -15,6 +13,7 @@ import dev.writ.policy.Policy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Writes the document that a policy file would hold, and has it checked in the same way. */
 public final class PolicyBuilder implements Policy.Builder {
@@ -42,7 +41,7 @@ public final class PolicyBuilder implements Policy.Builder {
 
   @Override
   public Policy.Builder deny(String rule, String when) {
-    return add("deny", mapping(rule, when));
+    return deny(rule, settings -> settings.when(when));
   }
 
   @Override
@@ -52,12 +51,27 @@ public final class PolicyBuilder implements Policy.Builder {
 
   @Override
   public Policy.Builder ask(String rule, String when) {
-    return add("ask", mapping(rule, when));
+    return ask(rule, settings -> settings.when(when));
   }
 
   @Override
   public Policy.Builder ask(String rule, String when, Duration expires) {
-    return add("ask", mapping(rule, when).with("expires", Durations.format(expires)));
+    return ask(rule, settings -> settings.when(when).expires(expires));
+  }
+
+  @Override
+  public Policy.Builder deny(String rule, Consumer<Policy.RuleBuilder> settings) {
+    return add("deny", EntryBuilder.rule(rule, settings));
+  }
+
+  @Override
+  public Policy.Builder ask(String rule, Consumer<Policy.RuleBuilder> settings) {
+    return add("ask", EntryBuilder.rule(rule, settings));
+  }
+
+  @Override
+  public Policy.Builder limit(String name, Consumer<Policy.LimitBuilder> settings) {
+    return add(RuleReader.LIMITS, EntryBuilder.limit(name, settings));
   }
 
   @Override
@@ -74,13 +88,6 @@ public final class PolicyBuilder implements Policy.Builder {
   private Policy.Builder add(String key, Object rule) {
     document = append(document, List.of(key), List.of(rule));
     return this;
-  }
-
-  private static JsonObject mapping(String rule, String when) {
-    String[] parts = rule.split(":", 2);
-    return Json.object()
-        .with(parts[0], parts.length == 2 ? parts[1] : "")
-        .with("when", requireNonNull(when, "when"));
   }
 
   /** Adds items to the list at a path, which need not be there yet. */

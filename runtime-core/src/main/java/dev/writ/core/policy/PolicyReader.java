@@ -1,25 +1,21 @@
 package dev.writ.core.policy;
 
-import dev.writ.core.document.Durations;
+import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
-import dev.writ.core.expr.Expression;
-import dev.writ.core.expr.Reference;
 import dev.writ.core.policy.Selector.Kind;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Checks a policy as written, and gives its normal form: every rule a mapping, nothing empty. */
 public final class PolicyReader {
@@ -49,13 +45,23 @@ public final class PolicyReader {
           "((\\*\\.)?[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,252}|\\[[0-9A-Fa-f:.]{2,45}])(:[0-9]{1,5})?");
   private static final Pattern SECRET = Pattern.compile("[A-Za-z][\\w-]*:\\P{Cc}+");
 
-  private final int maxNesting;
-  private final BiConsumer<Field, String> exactTool;
+  private final RuleReader reader;
 
-  /** The consumer sees each rule that names a tool without a wildcard, and may report on it. */
-  public PolicyReader(int maxNesting, BiConsumer<Field, String> exactTool) {
-    this.maxNesting = maxNesting;
-    this.exactTool = exactTool;
+  public PolicyReader(int maxNesting, Declared declared) {
+    this.reader = new RuleReader(maxNesting, declared);
+  }
+
+  /**
+   * Checks one rule that a person typed, with no settings.
+   *
+   * @throws WritException {@code invalid_policy}
+   */
+  public static Selector selector(String rule) {
+    RuleReader reader = new RuleReader(1, new Declared() {});
+    JsonObject normal =
+        Document.of("rule", Json.from(rule))
+            .check(ErrorCode.INVALID_POLICY, field -> reader.rule(field, Ruling.Decision.DENY));
+    return Selector.in(normal).orElseThrow();
   }
 
   /** The normal form, which is meaningful only if nothing was reported. */
@@ -64,13 +70,18 @@ public final class PolicyReader {
     GRANTS.forEach(grant -> keys.add(keys(grant).get(0)));
     DECISIONS.forEach(decision -> keys.add(decision.toString()));
     keys.add(CLASSIFY);
+    keys.add(RuleReader.LIMITS);
     policy.allow(keys);
     JsonObject normal = grants(policy);
     for (Ruling.Decision decision : DECISIONS) {
       List<JsonObject> rules =
-          policy.items(decision.toString()).stream().map(rule -> rule(rule, decision)).toList();
+          policy.items(decision.toString()).stream()
+              .map(rule -> reader.rule(rule, decision))
+              .toList();
       normal = normal.with(decision.toString(), rules.isEmpty() ? null : rules);
     }
+    List<JsonObject> limits = reader.limits(policy.items(RuleReader.LIMITS));
+    normal = normal.with(RuleReader.LIMITS, limits.isEmpty() ? null : limits);
     JsonObject table = table(policy.section(CLASSIFY));
     return normal.with(CLASSIFY, table.members().isEmpty() ? null : table);
   }
@@ -126,60 +137,5 @@ public final class PolicyReader {
     return grant.equals(Grant.SECRETS)
         ? entry.text(SECRET, "a source and a name, such as file:keys/model or process:vault")
         : entry.text(ENTRY, "one line of text");
-  }
-
-  private JsonObject rule(Field rule, Ruling.Decision decision) {
-    if (rule.value() instanceof JsonObject) {
-      return mapping(rule, decision);
-    }
-    if (rule.value() instanceof JsonString text && text.value().contains(":")) {
-      Kind kind = Kind.of(text.value()).orElse(null);
-      if (kind != null) {
-        return target(rule, kind, kind.nameIn(text.value()));
-      }
-      rule.unknown("kind of rule", text.value().split(":", 2)[0], Selector.KINDS);
-    } else {
-      rule.expected(
-          "a rule: tool:GLOB, action:TAG, command-prefix:TEXT, or a mapping with one of those keys");
-    }
-    return JsonObject.EMPTY;
-  }
-
-  private JsonObject mapping(Field rule, Ruling.Decision decision) {
-    List<String> keys = new ArrayList<>(Selector.KINDS);
-    keys.add("when");
-    if (decision == Ruling.Decision.ASK) {
-      keys.add("expires");
-    }
-    rule.allow(keys);
-    List<Kind> kinds = Stream.of(Kind.values()).filter(kind -> rule.has(kind.key())).toList();
-    JsonObject normal = JsonObject.EMPTY;
-    if (kinds.size() == 1) {
-      Field field = rule.at(kinds.get(0).key());
-      normal = field.text().map(name -> target(field, kinds.get(0), name)).orElse(normal);
-    } else {
-      rule.report("A rule has exactly one of 'tool', 'action' and 'command-prefix'.");
-    }
-    return normal
-        .with("when", rule.find("when", this::condition).orElse(null))
-        .with("expires", rule.find("expires", Durations::read).map(Durations::format).orElse(null));
-  }
-
-  private JsonObject target(Field field, Kind kind, String name) {
-    if (Selector.check(field, kind, name) && kind == Kind.TOOL && !name.contains("*")) {
-      exactTool.accept(field, name);
-    }
-    return Json.object().with(kind.key(), name);
-  }
-
-  private Optional<String> condition(Field field) {
-    Optional<Expression> when = Expression.read(field, maxNesting);
-    for (Reference path : when.map(Expression::references).orElse(List.of())) {
-      String variable = path.isStep() ? "steps" : path.root();
-      if (!variable.equals(Rule.INPUT)) {
-        field.unknown("variable", variable, List.of(Rule.INPUT));
-      }
-    }
-    return when.map(Expression::text);
   }
 }

@@ -26,10 +26,13 @@ import org.jspecify.annotations.Nullable;
 public final class PolicyValue implements Policy {
   private final JsonObject json;
   private final List<Rule> rules = new ArrayList<>();
+  private final List<Limit> limits;
   private final Extension table;
 
   private PolicyValue(JsonObject json) {
     this.json = json;
+    limits =
+        items(json, RuleReader.LIMITS).stream().map(limit -> new Limit(limit.asObject())).toList();
     table = new Extension(section(json, PolicyReader.CLASSIFY));
     for (Ruling.Decision decision : PolicyReader.DECISIONS) {
       for (JsonValue rule : items(json, decision.toString())) {
@@ -50,13 +53,13 @@ public final class PolicyValue implements Policy {
    * @throws WritException {@code invalid_policy} or {@code limit_exceeded}, with every problem
    */
   public static PolicyValue of(Document document) {
-    PolicyReader reader = new PolicyReader(Limits.defaults().nesting(), (field, tool) -> {});
+    PolicyReader reader = new PolicyReader(Limits.defaults().nesting(), new Declared() {});
     return fromJson(document.check(ErrorCode.INVALID_POLICY, reader::read));
   }
 
   /** The strictest thing that any rule says about a call. A condition that fails denies. */
   public Ruling judge(String tool, List<String> actions, JsonValue input) {
-    return judge(List.of(this), tool, actions, input, TextForm.NFC);
+    return judge(List.of(this), tool, actions, input, RunFacts.none(TextForm.NFC));
   }
 
   /**
@@ -68,22 +71,58 @@ public final class PolicyValue implements Policy {
       String tool,
       List<String> actions,
       JsonValue input,
-      TextForm form) {
+      RunFacts run) {
     Ruling ruling = Ruling.ALLOWED;
     Classification builtIn = null;
     for (PolicyValue policy : policies) {
       Classification call = null;
       for (Rule rule : policy.rules) {
         if (rule.selector().selects(tool, actions)) {
-          ruling = ruling.and(rule.judge(input, form));
+          ruling = ruling.and(rule.judge(input, run));
         } else if (needsTable(rule.selector(), policies)) {
-          builtIn = builtIn == null ? Classification.of(tool, actions, input, form) : builtIn;
+          builtIn = builtIn == null ? Classification.of(tool, actions, input, run.form()) : builtIn;
           call = call == null ? policy.view(builtIn, policies) : call;
-          ruling = ruling.and(rule.judge(input, call));
+          ruling = ruling.and(rule.judge(input, run, call));
         }
       }
     }
     return ruling;
+  }
+
+  /** Whether a call is, or may be, one that a limit or a pause is about. */
+  public static boolean maySelect(
+      Selector selector,
+      List<PolicyValue> policies,
+      String tool,
+      List<String> actions,
+      JsonValue input) {
+    if (selector.selects(tool, actions) || !needsTable(selector, policies)) {
+      return selector.selects(tool, actions);
+    }
+    // No table explains an unknown command here, since a manifest's must not hide one from the
+    // host.
+    Classification call = Classification.of(tool, actions, input, TextForm.NFC);
+    for (PolicyValue policy : policies) {
+      call = call.with(policy.table, false);
+    }
+    return selector.match(call) != Match.NO;
+  }
+
+  public List<Limit> limits() {
+    return limits;
+  }
+
+  /** Whether one of its rules depends on a run's earlier calls. */
+  public boolean readsHistory() {
+    return rules.stream().anyMatch(rule -> rule.unless() != null);
+  }
+
+  /** Whether the run has since made a call that one of the rules would have read. */
+  public boolean isOutdatedBy(RunFacts then) {
+    return rules.stream()
+        .map(Rule::unless)
+        .anyMatch(
+            unless -> unless != null && then.successes().hasAfter(unless.after(), then.position()));
   }
 
   /** A call as the built-in table and those of the policies, all equally trusted, see it. */

@@ -7,6 +7,7 @@ import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Match;
 import dev.writ.core.shell.Prefix;
 import dev.writ.core.shell.Wildcard;
+import dev.writ.json.JsonObject;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -64,6 +65,13 @@ public record Selector(Kind kind, String name, @Nullable Prefix prefix) {
     return new Selector(kind, name, kind == Kind.PREFIX ? Prefix.parse(name).orElseThrow() : null);
   }
 
+  /** The selector of a rule or a limit in normal form. */
+  static Optional<Selector> in(JsonObject json) {
+    return Stream.of(Kind.values())
+        .flatMap(kind -> json.find(kind.key()).map(name -> of(kind, name.asText())).stream())
+        .findFirst();
+  }
+
   /** The rule that a checked text is, unless it is prose. */
   public static Optional<Selector> parse(String text) {
     return Kind.of(text).map(kind -> of(kind, kind.nameIn(text)));
@@ -113,8 +121,12 @@ public record Selector(Kind kind, String name, @Nullable Prefix prefix) {
   /** What a blocking rule says about a call that it may or may not select: ask, and why. */
   public static Ruling inDoubt(Ruling ruling, Classification call) {
     String why = call.unclear().orElse("its words do not show what it does");
-    return Ruling.ask(
-        ruling.rule() + " (it may apply to this command: " + why + ")", ruling.expires());
+    return new Ruling(
+        Ruling.Decision.ASK,
+        ruling.rule() + " (it may apply to this command: " + why + ")",
+        ruling.expires(),
+        ruling.demands(),
+        "");
   }
 
   @Override

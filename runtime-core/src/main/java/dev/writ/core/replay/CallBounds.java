@@ -9,6 +9,7 @@ import dev.writ.core.event.GateCheck;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.policy.Demand;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.step.CallAuthorizer;
 import dev.writ.core.step.EffectivePolicy;
@@ -16,17 +17,20 @@ import dev.writ.core.step.Request;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Wait;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds where today's bounds on a call would have taken it another way, although it is authorised
- * as it was: its approval's expiry, its timeout, its reservation, or a rule about a redirect.
+ * as it was: its approval's expiry or approvers, its timeout, its reservation, or a rule about a
+ * redirect.
  */
 record CallBounds(Recording recording, Request request, Authorization now, EffectivePolicy rules) {
   /** An expiry is recorded as a time, which is a moment older than its event. */
@@ -43,7 +47,8 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
         expiry = Duration.between(served.times().get(i), wait.expires());
       } else if (event instanceof CallEvent.Answered answer
           && answer.answer() != CallEvent.Answer.VOIDED
-          && answer.answer() != CallEvent.Answer.FIRED) {
+          && answer.answer() != CallEvent.Answer.FIRED
+          && answer.answer() != CallEvent.Answer.RECHECK) {
         change = expiry(expiry, answer.answer() == CallEvent.Answer.EXPIRED, taken);
       } else if (event instanceof CallEvent.Intent intent && intent.dispatch() == 1) {
         change = reservation(intent.reserved());
@@ -56,7 +61,31 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
         return change;
       }
     }
-    return Optional.empty();
+    return approvers(served);
+  }
+
+  /** Whether today's rules demand more of an approval than the call was asked for. */
+  private Optional<Change> approvers(Recording.Served served) {
+    List<CallEvent.WaitOpened> asked =
+        served.events().stream()
+            .flatMap(
+                event ->
+                    event instanceof CallEvent.WaitOpened wait
+                            && wait.kind().equals(Wait.Kind.APPROVAL)
+                        ? Stream.of(wait)
+                        : Stream.empty())
+            .toList();
+    List<Demand> then = asked.stream().flatMap(wait -> wait.demands().stream()).toList();
+    boolean samePlan = rules.run().plan().equals(recording.state().setup().plan());
+    return now.ruling().demands().stream()
+        .filter(demand -> !samePlan && !asked.isEmpty() && !demand.isCoveredBy(then))
+        .findFirst()
+        .flatMap(
+            demand ->
+                DifferenceValue.change(
+                    "approvers",
+                    then.stream().map(Demand::toJson).toList(),
+                    List.of(demand.toJson())));
   }
 
   private Optional<Change> expiry(@Nullable Duration then, boolean expired, Duration waited) {

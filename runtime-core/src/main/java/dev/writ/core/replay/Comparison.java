@@ -101,6 +101,7 @@ final class Comparison {
   /** What the runs started from. None of it can come from a run's own id or times. */
   private void conditions() {
     require("", "inputs", first.run().inputs(), second.run().inputs());
+    require("", "context", first.run().context(), second.run().context());
     require("", "environment", first.environment(tolerances), second.environment(tolerances));
     List<Change> setup = new ArrayList<>();
     ManifestDiff.between(first.plan().manifest(), second.plan().manifest()).stream()

@@ -156,8 +156,20 @@ final class ManifestDiff {
    * A policy in which no list has an order. Of equal rules, that with the shortest expiry counts.
    */
   static JsonObject policy(JsonObject policy) {
-    Set<String> rules = Set.of("deny", "ask");
-    return mapMembers(policy, (key, part) -> rules.contains(key) ? rules(part) : sorted(part))
+    return mapMembers(
+            policy,
+            (key, part) ->
+                switch (key) {
+                  case "deny", "ask" -> rules(part);
+                  case "limits" ->
+                      Json.from(
+                          part.asList().stream()
+                              .collect(
+                                  Collectors.toMap(
+                                      limit -> limit.asObject().get("name").asText(),
+                                      limit -> limit)));
+                  default -> sorted(part);
+                })
         .asObject();
   }
 
@@ -171,10 +183,14 @@ final class ManifestDiff {
   }
 
   private static String text(JsonObject rule) {
+    JsonObject others =
+        Stream.concat(Selector.KINDS.stream(), Stream.of("when", "expires"))
+            .reduce(rule, (rest, key) -> rest.with(key, null), (first, second) -> first);
     return Selector.KINDS.stream()
             .flatMap(kind -> rule.find(kind).stream().map(name -> kind + ":" + name.asText()))
             .collect(Collectors.joining())
-        + rule.find("when").map(when -> " when " + when.asText()).orElse("");
+        + rule.find("when").map(when -> " when " + when.asText()).orElse("")
+        + (others.members().isEmpty() ? "" : " " + others);
   }
 
   /** The duration of a timeout or an expiry. One that is absent is longer than any other. */

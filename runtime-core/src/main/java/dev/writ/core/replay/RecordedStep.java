@@ -7,6 +7,7 @@ import dev.writ.core.decide.Ending;
 import dev.writ.core.event.Authorization;
 import dev.writ.core.event.Call;
 import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
 import dev.writ.core.event.GateCheck;
 import dev.writ.core.event.Outcome;
 import dev.writ.core.json.JsonPaths;
@@ -67,26 +68,36 @@ final class RecordedStep implements StepRuntime {
 
   @Override
   public void request(Request asked) {
-    CallState next = expected.poll();
+    CallState next = take(asked.call().id());
     Request request =
         next == null
             ? asked
             : asked.with(recording.withMasks(next.call().input(), asked.call().input()));
     Call call = request.call();
     compare(path(call), next == null ? null : describe(next.call()), describe(call));
-    Authorization then = requireNonNull(next).authorization();
+    Authorization then = recording.served(requireNonNull(next).id()).authorization();
     Authorization now = authorizeAgain(request, then);
     compare(path(call), describe(then), describe(now));
     compare(path(call), traits(then), traits(now));
     stopAt(
         new CallBounds(recording, request, now, rules(call))
             .changed()
+            .or(() -> new LimitChanges(recording, next, rules(call)).changed())
             .map(change -> DifferenceValue.replayed(recorded.id(), change.under(path(call)))));
     // The step gets the recorded wording of a refusal, which an upgrade of Writ may have changed.
     copy(call, then);
     if (isOver()) {
       throw new Unwind(new Ending.Abandoned());
     }
+  }
+
+  /**
+   * The next recorded call. Replacements were made in the order in which their approvers answered.
+   */
+  private @Nullable CallState take(CallId id) {
+    CallState next = id.isReplacement() ? recorded.calls().get(id.key()) : expected.peek();
+    expected.removeFirstOccurrence(next);
+    return next;
   }
 
   private void copy(Call call, Authorization authorization) {
@@ -137,8 +148,14 @@ final class RecordedStep implements StepRuntime {
     }
   }
 
+  /**
+   * Today's rules. They read the history that the recording had, since steps are replayed one by
+   * one.
+   */
   private EffectivePolicy rules(Call call) {
-    return EffectivePolicy.of(state, recorded.id(), recording.served(call.id()).ceiling());
+    RunState then = recording.state();
+    return EffectivePolicy.of(state, recorded.id(), recording.served(call.id()).ceiling())
+        .with(then.facts().at(then.calls().get(call.id()).position()));
   }
 
   /**
@@ -148,7 +165,7 @@ final class RecordedStep implements StepRuntime {
   boolean copyReports() {
     while (difference.isEmpty() && !expected.isEmpty() && expected.element().isReported()) {
       CallState report = expected.remove();
-      Authorization then = report.authorization();
+      Authorization then = recording.served(report.id()).authorization();
       PlanValue plan = state.setup().plan();
       if (report.isToTool(plan)) {
         Authorization own = Authorization.allowed(then.input());
@@ -156,6 +173,15 @@ final class RecordedStep implements StepRuntime {
             rules(report.call()).judge(report.tool(), report.actions(plan), false, own);
         difference = between(recorded.id(), path(report.call()), describe(then), describe(now));
       }
+      difference =
+          difference.or(
+              () ->
+                  new LimitChanges(recording, report, rules(report.call()))
+                      .changed()
+                      .map(
+                          change ->
+                              DifferenceValue.replayed(
+                                  recorded.id(), change.under(path(report.call())))));
       copy(report.call(), then);
     }
     return difference.isEmpty();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.re2j.Pattern;
 import dev.writ.Derivation;
+import dev.writ.core.event.Authorization;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.JournalEvent;
@@ -36,9 +37,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Recording {
   /**
-   * The events that followed one request with their times, and the host's ceiling when it was made.
+   * One request's authorisation, the host's ceiling then, and the events that followed with their
+   * times.
    */
-  record Served(@Nullable PolicyValue ceiling, List<CallEvent> events, List<Instant> times) {
+  record Served(
+      Authorization authorization,
+      @Nullable PolicyValue ceiling,
+      List<CallEvent> events,
+      List<Instant> times) {
     /** How long before an event the call's last wait was opened, or its last intent recorded. */
     Duration sinceWaitOrIntent(int index) {
       int start = index;
@@ -80,8 +86,11 @@ final class Recording {
   }
 
   private void add(CallEvent event, Instant time) {
-    if (event instanceof CallEvent.Requested) {
-      served.put(event.id(), new Served(state.ceiling(), new ArrayList<>(), new ArrayList<>()));
+    if (event instanceof CallEvent.Requested request) {
+      served.put(
+          event.id(),
+          new Served(
+              request.authorization(), state.ceiling(), new ArrayList<>(), new ArrayList<>()));
       return;
     }
     served(event.id()).events().add(event);

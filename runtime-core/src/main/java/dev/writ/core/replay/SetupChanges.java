@@ -6,6 +6,7 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.plan.RunContext;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.CallState;
@@ -42,6 +43,7 @@ final class SetupChanges {
   /** The first change that keeps the recording from being run again at all. */
   Optional<Difference> blocking() {
     return inputs(recorded.setup())
+        .or(() -> context(recorded.setup()))
         .or(() -> between("", "policy", allGrants(then), allGrants(now)))
         .or(() -> between("", "budget", then.budget().limits(), now.budget().limits()))
         .or(() -> between("", "", limits(then), limits(now)))
@@ -53,6 +55,14 @@ final class SetupChanges {
       return between("", "inputs", run.inputs(), now.bind(run.given()));
     } catch (WritException e) {
       return between("", "inputs", run.given(), e.getMessage());
+    }
+  }
+
+  private Optional<Difference> context(RunSetup run) {
+    try {
+      return between("", "context", run.context(), RunContext.bind(now, run.context()));
+    } catch (WritException e) {
+      return between("", "context", run.context(), e.getMessage());
     }
   }
 
@@ -74,7 +84,10 @@ final class SetupChanges {
   }
 
   private static JsonObject grants(PlanValue flow) {
-    return ManifestDiff.policy(flow.policy().toJson()).with("deny", null).with("ask", null);
+    return ManifestDiff.policy(flow.policy().toJson())
+        .with("deny", null)
+        .with("ask", null)
+        .with("limits", null);
   }
 
   private Stream<Difference> tool(Signature before) {

@@ -150,10 +150,17 @@ final class Whitespace {
   }
 
   private JsonValue rule(String path, JsonValue rule) {
-    return mapMember(
-        mapMember(rule, "when", when -> expressions(path, when)),
-        Kind.PREFIX.key(),
-        prefix -> texts(path + ".prefix", prefix, Whitespace::command));
+    return mapMembers(
+        rule,
+        (key, value) ->
+            switch (key) {
+              case "when", "sum", "per" -> expressions(path, value);
+              case "unless" -> mapMember(value, "where", where -> expressions(path, where));
+              default ->
+                  key.equals(Kind.PREFIX.key())
+                      ? texts(path + ".prefix", value, Whitespace::command)
+                      : value;
+            });
   }
 
   private JsonValue step(String path, JsonValue step) {

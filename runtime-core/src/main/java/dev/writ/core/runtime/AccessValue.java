@@ -4,6 +4,7 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.secret.RunSecrets;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
@@ -43,6 +44,11 @@ public class AccessValue implements Access {
   @Override
   public RunId run() {
     return run.id();
+  }
+
+  @Override
+  public JsonObject context() {
+    return run.context();
   }
 
   @Override

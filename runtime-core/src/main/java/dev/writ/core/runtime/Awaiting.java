@@ -160,13 +160,19 @@ public record Awaiting<T>(RunLoop loop, @Nullable Duration timeout, Function<His
   private Optional<Duration> timerDueSoon(RunState state) {
     Stream<Instant> timer =
         state.waits().expiring().stream()
-            .filter(wait -> wait.kind().equals(Wait.Kind.TIMER))
+            .filter(wait -> wait.kind().equals(Wait.Kind.TIMER) || hasRoomSoon(wait))
             .limit(1)
-            .map(WaitState::expires);
+            .map(WaitState::due);
     return Stream.concat(timer, state.lookUps().next(true).stream())
         .min(Comparator.naturalOrder())
         .map(due -> Duration.between(loop.engine.settings().now(), due))
         .filter(time -> time.compareTo(SOON) <= 0 && state.status() == RunStatus.WAITING);
+  }
+
+  private boolean hasRoomSoon(WaitState wait) {
+    return wait.kind().equals(Wait.Kind.LIMIT)
+        && wait.expires() != null
+        && !wait.expires().isAfter(loop.engine.settings().now().plus(SOON));
   }
 
   /** Returns false if the deadline comes before the condition holds or the runtime closes. */

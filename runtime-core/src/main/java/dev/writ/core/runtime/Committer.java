@@ -13,10 +13,13 @@ import dev.writ.error.WritException;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Meter;
+import dev.writ.spi.Reservation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +82,12 @@ final class Committer {
 
   boolean hasUncommitted() {
     return copy != null && copy.history.links().size() > copy.committed;
+  }
+
+  /** Whether the journal lacks something that the run has taken from a limit or given back. */
+  boolean hasUncommittedReservations() {
+    return hasUncommitted()
+        && requireNonNull(copy).history.state().reservations().lastChange() >= copy.committed;
   }
 
   boolean isWanted() {
@@ -155,13 +164,27 @@ final class Committer {
     List<Link> links = mine.history.links();
     List<Link> fresh = List.copyOf(links.subList(mine.committed, links.size()));
     RunSummary summary = Summaries.of(mine.history);
+    List<List<Reservation>> reserved =
+        IntStream.range(mine.committed, links.size()).mapToObj(mine.history::reservations).toList();
+    List<Meter.Bound> bounds =
+        IntStream.range(mine.committed, links.size())
+            .mapToObj(mine.history::bounds)
+            .flatMap(List::stream)
+            .toList();
     mine.committed +=
         loop.lock.atStore(
             () -> {
-              List<Entry> entries = fresh.stream().map(Link::entry).toList();
+              List<Entry> entries =
+                  IntStream.range(0, fresh.size())
+                      .mapToObj(i -> fresh.get(i).entry().reservations(reserved.get(i)))
+                      .toList();
               return loop.engine.call(
                   journal -> {
-                    journal.append(summary, entries);
+                    if (bounds.isEmpty()) {
+                      journal.append(summary, entries);
+                    } else {
+                      journal.append(summary, entries, bounds);
+                    }
                     return entries.size();
                   });
             });

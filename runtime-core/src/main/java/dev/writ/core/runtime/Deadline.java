@@ -5,7 +5,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A point in elapsed time. The host's clock has no say in how long a thread waits. */
-record Deadline(long startNanos, long nanos) {
+public record Deadline(long startNanos, long nanos) {
   static Deadline after(@Nullable Duration timeout) {
     return new Deadline(
         System.nanoTime(),

@@ -42,6 +42,7 @@ public final class Engine {
   private final Alarms alarms;
   private final StoreIndex index;
   private final Recovery recovery;
+  private final Standings standings;
   private final HistoryCache histories = new HistoryCache();
   private final Consumer<RunLoop> compensator;
   private final @Nullable Cluster cluster;
@@ -68,6 +69,7 @@ public final class Engine {
     this.compensator = compensator;
     this.cluster = dispatcher == null ? null : new Cluster(this, dispatcher);
     this.index = new StoreIndex(this);
+    this.standings = new Standings(this);
     this.listeners = new Listeners(this);
     this.membership = new Membership(this, dispatcher);
     this.alarms = new Alarms(this);
@@ -264,6 +266,10 @@ public final class Engine {
 
   Alarms alarms() {
     return alarms;
+  }
+
+  public Standings standings() {
+    return standings;
   }
 
   public StoreIndex index() {

@@ -48,7 +48,8 @@ import org.slf4j.event.Level;
  *
  * <p>A store failure is handled like a crash. The state and every entry into a step are dropped,
  * and the run is read again after a back-off. Only calls in flight survive, so that an outcome
- * which this process learns is not lost. A conflict with another writer is handled in the same way.
+ * which this process learns is not lost. A conflict with another writer is handled in the same way,
+ * and so is an intent for which a limit no longer has room.
  */
 public final class RunLoop implements Decider.Output {
   private static final Logger LOG = LoggerFactory.getLogger(RunLoop.class);
@@ -397,6 +398,7 @@ public final class RunLoop implements Decider.Output {
     if (!backoff.add(error)) {
       return error;
     }
+    boolean reserving = committer.hasUncommittedReservations();
     committer.forget(error);
     commands.take();
     activity.forgetUnsent();
@@ -404,7 +406,8 @@ public final class RunLoop implements Decider.Output {
     Optional<Duration> pause = backoff.pause();
     if (driving && pause.isPresent()) {
       boolean routine =
-          engine.cluster().isPresent() && error.code().equals(ErrorCode.STORE_CONFLICT);
+          error.code().equals(ErrorCode.STORE_CONFLICT)
+              && (engine.cluster().isPresent() || reserving);
       LOG.atLevel(routine ? Level.DEBUG : Level.WARN)
           .log("Run {} will be tried again: {}", key, error.getMessage());
       engine

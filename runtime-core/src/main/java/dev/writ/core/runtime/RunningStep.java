@@ -6,6 +6,7 @@ import dev.writ.core.decide.Activity.Entry;
 import dev.writ.core.decide.Activity.Pending;
 import dev.writ.core.decide.Decider;
 import dev.writ.core.decide.Ending;
+import dev.writ.core.decide.Standing;
 import dev.writ.core.decide.Terms;
 import dev.writ.core.document.Durations;
 import dev.writ.core.event.Authorization;
@@ -14,11 +15,14 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.secret.RunSecrets;
+import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.step.AuthorityValue;
 import dev.writ.core.step.CallAuthorizer;
 import dev.writ.core.step.CallPreparer;
+import dev.writ.core.step.EffectivePolicy;
 import dev.writ.core.step.Gate;
+import dev.writ.core.step.LimitCheck;
 import dev.writ.core.step.Request;
 import dev.writ.core.step.StepRuntime;
 import dev.writ.core.step.Unwind;
@@ -197,7 +201,12 @@ final class RunningStep implements StepRuntime {
                     runSecrets.declared(spec, tool).stream()
                         .flatMap(secret -> secrets.getOrDefault(secret, Optional.empty()).stream()),
                     Optional.ofNullable(catalog.tool(tool))
-                        .filter(unused -> countsMoney)
+                        .filter(
+                            code ->
+                                countsMoney
+                                    || run.limitsMoneyOf(
+                                        requireNonNull(run.plan().signatures().get(tool)),
+                                        settings.ceiling()))
                         .flatMap(code -> code.unpriced(run.behaviour()))
                         .stream()))
         .findFirst();
@@ -234,12 +243,22 @@ final class RunningStep implements StepRuntime {
 
   @Override
   public void request(Request request) {
-    Authorization found = CallAuthorizer.authorize(request, null, this);
-    justAuthorized = Map.of(request.call().id(), found);
-    List<Ending> instead = new ArrayList<>();
-    decide(decider -> decider.request(request.call(), found).ifPresent(instead::add));
-    if (!instead.isEmpty()) {
-      throw new Unwind(instead.get(0));
+    List<Optional<Ending>> recorded = new ArrayList<>();
+    while (recorded.isEmpty()) {
+      EffectivePolicy rules = rules(request);
+      Authorization found = CallAuthorizer.authorize(request, null, rules, this);
+      justAuthorized = Map.of(request.call().id(), found);
+      // A replay judges the call by all that came before its request, so nothing may slip in
+      // between.
+      decide(
+          decider -> {
+            if (!rules.isOutdated()) {
+              recorded.add(decider.request(request.call(), found));
+            }
+          });
+    }
+    if (recorded.get(0).isPresent()) {
+      throw new Unwind(recorded.get(0).get());
     }
   }
 
@@ -279,11 +298,46 @@ final class RunningStep implements StepRuntime {
     Authorization recent = justAuthorized.get(request.call().id());
     justAuthorized = Map.of();
     try {
-      return CallPreparer.terms(request, recent, this, settings.limits());
+      Terms terms = CallPreparer.terms(request, recent, this, settings.limits());
+      return request.draw() != null || terms.authorization().refusal() != null
+          ? terms
+          : terms.with(standing(request, terms));
     } catch (Unwind unwind) {
       throw unwind;
     } catch (RuntimeException | Error e) {
       throw new Unwind(blockedBy(e));
+    }
+  }
+
+  /** Reads the limits and pauses. The store must first have what this run has reserved. */
+  private Standing standing(Request request, Terms terms) {
+    LimitCheck check =
+        read(
+            state -> {
+              CallState call = state.calls().get(request.call().id());
+              LimitCheck needs =
+                  new LimitCheck(
+                          EffectivePolicy.of(state, entry.step(), state.ceiling()),
+                          new LimitCheck.Subject(
+                              call.tool(),
+                              call.actions(run.plan()),
+                              call.input(),
+                              terms.reservation().amounts()))
+                      .in(state, call, settings.now());
+              return needs.hasLimits() && loop.committer.hasUncommittedReservations()
+                  ? loop.committed(history -> needs)
+                  : needs;
+            });
+    try {
+      return loop.engine.standings().of(run, check);
+    } catch (WritException e) {
+      if (e.code().equals(ErrorCode.INVALID_USE)) {
+        throw e; // The store keeps no meters, and trying again cannot help.
+      }
+      return read(
+          state -> {
+            throw e;
+          });
     }
   }
 

@@ -75,7 +75,7 @@ public final class StoreIndex {
    * Every page of the query. A journal that keeps no index ignores a part of it, so it is checked
    * here.
    */
-  List<RunSummary> list(RunQuery query) {
+  public List<RunSummary> list(RunQuery query) {
     List<RunSummary> runs = new ArrayList<>();
     for (RunQuery next = query.limit(PAGE); ; ) {
       List<RunSummary> page = page(next);

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param openWait the id of the wait that holds it up, or the empty string
  * @param outcome present exactly when it is settled
+ * @param position of its request among the run's events
  */
 public record CallState(
     Call call,
@@ -41,7 +42,8 @@ public record CallState(
     boolean approved,
     List<Dispatch> sent,
     String openWait,
-    @Nullable Outcome outcome)
+    @Nullable Outcome outcome,
+    long position)
     implements Effect {
   /** Where a call stands. */
   public enum Phase {
@@ -49,6 +51,10 @@ public record CallState(
     REQUESTED,
     /** Waits for an approval, a timer or a signal. */
     WAITING,
+    /**
+     * Waits for room in a limit, or for the end of a pause. An earlier dispatch may have been lost.
+     */
+    HELD,
     /** Its intent is recorded and its outcome is not. */
     IN_FLIGHT,
     /** Its last dispatch has no known outcome. */
@@ -64,7 +70,7 @@ public record CallState(
     SETTLED
   }
 
-  static CallState of(CallEvent.Requested event, @Nullable Signature tool) {
+  static CallState of(CallEvent.Requested event, @Nullable Signature tool, long position) {
     Authorization found = event.authorization();
     // Without a signature it is the clock, randomness, or a call that was refused for that reason.
     EffectKind declared = tool == null || tool.kind() == null ? EffectKind.READ : tool.kind();
@@ -76,7 +82,8 @@ public record CallState(
         false,
         List.of(),
         "",
-        found.refusal());
+        found.refusal(),
+        position);
   }
 
   /** The call after an event about it. Nothing changes an outcome; later events annotate it. */
@@ -95,17 +102,21 @@ public record CallState(
           .settled(settled.outcome());
     } else if (event instanceof CallEvent.WaitOpened wait) {
       return in(waitingFor(wait), wait.waitId());
-    } else if (event instanceof CallEvent.Answered answer && phase == Phase.BACKING_OFF) {
-      Invariants.check(answer.answer() == CallEvent.Answer.FIRED, event);
-      return in(isUnknown() ? Phase.LOST : Phase.REQUESTED, "");
+    } else if (event instanceof CallEvent.Held held) {
+      Invariants.check(phase == Phase.REQUESTED || phase == Phase.LOST, event);
+      return in(Phase.HELD, held.waitId());
+    } else if (event instanceof CallEvent.Limited checked) {
+      Authorization stricter =
+          authorization.with(authorization.ruling().and(checked.ruling()), authorization.remarks());
+      return new CallState(
+          call, kind, stricter, phase, approved, sent, openWait, outcome, position);
     } else if (event instanceof CallEvent.Answered answer) {
-      Invariants.check(
-          phase == Phase.WAITING
-              && (answer.outcome() == null) == (answer.answer() == CallEvent.Answer.APPROVED),
-          event);
-      return answer.outcome() != null
-          ? settled(answer.outcome())
-          : new CallState(call, kind, authorization, Phase.REQUESTED, true, sent, "", null);
+      return answered(answer);
+    } else if (event instanceof CallEvent.Endorsed
+        || event instanceof CallEvent.Reminded
+        || event instanceof CallEvent.Escalated) {
+      Invariants.check(phase == Phase.WAITING, event);
+      return this;
     } else if (event instanceof CallEvent.Withdrawn withdrawn) {
       CallState marked =
           with(
@@ -122,6 +133,23 @@ public record CallState(
     }
     Invariants.check(event instanceof CallEvent.Progress || isUnknown(), event);
     return event instanceof CallEvent.Reconciled finding ? reconciled(finding) : this;
+  }
+
+  private CallState answered(CallEvent.Answered answer) {
+    if (phase == Phase.BACKING_OFF || phase == Phase.HELD) {
+      Invariants.check(
+          answer.answer()
+              == (phase == Phase.HELD ? CallEvent.Answer.RECHECK : CallEvent.Answer.FIRED),
+          answer);
+      return in(isUnknown() ? Phase.LOST : Phase.REQUESTED, "");
+    }
+    Invariants.check(
+        phase == Phase.WAITING
+            && (answer.outcome() == null) == (answer.answer() == CallEvent.Answer.APPROVED),
+        answer);
+    return answer.outcome() != null
+        ? settled(answer.outcome())
+        : new CallState(call, kind, authorization, Phase.REQUESTED, true, sent, "", null, position);
   }
 
   private Phase waitingFor(CallEvent.WaitOpened wait) {
@@ -193,11 +221,12 @@ public record CallState(
         approved,
         sent,
         "",
-        requireNonNullElse(outcome, reported));
+        requireNonNullElse(outcome, reported),
+        position);
   }
 
   private CallState in(Phase next, String wait) {
-    return new CallState(call, kind, authorization, next, approved, sent, wait, outcome);
+    return new CallState(call, kind, authorization, next, approved, sent, wait, outcome, position);
   }
 
   private List<Dispatch> withUnresolved(UnaryOperator<Dispatch> change) {
@@ -211,7 +240,8 @@ public record CallState(
   }
 
   private CallState with(List<Dispatch> dispatches) {
-    return new CallState(call, kind, authorization, phase, approved, dispatches, openWait, outcome);
+    return new CallState(
+        call, kind, authorization, phase, approved, dispatches, openWait, outcome, position);
   }
 
   public CallId id() {
@@ -267,7 +297,9 @@ public record CallState(
   public boolean isUnknown() {
     return phase == Phase.LOST
         || phase == Phase.IN_DOUBT
-        || (phase == Phase.BACKING_OFF && lastDispatch().isUnresolved());
+        || ((phase == Phase.BACKING_OFF || phase == Phase.HELD)
+            && !sent.isEmpty()
+            && lastDispatch().isUnresolved());
   }
 
   @Override
@@ -298,6 +330,11 @@ public record CallState(
   @Override
   public List<String> reminders() {
     return authorization.remarks().reminders();
+  }
+
+  @Override
+  public boolean amended() {
+    return id().isReplacement();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.writ.core.state;
 
 import dev.writ.core.document.TextForm;
+import dev.writ.core.event.RunSetup;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Reference;
 import dev.writ.core.expr.Scope;
@@ -31,14 +32,14 @@ public final class Frame implements Scope {
   private final List<PolicyValue> policies;
 
   private final JsonObject inputs;
-  private final TextForm form;
+  final RunSetup run;
   private JsonObject memory = JsonObject.EMPTY;
   private boolean memoryIsSimulated;
 
-  Frame(PlanValue flow, JsonObject inputs, TextForm form, List<PolicyValue> policies) {
+  Frame(PlanValue flow, JsonObject inputs, RunSetup run, List<PolicyValue> policies) {
     this.flow = flow;
     this.inputs = inputs;
-    this.form = form;
+    this.run = run;
     this.policies = policies;
     flow.memory()
         .forEach(
@@ -92,21 +93,24 @@ public final class Frame implements Scope {
 
       @Override
       public TextForm textForm() {
-        return form;
+        return run.textForm();
       }
     };
   }
 
   @Override
   public TextForm textForm() {
-    return form;
+    return run.textForm();
   }
 
   @Override
   public Optional<JsonValue> variable(String name) {
-    return name.equals("inputs")
-        ? Optional.of(inputs)
-        : name.equals("memory") ? Optional.of(memory) : Optional.empty();
+    return switch (name) {
+      case "inputs" -> Optional.of(inputs);
+      case "context" -> Optional.of(run.context());
+      case "memory" -> Optional.of(memory);
+      default -> Optional.empty();
+    };
   }
 
   @Override

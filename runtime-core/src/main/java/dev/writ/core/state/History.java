@@ -12,6 +12,8 @@ import dev.writ.core.plan.PlanValue;
 import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
+import dev.writ.spi.Meter;
+import dev.writ.spi.Reservation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -66,6 +68,16 @@ public final class History {
 
   public List<Link> links() {
     return chain.links();
+  }
+
+  /** What the event of the link with that index takes from limits, or gives back. */
+  public List<Reservation> reservations(int index) {
+    return state().reservations().madeAt(index);
+  }
+
+  /** What the limits may hold at most, if the link with that index is to be stored. */
+  public List<Meter.Bound> bounds(int index) {
+    return state().reservations().boundsAt(index);
   }
 
   /** The event of each link. The list grows with the history. */

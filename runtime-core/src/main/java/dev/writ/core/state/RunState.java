@@ -16,15 +16,19 @@ import dev.writ.core.event.StepEvent;
 import dev.writ.core.guard.Receipt;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.RunFacts;
+import dev.writ.core.policy.Successes;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
+import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
+import dev.writ.run.Wait;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,6 +51,9 @@ public final class RunState {
   private final Waits waits;
   private final Spending spending;
   private final Generations generations;
+  private final Approvals approvals;
+  private final Reservations reservations;
+  private final Successes successes;
   private final LookUpTimers lookUps = new LookUpTimers();
   private final Map<CallId, Outage> outages = new HashMap<>();
   private final Map<String, Inverse> inverses = new HashMap<>();
@@ -75,7 +82,10 @@ public final class RunState {
     this.calls = new Calls(setup.lineage().writes());
     this.waits = new Waits(setup.id(), () -> time, id -> steps().wake(id));
     this.spending = new Spending(setup, waits);
-    this.steps = new StepTree(setup.plan(), setup.inputs(), setup.textForm(), waits::isOpen);
+    this.steps = new StepTree(setup, waits::isOpen);
+    this.approvals = new Approvals(setup.starters());
+    this.reservations = new Reservations(setup);
+    this.successes = new Successes(setup.mode() == RunMode.OBSERVE);
     setup
         .lineage()
         .inverses()
@@ -109,9 +119,22 @@ public final class RunState {
       }
       steps.apply(about, step);
       keep(step, about.notes().reuse() == null ? List.of() : about.notes().reuse().artifacts());
+      if (about.notes().reuse() != null) {
+        setup
+            .lineage()
+            .reused(step.id())
+            .ifPresent(reused -> reused.calls().forEach(this::noteIfSuccess));
+      }
     } else {
       applyToRun((RunEvent) event);
     }
+    if (event instanceof RunEvent.Blocked || event instanceof RunEvent.BudgetExhausted) {
+      reservations.leaveQueues(calls, position);
+    }
+  }
+
+  private void noteIfSuccess(Effect call) {
+    call.output().ifPresent(output -> successes.add(call.tool(), call.input(), output, position));
   }
 
   private void applyToRun(RunEvent event) {
@@ -153,7 +176,8 @@ public final class RunState {
     Invariants.check(
         (before == null) == (event instanceof CallEvent.Requested), event, "is out of order");
     if (event instanceof CallEvent.Requested request) {
-      CallState call = CallState.of(request, setup.plan().signatures().get(request.call().tool()));
+      CallState call =
+          CallState.of(request, setup.plan().signatures().get(request.call().tool()), position);
       step.calls.put(event.id().key(), call);
       calls.add(request, call, position);
       generations.apply(event, call);
@@ -171,20 +195,51 @@ public final class RunState {
     spending.replace(before.sent(), after.sent());
     lookUps.follow(event, after);
     generations.apply(event, after);
+    approvals.follow(event, time);
+    reservations.follow(event, before, after, time, position);
+    if (before.outcome() == null) {
+      noteIfSuccess(after);
+    }
     lateWrite |= ending != null && after.isWrite() && after.output().isPresent();
+    followWaits(event, before, after);
+  }
+
+  private void followWaits(CallEvent event, CallState before, CallState after) {
     if (!before.openWait().isEmpty() && !before.openWait().equals(after.openWait())) {
       waits.close(before.openWait(), event);
     }
     if (event instanceof CallEvent.WaitOpened wait) {
       waits.add(
           new WaitState(
-              wait.waitId(), wait.kind(), after.step(), after.id(), wait.reason(), wait.expires()));
+              wait.waitId(),
+              wait.kind(),
+              after.step(),
+              after.id(),
+              wait.reason(),
+              wait.expires(),
+              wait.expires()));
       if (after.phase() == CallState.Phase.BACKING_OFF) {
         outages.merge(
             after.id(),
             new Outage(time, 1),
             (old, one) -> new Outage(old.since(), old.backOffs() + 1));
       }
+    } else if (event instanceof CallEvent.Held held) {
+      waits.add(
+          new WaitState(
+              held.waitId(),
+              held.kind(),
+              after.step(),
+              after.id(),
+              held.reason(),
+              held.room(),
+              held.recheck()));
+    }
+    if (waits
+        .find(after.openWait())
+        .filter(wait -> wait.kind().equals(Wait.Kind.APPROVAL))
+        .isPresent()) {
+      waits.schedule(after.openWait(), approvals.of(after.id()).nextTimer());
     }
   }
 
@@ -254,6 +309,19 @@ public final class RunState {
 
   public Spending spending() {
     return spending;
+  }
+
+  public Approvals approvals() {
+    return approvals;
+  }
+
+  public Reservations reservations() {
+    return reservations;
+  }
+
+  /** What rules can read of the run as it stands. It stays so while the run goes on. */
+  public RunFacts facts() {
+    return new RunFacts(setup.context(), setup.textForm(), successes, position);
   }
 
   public LookUpTimers lookUps() {

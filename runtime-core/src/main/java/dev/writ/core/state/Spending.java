@@ -92,7 +92,8 @@ public final class Spending {
     if (event instanceof RunEvent.BudgetExhausted lack) {
       waitByCounter.put(lack.counter(), lack.waitId());
       waits.add(
-          new WaitState(lack.waitId(), Wait.Kind.BUDGET, lack.step(), null, lack.reason(), null));
+          new WaitState(
+              lack.waitId(), Wait.Kind.BUDGET, lack.step(), null, lack.reason(), null, null));
     } else if (event instanceof RunEvent.Queued queued) {
       spent.computeIfPresent(
           Budget.TIME,

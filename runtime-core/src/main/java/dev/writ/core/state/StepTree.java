@@ -2,8 +2,8 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.core.document.TextForm;
 import dev.writ.core.event.RunEvent;
+import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
@@ -61,9 +61,9 @@ public final class StepTree {
 
   private boolean anyHalted;
 
-  StepTree(PlanValue plan, JsonObject inputs, TextForm form, Predicate<String> waitIsOpen) {
+  StepTree(RunSetup run, Predicate<String> waitIsOpen) {
     this.waitIsOpen = waitIsOpen;
-    this.rootFrame = new Frame(plan, inputs, form, List.of());
+    this.rootFrame = new Frame(run.plan(), run.inputs(), run, List.of());
     addFlow("", rootFrame, root);
   }
 
@@ -173,7 +173,7 @@ public final class StepTree {
           new Frame(
               flow,
               step.input().asObject(),
-              step.frame().textForm(),
+              step.frame().run,
               Stream.concat(step.frame().policies().stream(), Stream.of(flow.policy())).toList()),
           children);
     } else if (!starts && role == StepState.Role.LOOP) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A wait that was opened.
  *
  * @param call null for a budget, which holds up every call that needs more of its counter
+ * @param due when something next happens to it, even if nobody answers
  */
 public record WaitState(
     String id,
@@ -18,7 +19,8 @@ public record WaitState(
     String step,
     @Nullable CallId call,
     String reason,
-    @Nullable Instant expires) {
+    @Nullable Instant expires,
+    @Nullable Instant due) {
   /** The call of any wait but a budget's. */
   public CallId about() {
     return requireNonNull(call);

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The waits of one run: those that are open, and what closed the others. */
 public final class Waits {
@@ -28,7 +29,7 @@ public final class Waits {
   private final Map<Wait.Kind, List<String>> everOpened = new HashMap<>();
   private final NavigableSet<WaitState> expiring =
       new TreeSet<>(
-          Comparator.<WaitState, Instant>comparing(wait -> requireNonNull(wait.expires()))
+          Comparator.<WaitState, Instant>comparing(wait -> requireNonNull(wait.due()))
               .thenComparing(WaitState::id));
 
   /** By kind, when each open wait began, the oldest first. */
@@ -50,8 +51,26 @@ public final class Waits {
         .computeIfAbsent(wait.kind(), unused -> new LinkedHashMap<>())
         .put(wait.id(), eventTime.get());
     everOpened.computeIfAbsent(wait.kind(), unused -> new ArrayList<>()).add(wait.id());
-    if (wait.expires() != null) {
+    if (wait.due() != null) {
       expiring.add(wait);
+    }
+  }
+
+  /** Has an open wait come due at that time, or else when it expires. */
+  void schedule(String id, Optional<Instant> timer) {
+    WaitState old = requireNonNull(open.get(id));
+    Instant due =
+        Stream.concat(timer.stream(), Stream.ofNullable(old.expires()))
+            .min(Comparator.naturalOrder())
+            .orElse(null);
+    WaitState next =
+        new WaitState(id, old.kind(), old.step(), old.call(), old.reason(), old.expires(), due);
+    open.put(id, next);
+    if (old.due() != null) {
+      expiring.remove(old);
+    }
+    if (due != null) {
+      expiring.add(next);
     }
   }
 
@@ -60,7 +79,7 @@ public final class Waits {
     closedBy.put(id, event);
     requireNonNull(began.get(closed.kind())).remove(id);
     onClose.accept(id);
-    if (closed.expires() != null) {
+    if (closed.due() != null) {
       expiring.remove(closed);
     }
   }
@@ -104,12 +123,12 @@ public final class Waits {
     return Optional.ofNullable(closedBy.get(id));
   }
 
-  /** The waits that expire, the earliest first. */
+  /** The waits that come due, the earliest first. */
   public Collection<WaitState> expiring() {
     return Collections.unmodifiableCollection(expiring);
   }
 
   Optional<Instant> nextExpiry() {
-    return expiring.isEmpty() ? Optional.empty() : Optional.ofNullable(expiring.first().expires());
+    return expiring.isEmpty() ? Optional.empty() : Optional.ofNullable(expiring.first().due());
   }
 }

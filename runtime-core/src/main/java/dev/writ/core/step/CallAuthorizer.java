@@ -10,6 +10,7 @@ import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Demand;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.Thrown;
@@ -45,9 +46,11 @@ public final class CallAuthorizer {
    * @param earlier what an earlier examination found. Arguments are normalised only once.
    */
   public static Authorization authorize(
-      Request request, @Nullable Authorization earlier, StepRuntime runtime) {
+      Request request,
+      @Nullable Authorization earlier,
+      EffectivePolicy rules,
+      StepRuntime runtime) {
     String step = request.call().step();
-    EffectivePolicy rules = runtime.read(state -> EffectivePolicy.of(state, step, state.ceiling()));
     Authority authority = runtime.read(state -> AuthorityValue.of(state, step, state.ceiling()));
     return authorize(
             request,
@@ -203,11 +206,15 @@ public final class CallAuthorizer {
   private static <I> Ruling asks(ToolValue<I> tool, JsonValue input) {
     Ruling ruling = Ruling.ALLOWED;
     for (ToolValue.Ask<I> ask : tool.asks()) {
-      ruling =
-          ask.condition().test(tool.decode(input))
-              ? ruling.and(Ruling.ask(GateCheck.ASK_WHEN.storedName(), ask.expires()))
-              : ruling;
+      ruling = ask.condition().test(tool.decode(input)) ? ruling.and(rulingOf(ask)) : ruling;
     }
     return ruling;
+  }
+
+  private static Ruling rulingOf(ToolValue.Ask<?> ask) {
+    String rule = GateCheck.ASK_WHEN.storedName();
+    return ask.because().isEmpty()
+        ? Ruling.ask(rule, ask.expires())
+        : Ruling.ask(Demand.because(rule, ask.because()), ask.expires());
   }
 }

@@ -46,10 +46,13 @@ public final class CallPreparer {
     }
     ToolValue<?> tool = requireNonNull(request.tool());
     if (dry) {
-      return new Terms(first, Charge.NOTHING, simulate(tool, call.input(), limits), false);
+      return new Terms(
+          first, tool.reservation(call.input()), simulate(tool, call.input(), limits), false);
     }
     Authorization now =
-        justAuthorized != null ? justAuthorized : CallAuthorizer.authorize(request, first, runtime);
+        justAuthorized != null
+            ? justAuthorized
+            : CallAuthorizer.authorize(request, first, runtime.rules(request), runtime);
     if (now.refusal() == null && !now.input().equals(call.input())) {
       now =
           Authorization.refused(

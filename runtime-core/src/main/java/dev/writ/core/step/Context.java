@@ -146,6 +146,11 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
   }
 
   @Override
+  public JsonObject context() {
+    return gate.run().context();
+  }
+
+  @Override
   public Behaviour behaviour() {
     return gate.run().behaviour();
   }

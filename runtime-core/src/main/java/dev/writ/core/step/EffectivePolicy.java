@@ -5,8 +5,10 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.core.guard.Judgement;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Limit;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.RunFacts;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
@@ -14,7 +16,10 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunMode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +27,14 @@ import org.jspecify.annotations.Nullable;
  * Every rule that binds the calls of one step: those of its policies, and those of its contracts.
  *
  * @param contracts the flow's, and the step's own
+ * @param ceiling the host's, as it is now
  */
 public record EffectivePolicy(
-    RunSetup run, List<PolicyValue> policies, List<ContractValue> contracts) {
+    RunSetup run,
+    List<PolicyValue> policies,
+    List<ContractValue> contracts,
+    @Nullable PolicyValue ceiling,
+    RunFacts facts) {
   public static EffectivePolicy of(RunState state, String step, @Nullable PolicyValue ceiling) {
     RunSetup run = state.setup();
     StepState node = state.step(step);
@@ -32,7 +42,35 @@ public record EffectivePolicy(
         run,
         Stream.concat(run.policies(ceiling).stream(), state.narrowing(node).stream()).toList(),
         Stream.concat(run.plan().contract().stream(), run.plan().contractsOf(node.spec()).stream())
-            .toList());
+            .toList(),
+        ceiling,
+        state.facts());
+  }
+
+  /** The same rules, reading the run as it once was. */
+  public EffectivePolicy with(RunFacts other) {
+    return new EffectivePolicy(run, policies, contracts, ceiling, other);
+  }
+
+  /** Whether the run has since seen something that a history rule would read. */
+  public boolean isOutdated() {
+    return policies.stream().anyMatch(policy -> policy.isOutdatedBy(facts));
+  }
+
+  /**
+   * Its limits. One of today's ceiling takes the place of its namesake in the ceiling that the run
+   * began under: a run that kept the lower of two would starve while new runs used the higher.
+   */
+  public List<Limit> limits() {
+    List<Limit> all = new ArrayList<>();
+    policies.forEach(policy -> all.addAll(policy.limits()));
+    if (ceiling != null && run.ceiling() != null) {
+      Set<String> today = ceiling.limits().stream().map(Limit::name).collect(Collectors.toSet());
+      run.ceiling().limits().stream()
+          .filter(limit -> today.contains(limit.name()))
+          .forEach(all::remove);
+    }
+    return all.stream().distinct().toList();
   }
 
   public Authorization judge(Signature tool, Authorization own) {
@@ -46,8 +84,7 @@ public record EffectivePolicy(
   public Authorization judge(
       String tool, List<String> actions, boolean isModel, Authorization own) {
     JsonValue input = own.input();
-    Ruling ruling =
-        own.ruling().and(PolicyValue.judge(policies, tool, actions, input, run.textForm()));
+    Ruling ruling = own.ruling().and(PolicyValue.judge(policies, tool, actions, input, facts));
     List<Judgement> judgements = isModel ? List.of() : judgeByContracts(tool, actions, input);
     Ruling guard = judgements.stream().map(Judgement::ruling).reduce(Ruling.ALLOWED, Ruling::and);
     List<String> reminders =
@@ -58,8 +95,7 @@ public record EffectivePolicy(
     boolean shadowed = run.facts().shadowsGuard();
     ruling = shadowed ? ruling : ruling.and(guard);
     if (ruling.decision() == Ruling.Decision.DENY && run.mode() != RunMode.OBSERVE) {
-      Failure why =
-          new Failure(ErrorCode.DENIED, "The call to " + tool + " is denied by " + ruling.rule());
+      Failure why = new Failure(ErrorCode.DENIED, ruling.denial(tool));
       return Authorization.refused(input, ruling.rule(), why, why.message());
     }
     String shadow =

@@ -1,5 +1,7 @@
 package dev.writ.core.step;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.decide.Ending;
 import dev.writ.core.event.Call;
 import dev.writ.core.event.CallId;
@@ -7,19 +9,15 @@ import dev.writ.core.event.GateCheck;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.json.Change;
-import dev.writ.core.json.Payloads;
-import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Determinism;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
-import dev.writ.core.state.StepState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.FailureException;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.Thrown;
-import dev.writ.core.tool.ToolValue;
 import dev.writ.core.verify.StepVerifier;
 import dev.writ.core.verify.VerifiedStep;
 import dev.writ.error.ErrorCode;
@@ -35,10 +33,8 @@ import dev.writ.tool.StepContext;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -62,12 +58,12 @@ public final class Gate implements VerifiedStep {
   private final Host host;
   private final Thread thread = Thread.currentThread();
 
-  private final Map<List<String>, Integer> occurrences = new HashMap<>();
+  private final Requests requests;
+  private int callCount;
 
   /** The keys of the recorded calls that this entry has yet to make again. */
   private final Set<String> unmatched = new LinkedHashSet<>();
 
-  private final ModelRequests conversations = new ModelRequests();
   private final List<Effect> made = new ArrayList<>();
   private @Nullable Ending ending;
 
@@ -92,6 +88,7 @@ public final class Gate implements VerifiedStep {
     this.stepId = stepId;
     this.runtime = runtime;
     this.host = host;
+    this.requests = new Requests(run, stepId, runtime, host);
   }
 
   /** Executes a step from the top, on this thread. */
@@ -290,7 +287,9 @@ public final class Gate implements VerifiedStep {
           "A step's context works only on the thread that entered the step.");
     } else if (ending != null) {
       throw new Unwind(ending);
-    } else if (occurrences.merge(List.of(), calls.size(), Integer::sum) > host.limits().steps()) {
+    }
+    callCount += calls.size();
+    if (callCount > host.limits().steps()) {
       throw new WritException(
           ErrorCode.LIMIT_EXCEEDED,
           "A step may make "
@@ -298,35 +297,14 @@ public final class Gate implements VerifiedStep {
               + " calls. Split the work, or raise Limits.steps.");
     }
     List<JsonValue> inputs = calls.stream().map(call -> Json.from(call.input())).toList();
-    List<Request> requests =
-        IntStream.range(0, calls.size())
-            .mapToObj(
-                i ->
-                    request(
-                        calls.get(i).tool(),
-                        inputs.get(i),
-                        callable.apply(calls.get(i).tool()),
-                        draw,
-                        hasFallback))
-            .toList();
+    List<Request> asked = new ArrayList<>();
+    for (int i = 0; i < calls.size(); i++) {
+      String tool = calls.get(i).tool();
+      asked.add(requests.next(tool, inputs.get(i), callable.apply(tool), draw, hasFallback));
+    }
     try {
-      requests.forEach(this::admit);
-      List<Request> open =
-          runtime.read(
-              state ->
-                  requests.stream()
-                      .filter(request -> state.calls().get(request.call().id()).outcome() == null)
-                      .toList());
-      List<String> waits = open.isEmpty() ? List.of() : runtime.settle(open);
-      List<CallState> effects =
-          runtime.read(
-              state ->
-                  requests.stream()
-                      .map(request -> state.calls().get(request.call().id()))
-                      .toList());
-      if (effects.stream().anyMatch(effect -> effect.outcome() == null)) {
-        throw new Unwind(new Ending.Parked(waits));
-      }
+      asked.forEach(this::admit);
+      List<CallState> effects = settle(asked);
       made.addAll(effects);
       Optional<Failure> exhausted =
           effects.stream()
@@ -344,50 +322,52 @@ public final class Gate implements VerifiedStep {
     }
   }
 
-  private Request request(
-      String name,
-      JsonValue written,
-      Optional<Signature> signature,
-      @Nullable Supplier<JsonValue> draw,
-      boolean hasFallback) {
-    ToolValue<?> code = signature.isPresent() ? host.catalog().tool(name) : null;
-    JsonValue given = code == null ? written : code.asPinned(written);
-    ModelRequests.Masked masked;
-    Failure oversize = null;
-    try {
-      Payloads.within(host.limits(), "The input of " + name, given);
-      masked =
-          signature
-              .filter(tool -> tool.isModel() && run.behaviour().digestsConversationsByMessage())
-              .flatMap(model -> conversations.mask(given, runtime.masker()))
-              .orElseGet(() -> ModelRequests.Masked.of(mask(given)));
-    } catch (WritException e) {
-      oversize = e.failure();
-      masked = ModelRequests.Masked.of(Json.object().with("omittedBytes", given.byteSize()));
+  /**
+   * Takes the calls to their outcomes. One that an approver amends gives way to its replacement.
+   */
+  private List<CallState> settle(List<Request> calls) {
+    while (true) {
+      List<Request> open =
+          runtime.read(
+              state ->
+                  calls.stream()
+                      .filter(request -> state.calls().get(request.call().id()).outcome() == null)
+                      .toList());
+      List<String> waits = open.isEmpty() ? List.of() : runtime.settle(open);
+      List<CallState> effects =
+          runtime.read(
+              state ->
+                  calls.stream().map(request -> state.calls().get(request.call().id())).toList());
+      List<Integer> amended =
+          IntStream.range(0, effects.size())
+              .filter(i -> isAmended(effects.get(i)))
+              .boxed()
+              .toList();
+      if (amended.isEmpty() && effects.stream().anyMatch(effect -> effect.outcome() == null)) {
+        throw new Unwind(new Ending.Parked(waits));
+      } else if (amended.isEmpty()) {
+        return effects;
+      }
+      // Approvers answer in any order, and no new call may come before a recorded one.
+      List<Integer> recorded =
+          amended.stream()
+              .filter(i -> unmatched.contains(effects.get(i).id().replacement().key()))
+              .toList();
+      for (int i : recorded.isEmpty() ? amended : recorded) {
+        JsonValue input =
+            runtime
+                .read(state -> state.approvals().amendment(effects.get(i).id()))
+                .orElseThrow()
+                .replacement();
+        calls.set(i, requests.replacing(calls.get(i), requireNonNull(input)));
+        admit(calls.get(i));
+      }
     }
-    JsonValue input = masked.input();
-    String digest = masked.digest();
-    Call call =
-        new Call(
-            new CallId(stepId, name + "#" + count(List.of(name))),
-            name,
-            input,
-            digest,
-            run.idempotencyKey(
-                StepState.withoutAttempt(stepId), name, digest, count(List.of(name, digest))));
-
-    return new Request(
-        call,
-        signature.orElse(null),
-        code,
-        draw,
-        oversize,
-        run.facts().discovered(name).map(found -> Schema.trusted(found.input())).orElse(null),
-        hasFallback);
   }
 
-  private int count(List<String> what) {
-    return occurrences.merge(what, 1, Integer::sum);
+  private boolean isAmended(CallState call) {
+    return call.failure().isPresent()
+        && runtime.read(state -> state.approvals().amendment(call.id())).isPresent();
   }
 
   /** Matches a call to its record, or examines and records a new one. */

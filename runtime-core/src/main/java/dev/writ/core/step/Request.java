@@ -29,13 +29,10 @@ public record Request(
     @Nullable Schema discovered,
     boolean hasFallback) {
   public Request with(JsonValue input) {
-    return new Request(
-        new Call(call.id(), call.tool(), input, call.inputDigest(), call.idempotencyKey()),
-        signature,
-        tool,
-        draw,
-        oversize,
-        discovered,
-        hasFallback);
+    return with(new Call(call.id(), call.tool(), input, call.inputDigest(), call.idempotencyKey()));
+  }
+
+  Request with(Call other) {
+    return new Request(other, signature, tool, draw, oversize, discovered, hasFallback);
   }
 }

@@ -14,6 +14,11 @@ public interface StepRuntime {
   /** Looks at the run. The result must not refer to anything that the fold changes. */
   <T> T read(Function<RunState, T> view);
 
+  /** The rules that bind a call now. */
+  default EffectivePolicy rules(Request request) {
+    return read(state -> EffectivePolicy.of(state, request.call().step(), state.ceiling()));
+  }
+
   /** Authorises a new call, and records its request. */
   void request(Request request);
 

@@ -25,7 +25,9 @@ public final class Summaries {
     Predicate<String> isUnfinished =
         step -> !state.step(step).isFinished() && run.lineage().reused(step).isEmpty();
     RunIndex index =
-        RunIndex.EMPTY.code(state.status().isFinished() ? Set.of() : run.plan().code(isUnfinished));
+        RunIndex.EMPTY
+            .context(run.contextFingerprints())
+            .code(state.status().isFinished() ? Set.of() : run.plan().code(isUnfinished));
     index = state.wake().map(index::wake).orElse(index);
     index = run.lineage().source().map(index::parent).orElse(index);
     for (Map.Entry<Wait.Kind, Instant> wait : state.waits().since().entrySet()) {

@@ -1,5 +1,6 @@
 package dev.writ.core.tool;
 
+
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
@@ -70,7 +71,8 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private @Nullable Function<? super I, EffectKind> kindOf;
 
   /** One {@code askWhen} condition. */
-  public record Ask<I>(Predicate<? super I> condition, @Nullable Duration expires) {}
+  public record Ask<I>(
+      Predicate<? super I> condition, String because, @Nullable Duration expires) {}
 
   /** The tool that stops what a call began, and the member of the result that it takes. */
   public record Stop(String tool, String member) {}
@@ -320,12 +322,22 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   @Override
   public Tool<I> askWhen(Predicate<? super I> condition) {
-    return asking(condition, null);
+    return asking(condition, "", null);
   }
 
   @Override
   public Tool<I> askWhen(Predicate<? super I> condition, Duration expires) {
-    return asking(condition, positive("expiry", expires));
+    return askWhen(condition, "", expires);
+  }
+
+  @Override
+  public Tool<I> askWhen(Predicate<? super I> condition, String because) {
+    return asking(condition, because, null);
+  }
+
+  @Override
+  public Tool<I> askWhen(Predicate<? super I> condition, String because, Duration expires) {
+    return asking(condition, because, positive("expiry", expires));
   }
 
   @Override
@@ -386,9 +398,14 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return copy(tool -> tool.spends = plus(spends, spend));
   }
 
-  private Tool<I> asking(Predicate<? super I> condition, @Nullable Duration expires) {
+  private Tool<I> asking(
+      Predicate<? super I> condition, String because, @Nullable Duration expires) {
     return copy(
-        tool -> tool.asks = plus(asks, new Ask<>(requireNonNull(condition, "condition"), expires)));
+        tool ->
+            tool.asks =
+                plus(
+                    asks,
+                    new Ask<>(requireNonNull(condition, "condition"), because.strip(), expires)));
   }
 
   private ToolValue<I> writeOnly(String setting) {
@@ -423,7 +440,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return Optional.of(
         new Failure(
             ErrorCode.INVALID_INPUT,
-            "The budget limits money, and the host has no price for '%s'. Register a price list that has one."
+            "The budget or a policy limits money, and the host has no price for '%s'. Register a price list that has one."
                 .formatted(priced)));
   }
 }

@@ -23,12 +23,17 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
+import dev.writ.core.policy.PolicyReader;
+import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.Selector;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.state.WaitState;
+import dev.writ.core.step.EffectivePolicy;
+import dev.writ.core.step.LimitCheck;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -40,12 +45,15 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
+import dev.writ.spi.Meter;
+import dev.writ.spi.Reservation;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
@@ -53,6 +61,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -62,6 +71,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Plays everything around one run's decider: its steps, tools, hooks, people, clock and crashes.
@@ -101,6 +111,28 @@ final class RandomInputs implements Decider.Output {
           Declarations.sections(WITH_HOOK),
           Limits.defaults());
 
+  static final int MOST_WRITES = 2;
+  private static final PolicyValue LIMITS =
+      (PolicyValue)
+          Policy.parse(
+              """
+    limits:
+      - {name: writes, tool: once, max: %s}
+      - {name: rate, tool: "*", within: 1m, max: 2, over: wait}
+      - name: keyed
+        tool: keyed
+        max: 1
+        over: ask
+        role: lead
+        approvers: 2
+        remind: 10m
+        escalate: {after: 15m, to: boss}
+        expires: 1h
+    """
+                  .formatted(MOST_WRITES));
+  private static final Map<Selector, String> PAUSED =
+      Map.of(PolicyReader.selector("tool:*"), "a pause");
+
   final History history = new History(Tenant.DEFAULT, RunId.of("r"), stored -> PLAN);
   final Set<Transition> visited = new HashSet<>();
 
@@ -127,12 +159,60 @@ final class RandomInputs implements Decider.Output {
             random.nextInt(30) == 0 ? RunMode.DRY_RUN : RunMode.LIVE,
             PLAN,
             JsonObject.EMPTY,
+            JsonObject.EMPTY,
             null,
             AdmissionFacts.nothing(false, false, 0),
-            null,
+            isLimited() ? LIMITS : null,
             Lineage.NONE);
     history.append(new RunEvent.Started(setup, JsonObject.EMPTY, null), now);
     restart();
+  }
+
+  boolean isLimited() {
+    return seed % 2 == 0;
+  }
+
+  boolean wasRestored() {
+    return generation > 0;
+  }
+
+  /** The store's meter of that name, as the run's events have left it. */
+  BigDecimal used(String limit) {
+    return meters().measure(new Meter(Tenant.DEFAULT, limit, ""), Instant.EPOCH).total();
+  }
+
+  private LimitCheck.Meters meters() {
+    return new LimitCheck.Meters() {
+      private Stream<Reservation> of(Meter meter, Instant after) {
+        return IntStream.range(0, history.links().size())
+            .mapToObj(history::reservations)
+            .flatMap(List::stream)
+            .filter(one -> one.limit().equals(meter.limit()) && one.time().isAfter(after));
+      }
+
+      private BigDecimal sum(Meter meter, Instant after) {
+        return of(meter, after).map(Reservation::amount).reduce(BigDecimal.ZERO, BigDecimal::add);
+      }
+
+      @Override
+      public Meter.Reading measure(Meter meter, Instant after) {
+        Instant latest =
+            of(meter, Instant.MIN)
+                .map(Reservation::time)
+                .max(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
+        return new Meter.Reading(sum(meter, Instant.MIN), sum(meter, after), latest);
+      }
+
+      @Override
+      public Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+        return of(meter, after)
+            .map(Reservation::time)
+            .sorted()
+            .filter(time -> sum(meter, after).subtract(sum(meter, time)).compareTo(amount) >= 0)
+            .findFirst();
+      }
+    };
   }
 
   private static Catalog catalog(boolean hook) {
@@ -213,7 +293,9 @@ final class RandomInputs implements Decider.Output {
       }
     }
     state().waits().open().stream()
-        .filter(wait -> !wait.kind().equals(Wait.Kind.TIMER))
+        .filter(
+            wait ->
+                !Set.of(Wait.Kind.TIMER, Wait.Kind.LIMIT, Wait.Kind.PAUSE).contains(wait.kind()))
         .forEach(wait -> choices.add(() -> answer(wait)));
     state().nextExpiry().ifPresent(time -> choices.add(() -> now = time));
     if (state().status() == RunStatus.BLOCKED) {
@@ -279,7 +361,7 @@ final class RandomInputs implements Decider.Output {
         new Decider.Host(
             random.nextInt(4) == 0 ? WITHOUT_HOOK : WITH_HOOK,
             Limits.defaults(),
-            null,
+            state().setup().ceiling(),
             new ProcessName(++processes, 0, ""),
             generation,
             now);
@@ -352,13 +434,25 @@ final class RandomInputs implements Decider.Output {
   private Terms terms(CallState call) {
     boolean needsNoTool =
         call.tool().startsWith(Intrinsics.PREFIX) || !state().setup().mode().dispatches();
-    return new Terms(
-        !needsNoTool && random.nextInt(15) == 0
-            ? Authorization.refused(call.input(), GateCheck.GRANTS, TROUBLE)
-            : authorize(call.call()),
-        Charge.NOTHING.with(Budget.TOOL_CALLS, BigDecimal.ONE, false),
-        needsNoTool ? Outcome.of(JsonNull.NULL) : null,
-        random.nextInt(4) == 0);
+    Terms terms =
+        new Terms(
+            !needsNoTool && random.nextInt(15) == 0
+                ? Authorization.refused(call.input(), GateCheck.GRANTS, TROUBLE)
+                : authorize(call.call()),
+            Charge.NOTHING.with(Budget.TOOL_CALLS, BigDecimal.ONE, false),
+            needsNoTool ? Outcome.of(JsonNull.NULL) : null,
+            random.nextInt(4) == 0);
+    if (!isLimited() || call.tool().startsWith(Intrinsics.PREFIX)) {
+      return terms;
+    }
+    LimitCheck check =
+        new LimitCheck(
+            EffectivePolicy.of(state(), call.id().step(), state().ceiling()),
+            new LimitCheck.Subject(call.tool(), List.of(), call.input(), Map.of()));
+    return terms.with(
+        check
+            .in(state(), call, now)
+            .read(meters(), random.nextInt(12) == 0 ? PAUSED : Map.of(), now));
   }
 
   private void carryOut(Command command) {
@@ -448,10 +542,13 @@ final class RandomInputs implements Decider.Output {
       } catch (WritException e) {
         assertThat(e.code()).isEqualTo(ErrorCode.STILL_RUNNING);
       }
-    } else if (random.nextInt(4) == 0) {
-      answers.deny(wait.id(), SOMEBODY, "");
     } else {
-      answers.approve(wait.id(), SOMEBODY);
+      Actor lead = new Actor("lead " + random.nextInt(3), "", List.of("lead"));
+      switch (random.nextInt(8)) {
+        case 0, 1 -> answers.deny(wait.id(), lead, "");
+        case 2 -> answers.approveWith(wait.id(), Json.from("text 0"), lead);
+        default -> answers.approve(wait.id(), lead);
+      }
     }
   }
 }

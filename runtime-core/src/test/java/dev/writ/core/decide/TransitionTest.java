@@ -33,6 +33,12 @@ class TransitionTest {
           .as("the spending of seed %d", seed)
           .isLessThanOrEqualTo(
               run.history.state().spending().budget().limits().get(Budget.TOOL_CALLS));
+      if (run.isLimited() && !run.wasRestored()) {
+        assertThat(run.used("writes").intValueExact())
+            .as("what seed %d has reserved", seed)
+            .isBetween(run.applied.size(), RandomInputs.MOST_WRITES);
+      }
+      assertThat(run.used("rate queue")).as("the queue that seed %d leaves", seed).isZero();
       visited.addAll(run.visited);
     }
     assertThat(EnumSet.complementOf(EnumSet.copyOf(visited)))

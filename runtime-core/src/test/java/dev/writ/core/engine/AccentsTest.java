@@ -8,6 +8,7 @@ import dev.writ.core.expr.Scope;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling.Decision;
+import dev.writ.core.policy.RunFacts;
 import dev.writ.error.ErrorCode;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -144,7 +145,7 @@ class AccentsTest extends EngineFixture {
             "bash",
             List.of(),
             Json.object().with("command", line),
-            form)
+            RunFacts.none(form))
         .decision();
   }
 

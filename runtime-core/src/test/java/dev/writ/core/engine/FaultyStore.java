@@ -9,8 +9,12 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Meter;
 import dev.writ.spi.Store;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -24,6 +28,7 @@ final class FaultyStore implements Store, Journal {
   volatile Predicate<List<Entry>> failsAfter = entries -> false;
   volatile Predicate<RunId> failsToRead = run -> false;
   volatile BooleanSupplier artifactsFail = () -> false;
+  volatile Runnable afterMeasuring = () -> {};
   volatile boolean crashed;
   volatile boolean exclusive;
   volatile long generation;
@@ -56,6 +61,26 @@ final class FaultyStore implements Store, Journal {
     failIf(crashed || failsBefore.test(entries));
     store.journal().append(run, entries);
     failIf(failsAfter.test(entries));
+  }
+
+  @Override
+  public void append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
+    failIf(crashed || failsBefore.test(entries));
+    store.journal().append(run, entries, bounds);
+    failIf(failsAfter.test(entries));
+  }
+
+  @Override
+  public Meter.Reading measure(Meter meter, Instant after) {
+    failIf(crashed);
+    Meter.Reading reading = store.journal().measure(meter, after);
+    afterMeasuring.run();
+    return reading;
+  }
+
+  @Override
+  public Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+    return store.journal().reaches(meter, after, amount);
   }
 
   @Override

@@ -143,6 +143,10 @@ class CommandRulesTest {
 
   private static Ruling judge(String command, PolicyValue... policies) {
     return PolicyValue.judge(
-        List.of(policies), "run", List.of(), Json.object().with("command", command), TextForm.NFC);
+        List.of(policies),
+        "run",
+        List.of(),
+        Json.object().with("command", command),
+        RunFacts.none(TextForm.NFC));
   }
 }

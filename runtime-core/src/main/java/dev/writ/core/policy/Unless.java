@@ -1,0 +1,52 @@
+package dev.writ.core.policy;
+
+import dev.writ.core.expr.Expression;
+import dev.writ.core.json.JsonValues;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What lifts a history rule: a successful call to a tool, with the same arguments, that satisfies a
+ * condition.
+ */
+record Unless(String after, List<String> same, @Nullable Expression where) {
+
+  static Unless fromJson(JsonObject json) {
+    return new Unless(
+        json.get("after").asText(), JsonValues.texts(json, "same"), Rule.expression(json, "where"));
+  }
+
+  /** Empty if the rule is lifted. Otherwise it says what would lift it. */
+  Optional<String> obstacle(JsonValue input, RunFacts run) {
+    Optional<JsonObject> earlier = run.successes().newest(after, same, input, run.position());
+    if (earlier.isEmpty()) {
+      return Optional.of(
+          "There has been no such call. Call %s%s first.".formatted(after, sameArguments()));
+    }
+    String newest =
+        "The newest such call does not satisfy that condition, and only one that does lifts the rule.";
+    try {
+      return where == null || where.test(run.scope(input, earlier.get()))
+          ? Optional.empty()
+          : Optional.of(newest);
+    } catch (WritException e) {
+      return Optional.of(newest + " " + e.getMessage());
+    }
+  }
+
+  private String sameArguments() {
+    return same.isEmpty() ? "" : " with the same " + String.join(" and ", same);
+  }
+
+  @Override
+  public String toString() {
+    return "unless after a call to "
+        + after
+        + sameArguments()
+        + (where == null ? "" : " where " + where.text());
+  }
+}

@@ -1,0 +1,166 @@
+package dev.writ.core.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.policy.LimitUse;
+import dev.writ.core.policy.Ruling;
+import dev.writ.spi.Meter;
+import dev.writ.spi.Reservation;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a run takes from the limits that span runs. After each event it works out what that event's
+ * call counts for, and the difference is what the event's entry reserves or gives back.
+ *
+ * <p>A call that waits for a limit has a reservation in that limit's {@linkplain LimitUse#queue
+ * queue}, dated by its place there. No later call may take the room that those before it need.
+ */
+public final class Reservations {
+  private final RunSetup setup;
+  private final Map<CallId, Holding> byCall = new HashMap<>();
+  private final Set<CallId> queued = new HashSet<>();
+
+  /** By the position of the event. */
+  private final Map<Long, List<Reservation>> made = new HashMap<>();
+
+  private final Map<Long, List<Meter.Bound>> bounds = new HashMap<>();
+
+  /** By limit and key, what a dry run or a transcript counts for itself and not in the store. */
+  private final Map<List<String>, BigDecimal> own = new HashMap<>();
+
+  private long lastChange;
+
+  Reservations(RunSetup setup) {
+    this.setup = setup;
+  }
+
+  void follow(CallEvent event, CallState before, CallState after, Instant time, long position) {
+    List<LimitUse> taken = List.of();
+    if (event instanceof CallEvent.Intent intent) {
+      taken = intent.limits();
+    } else if (event instanceof CallEvent.Limited checked
+        && checked.shared()
+        && after.outcome() == null
+        && after.authorization().ruling().decision() == Ruling.Decision.ALLOW) {
+      taken = checked.limits();
+    }
+    if (!taken.isEmpty()
+        || event instanceof CallEvent.Held
+        || event instanceof CallEvent.Limited
+        || byCall.containsKey(event.id())) {
+      Holding holding = byCall.computeIfAbsent(event.id(), unused -> new Holding());
+      holding.follow(event, before, time, setup.mode().dispatches());
+      update(after, holding, position);
+    }
+    // One that is over has been approved as such.
+    taken.stream()
+        .filter(use -> use.needsRoom() && !use.isOver())
+        .map(
+            use ->
+                new Meter.Bound(
+                    new Meter(setup.tenant(), use.limit(), use.key()),
+                    use.within() == null ? null : time.minus(use.within()),
+                    use.max()))
+        .forEach(bound -> bounds.computeIfAbsent(position, unused -> new ArrayList<>()).add(bound));
+  }
+
+  /**
+   * The run has stopped for something else, so it keeps no room from others. Its calls keep their
+   * places.
+   */
+  void leaveQueues(Calls calls, long position) {
+    for (CallId id : List.copyOf(queued)) {
+      Holding holding = requireNonNull(byCall.get(id));
+      holding.leaveQueues();
+      update(calls.get(id), holding, position);
+    }
+  }
+
+  private void update(CallState call, Holding holding, long position) {
+    Map<Holding.Slot, BigDecimal> now = holding.workOut(call);
+    Map<Holding.Slot, BigDecimal> changes = new HashMap<>(now);
+    holding.amounts.forEach(
+        (slot, amount) -> changes.merge(slot, amount.negate(), BigDecimal::add));
+    changes.values().removeIf(amount -> amount.signum() == 0);
+    holding.amounts = now;
+    changes.forEach(
+        (slot, amount) -> {
+          lastChange = position;
+          if (holding.shared) {
+            made.computeIfAbsent(position, unused -> new ArrayList<>())
+                .add(new Reservation(slot.limit(), slot.key(), slot.time(), amount));
+          } else {
+            own.merge(List.of(slot.limit(), slot.key()), amount, BigDecimal::add);
+          }
+        });
+    if (holding.isQueued()) {
+      queued.add(call.id());
+    } else {
+      queued.remove(call.id());
+    }
+  }
+
+  List<Reservation> madeAt(long position) {
+    return made.getOrDefault(position, List.of());
+  }
+
+  List<Meter.Bound> boundsAt(long position) {
+    return bounds.getOrDefault(position, List.of());
+  }
+
+  /** The position of the last event that took or gave back anything, or 0. */
+  public long lastChange() {
+    return lastChange;
+  }
+
+  /** What this run has counted against a limit, and the store does not know of. */
+  public BigDecimal unshared(LimitUse use) {
+    return own.getOrDefault(List.of(use.limit(), use.key()), BigDecimal.ZERO);
+  }
+
+  /** Whether a write's earlier dispatch still counts for that much, which its next takes over. */
+  public boolean holds(CallState call, LimitUse use, Instant now) {
+    return call.isWrite()
+        && call.isUnknown()
+        && holding(call.id()).stream()
+            .flatMap(holding -> holding.amounts.entrySet().stream())
+            .filter(
+                held ->
+                    held.getKey().limit().equals(use.limit())
+                        && held.getKey().key().equals(use.key()))
+            .filter(
+                held ->
+                    use.within() == null || held.getKey().time().isAfter(now.minus(use.within())))
+            .anyMatch(held -> held.getValue().compareTo(use.amount()) >= 0);
+  }
+
+  /** Whether the call's last dispatch counts against a limit. */
+  public boolean limits(CallState call) {
+    return holding(call.id()).filter(holding -> holding.isLimited(call.dispatches())).isPresent();
+  }
+
+  /** The call's place in the queues of limits, once it has had to wait. */
+  public Optional<Instant> place(CallId call) {
+    return holding(call).map(holding -> holding.place);
+  }
+
+  /** Since when limits or pauses have kept the call from its next dispatch. */
+  public Optional<Instant> heldSince(CallId call) {
+    return holding(call).map(holding -> holding.heldSince);
+  }
+
+  private Optional<Holding> holding(CallId call) {
+    return Optional.ofNullable(byCall.get(call));
+  }
+}
