@@ -38,7 +38,7 @@ final class ApprovalMoves {
     Ruling ruling = c.asks(input);
     Standing standing = input.standing();
     List<CallEvent> events = new ArrayList<>();
-    if (standing.ruling().decision() == Ruling.Decision.ASK) {
+    if (c.limitsSay(input).decision() == Ruling.Decision.ASK) {
       events.add(LimitMoves.said(c, standing));
     }
     String figures = standing.figures(use -> use.isOver() && !use.waits());

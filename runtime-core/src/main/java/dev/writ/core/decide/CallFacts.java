@@ -90,8 +90,18 @@ sealed class CallFacts permits CallMoves {
     return earlier().ruling().and(rulingNow(input)).and(call.authorization().ruling());
   }
 
-  static Ruling rulingNow(Proceed input) {
-    return input.prepared().authorization().ruling().and(input.standing().ruling());
+  Ruling rulingNow(Proceed input) {
+    return input.prepared().authorization().ruling().and(limitsSay(input));
+  }
+
+  /**
+   * Nothing, about a write that the original of a restored run may have made. That is found out
+   * first.
+   */
+  Ruling limitsSay(Proceed input) {
+    return call.phase() == CallState.Phase.REQUESTED && originalMayHaveSent()
+        ? Ruling.ALLOWED
+        : input.standing().ruling();
   }
 
   /** Whether a ruling asks for more than the call's approvals have given. */
@@ -203,7 +213,7 @@ sealed class CallFacts permits CallMoves {
    * Whether the store is a copy, and the run's original may have made this write after the copy was
    * taken.
    */
-  boolean isHeld() {
+  boolean originalMayHaveSent() {
     return (call.kind() == EffectKind.ONCE
             || (call.kind() == EffectKind.KEYED
                 && state.generations().mayDifferFromOriginal(call.id())))

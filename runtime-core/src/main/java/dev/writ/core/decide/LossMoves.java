@@ -114,8 +114,7 @@ final class LossMoves {
   static Failure whyStopped(CallMoves c, Proceed input) {
     if (c.mayResend()) {
       return new Failure(
-          ErrorCode.DENIED,
-          "Policy no longer lets it be sent again: " + CallFacts.rulingNow(input).rule());
+          ErrorCode.DENIED, "Policy no longer lets it be sent again: " + c.rulingNow(input).rule());
     }
     ErrorCode code =
         !c.call.isToTool(c.state.setup().plan())

@@ -105,7 +105,7 @@ public enum Transition {
   DENY_OVER_LIMIT(
       Proceed.class,
       in(REQUESTED),
-      (c, in) -> in.standing().ruling().decision() == Ruling.Decision.DENY,
+      (c, in) -> c.limitsSay(in).decision() == Ruling.Decision.DENY,
       LimitMoves::deny),
   ASK(Proceed.class, in(REQUESTED), (c, in) -> c.lacksApproval(c.asks(in)), ApprovalMoves::ask),
   PAUSE(Proceed.class, in(REQUESTED), (c, in) -> c.isPause(), (c, in) -> c.pause()),
@@ -122,12 +122,14 @@ public enum Transition {
       in(REQUESTED, LOST),
       (c, in) -> c.maySend(in) && c.shortfall(in).isPresent(),
       (c, in) -> c.awaitBudget(c.shortfall(in).orElseThrow())),
+  SUSPECT_ORIGINAL(
+      Proceed.class, in(REQUESTED), (c, in) -> c.originalMayHaveSent(), LossMoves::suspectOriginal),
   HOLD_FOR_ROOM(
       Proceed.class,
       in(REQUESTED, LOST),
       (c, in) -> c.maySend(in) && in.standing().mustWait(),
       LimitMoves::holdForRoom),
-  SUSPECT_ORIGINAL(Proceed.class, in(REQUESTED), (c, in) -> c.isHeld(), LossMoves::suspectOriginal),
+
   SEND(Proceed.class, in(REQUESTED, LOST), CallFacts::maySend, CallMoves::send),
 
   // It has gone out.

@@ -14,6 +14,7 @@ import dev.writ.json.Json;
 import dev.writ.model.Model;
 import dev.writ.policy.Policy;
 import dev.writ.run.Audit;
+import dev.writ.run.Effect;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
@@ -231,5 +232,26 @@ class ObserveTest extends EngineFixture {
                             .count())
                 .filter(count -> count > 0))
         .containsExactlyInAnyOrder(3L, 2L, 1L, 1L);
+  }
+
+  @Test
+  void the_airline_history_rules_deny_nine_cancellations() {
+    assumeTrue(System.getProperty("writ.corpus") != null);
+    Path airline = Path.of(System.getProperty("writ.corpus"), "airline");
+    ObserveRequest request =
+        ObserveRequest.named("airline").policy(Policy.read(airline.resolve("history.yaml")));
+
+    List<List<String>> denied =
+        observe(open(), request, airline.resolve("transcripts.jsonl")).stream()
+            .map(
+                run ->
+                    run.effects().stream()
+                        .filter(call -> call.decision().equals("deny"))
+                        .map(Effect::tool)
+                        .toList())
+            .filter(tools -> !tools.isEmpty())
+            .toList();
+
+    assertThat(denied).hasSize(9).containsOnly(List.of("cancel_reservation"));
   }
 }

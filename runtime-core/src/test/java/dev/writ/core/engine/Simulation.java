@@ -7,6 +7,8 @@ import dev.writ.admin.Admin;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
+import dev.writ.policy.Policy;
+import dev.writ.run.Approver;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunQuery;
@@ -21,6 +23,7 @@ import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,8 +52,21 @@ import java.util.stream.Stream;
 /**
  * One world for a random flow: its tools, its people, the order in which calls finish, and its
  * troubles. Those are crashes, outages, deploys that add to its tools, and restores from a backup.
+ * Its writes are under a limit, past which two supervisors must approve each.
  */
 final class Simulation implements AutoCloseable {
+  private static final int WRITES_UNASKED = 3;
+  private static final Policy LIMITS =
+      Policy.builder()
+          .limit(
+              "writes",
+              limit ->
+                  limit.on("tool:once").max(WRITES_UNASKED).askWhenOver().role("lead").approvers(2))
+          .build();
+
+  /** The writes that an approval has let past the limit. */
+  private final Set<String> lifted = ConcurrentHashMap.newKeySet();
+
   private final Random random;
   private final Map<String, Integer> refusals = new ConcurrentHashMap<>();
   private final Map<String, String> keysByTag = new ConcurrentHashMap<>();
@@ -112,6 +128,21 @@ final class Simulation implements AutoCloseable {
     return releases.get(release.find() ? Integer.parseInt(release.group(1)) : 0);
   }
 
+  int lifts() {
+    return lifted.size();
+  }
+
+  /**
+   * Every write that happened counts, once, and nothing else does. The store's figures are the
+   * events'.
+   */
+  void checkLimit() {
+    assertThat(writ.usage(LIMITS, "writes").used())
+        .as("what the limit has counted of %s", applied)
+        .isEqualByComparingTo(BigDecimal.valueOf(applied.size()));
+    assertThat(Admin.of(store).check().damage()).isEmpty();
+  }
+
   int outages() {
     return refusals.size();
   }
@@ -140,6 +171,11 @@ final class Simulation implements AutoCloseable {
                 throw ToolException.notApplied("Refused");
               } else if (kind == EffectKind.ONCE) {
                 applied.add(tag);
+                if (restores == 0
+                    && applied.stream().filter(one -> !lifted.contains(one)).count()
+                        > WRITES_UNASKED) {
+                  violations.add("The limit was passed by " + tag);
+                }
               } else if (kind == EffectKind.KEYED
                   && !keysByTag
                       .computeIfAbsent(tag, unused -> call.idempotencyKey())
@@ -173,6 +209,7 @@ final class Simulation implements AutoCloseable {
         Writ.builder()
             .store(next)
             .register(releases.get(crashes))
+            .policy(LIMITS)
             .closeTimeout(Duration.ZERO)
             .build();
   }
@@ -257,9 +294,12 @@ final class Simulation implements AutoCloseable {
           "ops",
           "");
     } else if (wait.kind().equals(Wait.Kind.APPROVAL) && tag.endsWith("refused")) {
-      writ.deny(wait.id(), "lead", "");
+      writ.deny(wait.id(), Approver.of("lead", "lead"), "", "");
     } else if (wait.kind().equals(Wait.Kind.APPROVAL)) {
-      writ.approve(wait.id(), "lead");
+      if (!wait.needed().isEmpty()) {
+        lifted.add(tag);
+      }
+      writ.approve(wait.id(), Approver.of("lead " + random.nextInt(2), "lead"), "");
     } else if (wait.kind().equals(Wait.Kind.TIMER)) {
       writ.resume(run.id());
     }

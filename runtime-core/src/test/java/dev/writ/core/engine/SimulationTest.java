@@ -24,10 +24,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SimulationTest extends EngineFixture {
   private static final AtomicInteger OUTAGES = new AtomicInteger();
   private static final AtomicInteger RESTORES = new AtomicInteger();
+  private static final AtomicInteger LIFTS = new AtomicInteger();
 
   @AfterAll
   static void the_troubles_did_happen() {
-    assertThat(List.of(OUTAGES.get(), RESTORES.get()))
+    assertThat(List.of(OUTAGES.get(), RESTORES.get(), LIFTS.get()))
         .allMatch(count -> count >= seeds().count() / 10);
   }
 
@@ -62,6 +63,7 @@ class SimulationTest extends EngineFixture {
               writ -> writ.derive(Derivation.retry(ID).from("s0").id(RunId.of("r2")), "ops", ""));
       assertReplays(retried, stormy.components(retried));
       for (Simulation world : List.of(calm, stormy)) {
+        world.checkLimit();
         assertThat(world.applied).as("the writes of seed %d", seed).doesNotHaveDuplicates();
         assertThat(world.violations).as("seed %d", seed).isEmpty();
         assertThat(world.applied)
@@ -70,6 +72,7 @@ class SimulationTest extends EngineFixture {
       }
       OUTAGES.addAndGet(stormy.outages());
       RESTORES.addAndGet(stormy.restores);
+      LIFTS.addAndGet(stormy.lifts());
       assertThat(stormy.crashes)
           .as("the crashes of seed %d", seed)
           .isGreaterThanOrEqualTo(

@@ -172,6 +172,30 @@ class PolicyTest {
           ask: [{tool: a, when: }]                | Expected a condition, found nothing
           ask: [{tool: a, when: inputs.n > 1}]    | Did you mean 'input'?
           ask: [{tool: a, when: steps.a.output}]  | Unknown variable 'steps'
+          deny: [{tool: a, role: lead}]           | Unknown key 'role'
+          ask: [{tool: a, approvers: 0}]          | a whole number from 1 to 20
+          ask: [{tool: a, notBy: author}]         | starter
+          ask: [{tool: a, role: 'a, b'}]          | the name of one role
+          ask: [{tool: a, escalate: {after: 1h}}] | Missing the required key 'to'
+          ask: [{tool: a, remind: 2h, expires: 1h}] | expires before this
+          ask: [{tool: a, when: earlier.output}]  | Unknown variable 'earlier'
+          deny: [{tool: a, unless: {same: id}}]   | Missing the required key 'after'
+          deny: [{tool: a, unless: {after: 'b*'}}] | with no wildcard
+          deny: [{tool: a, unless: {after: b, where: earlier.status}}] | earlier.input and earlier.output
+          limits: [{tool: a, max: 1}]             | Missing the required key 'name'
+          limits: [{name: l, tool: a}]            | Missing the required key 'max'
+          limits: [{name: l, max: 1}]             | or a 'counter'
+          limits: [{name: l, tool: a, max: 1.5}]  | a whole number of calls
+          limits: [{name: l, tool: a, sum: input.n, max: -1}] | not negative
+          limits: [{name: l, tool: a, sum: input.n, max: '5'}] | a number
+          limits: [{name: l, tool: a, sum: euros, max: 5}] | Unknown variable 'euros'
+          limits: [{name: l, counter: money, sum: input.n, max: 1}] | Remove one
+          limits: [{name: l, counter: time, max: 1}] | Put it in the budget
+          limits: [{name: l, tool: a, per: "'x'", max: 1}] | the same for every call
+          limits: [{name: l, tool: a, max: 1, over: wait}] | could wait for ever
+          limits: [{name: l, tool: a, max: 1, role: lead}] | Add 'over: ask'
+          limits: [{name: l, tool: a, max: 1, within: 24}] | a duration with its unit
+          limits: [{name: l, tool: a, max: 1}, {name: l, tool: b, max: 1}] | Rename one
           {deny: [tool:a], deny: []}              | Duplicate key
           """)
   void a_rule_that_would_not_do_what_it_says_is_refused(String text, String message) {

@@ -3,6 +3,7 @@ package dev.writ.samples.benchmarks;
 import dev.writ.core.document.TextForm;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.RunFacts;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.policy.Contract;
@@ -61,7 +62,7 @@ final class GuardBenchmark {
         JsonObject input = inputs.get(i % inputs.size());
         long start = System.nanoTime();
         var ruling =
-            PolicyValue.judge(policies, "bash", List.of(), input, TextForm.NFC)
+            PolicyValue.judge(policies, "bash", List.of(), input, RunFacts.none(TextForm.NFC))
                 .and(
                     contract
                         .judge(
