@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
+import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.StepEvent;
 import dev.writ.core.policy.LimitUse;
 import dev.writ.core.policy.Ruling;
 import dev.writ.spi.Meter;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a run takes from the limits that span runs. After each event it works out what that event's
@@ -29,7 +33,9 @@ import java.util.Set;
 public final class Reservations {
   private final RunSetup setup;
   private final Map<CallId, Holding> byCall = new HashMap<>();
-  private final Set<CallId> queued = new HashSet<>();
+
+  /** By step, the calls that are in a queue. */
+  private final Map<String, Set<CallId>> queued = new HashMap<>();
 
   /** By the position of the event. */
   private final Map<Long, List<Reservation>> made = new HashMap<>();
@@ -75,15 +81,28 @@ public final class Reservations {
         .forEach(bound -> bounds.computeIfAbsent(position, unused -> new ArrayList<>()).add(bound));
   }
 
-  /**
-   * The run has stopped for something else, so it keeps no room from others. Its calls keep their
-   * places.
-   */
-  void leaveQueues(Calls calls, long position) {
-    for (CallId id : List.copyOf(queued)) {
-      Holding holding = requireNonNull(byCall.get(id));
+  /** A call that is stuck for another reason keeps no room from others. It does keep its place. */
+  void follow(JournalEvent event, Calls calls, long position) {
+    if (queued.isEmpty()) {
+      return;
+    }
+    Stream<CallState> stuck = Stream.empty();
+    if (event instanceof RunEvent.Blocked) {
+      stuck = queued.values().stream().flatMap(Set::stream).map(calls::get);
+    } else if (event instanceof StepEvent about && queued.containsKey(about.step())) {
+      stuck =
+          queued.get(about.step()).stream()
+              .map(calls::get)
+              .filter(
+                  call ->
+                      event instanceof StepEvent.Ended
+                          || (event instanceof StepEvent.Waiting
+                              && call.phase() != CallState.Phase.HELD));
+    }
+    for (CallState call : stuck.toList()) {
+      Holding holding = requireNonNull(byCall.get(call.id()));
       holding.leaveQueues();
-      update(calls.get(id), holding, position);
+      update(call, holding, position);
     }
   }
 
@@ -104,11 +123,13 @@ public final class Reservations {
             own.merge(List.of(slot.limit(), slot.key()), amount, BigDecimal::add);
           }
         });
+    Set<CallId> ofStep = queued.computeIfAbsent(call.id().step(), unused -> new HashSet<>());
     if (holding.isQueued()) {
-      queued.add(call.id());
+      ofStep.add(call.id());
     } else {
-      queued.remove(call.id());
+      ofStep.remove(call.id());
     }
+    queued.remove(call.id().step(), Set.of());
   }
 
   List<Reservation> madeAt(long position) {

@@ -128,9 +128,7 @@ public final class RunState {
     } else {
       applyToRun((RunEvent) event);
     }
-    if (event instanceof RunEvent.Blocked || event instanceof RunEvent.BudgetExhausted) {
-      reservations.leaveQueues(calls, position);
-    }
+    reservations.follow(event, calls, position);
   }
 
   private void noteIfSuccess(Effect call) {

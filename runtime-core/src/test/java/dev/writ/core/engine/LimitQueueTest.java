@@ -13,6 +13,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -118,6 +119,37 @@ class LimitQueueTest extends LimitFixture {
     assertThat(writ.resume(stranded.id()).await().status()).isEqualTo(RunStatus.BLOCKED);
     assertThat(writ.usage(ceiling, "rate").waiting()).isZero();
     assertSound();
+  }
+
+  @Test
+  void a_call_that_comes_to_wait_for_its_twins_doubt_keeps_no_room_from_others() {
+    Tool<Ledger.Payment> pay =
+        Ledger.tool(
+                EffectKind.ONCE,
+                (payment, call) -> {
+                  if (payment.to().equals("twin")) {
+                    throw new IOException("Reset");
+                  }
+                  return ledger.pay(payment, call);
+                })
+            .businessKey(Ledger.Payment::to);
+    Writ writ = open(HOURLY.formatted(1), pay);
+    refund(writ, "ana", 1);
+    Run twins =
+        run(
+            writ,
+            flow(
+                """
+      steps:
+        - {id: a, uses: pay, with: {to: twin, amount: 1}}
+        - {id: b, uses: pay, with: {to: twin, amount: 1}}
+      """));
+    assertThat(writ.usage(ceiling, "rate").waiting()).isEqualTo("2");
+
+    clock.advance(Duration.ofHours(1));
+
+    waitOf(again(writ, twins), Wait.Kind.IN_DOUBT);
+    assertThat(writ.usage(ceiling, "rate").waiting()).isZero();
   }
 
   @Test

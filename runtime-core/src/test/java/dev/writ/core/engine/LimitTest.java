@@ -8,13 +8,16 @@ import dev.writ.ObserveRequest;
 import dev.writ.RunRequest;
 import dev.writ.Writ;
 import dev.writ.admin.Admin;
+import dev.writ.admin.Encryption;
 import dev.writ.admin.Retention;
+import dev.writ.admin.StoreKey;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.policy.Policy;
+import dev.writ.policy.Secret;
 import dev.writ.replay.Replay;
 import dev.writ.run.Approver;
 import dev.writ.run.Effect;
@@ -27,6 +30,7 @@ import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Store;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Invocation;
 import dev.writ.tool.Step;
@@ -38,6 +42,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -344,6 +349,32 @@ class LimitTest extends LimitFixture {
   }
 
   @Test
+  void a_limit_and_a_context_outlive_encryption_a_purge_and_a_change_of_key() {
+    StoreKey first = newKey();
+    StoreKey second = newKey();
+    refund(open(DAILY.formatted(""), ledger.tool()), "ana", 200);
+    closeAll();
+    Encryption.enable(store, first);
+    Store sealed = Encryption.open(store, first);
+    refund(
+        open(builder -> builder.store(sealed).policy(ceiling).register(ledger.tool())), "ana", 300);
+    closeAll();
+    assertThat(Admin.of(sealed).purge(Retention.context(Map.of("customer", "ana"))).runs())
+        .hasSize(2);
+    Encryption.rotate(store, first, second);
+    Store rotated = Encryption.open(store, second);
+
+    Writ writ = open(builder -> builder.store(rotated).policy(ceiling).register(ledger.tool()));
+
+    assertEnded(refund(writ, "ana", 1), RunStatus.FAILED, ErrorCode.DENIED).contains("500 of 500");
+    assertThat(store.journal().read(Tenant.DEFAULT, RunId.of("r1")).get(0).reservations())
+        .singleElement()
+        .asString()
+        .doesNotContain("sha256:");
+    assertThat(Admin.of(rotated).check().damage()).isEmpty();
+  }
+
+  @Test
   void a_counter_is_reserved_by_estimate_and_settled_by_what_was_used() {
     Script script = new Script(Script.says("Done"));
     Agent agent = script.agent();
@@ -521,5 +552,10 @@ class LimitTest extends LimitFixture {
         .singleElement()
         .asString()
         .contains("reservations");
+  }
+
+  private static StoreKey newKey() {
+    String text = StoreKey.generate();
+    return StoreKey.of(Secret.env("KEY"), reference -> Optional.of(text));
   }
 }

@@ -401,7 +401,7 @@ class VerificationTest extends EngineFixture {
       'verifiers: {none: []}'                             | none  | at least one rule
       'verifiers: {yes: [nay]}'                           | yes   | Give the verifier another
       'rules: {idle: {that: "true"}}'                     | yes   | Nothing applies 'idle'
-      'rules: {a: {that: inputs.x}}'                      | a     | only 'input' and 'output'
+      'rules: {a: {that: inputs.x}}'                      | a     | only 'input', 'output' and 'context'
       'rules: {a: {that: "true", criteria: x}}'           | a     | other kind
       'rules: {a: {judge: nobody, criteria: x}}'          | a     | Unknown model
       'rules: {a: {that: "true", phase: end}}'            | a     | verification.verify

@@ -44,6 +44,7 @@ final class Documents {
           "carrier.book",
           "carrier.track",
           "hotel.book",
+          "hotel.find",
           "hotel.cancel",
           "flight.book");
 

@@ -52,7 +52,7 @@ final class Scenes {
         Files.writeString(folder.resolve("scan.pdf"), "A scan");
       }
       case "packs.md" -> keys(folder.resolve("publisher.key"), folder.resolve("trusted.pem"));
-      case "policy.md" -> Given.run = Given.writ.start(Given.request).await();
+      case "approvals.md" -> Given.run = Given.writ.start(Given.request).await();
       case "recovery.md" -> {
         start("steps: [{id: a, uses: assert, with: {that: false}}]");
         Files.writeString(
