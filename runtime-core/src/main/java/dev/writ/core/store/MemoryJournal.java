@@ -73,6 +73,7 @@ final class MemoryJournal implements Journal {
             "Limit " + bound.meter().limit() + " has too little left. Read it again.");
       }
     }
+    meters.keep(run.tenant(), entries);
     histories.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(entries);
     summaries.put(key, run);
   }
@@ -171,6 +172,7 @@ final class MemoryJournal implements Journal {
     }
     meters.remove(key.tenant(), stored);
     meters.add(key.tenant(), entries);
+    meters.keep(key.tenant(), entries);
     histories.put(key, new ArrayList<>(entries));
   }
 

@@ -1,5 +1,7 @@
 package dev.writ.core.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Meter;
@@ -12,7 +14,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 
 /** The meters of a {@link MemoryJournal}. Not thread-safe. */
 final class MemoryMeters {
@@ -24,6 +25,8 @@ final class MemoryMeters {
     BigDecimal total = BigDecimal.ZERO;
     Instant after = Instant.MAX;
     BigDecimal recent = BigDecimal.ZERO;
+    Instant latest = Instant.MIN;
+    long count;
 
     void add(Instant time, BigDecimal amount) {
       if (byTime.merge(time, amount, BigDecimal::add).signum() == 0) {
@@ -49,22 +52,33 @@ final class MemoryMeters {
   }
 
   void add(Tenant tenant, List<Entry> entries) {
-    change(tenant, entries, BigDecimal::plus);
+    change(tenant, entries, 1);
   }
 
   void remove(Tenant tenant, List<Entry> entries) {
-    change(tenant, entries, BigDecimal::negate);
+    change(tenant, entries, -1);
   }
 
-  private void change(Tenant tenant, List<Entry> entries, UnaryOperator<BigDecimal> sign) {
+  private void change(Tenant tenant, List<Entry> entries, int sign) {
     for (Entry entry : entries) {
       for (Reservation taken : entry.reservations()) {
         Meter meter = new Meter(tenant, taken.limit(), taken.key());
         Sums sums = meters.computeIfAbsent(meter, unused -> new Sums());
-        sums.add(taken.time(), sign.apply(taken.amount()));
-        if (sums.byTime.isEmpty()) {
+        sums.add(taken.time(), sign < 0 ? taken.amount().negate() : taken.amount());
+        sums.count += sign;
+        if (sums.count == 0) {
           meters.remove(meter);
         }
+      }
+    }
+  }
+
+  /** Takes note of entries that were stored. Those that were only tried leave no latest time. */
+  void keep(Tenant tenant, List<Entry> entries) {
+    for (Entry entry : entries) {
+      for (Reservation taken : entry.reservations()) {
+        Sums sums = requireNonNull(meters.get(new Meter(tenant, taken.limit(), taken.key())));
+        sums.latest = taken.time().isAfter(sums.latest) ? taken.time() : sums.latest;
       }
     }
   }
@@ -81,7 +95,7 @@ final class MemoryMeters {
     if (sums == null) {
       return Meter.Reading.EMPTY;
     }
-    Instant latest = sums.byTime.lastKey();
+    Instant latest = sums.latest;
     return new Meter.Reading(
         sums.total, after.isBefore(latest) ? sums.laterThan(after) : BigDecimal.ZERO, latest);
   }
