@@ -9,9 +9,12 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Meter;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.StoreStatus;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -34,6 +37,21 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   @Override
   public void append(RunSummary run, List<Entry> entries) {
     raw.append(seal(run), seal(run.tenant(), run.id(), entries));
+  }
+
+  @Override
+  public void append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
+    new SealedMeters(raw, keys).append(seal(run), seal(run.tenant(), run.id(), entries), bounds);
+  }
+
+  @Override
+  public Meter.Reading measure(Meter meter, Instant after) {
+    return new SealedMeters(raw, keys).measure(meter, after);
+  }
+
+  @Override
+  public Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+    return new SealedMeters(raw, keys).reaches(meter, after, amount);
   }
 
   @Override
