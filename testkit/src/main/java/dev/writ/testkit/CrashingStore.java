@@ -9,8 +9,12 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
+import dev.writ.spi.Meter;
 import dev.writ.spi.Store;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +59,13 @@ final class CrashingStore implements Store, Journal {
   }
 
   @Override
-  public synchronized void append(RunSummary run, List<Entry> entries) {
-    hindsight.append(run, entries);
+  public void append(RunSummary run, List<Entry> entries) {
+    append(run, entries, List.of());
+  }
+
+  @Override
+  public synchronized void append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
+    hindsight.append(run, entries, bounds);
     if (crash == null) {
       events += entries.size();
       if (events < point.event() || point.stored()) {
@@ -78,6 +87,16 @@ final class CrashingStore implements Store, Journal {
   }
 
   @Override
+  public Meter.Reading measure(Meter meter, Instant after) {
+    return hindsight.measure(meter, after);
+  }
+
+  @Override
+  public Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+    return hindsight.reaches(meter, after, amount);
+  }
+
+  @Override
   public List<Entry> read(Tenant tenant, RunId run) {
     return hindsight.read(tenant, run);
   }
@@ -85,6 +104,19 @@ final class CrashingStore implements Store, Journal {
   @Override
   public List<RunSummary> find(RunQuery query) {
     return hindsight.find(query);
+  }
+
+  @Override
+  public boolean keepsIndex() {
+    return true;
+  }
+
+  @Override
+  public synchronized void reindex(Map<RunSummary, Long> runs) {
+    hindsight.reindex(runs);
+    if (crash == null) {
+      durable.journal().reindex(runs);
+    }
   }
 
   @Override

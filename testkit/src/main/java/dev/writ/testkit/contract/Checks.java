@@ -1,5 +1,6 @@
 package dev.writ.testkit.contract;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +11,8 @@ import dev.writ.error.WritException;
 import dev.writ.run.Run;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -19,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** What the contracts share. */
@@ -39,6 +43,23 @@ final class Checks {
   static void assertFails(ErrorCode code, ThrowingCallable call) {
     assertThatThrownBy(call)
         .isInstanceOfSatisfying(WritException.class, e -> assertThat(e.code()).isEqualTo(code));
+  }
+
+  /** The real one, but for its methods of this name, which give this answer. */
+  static <T> T replacing(Class<T> type, T real, String name, Supplier<Object> answer) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, arguments) -> {
+              try {
+                return method.getName().equals(name)
+                    ? answer.get()
+                    : method.invoke(real, arguments);
+              } catch (InvocationTargetException e) {
+                throw requireNonNull(e.getCause());
+              }
+            }));
   }
 
   /** Runs a task on several threads that start together, and returns their results in order. */
