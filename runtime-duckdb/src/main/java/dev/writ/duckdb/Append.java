@@ -4,13 +4,22 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Meter;
 import java.time.Instant;
 import java.util.List;
 
-/** Entries that follow on in one run, and the run as it stands after them. */
-record Append(RunSummary run, List<Entry> entries) {
+/**
+ * Entries that follow on in one run, and the run as it stands after them.
+ *
+ * @param bounds what must hold for it to be admitted. The commit log does not keep them.
+ */
+record Append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
+
+  Append(RunSummary run, List<Entry> entries) {
+    this(run, entries, List.of());
+  }
 
   /** Refuses whatever DuckDB would, since it only sees an append after that is acknowledged. */
   static Append checked(RunSummary run, List<Entry> given) {
@@ -31,6 +40,15 @@ record Append(RunSummary run, List<Entry> entries) {
       }
     }
     return new Append(run, entries);
+  }
+
+  Append within(List<Meter.Bound> given) {
+    for (Meter.Bound bound : given) {
+      if (bound.after() != null) {
+        checkTime(run, bound.after());
+      }
+    }
+    return new Append(run, entries, List.copyOf(given));
   }
 
   private static void checkTime(RunSummary run, Instant time) {

@@ -5,6 +5,8 @@ import dev.writ.spi.Entry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -55,13 +57,14 @@ final class Backlog {
         });
   }
 
-  void add(long record, List<Append> appends, long bytes) {
+  void add(long record, List<Append> appends, Map<String, String> sums, long bytes) {
     change(
         () -> {
           if (filling.isEmpty() || filling.bytes() + bytes >= BATCH_BYTES) {
             due.signal();
           }
           filling.add(record, appends, bytes);
+          filling.sums().putAll(sums);
         });
   }
 
@@ -83,6 +86,16 @@ final class Backlog {
           entries = entries.isEmpty() ? sealed.entriesOf(key) : entries;
           return entries.isEmpty() ? 0 : entries.get(entries.size() - 1).sequence();
         });
+  }
+
+  /** The text of a meter's row, if an append here has changed it. */
+  Optional<String> sumsOf(String key) {
+    return look(
+        () -> Optional.ofNullable(filling.sums().getOrDefault(key, sealed.sums().get(key))));
+  }
+
+  boolean hasSums() {
+    return look(() -> !filling.sums().isEmpty() || !sealed.sums().isEmpty());
   }
 
   /** Ends the batch that is filling, unless it is empty. The one before must have been drained. */

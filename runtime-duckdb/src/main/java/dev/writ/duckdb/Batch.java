@@ -2,6 +2,7 @@ package dev.writ.duckdb;
 
 import dev.writ.spi.Entry;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import java.util.Map;
 /** Consecutive records of the commit log, merged into one append for each run. Not thread-safe. */
 final class Batch {
   private final Map<String, Append> runs = new LinkedHashMap<>();
+  private final Map<String, String> sums = new HashMap<>();
   private long number;
   private long bytes;
 
@@ -27,6 +29,11 @@ final class Batch {
   List<Entry> entriesOf(String key) {
     Append append = runs.get(key);
     return append == null ? List.of() : append.entries();
+  }
+
+  /** The rows of meters as its appends leave them, in a map that takes further ones. */
+  Map<String, String> sums() {
+    return sums;
   }
 
   List<Append> appends() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.spi.GroupCommit;
+import dev.writ.spi.Meter;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,13 +16,15 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the sequences of a group of appends, and makes those that follow on durable in the log.
+ * Checks the sequences and bounds of a group of appends, and makes those that pass durable in the
+ * log.
  */
 final class Committer {
   private final Folder folder;
   private final CommitLog log;
   private final Backlog backlog;
   private final RunHeadCache heads;
+  private final Meters meters;
   private final GroupCommit<Request> groups = GroupCommit.of(this::commit, Request::size);
 
   /** Guards the log. It is fair, so that a stream of groups cannot keep the drain out. */
@@ -50,11 +53,12 @@ final class Committer {
     }
   }
 
-  Committer(Folder folder, CommitLog log, Backlog backlog, RunHeadCache heads) {
+  Committer(Folder folder, CommitLog log, Backlog backlog, RunHeadCache heads, Meters meters) {
     this.folder = folder;
     this.log = log;
     this.backlog = backlog;
     this.heads = heads;
+    this.meters = meters;
   }
 
   void append(Append append) {
@@ -73,9 +77,10 @@ final class Committer {
   void commit(List<Request> group) {
     writing.lock();
     try {
-      List<Request> accepted = admit(group);
+      MeterTree sums = meters.tree();
+      List<Request> accepted = admit(group, sums);
       if (!accepted.isEmpty()) {
-        write(accepted);
+        write(accepted, sums);
       }
     } catch (IOException | RuntimeException | Error e) {
       // The conflicts go too: the append that won over them may not have happened.
@@ -85,7 +90,7 @@ final class Committer {
     }
   }
 
-  private List<Request> admit(List<Request> group) {
+  private List<Request> admit(List<Request> group, MeterTree sums) {
     List<Request> accepted = new ArrayList<>();
     Map<String, Long> latest = new HashMap<>();
     for (Request request : group) {
@@ -95,8 +100,11 @@ final class Committer {
         long last = latest.containsKey(key) ? latest.get(key) : backlog.lastOf(key);
         Tables.Head head = last == 0 ? heads.of(key) : new Tables.Head(last, false);
         if (append.first() == head.entries() + 1 && !head.purged()) {
-          accepted.add(request);
-          latest.put(key, append.last());
+          request.refusal = reserve(append, sums);
+          if (request.refusal == null) {
+            accepted.add(request);
+            latest.put(key, append.last());
+          }
         } else {
           request.refusal =
               new WritException(
@@ -111,12 +119,28 @@ final class Committer {
     return accepted;
   }
 
-  private void write(List<Request> accepted) throws IOException {
+  /** Adds the append to the meters, or returns its refusal and leaves them as they were. */
+  private static @Nullable WritException reserve(Append append, MeterTree sums)
+      throws SQLException {
+    MeterTree draft = sums.draft();
+    draft.add(append);
+    for (Meter.Bound bound : append.bounds()) {
+      if (!draft.holds(bound)) {
+        return new WritException(
+            ErrorCode.STORE_CONFLICT,
+            "Limit " + bound.meter().limit() + " has too little left. Read it again.");
+      }
+    }
+    sums.adopt(draft);
+    return null;
+  }
+
+  private void write(List<Request> accepted, MeterTree sums) throws IOException {
     List<Append> appends = accepted.stream().map(request -> request.append).toList();
     long bytes = accepted.stream().mapToLong(Request::size).sum();
     long record = log.write(accepted.stream().map(request -> request.bytes).toList());
     try {
-      backlog.add(record, appends, bytes);
+      meters.publish(sums, () -> backlog.add(record, appends, sums.changes(), bytes));
     } catch (RuntimeException | Error e) {
       log.stop(new IOException("memory no longer matches the log: " + e, e));
       throw e;

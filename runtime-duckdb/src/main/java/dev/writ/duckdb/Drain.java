@@ -22,6 +22,7 @@ final class Drain {
   private final CommitLog log;
   private final Backlog backlog;
   private final RunHeadCache heads;
+  private final Meters meters;
   private final Committer committer;
   private final Thread thread = new Thread(this::serve, "writ-duckdb-drain");
 
@@ -30,11 +31,17 @@ final class Drain {
   }
 
   Drain(
-      Database database, CommitLog log, Backlog backlog, RunHeadCache heads, Committer committer) {
+      Database database,
+      CommitLog log,
+      Backlog backlog,
+      RunHeadCache heads,
+      Meters meters,
+      Committer committer) {
     this.database = database;
     this.log = log;
     this.backlog = backlog;
     this.heads = heads;
+    this.meters = meters;
     this.committer = committer;
     thread.setDaemon(true); // Nothing acknowledged depends on it, so it need not keep a JVM alive.
     thread.start();
@@ -49,6 +56,11 @@ final class Drain {
         if (found.mayLackItsEnd()) {
           raiseGeneration(database.folder(), connection);
         }
+        MeterTree sums = new MeterTree(keys -> SumTable.read(connection, keys));
+        for (Append append : found.batch().appends()) {
+          sums.add(append);
+        }
+        found.batch().sums().putAll(sums.changes());
         // Even with nothing left: the last drain may be in DuckDB's WAL without having been synced.
         Tables.store(connection, found.batch());
       }
@@ -113,6 +125,7 @@ final class Drain {
         Tables.store(connection, batch);
       }
       heads.moved(batch.appends());
+      meters.moved(batch.sums());
       backlog.drained();
     }
   }

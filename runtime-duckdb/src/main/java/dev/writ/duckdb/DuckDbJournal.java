@@ -9,10 +9,13 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.Meter;
 import dev.writ.spi.StoreStatus;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +44,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
   private final CommitLog log;
   private final Backlog backlog = new Backlog();
   private final RunHeadCache heads;
+  private final Meters meters;
   private final Committer committer;
   private final Drain drain;
 
@@ -73,13 +77,19 @@ final class DuckDbJournal implements Journal, AutoCloseable {
       throw Errors.explain(database.folder(), "open", e);
     }
     this.heads = new RunHeadCache(database);
-    this.committer = new Committer(database.folder(), log, backlog, heads);
-    this.drain = new Drain(database, log, backlog, heads, committer);
+    this.meters = new Meters(database, backlog);
+    this.committer = new Committer(database.folder(), log, backlog, heads, meters);
+    this.drain = new Drain(database, log, backlog, heads, meters, committer);
   }
 
   @Override
   public void append(RunSummary run, List<Entry> entries) {
-    Append append = Append.checked(run, entries);
+    append(run, entries, List.of());
+  }
+
+  @Override
+  public void append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
+    Append append = Append.checked(run, entries).within(bounds);
     holding(
         calls.readLock(),
         () -> {
@@ -88,6 +98,16 @@ final class DuckDbJournal implements Journal, AutoCloseable {
           keyring.ifPresent(keys -> keys.admit(append.entries()));
           committer.append(append);
         });
+  }
+
+  @Override
+  public Meter.Reading measure(Meter meter, Instant after) {
+    return whileOpen("read a meter of", () -> meters.measure(meter, after));
+  }
+
+  @Override
+  public Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+    return whileOpen("read a meter of", () -> meters.reaches(meter, after, amount));
   }
 
   @Override
@@ -246,7 +266,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
         () -> {
           status.admit();
           keyring.ifPresent(keys -> keys.admit(entries));
-          if (backlog.lastOf(key) > 0) {
+          if (backlog.lastOf(key) > 0 || backlog.hasSums()) {
             drain.catchUp();
           }
           try (DuckDBConnection connection = database.connection()) {
@@ -256,11 +276,13 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                   ErrorCode.STORE_CONFLICT,
                   "Run %s does not have %s entries. Read it again.".formatted(run, expected));
             }
+            MeterTree sums = meters.tree();
+            sums.replace(tenant, EntryTables.reservations(connection, key), entries);
             EntryTables.replace(connection, key, entries);
             if (purged) {
               RunTable.markPurged(connection, key);
             }
-            Sql.execute(connection, "COMMIT");
+            meters.commit(connection, sums);
           } finally {
             heads.forget(key);
           }
@@ -335,6 +357,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                 () -> {
                   drain.catchUp();
                   log.erase(); // Its files still hold drained records.
+                  meters.forget();
                   database.rebuild();
                 }));
   }

@@ -79,6 +79,14 @@ final class EntryTables {
     return runs;
   }
 
+  static List<Reservation> reservations(Connection connection, String key) throws SQLException {
+    return Sql.query(
+        connection,
+        "SELECT sequence, name, key, epoch_ms(time), amount FROM writ_reservations WHERE run = ?",
+        List.of(key),
+        EntryTables::reservation);
+  }
+
   private static Reservation reservation(ResultSet row) throws SQLException {
     return new Reservation(
         row.getString(2), row.getString(3), Sql.time(row, 4), new BigDecimal(row.getString(5)));

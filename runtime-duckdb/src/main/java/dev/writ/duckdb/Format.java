@@ -17,7 +17,8 @@ final class Format {
    *
    * <p>Left to itself, DuckDB stores long texts with ZSTD, and then unpacks all the texts before
    * each one that it fetches through an index, whichever run they belong to. With {@code dict_fsst}
-   * it packs short texts and leaves long ones as they are, and reading a run is linear.
+   * it packs short texts and leaves long ones as they are, and reading a run is linear. The rows of
+   * meters are short and fetched singly, so they are not packed at all.
    */
   private static final String TABLES =
       """
@@ -56,6 +57,9 @@ final class Format {
         time TIMESTAMP NOT NULL,
         amount VARCHAR NOT NULL);
       CREATE INDEX writ_reservations_by_run ON writ_reservations (run);
+      CREATE TABLE writ_sums (
+        node VARCHAR PRIMARY KEY USING COMPRESSION uncompressed,
+        sums VARCHAR NOT NULL USING COMPRESSION uncompressed);
       CREATE TABLE writ_deliveries (
         run VARCHAR NOT NULL,
         sequence BIGINT NOT NULL,

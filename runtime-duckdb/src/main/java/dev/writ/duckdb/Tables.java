@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import org.duckdb.DuckDBConnection;
 
 /**
- * The journal's statements, but for those of {@link RunTable} and {@link EntryTables}. The caller
- * owns the transaction, except where one is said to commit.
+ * The journal's statements, but for those of {@link RunTable}, {@link EntryTables} and {@link
+ * SumTable}. The caller owns the transaction, except where one is said to commit.
  */
 final class Tables {
   private Tables() {}
@@ -86,6 +86,9 @@ final class Tables {
     appends.forEach(append -> entries.put(append.key(), append.entries()));
     EntryTables.insert(connection, entries);
     RunTable.store(connection, appends);
+    if (!appends.isEmpty() && !batch.sums().isEmpty()) {
+      SumTable.store(connection, batch.sums());
+    }
     Sql.execute(connection, "DELETE FROM writ_drained");
     Sql.update(
         connection,

@@ -9,11 +9,16 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.writ.duckdb.Committer.Request;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.RunId;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Meter;
+import dev.writ.spi.Reservation;
 import dev.writ.spi.Store;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
@@ -28,11 +33,14 @@ import org.junit.jupiter.api.io.TempDir;
 class CommitterTest {
   private static final String MEBIBYTE = "x".repeat(1 << 20);
 
+  private static final Meter METER = new Meter(run("a").tenant(), "daily", "ana");
+
   @TempDir Path folder;
   private final Backlog backlog = new Backlog();
   private Database database;
   private CommitLog log;
   private RunHeadCache heads;
+  private Meters meters;
   private Committer committer;
   private Drain drain;
 
@@ -41,8 +49,9 @@ class CommitterTest {
     database = Database.open(new Folder(folder));
     log = Drain.recover(database);
     heads = new RunHeadCache(database);
-    committer = new Committer(database.folder(), log, backlog, heads);
-    drain = new Drain(database, log, backlog, heads, committer);
+    meters = new Meters(database, backlog);
+    committer = new Committer(database.folder(), log, backlog, heads, meters);
+    drain = new Drain(database, log, backlog, heads, meters, committer);
   }
 
   @AfterEach
@@ -61,6 +70,87 @@ class CommitterTest {
 
     assertThat(reopenAndRead("a")).isEqualTo(entries(1, 3));
     assertThat(reopenAndRead("b")).isEmpty();
+  }
+
+  @Test
+  void a_bound_counts_the_tables_the_backlog_and_the_group() throws SQLException {
+    committer.append(take("drained", 1, 0));
+    drain.catchUp();
+    synchronized (drain) {
+      committer.append(take("waiting", 2, 0));
+
+      assertThat(
+              commit(
+                  take("a", 4, 0),
+                  take("a", 1, 0),
+                  take("b", 4, 0),
+                  take("c", 3, 0),
+                  take("d", 1, 0)))
+          .containsExactly("ok", "store_conflict", "store_conflict", "ok", "store_conflict");
+
+      assertThat(meters.measure(METER, Instant.EPOCH).total()).isEqualByComparingTo("10");
+      assertThat(backlog.lastOf("default/waiting")).as("it is not drained").isOne();
+    }
+  }
+
+  @Test
+  void an_append_that_was_not_written_takes_nothing() throws IOException, SQLException {
+    Path obstacle = Files.createDirectory(database.folder().commitLogs().get(0));
+    assertThat(commit(take("a", 10, 0))).containsExactly("store_failed");
+    Files.delete(obstacle);
+
+    assertThat(meters.measure(METER, Instant.EPOCH)).isEqualTo(Meter.Reading.EMPTY);
+    assertThat(commit(take("a", 10, 0))).containsExactly("ok");
+  }
+
+  @Test
+  void recovery_adds_to_the_meters_what_only_the_log_has(@TempDir Path killed) throws IOException {
+    committer.append(take("drained", 1, 10));
+    drain.catchUp();
+    synchronized (drain) {
+      committer.append(take("a", 2, 5000));
+      committer.append(take("b", 4, 20));
+      try (Stream<Path> files = Files.list(folder)) {
+        for (Path file : files.toList()) {
+          Files.copy(file, killed.resolve(file.getFileName()));
+        }
+      }
+    }
+
+    for (int opening = 0; opening < 2; opening++) {
+      try (Store store = DuckDbStore.open(killed)) {
+        assertThat(store.journal().measure(METER, Instant.ofEpochMilli(10)))
+            .isEqualTo(
+                new Meter.Reading(
+                    BigDecimal.valueOf(7), BigDecimal.valueOf(6), Instant.ofEpochMilli(5000)));
+      }
+    }
+  }
+
+  @Test
+  void a_meter_that_loses_its_reservations_leaves_no_row() throws SQLException {
+    committer.append(take("a", 1, 10));
+    committer.append(take("b", 1, 1_000_000));
+    close();
+
+    try (Store store = DuckDbStore.open(folder)) {
+      store.journal().rewrite(METER.tenant(), RunId.of("a"), entries(1, 1));
+      store.journal().rewrite(METER.tenant(), RunId.of("b"), entries(1, 1));
+    }
+
+    try (Connection connection = Fixtures.connect(folder)) {
+      assertThat(Sql.query(connection, "FROM writ_sums", List.of(), row -> row.getString(1)))
+          .isEmpty();
+    }
+  }
+
+  /** Starts a run that takes from a meter which may hold ten. */
+  private static Append take(String id, int amount, long millis) {
+    Reservation taken =
+        new Reservation(
+            METER.limit(), METER.key(), Instant.ofEpochMilli(millis), BigDecimal.valueOf(amount));
+    return new Append(run(id), List.of(entries(1, 1).get(0).reservations(List.of(taken))))
+        .within(List.of(new Meter.Bound(METER, null, BigDecimal.TEN)));
   }
 
   @Test

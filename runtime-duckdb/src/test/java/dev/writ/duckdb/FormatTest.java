@@ -29,7 +29,7 @@ class FormatTest {
   /** Leaves what format 1 had. Real stores of that format are among the compatibility fixtures. */
   static final String BACK_TO_FORMAT_1 =
       """
-      DROP TABLE writ_reservations; DROP TABLE writ_deliveries; DROP TABLE writ_status;
+      DROP TABLE writ_reservations; DROP TABLE writ_sums; DROP TABLE writ_deliveries; DROP TABLE writ_status;
       ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
       ALTER TABLE writ_runs DROP waits; ALTER TABLE writ_runs DROP terms;
       CREATE TABLE copied AS SELECT * FROM writ_entries;

@@ -44,7 +44,7 @@ record Site(Path home) {
         Statement statement = connection.createStatement()) {
       statement.execute(
           """
-          DROP TABLE writ_reservations; DROP TABLE writ_deliveries; DROP TABLE writ_status;
+          DROP TABLE writ_reservations; DROP TABLE writ_sums; DROP TABLE writ_deliveries; DROP TABLE writ_status;
           ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
           ALTER TABLE writ_runs DROP waits; ALTER TABLE writ_runs DROP terms;
           UPDATE writ_format SET version = 1""");
