@@ -5,13 +5,16 @@ import dev.writ.error.WritException;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
 import dev.writ.spi.GroupCommit;
+import dev.writ.spi.Meter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,24 +33,33 @@ final class Appends {
 
   private final Database database;
   private final GroupCommit<Request> groups;
+  private final MeterQueue queue;
 
   /** An append, and what its group made of it. */
   static final class Request {
     final RunSummary run;
     final List<Entry> entries;
+    private final List<Meter.Bound> bounds;
 
     /** Absent while it is certain that the append has yet to be judged. */
     private @Nullable Boolean written;
 
     private @Nullable WritException failure;
 
-    private Request(RunSummary run, List<Entry> entries) {
+    private Request(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
       this.run = run;
       this.entries = entries;
+      this.bounds = bounds;
     }
 
     long first() {
       return entries.get(0).sequence();
+    }
+
+    private Set<Meter> meters() {
+      return JournalWrites.reservations(entries).stream()
+          .map(taken -> new Meter(run.tenant(), taken.limit(), taken.key()))
+          .collect(Collectors.toSet());
     }
 
     private long size() {
@@ -58,6 +70,7 @@ final class Appends {
   Appends(Database database, Duration patience) {
     this.groups = GroupCommit.of(this::commit, Request::size, patience);
     this.database = database;
+    this.queue = new MeterQueue(patience);
   }
 
   /** Statements take rows in the order of this key. */
@@ -66,9 +79,9 @@ final class Appends {
   }
 
   /** Returns whether it was written. */
-  boolean append(RunSummary run, List<Entry> entries) {
-    Request request = new Request(run, entries);
-    if (request.first() > 1 && !JournalWrites.hasAttachments(entries)) {
+  boolean append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
+    Request request = new Request(run, entries, bounds);
+    if (request.first() > 1 && bounds.isEmpty() && !JournalWrites.hasAttachments(entries)) {
       groups.join(request);
     }
     if (request.failure != null) {
@@ -82,8 +95,18 @@ final class Appends {
     long began = System.nanoTime();
     while (true) {
       try {
-        return alone(request);
+        return queue.inTurn(request.meters(), () -> alone(request));
       } catch (WritException e) {
+        if (hasState(e, MeterTables.OVER_BOUND)) {
+          throw new WritException(
+              ErrorCode.STORE_CONFLICT,
+              request.bounds.stream()
+                  .map(bound -> bound.meter().limit())
+                  .distinct()
+                  .collect(
+                      Collectors.joining(
+                          " or ", "Limit ", " has too little left. Read it again.")));
+        }
         long waited = System.nanoTime() - began;
         if (!hasState(e, LOCKED) || waited >= Sql.USUAL.toNanos()) {
           throw e;
@@ -100,7 +123,7 @@ final class Appends {
   private boolean alone(Request request) {
     return database.use(
         "append to run " + request.run.id() + " in",
-        sql -> JournalWrites.append(sql, request.run, request.entries));
+        sql -> JournalWrites.append(sql, request.run, request.entries, request.bounds));
   }
 
   /** A second append to one run is left to its caller. */

@@ -21,6 +21,8 @@ record Format(List<String> migrations) {
    * <p>Every commit changes a table that has the trigger {@code writ_synchronous}, which raises a
    * weaker {@code synchronous_commit} for that transaction alone. This costs no round trip, leaves
    * the connection as it was, and covers the scheduler's statements too.
+   *
+   * <p>{@link MeterTables} explains the tables and functions of meters.
    */
   static final Format CURRENT =
       new Format(
@@ -75,6 +77,83 @@ record Format(List<String> migrations) {
         run bigint NOT NULL, sequence bigint NOT NULL,
         name text NOT NULL, key text NOT NULL, time timestamptz NOT NULL, amount numeric NOT NULL);
       CREATE INDEX writ_reservations_by_entry ON writ_reservations (run, sequence);
+      CREATE TABLE writ_meters (
+        meter bigint GENERATED ALWAYS AS IDENTITY,
+        tenant text COLLATE "C" NOT NULL, name text COLLATE "C" NOT NULL, key text COLLATE "C" NOT NULL,
+        reservations bigint NOT NULL, total numeric NOT NULL, latest bigint NOT NULL,
+        origin bigint NOT NULL, height integer NOT NULL,
+        PRIMARY KEY (tenant, name, key)) WITH (fillfactor = 80);
+      CREATE TABLE writ_sums (
+        meter bigint NOT NULL, level integer NOT NULL, slot bigint NOT NULL, amount numeric NOT NULL,
+        PRIMARY KEY (meter, level, slot)) WITH (fillfactor = 80);
+
+      -- The slots that together hold all of a meter that is later than a tick.
+      -- OFFSET 0 keeps the planner to one range of the index for each level.
+      CREATE FUNCTION writ_later(m writ_meters, tick bigint)
+        RETURNS TABLE (level integer, slot bigint, amount numeric) LANGUAGE sql STABLE AS $$
+        SELECT s.* FROM generate_series(0, 8) l, LATERAL (
+          SELECT s.level, s.slot, s.amount FROM writ_sums s
+          WHERE s.meter = m.meter AND s.level = l AND s.slot > (tick >> 6 * l) AND s.slot <= ((tick >> 6 * l) | 63)
+          OFFSET 0) s
+        WHERE l < m.height AND tick < m.latest
+        UNION ALL SELECT m.height, m.origin >> 6 * m.height, m.total
+        WHERE (m.origin >> 6 * m.height) > (tick >> 6 * m.height) $$;
+
+      -- Adds reservations to their meters, or takes out those whose sign is -1, and then checks the bounds.
+      -- Each statement in it sees what was committed while an earlier one waited for a meter's row.
+      -- Its plans outlive the time when the tables were small, so they must not scan.
+      CREATE FUNCTION writ_reserve(
+          of_tenant text, names text[], keys text[], ticks bigint[], amounts numeric[], signs integer[],
+          bound_tenants text[], bound_names text[], bound_keys text[], afters bigint[], maxima numeric[])
+        RETURNS void LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+      DECLARE c record; m writ_meters; emptied tid[];
+      BEGIN
+        FOR c IN
+          SELECT name, key, sum(n) AS n, sum(amount) AS amount, min(tick) AS first, max(tick) AS last,
+            array_agg(tick) AS ticks, array_agg(amount) AS amounts
+          FROM (
+            SELECT name, key, tick, sum(sign) AS n, sum(sign * amount) AS amount
+            FROM unnest(names, keys, ticks, amounts, signs) AS r (name, key, tick, amount, sign)
+            GROUP BY name, key, tick) net
+          WHERE n <> 0 OR amount <> 0 GROUP BY name, key ORDER BY name, key
+        LOOP
+          INSERT INTO writ_meters AS was (tenant, name, key, reservations, total, latest, origin, height)
+          VALUES (of_tenant, c.name, c.key, c.n, c.amount, c.last, c.first, 0)
+          ON CONFLICT (tenant, name, key) DO UPDATE SET reservations = was.reservations + c.n,
+            total = was.total + c.amount, latest = greatest(was.latest, c.last)
+          RETURNING * INTO m;
+          WHILE m.height < 9 AND (((c.first # m.origin) | (c.last # m.origin)) >> 6 * m.height) <> 0 LOOP
+            INSERT INTO writ_sums SELECT m.meter, m.height, m.origin >> 6 * m.height, m.total - c.amount
+            WHERE m.total <> c.amount;
+            m.height := m.height + 1;
+            UPDATE writ_meters SET height = m.height WHERE tenant = m.tenant AND name = m.name AND key = m.key;
+          END LOOP;
+          IF m.height > 0 THEN
+            WITH changed AS (
+              INSERT INTO writ_sums AS was SELECT m.meter, l, tick >> 6 * l, sum(amount)
+              FROM unnest(c.ticks, c.amounts) AS r (tick, amount), generate_series(0, 8) l
+              WHERE l < m.height GROUP BY 2, 3
+              ON CONFLICT (meter, level, slot) DO UPDATE SET amount = was.amount + excluded.amount
+              RETURNING ctid, amount)
+            SELECT array_agg(ctid) INTO emptied FROM changed WHERE amount = 0;
+            IF emptied IS NOT NULL THEN
+              DELETE FROM writ_sums WHERE ctid = ANY (emptied);
+            END IF;
+          END IF;
+          IF m.reservations = 0 THEN
+            DELETE FROM writ_meters WHERE tenant = m.tenant AND name = m.name AND key = m.key;
+          END IF;
+        END LOOP;
+        FOR i IN 1 .. cardinality(maxima) LOOP
+          IF maxima[i] < coalesce((
+            SELECT CASE WHEN afters[i] IS NULL THEN total ELSE (SELECT sum(amount) FROM writ_later(w, afters[i])) END
+            FROM writ_meters w WHERE tenant = bound_tenants[i] AND name = bound_names[i] AND key = bound_keys[i]), 0)
+          THEN
+            RAISE 'A limit has too little left' USING ERRCODE = 'WR001';
+          END IF;
+        END LOOP;
+      END $$;
+
       CREATE TABLE writ_deliveries (
         run bigint NOT NULL, sequence bigint NOT NULL, subscriber text NOT NULL,
         PRIMARY KEY (run, sequence, subscriber));

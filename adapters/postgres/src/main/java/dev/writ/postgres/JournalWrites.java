@@ -7,6 +7,7 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.IndexRow;
+import dev.writ.spi.Meter;
 import dev.writ.spi.Reservation;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -49,6 +49,11 @@ final class JournalWrites {
 
   private static final String INSERT_ENTRIES =
       " INSERT INTO writ_entries SELECT run, given.*, 2 FROM fenced, given";
+
+  /** The meters come last, so that they are locked for as short a time as can be. */
+  private static final String INSERT_AND_RESERVE =
+      ", written AS (%s RETURNING run) SELECT %s FROM written HAVING count(*) > 0"
+          .formatted(INSERT_ENTRIES, MeterTables.RESERVE);
 
   private static final String CREATE =
       GIVEN
@@ -134,7 +139,8 @@ final class JournalWrites {
   private JournalWrites() {}
 
   /** Returns whether it was written. */
-  static boolean append(Sql sql, RunSummary run, List<Entry> entries) throws SQLException {
+  static boolean append(Sql sql, RunSummary run, List<Entry> entries, List<Meter.Bound> bounds)
+      throws SQLException {
     long first = entries.get(0).sequence();
     List<@Nullable Object> values = columns(entries);
     values.addAll(List.of(run.flow(), run.status().toString(), run.started(), run.updated()));
@@ -149,7 +155,16 @@ final class JournalWrites {
       statement += ATTACH;
       values.addAll(attachments(entries));
     }
-    return sql.update(statement + INSERT_ENTRIES, values.toArray()) > 0;
+    List<Reservation> reserved = reservations(entries);
+    if (reserved.isEmpty() && bounds.isEmpty()) {
+      return sql.update(statement + INSERT_ENTRIES, values.toArray()) > 0;
+    }
+    values.addAll(MeterTables.change(run.tenant(), List.of(), reserved, bounds));
+    return sql.first(statement + INSERT_AND_RESERVE, row -> true, values.toArray()).isPresent();
+  }
+
+  static List<Reservation> reservations(List<Entry> entries) {
+    return entries.stream().flatMap(entry -> entry.reservations().stream()).toList();
   }
 
   /** Whether any of the entries has a reservation or a delivery. */
@@ -160,14 +175,13 @@ final class JournalWrites {
 
   /** The parameters of {@link #ATTACH}. */
   private static List<Object> attachments(List<Entry> entries) {
-    List<Reservation> reserved =
-        entries.stream().flatMap(entry -> entry.reservations().stream()).toList();
+    List<Reservation> reserved = reservations(entries);
     return List.of(
         sequences(entries, Entry::reservations),
-        column(reserved, Reservation::limit),
-        column(reserved, Reservation::key),
-        column(reserved, Reservation::time),
-        column(reserved, Reservation::amount),
+        Sql.column(reserved, Reservation::limit),
+        Sql.column(reserved, Reservation::key),
+        Sql.column(reserved, Reservation::time),
+        Sql.column(reserved, Reservation::amount),
         sequences(entries, Entry::owedTo),
         entries.stream().flatMap(entry -> entry.owedTo().stream()).toArray(String[]::new));
   }
@@ -191,14 +205,14 @@ final class JournalWrites {
       owners.addAll(Collections.nCopies(appends.get(i).entries.size(), i + 1));
     }
     List<@Nullable Object> values = columns(entries);
-    values.add(column(owners, owner -> owner));
+    values.add(Sql.column(owners, owner -> owner));
     values.addAll(keysAndIndexes(appends.stream().map(append -> append.run).toList()));
-    values.add(column(appends, append -> append.run.flow()));
-    values.add(column(appends, append -> append.run.status()));
-    values.add(column(appends, append -> append.run.started()));
-    values.add(column(appends, append -> append.run.updated()));
-    values.add(column(appends, append -> append.first() - 1));
-    values.add(column(appends, append -> append.first() - 1 + append.entries.size()));
+    values.add(Sql.column(appends, append -> append.run.flow()));
+    values.add(Sql.column(appends, append -> append.run.status()));
+    values.add(Sql.column(appends, append -> append.run.started()));
+    values.add(Sql.column(appends, append -> append.run.updated()));
+    values.add(Sql.column(appends, append -> append.first() - 1));
+    values.add(Sql.column(appends, append -> append.first() - 1 + append.entries.size()));
     return sql.query(EXTEND_MANY, row -> appends.get(row.getInt(1) - 1), values.toArray());
   }
 
@@ -206,17 +220,18 @@ final class JournalWrites {
     List<RunSummary> ordered =
         runs.keySet().stream().sorted(Comparator.comparing(Appends::key)).toList();
     List<Object> values = keysAndIndexes(ordered);
-    values.add(column(ordered, runs::get));
+    values.add(Sql.column(ordered, runs::get));
     return sql.update(REINDEX, values.toArray());
   }
 
   private static List<Object> keysAndIndexes(List<RunSummary> runs) {
     List<Object> values = new ArrayList<>();
-    values.add(column(runs, run -> run.tenant().name()));
-    values.add(column(runs, run -> run.id().value()));
+    values.add(Sql.column(runs, run -> run.tenant().name()));
+    values.add(Sql.column(runs, run -> run.id().value()));
     List<Optional<IndexRow>> rows =
         runs.stream().map(run -> run.index().map(IndexRow::of)).toList();
-    INDEX_COLUMNS.forEach(field -> values.add(column(rows, row -> row.map(field).orElse(null))));
+    INDEX_COLUMNS.forEach(
+        field -> values.add(Sql.column(rows, row -> row.map(field).orElse(null))));
     return values;
   }
 
@@ -232,15 +247,23 @@ final class JournalWrites {
     if (sql.update(REPLACE.formatted(purge ? SET_PURGED : ""), values.toArray()) == 0) {
       return false;
     }
-    for (String table : List.of("writ_reservations", "writ_deliveries")) {
-      sql.update(
-          RUN + " DELETE FROM " + table + " t USING fenced WHERE t.run = fenced.run",
-          tenant.name(),
-          run.value());
-    }
+    String delete = RUN + " DELETE FROM %s t USING fenced WHERE t.run = fenced.run";
+    sql.update(delete.formatted("writ_deliveries"), tenant.name(), run.value());
+    List<Reservation> old =
+        sql.query(
+            delete.formatted("writ_reservations") + " RETURNING name, key, time, amount",
+            row ->
+                new Reservation(
+                    row.getString(1),
+                    row.getString(2),
+                    Sql.time(row, "time"),
+                    row.getBigDecimal(4)),
+            tenant.name(),
+            run.value());
     List<Object> attached = new ArrayList<>(List.of(tenant.name(), run.value()));
     attached.addAll(attachments(entries));
-    sql.query(RUN + ATTACH + " SELECT 1", row -> true, attached.toArray());
+    attached.addAll(MeterTables.change(tenant, old, reservations(entries), List.of()));
+    sql.query(RUN + ATTACH + " SELECT " + MeterTables.RESERVE, row -> true, attached.toArray());
     return true;
   }
 
@@ -248,14 +271,8 @@ final class JournalWrites {
     List<@Nullable Object> values = new ArrayList<>();
     Stream.<Function<Entry, @Nullable Object>>of(
             Entry::sequence, Entry::time, Entry::type, Entry::step, Entry::body)
-        .forEach(field -> values.add(column(entries, field)));
+        .forEach(field -> values.add(Sql.column(entries, field)));
     return values;
-  }
-
-  private static <T> String[] column(List<T> rows, Function<T, @Nullable Object> field) {
-    return rows.stream()
-        .map(row -> Objects.toString(field.apply(row), null))
-        .toArray(String[]::new);
   }
 
   /** Refuses entries that no journal could take, whatever it holds. */

@@ -13,6 +13,7 @@ import dev.writ.spi.Entry;
 import dev.writ.spi.IndexRow;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
+import dev.writ.spi.Meter;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
@@ -50,8 +51,13 @@ final class PostgresJournal implements Journal {
 
   @Override
   public void append(RunSummary run, List<Entry> entries) {
+    append(run, entries, List.of());
+  }
+
+  @Override
+  public void append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
     JournalWrites.check(run.id(), entries);
-    if (!appends.append(run, entries)) {
+    if (!appends.append(run, entries, bounds)) {
       throw refusal(
           entries,
           "Entry %s cannot be next in run %s. Read it again."
@@ -88,6 +94,17 @@ final class PostgresJournal implements Journal {
     storeStatus().admit();
     keyring().ifPresent(keys -> keys.admit(entries));
     return new WritException(ErrorCode.STORE_CONFLICT, conflict);
+  }
+
+  @Override
+  public Meter.Reading measure(Meter meter, Instant after) {
+    return database.use("read a meter of", sql -> MeterTables.measure(sql, meter, after));
+  }
+
+  @Override
+  public Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
+    return database.snapshot(
+        "read a meter of", sql -> MeterTables.reaches(sql, meter, after, amount));
   }
 
   @Override
@@ -385,7 +402,8 @@ final class PostgresJournal implements Journal {
           sql.execute(
               "VACUUM ("
                   + option
-                  + ", ANALYZE) writ_keyring, writ_runs, writ_entries, writ_reservations, writ_deliveries, writ_artifacts, writ_chunks");
+                  + ", ANALYZE) writ_keyring, writ_runs, writ_entries, writ_reservations, writ_meters, writ_sums,"
+                  + " writ_deliveries, writ_artifacts, writ_chunks");
           return true;
         });
   }

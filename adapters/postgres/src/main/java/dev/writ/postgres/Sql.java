@@ -13,9 +13,11 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,6 +153,13 @@ record Sql(Connection connection, Duration limit) {
 
   Optional<String> text(String sql, @Nullable Object... values) throws SQLException {
     return first(sql, row -> row.getString(1), values);
+  }
+
+  /** One field of each row, as a parameter for {@code unnest}. */
+  static <T> String[] column(List<T> rows, Function<T, @Nullable Object> field) {
+    return rows.stream()
+        .map(row -> Objects.toString(field.apply(row), null))
+        .toArray(String[]::new);
   }
 
   static Instant time(ResultSet row, String column) throws SQLException {
