@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -29,10 +30,12 @@ final class SumTable {
     Map<String, String> rows = new HashMap<>();
     keys.forEach(key -> rows.put(key, MeterTree.ABSENT));
     for (List<String> some : parts(keys)) {
+      // With parameters, the query that each new meter needs takes almost twice as long.
+      String literals = some.stream().map(Sql::literal).collect(Collectors.joining(", "));
       Sql.query(
               connection,
-              "SELECT node, sums FROM writ_sums WHERE node IN (" + marks(some) + ")",
-              some,
+              "SELECT node, sums FROM writ_sums WHERE node IN (" + literals + ")",
+              List.of(),
               row -> Map.entry(row.getString(1), row.getString(2)))
           .forEach(row -> rows.put(row.getKey(), row.getValue()));
     }
