@@ -31,7 +31,9 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -284,6 +286,36 @@ public abstract class MeterContract {
     assertThat(journal().measure(underFirst, FIRST)).isEqualTo(Meter.Reading.EMPTY);
     assertFails(ErrorCode.STORE_KEY, () -> first.measure(ANA, FIRST));
     assertFails(ErrorCode.STORE_KEY, () -> first.reaches(ANA, FIRST, BigDecimal.ONE));
+  }
+
+  @Test
+  void runs_that_are_moving_to_a_new_key_are_counted_once() throws Exception {
+    IntStream.range(0, 40).forEach(n -> add(journal(), "old" + n, take(ANA, n, "1")));
+    interruptAtItsFirstRewrite(raw -> Encryption.enable(raw, key('A')));
+    Store raw = store();
+    Journal sealed = Encryption.open(raw, key('A')).journal();
+    AtomicBoolean moving = new AtomicBoolean(true);
+
+    race(
+        2,
+        racer -> {
+          if (racer == 0) {
+            try {
+              return Encryption.enable(raw, key('A'));
+            } finally {
+              moving.set(false);
+            }
+          }
+          for (int sum = 40; moving.get(); sum++) {
+            assertThat(sealed.measure(ANA, FIRST).recent()).isEqualByComparingTo("" + sum);
+            List<Entry> one = entry(1, take(ANA, sum, "1"));
+            RunSummary run = run("new" + sum);
+            Meter.Bound full = bound(ANA, FIRST, "" + sum);
+            assertConflict(() -> sealed.append(run, one, List.of(full)));
+            sealed.append(run, one, List.of(bound(ANA, FIRST, "" + (sum + 1))));
+          }
+          return racer;
+        });
   }
 
   private static void assertWhole(Journal sealed) {
