@@ -14,6 +14,7 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
   private static final String RATE = "times DBOS's steps a second";
   private static final String GROWTH = "times as long for ten times the steps";
 
+  private static final String PAST = "times as long for 100 times the past";
   private static final String WORK = "times the processor for ten times the work";
 
   static final List<Row> ALL =
@@ -59,6 +60,10 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
           new Row("console-list", "ms", Suite.CONSOLE, 0, ANY, false),
           new Row("console-first", "ms", Suite.CONSOLE, 0, ANY, false),
           new Row("console-run", "ms", Suite.CONSOLE, 0, ANY, false),
+          new Row("meters-duckdb-hot", PAST, Suite.METERS, 0, 2, false),
+          new Row("meters-duckdb-many", PAST, Suite.METERS, 0, 2, false),
+          new Row("meters-postgres-hot", PAST, Suite.METERS, 0, 2, false),
+          new Row("meters-postgres-many", PAST, Suite.METERS, 0, 2, false),
           new Row("guard", "microseconds a decision", Suite.GUARD, 0, ANY, false));
 
   /** Takes names with commas between them. {@code memory} stands for every {@code memory-} row. */

@@ -13,6 +13,7 @@ enum Suite {
   GROWTH(1024),
   MEMORY(1024),
   CONSOLE(2048),
+  METERS(256),
   GUARD(256);
 
   final int heapMegabytes;
@@ -34,6 +35,7 @@ enum Suite {
       case COLD -> ColdBenchmark.measure(bench);
       case MEMORY -> MemoryBenchmark.measure(bench);
       case CONSOLE -> ConsoleBenchmark.measure(bench);
+      case METERS -> MeterBenchmark.measure(bench);
       case GUARD -> GuardBenchmark.measure(bench);
     }
   }

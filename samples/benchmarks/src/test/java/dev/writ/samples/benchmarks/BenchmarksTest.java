@@ -33,6 +33,13 @@ class BenchmarksTest {
   }
 
   @Test
+  @Tag("interop")
+  void both_stores_read_the_meters_that_are_counted() throws Exception {
+    assertThat(measured("meters-duckdb-many,meters-postgres-hot"))
+        .containsExactly("meters-duckdb-many", "meters-postgres-hot");
+  }
+
+  @Test
   void a_side_that_skips_steps_or_stores_nothing_is_caught() {
     assertThatThrownBy(() -> runOnce(9, 1)).hasMessageContaining("expected 10, found 9");
     assertThatThrownBy(() -> runOnce(10, 0)).hasMessageContaining("Runs stored");
