@@ -34,7 +34,7 @@ abstract class LimitFixture extends EngineFixture {
   }
 
   RunRequest request(String customer, Object amount) {
-    return RunRequest.of(REFUND, RunId.of("r" + ids.incrementAndGet()))
+    return RunRequest.of(REFUND, RunId.of("refund-" + ids.incrementAndGet()))
         .inputs(Map.of("to", "order-" + ids.get(), "amount", amount))
         .context(Map.of("customer", customer));
   }

@@ -367,7 +367,7 @@ class LimitTest extends LimitFixture {
     Writ writ = open(builder -> builder.store(rotated).policy(ceiling).register(ledger.tool()));
 
     assertEnded(refund(writ, "ana", 1), RunStatus.FAILED, ErrorCode.DENIED).contains("500 of 500");
-    assertThat(store.journal().read(Tenant.DEFAULT, RunId.of("r1")).get(0).reservations())
+    assertThat(store.journal().read(Tenant.DEFAULT, RunId.of("refund-1")).get(0).reservations())
         .singleElement()
         .asString()
         .doesNotContain("sha256:");
