@@ -18,13 +18,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -35,8 +35,9 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Three nodes in JVMs of their own compete for the same limits, and are killed in turn. The runs
- * ask for about twice what the limits allow, and the bank keeps the ledger that they are held to.
+ * Three nodes in JVMs of their own compete for the same limits, and are killed in the middle of
+ * refunds. The runs ask for about twice what the limits allow, and the bank keeps the ledger that
+ * they are held to.
  */
 @Tag("interop")
 class CompetitionTest {
@@ -45,7 +46,9 @@ class CompetitionTest {
   private static final int KILLS = 4;
 
   private final Random random = new Random(Long.getLong("writ.seed", 1));
-  private final Deque<Process> nodes = new ArrayDeque<>();
+  private final List<Process> nodes = new CopyOnWriteArrayList<>();
+  private final AtomicInteger requests = new AtomicInteger();
+  private final AtomicInteger kills = new AtomicInteger();
   private final List<RunId> started = new ArrayList<>();
   private String database;
   private Outside bank;
@@ -65,17 +68,12 @@ class CompetitionTest {
       database = server.newDatabase();
       front = new RefundNode(database, bank.url(), false);
       try {
-        while (nodes.size() < 3) {
-          addNode();
-        }
+        replaceDeadNodes();
+        bank.arrives = this::killNowAndThen;
         startUnderAPause();
-        for (int kill = 1; kill <= KILLS; kill++) {
-          int due = kill * RUNS / 15;
-          until(() -> bank.refunds.size() >= due);
-          nodes.remove().destroyForcibly().onExit().join();
-          addNode();
-        }
         until(() -> count(RunQuery.all().status(RunStatus.RUNNING, RunStatus.WAITING)) == 0);
+        assertThat(kills).hasValue(KILLS);
+        assertThat(doubts).as("the doubts").isGreaterThanOrEqualTo(KILLS);
         String figures = check();
         Campaign.report(
             "%d competing runs in %d s, with %d kills and %d doubts: %s",
@@ -88,7 +86,7 @@ class CompetitionTest {
   }
 
   /** The pause holds on every node, and then lets all of the runs go at once. */
-  private void startUnderAPause() {
+  private void startUnderAPause() throws IOException {
     front.writ.pause("tool:refund", "olga", "");
     for (int n = 0; n < RUNS; n++) {
       int order = random.nextInt(10) == 0 ? random.nextInt(n + 1) : n;
@@ -101,6 +99,25 @@ class CompetitionTest {
     until(() -> count(RunQuery.all().waitingFor(Wait.Kind.PAUSE)) > RUNS / 2);
     assertThat(bank.refunds).as("what was paid during the pause").isEmpty();
     front.writ.unpause("tool:refund", "olga", "");
+  }
+
+  /** Kills the node that sent a refund. Of every two such refunds, one is still made. */
+  private boolean killNowAndThen(String pid) {
+    int number = requests.incrementAndGet();
+    if (number % (RUNS / 12) != 0 || number / (RUNS / 12) > KILLS) {
+      return true;
+    }
+    nodes.stream()
+        .filter(node -> node.pid() == Long.parseLong(pid))
+        .forEach(node -> node.destroyForcibly().onExit().join());
+    return kills.incrementAndGet() % 2 == 0;
+  }
+
+  private void replaceDeadNodes() throws IOException {
+    nodes.removeIf(node -> !node.isAlive());
+    while (nodes.size() < 3) {
+      addNode();
+    }
   }
 
   private void addNode() throws IOException {
@@ -122,14 +139,15 @@ class CompetitionTest {
     return front.store.journal().count(query);
   }
 
-  /** Meanwhile it settles each doubt by the bank's ledger. */
-  private void until(BooleanSupplier done) {
+  /** Meanwhile it replaces nodes, and settles each doubt by the bank's ledger. */
+  private void until(BooleanSupplier done) throws IOException {
     while (!done.getAsBoolean()) {
+      replaceDeadNodes();
       for (RunSummary run : front.writ.list(RunQuery.all().waitingFor(Wait.Kind.IN_DOUBT))) {
         front.writ.run(run.id()).doubts().forEach(doubt -> reconcile(run.id(), doubt));
       }
       // Between two looks at a journal that other processes append to.
-      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
 /**
  * A model's provider and a bank on loopback, each of which can have an outage. The bank never
@@ -37,6 +38,10 @@ final class Outside implements AutoCloseable {
   final AtomicInteger bankOutage = new AtomicInteger();
 
   final AtomicInteger failed = new AtomicInteger();
+
+  /** Sees the last word of each request to the bank, and says whether the request arrives. */
+  volatile Predicate<String> arrives = word -> true;
+
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpServer server;
 
@@ -110,7 +115,7 @@ final class Outside implements AutoCloseable {
   private void bank(HttpExchange exchange) throws IOException {
     String[] words = body(exchange).split(" ");
     int failure = failure(bankOutage);
-    if (failure >= 0 && failure % 10 != 0) {
+    if (!arrives.test(words[2]) || (failure >= 0 && failure % 10 != 0)) {
       reply(exchange, 503, "closed");
       return;
     } else if (words[0].equals("refund")) {

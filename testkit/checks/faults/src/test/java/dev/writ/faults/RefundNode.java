@@ -10,6 +10,7 @@ import dev.writ.spi.Store;
 import dev.writ.tool.Tool;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -55,7 +56,9 @@ final class RefundNode implements AutoCloseable {
                 CLIENT
                     .send(
                         HttpRequest.newBuilder(URI.create(bank + "/bank"))
-                            .POST(HttpRequest.BodyPublishers.ofString("refund " + call.run()))
+                            .POST(
+                                HttpRequest.BodyPublishers.ofString(
+                                    "refund " + call.run() + " " + ProcessHandle.current().pid()))
                             .build(),
                         HttpResponse.BodyHandlers.ofString())
                     .body());
