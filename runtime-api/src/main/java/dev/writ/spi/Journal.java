@@ -57,7 +57,8 @@ public interface Journal {
 
   /**
    * The earliest time by which a meter's reservations that are later than {@code after} add up to
-   * at least this positive amount, if they do. Those of one time are added together.
+   * at least this positive amount, if they do. Those of one time are added together, and never come
+   * to less than zero.
    */
   default Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
     throw Unsupported.by(this, "reaches");
