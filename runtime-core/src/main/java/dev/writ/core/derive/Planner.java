@@ -147,7 +147,7 @@ public final class Planner {
             old.mode(),
             plan,
             given,
-            old.context(),
+            old.givenContext(),
             null,
             facts,
             ceiling,

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * What a run is pinned to: the content of its first event.
  *
  * @param given the inputs as the caller gave them, without defaults
- * @param context with its defaults
+ * @param givenContext the same for its context
  * @param starters those who started the run and the runs that it is derived from, as far as the
  *     host said
  */
@@ -36,7 +36,7 @@ public record RunSetup(
     RunMode mode,
     PlanValue plan,
     JsonObject given,
-    JsonObject context,
+    JsonObject givenContext,
     List<String> starters,
     @Nullable String workspace,
     AdmissionFacts facts,
@@ -61,7 +61,7 @@ public record RunSetup(
         mode,
         plan,
         given,
-        RunContext.withDefaults(plan, context),
+        context,
         List.of(),
         workspace,
         facts,
@@ -77,13 +77,33 @@ public record RunSetup(
 
   public RunSetup withPlan(PlanValue other) {
     return new RunSetup(
-        tenant, id, mode, other, given, context, starters, workspace, facts, ceiling, lineage,
+        tenant,
+        id,
+        mode,
+        other,
+        given,
+        givenContext,
+        starters,
+        workspace,
+        facts,
+        ceiling,
+        lineage,
         behaviour);
   }
 
   public RunSetup with(AdmissionFacts found) {
     return new RunSetup(
-        tenant, id, mode, plan, given, context, starters, workspace, found, ceiling, lineage,
+        tenant,
+        id,
+        mode,
+        plan,
+        given,
+        givenContext,
+        starters,
+        workspace,
+        found,
+        ceiling,
+        lineage,
         behaviour);
   }
 
@@ -95,7 +115,7 @@ public record RunSetup(
         mode,
         plan,
         given,
-        context,
+        givenContext,
         source.starters,
         workspace,
         facts,
@@ -104,9 +124,9 @@ public record RunSetup(
         behaviour);
   }
 
-  /** What a store indexes in place of each value of the context. */
+  /** What a store indexes in place of each value of the context that the host gave. */
   public Set<String> contextFingerprints() {
-    return context.members().entrySet().stream()
+    return givenContext.members().entrySet().stream()
         .map(value -> RunIndex.fingerprint(value.getKey(), value.getValue()))
         .collect(Collectors.toUnmodifiableSet());
   }
@@ -156,6 +176,11 @@ public record RunSetup(
   /** The inputs with the plan's defaults. They were checked when the run started. */
   public JsonObject inputs() {
     return plan.withDefaults(given);
+  }
+
+  /** The context with the plan's defaults. */
+  public JsonObject context() {
+    return RunContext.withDefaults(plan, givenContext);
   }
 
   /** The policies that a call must pass while the host has that ceiling. */

@@ -45,7 +45,7 @@ final class SetupCodec {
         .put("planDigest", run.plan().digest())
         .put("verification", run.plan().verification())
         .put("inputs", run.given())
-        .some("context", run.context())
+        .some("context", run.givenContext())
         .some("starters", run.starters())
         .put("workspace", run.workspace())
         .ceiling(run.ceiling())

@@ -275,13 +275,10 @@ final class Admission {
   }
 
   /** Refuses the request unless it asks for the run that already has its id. */
-  void checkSameAs(RunSetup existing, JsonObject givenContext) {
+  void checkSameAs(RunSetup existing) {
     RunSetup again = run.withPlan(existing.plan());
-    JsonObject context = RunContext.withDefaults(existing.plan(), givenContext);
-    Change.between(
-            "",
-            identity(existing, existing.plan(), existing.context()),
-            identity(again, plan, context))
+
+    Change.between("", identity(existing, existing.plan()), identity(again, plan))
         .ifPresent(
             change -> {
               throw new WritException(
@@ -294,11 +291,11 @@ final class Admission {
             });
   }
 
-  private static JsonObject identity(RunSetup run, PlanValue plan, JsonObject context) {
+  private static JsonObject identity(RunSetup run, PlanValue plan) {
     return Json.object()
         .with("flow", plan.name())
         .with("inputs", run.inputs())
-        .with("context", context)
+        .with("context", run.context())
         .with("mode", run.mode().toString());
   }
 }

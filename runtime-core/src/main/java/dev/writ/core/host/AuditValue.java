@@ -45,7 +45,9 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
                     effect.tool(),
                     effect.actions(plan),
                     effect.input(),
-                    new RunFacts(run.context(), TextForm.NFC, run.successes(), effect.position()));
+                    layer ->
+                        new RunFacts(
+                            run.context(), TextForm.NFC, run.successes(), effect.position()));
         decisions.merge(ruling.decision().toString(), effect.isToTool(plan) ? 1L : 0L, Long::sum);
         if (ruling.decision() != Ruling.Decision.ALLOW) {
           findings.add(new FindingValue(ruling.decision().toString(), effect, ruling.rule()));

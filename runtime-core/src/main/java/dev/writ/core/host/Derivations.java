@@ -243,7 +243,7 @@ final class Derivations {
                 source.mode(),
                 preview.plan(),
                 preview.given(),
-                source.context(),
+                source.givenContext(),
                 source.workspace(),
                 AdmissionFacts.nothing(
                     source.facts().allowsDeprecated(),

@@ -84,7 +84,7 @@ class TenantRuns implements Runs {
               loop,
               () -> {
                 if (started == null || loop.exists()) {
-                  admission.checkSameAs(loop.state().setup(), request.context());
+                  admission.checkSameAs(loop.state().setup());
                   loop.resume();
                 } else {
                   loop.create(started, admission.catalog());

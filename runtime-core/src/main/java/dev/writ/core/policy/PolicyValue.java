@@ -20,6 +20,7 @@ import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A policy in normal form. Immutable. */
@@ -59,7 +60,7 @@ public final class PolicyValue implements Policy {
 
   /** The strictest thing that any rule says about a call. A condition that fails denies. */
   public Ruling judge(String tool, List<String> actions, JsonValue input) {
-    return judge(List.of(this), tool, actions, input, RunFacts.none(TextForm.NFC));
+    return judge(List.of(this), tool, actions, input, layer -> RunFacts.none(TextForm.NFC));
   }
 
   /**
@@ -71,11 +72,12 @@ public final class PolicyValue implements Policy {
       String tool,
       List<String> actions,
       JsonValue input,
-      RunFacts run) {
+      Function<PolicyValue, RunFacts> facts) {
     Ruling ruling = Ruling.ALLOWED;
     Classification builtIn = null;
     for (PolicyValue policy : policies) {
       Classification call = null;
+      RunFacts run = facts.apply(policy);
       for (Rule rule : policy.rules) {
         if (rule.selector().selects(tool, actions)) {
           ruling = ruling.and(rule.judge(input, run));

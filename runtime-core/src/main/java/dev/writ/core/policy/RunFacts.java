@@ -33,4 +33,9 @@ public record RunFacts(JsonObject context, TextForm form, Successes successes, l
   public RunFacts at(long earlier) {
     return new RunFacts(context, form, successes, earlier);
   }
+
+  /** The same run with another context. */
+  public RunFacts with(JsonObject other) {
+    return new RunFacts(other, form, successes, position);
+  }
 }

@@ -60,7 +60,7 @@ final class SetupChanges {
 
   private Optional<Difference> context(RunSetup run) {
     try {
-      return between("", "context", run.context(), RunContext.bind(now, run.context()));
+      return between("", "context", run.context(), RunContext.bind(now, run.givenContext()));
     } catch (WritException e) {
       return between("", "context", run.context(), e.getMessage());
     }

@@ -52,6 +52,7 @@ public final class RunState {
   private final Spending spending;
   private final Generations generations;
   private final Approvals approvals;
+  private final JsonObject context;
   private final Reservations reservations;
   private final Successes successes;
   private final LookUpTimers lookUps = new LookUpTimers();
@@ -77,6 +78,7 @@ public final class RunState {
   /** The state after the first event. */
   public RunState(RunSetup setup) {
     this.setup = setup;
+    this.context = setup.context();
     this.ceiling = setup.ceiling();
     this.generations = new Generations(setup.facts().generation());
     this.calls = new Calls(setup.lineage().writes());
@@ -319,7 +321,7 @@ public final class RunState {
 
   /** What rules can read of the run as it stands. It stays so while the run goes on. */
   public RunFacts facts() {
-    return new RunFacts(setup.context(), setup.textForm(), successes, position);
+    return new RunFacts(context, setup.textForm(), successes, position);
   }
 
   public LookUpTimers lookUps() {

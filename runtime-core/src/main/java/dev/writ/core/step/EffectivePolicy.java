@@ -18,6 +18,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.RunMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,6 +53,25 @@ public record EffectivePolicy(
     return new EffectivePolicy(run, policies, contracts, ceiling, other);
   }
 
+  /**
+   * A ceiling reads only the context that the host gave, since a manifest's defaults must not
+   * loosen it.
+   */
+  RunFacts factsFor(PolicyValue layer) {
+    return layer.equals(run.ceiling()) || layer.equals(ceiling)
+        ? facts.with(run.givenContext())
+        : facts;
+  }
+
+  /** What one of its limits reads. If a ceiling has it too, it is the ceiling's. */
+  RunFacts factsFor(Limit limit) {
+    return factsFor(
+        Stream.concat(Stream.of(ceiling, run.ceiling()).filter(Objects::nonNull), policies.stream())
+            .filter(layer -> layer.limits().contains(limit))
+            .findFirst()
+            .orElseThrow());
+  }
+
   /** Whether the run has since seen something that a history rule would read. */
   public boolean isOutdated() {
     return policies.stream().anyMatch(policy -> policy.isOutdatedBy(facts));
@@ -84,7 +104,8 @@ public record EffectivePolicy(
   public Authorization judge(
       String tool, List<String> actions, boolean isModel, Authorization own) {
     JsonValue input = own.input();
-    Ruling ruling = own.ruling().and(PolicyValue.judge(policies, tool, actions, input, facts));
+    Ruling ruling =
+        own.ruling().and(PolicyValue.judge(policies, tool, actions, input, this::factsFor));
     List<Judgement> judgements = isModel ? List.of() : judgeByContracts(tool, actions, input);
     Ruling guard = judgements.stream().map(Judgement::ruling).reduce(Ruling.ALLOWED, Ruling::and);
     List<String> reminders =

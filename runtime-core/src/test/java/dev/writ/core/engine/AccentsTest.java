@@ -145,7 +145,7 @@ class AccentsTest extends EngineFixture {
             "bash",
             List.of(),
             Json.object().with("command", line),
-            RunFacts.none(form))
+            layer -> RunFacts.none(form))
         .decision();
   }
 

@@ -120,6 +120,21 @@ class ContextTest extends LimitFixture {
   }
 
   @Test
+  void a_manifests_default_does_not_speak_for_the_host_to_a_ceiling() {
+    Flow forged =
+        flow(
+            "context: {tier: {default: gold}}\nsteps: [{id: pay, uses: pay, with: {to: ana, amount: 1}}]");
+    Writ ruled = open("ask: [{tool: pay, when: context.tier != 'gold'}]", ledger.tool());
+    Writ limited = open("limits: [{name: l, tool: pay, per: context.tier, max: 9}]", ledger.tool());
+
+    assertEnded(run(ruled, forged), RunStatus.FAILED, ErrorCode.DENIED);
+    assertEnded(
+        limited.start(forged, RunId.of("other"), Map.of()).await(),
+        RunStatus.FAILED,
+        ErrorCode.DENIED);
+  }
+
+  @Test
   void starting_an_id_again_with_another_context_is_a_conflict() {
     Writ writ = open(ledger.tool());
     writ.start(greet("a", Map.of("id", "ana")));

@@ -147,6 +147,6 @@ class CommandRulesTest {
         "run",
         List.of(),
         Json.object().with("command", command),
-        RunFacts.none(TextForm.NFC));
+        layer -> RunFacts.none(TextForm.NFC));
   }
 }

@@ -62,7 +62,8 @@ final class GuardBenchmark {
         JsonObject input = inputs.get(i % inputs.size());
         long start = System.nanoTime();
         var ruling =
-            PolicyValue.judge(policies, "bash", List.of(), input, RunFacts.none(TextForm.NFC))
+            PolicyValue.judge(
+                    policies, "bash", List.of(), input, layer -> RunFacts.none(TextForm.NFC))
                 .and(
                     contract
                         .judge(
