@@ -2,6 +2,7 @@ package dev.writ.server;
 
 import dev.writ.Derivation;
 import dev.writ.RunRequest;
+import dev.writ.Runs;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -33,6 +34,7 @@ final class Actions {
         flows
             .request(flows.named(body.require("flow", JsonValue::asText), body), id)
             .inputs(body.read("inputs", JsonValue::asObject).orElse(JsonObject.EMPTY))
+            .context(body.read("context", JsonValue::asObject).orElse(JsonObject.EMPTY))
             .mode(
                 body.choice("mode", List.of(RunMode.LIVE, RunMode.DRY_RUN, RunMode.UNSAFE))
                     .orElse(RunMode.LIVE));
@@ -62,7 +64,14 @@ final class Actions {
   }
 
   static void approve(Exchange exchange) throws IOException {
-    reply(exchange, exchange.runs().approve(waitId(exchange), exchange.actor(), reason(exchange)));
+    Runs runs = exchange.runs();
+    String wait = waitId(exchange);
+    Optional<JsonValue> input = exchange.body().json().find("input");
+    reply(
+        exchange,
+        input.isPresent()
+            ? runs.approveWith(wait, input.get(), exchange.approver(), reason(exchange))
+            : runs.approve(wait, exchange.approver(), reason(exchange)));
   }
 
   static void deny(Exchange exchange) throws IOException {
@@ -72,7 +81,7 @@ final class Actions {
             .runs()
             .deny(
                 waitId(exchange),
-                exchange.actor(),
+                exchange.approver(),
                 reason(exchange),
                 exchange.body().text("message").orElse("")));
   }
@@ -175,7 +184,7 @@ final class Actions {
     return wait;
   }
 
-  private static String reason(Exchange exchange) {
+  static String reason(Exchange exchange) {
     return exchange.body().text("reason").orElse("");
   }
 

@@ -10,6 +10,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Approver;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import java.io.IOException;
@@ -117,6 +118,10 @@ final class Exchange {
 
   String actor() {
     return caller().name();
+  }
+
+  Approver approver() {
+    return Approver.of(actor(), caller().approverRoles());
   }
 
   Runs runs() {

@@ -9,6 +9,7 @@ import dev.writ.flow.Plan;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.server.internal.PlanJson;
@@ -55,6 +56,12 @@ final class Flows {
               + " differs from this manifest. Use the one that the host serves, or restart the host with this one.");
     }
     return flow;
+  }
+
+  /** The policy of the flow that {@link #named(String, Fields)} gives. */
+  Policy policyOf(String name, Fields body) {
+    named(name, body);
+    return offered(name).plan().policy();
   }
 
   /** Refuses a run whose manifest the host has changed since, as by a new rule. */
@@ -106,7 +113,8 @@ final class Flows {
         .with("description", manifest.asObject().find("description").orElse(null))
         .with("digest", offered.plan().digest())
         .with("manifest", manifest.digest())
-        .with("inputs", offered.plan().inputs());
+        .with("inputs", offered.plan().inputs())
+        .with("context", offered.plan().context());
   }
 
   void plan(Exchange exchange) throws IOException {

@@ -6,6 +6,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
+import dev.writ.run.RunIndex;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
@@ -15,8 +16,10 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,7 +31,12 @@ final class Listings {
   private static final List<RunStatus> STATUSES =
       List.copyOf(EnumSet.complementOf(EnumSet.of(RunStatus.SKIPPED)));
   private static final Pattern CURSOR = Pattern.compile("(\\d{1,14})\\.(.+)");
+  private static final Pattern FINGERPRINT = Pattern.compile("sha256:[0-9a-f]{64}");
   private static final int WAITS_OF_A_RUN = 20;
+
+  /** Nobody answers these for one run. They end by themselves, or for all runs at once. */
+  private static final Set<Wait.Kind> UNANSWERED =
+      Set.of(Wait.Kind.TIMER, Wait.Kind.LIMIT, Wait.Kind.PAUSE);
 
   private Listings() {}
 
@@ -48,8 +56,24 @@ final class Listings {
     query = filter.text("flow").map(query::flow).orElse(query);
     query = filter.time("since").map(query::startedSince).orElse(query);
     query = filter.time("before").map(query::startedBefore).orElse(query);
+    query = query.context(fingerprints(filter));
     Page page = find(exchange, query, filter.number("limit", 1, 1000).orElse(100));
     exchange.reply(page.toJson(page.runs().stream().map(RunJson::summary).toList()));
+  }
+
+  /** A client may send a value's fingerprint in its place, which keeps the value out of the URL. */
+  private static Set<String> fingerprints(Fields filter) {
+    Set<String> all = new HashSet<>();
+    filter
+        .read("context", text -> Json.parse(text.asText()).asObject())
+        .orElse(JsonObject.EMPTY)
+        .members()
+        .forEach((name, value) -> all.add(RunIndex.fingerprint(name, value)));
+    filter.text("fingerprints").ifPresent(text -> all.addAll(List.of(text.split(",", -1))));
+    if (!all.stream().allMatch(FINGERPRINT.asMatchPredicate())) {
+      throw filter.invalid("fingerprints", "must be SHA-256 digests, with commas between them.");
+    }
+    return all;
   }
 
   /**
@@ -86,7 +110,7 @@ final class Listings {
               .with("error", RunJson.failure(e.failure())));
     }
     List<Wait> waits =
-        run.waits().stream().filter(wait -> !wait.kind().equals(Wait.Kind.TIMER)).toList();
+        run.waits().stream().filter(wait -> !UNANSWERED.contains(wait.kind())).toList();
     Optional<Failure> blocked = run.failure().filter(why -> run.status() == RunStatus.BLOCKED);
     return waits.isEmpty() && blocked.isEmpty()
         ? Optional.empty()

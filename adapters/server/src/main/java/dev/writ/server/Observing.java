@@ -49,7 +49,10 @@ final class Observing {
    * everything.
    */
   private static Observation begun(Exchange exchange) {
-    return exchange.runs().observe(ObserveRequest.named(exchange.run().flow()), exchange.id());
+    Run run = exchange.run();
+    return exchange
+        .runs()
+        .observe(ObserveRequest.named(run.flow()).context(run.context()), run.id());
   }
 
   static void transcripts(Exchange exchange) throws IOException {
@@ -83,6 +86,7 @@ final class Observing {
         body.read("contract", contract -> Contract.parse(text(contract)))
             .map(terms::contract)
             .orElse(terms);
+    terms = body.read("context", JsonValue::asObject).map(terms::context).orElse(terms);
     terms = body.budget("budget").map(terms::budget).orElse(terms);
     terms = body.read("verification", JsonValue::asObject).map(terms::verification).orElse(terms);
     terms =
@@ -105,7 +109,7 @@ final class Observing {
     throw body.invalid("workspace", "must be an absolute path.");
   }
 
-  private static Optional<Policy> policy(Fields body) {
+  static Optional<Policy> policy(Fields body) {
     return body.read("policy", policy -> Policy.parse(text(policy)));
   }
 

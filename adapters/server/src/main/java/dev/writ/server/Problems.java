@@ -43,7 +43,7 @@ final class Problems {
           "invalid_manifest" ->
           400;
       case "unauthenticated" -> 401;
-      case "forbidden" -> 403;
+      case "forbidden", "not_an_approver" -> 403;
       case "not_found" -> 404;
       case "method_not_allowed" -> 405;
       case "run_conflict",

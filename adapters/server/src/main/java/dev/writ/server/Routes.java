@@ -24,6 +24,7 @@ final class Routes {
     return Stream.of(
             reading(writ, flows, new Recordings(flows, components), watch),
             changing(new Actions(flows)),
+            controlling(new Controls(flows)),
             observing())
         .flatMap(List::stream)
         .toList();
@@ -41,7 +42,17 @@ final class Routes {
         get("/flows", flows::list),
         get("/flows/{flow}", flows::plan),
         get("/inbox", Listings::inbox, "status", "after", "limit"),
-        get("/runs", Listings::runs, "status", "flow", "since", "before", "after", "limit"),
+        get(
+            "/runs",
+            Listings::runs,
+            "status",
+            "flow",
+            "since",
+            "before",
+            "context",
+            "fingerprints",
+            "after",
+            "limit"),
         get("/runs/{run}", watch::run, "detail", "wait"),
         get("/runs/{run}/overview", Parts::overview),
         get("/runs/{run}/graph", StepGraph::serve, "offset", "limit"),
@@ -70,13 +81,14 @@ final class Routes {
             "flow",
             "id",
             "inputs",
+            "context",
             "mode",
             "continue",
             "manifest",
             "allowDeprecated",
             "shadowGuard",
             "reason"),
-        post("/runs/{run}/approve", APPROVER, Actions::approve, "wait", "reason"),
+        post("/runs/{run}/approve", APPROVER, Actions::approve, "wait", "input", "reason"),
         post("/runs/{run}/deny", APPROVER, Actions::deny, "wait", "reason", "message"),
         post("/runs/{run}/signal", APPROVER, Actions::signal, "wait", "answer", "reason"),
         post(
@@ -108,6 +120,14 @@ final class Routes {
         post("/runs/{run}/compensate", OPERATOR, Actions::compensate, "id", "preview", "reason"));
   }
 
+  private static List<Route> controlling(Controls controls) {
+    return List.of(
+        get("/pauses", Controls::pauses),
+        post("/pause", OPERATOR, Controls::pause, "rule", "reason"),
+        post("/unpause", OPERATOR, Controls::unpause, "rule", "reason"),
+        post("/usage", VIEWER, controls::usage, "limit", "key", "flow", "manifest", "policy"));
+  }
+
   private static List<Route> observing() {
     return List.of(
         post("/runs/{run}/guard", OPERATOR, Observing::guard).withAnyBody(),
@@ -118,6 +138,7 @@ final class Routes {
             Observing::begin,
             "id",
             "name",
+            "context",
             "policy",
             "contract",
             "budget",
@@ -130,6 +151,7 @@ final class Routes {
             Observing::transcripts,
             "transcripts",
             "name",
+            "context",
             "policy",
             "contract",
             "budget",
@@ -144,6 +166,7 @@ final class Routes {
         Json.object()
             .with("name", caller.name())
             .with("tenant", caller.tenant().name())
-            .with("role", caller.role().toString()));
+            .with("role", caller.role().toString())
+            .with("approverRoles", caller.approverRoles()));
   }
 }

@@ -79,13 +79,14 @@ final class Watch {
   }
 
   /**
-   * Awaiting waits for a timer that is due within 30 seconds, but returns the run as it is if its
-   * own time is up first.
+   * Awaiting waits for a timer or a limit that is due within 30 seconds, but returns the run as it
+   * is if its own time is up first.
    */
   private static boolean isNapping(Run run) {
     return run.status() == RunStatus.WAITING
         && run.waits().stream()
-            .filter(wait -> wait.kind().equals(Wait.Kind.TIMER))
+            .filter(
+                wait -> wait.kind().equals(Wait.Kind.TIMER) || wait.kind().equals(Wait.Kind.LIMIT))
             .flatMap(wait -> wait.expires().stream())
             .map(due -> Duration.between(Instant.now(), due).toSeconds())
             .anyMatch(left -> left > -5 && left < 30);

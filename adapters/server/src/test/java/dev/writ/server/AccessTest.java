@@ -19,12 +19,20 @@ import org.junit.jupiter.api.Test;
 class AccessTest {
   private static final Map<String, String> BODIES =
       Map.of(
-          "compare", "{'other': 'r1'}",
-          "signal", "{'answer': 1}",
-          "reconcile", "{'outcome': 'applied'}",
-          "raise", "{'budget': {'toolCalls': 99}}",
-          "attest", "{'kind': 'test'}",
-          "guard", "{'event': 'done'}");
+          "compare",
+          "{'other': 'r1'}",
+          "signal",
+          "{'answer': 1}",
+          "reconcile",
+          "{'outcome': 'applied'}",
+          "raise",
+          "{'budget': {'toolCalls': 99}}",
+          "attest",
+          "{'kind': 'test'}",
+          "guard",
+          "{'event': 'done'}",
+          "usage",
+          "{'limit': 'all', 'policy': {'limits': [{'name': 'all', 'tool': 'refund', 'max': 1}]}}");
 
   private static Shop shop;
   private static Run run;
@@ -90,7 +98,7 @@ class AccessTest {
         .allSatisfy(
             route -> {
               if (route.method().equals("GET")
-                  || route.path().matches(".*/(replay|compare|audit)")) {
+                  || route.path().matches(".*/(replay|compare|audit|usage)")) {
                 assertThat(call(shop.viewer, route).status()).as(route.path()).isEqualTo(200);
               } else {
                 call(shop.viewer, route).refused(403, "forbidden");
@@ -108,7 +116,7 @@ class AccessTest {
                         route.method().equals("POST") && call(shop.approver, route).status() != 403)
                 .map(route -> route.path().replaceAll(".*/", "")))
         .containsExactlyInAnyOrder(
-            "replay", "compare", "audit", "approve", "deny", "signal", "reconcile");
+            "replay", "compare", "audit", "usage", "approve", "deny", "signal", "reconcile");
   }
 
   @Test

@@ -69,7 +69,8 @@ class BoundsTest {
         };
     try (Shop shop = shop(settings -> settings.authenticator(own))) {
       assertThat(shop.stranger.with("X-User", "kim").get("/me").ok())
-          .hasToString("{\"name\":\"kim@127.0.0.1\",\"role\":\"approver\",\"tenant\":\"acme\"}");
+          .hasToString(
+              "{\"approverRoles\":[],\"name\":\"kim@127.0.0.1\",\"role\":\"approver\",\"tenant\":\"acme\"}");
       assertThat(shop.viewer.with("X-User", "kim").get("/me").text("name")).isEqualTo("vera");
       shop.stranger.get("/me").refused(401, "unauthenticated");
       assertThat(

@@ -96,6 +96,44 @@ class ConsoleTest {
   }
 
   @Test
+  void an_approval_that_needs_more_people_is_not_called_approved() {
+    try (Shop own = Shop.withSupervisors()) {
+      own.goodwill("r1", "c1", 200);
+      browser.signIn(own, "sue");
+      assertThat(browser.text("//article[@data-kind='approval']"))
+          .contains("A <b>large</b> refund.", "2 people with the role supervisor, other than sam");
+      browser.press("Approve");
+      assertThat(browser.text("//p[@role='status']"))
+          .contains("still needs 1 person")
+          .doesNotContain("Approved");
+      browser.press("r1");
+      browser.find("//article[@data-kind='approval']//*[.='sue (supervisor)']");
+      assertThat(own.refunded).isEmpty();
+      browser.open("about:blank");
+    }
+  }
+
+  @Test
+  void a_run_starts_with_a_context_and_shows_the_pause_that_holds_it() {
+    try (Shop own = Shop.withSupervisors()) {
+      own.writ.pause("tool:refund", "otto", "The bank is down.");
+      browser.signIn(own, "sam");
+      assertThat(browser.text("//p[code='tool:refund']")).contains("otto", "The bank is down.");
+      browser.press("Start");
+      browser.find("//a[@aria-current][.='goodwill']");
+      browser.type("inputs.euros", "5");
+      browser.type("context.customer", "c1");
+      browser.type("run", "r1" + Browser.ENTER);
+      assertThat(browser.text("//article[@data-kind='pause']"))
+          .contains("waits for a pause to end", "The bank is down.");
+      assertThat(browser.text("//section[h2='Context']")).contains("c1");
+      own.writ.unpause("tool:refund", "otto", "");
+      awaitStatus("succeeded");
+      browser.open("about:blank");
+    }
+  }
+
+  @Test
   void markup_in_a_tools_result_stays_text_and_the_page_could_not_render_it_if_it_tried() {
     shop.refund("r1", "A-17", 20);
     browser.signIn(shop, "viewer-token");

@@ -57,6 +57,20 @@ final class Shop implements AutoCloseable {
       steps: [{id: count, uses: terms.search, foreach: {items: "${{ inputs.shelves }}", maxItems: 20000}, with: {query: shelf}}]
       """);
 
+  /** A customer gets 500 euros a day, and more than 100 at once takes two supervisors. */
+  static final Flow GOODWILL =
+      Flow.parse(
+          """
+      writ: 1
+      name: goodwill
+      inputs: {euros: {type: number}}
+      context: {customer: {type: string}}
+      policy:
+        limits: [{name: daily, tool: refund, sum: input.euros, per: context.customer, within: 24h, max: 500, over: wait}]
+        ask: [{tool: refund, when: input.euros > 100, role: supervisor, approvers: 2, notBy: starter, because: A <b>large</b> refund.}]
+      steps: [{id: pay, uses: refund, with: {order: "${{ context.customer }}", euros: "${{ inputs.euros }}"}}]
+      """);
+
   final List<String> refunded = new CopyOnWriteArrayList<>();
   final Writ writ;
   final WritServer server;
@@ -96,6 +110,34 @@ final class Shop implements AutoCloseable {
     approver = stranger.with("Authorization", "Bearer approver-token");
     operator = stranger.with("Authorization", "Bearer operator-token");
     rival = stranger.with("Authorization", "Bearer rival-token");
+  }
+
+  /** Also offers {@link #GOODWILL}. Sam, Sue and Sid are supervisors, and Sam is an operator. */
+  static Shop withSupervisors() {
+    List<String> supervisor = List.of("supervisor");
+    return new Shop(
+        Store.inMemory(),
+        server ->
+            server
+                .flows(GOODWILL)
+                .token("sam", Caller.of("sam", Role.OPERATOR).withApproverRoles(supervisor))
+                .token("sue", Caller.of("sue", Role.APPROVER).withApproverRoles(supervisor))
+                .token("sid", Caller.of("sid", Role.APPROVER).withApproverRoles(supervisor)));
+  }
+
+  Client as(String token) {
+    return stranger.with("Authorization", "Bearer " + token);
+  }
+
+  /** Sam starts it. */
+  Run goodwill(String id, String customer, int euros) {
+    as("sam")
+        .post(
+            "/runs",
+            "{'flow': 'goodwill', 'id': '%s', 'inputs': {'euros': %s}, 'context': {'customer': '%s'}}"
+                .formatted(id, euros, customer))
+        .ok();
+    return settled(id);
   }
 
   private Component[] parts() {

@@ -21,6 +21,7 @@ public final class PlanJson {
         .with("mode", RunMode.PLAN.toString())
         .with("digest", plan.digest())
         .with("inputs", plan.inputs())
+        .with("context", plan.context())
         .with("steps", plan.steps().stream().map(PlanJson::step).toList())
         .with("tools", plan.tools())
         .with("models", plan.models())

@@ -7,6 +7,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
+import dev.writ.run.Approver;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
 import dev.writ.run.Event;
@@ -32,6 +33,7 @@ public final class RunJson {
             .with("flow", run.flow())
             .with("mode", run.mode().toString())
             .with("status", run.status().toString())
+            .with("context", run.context().members().isEmpty() ? null : run.context())
             .with("source", run.source().map(RunId::value).orElse(null))
             .with("derivation", run.derivation().orElse(null))
             .with("successors", run.successors().stream().map(RunId::value).toList())
@@ -93,7 +95,26 @@ public final class RunJson {
         .with("counter", wait.counter().orElse(null))
         .with("schema", answerSchema(wait).orElse(null))
         .with("reason", wait.reason())
+        .with(
+            "approvedBy",
+            wait.approvedBy().isEmpty()
+                ? null
+                : wait.approvedBy().stream().map(RunJson::approver).toList())
+        .with(
+            "needed",
+            wait.needed().isEmpty() ? null : wait.needed().stream().map(RunJson::needed).toList())
         .with("expires", Json.from(wait.expires().map(Instant::toString).orElse(null)));
+  }
+
+  private static JsonObject approver(Approver person) {
+    return Json.object().with("name", person.name()).with("roles", person.roles());
+  }
+
+  private static JsonObject needed(Wait.Needed more) {
+    return Json.object()
+        .with("people", more.people())
+        .with("roles", more.roles())
+        .with("notBy", more.notBy());
   }
 
   /** The schema that the answer must fit, if this is a wait for a signal that has one. */
@@ -122,6 +143,7 @@ public final class RunJson {
         .with("input", effect.input())
         .with("decision", effect.decision())
         .with("rule", effect.rule().orElse(null))
+        .with("amended", effect.amended())
         .with("shadow", effect.shadow().orElse(null))
         .with("idempotencyKey", effect.idempotencyKey())
         .with("dispatches", effect.dispatches())

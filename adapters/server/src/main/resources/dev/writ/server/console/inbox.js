@@ -1,7 +1,7 @@
 // What waits for a person. Cards never move by themselves, or a click could land on another one's button.
 
 import { get, pause, post, runPath, session } from './api.js';
-import { badge, facts, failure, form, h, note, number, runHref, runLink, section, show } from './dom.js';
+import { badge, facts, failure, form, h, note, number, runHref, runLink, section, show, time } from './dom.js';
 import { waitCard } from './waits.js';
 
 const ENDED = 'failed,cancelled';
@@ -33,6 +33,9 @@ function cards(page, status, nothing) {
     page.next && form(older, h('button', null, 'Look at older runs')));
 }
 
+const paused = ({ rule, actor, reason, since }) =>
+  note(h('code', null, rule), ` has been paused by ${actor} since `, time(since), '. Its calls wait. ', reason);
+
 const needs = (page) => page.runs.flatMap((run) => [...run.waiting.map((wait) => wait.id), ...(run.error ? [run.run] : [])]);
 
 export async function inbox(signal) {
@@ -44,7 +47,8 @@ export async function inbox(signal) {
     shown = needs(page);
     show(open, cards(page, '', page.next ? 'Nothing in the latest runs.' : 'Nothing waits for a person.'));
   };
-  draw(await find('', '', 8));
+  const [first, { pauses }] = await Promise.all([find('', '', 8), get('/pauses')]);
+  draw(first);
   find(ENDED, '', 2).then((page) => cards(page, ENDED, page.next ? 'None in the latest of them.' : 'None.'), failure)
     .then((content) => show(ended, content));
   (async () => {
@@ -55,6 +59,6 @@ export async function inbox(signal) {
       else draw(page);
     }
   })();
-  return [h('div.title', null, h('h1', null, 'Inbox'), h('span', { 'aria-live': 'polite' }, news)), open,
+  return [h('div.title', null, h('h1', null, 'Inbox'), h('span', { 'aria-live': 'polite' }, news)), pauses.map(paused), open,
     section('Writes in doubt in runs that have ended', ended)];
 }

@@ -36,6 +36,7 @@ const CARDS = {
   budget,
   proof,
   links,
+  context: (values) => card('Context', json(values)),
   inputs: (inputs) => card('Inputs', json(inputs)),
   outputs: ({ outputs, simulated }) => card('Outputs', json(outputs), simulated?.length > 0 && note(`Simulated: ${simulated.join(', ')}.`)),
 };
@@ -62,6 +63,7 @@ export function overview(context) {
       patch(cards, [
         ['budget', { spent: run.spent, limits: run.budget, estimated: run.estimated }],
         ['proof', { caveats: run.caveats, plan: run.planDigest, models: run.models }],
+        run.context && ['context', run.context],
         ['inputs', run.inputs],
         run.status === 'succeeded' && ['outputs', { outputs: run.outputs, simulated: run.simulatedOutputs }],
         (run.source || run.successors.length) && ['links', { source: run.source, derivation: run.derivation, successors: run.successors }],

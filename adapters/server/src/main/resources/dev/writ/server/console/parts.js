@@ -54,9 +54,11 @@ export function steps(context) {
 }
 
 export function calls(context) {
-  const outcome = (call) => (call.error ? 'failed' : call.output === undefined ? 'open' : call.simulated ? 'simulated' : 'succeeded');
+  const outcome = (call) => (call.error ? (call.error.code === 'approval_amended' ? 'replaced' : 'failed')
+    : call.output === undefined ? 'open' : call.simulated ? 'simulated' : 'succeeded');
   const render = (call) => row(
-    [h('code', null, call.tool), badge(outcome(call)), call.decision !== 'allow' && badge(call.decision), h('span.muted', null, `in ${call.step}`)],
+    [h('code', null, call.tool), badge(outcome(call)), call.decision !== 'allow' && badge(call.decision), call.amended && badge('amended'),
+      h('span.muted', null, `in ${call.step}`)],
     () => [call.error && failure(call.error),
       facts({ Rule: call.rule, Shadow: call.shadow, Dispatches: call.dispatches, Arguments: json(call.input), Result: value(call.output) })]);
   return narrowed(context, 'effects', { render, empty: 'No calls.' });
@@ -68,7 +70,7 @@ export function timeline(context) {
   const render = ({ sequence, time, type, step, data }) => row(
     [h('span.sequence.muted', null, sequence), h('time.muted', { datetime: time }, format.format(new Date(time))),
       h('span.type', { 'data-state': type.split('.').at(-1) }, type), step && h('code', null, step),
-      h('span.muted', null, [data.effect, data.actor && `by ${data.actor}`, data.error?.code].filter(Boolean).join(', '))],
+      h('span.muted', null, [data.effect, data.actor && `by ${data.actor}`, data.role && `to ${data.role}`, data.error?.code].filter(Boolean).join(', '))],
     () => json(data));
   return narrowed(context, 'events', { render, empty: 'No events.' });
 }

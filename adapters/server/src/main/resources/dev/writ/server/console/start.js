@@ -28,8 +28,9 @@ export async function start(name) {
   if (!flows.length) return [heading, note('The host has registered no flow.')];
   const plan = await get(`/flows/${encodeURIComponent(name ?? flows[0].flow)}`);
   const inputs = controls(plan.inputs, (input) => plan.inputs[input].default === undefined, 'inputs.');
+  const context = controls(plan.context, (value) => plan.context[value].default === undefined, 'context.');
   const send = async ({ elements }) => {
-    const run = await post('/runs', { flow: plan.flow, id: elements.run.value, mode: elements.mode.value, inputs: inputs.read() });
+    const run = await post('/runs', { flow: plan.flow, id: elements.run.value, mode: elements.mode.value, inputs: inputs.read(), context: context.read() });
     location.hash = runHref(run.run);
   };
   return [
@@ -40,6 +41,7 @@ export async function start(name) {
       h('div.card', null, form(send,
         note(flows.find(({ flow }) => flow === plan.flow).description),
         inputs.element,
+        context.element.length > 0 && h('fieldset', null, h('legend', null, 'Context'), context.element),
         field('Run id', h('input', { name: 'run', required: true, value: freshId(plan.flow) }), 'The same id and inputs find the same run again.'),
         field('Mode', select({ name: 'mode' }, [['live', 'live'], ['dry-run', 'dry run: simulates every call']])),
         h('button.primary', null, 'Start'))),

@@ -9,15 +9,34 @@ const code = (text) => text && h('code', null, text);
 // Enter in a text field presses a form's first button. This one comes first, so that only a choice decides.
 const noDefault = () => h('button', { disabled: true, hidden: true });
 
+const approver = ({ name, roles }) => h('div', null, name, roles.length > 0 && ` (${roles.join(', ')})`);
+
+const needed = ({ people, roles, notBy }) => [
+  people === 1 ? '1 person' : `${people} people`,
+  roles.length > 0 && ` with the role ${roles.join(' or ')}`,
+  notBy.length > 0 && `, other than ${notBy.join(' and ')}`,
+].filter(Boolean).join('');
+
+/** An approval that needs more people is still among the run's waits. */
+function approved(wait, run) {
+  const open = run.waiting.find(({ id }) => id === wait.id);
+  return open ? `Your answer is recorded. The call still needs ${open.needed.map(needed).join(', and ')}.` : 'Approved.';
+}
+
 function approval(wait) {
   const message = h('input', { name: 'message', maxlength: 4000 });
   return {
     title: wait.tool === 'writ.escalate' ? 'Accept what verification escalated?' : ['Allow this call to ', code(wait.tool), '?'],
-    known: { 'Asked by': wait.reason, Arguments: json(wait.input) },
+    known: {
+      Why: block(wait.reason, 'div.prose'),
+      Arguments: json(wait.input),
+      'Approvals so far': wait.approvedBy?.map(approver),
+      'Still needs': wait.needed?.map((more) => h('div', null, needed(more))),
+    },
     fields: field('Message to the model if you deny (optional)', message, 'The model may repeat this to its user. It never sees your name or your reason.'),
     buttons: [noDefault(), h('button.primary', { value: 'approve' }, 'Approve'), h('button.danger', { value: 'deny' }, 'Deny')],
     answer: (action) => action === 'approve'
-      ? [action, { wait: wait.id }, 'Approved.']
+      ? [action, { wait: wait.id }, (run) => approved(wait, run)]
       : [action, { wait: wait.id, message: message.value || undefined }, 'Denied.'],
   };
 }
@@ -73,7 +92,13 @@ function budget(wait) {
   };
 }
 
-const KINDS = { approval, in_doubt: doubt, signal, budget };
+const held = (until) => (wait) => ({
+  title: ['This call to ', code(wait.tool), ` waits for ${until}`],
+  ends: 'Room expected',
+  known: { Why: block(wait.reason, 'div.prose'), Arguments: json(wait.input) },
+});
+
+const KINDS = { approval, in_doubt: doubt, signal, budget, limit: held('room in a limit'), pause: held('a pause to end') };
 
 export function waitCard(run, wait, { flow, answered }) {
   const kind = KINDS[wait.kind]?.(wait) ?? { title: wait.reason };
@@ -81,8 +106,8 @@ export function waitCard(run, wait, { flow, answered }) {
   const reply = h('div.reply');
   const send = async (element, button) => {
     const [action, body, done] = kind.answer(button.value);
-    await post(`${runPath(run)}/${action}`, { ...body, reason: element.elements.reason.value });
-    show(reply, h('p.done', { role: 'status', tabindex: '-1' }, done));
+    const after = await post(`${runPath(run)}/${action}`, { ...body, reason: element.elements.reason.value });
+    show(reply, h('p.done', { role: 'status', tabindex: '-1' }, typeof done === 'function' ? done(after) : done));
     reply.firstChild.focus();
     answered();
   };
@@ -91,6 +116,6 @@ export function waitCard(run, wait, { flow, answered }) {
     : note(`Answering this needs the role ${role}.`));
   return h('article.card.wait', { 'data-kind': wait.kind },
     h('header', null, h('h3', null, kind.title), badge(wait.kind)),
-    facts({ Run: flow && [runLink(run), ` of ${flow}`], Step: code(wait.step), Expires: wait.expires && time(wait.expires), ...kind.known }),
+    facts({ Run: flow && [runLink(run), ` of ${flow}`], Step: code(wait.step), [kind.ends ?? 'Expires']: wait.expires && time(wait.expires), ...kind.known }),
     kind.answer && reply);
 }
