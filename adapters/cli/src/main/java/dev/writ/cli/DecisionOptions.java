@@ -8,9 +8,13 @@ final class DecisionOptions {
       names = "--actor",
       paramLabel = "NAME",
       description =
-          "Who decided, as the journal will say. It is not authenticated. Default: the OS user.")
+          "Who does this, as the journal will say. It is not authenticated. Default: the OS user.")
   String actor = Host.user();
 
   @Option(names = "--reason", paramLabel = "TEXT", description = "Why, as the journal will say.")
   String reason = "";
+
+  boolean isUsed() {
+    return !actor.equals(Host.user()) || !reason.isEmpty();
+  }
 }

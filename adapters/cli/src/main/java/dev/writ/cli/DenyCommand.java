@@ -19,11 +19,11 @@ final class DenyCommand implements Subcommand {
           "What to tell the model that asked, which may repeat it to its user. No model is shown --actor or --reason.")
   String message = "";
 
-  @Mixin DecisionOptions decision = new DecisionOptions();
+  @Mixin ApproverOptions by = new ApproverOptions();
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
   public Report execute(Host host) {
-    return host.done(owner.open(host).deny(id, decision.actor, decision.reason, message));
+    return host.done(owner.open(host).deny(id, by.approver(), by.reason(), message));
   }
 }

@@ -38,6 +38,7 @@ final class DoctorCommand implements Subcommand {
           "If every check passes, send each model one tiny request, which its provider may bill.")
   boolean call;
 
+  @Mixin ContextOption context = new ContextOption();
   @Mixin StartOptions start = new StartOptions();
 
   /** One line of the report. The note says what a success proved. */
@@ -66,7 +67,12 @@ final class DoctorCommand implements Subcommand {
   public Report execute(Host host) {
     Flow manifest = packs.read(requireNonNull(flow), start.policy);
     Plan plan = Host.plan(manifest);
-    RunRequest request = start.apply(host, RunRequest.of(manifest, RunId.random()));
+    // Like the inputs, a context is not needed to check a flow. The rules need it to judge a call.
+    JsonObject given =
+        context.isUsed() || (call && !plan.models().isEmpty())
+            ? context.checked(plan)
+            : JsonObject.EMPTY;
+    RunRequest request = start.apply(host, RunRequest.of(manifest, RunId.random()).context(given));
     List<Finding> findings =
         new ArrayList<>(host.check(request).stream().map(Finding::new).toList());
     boolean calling = call && firstFailure(findings).isEmpty();
@@ -78,7 +84,7 @@ final class DoctorCommand implements Subcommand {
                   findings.add(
                       new Finding(
                           "call model:" + name,
-                          new Probe(manifest, name).send(host, workspace),
+                          new Probe(manifest, name).send(host, workspace, given),
                           Rows.model(id))));
     }
     Optional<Failure> failure = firstFailure(findings);

@@ -48,6 +48,7 @@ enum Exit {
       case "ambiguous_wait",
           "wait_closed",
           "approval_expired",
+          "not_an_approver",
           "still_running",
           "denied",
           "unauthenticated",

@@ -58,13 +58,15 @@ final class GuardCommand implements Subcommand {
           "Rules that apply besides the contract, and additions to the table of commands.")
   @Nullable Path policy;
 
+  @Mixin ContextOption context = new ContextOption();
   @Mixin GuardOptions guard = new GuardOptions();
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
   public Report execute(Host host) {
     Contract terms = contract == null ? null : Contract.read(contract);
-    ObserveRequest request = ObserveRequest.named("guard").workspace(workspace);
+    ObserveRequest request =
+        ObserveRequest.named("guard").workspace(workspace).context(context.asText());
     request = terms == null ? request : request.contract(terms);
 
     RunId run = id == null ? RunId.random() : id;

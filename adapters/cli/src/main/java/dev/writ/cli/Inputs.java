@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads the values on a command line: {@code --input NAME=VALUE} by its schema, and JSON. */
@@ -32,19 +33,27 @@ final class Inputs {
 
   /** Only the inputs that were given, not yet checked. */
   static JsonObject read(List<String> arguments, Map<String, JsonValue> schemas) {
+    return read(
+        "--input", "input", arguments, name -> schemas.getOrDefault(name, JsonObject.EMPTY));
+  }
+
+  /** The values of an option that takes {@code NAME=VALUE}. Messages call each by the noun. */
+  static JsonObject read(
+      String option, String noun, List<String> arguments, Function<String, JsonValue> schemas) {
     Map<String, JsonValue> given = new HashMap<>();
     for (String argument : arguments) {
       int equals = argument.indexOf('=');
       if (equals < 1) {
         throw new WritException(
-            ErrorCode.INVALID_INPUT, "--input takes NAME=VALUE, not '" + argument + "'.");
+            ErrorCode.INVALID_INPUT, option + " takes NAME=VALUE, not '" + argument + "'.");
       }
       String name = argument.substring(0, equals);
-      Set<String> types = types(schemas.getOrDefault(name, JsonObject.EMPTY));
-      if (given.put(name, value(name, argument.substring(equals + 1), types)) != null) {
+      Set<String> types = types(schemas.apply(name));
+      String subject = "The " + noun + " '" + name + "'";
+      if (given.put(name, value(subject, argument.substring(equals + 1), types)) != null) {
         throw new WritException(
             ErrorCode.INVALID_INPUT,
-            "The input '" + name + "' is given twice. Give it once; a list is written as JSON.");
+            subject + " is given twice. Give it once; a list is written as JSON.");
       }
     }
     return JsonObject.of(given);
@@ -100,7 +109,7 @@ final class Inputs {
   /**
    * Where the schema allows both, what is JSON of an allowed type is JSON, and the rest is text.
    */
-  private static JsonValue value(String name, String text, Set<String> types) {
+  private static JsonValue value(String subject, String text, Set<String> types) {
     boolean mayBeText = types.contains("string");
     try {
       JsonValue value = parse(text);
@@ -112,8 +121,8 @@ final class Inputs {
       }
       throw new WritException(
           ErrorCode.INVALID_INPUT,
-          "The input '%s' takes JSON of type %s, and '%s' is not JSON. %s"
-              .formatted(name, String.join(" or ", types), text, e.getMessage()),
+          "%s takes JSON of type %s, and '%s' is not JSON. %s"
+              .formatted(subject, String.join(" or ", types), text, e.getMessage()),
           e);
     }
   }

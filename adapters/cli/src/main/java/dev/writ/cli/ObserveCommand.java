@@ -43,11 +43,13 @@ final class ObserveCommand implements Subcommand {
       description = "A limit for each conversation, such as toolCalls=20. Repeat for each counter.")
   List<String> limits = new ArrayList<>();
 
+  @Mixin ContextOption context = new ContextOption();
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
   public Report execute(Host host) {
-    ObserveRequest request = ObserveRequest.named("transcript").budget(Inputs.budget(limits));
+    ObserveRequest request =
+        ObserveRequest.named("transcript").budget(Inputs.budget(limits)).context(context.asText());
     request = policy == null ? request : request.policy(Policy.read(policy));
     request = contract == null ? request : request.contract(Contract.read(contract));
     if (!Files.exists(requireNonNull(transcripts))) {

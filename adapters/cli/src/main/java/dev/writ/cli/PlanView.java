@@ -1,9 +1,11 @@
 package dev.writ.cli;
 
 import dev.writ.flow.Plan;
+import dev.writ.json.JsonValue;
 import dev.writ.server.internal.PlanJson;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -12,8 +14,6 @@ final class PlanView {
   private PlanView() {}
 
   static Page text(Plan plan) {
-    List<List<String>> inputs = new ArrayList<>();
-    plan.inputs().forEach((name, schema) -> inputs.add(List.of(name, Page.value(schema))));
     return new Page()
         .line(
             "Plan of "
@@ -22,7 +22,8 @@ final class PlanView {
                 + Page.count(plan.steps().size(), "step")
                 + ". Nothing was run or authorised.")
         .line("  " + plan.digest())
-        .section("Inputs", inputs)
+        .section("Inputs", schemas(plan.inputs()))
+        .section("Context", schemas(plan.context()))
         .section("Steps", rows(plan, plan.steps(), "").toList())
         .section("Worst case", worstCase(plan))
         .section("Models", Rows.models(plan.models()))
@@ -34,6 +35,12 @@ final class PlanView {
                 .map(program -> List.of(program.getKey(), program.getValue()))
                 .toList())
         .section("Grants", grants(plan));
+  }
+
+  private static List<List<String>> schemas(Map<String, JsonValue> schemas) {
+    return schemas.entrySet().stream()
+        .map(named -> List.of(named.getKey(), Page.value(named.getValue())))
+        .toList();
   }
 
   static List<List<String>> worstCase(Plan plan) {

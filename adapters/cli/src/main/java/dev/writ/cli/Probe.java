@@ -24,8 +24,10 @@ record Probe(Flow manifest, String model) {
   private static final int OUTPUT_TOKENS = 16;
 
   /** What went wrong. A truncated or refused reply still proves the connection. */
-  Optional<Failure> send(Host host, Path workspace) {
-    Run run = host.runInMemory(RunRequest.of(flow(), RunId.random()).workspace(workspace));
+  Optional<Failure> send(Host host, Path workspace, JsonObject context) {
+    Run run =
+        host.runInMemory(
+            RunRequest.of(flow(), RunId.random()).workspace(workspace).context(context));
     if (run.status() != RunStatus.SUCCEEDED) {
       return run.failure().or(() -> run.waits().stream().findFirst().map(Probe::unanswered));
     }
@@ -61,6 +63,7 @@ record Probe(Flow manifest, String model) {
         Json.object()
             .with("writ", 1)
             .with("name", "doctor")
+            .with("context", written.find("context").orElse(null))
             .with("policy", written.find("policy").orElse(null))
             .with("models", Map.of(model, settings))
             .with("steps", List.of(Map.of("id", "call", "uses", "model:" + model, "with", request)))

@@ -46,21 +46,12 @@ final class PurgeCommand implements Subcommand {
   @Option(names = "--plan", description = "Only show what would be removed.")
   boolean preview;
 
+  @Mixin ContextOption context = new ContextOption();
   @Mixin ScopeOption scope = new ScopeOption();
 
   @Override
   public Report execute(Host host) {
-    if (Stream.of(!ids.isEmpty(), before != null, all).filter(given -> given).count() != 1) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "Say what to purge in one way: by ids, with --before, or with --tenant and --all.");
-    }
-    Retention retention =
-        all
-            ? Retention.wholeTenant()
-            : before != null
-                ? Retention.finishedBefore(before)
-                : Retention.runs(ids.get(0), ids.toArray(RunId[]::new));
+    Retention retention = retention();
     Store store = host.storage().existing().open();
     Admin admin = scope.admin(store);
     Purge purge = preview ? admin.previewPurge(retention) : admin.purge(retention);
@@ -99,6 +90,22 @@ final class PurgeCommand implements Subcommand {
                     .toList())
             .section("Kept", reasons),
         purge.collected().damage());
+  }
+
+  private Retention retention() {
+    if (Stream.of(!ids.isEmpty(), before != null, context.isUsed(), all)
+            .filter(given -> given)
+            .count()
+        != 1) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Say what to purge in one way: by ids, with --before, with --context, or with --tenant and --all.");
+    } else if (context.isUsed()) {
+      return Retention.context(context.asText().members());
+    } else if (before != null) {
+      return Retention.finishedBefore(before);
+    }
+    return all ? Retention.wholeTenant() : Retention.runs(ids.get(0), ids.toArray(RunId[]::new));
   }
 
   private static JsonObject json(RunSummary run) {

@@ -14,7 +14,11 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
+import dev.writ.run.Approver;
+import dev.writ.run.LimitUsage;
+import dev.writ.run.Pause;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
@@ -29,15 +33,14 @@ import java.io.InputStream;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The runs of a running host. An action is posted, and the run then comes back whole as its
@@ -49,11 +52,6 @@ final class RemoteRuns implements Runs {
   private final Link link;
   private final String name;
   private final Tenant tenant;
-
-  private record PreviewValue(List<Item> items) implements Preview {}
-
-  private record ItemValue(Optional<String> step, Preview.Action action, String reason)
-      implements Preview.Item {}
 
   /** The default tenant stands for whichever the token has. */
   RemoteRuns(Link link, Tenant wanted) {
@@ -85,10 +83,16 @@ final class RemoteRuns implements Runs {
   }
 
   Map<String, JsonValue> inputsOf(Flow flow) {
-    return link.get("/flows/" + encode(naming(flow).get("flow").asText()))
-        .get("inputs")
-        .asObject()
-        .members();
+    return planOf(flow).get("inputs").asObject().members();
+  }
+
+  /** A host of an earlier release declares no context. */
+  Map<String, JsonValue> contextOf(Flow flow) {
+    return planOf(flow).find("context").orElse(JsonObject.EMPTY).asObject().members();
+  }
+
+  private JsonObject planOf(Flow flow) {
+    return link.get("/flows/" + encode(naming(flow).get("flow").asText()));
   }
 
   /** The run once the host can take it no further. */
@@ -113,6 +117,7 @@ final class RemoteRuns implements Runs {
             .with("reason", why(actor, reason).get("reason"))
             .with("id", request.id().value())
             .with("inputs", request.inputs())
+            .with("context", unlessEmpty(request.context()))
             .with("mode", request.mode().toString())
             .with("allowDeprecated", request.allowsDeprecated())
             .with("shadowGuard", request.shadowsGuard()));
@@ -133,6 +138,9 @@ final class RemoteRuns implements Runs {
                 .map(RunStatus::toString)
                 .collect(Collectors.joining(","))
             + query.flow().map(flow -> "&flow=" + encode(flow)).orElse("")
+            + (query.context().isEmpty()
+                ? ""
+                : "&fingerprints=" + String.join(",", query.context()))
             + query.startedSince().map(time -> "&since=" + time).orElse("")
             + query.startedBefore().map(time -> "&before=" + time).orElse("");
     List<RunSummary> found = new ArrayList<>();
@@ -144,20 +152,12 @@ final class RemoteRuns implements Runs {
                   + "&limit="
                   + Math.min(PAGE, query.limit() - found.size())
                   + after.map(cursor -> "&after=" + encode(cursor)).orElse(""));
-      page.get("runs").asList().forEach(run -> found.add(summary(run.asObject())));
+      page.get("runs")
+          .asList()
+          .forEach(run -> found.add(RemoteValues.summary(tenant, run.asObject())));
       after = page.find("next").map(JsonValue::asText);
     } while (after.isPresent() && found.size() < query.limit());
     return found;
-  }
-
-  private RunSummary summary(JsonObject run) {
-    return RunSummary.of(
-        tenant,
-        RunId.of(run.get("run").asText()),
-        run.get("flow").asText(),
-        constant(RunStatus.class, run.get("status")),
-        Instant.parse(run.get("started").asText()),
-        Instant.parse(run.get("updated").asText()));
   }
 
   @Override
@@ -181,14 +181,19 @@ final class RemoteRuns implements Runs {
   }
 
   @Override
-  public Run approve(String waitId, String actor, String reason) {
-    return answer(waitId, "approve", why(actor, reason));
+  public Run approve(String waitId, Approver by, String reason) {
+    return answer(waitId, "approve", why(by, reason));
   }
 
   @Override
-  public Run deny(String waitId, String actor, String reason, String message) {
+  public Run approveWith(String waitId, Object input, Approver by, String reason) {
+    return answer(waitId, "approve", why(by, reason).with("input", Json.from(input)));
+  }
+
+  @Override
+  public Run deny(String waitId, Approver by, String reason, String message) {
     return answer(
-        waitId, "deny", why(actor, reason).with("message", message.isEmpty() ? null : message));
+        waitId, "deny", why(by, reason).with("message", message.isEmpty() ? null : message));
   }
 
   @Override
@@ -223,17 +228,37 @@ final class RemoteRuns implements Runs {
   }
 
   @Override
+  public LimitUsage usage(Policy policy, String limit, Object... key) {
+    return usage(Json.object().with("policy", policy.toJson()), limit, List.of(key));
+  }
+
+  /** Of a limit that one of the host's flows declares. */
+  LimitUsage usage(Flow flow, String limit, List<?> key) {
+    return usage(naming(flow), limit, key);
+  }
+
+  private LimitUsage usage(JsonObject source, String limit, List<?> key) {
+    return RemoteValues.usage(link.post("/usage", source.with("limit", limit).with("key", key)));
+  }
+
+  @Override
+  public List<Pause> pause(String rule, String actor, String reason) {
+    return RemoteValues.pauses(link.post("/pause", why(actor, reason).with("rule", rule)));
+  }
+
+  @Override
+  public List<Pause> unpause(String rule, String actor, String reason) {
+    return RemoteValues.pauses(link.post("/unpause", why(actor, reason).with("rule", rule)));
+  }
+
+  @Override
+  public List<Pause> pauses() {
+    return RemoteValues.pauses(link.get("/pauses"));
+  }
+
+  @Override
   public Preview preview(Derivation request) {
-    return new PreviewValue(
-        derive(request, Json.object().with("preview", true)).get("items").asList().stream()
-            .map(JsonValue::asObject)
-            .<Preview.Item>map(
-                item ->
-                    new ItemValue(
-                        item.find("step").map(JsonValue::asText),
-                        constant(Preview.Action.class, item.get("action")),
-                        item.get("reason").asText()))
-            .toList());
+    return RemoteValues.preview(derive(request, Json.object().with("preview", true)));
   }
 
   @Override
@@ -249,7 +274,7 @@ final class RemoteRuns implements Runs {
         JsonObject.of(members)
             .with("id", request.id().map(RunId::value).orElse(null))
             .with("from", request.steps().isEmpty() ? null : request.steps())
-            .with("inputs", request.inputs().members().isEmpty() ? null : request.inputs()));
+            .with("inputs", unlessEmpty(request.inputs())));
   }
 
   /** Begins an observed run, or goes on with it. The host answers each line itself. */
@@ -289,6 +314,7 @@ final class RemoteRuns implements Runs {
   private static JsonObject terms(ObserveRequest request) {
     return request
         .settings()
+        .with("context", unlessEmpty(request.context()))
         .with("workspace", request.workspace().map(Path::toString).orElse(null))
         .with("shadowGuard", request.shadowsGuard());
   }
@@ -300,6 +326,19 @@ final class RemoteRuns implements Runs {
   private JsonObject why(String actor, String reason) {
     return Json.object()
         .with("reason", isAnother(actor) ? ("For " + actor + ". " + reason).strip() : reason);
+  }
+
+  private JsonObject why(Approver by, String reason) {
+    if (!by.roles().isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "--role does not go with --url: a running host takes the roles from the token. Leave it out, and use a token that has the role.");
+    }
+    return why(by.name(), reason);
+  }
+
+  private static @Nullable JsonObject unlessEmpty(JsonObject values) {
+    return values.members().isEmpty() ? null : values;
   }
 
   private boolean isAnother(String actor) {
@@ -318,10 +357,6 @@ final class RemoteRuns implements Runs {
 
   private Run runIn(JsonObject reply) {
     return run(RunId.of(reply.get("run").asText()));
-  }
-
-  private static <E extends Enum<E>> E constant(Class<E> type, JsonValue name) {
-    return Enum.valueOf(type, name.asText().toUpperCase(Locale.ROOT));
   }
 
   private static String encode(String text) {

@@ -49,7 +49,7 @@ final class RunCommand implements Subcommand {
       names = "--id",
       paramLabel = "RUN",
       description =
-          "The run's id. The same id and inputs find the same run again. Default: a new one.")
+          "The run's id. The same id, inputs and context find the same run again. Default: a new one.")
   @Nullable RunId id;
 
   @Option(
@@ -66,6 +66,8 @@ final class RunCommand implements Subcommand {
           "Give the flow's input 'messages' the conversation of this run, which must have succeeded.")
   @Nullable RunId earlier;
 
+  @Mixin ContextOption context = new ContextOption();
+  @Mixin DecisionOptions starter = new DecisionOptions();
   @Mixin GuardOptions guard = new GuardOptions();
   @Mixin StartOptions start = new StartOptions();
   @Mixin TenantOption owner = new TenantOption();
@@ -81,7 +83,7 @@ final class RunCommand implements Subcommand {
       return plan(plan);
     }
     // Everything that can be checked is checked first, so that bad input creates no store.
-    RunRequest request = request(host, manifest).inputs(given(plan));
+    RunRequest request = request(host, manifest).inputs(given(plan)).context(context.checked(plan));
     refuseUnlessPassed(host.check(request));
     Runs runs = earlier == null ? host.openOrCreate(owner.tenant) : owner.open(host);
     return start(host, runs, request);
@@ -96,7 +98,12 @@ final class RunCommand implements Subcommand {
     Flow named = host.flow(requireNonNull(flow), packs, null, executes());
     RunRequest request = request(host, named);
     RemoteRuns runs = host.remote(owner.tenant);
-    return start(host, runs, request.inputs(Inputs.read(inputs, runs.inputsOf(named))));
+    return start(
+        host,
+        runs,
+        request
+            .inputs(Inputs.read(inputs, runs.inputsOf(named)))
+            .context(context.read(runs.contextOf(named))));
   }
 
   private RunRequest request(Host host, Flow manifest) {
@@ -107,7 +114,7 @@ final class RunCommand implements Subcommand {
 
   private Report start(Host host, Runs runs, RunRequest request) {
     RunRequest whole = earlier == null ? request : request.continuing(runs.run(earlier));
-    return host.advance(runs, () -> runs.start(whole));
+    return host.advance(runs, () -> runs.start(whole, starter.actor, starter.reason));
   }
 
   private JsonObject given(Plan plan) {
@@ -136,11 +143,15 @@ final class RunCommand implements Subcommand {
     if (id != null
         || earlier != null
         || start.isUsed()
+        || starter.isUsed()
         || guard.isShadow()
         || !owner.tenant.equals(Tenant.DEFAULT)) {
       throw new WritException(
           ErrorCode.INVALID_USE,
-          "--mode plan starts no run, so it takes no --id, --continue, --workspace, --policy, --prices, --guard-mode, --allow-deprecated or --tenant. Leave them out, or use --mode dry-run.");
+          "--mode plan starts no run, so it takes no --id, --continue, --actor, --reason, --workspace, --policy, --prices, --guard-mode, --allow-deprecated or --tenant. Leave them out, or use --mode dry-run.");
+    }
+    if (context.isUsed()) {
+      context.checked(plan);
     }
     JsonObject bound = inputs.isEmpty() ? null : plan.bind(Inputs.read(inputs, plan.inputs()));
     return new Report(

@@ -30,6 +30,7 @@ final class RunText {
             + (isServed(run, hints) ? run.status() : status(run)));
     run.failure().ifPresent(failure -> page.lines("  ", failure.toString()));
     page.section("Related runs", related(run));
+    page.section("Context", values(run.context(), List.of()));
     if (detailed) {
       page.section("Inputs", values(run.inputs(), List.of()))
           .section("Steps", run.steps().stream().map(RunText::step).toList())
@@ -134,7 +135,7 @@ final class RunText {
             effect.step(),
             effect.tool(),
             effect.decision(),
-            outcome(effect),
+            outcome(effect) + (effect.amended() ? " (amended)" : ""),
             Page.value(effect.input()));
     return Stream.concat(Stream.of(row), effect.rule().map(rule -> List.of("", "", rule)).stream());
   }

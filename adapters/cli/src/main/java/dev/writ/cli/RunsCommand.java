@@ -53,7 +53,7 @@ final class RunsCommand implements Subcommand {
     Page page = found.isEmpty() ? new Page().line("No runs.") : new Page().table("", rows);
     if (more) {
       page.line(
-          "There are more. Raise --limit, or narrow with --status, --flow, --since or --before.");
+          "There are more. Raise --limit, or narrow with --status, --flow, --context, --since or --before.");
     }
     return new Report(Exit.SUCCESS, Json.object().with("runs", items).with("more", more), page);
   }

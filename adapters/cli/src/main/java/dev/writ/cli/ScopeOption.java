@@ -12,7 +12,7 @@ final class ScopeOption {
       names = "--tenant",
       paramLabel = "NAME",
       description =
-          "Only this tenant's data. Default: every tenant's, with ids and digests taken as those of 'default'.")
+          "Only this tenant's data. Default: every tenant's, with ids, digests and a purge's context taken as those of 'default'.")
   @Nullable Tenant tenant;
 
   Admin admin(Store store) {

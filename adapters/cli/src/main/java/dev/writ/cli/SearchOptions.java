@@ -3,6 +3,7 @@ package dev.writ.cli;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import java.time.Duration;
@@ -10,7 +11,9 @@ import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Shared by the commands that select runs. */
@@ -41,8 +44,14 @@ final class SearchOptions {
       description = "Only runs that started before then.")
   @Nullable Instant before;
 
+  @Mixin ContextOption context = new ContextOption();
+
   boolean isUsed() {
-    return !statuses.isEmpty() || flow != null || since != null || before != null;
+    return !statuses.isEmpty()
+        || flow != null
+        || since != null
+        || before != null
+        || context.isUsed();
   }
 
   RunQuery query() {
@@ -52,6 +61,9 @@ final class SearchOptions {
             : RunQuery.all().status(statuses.get(0), statuses.toArray(RunStatus[]::new));
     query = flow == null ? query : query.flow(flow);
     query = since == null ? query : query.startedSince(since);
+    for (Map.Entry<String, JsonValue> value : context.asText().members().entrySet()) {
+      query = query.context(value.getKey(), value.getValue());
+    }
     return before == null ? query : query.startedBefore(before);
   }
 

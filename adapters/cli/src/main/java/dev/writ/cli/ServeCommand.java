@@ -51,7 +51,7 @@ final class ServeCommand implements Subcommand {
       names = "--tokens",
       paramLabel = "FILE",
       description =
-          "More tokens, one on each line as NAME TENANT ROLE TOKEN. A role is viewer, approver or operator.")
+          "More tokens, one on each line as NAME TENANT ROLE TOKEN. A role is viewer, approver or operator. Roles for approvals follow it, as in approver:supervisor,finance.")
   @Nullable Path tokens;
 
   @Option(
@@ -65,6 +65,12 @@ final class ServeCommand implements Subcommand {
       paramLabel = "NAME",
       description = "The tenant of WRIT_TOKEN. Default: 'default'.")
   Tenant tenant = Tenant.DEFAULT;
+
+  @Option(
+      names = "--role",
+      paramLabel = "ROLE",
+      description = "A role with which WRIT_TOKEN answers approvals. Repeat for each role.")
+  List<String> roles = new ArrayList<>();
 
   @Option(
       names = "--workspace",
@@ -118,10 +124,11 @@ final class ServeCommand implements Subcommand {
   private Map<String, Caller> callers(String own) {
     Map<String, Caller> callers = new HashMap<>();
     if (!own.isBlank()) {
-      callers.put(own.strip(), Caller.of(actor, tenant, Role.OPERATOR));
-    } else if (!actor.equals(Host.user()) || !tenant.equals(Tenant.DEFAULT)) {
+      callers.put(own.strip(), Caller.of(actor, tenant, Role.OPERATOR).withApproverRoles(roles));
+    } else if (!actor.equals(Host.user()) || !tenant.equals(Tenant.DEFAULT) || !roles.isEmpty()) {
       throw new WritException(
-          ErrorCode.INVALID_USE, "--actor and --tenant describe WRIT_TOKEN, which is not set.");
+          ErrorCode.INVALID_USE,
+          "--actor, --tenant and --role describe WRIT_TOKEN, which is not set.");
     }
     List<String> lines =
         tokens == null
@@ -135,14 +142,8 @@ final class ServeCommand implements Subcommand {
       String[] words = line.split("\\s+", -1);
       // A misplaced word may be the token, so none is repeated.
       if (!line.matches(
-              "\\S+\\s+[A-Za-z0-9][\\w.@+-]{0,127}\\s+(viewer|approver|operator)\\s+[!-~]+")
-          || callers.put(
-                  words[3],
-                  Caller.of(
-                      words[0],
-                      Tenant.of(words[1]),
-                      Role.valueOf(words[2].toUpperCase(Locale.ROOT))))
-              != null) {
+              "\\S+\\s+[A-Za-z0-9][\\w.@+-]{0,127}\\s+(viewer|approver|operator)(:[^\\s,]+(,[^\\s,]+)*)?\\s+[!-~]+")
+          || callers.put(words[3], caller(words[0], words[1], words[2])) != null) {
         throw new WritException(
             ErrorCode.INVALID_INPUT,
             tokens
@@ -157,5 +158,11 @@ final class ServeCommand implements Subcommand {
           "A server lets nobody in without a token. Set WRIT_TOKEN, as from 'openssl rand -hex 32', or pass --tokens.");
     }
     return callers;
+  }
+
+  private static Caller caller(String name, String tenant, String roles) {
+    String[] parts = roles.split(":", 2);
+    return Caller.of(name, Tenant.of(tenant), Role.valueOf(parts[0].toUpperCase(Locale.ROOT)))
+        .withApproverRoles(parts.length == 1 ? List.of() : List.of(parts[1].split(",", -1)));
   }
 }

@@ -86,6 +86,22 @@ final class Flows {
         - {id: pay, uses: process.run, with: {command: [sh, -c, "echo paid >> ledger"]}}
       """;
 
+  /** Saves a note for a customer, who gets two. A large one needs two supervisors. */
+  static final String NOTES =
+      """
+      writ: 1
+      name: notes
+      inputs: {text: {type: string, default: small}}
+      context: {customer: {type: string}, tier: {type: integer, default: 1}}
+      policy:
+        files: {write: [.]}
+        limits: [{name: notes, tool: files.write, per: context.customer, within: 24h, max: 2, over: wait}]
+        ask:
+          - {tool: files.write, when: "input.text == 'large'", role: supervisor, approvers: 2, notBy: starter, because: A large note.}
+      steps:
+        - {id: save, uses: files.write, with: {path: "${{ context.customer }}.txt", text: "${{ inputs.text }}"}}
+      """;
+
   /** Asks before each of two payments. */
   static final String PAY_TWICE =
       PAY

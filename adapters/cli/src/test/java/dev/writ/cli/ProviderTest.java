@@ -87,6 +87,20 @@ class ProviderTest extends CliTest {
   }
 
   @Test
+  void doctors_call_is_judged_with_the_context() throws IOException {
+    Path flow =
+        flow(
+            digest.replace("\"action:publish\"", "{tool: 'model:main', when: context.tier < 2}")
+                + "context: {tier: {type: integer}}\n");
+    json("doctor", flow, "--call").fails(2, "invalid_input");
+    json("doctor", flow, "--call", "--context", "tier=1").fails(3, "denied");
+    assertThat(provider.requests()).isEmpty();
+
+    provider.says("OK");
+    json("doctor", flow, "--call", "--context", "tier=2").exits(0);
+  }
+
+  @Test
   void a_key_that_the_provider_refuses_is_a_provider_error() throws IOException {
     env.put("MODEL_KEY", "a-wrong-key");
 

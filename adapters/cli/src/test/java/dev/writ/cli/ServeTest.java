@@ -26,7 +26,8 @@ class ServeTest extends CliTest {
     Path pay = flow(Flows.PAY);
     json("run", pay, "--id", "r1").exits(3);
     json("run", pay, "--id", "r2").exits(3);
-    Path tokens = file("tokens", "# Who may do what\n\nana default approver ana's\n");
+    Path tokens =
+        file("tokens", "# Who may do what\n\nana default approver:supervisor,finance ana's\n");
     List<String> args =
         List.of(
             "serve",
@@ -36,6 +37,8 @@ class ServeTest extends CliTest {
             pay.toString(),
             "--tokens",
             tokens.toString(),
+            "--role",
+            "auditor",
             "--json");
     PipedInputStream printed = new PipedInputStream();
     Terminal terminal =
@@ -65,7 +68,12 @@ class ServeTest extends CliTest {
       env.put("WRIT_TOKEN", "ana's");
       json("approve", "r1", "--url", url).exits(0);
       json("run", "pay", "--url", url).fails(3, "forbidden");
+      try (Link link = new Link(url, "ana's")) {
+        assertThat(link.get("/me").get("approverRoles"))
+            .isEqualTo(Json.from(List.of("finance", "supervisor")));
+      }
       try (Link link = new Link(url, "own")) {
+        assertThat(link.get("/me").get("approverRoles")).isEqualTo(Json.from(List.of("auditor")));
         assertThat(new RemoteRuns(link, Tenant.DEFAULT).await(RunId.of("r1")).status())
             .isEqualTo(RunStatus.SUCCEEDED);
       }
@@ -89,6 +97,8 @@ class ServeTest extends CliTest {
                 .at("error.message"))
         .contains("tokens:2")
         .doesNotContain("hunter2");
+    json("serve", "--tokens", file("tokens", "ana default approver supervisor hunter2"))
+        .fails(2, "invalid_input");
     env.put("WRIT_TOKEN", "own");
     json("serve", "--flow", flow("writ: 1")).fails(2, "invalid_manifest");
     assertThat(store).doesNotExist();
