@@ -1,7 +1,5 @@
 package dev.writ.duckdb;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
@@ -10,6 +8,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
+import dev.writ.run.Wait;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +23,7 @@ import java.util.function.BiConsumer;
  */
 enum View {
   RUNS(
-      "flow, status, mode, started TIMESTAMP, updated TIMESTAMP, plan_digest, source, derivation, certifiable BOOLEAN, error_code, error_message",
+      "flow, status, mode, started TIMESTAMP, updated TIMESTAMP, plan_digest, source, derivation, certifiable BOOLEAN, error_code, error_message, context JSON",
       (run, rows) ->
           rows.add(
               run.flow(),
@@ -37,7 +36,8 @@ enum View {
               run.derivation(),
               run.certifiable(),
               run.failure().map(Failure::code),
-              run.failure().map(Failure::message))),
+              run.failure().map(Failure::message),
+              run.context())),
   EVENTS(
       "sequence BIGINT, time TIMESTAMP, type, step, actor, reason",
       (run, rows) ->
@@ -66,11 +66,12 @@ enum View {
                           step.failure().map(Failure::code),
                           step.failure().map(Failure::message)))),
   EFFECTS(
-      "number INTEGER, step, tool, requested TIMESTAMP, decision, rule, input_digest, idempotency_key, dispatches INTEGER, outcome, error_code",
+      "number INTEGER, step, tool, requested TIMESTAMP, decision, rule, input_digest, idempotency_key, dispatches INTEGER, outcome, error_code, amended BOOLEAN, waiting_for",
       View::effects),
   APPROVALS(
-      "approval, step, tool, input JSON, rule, requested TIMESTAMP, outcome, answered TIMESTAMP, actor, reason",
-      View::approvals),
+      "approval, step, tool, input JSON, rule, requested TIMESTAMP, outcome, answered TIMESTAMP, actor, reason, roles JSON, why, amended_input JSON",
+      ApprovalRows::approvals),
+  ANSWERS("approval, time TIMESTAMP, answer, actor, roles JSON, reason", ApprovalRows::answers),
   SPENT(
       "counter, amount DECIMAL(38,12), estimated BOOLEAN",
       (run, rows) -> {
@@ -180,6 +181,8 @@ enum View {
 
   private static void effects(Run run, Rows rows) {
     List<Event> requests = ofType(run, "effect.requested");
+    Map<Effect, Wait.Kind> waits = new HashMap<>();
+    run.waits().forEach(wait -> wait.effect().ifPresent(call -> waits.put(call, wait.kind())));
     numbered(
         run.effects(),
         (number, effect) ->
@@ -194,7 +197,9 @@ enum View {
                 effect.idempotencyKey(),
                 effect.dispatches(),
                 outcome(run, effect),
-                effect.failure().map(Failure::code)));
+                effect.failure().map(Failure::code),
+                effect.amended(),
+                Optional.ofNullable(waits.isEmpty() ? null : waits.get(effect))));
   }
 
   private static String outcome(Run run, Effect effect) {
@@ -208,46 +213,11 @@ enum View {
         : "open";
   }
 
-  private static void approvals(Run run, Rows rows) {
-    Map<List<Object>, Effect> effects = new HashMap<>();
-    List<Event> requests = ofType(run, "effect.requested");
-    numbered(
-        run.effects(), (number, effect) -> effects.put(callOf(requests.get(number - 1)), effect));
-    Map<List<Object>, Event> open = new HashMap<>();
-    Map<Long, Event> answers = new HashMap<>();
-    for (Event event : run.events()) {
-      if (event.type().equals("approval.requested")) {
-        open.put(callOf(event), event);
-      } else if (event.type().startsWith("approval.")) {
-        answers.put(requireNonNull(open.get(callOf(event))).sequence(), event);
-      }
-    }
-    for (Event asked : ofType(run, "approval.requested")) {
-      Effect effect = requireNonNull(effects.get(callOf(asked)));
-      Optional<Event> answer = Optional.ofNullable(answers.get(asked.sequence()));
-      rows.add(
-          text(asked, "wait"),
-          effect.step(),
-          effect.tool(),
-          effect.input(),
-          text(asked, "reason"),
-          asked.time(),
-          answer.map(event -> event.type().substring("approval.".length())).orElse("open"),
-          answer.map(Event::time),
-          answer.flatMap(event -> text(event, "actor")),
-          answer.flatMap(event -> text(event, "reason")));
-    }
-  }
-
-  private static List<Object> callOf(Event event) {
-    return List.of(event.step(), text(event, "effect"));
-  }
-
-  private static List<Event> ofType(Run run, String type) {
+  static List<Event> ofType(Run run, String type) {
     return run.events().stream().filter(event -> event.type().equals(type)).toList();
   }
 
-  private static Optional<String> text(Event event, String member) {
+  static Optional<String> text(Event event, String member) {
     return event.data().find(member).filter(JsonString.class::isInstance).map(JsonValue::asText);
   }
 
