@@ -23,6 +23,7 @@ final class Instruments {
   final DoubleHistogram models;
   final LongHistogram tokens;
   final LongCounter decisions;
+  final LongCounter limits;
   final LongCounter waits;
 
   private final AtomicBoolean warned = new AtomicBoolean();
@@ -47,6 +48,12 @@ final class Instruments {
         meter
             .counterBuilder("writ.decisions")
             .setDescription("What the gate decided.")
+            .setUnit("{call}")
+            .build();
+    limits =
+        meter
+            .counterBuilder("writ.limit.decisions")
+            .setDescription("The calls that a limit denied or asked about.")
             .setUnit("{call}")
             .build();
     waits =

@@ -8,6 +8,7 @@ import dev.writ.run.Event;
 import dev.writ.run.Wait;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.DoubleHistogram;
+import io.opentelemetry.api.metrics.LongCounter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,10 +58,16 @@ final class RunTrace {
   private static final class Call {
     final String tool;
     final Attributes details;
+    String decision;
+
+    /** The kind of the wait that has held it since its last dispatch, or the empty string. */
+    String heldFor = "";
+
     @Nullable Interval dispatch;
     long number;
 
-    Call(String tool, Attributes details) {
+    Call(String tool, Attributes details, String decision) {
+      this.decision = decision;
       this.tool = tool;
       this.details = details;
     }
@@ -103,10 +110,16 @@ final class RunTrace {
         steps.remove(event.step().orElseThrow());
       }
       case "effect.requested" -> requested(event);
+      case "effect.limited" -> limited(event);
+      case "effect.held" -> held(event);
       case "effect.intent" -> dispatched(event);
       case "effect.succeeded", "effect.failed", "effect.lost", "effect.withdrawn" ->
           answered(event);
-      case "run.started", "step.waiting", "step.resumed", "effect.progress" -> {}
+      case "run.started",
+          "step.waiting",
+          "step.resumed",
+          "effect.progress",
+          "effect.hold_ended" -> {}
       default -> marked(event);
     }
   }
@@ -148,21 +161,43 @@ final class RunTrace {
     }
     String decision = data.find("decision").map(JsonValue::asText).orElse("allow");
     Attributes details = tool.startsWith(MODEL) ? genAi.request(data) : genAi.arguments(data);
-    step(event)
-        .calls
-        .put(
-            data.get("effect").asText(),
-            new Call(tool, details.toBuilder().put("writ.decision", decision).build()));
+    step(event).calls.put(data.get("effect").asText(), new Call(tool, details, decision));
+    count(instruments.decisions, tool, decision);
+    if (failure(event).isPresent()) {
+      answered(event);
+    }
+  }
+
+  /** A limit can only make a call's decision stricter. */
+  private void limited(Event event) {
+    Call call = call(event);
+    String decision = event.data().get("decision").asText();
+    if (call != null && !decision.equals("allow")) {
+      call.decision = call.decision.equals("deny") ? call.decision : decision;
+      count(instruments.limits, call.tool, decision);
+      marked(event);
+    }
+  }
+
+  /** A call is held anew each time that it looks for room, and all of that is one wait. */
+  private void held(Event event) {
+    Call call = call(event);
+    String kind = event.data().get("kind").asText();
+    if (call != null && !call.heldFor.equals(kind)) {
+      call.heldFor = kind;
+      marked(event);
+      countWait(new Wait.Kind(kind));
+    }
+  }
+
+  private void count(LongCounter decisions, String tool, String decision) {
     if (isNew) {
-      instruments.decisions.add(
+      decisions.add(
           1,
           Attributes.builder()
               .put("gen_ai.tool.name", tool)
               .put("writ.decision", decision)
               .build());
-    }
-    if (failure(event).isPresent()) {
-      answered(event);
     }
   }
 
@@ -170,6 +205,7 @@ final class RunTrace {
     Call call = call(event);
     if (call != null) {
       endDispatch(call, event, Optional.of(GenAi.LOST));
+      call.heldFor = "";
       call.number = event.data().get("dispatch").asLong();
       call.dispatch = interval(call, event);
     }
@@ -200,7 +236,11 @@ final class RunTrace {
             event.data().get("effect").asText(),
             Long.toString(call.number));
     Interval interval = new Interval(instruments, step(event).interval, event, place);
-    interval.details.putAll(call.details).put("writ.dispatch", call.number);
+    interval
+        .details
+        .putAll(call.details)
+        .put("writ.decision", call.decision)
+        .put("writ.dispatch", call.number);
     return call.tool.startsWith(MODEL)
         ? genAi.chat(interval, call.tool.substring(MODEL.length()))
         : interval.operation("execute_tool", "gen_ai.tool.name", call.tool);
@@ -230,8 +270,11 @@ final class RunTrace {
 
   private void marked(Event event) {
     event.step().map(steps::get).map(step -> step.interval).orElse(run).mark(event);
-    Wait.Kind wait = WAITS.get(event.type());
-    if (wait != null && isNew) {
+    Optional.ofNullable(WAITS.get(event.type())).ifPresent(this::countWait);
+  }
+
+  private void countWait(Wait.Kind wait) {
+    if (isNew) {
       instruments.waits.add(
           1,
           Attributes.builder()

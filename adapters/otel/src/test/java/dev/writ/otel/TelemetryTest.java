@@ -3,6 +3,7 @@ package dev.writ.otel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.writ.RunRequest;
 import dev.writ.Writ;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
@@ -168,6 +169,58 @@ class TelemetryTest {
             .orElse("?")
         + " > "
         + span.getName();
+  }
+
+  private static RunRequest limited(String id, String over) {
+    Flow flow =
+        Flow.parse(
+            """
+            writ: 1
+            name: limited
+            context: {customer: {type: string}}
+            policy: {limits: [{name: one, tool: pay, per: context.customer, within: 1h, max: 1, over: %s}]}
+            steps: [{id: a, uses: pay, with: {to: x}}, {id: b, needs: [a], uses: pay, with: {to: y}}]
+            """
+                .formatted(over));
+    return RunRequest.of(flow, RunId.of(id)).context(Map.of("customer", PRIVATE));
+  }
+
+  @Test
+  void a_call_that_a_limit_denies_says_so_and_no_span_has_the_context() {
+    try (Writ writ = host(telemetry(), pay)) {
+      writ.start(limited("r1", "deny")).await();
+    }
+
+    assertThat(spans())
+        .filteredOn(span -> span.getName().equals("execute_tool pay"))
+        .extracting(span -> attributes(span).get("writ.decision"))
+        .containsExactly("allow", "deny");
+    assertThat(metric("writ.limit.decisions").getLongSumData().getPoints())
+        .singleElement()
+        .satisfies(point -> assertThat(point.getValue()).isOne());
+    assertThat(spans().toString() + metrics.collectAllMetrics()).doesNotContain(PRIVATE);
+  }
+
+  @Test
+  void a_held_call_is_one_wait_however_often_it_looks_for_room() {
+    try (Writ writ = host(telemetry(), pay)) {
+      writ.start(limited("r1", "wait")).await();
+      clock.advance(Duration.ofMinutes(10));
+      assertThat(writ.resume(ID).await().events())
+          .filteredOn(event -> event.type().equals("effect.held"))
+          .hasSizeGreaterThan(1);
+      clock.advance(Duration.ofHours(1));
+      assertThat(writ.run(ID).await().status()).isEqualTo(RunStatus.SUCCEEDED);
+    }
+
+    assertThat(span("step b").getEvents())
+        .extracting(event -> event.getName())
+        .containsExactly("effect.held");
+    assertThat(metric("writ.waits").getLongSumData().getPoints())
+        .singleElement()
+        .satisfies(
+            point -> assertThat(point.getValue()).isOne(),
+            point -> assertThat(point.getAttributes().asMap()).containsValue("limit"));
   }
 
   @Test
