@@ -27,8 +27,8 @@ import java.util.stream.Stream;
  * }</pre>
  *
  * <p><b>The tools really run</b>, in a new world for each crash, so give them fakes. The sweep
- * approves every approval, skips timers, and reconciles a write that a crash left in doubt by what
- * the tool had returned. Not thread-safe.
+ * approves every approval as the people that it needs, skips timers and waits for limits, and
+ * reconciles a write that a crash left in doubt by what the tool had returned. Not thread-safe.
  *
  * @param <W> what the tools act on, which outlives a crash
  */

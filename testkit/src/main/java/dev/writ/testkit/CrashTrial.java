@@ -4,6 +4,7 @@ import dev.writ.RunRequest;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.Approver;
 import dev.writ.run.Effect;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
@@ -117,7 +118,7 @@ final class CrashTrial<W> {
     }
   }
 
-  /** Timers come last, or an approval could expire before its turn. */
+  /** Timers and limits come last, or an approval could expire before its turn. */
   private void answer(Writ writ, Run run) {
     if (run.status() == RunStatus.BLOCKED) {
       throw failure("is blocked", run);
@@ -127,16 +128,16 @@ final class CrashTrial<W> {
     Wait wait =
         run.waits().stream()
             .min(
-                Comparator.comparing((Wait each) -> each.kind().equals(Wait.Kind.TIMER))
+                Comparator.<Wait, Boolean>comparing(CrashTrial::endsByItself)
                     .thenComparing(each -> each.expires().orElse(Instant.MAX)))
             .orElseThrow();
     CrashSweep.Answer<W> answer = setup.answers().get(wait.kind());
     if (answer != null) {
       answer.give(writ, wait, world);
-    } else if (wait.kind().equals(Wait.Kind.TIMER)) {
+    } else if (endsByItself(wait)) {
       wait.expires().filter(clock.instant()::isBefore).ifPresent(clock::set);
     } else if (wait.kind().equals(Wait.Kind.APPROVAL)) {
-      writ.approve(wait.id(), ACTOR);
+      writ.approve(wait.id(), nextApprover(wait), "");
     } else if (wait.kind().equals(Wait.Kind.IN_DOUBT) && store.crash().isPresent()) {
       // The engine believes a look-up hook's "not applied" only once the JVM that sent the write is
       // gone, as it is after a real crash. Here that JVM lives on, so the sweep believes the hook.
@@ -150,6 +151,18 @@ final class CrashTrial<W> {
               + ", and the sweep has no answer. Give one with CrashSweep.answering",
           run);
     }
+  }
+
+  static boolean endsByItself(Wait wait) {
+    return wait.kind().equals(Wait.Kind.TIMER) || wait.kind().equals(Wait.Kind.LIMIT);
+  }
+
+  /** Somebody who has not approved yet, with every role that is still needed. */
+  private static Approver nextApprover(Wait wait) {
+    int earlier = wait.approvedBy().size();
+    return Approver.of(
+        earlier == 0 ? ACTOR : ACTOR + "-" + (earlier + 1),
+        wait.needed().stream().flatMap(more -> more.roles().stream()).toList());
   }
 
   /** What the crashed runtime learned about a write, and could no longer record. */

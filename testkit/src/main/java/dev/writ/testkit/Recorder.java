@@ -4,7 +4,9 @@ import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
 import dev.writ.flow.Limits;
+import dev.writ.flow.Plan;
 import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.replay.Envelope;
@@ -15,6 +17,7 @@ import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -39,8 +42,8 @@ public final class Recorder {
   }
 
   /**
-   * Sets what answers each wait, other than a timer, while recording. Nothing is approved by
-   * default. A replay takes the recorded answers.
+   * Sets what answers each wait, other than a timer or a limit, while recording. Nothing is
+   * approved by default. A replay takes the recorded answers.
    */
   public Recorder answering(BiConsumer<Runs, Wait> answer) {
     answers = answer;
@@ -56,8 +59,8 @@ public final class Recorder {
    * The recorded run, once today's flow and components have been found to repeat it. A test's
    * second and later runs have files of their own.
    *
-   * @throws AssertionError if the inputs or the replay differ, or there is no envelope in
-   *     continuous integration
+   * @throws AssertionError if the inputs, the context or the replay differ, or there is no envelope
+   *     in continuous integration
    */
   public Run run(RunRequest request, Component... components) {
     Path file = Path.of(stem + (++runs == 1 ? "" : "-" + runs) + ".writ");
@@ -87,7 +90,7 @@ public final class Recorder {
       Run run = writ.start(request).await();
       while (!run.status().isFinished()) {
         Optional<Wait> wait =
-            run.waits().stream().filter(each -> !each.kind().equals(Wait.Kind.TIMER)).findFirst();
+            run.waits().stream().filter(each -> !CrashTrial.endsByItself(each)).findFirst();
         int before = run.events().size();
         if (wait.isPresent() && answers != null) {
           answers.accept(writ, wait.get());
@@ -110,6 +113,8 @@ public final class Recorder {
     String differences =
         Texts.differences("inputs", given, request.inputs())
             + Texts.differences(
+                "context", run.context(), withDefaults(request.context(), run.plan()))
+            + Texts.differences(
                 "mode", Json.from(run.mode().toString()), Json.from(request.mode().toString()));
     if (!differences.isEmpty()) {
       throw new AssertionError(
@@ -120,6 +125,19 @@ public final class Recorder {
         .as("%s", description)
         .hasNoDifference();
     return run;
+  }
+
+  /** A run records its context with the defaults filled in. */
+  private static JsonObject withDefaults(JsonObject context, Plan plan) {
+    Map<String, JsonValue> values = new HashMap<>(context.members());
+    plan.context()
+        .forEach(
+            (name, schema) -> {
+              if (schema instanceof JsonObject keywords) {
+                keywords.find("default").ifPresent(value -> values.putIfAbsent(name, value));
+              }
+            });
+    return JsonObject.of(values);
   }
 
   void keep(Consumer<Path> written) {

@@ -12,6 +12,7 @@ import dev.writ.tool.Step;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
@@ -53,6 +54,23 @@ class CrashSweepTest {
     assertThat(sweep(TWO, Bank::keyed).verify()).isGreaterThanOrEqualTo(6);
     assertThat(sweep(TWO, bank -> bank.once().lookUp(bank::find)).verify())
         .isGreaterThanOrEqualTo(6);
+  }
+
+  @Test
+  void it_approves_as_the_people_that_a_rule_needs_and_sits_out_a_limit() {
+    RunRequest guarded =
+        Bank.request(
+                """
+            context: {customer: {type: string}}
+            policy:
+              ask: [{tool: pay, when: "input == 'ana'", role: lead, approvers: 2, notBy: starter}]
+              limits: [{name: hourly, tool: pay, per: context.customer, within: 1h, max: 1, over: wait}]
+            steps:
+              - {id: a, uses: pay, with: ana}
+              - {id: b, needs: [a], uses: pay, with: "${{ context.customer }}"}
+            """)
+            .context(Map.of("customer", "bo"));
+    assertThat(sweep(guarded, Bank::once).verify()).isGreaterThanOrEqualTo(6);
   }
 
   @Test
