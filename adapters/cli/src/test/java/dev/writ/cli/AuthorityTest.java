@@ -131,20 +131,26 @@ class AuthorityTest extends CliTest {
     assertThat(folder.resolve("c1.txt")).hasContent("after");
   }
 
+  private static Writ application() {
+    return Writ.builder().store(Store.inMemory()).register(Host.TOOLS).build();
+  }
+
+  /** Commands then have Otto's token. */
+  private WritServer serve(Writ app) {
+    env.put("WRIT_TOKEN", "otto's");
+    return WritServer.builder(app)
+        .port(0)
+        .flows(Flow.read(notes))
+        .token("otto's", Caller.of("otto", Role.OPERATOR))
+        .token("ana's", Caller.of("ana", Role.APPROVER).withApproverRoles(List.of("supervisor")))
+        .start();
+  }
+
   @Test
   void all_of_it_works_through_a_host_which_takes_roles_from_the_token_alone() throws IOException {
-    try (Writ app = Writ.builder().store(Store.inMemory()).register(Host.TOOLS).build();
-        WritServer server =
-            WritServer.builder(app)
-                .port(0)
-                .flows(Flow.read(notes))
-                .token("otto's", Caller.of("otto", Role.OPERATOR))
-                .token(
-                    "ana's",
-                    Caller.of("ana", Role.APPROVER).withApproverRoles(List.of("supervisor")))
-                .start()) {
+    try (Writ app = application();
+        WritServer server = serve(app)) {
       String url = "--url=" + server.uri();
-      env.put("WRIT_TOKEN", "otto's");
       assertThat(
               json(
                       "run",
@@ -195,7 +201,14 @@ class AuthorityTest extends CliTest {
       Path policy = file("policy.json", Host.plan(Flow.read(notes)).policy().toJson().toString());
       assertThat(json("usage", "notes", "a,b", "--policy", policy, url).exits(0).at("left"))
           .isEqualTo("1");
+    }
+  }
 
+  @Test
+  void a_hosts_guard_judges_by_the_context() throws IOException {
+    try (Writ app = application();
+        WritServer server = serve(app)) {
+      String url = "--url=" + server.uri();
       stdin = "{\"event\":\"call\",\"id\":\"1\",\"tool\":\"pay\"}";
       Path rules = file("rules.yaml", "deny: [{tool: pay, when: \"context.plan == 'free'\"}]");
       assertThat(
