@@ -37,6 +37,11 @@ public interface Observation {
   void failure(String id, String message);
 
   /**
+   * Reports what the user wrote to the agent, for the trust sets that have the source {@code user}.
+   */
+  void user(String text);
+
+  /**
    * Reports what was spent besides tool calls, such as a model call and its tokens, by the counters
    * of a {@link Budget}.
    */

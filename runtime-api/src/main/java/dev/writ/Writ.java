@@ -3,10 +3,12 @@ package dev.writ;
 import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Exposure;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.flow.Plan;
 import dev.writ.internal.Core;
+import dev.writ.model.Agent;
 import dev.writ.policy.Policy;
 import dev.writ.run.Event;
 import dev.writ.run.Progress;
@@ -39,6 +41,19 @@ public interface Writ extends Runs, AutoCloseable {
    * @throws WritException {@code invalid_manifest}, with every problem
    */
   Plan plan(Flow flow);
+
+  /**
+   * What outside text could make a flow do under this host's ceiling. It needs no store, and calls
+   * nothing.
+   *
+   * @throws WritException as {@link #plan} does
+   */
+  Exposure exposure(Flow flow);
+
+  /** The exposure of an agent alone. */
+  default Exposure exposure(Agent agent) {
+    return exposure(agent.flow().build());
+  }
 
   /**
    * Checks what starting this request would, other than its inputs: secrets, prices, executables

@@ -86,6 +86,21 @@ public interface Policy {
     Builder limit(String name, Consumer<LimitBuilder> settings);
 
     /**
+     * Adds sources to a trust set: {@code context.NAME}, {@code inputs.NAME} or {@code user}. With
+     * none, it only declares the set.
+     */
+    Builder trust(String set, String... sources);
+
+    /**
+     * Adds values to a trust set. A {@code *} stands for part of one name, as in {@code
+     * *@example.com}.
+     */
+    Builder trustValues(String set, String... values);
+
+    /** Adds to a trust set what a tool's results have at a path, such as {@code output.*.email}. */
+    Builder trustResults(String set, String tool, String path);
+
+    /**
      * Adds action tags to the commands of a {@code command-prefix:TEXT} or the tools of a {@code
      * tool:GLOB}. They take the place of {@code unknown}, and of no other built-in tag.
      */

@@ -42,6 +42,14 @@ public interface Effect {
     return false;
   }
 
+  /**
+   * Its values that were checked against trust sets, the untrusted first. Of each kind there are at
+   * most 20.
+   */
+  default List<Trace> traces() {
+    return List.of();
+  }
+
   /** What a shadowed contract would have decided, if not {@code allow}. */
   default Optional<String> shadow() {
     return Optional.empty();

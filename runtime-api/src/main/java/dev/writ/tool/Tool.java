@@ -74,9 +74,7 @@ public interface Tool<I> extends Component {
   String name();
 
   /** Checks results, reconciled ones too, against the type's schema. By default any is accepted. */
-  default Tool<I> returns(Class<?> type) {
-    return returns(Json.schema(type));
-  }
+  Tool<I> returns(Class<?> type);
 
   /** Checks results against a JSON Schema. */
   Tool<I> returns(JsonValue schema);
@@ -140,6 +138,22 @@ public interface Tool<I> extends Component {
 
   /** Like {@link #askWhen(Predicate, Duration)}, and tells the approver why. */
   Tool<I> askWhen(Predicate<? super I> condition, String because, Duration expires);
+
+  /**
+   * Asks a person before each call with a value at this path that is not in the trust set, as
+   * {@link dev.writ.annotation.Trusted} does on a record.
+   *
+   * @param path such as {@code input.payments.*.account}, where {@code *} is every item or member
+   */
+  Tool<I> traces(String path, String set);
+
+  /**
+   * Adds the values at this path of each result to the trust set, as {@link
+   * dev.writ.annotation.Vouches} does on a record.
+   *
+   * @param path such as {@code output.*.email}
+   */
+  Tool<I> vouches(String path, String set);
 
   /**
    * Sets the hook that finds out whether a write with an unknown outcome happened. It must change

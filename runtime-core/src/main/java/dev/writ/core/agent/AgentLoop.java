@@ -4,6 +4,7 @@ import static dev.writ.core.json.JsonValues.items;
 
 import dev.writ.core.json.AddedMembers;
 import dev.writ.core.json.Schema;
+import dev.writ.core.policy.UserInputs;
 import dev.writ.core.tool.EngineContext;
 import dev.writ.core.tool.InputType;
 import dev.writ.core.tool.Thrown;
@@ -34,9 +35,6 @@ final class AgentLoop {
    * content.
    */
   private static final Message NO_ANSWER = Message.assistant("(no answer)", List.of());
-
-  /** How a correction begins. Recorded requests hold it, so it can never change. */
-  private static final String UNUSABLE = "That answer cannot be used. ";
 
   private static final Pattern VISIBLE = Pattern.compile("[^\\p{Z}\\p{Cc}\\p{Cf}]");
 
@@ -84,7 +82,7 @@ final class AgentLoop {
         continue;
       }
       List<Message> told = toldBefore();
-      if (told.size() == 1 && told.get(0).text().startsWith(UNUSABLE)) {
+      if (told.size() == 1 && told.get(0).text().startsWith(UserInputs.CORRECTION)) {
         // The Java type that refused this answer may be gone, or word its refusal otherwise.
         corrections++;
         conversation.add(isEmpty(reply.text()) ? NO_ANSWER : reply, told);
@@ -191,7 +189,7 @@ final class AgentLoop {
   private Message correction(WritException fault) {
     String why = fault.failure().message();
     return Message.user(
-        UNUSABLE
+        UserInputs.CORRECTION
             + (context.behaviour().hidesExceptions() ? Thrown.forModel(fault, why) : why)
             + (agent.answer() == null
                 ? "\nAnswer again, in words."
@@ -200,8 +198,8 @@ final class AgentLoop {
 
   private static Message rejection(List<String> objections) {
     return Message.user(
-        "That answer did not pass verification.\n- %s\nPut this right, and answer again."
-            .formatted(String.join("\n- ", objections)));
+        "%s\n- %s\nPut this right, and answer again."
+            .formatted(UserInputs.REJECTION, String.join("\n- ", objections)));
   }
 
   private boolean isEmpty(String text) {

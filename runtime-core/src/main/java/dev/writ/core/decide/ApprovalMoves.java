@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.decide.CallInput.Proceed;
 import dev.writ.core.event.Actor;
+import dev.writ.core.event.Authorization;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallEvent.Answer;
 import dev.writ.core.event.CallId;
@@ -14,6 +15,7 @@ import dev.writ.core.json.Violation;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.Demand;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.TraceValue;
 import dev.writ.core.state.Approval;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -49,7 +51,9 @@ final class ApprovalMoves {
             c.call.id(),
             Wait.Kind.APPROVAL,
             wait,
-            ruling.reason() + (figures.isEmpty() ? "" : "\n" + figures),
+            ruling.reason()
+                + TraceValue.untrusted(traces(c, input))
+                + (figures.isEmpty() ? "" : "\n" + figures),
             expires == null ? null : c.now.plus(expires).truncatedTo(ChronoUnit.MILLIS),
             ruling.demands()));
     if (c.call.amended()
@@ -79,6 +83,17 @@ final class ApprovalMoves {
     Actor by = requireNonNull(c.state.approvals().amendment(replaced).orElseThrow().by());
     vote(c, wait, approval, by).ifPresent(events::add);
     return events;
+  }
+
+  /**
+   * Those of the judgement that asks: a value can have become trusted since the request, or the
+   * ceiling stricter.
+   */
+  private static List<TraceValue> traces(CallMoves c, Proceed input) {
+    Authorization now = input.prepared().authorization();
+    return (now.ruling().decision() == Ruling.Decision.ASK ? now : c.call.authorization())
+        .remarks()
+        .traces();
   }
 
   static Move approve(CallMoves c, Actor by) {

@@ -33,11 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the conditions of the {@link Transition} table ask about one call at one moment. */
 sealed class CallFacts permits CallMoves {
-  /**
-   * How often a call is sent if its tool sets no bound. An outage, a restart and a failure of the
-   * store do not count.
-   */
-  private static final int DISPATCHES = 3;
 
   /** How often a call is sent into an outage before its fallback takes over. */
   private static final int DISPATCHES_BEFORE_FALLBACK = 4;
@@ -154,7 +149,7 @@ sealed class CallFacts permits CallMoves {
   boolean hasTriesLeft() {
     return tool != null
         && (tool.maxDispatches() == null
-            ? call.tries() < DISPATCHES
+            ? call.tries() < ToolValue.DEFAULT_DISPATCHES
             : call.tries() + backOffs() < tool.maxDispatches());
   }
 
@@ -173,7 +168,9 @@ sealed class CallFacts permits CallMoves {
             || (input.report() instanceof Report.Unknown lost
                 && lost.cause() == Report.Cause.OUTAGE
                 && call.kind() != EffectKind.ONCE
-                && (call.tries() >= DISPATCHES || backOffs() > 0 || !lost.retryAfter().isZero()));
+                && (call.tries() >= ToolValue.DEFAULT_DISPATCHES
+                    || backOffs() > 0
+                    || !lost.retryAfter().isZero()));
     Integer bound = tool == null ? null : tool.maxDispatches();
     bound =
         bound == null && input.hasFallback() ? Integer.valueOf(DISPATCHES_BEFORE_FALLBACK) : bound;

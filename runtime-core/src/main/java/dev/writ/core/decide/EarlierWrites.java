@@ -96,7 +96,11 @@ public final class EarlierWrites {
                     .map(
                         signature ->
                             readByModel
-                                ? signature.toJson().with("asks", null).with("agent", null)
+                                ? signature
+                                    .toJson()
+                                    .with("asks", null)
+                                    .with("agent", null)
+                                    .with("trust", null)
                                 : signature.pinned())
                     .toList()))
         .digest();

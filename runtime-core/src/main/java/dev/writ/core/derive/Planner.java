@@ -81,7 +81,9 @@ public final class Planner {
     this.then = source.run();
     this.rehearsal = new RunState(setup);
     this.limits = limits;
-    this.readsHistory = setup.allPolicies(null).anyMatch(PolicyValue::readsHistory);
+    this.readsHistory =
+        setup.allPolicies(null).anyMatch(policy -> policy.toolsRead().findAny().isPresent())
+            || !setup.plan().trust().vouched().isEmpty();
     this.isFork = request.kind() == Derivation.Kind.FORK;
     this.compensated = source.compensated();
     comparable.putAll(setup.plan().signatures());

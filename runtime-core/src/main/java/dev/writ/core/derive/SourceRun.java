@@ -200,8 +200,8 @@ public record SourceRun(RunState run, List<RunState> compensations) {
   }
 
   /**
-   * What a derived run takes over from a step. Its calls are needed only by history rules, and by
-   * verification at that run's end.
+   * What a derived run takes over from a step. Its calls are needed only by history rules and trust
+   * sets, and by verification at that run's end.
    */
   Lineage.Reused reuse(StepState step, boolean foreign, boolean readsHistory) {
     VerificationPolicy policy = run.setup().plan().verificationPolicy();

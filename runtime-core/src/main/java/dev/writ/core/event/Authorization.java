@@ -1,6 +1,7 @@
 package dev.writ.core.event;
 
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.TraceValue;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.EffectKind;
@@ -34,8 +35,9 @@ public record Authorization(
    *
    * @param shadow what a shadowed contract would have decided, or the empty string
    */
-  public record Remarks(List<String> reminders, String shadow, Reported reported) {
-    public static final Remarks NONE = new Remarks(List.of(), "", Reported.NOTHING);
+  public record Remarks(
+      List<String> reminders, String shadow, Reported reported, List<TraceValue> traces) {
+    public static final Remarks NONE = new Remarks(List.of(), "", Reported.NOTHING, List.of());
   }
 
   /**
@@ -99,9 +101,10 @@ public record Authorization(
     return refusal == null || why == null
         ? this
         : refused(
-            input,
-            ruling.rule(),
-            new Failure(why.code(), mask.apply(why.message())),
-            mask.apply(refusal.told()));
+                input,
+                ruling.rule(),
+                new Failure(why.code(), mask.apply(why.message())),
+                mask.apply(refusal.told()))
+            .with(Ruling.deny(ruling.rule()), remarks);
   }
 }

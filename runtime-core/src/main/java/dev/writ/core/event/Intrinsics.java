@@ -1,5 +1,6 @@
 package dev.writ.core.event;
 
+
 /** The names of the calls that Writ answers itself. They need no tool and no authority. */
 public final class Intrinsics {
   public static final String PREFIX = "writ.";
@@ -24,6 +25,9 @@ public final class Intrinsics {
   public static final String USAGE = "writ.usage";
 
   public static final String OUTPUT = "writ.output";
+
+  /** What the user of an observed run wrote. */
+  public static final String USER = "writ.user";
 
   private Intrinsics() {}
 }

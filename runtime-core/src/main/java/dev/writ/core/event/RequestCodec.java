@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.writ.core.event.Authorization.Remarks;
 import dev.writ.core.event.Authorization.Reported;
+import dev.writ.core.policy.TraceValue;
 import dev.writ.tool.EffectKind;
 
 /** The part of {@link EventCodec} for a call's request and its authorisation. */
@@ -18,6 +19,18 @@ final class RequestCodec {
         new DataWriter()
             .some("reminders", found.remarks().reminders())
             .some("shadow", found.remarks().shadow())
+            .some(
+                "traces",
+                found.remarks().traces().stream()
+                    .map(
+                        one ->
+                            new DataWriter()
+                                .put("argument", one.argument())
+                                .put("value", one.value())
+                                .put("set", one.set())
+                                .put("trusted", one.trusted())
+                                .put("origin", one.origin()))
+                    .toList())
             .some("id", reported.id())
             .some("undeclared", reported.undeclared())
             .some("actions", reported.actions())
@@ -69,6 +82,15 @@ final class RequestCodec {
             in.flag("undeclared"),
             in.texts("actions"),
             in.amounts("counted"),
-            in.texts("overBudget")));
+            in.texts("overBudget")),
+        in.objects(
+            "traces",
+            one ->
+                new TraceValue(
+                    one.text("argument"),
+                    one.text("value"),
+                    one.text("set"),
+                    one.flag("trusted"),
+                    one.text("origin"))));
   }
 }

@@ -176,6 +176,11 @@ final class Evaluator {
       case HAS -> Json.from(find(first).isPresent());
       case STARTS_WITH -> Json.from(compared(first).startsWith(compared(arguments.get(1))));
       case ENDS_WITH -> Json.from(compared(first).endsWith(compared(arguments.get(1))));
+      case LINKS ->
+          built.spend(Json.from(Links.in(expect(first.span(), value(first), "string").asText())));
+      case TRUSTED ->
+          Json.from(
+              scope.trusts(value(arguments.get(1)).asText(), first.span().text(), value(first)));
       case JSON -> Json.from(built.spend(value(first)).toString());
     };
   }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * A parsed expression. Immutable. Parsing and evaluation throw a {@link WritException} with {@code
@@ -35,12 +36,17 @@ public final class Expression {
     return new Parser(text, 0, maxNesting).whole();
   }
 
+  /** Parses an expression of a policy, which may use {@code trusted()}. */
+  public static Expression parseRule(String text, int maxNesting) {
+    return new Parser(text, 0, maxNesting).ofPolicy();
+  }
+
   /** The condition that a field holds as text or as a boolean; empty, and reported, if invalid. */
-  public static Optional<Expression> read(Field field, int maxNesting) {
+  public static Optional<Expression> read(Field field, Function<String, Expression> parser) {
     if (field.value() instanceof JsonBoolean flag) {
-      return Optional.of(parse(flag.toString(), maxNesting));
+      return Optional.of(parser.apply(flag.toString()));
     } else if (field.value() instanceof JsonString) {
-      return field.parse(text -> parse(text, maxNesting));
+      return field.parse(parser);
     }
     field.expected("a condition");
     return Optional.empty();
@@ -89,6 +95,11 @@ public final class Expression {
   /** The variables that it reads, such as {@code inputs}. */
   public Set<String> variables() {
     return Reference.variables(references());
+  }
+
+  /** What can be told of it without evaluating it. */
+  public Analysis analysis() {
+    return new Analysis(term);
   }
 
   /** The path, if the whole expression is one path with no computed key. */

@@ -42,6 +42,7 @@ final class Parser {
   private final int origin;
   private int at;
   private int depth;
+  private boolean inPolicy;
 
   Parser(String text, int origin, int maxNesting) {
     this.text = text;
@@ -57,6 +58,12 @@ final class Parser {
       throw expected("an operator or the end");
     }
     return expression;
+  }
+
+  /** Like {@link #whole}, for a policy, whose expressions can use its trust sets. */
+  Expression ofPolicy() {
+    inPolicy = true;
+    return whole();
   }
 
   /** Reads one template, and stops just after its closing braces. */
@@ -173,6 +180,12 @@ final class Parser {
     }
     if (function == Builtin.HAS && !(arguments.get(0) instanceof Term.Lookup)) {
       throw error("has() takes a path, as in has(a.b).");
+    } else if (function == Builtin.TRUSTED && !inPolicy) {
+      throw error("trusted() can be used only in a policy's rules and limits.");
+    } else if (function == Builtin.TRUSTED
+        && !(arguments.get(1) instanceof Term.Literal set && set.value() instanceof JsonString)) {
+      throw error(
+          "trusted() takes the name of a set in quotes, as in trusted(input.to, 'recipients').");
     }
     return new Term.Call(since(start), function, arguments);
   }

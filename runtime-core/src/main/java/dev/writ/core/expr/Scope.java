@@ -34,4 +34,12 @@ public interface Scope {
   default Optional<JsonValue> step(String id, Reference.Source part) {
     return Optional.empty();
   }
+
+  /**
+   * Whether the value of an argument, or every item of it, is in a trust set. Only a policy has
+   * those.
+   */
+  default boolean trusts(String set, String argument, JsonValue value) {
+    return false;
+  }
 }

@@ -3,6 +3,7 @@ package dev.writ.core.host;
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.core.document.Names;
 import dev.writ.core.event.Actor;
 import dev.writ.core.event.AdmissionFacts;
 import dev.writ.core.event.Lineage;
@@ -16,6 +17,7 @@ import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.RunContext;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Tracing;
 import dev.writ.core.runtime.AccessValue;
 import dev.writ.core.runtime.Plans;
 import dev.writ.core.runtime.Settings;
@@ -152,6 +154,7 @@ final class Admission {
     for (String id : plan.lifecycle().datasets().keySet()) {
       check("dataset", id, () -> run = run.with(run.facts().hashing(id, Releases.hash(run, id))));
     }
+    plan.signatures().values().forEach(this::checkTrustSets);
     if (run.mode().dispatches()) {
       secrets();
     }
@@ -167,6 +170,26 @@ final class Admission {
       }
     }
     return checks;
+  }
+
+  /** With no source for its set, a tool would ask about every call. */
+  private void checkTrustSets(Signature tool) {
+    for (Tracing.Marked traced : tool.about().tracing().traced()) {
+      String set = traced.set();
+      if (!plan.trust().vouched().containsKey(set)
+          && run.policies(null).stream().allMatch(policy -> policy.trustSet(set).isEmpty())) {
+        String why =
+            "Tool %s traces %s to the trust set '%s', which no policy declares and no tool of this flow vouches for.%s Declare it, or give a tool's 'returns' a type that has @Vouches."
+                .formatted(
+                    tool.name(),
+                    traced.path(),
+                    set,
+                    Names.hint(set, plan.trust().vouched().keySet()));
+        checks.add(
+            new CheckValue(
+                "tool " + tool.name(), Optional.of(new Failure(ErrorCode.INVALID_POLICY, why))));
+      }
+    }
   }
 
   private void secrets() {

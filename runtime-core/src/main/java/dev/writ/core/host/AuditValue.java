@@ -7,6 +7,7 @@ import dev.writ.core.plan.PlanValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.RunFacts;
+import dev.writ.core.policy.TraceValue;
 import dev.writ.core.state.CallState;
 import dev.writ.run.Audit;
 import dev.writ.run.Effect;
@@ -45,12 +46,23 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
                     effect.tool(),
                     effect.actions(plan),
                     effect.input(),
-                    layer ->
-                        new RunFacts(
-                            run.context(), TextForm.NFC, run.successes(), effect.position()));
+                    new RunFacts(
+                            run.given(),
+                            run.byHost(),
+                            TextForm.NFC,
+                            run.successes(),
+                            effect.position())
+                        ::under);
         decisions.merge(ruling.decision().toString(), effect.isToTool(plan) ? 1L : 0L, Long::sum);
         if (ruling.decision() != Ruling.Decision.ALLOW) {
-          findings.add(new FindingValue(ruling.decision().toString(), effect, ruling.rule()));
+          findings.add(
+              new FindingValue(
+                  ruling.decision().toString(),
+                  effect,
+                  ruling.rule()
+                      + (other == null
+                          ? TraceValue.untrusted(effect.authorization().remarks().traces())
+                          : "")));
         }
       }
       boolean unsafeToRepeat =

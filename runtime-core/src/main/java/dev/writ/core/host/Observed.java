@@ -191,6 +191,12 @@ final class Observed implements Observation {
   }
 
   @Override
+  public void user(String text) {
+    JsonValue value = within("The user's text", text);
+    record(reports -> reports.user(value));
+  }
+
+  @Override
   public void spent(Map<String, ? extends Number> amounts) {
     Map<String, BigDecimal> exact = new HashMap<>();
     amounts.forEach(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.Writ;
 import dev.writ.core.agent.Declarations;
+import dev.writ.core.plan.PolicyNames;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.Plans;
@@ -137,6 +138,9 @@ public final class WritBuilder implements Writ.Builder {
               autoResume,
               allowsUnsafe,
               store == null ? 0 : store.generation());
+      if (ceiling != null) {
+        PolicyNames.checkCeiling(ceiling, settings.catalog().signatures());
+      }
       Plans plans = new Plans(settings);
       return new WritValue(
           settings,

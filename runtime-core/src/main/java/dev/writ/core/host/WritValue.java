@@ -6,10 +6,15 @@ import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
+import dev.writ.core.plan.Exposures;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.Plans;
 import dev.writ.core.runtime.Settings;
+import dev.writ.core.tool.Catalog;
+import dev.writ.core.tool.ToolValue;
 import dev.writ.error.Failure;
+import dev.writ.flow.Exposure;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
 import dev.writ.run.RunSummary;
@@ -17,6 +22,7 @@ import dev.writ.run.Tenant;
 import dev.writ.tool.NeededVersion;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The runtime as the host holds it: the default tenant's runs, planning, and its life cycle. */
@@ -35,6 +41,19 @@ final class WritValue extends TenantRuns implements Writ {
   @Override
   public Plan plan(Flow flow) {
     return plans.compile(flow);
+  }
+
+  @Override
+  public Exposure exposure(Flow flow) {
+    PlanValue plan = plans.compile(flow);
+    Catalog catalog = plans.catalog(plan);
+    return Exposures.of(
+        plan,
+        settings.ceiling(),
+        tool ->
+            Optional.ofNullable(catalog.tool(tool))
+                .map(ToolValue::mostDispatches)
+                .orElse(ToolValue.DEFAULT_DISPATCHES));
   }
 
   @Override

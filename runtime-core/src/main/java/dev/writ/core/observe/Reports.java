@@ -21,6 +21,7 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.Tracing;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Tags;
 import dev.writ.core.state.CallState;
@@ -126,7 +127,8 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
             "");
     Call call = next(tool, input);
     journal.accept(
-        new CallEvent.Requested(call, rules.judge(tool, actions, false, with(own, details))));
+        new CallEvent.Requested(
+            call, rules.judge(tool, actions, false, Tracing.NONE, with(own, details))));
     return call.id();
   }
 
@@ -202,6 +204,15 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
         complete, ContractEvidence.missing(checked), ContractEvidence.standing(state).snapshot());
   }
 
+  public void user(JsonValue text) {
+    own(Intrinsics.USER, text, Reported.NOTHING, JsonNull.NULL);
+  }
+
+  /** A transcript's user messages are stored only if a rule can depend on them. */
+  boolean wantsUser() {
+    return state.setup().allPolicies(state.ceiling()).anyMatch(PolicyValue::trustsTheUser);
+  }
+
   public void finish(JsonValue output) {
     own(Intrinsics.OUTPUT, output, Reported.NOTHING, JsonNull.NULL);
   }
@@ -214,7 +225,7 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
   }
 
   private static Authorization with(Authorization own, Reported details) {
-    return own.with(Ruling.ALLOWED, new Remarks(List.of(), "", details));
+    return own.with(Ruling.ALLOWED, new Remarks(List.of(), "", details, List.of()));
   }
 
   private Call next(String tool, JsonValue input) {

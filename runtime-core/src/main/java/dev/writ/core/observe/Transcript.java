@@ -162,6 +162,8 @@ public record Transcript(String name, List<JsonObject> messages) {
           open.computeIfAbsent(text(call, "id"), unused -> new ArrayDeque<>()).add(id);
           reports.call(id, text(function(call), "name"), arguments(call));
         }
+      } else if (role.equals("user") && reports.wantsUser()) {
+        reports.user(words(message));
       } else if (role.equals("tool") || role.equals("function")) {
         Optional.ofNullable(open.get(text(message, "tool_call_id")))
             .map(Deque::poll)
@@ -202,6 +204,18 @@ public record Transcript(String name, List<JsonObject> messages) {
       return decoded(Json.from(parts.collect(Collectors.joining())));
     }
     return decoded(content);
+  }
+
+  /** The text of a message, without its images or other parts. */
+  private static JsonValue words(JsonObject message) {
+    JsonValue content = present(message, "content").orElse(Json.from(""));
+    return content instanceof JsonArray parts
+        ? Json.from(
+            parts.items().stream()
+                .filter(part -> has(part, "text"))
+                .map(part -> text(part.asObject(), "text"))
+                .toList())
+        : content;
   }
 
   /** Text that is not a JSON object or array stays text. A rule that reads into it then denies. */

@@ -124,7 +124,9 @@ final class FlowReader {
       context.putAll(schemas.named(body.section(RunContext.KEY)));
     }
     Reads reads = new Reads(limits.nesting(), inputs, context, memory);
-    PolicyReader policies = new PolicyReader(limits.nesting(), new PolicyNames(registered, reads));
+    PolicyReader policies =
+        new PolicyReader(
+            limits.nesting(), new PolicyNames(registered, reads, flow.path().isEmpty()));
     Targets targets = new Targets(registered, flow, compiled);
     StepReader steps = new StepReader(targets, reads, memory, schemas, verification);
     List<JsonObject> normalSteps =

@@ -48,6 +48,7 @@ public final class PlanValue implements Plan {
   private final Map<String, Template> outputTemplates;
   private volatile @Nullable Map<String, List<StepSpec>> users;
   private volatile @Nullable List<PlanValue> flows;
+  private volatile @Nullable TrustInputs trust;
 
   /** From a flow in normal form. The function gives the sub-flows that it can use, by name. */
   PlanValue(Stored flow, SharedParts shared, String digest, Function<String, PlanValue> flows) {
@@ -228,6 +229,15 @@ public final class PlanValue implements Plan {
       all.add(StepSpec.FINAL);
     }
     return Collections.unmodifiableList(all);
+  }
+
+  public TrustInputs trust() {
+    TrustInputs known = trust;
+    if (known == null) {
+      known = TrustInputs.of(this);
+      trust = known;
+    }
+    return known;
   }
 
   /** This flow, and then the sub-flows that it uses, however indirectly. */

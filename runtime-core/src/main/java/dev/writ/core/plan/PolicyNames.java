@@ -1,28 +1,52 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
+import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Reference;
 import dev.writ.core.policy.Declared;
+import dev.writ.core.policy.PolicyReader;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.Tracing;
+import dev.writ.core.shell.Wildcard;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a flow's policy to the tools that are registered, since a misspelt name would protect
- * nothing.
+ * Holds a policy to the tools that are registered, since a misspelt name would protect nothing.
+ *
+ * @param reads of its flow. A ceiling has none: it serves many flows, which may declare further
+ *     tools.
+ * @param isRoot whether that flow's inputs are those that the host gives
  */
-record PolicyNames(Map<String, Signature> registered, Reads reads) implements Declared {
+public record PolicyNames(Map<String, Signature> registered, @Nullable Reads reads, boolean isRoot)
+    implements Declared {
 
-  @Override
-  public void tool(Field field, String name) {
-    if (find(name).isEmpty()) {
-      field.unknown(
-          "tool",
-          name,
-          () ->
-              registered.values().stream().filter(Signature::isTool).map(Signature::name).toList());
-    }
+  /**
+   * Checks a ceiling against those of the tools that it names which a host has.
+   *
+   * @throws WritException {@code invalid_policy}, with every problem
+   */
+  public static void checkCeiling(PolicyValue ceiling, Map<String, Signature> registered) {
+    PolicyReader reader =
+        new PolicyReader(Expression.MAX_NESTING, new PolicyNames(registered, null, true));
+    Document.of("the ceiling", ceiling.toJson()).check(ErrorCode.INVALID_POLICY, reader::read);
+  }
+
+  private Stream<Signature> tools() {
+    return registered.values().stream()
+        .filter(Signature::isTool)
+        .sorted(Comparator.comparing(Signature::name));
   }
 
   private Optional<Signature> find(String tool) {
@@ -30,32 +54,109 @@ record PolicyNames(Map<String, Signature> registered, Reads reads) implements De
   }
 
   @Override
-  public void counter(Field field, String name) {
-    field.oneOf("counter", Compiler.counters(registered));
-  }
-
-  @Override
-  public void context(Field field, Reference path) {
-    reads.context(field, path);
-  }
-
-  @Override
-  public void input(Field field, String tool, List<JsonValue> keys, boolean number) {
-    Shape shape =
-        find(tool)
-            .map(known -> Shape.of(known.input().document()).follow(field, tool + "'s input", keys))
-            .orElse(Shape.ANY);
-    if (number && !shape.admits("number") && !shape.admits("integer")) {
-      field.report(
-          "This is declared as %s, so it cannot be added up. Name a number."
-              .formatted(String.join(" or ", shape.types())));
+  public void tool(Field field, String name) {
+    if (reads != null && find(name).isEmpty()) {
+      field.unknown("tool", name, () -> tools().map(Signature::name).toList());
     }
   }
 
   @Override
-  public void output(Field field, String tool, List<JsonValue> keys) {
-    find(tool)
-        .ifPresent(
-            known -> Shape.of(known.output().document()).follow(field, tool + "'s output", keys));
+  public void counter(Field field, String name) {
+    if (reads != null) {
+      field.oneOf("counter", Compiler.counters(registered));
+    }
+  }
+
+  @Override
+  public Set<String> vouchedSets() {
+    return registered.values().stream()
+        .flatMap(tool -> tool.about().tracing().vouched().stream())
+        .map(Tracing.Marked::set)
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public JsonObject context(Field field, List<JsonValue> keys) {
+    return given(field, RunContext.KEY, keys);
+  }
+
+  @Override
+  public JsonObject inputs(Field field, List<JsonValue> keys) {
+    if (!isRoot) {
+      field.report(
+          "A sub-flow's inputs come from its caller, and may hold anything. Trust the context here, or move the set and its rules to the root flow.");
+      return JsonObject.EMPTY;
+    }
+    return given(field, "inputs", keys);
+  }
+
+  private JsonObject given(Field field, String root, List<JsonValue> keys) {
+    List<Shape> found =
+        reads == null
+            ? List.of()
+            : reads.follow(
+                field, Reads.Site.of(null), new Reference(Reference.Source.VARIABLE, root, keys));
+    return found.isEmpty() ? JsonObject.EMPTY : found.get(0).schema();
+  }
+
+  @Override
+  public JsonObject input(Field field, String tool, List<JsonValue> keys) {
+    List<Signature> selected =
+        tool.contains("*") && reads != null
+            ? tools().filter(one -> Wildcard.matches(tool, one.name())).toList()
+            : find(tool).stream().toList();
+    if (selected.isEmpty()
+        || (selected.size() > 1
+            && selected.stream().anyMatch(one -> Shape.of(one.input().document()).mayHave(keys)))) {
+      return JsonObject.EMPTY;
+    }
+    return Shape.of(selected.get(0).input().document())
+        .follow(field, selected.get(0).name() + "'s input", keys)
+        .schema();
+  }
+
+  @Override
+  public JsonObject output(Field field, String tool, List<JsonValue> keys) {
+    return find(tool)
+        .map(
+            known ->
+                Shape.of(known.output().document())
+                    .follow(field, tool + "'s output", keys)
+                    .schema())
+        .orElse(JsonObject.EMPTY);
+  }
+
+  /**
+   * Checks what a tool's own code says about trust against its schemas.
+   *
+   * @throws WritException {@code invalid_use}
+   */
+  public static void checkTracing(Signature tool) {
+    PolicyNames own = new PolicyNames(Map.of(tool.name(), tool), null, true);
+    Tracing tracing = tool.about().tracing();
+    Document.of("tool " + tool.name(), JsonObject.EMPTY)
+        .check(
+            ErrorCode.INVALID_USE,
+            field -> {
+              tracing
+                  .traced()
+                  .forEach(
+                      one -> leaf(field, one, own.input(field, tool.name(), one.path().asKeys())));
+              tracing
+                  .vouched()
+                  .forEach(
+                      one -> leaf(field, one, own.output(field, tool.name(), one.path().asKeys())));
+              return tracing;
+            });
+  }
+
+  private static void leaf(Field field, Tracing.Marked marked, JsonObject schema) {
+    Shape shape = Shape.of(schema);
+    Shape item = shape.types().contains("array") ? shape.item() : shape;
+    if (item.types().contains("object")) {
+      field.report(
+          marked.path()
+              + " is an object, and only texts and numbers can be trusted. Mark one of its members.");
+    }
   }
 }

@@ -80,7 +80,8 @@ final class Reads {
   }
 
   Optional<Expression> expression(Field field, Site site) {
-    Optional<Expression> expression = Expression.read(field, maxNesting);
+    Optional<Expression> expression =
+        Expression.read(field, text -> Expression.parse(text, maxNesting));
     expression.ifPresent(parsed -> parsed.references().forEach(path -> follow(field, site, path)));
     return expression;
   }
@@ -145,7 +146,7 @@ final class Reads {
   }
 
   /** The shapes of a path into the context, whose first key the flow must declare. */
-  List<Shape> context(Field field, Reference path) {
+  private List<Shape> context(Field field, Reference path) {
     if (!path.keys().isEmpty() && context.isEmpty()) {
       field.report(
           "The flow declares no context. Add '%s' under 'context', with its schema."

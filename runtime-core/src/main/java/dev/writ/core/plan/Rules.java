@@ -1,8 +1,10 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.expr.Analysis;
 import dev.writ.core.policy.Limit;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.Tracing;
 import dev.writ.flow.Budget;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,15 +55,10 @@ final class Rules {
 
   private Stream<Limit> limits(String name) {
     Signature tool = flow.signature(name);
-    Set<String> own = tool.isModel() ? OF_MODELS : Set.of(Budget.TOOL_CALLS);
+
     return policies.stream()
         .flatMap(policy -> policy.limits().stream())
-        .filter(
-            limit ->
-                limit.concerns(
-                    name,
-                    tool.actions(),
-                    counter -> own.contains(counter) || tool.about().spends().contains(counter)));
+        .filter(limit -> limit.concerns(name, tool.actions(), counter -> reserves(tool, counter)));
   }
 
   private List<Ruling> find(String name) {
@@ -69,9 +66,33 @@ final class Rules {
     List<Ruling> rules = new ArrayList<>();
     policies.forEach(
         policy -> rules.addAll(policy.rulings(name, tool.actions(), tool.input().document())));
-    if (tool.asks()) {
-      rules.add(Ruling.ask("tool:" + name + " when the tool's own condition holds", null));
-    }
+    ownOf(tool).forEach(own -> rules.add(own.ruling()));
     return rules;
+  }
+
+  static boolean reserves(Signature tool, String counter) {
+    return (tool.isModel() ? OF_MODELS : Set.of(Budget.TOOL_CALLS)).contains(counter)
+        || tool.about().spends().contains(counter);
+  }
+
+  /** What a tool's own code asks about, as rules. */
+  static List<PolicyValue.Cover> ownOf(Signature tool) {
+    List<PolicyValue.Cover> own = new ArrayList<>();
+    for (Tracing.Marked one : tool.about().tracing().traced()) {
+      Ruling ruling =
+          Ruling.ask(
+              "tool:%s when %s is not in '%s'".formatted(tool.name(), one.path(), one.set()), null);
+      own.add(
+          new PolicyValue.Cover(
+              ruling, false, List.of(new Analysis.Traced(one.path().toString(), one.set()))));
+    }
+    if (tool.asks()) {
+      own.add(
+          new PolicyValue.Cover(
+              Ruling.ask("tool:" + tool.name() + " when the tool's own condition holds", null),
+              false,
+              List.of()));
+    }
+    return own;
   }
 }

@@ -1,15 +1,18 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.json.JsonValues;
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonBoolean;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonNumber;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
@@ -70,21 +73,44 @@ record Shape(JsonObject schema) {
     return schema.find("const").map(List::of);
   }
 
-  /** The shape at the end of a path. A path that can never lead anywhere is reported. */
+  /** Whether a path could lead anywhere. */
+  boolean mayHave(List<JsonValue> keys) {
+    try {
+      Document.of("", JsonObject.EMPTY)
+          .check(ErrorCode.INVALID_USE, field -> follow(field, "", keys));
+      return true;
+    } catch (WritException e) {
+      return false;
+    }
+  }
+
+  /**
+   * The shape at the end of a path, in which null is every item or member. A path that can never
+   * lead anywhere is reported.
+   */
   Shape follow(Field field, String root, List<JsonValue> keys) {
     Shape shape = this;
     String path = root;
     for (JsonValue key : keys) {
       if (shape.saysNothing()) {
         return ANY;
+      } else if (key == JsonNull.NULL && shape.admits("object")) {
+        shape =
+            shape.admits("array") || !shape.properties().isEmpty()
+                ? ANY
+                : shape.rest("additionalProperties", "patternProperties");
+        path += ".*";
       } else if (!shape.admits(key instanceof JsonString ? "object" : "array")) {
         field.report(
             "%s is declared as %s, so it has no %s."
-                .formatted(path, String.join(" or ", shape.types()), Names.brief(key.toString())));
+                .formatted(
+                    path,
+                    String.join(" or ", shape.types()),
+                    key == JsonNull.NULL ? "items" : Names.brief(key.toString())));
         return ANY;
       } else if (!(key instanceof JsonString name)) {
         shape = shape.item();
-        path += "[" + key + "]";
+        path += key == JsonNull.NULL ? ".*" : "[" + key + "]";
       } else if (shape.isClosed() && !shape.properties().containsKey(name.value())) {
         field.unknown(path + " member", name.value(), shape.properties().keySet());
         return ANY;

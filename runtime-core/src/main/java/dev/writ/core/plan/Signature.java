@@ -4,6 +4,7 @@ import dev.writ.core.guard.ContractValue;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
 import dev.writ.core.json.SchemaChanges;
+import dev.writ.core.policy.Tracing;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -47,6 +48,7 @@ public record Signature(
    * @param contract that of a Java step or an agent
    * @param agent for an agent that was made in Java, the manifest's entry that would declare it.
    *     Writ 0.1.0 stored none.
+   * @param tracing what a tool says about trust
    */
   public record About(
       String description,
@@ -54,7 +56,19 @@ public record Signature(
       Set<String> spends,
       @Nullable RuleTraits rule,
       @Nullable ContractValue contract,
-      @Nullable JsonObject agent) {
+      @Nullable JsonObject agent,
+      Tracing tracing) {
+
+    /** Of what says nothing about trust. */
+    public About(
+        String description,
+        String model,
+        Set<String> spends,
+        @Nullable RuleTraits rule,
+        @Nullable ContractValue contract,
+        @Nullable JsonObject agent) {
+      this(description, model, spends, rule, contract, agent, Tracing.NONE);
+    }
 
     /** The rule and the contract as they are stored. */
     public JsonObject traits() {
@@ -196,7 +210,8 @@ public record Signature(
         .with("description", about.description().isEmpty() ? null : about.description())
         .with("traits", traits.members().isEmpty() ? null : traits)
         .with("model", isModel() ? about.model() : null)
-        .with("agent", about.agent());
+        .with("agent", about.agent())
+        .with("trust", about.tracing().toJson());
   }
 
   public static Signature fromJson(String name, JsonObject json) {
@@ -221,6 +236,7 @@ public record Signature(
             Set.of(),
             traits.part("rule").map(RuleTraits::of).orElse(null),
             traits.orNull("contract", contract -> ContractValue.fromJson(contract.asObject())),
-            stored.orNull("agent", JsonValue::asObject)));
+            stored.orNull("agent", JsonValue::asObject),
+            Tracing.fromJson(stored.object("trust"))));
   }
 }

@@ -1,13 +1,15 @@
 package dev.writ.core.policy;
 
 import dev.writ.core.document.Field;
-import dev.writ.core.expr.Reference;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.List;
+import java.util.Set;
 
 /**
- * What a manifest knows of the names that its policy uses. Each method reports a name that cannot
- * be right. A ceiling serves many flows, so it can know none of them.
+ * What is known of the names that a policy uses. Each method reports a name that cannot be right.
+ * One that follows a path gives the JSON Schema of what is there, which is empty if nothing is
+ * known.
  */
 public interface Declared {
 
@@ -15,12 +17,28 @@ public interface Declared {
 
   default void counter(Field field, String name) {}
 
-  /** A path that starts with {@code context}. */
-  default void context(Field field, Reference path) {}
+  /** The trust sets that tools vouch for, which a policy need not declare. */
+  default Set<String> vouchedSets() {
+    return Set.of();
+  }
 
-  /** A path into the arguments of a tool, which must lead to a number if that is said. */
-  default void input(Field field, String tool, List<JsonValue> keys, boolean number) {}
+  /** A path into the run's context. */
+  default JsonObject context(Field field, List<JsonValue> keys) {
+    return JsonObject.EMPTY;
+  }
+
+  /** A path into the run's inputs. */
+  default JsonObject inputs(Field field, List<JsonValue> keys) {
+    return JsonObject.EMPTY;
+  }
+
+  /** A path into the arguments of a tool, or of any of those that a wildcard selects. */
+  default JsonObject input(Field field, String tool, List<JsonValue> keys) {
+    return JsonObject.EMPTY;
+  }
 
   /** A path into the result of a tool. */
-  default void output(Field field, String tool, List<JsonValue> keys) {}
+  default JsonObject output(Field field, String tool, List<JsonValue> keys) {
+    return JsonObject.EMPTY;
+  }
 }

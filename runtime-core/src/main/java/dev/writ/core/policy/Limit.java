@@ -71,7 +71,7 @@ public final class Limit {
     counter = json.find("counter").map(JsonValue::asText).orElse("");
     per =
         JsonValues.texts(json, "per").stream()
-            .map(text -> Expression.parse(text, Expression.MAX_NESTING))
+            .map(text -> Expression.parseRule(text, Expression.MAX_NESTING))
             .toList();
     within = json.find("within").map(time -> Durations.parse(time.asText())).orElse(null);
     max = json.get("max").asNumber();
@@ -118,8 +118,9 @@ public final class Limit {
    * @param reserved what the call reserves of each counter of a budget
    * @throws WritException if the condition, the amount or the key cannot be read
    */
-  public Optional<LimitUse> use(JsonValue input, Map<String, BigDecimal> reserved, RunFacts run) {
-    Scope scope = run.scope(input, null);
+  public Optional<LimitUse> use(
+      JsonValue input, Map<String, BigDecimal> reserved, RuleScope layer) {
+    Scope scope = layer.about(input, null);
     if ((!counter.isEmpty() && !reserved.containsKey(counter))
         || (when != null && !when.test(scope))) {
       return Optional.empty();
@@ -183,6 +184,26 @@ public final class Limit {
   public Ruling ruling() {
     return Ruling.fromJson(
         over == Over.ASK ? Ruling.Decision.ASK : Ruling.Decision.DENY, toString(), name, json);
+  }
+
+  /** Whether every call to a tool that reserves those counters counts against it. */
+  public boolean countsEvery(String tool, List<String> actions, Predicate<String> reserves) {
+    return when == null
+        && (counter.isEmpty() || reserves.test(counter))
+        && (selector == null || selector.selects(tool, actions));
+  }
+
+  /**
+   * What it lets one run spend of a counter, if it counts for ever, and by no key that a call could
+   * vary.
+   */
+  public Optional<BigDecimal> boundOn(String budgetCounter) {
+    return Optional.of(max)
+        .filter(
+            unused ->
+                counter.equals(budgetCounter)
+                    && within == null
+                    && per.stream().noneMatch(part -> part.variables().contains(Rule.INPUT)));
   }
 
   /** What it does, for a plan. */

@@ -13,6 +13,7 @@ import dev.writ.policy.Policy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Writes the document that a policy file would hold, and has it checked in the same way. */
@@ -72,6 +73,26 @@ public final class PolicyBuilder implements Policy.Builder {
   @Override
   public Policy.Builder limit(String name, Consumer<Policy.LimitBuilder> settings) {
     return add(RuleReader.LIMITS, EntryBuilder.limit(name, settings));
+  }
+
+  @Override
+  public Policy.Builder trust(String set, String... sources) {
+    document = append(document, List.of(TrustSet.KEY, set), List.of(sources));
+    return this;
+  }
+
+  @Override
+  public Policy.Builder trustValues(String set, String... values) {
+    document =
+        append(document, List.of(TrustSet.KEY, set), List.of(Map.of("values", List.of(values))));
+    return this;
+  }
+
+  @Override
+  public Policy.Builder trustResults(String set, String tool, String path) {
+    document =
+        append(document, List.of(TrustSet.KEY, set), List.of(Map.of("tool", tool, "at", path)));
+    return this;
   }
 
   @Override

@@ -45,10 +45,12 @@ public final class PolicyReader {
           "((\\*\\.)?[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,252}|\\[[0-9A-Fa-f:.]{2,45}])(:[0-9]{1,5})?");
   private static final Pattern SECRET = Pattern.compile("[A-Za-z][\\w-]*:\\P{Cc}+");
 
-  private final RuleReader reader;
+  private final int maxNesting;
+  private final Declared declared;
 
   public PolicyReader(int maxNesting, Declared declared) {
-    this.reader = new RuleReader(maxNesting, declared);
+    this.maxNesting = maxNesting;
+    this.declared = declared;
   }
 
   /**
@@ -57,7 +59,7 @@ public final class PolicyReader {
    * @throws WritException {@code invalid_policy}
    */
   public static Selector selector(String rule) {
-    RuleReader reader = new RuleReader(1, new Declared() {});
+    RuleReader reader = new RuleReader(new RuleExpressions(1, new Declared() {}, Set.of()));
     JsonObject normal =
         Document.of("rule", Json.from(rule))
             .check(ErrorCode.INVALID_POLICY, field -> reader.rule(field, Ruling.Decision.DENY));
@@ -71,8 +73,13 @@ public final class PolicyReader {
     DECISIONS.forEach(decision -> keys.add(decision.toString()));
     keys.add(CLASSIFY);
     keys.add(RuleReader.LIMITS);
+    keys.add(TrustSet.KEY);
     policy.allow(keys);
-    JsonObject normal = grants(policy);
+    JsonObject trust = new TrustReader(declared).read(policy.section(TrustSet.KEY));
+    Set<String> sets = new HashSet<>(declared.vouchedSets());
+    sets.addAll(trust.members().keySet());
+    RuleReader reader = new RuleReader(new RuleExpressions(maxNesting, declared, sets));
+    JsonObject normal = grants(policy).with(TrustSet.KEY, trust.members().isEmpty() ? null : trust);
     for (Ruling.Decision decision : DECISIONS) {
       List<JsonObject> rules =
           policy.items(decision.toString()).stream()

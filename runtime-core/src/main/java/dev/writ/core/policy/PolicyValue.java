@@ -6,6 +6,7 @@ import static dev.writ.core.json.JsonValues.texts;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.TextForm;
+import dev.writ.core.expr.Analysis;
 import dev.writ.core.policy.Selector.Kind;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Extension;
@@ -19,8 +20,12 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Policy;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A policy in normal form. Immutable. */
@@ -28,10 +33,14 @@ public final class PolicyValue implements Policy {
   private final JsonObject json;
   private final List<Rule> rules = new ArrayList<>();
   private final List<Limit> limits;
+  private final Map<String, TrustSet> trust = new HashMap<>();
   private final Extension table;
 
   private PolicyValue(JsonObject json) {
     this.json = json;
+    section(json, TrustSet.KEY)
+        .members()
+        .forEach((name, sources) -> trust.put(name, TrustSet.fromJson(sources)));
     limits =
         items(json, RuleReader.LIMITS).stream().map(limit -> new Limit(limit.asObject())).toList();
     table = new Extension(section(json, PolicyReader.CLASSIFY));
@@ -60,7 +69,7 @@ public final class PolicyValue implements Policy {
 
   /** The strictest thing that any rule says about a call. A condition that fails denies. */
   public Ruling judge(String tool, List<String> actions, JsonValue input) {
-    return judge(List.of(this), tool, actions, input, layer -> RunFacts.none(TextForm.NFC));
+    return judge(List.of(this), tool, actions, input, RunFacts.none(TextForm.NFC)::under);
   }
 
   /**
@@ -72,19 +81,22 @@ public final class PolicyValue implements Policy {
       String tool,
       List<String> actions,
       JsonValue input,
-      Function<PolicyValue, RunFacts> facts) {
+      Function<PolicyValue, RuleScope> scopes) {
     Ruling ruling = Ruling.ALLOWED;
     Classification builtIn = null;
     for (PolicyValue policy : policies) {
       Classification call = null;
-      RunFacts run = facts.apply(policy);
+      RuleScope scope = scopes.apply(policy);
       for (Rule rule : policy.rules) {
         if (rule.selector().selects(tool, actions)) {
-          ruling = ruling.and(rule.judge(input, run));
+          ruling = ruling.and(rule.judge(input, scope));
         } else if (needsTable(rule.selector(), policies)) {
-          builtIn = builtIn == null ? Classification.of(tool, actions, input, run.form()) : builtIn;
+          builtIn =
+              builtIn == null
+                  ? Classification.of(tool, actions, input, scope.run().form())
+                  : builtIn;
           call = call == null ? policy.view(builtIn, policies) : call;
-          ruling = ruling.and(rule.judge(input, run, call));
+          ruling = ruling.and(rule.judge(input, scope, call));
         }
       }
     }
@@ -114,17 +126,43 @@ public final class PolicyValue implements Policy {
     return limits;
   }
 
-  /** Whether one of its rules depends on a run's earlier calls. */
-  public boolean readsHistory() {
-    return rules.stream().anyMatch(rule -> rule.unless() != null);
+  public Optional<TrustSet> trustSet(String name) {
+    return Optional.ofNullable(trust.get(name));
   }
 
-  /** Whether the run has since made a call that one of the rules would have read. */
-  public boolean isOutdatedBy(RunFacts then) {
+  /** Whether one of its trust sets has what the user wrote. */
+  public boolean trustsTheUser() {
+    return trust.values().stream().anyMatch(TrustSet::user);
+  }
+
+  /** The tools whose earlier calls its rules and trust sets depend on. */
+  public Stream<String> toolsRead() {
+    return Stream.concat(
+        rules.stream().flatMap(rule -> Stream.ofNullable(rule.unless())).map(Unless::after),
+        trust.values().stream().flatMap(set -> set.results().stream()).map(TrustSet.Results::tool));
+  }
+
+  /**
+   * A rule that judges every call to some tool.
+   *
+   * @param always whether it applies to each of them
+   * @param traced the arguments of which an untrusted one is enough for it to apply
+   */
+  public record Cover(Ruling ruling, boolean always, List<Analysis.Traced> traced) {}
+
+  /** The rules that name a tool or one of its own tags. */
+  public List<Cover> covering(String tool, List<String> actions) {
     return rules.stream()
-        .map(Rule::unless)
-        .anyMatch(
-            unless -> unless != null && then.successes().hasAfter(unless.after(), then.position()));
+        .filter(rule -> rule.selector().selects(tool, actions))
+        .map(
+            rule ->
+                new Cover(
+                    rule.ruling(),
+                    rule.when() == null && rule.unless() == null,
+                    rule.when() == null || rule.unless() != null
+                        ? List.of()
+                        : rule.when().analysis().trueIfUntrusted()))
+        .toList();
   }
 
   /** A call as the built-in table and those of the policies, all equally trusted, see it. */

@@ -32,7 +32,7 @@ record Rule(Selector selector, @Nullable Expression when, @Nullable Unless unles
 
   static @Nullable Expression expression(JsonObject json, String key) {
     return json.find(key)
-        .map(text -> Expression.parse(text.asText(), Expression.MAX_NESTING))
+        .map(text -> Expression.parseRule(text.asText(), Expression.MAX_NESTING))
         .orElse(null);
   }
 
@@ -45,22 +45,22 @@ record Rule(Selector selector, @Nullable Expression when, @Nullable Unless unles
   }
 
   /** What this rule says about a call that it covers. */
-  Ruling judge(JsonValue input, RunFacts run) {
-    return judge(input, run, ruling);
+  Ruling judge(JsonValue input, RuleScope scope) {
+    return judge(input, scope, ruling);
   }
 
   /** What this rule says about a call that it covers if classification says so. */
-  Ruling judge(JsonValue input, RunFacts run, Classification call) {
+  Ruling judge(JsonValue input, RuleScope scope, Classification call) {
     return switch (selector.match(call)) {
-      case YES -> judge(input, run, ruling);
-      case MAYBE -> judge(input, run, Selector.inDoubt(ruling, call));
+      case YES -> judge(input, scope, ruling);
+      case MAYBE -> judge(input, scope, Selector.inDoubt(ruling, call));
       case NO -> Ruling.ALLOWED;
     };
   }
 
-  private Ruling judge(JsonValue input, RunFacts run, Ruling ifItHolds) {
+  private Ruling judge(JsonValue input, RuleScope scope, Ruling ifItHolds) {
     try {
-      if (when != null && !when.test(run.scope(input, null))) {
+      if (when != null && !when.test(scope.about(input, null))) {
         return Ruling.ALLOWED;
       }
     } catch (WritException e) {
@@ -68,6 +68,6 @@ record Rule(Selector selector, @Nullable Expression when, @Nullable Unless unles
     }
     return unless == null
         ? ifItHolds
-        : unless.obstacle(input, run).map(ifItHolds::advising).orElse(Ruling.ALLOWED);
+        : unless.obstacle(input, scope).map(ifItHolds::advising).orElse(Ruling.ALLOWED);
   }
 }

@@ -3,7 +3,6 @@ package dev.writ.core.policy;
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Field;
 import dev.writ.core.expr.Expression;
-import dev.writ.core.expr.Reference;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
@@ -19,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Checks a policy's rules and limits as written, and gives the normal form of each. */
 final class RuleReader {
@@ -32,17 +30,17 @@ final class RuleReader {
       List.of("name", "when", "sum", "counter", "per", "within", "max", "over", "because");
 
   private static final int MAX_APPROVERS = 20;
-  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}");
+
   private static final Pattern ROLE =
       Pattern.compile("[^\\p{C}\\p{Z},]([^\\p{C},]{0,126}[^\\p{C}\\p{Z},])?");
   private static final Pattern REASON = Pattern.compile("(?s)(?=.*\\S).{1,2000}");
 
-  private final int maxNesting;
+  private final RuleExpressions expressions;
   private final Declared declared;
 
-  RuleReader(int maxNesting, Declared declared) {
-    this.maxNesting = maxNesting;
-    this.declared = declared;
+  RuleReader(RuleExpressions expressions) {
+    this.expressions = expressions;
+    this.declared = expressions.declared();
   }
 
   JsonObject rule(Field rule, Ruling.Decision decision) {
@@ -70,7 +68,7 @@ final class RuleReader {
             .toList());
     JsonObject normal =
         selector(rule, "A rule has exactly one of 'tool', 'action' and 'command-prefix'.");
-    String tool = exactTool(normal);
+    String tool = toolOf(normal);
     return settings(rule, normal)
         .with("unless", rule.find("unless").map(unless -> unless(unless, tool)).orElse(null));
   }
@@ -93,8 +91,8 @@ final class RuleReader {
     return Json.object().with(kind.key(), name);
   }
 
-  /** The one tool that a selector names, or else a name that no tool has. */
-  private static String exactTool(JsonObject selector) {
+  /** The tool or wildcard that a selector names, or else a name that no tool has. */
+  private static String toolOf(JsonObject selector) {
     return selector.find(Selector.Kind.TOOL.key()).map(JsonValue::asText).orElse("");
   }
 
@@ -105,7 +103,7 @@ final class RuleReader {
         .with(
             "when",
             entry
-                .find("when", when -> expression(when, "", null))
+                .find("when", when -> expressions.read(when, toolOf(normal), null))
                 .map(Expression::text)
                 .orElse(null))
         .with(
@@ -165,8 +163,7 @@ final class RuleReader {
               name -> {
                 same.add(name);
                 Stream.of(tool, after)
-                    .forEach(
-                        both -> declared.input(argument, both, List.of(Json.from(name)), false));
+                    .forEach(both -> declared.input(argument, both, List.of(Json.from(name))));
               });
     }
     return Json.object()
@@ -175,7 +172,7 @@ final class RuleReader {
         .with(
             "where",
             unless
-                .find("where", where -> expression(where, tool, after))
+                .find("where", where -> expressions.read(where, tool, after))
                 .map(Expression::text)
                 .orElse(null));
   }
@@ -205,7 +202,9 @@ final class RuleReader {
                 .require("name")
                 .flatMap(
                     text ->
-                        text.text(NAME, "a name of up to 128 ASCII letters, digits, _ . and -"));
+                        text.text(
+                            TrustReader.NAME,
+                            "a name of up to 128 ASCII letters, digits, _ . and -"));
         if (name.isPresent() && !names.add(name.get())) {
           limit.reportOn(
               "name", "Another limit has this name, and the two would count together. Rename one.");
@@ -224,7 +223,7 @@ final class RuleReader {
             : selector(
                 limit,
                 "A limit has one of 'tool', 'action' and 'command-prefix', or a 'counter', or both.");
-    String tool = exactTool(normal);
+    String tool = toolOf(normal);
     if (limit.has("sum")) {
       limit.reportOn("counter", "A limit adds up either 'sum' or a 'counter'. Remove one.");
     }
@@ -287,63 +286,20 @@ final class RuleReader {
   }
 
   private Optional<String> amount(Field field, String tool) {
-    Optional<Expression> sum = value(field, tool, "an expression, such as input.euros");
-    sum.flatMap(Expression::path)
-        .filter(path -> path.root().equals(Rule.INPUT))
-        .ifPresent(path -> declared.input(field, tool, path.keys(), true));
-    return sum.map(Expression::text);
+    return field.value() instanceof JsonString
+        ? expressions.amount(field, tool).map(Expression::text)
+        : field.expected("an expression, such as input.euros");
   }
 
   private Optional<String> key(Field field, String tool) {
-    Optional<Expression> part = value(field, tool, "an expression, such as context.customer");
+    Optional<Expression> part =
+        field.value() instanceof JsonString
+            ? expressions.read(field, tool, null)
+            : field.expected("an expression, such as context.customer");
     if (part.filter(found -> found.references().isEmpty()).isPresent()) {
       field.report(
           "This is the same for every call. Read 'input' or 'context' here, or leave out 'per'.");
     }
     return part.map(Expression::text);
-  }
-
-  private Optional<Expression> value(Field field, String tool, String expected) {
-    return field.value() instanceof JsonString
-        ? expression(field, tool, null)
-        : field.expected(expected);
-  }
-
-  /**
-   * Checks an expression about a call.
-   *
-   * @param tool the one whose arguments {@code input} must fit
-   * @param after the tool of the earlier call, where there is one
-   */
-  private Optional<Expression> expression(Field field, String tool, @Nullable String after) {
-    Optional<Expression> expression = Expression.read(field, maxNesting);
-    for (Reference path : expression.map(Expression::references).orElse(List.of())) {
-      String variable = path.isStep() ? "steps" : path.root();
-      if (variable.equals(Rule.INPUT)) {
-        declared.input(field, tool, path.keys(), false);
-      } else if (variable.equals(Rule.CONTEXT)) {
-        declared.context(field, path);
-      } else if (variable.equals(Rule.EARLIER) && after != null) {
-        earlier(field, after, path.keys());
-      } else {
-        field.unknown(
-            "variable",
-            variable,
-            after == null
-                ? List.of(Rule.INPUT, Rule.CONTEXT)
-                : List.of(Rule.INPUT, Rule.CONTEXT, Rule.EARLIER));
-      }
-    }
-    return expression;
-  }
-
-  private void earlier(Field field, String after, List<JsonValue> keys) {
-    String part = !keys.isEmpty() && keys.get(0) instanceof JsonString name ? name.value() : "";
-    List<JsonValue> rest = keys.stream().skip(1).toList();
-    switch (part) {
-      case "input" -> declared.input(field, after, rest, false);
-      case "output" -> declared.output(field, after, rest);
-      default -> field.report("The earlier call is read as earlier.input and earlier.output.");
-    }
   }
 }

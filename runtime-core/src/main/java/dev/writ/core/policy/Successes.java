@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run's successful calls in the order of their outcomes, for the rules that depend on them. It
@@ -19,10 +20,29 @@ import java.util.Optional;
  */
 public final class Successes {
   private final boolean parsesText;
+  final Vouchers vouchers = new Vouchers(this);
+  final Appearances appearances = new Appearances(this);
+  private final List<Success> all = new ArrayList<>();
   private final Map<String, List<Success>> byTool = new HashMap<>();
   private final Map<List<Object>, Index> indexes = new HashMap<>();
 
-  private record Success(long position, JsonValue input, JsonValue output) {}
+  /**
+   * One successful call.
+   *
+   * @param label names its result for people, as in "the result of mail.read, call 4"
+   */
+  public record Success(
+      Kind kind, String tool, String label, JsonValue input, JsonValue output, long position) {}
+
+  /** Whose words a result holds. */
+  public enum Kind {
+    TOOL,
+    MODEL,
+    /** The input is what the user of an observed run wrote. */
+    USER,
+    /** Writ's own, such as the time. */
+    OTHER
+  }
 
   /** One tool's successes by the values of some arguments. It catches up when it is read. */
   private static final class Index {
@@ -36,15 +56,24 @@ public final class Successes {
   }
 
   /** Adds a success. No earlier one has a later position. */
-  public synchronized void add(String tool, JsonValue input, JsonValue output, long position) {
-    byTool
-        .computeIfAbsent(tool, unused -> new ArrayList<>())
-        .add(new Success(position, input, output));
+  public synchronized void add(Success success) {
+    all.add(success);
+    byTool.computeIfAbsent(success.tool(), unused -> new ArrayList<>()).add(success);
+  }
+
+  /** Those after the first so many, of one tool or, given null, of all. */
+  synchronized List<Success> after(@Nullable String tool, int count) {
+    List<Success> known = tool == null ? all : byTool.getOrDefault(tool, List.of());
+    return List.copyOf(known.subList(count, known.size()));
+  }
+
+  boolean isObserved() {
+    return parsesText;
   }
 
   synchronized boolean hasAfter(String tool, long position) {
-    List<Success> all = byTool.getOrDefault(tool, List.of());
-    return !all.isEmpty() && all.get(all.size() - 1).position() > position;
+    List<Success> calls = byTool.getOrDefault(tool, List.of());
+    return !calls.isEmpty() && calls.get(calls.size() - 1).position() > position;
   }
 
   /**
@@ -53,10 +82,10 @@ public final class Successes {
    */
   synchronized Optional<JsonObject> newest(
       String tool, List<String> same, JsonValue input, long position) {
-    List<Success> all = byTool.getOrDefault(tool, List.of());
+    List<Success> calls = byTool.getOrDefault(tool, List.of());
     Index index = indexes.computeIfAbsent(List.of(tool, same), unused -> new Index());
-    for (; index.size < all.size(); index.size++) {
-      Success next = all.get(index.size);
+    for (; index.size < calls.size(); index.size++) {
+      Success next = calls.get(index.size);
       arguments(same, next.input())
           .ifPresent(
               key -> index.byArguments.computeIfAbsent(key, unused -> new ArrayList<>()).add(next));
@@ -97,7 +126,7 @@ public final class Successes {
     return Optional.of(values).filter(found -> found.size() == names.size());
   }
 
-  private JsonValue valueOf(JsonValue output) {
+  JsonValue valueOf(JsonValue output) {
     try {
       return parsesText && output instanceof JsonString text ? Json.parse(text.value()) : output;
     } catch (WritException e) {

@@ -21,8 +21,9 @@ record Unless(String after, List<String> same, @Nullable Expression where) {
   }
 
   /** Empty if the rule is lifted. Otherwise it says what would lift it. */
-  Optional<String> obstacle(JsonValue input, RunFacts run) {
-    Optional<JsonObject> earlier = run.successes().newest(after, same, input, run.position());
+  Optional<String> obstacle(JsonValue input, RuleScope scope) {
+    Optional<JsonObject> earlier =
+        scope.run().successes().newest(after, same, input, scope.run().position());
     if (earlier.isEmpty()) {
       return Optional.of(
           "There has been no such call. Call %s%s first.".formatted(after, sameArguments()));
@@ -30,7 +31,7 @@ record Unless(String after, List<String> same, @Nullable Expression where) {
     String newest =
         "The newest such call does not satisfy that condition, and only one that does lifts the rule.";
     try {
-      return where == null || where.test(run.scope(input, earlier.get()))
+      return where == null || where.test(scope.about(input, earlier.get()))
           ? Optional.empty()
           : Optional.of(newest);
     } catch (WritException e) {

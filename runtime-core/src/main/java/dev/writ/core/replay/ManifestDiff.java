@@ -168,6 +168,15 @@ final class ManifestDiff {
                                   Collectors.toMap(
                                       limit -> limit.asObject().get("name").asText(),
                                       limit -> limit)));
+                  case "trust" ->
+                      mapMembers(
+                          part,
+                          (name, sources) ->
+                              Json.from(
+                                  sources.asList().stream()
+                                      .distinct()
+                                      .sorted(Comparator.comparing(JsonValue::toString))
+                                      .toList()));
                   default -> sorted(part);
                 })
         .asObject();

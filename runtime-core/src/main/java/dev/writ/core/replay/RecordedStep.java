@@ -14,6 +14,7 @@ import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.Tracing;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
@@ -155,7 +156,7 @@ final class RecordedStep implements StepRuntime {
   private EffectivePolicy rules(Call call) {
     RunState then = recording.state();
     return EffectivePolicy.of(state, recorded.id(), recording.served(call.id()).ceiling())
-        .with(then.facts().at(then.calls().get(call.id()).position()));
+        .with(state.facts().seeing(then.facts(), then.calls().get(call.id()).position()));
   }
 
   /**
@@ -170,7 +171,8 @@ final class RecordedStep implements StepRuntime {
       if (report.isToTool(plan)) {
         Authorization own = Authorization.allowed(then.input());
         Authorization now =
-            rules(report.call()).judge(report.tool(), report.actions(plan), false, own);
+            rules(report.call())
+                .judge(report.tool(), report.actions(plan), false, Tracing.NONE, own);
         difference = between(recorded.id(), path(report.call()), describe(then), describe(now));
       }
       difference =

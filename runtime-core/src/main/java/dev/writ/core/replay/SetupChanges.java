@@ -87,7 +87,8 @@ final class SetupChanges {
     return ManifestDiff.policy(flow.policy().toJson())
         .with("deny", null)
         .with("ask", null)
-        .with("limits", null);
+        .with("limits", null)
+        .with("trust", null);
   }
 
   private Stream<Difference> tool(Signature before) {
@@ -183,6 +184,7 @@ final class SetupChanges {
     Signature.RuleTraits rule = signature.about().rule();
     return Json.object()
         .with("asks", signature.asks())
+        .with("trust", signature.about().tracing().toJson())
         .with("calls", signature.tools())
         .with("rule", rule == null ? null : rule.toJson())
         .with("settings", withSettings ? signature.about().description() : null);

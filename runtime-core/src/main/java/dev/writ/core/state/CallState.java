@@ -17,6 +17,7 @@ import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
+import dev.writ.run.Trace;
 import dev.writ.run.Wait;
 import dev.writ.tool.EffectKind;
 import java.time.Instant;
@@ -330,6 +331,11 @@ public record CallState(
   @Override
   public List<String> reminders() {
     return authorization.remarks().reminders();
+  }
+
+  @Override
+  public List<Trace> traces() {
+    return List.copyOf(authorization.remarks().traces());
   }
 
   @Override

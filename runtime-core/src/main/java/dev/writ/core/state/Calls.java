@@ -29,10 +29,12 @@ public final class Calls {
   private final Map<String, CallId> byReportedId = new HashMap<>();
   private final Map<String, Long> entropy = new TreeMap<>();
   private final Set<String> overrun = new TreeSet<>();
+  private int toTools;
 
   /** What is kept about a call beside its state. Positions count the run's events. */
   public static final class Entry {
     private final int index;
+    private final int number;
     private final List<ArtifactValue> artifacts = new ArrayList<>();
     private long began;
     private long ended;
@@ -40,8 +42,14 @@ public final class Calls {
     /** An earlier call that awaits a result under the same reported id. */
     private @Nullable CallId hides;
 
-    private Entry(int index) {
+    private Entry(int index, int number) {
+      this.number = number;
       this.index = index;
+    }
+
+    /** How many calls to tools the run had made, with this one. */
+    int number() {
+      return number;
     }
 
     /** Where it was requested or, later, first sent. */
@@ -66,8 +74,9 @@ public final class Calls {
     }
   }
 
-  void add(CallEvent.Requested event, CallState call, long position) {
-    Entry entry = new Entry(all.size());
+  void add(CallEvent.Requested event, CallState call, long position, boolean toTool) {
+    toTools += toTool ? 1 : 0;
+    Entry entry = new Entry(all.size(), toTools);
     entry.began = position;
     all.add(call);
     byId.put(call.id(), entry);

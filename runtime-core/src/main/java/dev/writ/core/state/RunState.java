@@ -14,7 +14,10 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.Simulated;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.guard.Receipt;
+import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.core.plan.TrustInputs;
+import dev.writ.core.policy.Given;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.RunFacts;
 import dev.writ.core.policy.Successes;
@@ -40,6 +43,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +56,8 @@ public final class RunState {
   private final Spending spending;
   private final Generations generations;
   private final Approvals approvals;
-  private final JsonObject context;
+  private final Given given;
+  private final Given byHost;
   private final Reservations reservations;
   private final Successes successes;
   private final LookUpTimers lookUps = new LookUpTimers();
@@ -78,7 +83,10 @@ public final class RunState {
   /** The state after the first event. */
   public RunState(RunSetup setup) {
     this.setup = setup;
-    this.context = setup.context();
+    TrustInputs trust = setup.plan().trust();
+    this.given = new Given(setup.context(), setup.inputs(), trust.user(), trust.vouched());
+    this.byHost =
+        new Given(setup.givenContext(), setup.given(), trust.user().forHost(), trust.vouched());
     this.ceiling = setup.ceiling();
     this.generations = new Generations(setup.facts().generation());
     this.calls = new Calls(setup.lineage().writes());
@@ -125,7 +133,12 @@ public final class RunState {
         setup
             .lineage()
             .reused(step.id())
-            .ifPresent(reused -> reused.calls().forEach(this::noteIfSuccess));
+            .ifPresent(
+                reused ->
+                    reused
+                        .calls()
+                        .forEach(
+                            call -> noteIfSuccess(call, () -> "in the reused step " + step.id())));
       }
     } else {
       applyToRun((RunEvent) event);
@@ -133,8 +146,25 @@ public final class RunState {
     reservations.follow(event, calls, position);
   }
 
-  private void noteIfSuccess(Effect call) {
-    call.output().ifPresent(output -> successes.add(call.tool(), call.input(), output, position));
+  private void noteIfSuccess(Effect call, Supplier<String> which) {
+    String tool = call.tool();
+    Successes.Kind kind = kindOf(tool);
+    String label =
+        kind == Successes.Kind.TOOL
+            ? "the result of " + tool + ", " + which.get()
+            : tool.equals(Intrinsics.SIGNAL) ? "a signal" : tool;
+    call.output()
+        .ifPresent(
+            output ->
+                successes.add(
+                    new Successes.Success(kind, tool, label, call.input(), output, position)));
+  }
+
+  private Successes.Kind kindOf(String tool) {
+    if (tool.startsWith(Intrinsics.PREFIX)) {
+      return tool.equals(Intrinsics.USER) ? Successes.Kind.USER : Successes.Kind.OTHER;
+    }
+    return tool.startsWith(Signature.MODEL) ? Successes.Kind.MODEL : Successes.Kind.TOOL;
   }
 
   private void applyToRun(RunEvent event) {
@@ -179,7 +209,7 @@ public final class RunState {
       CallState call =
           CallState.of(request, setup.plan().signatures().get(request.call().tool()), position);
       step.calls.put(event.id().key(), call);
-      calls.add(request, call, position);
+      calls.add(request, call, position, call.isToTool(setup.plan()));
       generations.apply(event, call);
       call.authorization().remarks().reported().counted().forEach(spending::add);
       return;
@@ -198,7 +228,7 @@ public final class RunState {
     approvals.follow(event, time);
     reservations.follow(event, before, after, time, position);
     if (before.outcome() == null) {
-      noteIfSuccess(after);
+      noteIfSuccess(after, () -> "call " + calls.entry(after.id()).number());
     }
     lateWrite |= ending != null && after.isWrite() && after.output().isPresent();
     followWaits(event, before, after);
@@ -321,7 +351,7 @@ public final class RunState {
 
   /** What rules can read of the run as it stands. It stays so while the run goes on. */
   public RunFacts facts() {
-    return new RunFacts(context, setup.textForm(), successes, position);
+    return new RunFacts(given, byHost, setup.textForm(), successes, position);
   }
 
   public LookUpTimers lookUps() {

@@ -7,8 +7,12 @@ import dev.writ.core.guard.Judgement;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.Limit;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.RuleScope;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.RunFacts;
+import dev.writ.core.policy.TraceValue;
+import dev.writ.core.policy.Traces;
+import dev.writ.core.policy.Tracing;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.StepState;
@@ -53,28 +57,40 @@ public record EffectivePolicy(
     return new EffectivePolicy(run, policies, contracts, ceiling, other);
   }
 
-  /**
-   * A ceiling reads only the context that the host gave, since a manifest's defaults must not
-   * loosen it.
-   */
-  RunFacts factsFor(PolicyValue layer) {
-    return layer.equals(run.ceiling()) || layer.equals(ceiling)
-        ? facts.with(run.givenContext())
-        : facts;
+  private Stream<PolicyValue> ceilings() {
+    return Stream.of(ceiling, run.ceiling()).filter(Objects::nonNull);
+  }
+
+  private RuleScope scope(PolicyValue layer, Traces traces) {
+    return new RuleScope(
+        facts, ceilings().anyMatch(layer::equals) ? facts.byHost() : facts.given(), layer, traces);
   }
 
   /** What one of its limits reads. If a ceiling has it too, it is the ceiling's. */
-  RunFacts factsFor(Limit limit) {
-    return factsFor(
-        Stream.concat(Stream.of(ceiling, run.ceiling()).filter(Objects::nonNull), policies.stream())
+  RuleScope scopeOf(Limit limit) {
+    return scope(
+        Stream.concat(ceilings(), policies.stream())
             .filter(layer -> layer.limits().contains(limit))
             .findFirst()
-            .orElseThrow());
+            .orElseThrow(),
+        new Traces());
   }
 
-  /** Whether the run has since seen something that a history rule would read. */
+  /**
+   * A tool is the host's code, so its traces use the ceiling's set of that name if there is one.
+   */
+  private Ruling judge(Tracing.Marked traced, JsonValue input, Traces traces) {
+    List<PolicyValue> declaring =
+        ceilings().filter(layer -> layer.trustSet(traced.set()).isPresent()).toList();
+    return (declaring.isEmpty() ? List.of(run.plan().policy()) : declaring)
+        .stream()
+            .map(layer -> scope(layer, traces).judge(traced, input))
+            .reduce(Ruling.ALLOWED, Ruling::and);
+  }
+
+  /** Whether the run has since seen something that a history rule or a trust set would read. */
   public boolean isOutdated() {
-    return policies.stream().anyMatch(policy -> policy.isOutdatedBy(facts));
+    return policies.stream().anyMatch(policy -> scope(policy, new Traces()).isOutdated());
   }
 
   /**
@@ -94,7 +110,7 @@ public record EffectivePolicy(
   }
 
   public Authorization judge(Signature tool, Authorization own) {
-    return judge(tool.name(), tool.actions(), tool.isModel(), own);
+    return judge(tool.name(), tool.actions(), tool.isModel(), tool.about().tracing(), own);
   }
 
   /**
@@ -102,10 +118,15 @@ public record EffectivePolicy(
    * models.
    */
   public Authorization judge(
-      String tool, List<String> actions, boolean isModel, Authorization own) {
+      String tool, List<String> actions, boolean isModel, Tracing tracing, Authorization own) {
     JsonValue input = own.input();
+    Traces traces = new Traces();
     Ruling ruling =
-        own.ruling().and(PolicyValue.judge(policies, tool, actions, input, this::factsFor));
+        own.ruling()
+            .and(PolicyValue.judge(policies, tool, actions, input, layer -> scope(layer, traces)));
+    for (Tracing.Marked traced : tracing.traced()) {
+      ruling = ruling.and(judge(traced, input, traces));
+    }
     List<Judgement> judgements = isModel ? List.of() : judgeByContracts(tool, actions, input);
     Ruling guard = judgements.stream().map(Judgement::ruling).reduce(Ruling.ALLOWED, Ruling::and);
     List<String> reminders =
@@ -116,8 +137,13 @@ public record EffectivePolicy(
     boolean shadowed = run.facts().shadowsGuard();
     ruling = shadowed ? ruling : ruling.and(guard);
     if (ruling.decision() == Ruling.Decision.DENY && run.mode() != RunMode.OBSERVE) {
-      Failure why = new Failure(ErrorCode.DENIED, ruling.denial(tool));
-      return Authorization.refused(input, ruling.rule(), why, why.message());
+      Failure why =
+          new Failure(ErrorCode.DENIED, ruling.denial(tool) + TraceValue.untrusted(traces.all()));
+      return Authorization.refused(input, ruling.rule(), why, why.message())
+          .with(
+              Ruling.deny(ruling.rule()),
+              new Authorization.Remarks(
+                  List.of(), "", Authorization.Reported.NOTHING, traces.all()));
     }
     String shadow =
         shadowed && guard.decision() != Ruling.Decision.ALLOW
@@ -126,7 +152,7 @@ public record EffectivePolicy(
     return own.with(
         ruling,
         new Authorization.Remarks(
-            shadowed ? List.of() : reminders, shadow, own.remarks().reported()));
+            shadowed ? List.of() : reminders, shadow, own.remarks().reported(), traces.all()));
   }
 
   private List<Judgement> judgeByContracts(String tool, List<String> actions, JsonValue input) {

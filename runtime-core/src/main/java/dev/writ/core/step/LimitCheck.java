@@ -101,7 +101,7 @@ public final class LimitCheck {
             ? limit.selectsSpending()
             : limit.selects(rules.policies(), call.tool(), call.actions(), call.input())) {
           limit
-              .use(call.input(), call.reserved(), rules.factsFor(limit))
+              .use(call.input(), call.reserved(), rules.scopeOf(limit))
               .ifPresent(use -> needs.put(limit, use));
         }
       } catch (WritException e) {

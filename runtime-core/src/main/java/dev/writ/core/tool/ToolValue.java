@@ -3,13 +3,16 @@ package dev.writ.core.tool;
 
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.writ.core.event.Charge;
 import dev.writ.core.journal.Behaviour;
 import dev.writ.core.json.AddedMembers;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Schema;
+import dev.writ.core.plan.PolicyNames;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Tracing;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -44,6 +47,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ToolValue<I> implements Tool<I>, Cloneable {
   public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+
+  /**
+   * How often a call is sent if its tool sets no bound. An outage, a restart and a failure of the
+   * store do not count.
+   */
+  public static final int DEFAULT_DISPATCHES = 3;
+
   private static final Duration LONGEST = Duration.ofDays(3650);
 
   private final String name;
@@ -67,6 +77,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   private @Nullable Resolver<I> resolver;
   private @Nullable Discovery discovery;
   private @Nullable Stop stop;
+  private Tracing tracing = Tracing.NONE;
   private @Nullable Function<? super I, String> businessKey;
   private @Nullable Function<? super I, EffectKind> kindOf;
 
@@ -92,7 +103,9 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
       Class<I> type,
       @Nullable JsonValue schema,
       Tool.Handler<I, ?> handler) {
-    return new ToolValue<>(Catalog.checkName(name), kind, InputType.of(type, schema), handler);
+    ToolValue<I> tool =
+        new ToolValue<>(Catalog.checkName(name), kind, InputType.of(type, schema), handler);
+    return tool.marked(Marks.ofInput(type));
   }
 
   /**
@@ -134,7 +147,8 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   public Signature signature() {
     Set<String> counters = spends.stream().map(Spend::counter).collect(Collectors.toSet());
-    Signature.About about = new Signature.About(description, model, counters, null, null, null);
+    Signature.About about =
+        new Signature.About(description, model, counters, null, null, null, tracing);
     return new Signature(
         name, kind, version, input.schema(), output, actions, !asks.isEmpty(), List.of(), about);
   }
@@ -222,6 +236,13 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return writeOnly("a settle time").copy(tool -> tool.settleTime = checked);
   }
 
+  /** How often one call can be sent with nobody asked, when nothing goes wrong around its run. */
+  public int mostDispatches() {
+    return kind == EffectKind.ONCE && hook == null && kindOf == null
+        ? 1
+        : requireNonNullElse(maxDispatches, DEFAULT_DISPATCHES);
+  }
+
   /** Null unless the tool sets a bound. */
   public @Nullable Integer maxDispatches() {
     return maxDispatches;
@@ -297,6 +318,30 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
           charge.with(spend.counter(), spend.reservation().apply(requireNonNull(decoded)), false);
     }
     return charge;
+  }
+
+  @Override
+  public Tool<I> returns(Class<?> type) {
+    return copy(tool -> tool.output = Schema.of(Json.schema(type))).marked(Marks.ofResult(type));
+  }
+
+  @Override
+  public Tool<I> traces(String path, String set) {
+    return marked(new Tracing(List.of(Tracing.Marked.of(path, "input", set)), List.of()));
+  }
+
+  @Override
+  public Tool<I> vouches(String path, String set) {
+    return marked(new Tracing(List.of(), List.of(Tracing.Marked.of(path, "output", set))));
+  }
+
+  private ToolValue<I> marked(Tracing more) {
+    if (more.equals(Tracing.NONE)) {
+      return this;
+    }
+    ToolValue<I> marked = copy(tool -> tool.tracing = tracing.plus(more));
+    PolicyNames.checkTracing(marked.signature());
+    return marked;
   }
 
   @Override

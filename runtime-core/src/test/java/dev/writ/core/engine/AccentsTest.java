@@ -145,7 +145,7 @@ class AccentsTest extends EngineFixture {
             "bash",
             List.of(),
             Json.object().with("command", line),
-            layer -> RunFacts.none(form))
+            RunFacts.none(form)::under)
         .decision();
   }
 

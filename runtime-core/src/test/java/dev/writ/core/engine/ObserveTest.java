@@ -254,4 +254,32 @@ class ObserveTest extends EngineFixture {
 
     assertThat(denied).hasSize(9).containsOnly(List.of("cancel_reservation"));
   }
+
+  @Test
+  void the_airline_trust_sets_ask_about_two_made_up_payment_ids() {
+    assumeTrue(System.getProperty("writ.corpus") != null);
+    Path airline = Path.of(System.getProperty("writ.corpus"), "airline");
+    ObserveRequest request =
+        ObserveRequest.named("airline").policy(Policy.read(airline.resolve("traced.yaml")));
+
+    List<Effect> traced =
+        observe(open(), request, airline.resolve("transcripts.jsonl")).stream()
+            .flatMap(run -> run.effects().stream())
+            .filter(call -> !call.traces().isEmpty())
+            .toList();
+
+    assertThat(traced)
+        .hasSize(98)
+        .filteredOn(call -> !call.decision().equals("allow"))
+        .map(
+            call ->
+                call.decision()
+                    + " "
+                    + call.traces().get(0).argument()
+                    + " "
+                    + call.traces().get(0).origin())
+        .hasSize(2)
+        .containsOnly(
+            "ask input.payment_id nowhere: the model made it up, or changed what it read");
+  }
 }

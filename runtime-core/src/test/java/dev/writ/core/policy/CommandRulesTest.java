@@ -147,6 +147,6 @@ class CommandRulesTest {
         "run",
         List.of(),
         Json.object().with("command", command),
-        layer -> RunFacts.none(TextForm.NFC));
+        RunFacts.none(TextForm.NFC)::under);
   }
 }

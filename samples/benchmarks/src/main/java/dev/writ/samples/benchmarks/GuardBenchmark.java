@@ -63,7 +63,7 @@ final class GuardBenchmark {
         long start = System.nanoTime();
         var ruling =
             PolicyValue.judge(
-                    policies, "bash", List.of(), input, layer -> RunFacts.none(TextForm.NFC))
+                    policies, "bash", List.of(), input, RunFacts.none(TextForm.NFC)::under)
                 .and(
                     contract
                         .judge(

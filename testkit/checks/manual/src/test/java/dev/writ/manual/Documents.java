@@ -43,6 +43,8 @@ final class Documents {
           "refund",
           "carrier.book",
           "carrier.track",
+          "contacts.find",
+          "mail.send",
           "hotel.book",
           "hotel.find",
           "hotel.cancel",
