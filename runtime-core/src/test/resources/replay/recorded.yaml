@@ -18,6 +18,11 @@ policy:
     - {tool: pay, when: input.amount > 500, expires: 1h}
     - {action: delete}
     - {command-prefix: git tag}
+    - {tool: pay, when: input.amount > 700, unless: {after: look, where: earlier.output == 'seen'}}
+  limits:
+    - {name: daily, tool: pay, sum: input.amount, within: 1d, max: 100}
+    - {name: deletes, action: delete, max: 1, over: ask, escalate: {after: 1h, to: boss}}
+    - {name: pushes, command-prefix: git push, max: 1}
 budget: {toolCalls: 100}
 entropy: {data: 100}
 datasets:

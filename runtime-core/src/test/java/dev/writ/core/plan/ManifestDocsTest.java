@@ -60,6 +60,9 @@ class ManifestDocsTest {
           /$defs/policy/properties/files  | policy: {files: {qqqqqq: 1}}
           /$defs/denyRule/anyOf/1         | policy: {deny: [{tool: pay, qqqqqq: 1}]}
           /$defs/askRule/anyOf/1          | policy: {ask: [{tool: pay, qqqqqq: 1}]}
+          /$defs/limit                    | policy: {limits: [{qqqqqq: 1}]}
+          /$defs/unless                   | policy: {ask: [{tool: pay, unless: {qqqqqq: 1}}]}
+          /$defs/escalation               | policy: {ask: [{tool: pay, escalate: {qqqqqq: 1}}]}
           """)
   void the_schema_describes_exactly_the_keys_of_the_compiler(String pointer, String lines) {
     JsonValue level = SCHEMA;
