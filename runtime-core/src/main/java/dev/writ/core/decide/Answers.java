@@ -129,12 +129,14 @@ public final class Answers {
   public void retryNow() {
     callsIn(CallState.Phase.BACKING_OFF)
         .forEach(call -> calls.accept(call.id(), new CallInput.Expire()));
-    recheckHolds();
+    recheckHolds(wait -> true);
   }
 
-  /** Has each call that a limit or a pause holds look again. */
-  public void recheckHolds() {
-    callsIn(CallState.Phase.HELD).forEach(call -> calls.accept(call.id(), new CallInput.Expire()));
+  /** Has each call look again that a limit or a pause holds in one of those waits. */
+  public void recheckHolds(Predicate<WaitState> which) {
+    callsIn(CallState.Phase.HELD).stream()
+        .filter(call -> state.waits().find(call.openWait()).filter(which).isPresent())
+        .forEach(call -> calls.accept(call.id(), new CallInput.Expire()));
   }
 
   private List<CallState> callsIn(CallState.Phase phase) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.core.decide.CallInput.Proceed;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.Outcome;
+import dev.writ.core.policy.Limit;
 import dev.writ.core.policy.LimitUse;
 import dev.writ.core.policy.Ruling;
 import dev.writ.error.ErrorCode;
@@ -20,15 +21,15 @@ import java.util.List;
 final class LimitMoves {
 
   /**
-   * A call that is held looks again after pauses that grow from the first to the second. Nothing
-   * tells it when another run gives something back.
+   * A call that waits for room looks again after pauses that grow from the first to the second, in
+   * case the runtime that would have woken it has stopped.
    */
   private static final Duration SOONEST = Duration.ofSeconds(1);
 
   private static final Duration LATEST = Duration.ofHours(1);
 
   /** An unpause wakes the call, which only looks for itself in case that was cut short. */
-  private static final int PAUSE_PATIENCE = 8;
+  private static final Duration LATEST_IN_A_PAUSE = Duration.ofDays(1);
 
   private LimitMoves() {}
 
@@ -60,27 +61,29 @@ final class LimitMoves {
   }
 
   static Move holdForPause(CallMoves c, Proceed input) {
-    Instant recheck = recheck(c, heldFor(c).multipliedBy(PAUSE_PATIENCE));
+    Standing standing = input.standing();
+    boolean hasQueues = standing.uses().stream().anyMatch(use -> use.over() == Limit.Over.WAIT);
     return Move.record(
         new CallEvent.Held(
             c.call.id(),
             Wait.Kind.PAUSE,
             c.nextWaitId(),
-            "It is held by " + input.standing().pause(),
+            "It is held by " + standing.pause(),
             null,
-            recheck,
+            recheck(c, LATEST, LATEST_IN_A_PAUSE),
             List.of(),
-            null));
+            hasQueues ? standing.place() : null));
   }
 
   static Move holdForRoom(CallMoves c, Proceed input) {
     Standing standing = input.standing();
-    // What others give back cannot help a call that has a whole window's worth before it.
+    // A call with a whole window's worth before it must wait for that, unless those are estimates.
     boolean isFarBack =
         standing.uses().stream()
-            .anyMatch(use -> use.waits() && use.ahead().add(use.amount()).compareTo(use.max()) > 0);
+            .filter(use -> use.waits() && use.counter().isEmpty())
+            .anyMatch(use -> use.ahead().add(use.amount()).compareTo(use.max()) > 0);
     Instant room = standing.room();
-    Instant recheck = recheck(c, isFarBack && room != null ? LATEST : heldFor(c));
+    Instant recheck = recheck(c, isFarBack && room != null ? LATEST : SOONEST, LATEST);
     return Move.record(
         new CallEvent.Held(
             c.call.id(),
@@ -93,13 +96,12 @@ final class LimitMoves {
             standing.place()));
   }
 
-  private static Duration heldFor(CallMoves c) {
-    return Duration.between(c.state.reservations().heldSince(c.call.id()).orElse(c.now), c.now);
-  }
-
-  private static Instant recheck(CallMoves c, Duration pause) {
+  /** After as long again as the call has been held, within these bounds. */
+  private static Instant recheck(CallMoves c, Duration soonest, Duration latest) {
+    Duration held =
+        Duration.between(c.state.reservations().heldSince(c.call.id()).orElse(c.now), c.now);
     return c.now
-        .plus(Collections.min(List.of(Collections.max(List.of(pause, SOONEST)), LATEST)))
+        .plus(Collections.min(List.of(Collections.max(List.of(held, soonest)), latest)))
         .truncatedTo(ChronoUnit.MILLIS);
   }
 }

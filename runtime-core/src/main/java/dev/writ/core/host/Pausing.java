@@ -1,7 +1,6 @@
 package dev.writ.core.host;
 
 import dev.writ.RunRequest;
-import dev.writ.core.decide.Answers;
 import dev.writ.core.event.Actor;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.plan.StepSpec;
@@ -23,6 +22,7 @@ import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -66,10 +66,17 @@ record Pausing(Engine engine, Tenant tenant) {
         change(
             "unpause " + rule, by, pauses -> pauses.removeIf(pause -> pause.rule().equals(rule)));
     List<WritException> failures = new ArrayList<>();
-    for (RunSummary run :
-        engine.index().list(RunQuery.all().tenant(tenant).waitingFor(Wait.Kind.PAUSE))) {
+    List<RunSummary> held =
+        new ArrayList<>(
+            engine.index().list(RunQuery.all().tenant(tenant).waitingFor(Wait.Kind.PAUSE)));
+    held.sort(Comparator.comparing(RunSummary::started));
+    for (RunSummary run : held) {
       try {
-        act(run.id(), loop -> loop.answer(Answers::recheckHolds));
+        act(
+            run.id(),
+            loop ->
+                loop.answer(
+                    answers -> answers.recheckHolds(wait -> wait.kind().equals(Wait.Kind.PAUSE))));
       } catch (WritException e) {
         failures.add(e);
       }

@@ -1,5 +1,7 @@
 package dev.writ.core.host;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.Derivation;
 import dev.writ.Observation;
 import dev.writ.ObserveRequest;
@@ -174,6 +176,7 @@ class TenantRuns implements Runs {
 
   @Override
   public Run deny(String waitId, Approver approver, String reason, String message) {
+    requireNonNull(message, "The message for the model may be empty, but not null.");
     return answer(
         waitId,
         actor(approver, reason),

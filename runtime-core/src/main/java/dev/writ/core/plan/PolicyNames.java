@@ -2,6 +2,7 @@ package dev.writ.core.plan;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
+import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Reference;
 import dev.writ.core.policy.Declared;
@@ -21,6 +22,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Holds a policy to the tools that are registered, since a misspelt name would protect nothing.
@@ -31,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PolicyNames(Map<String, Signature> registered, @Nullable Reads reads, boolean isRoot)
     implements Declared {
+  private static final Logger LOG = LoggerFactory.getLogger(PolicyNames.class);
 
   /**
    * Checks a ceiling against those of the tools that it names which a host has.
@@ -57,12 +61,18 @@ public record PolicyNames(Map<String, Signature> registered, @Nullable Reads rea
   public void tool(Field field, String name) {
     if (reads != null && find(name).isEmpty()) {
       field.unknown("tool", name, () -> tools().map(Signature::name).toList());
+    } else if (find(name).isEmpty()) {
+      // Names such as git.push and git.pull are near too, so this cannot be refused.
+      String hint = Names.hint(name, tools().map(Signature::name).toList());
+      if (!hint.isEmpty()) {
+        LOG.warn("The ceiling names the tool '{}', which is not registered.{}", name, hint);
+      }
     }
   }
 
   @Override
   public void counter(Field field, String name) {
-    if (reads != null) {
+    if (reads != null || !Names.hint(name, Compiler.counters(Map.of())).isEmpty()) {
       field.oneOf("counter", Compiler.counters(registered));
     }
   }

@@ -2,6 +2,7 @@ package dev.writ.core.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.event.Actor;
 import dev.writ.core.event.Authorization;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.Charge;
@@ -78,7 +79,11 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
     List<Demand> then = asked.stream().flatMap(wait -> wait.demands().stream()).toList();
     boolean samePlan = rules.run().plan().equals(recording.state().setup().plan());
     return now.ruling().demands().stream()
-        .filter(demand -> !samePlan && !asked.isEmpty() && !demand.isCoveredBy(then))
+        .filter(
+            demand ->
+                !samePlan
+                    && !asked.isEmpty()
+                    && (!demand.isCoveredBy(then) || losesAVote(demand, served)))
         .findFirst()
         .flatMap(
             demand ->
@@ -86,6 +91,45 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
                     "approvers",
                     then.stream().map(Demand::toJson).toList(),
                     List.of(demand.toJson())));
+  }
+
+  /** Whether somebody approved by an escalation that today's rule would not have made. */
+  private static boolean losesAVote(Demand today, Recording.Served served) {
+    Demand.Escalation up = today.escalation();
+    for (int i = 0; i < served.events().size(); i++) {
+      CallEvent event = served.events().get(i);
+      Actor by =
+          event instanceof CallEvent.Endorsed vote
+              ? vote.by()
+              : event instanceof CallEvent.Answered last
+                      && last.answer() == CallEvent.Answer.APPROVED
+                  ? last.by()
+                  : null;
+      if (by != null
+          && !today.role().isEmpty()
+          && !by.roles().contains(today.role())
+          && escalatedTo(by, today.role(), served)
+          && (up == null
+              || !by.roles().contains(up.role())
+              || up.after().compareTo(served.sinceWaitOrIntent(i).plus(DRIFT)) > 0)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean escalatedTo(Actor by, String from, Recording.Served served) {
+    return served.events().stream()
+        .flatMap(
+            event ->
+                event instanceof CallEvent.WaitOpened wait
+                    ? wait.demands().stream()
+                    : Stream.empty())
+        .anyMatch(
+            then ->
+                then.role().equals(from)
+                    && then.escalation() != null
+                    && by.roles().contains(then.escalation().role()));
   }
 
   private Optional<Change> expiry(@Nullable Duration then, boolean expired, Duration waited) {

@@ -11,6 +11,7 @@ import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.CallState;
 import dev.writ.core.step.EffectivePolicy;
 import dev.writ.core.step.LimitCheck;
+import dev.writ.run.Wait;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ record LimitChanges(Recording recording, CallState call, EffectivePolicy rules) 
     for (CallEvent event : served.events()) {
       if (event instanceof CallEvent.Intent intent) {
         found.add(compare(then, intent.limits(), intent.reserved().amounts(), false));
-      } else if (event instanceof CallEvent.Held held && held.place() != null) {
+      } else if (event instanceof CallEvent.Held held && held.kind().equals(Wait.Kind.LIMIT)) {
         found.add(compare(then, held.limits(), counters(held.limits()), false));
       } else if (event instanceof CallEvent.Limited said) {
         boolean unreadable =

@@ -2,6 +2,8 @@ package dev.writ.core.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.JournalEvent;
 import dev.writ.core.journal.Link;
 import dev.writ.core.state.History;
 import dev.writ.core.store.StoredRuns;
@@ -171,6 +173,8 @@ final class Committer {
             .mapToObj(mine.history::bounds)
             .flatMap(List::stream)
             .toList();
+    List<JournalEvent> events =
+        List.copyOf(mine.history.events().subList(mine.committed, links.size()));
     mine.committed +=
         loop.lock.atStore(
             () -> {
@@ -188,6 +192,11 @@ final class Committer {
                     return entries.size();
                   });
             });
+    for (JournalEvent event : events) {
+      if (event instanceof CallEvent.Held held) {
+        loop.engine.holds().follow(key, held);
+      }
+    }
     return fresh;
   }
 

@@ -40,6 +40,7 @@ public final class Engine {
   private final Listeners listeners;
   private final Membership membership;
   private final Alarms alarms;
+  private final Holds holds;
   private final StoreIndex index;
   private final Recovery recovery;
   private final Standings standings;
@@ -73,6 +74,7 @@ public final class Engine {
     this.listeners = new Listeners(this);
     this.membership = new Membership(this, dispatcher);
     this.alarms = new Alarms(this);
+    this.holds = new Holds(this);
     this.recovery = new Recovery(this);
   }
 
@@ -262,6 +264,10 @@ public final class Engine {
 
   Listeners listeners() {
     return listeners;
+  }
+
+  Holds holds() {
+    return holds;
   }
 
   Alarms alarms() {

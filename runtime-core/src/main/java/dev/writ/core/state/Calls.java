@@ -7,20 +7,26 @@ import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.Lineage.Write;
+import dev.writ.core.policy.Ruling;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A run's calls as the fold of their events, with the indexes that decisions need. */
 public final class Calls {
+  /** How far back a result looks for the report that a later one repeats. */
+  private static final int MAX_REPEATS = 100;
+
   private final List<CallState> all = new ArrayList<>();
   private final List<CallId> changes = new ArrayList<>();
   private final Map<CallId, Entry> byId = new HashMap<>();
@@ -148,9 +154,34 @@ public final class Calls {
         List.of(call.tool(), "input", call.call().inputDigest()));
   }
 
-  /** The newest reported call that has this id and no result. */
+  /**
+   * The newest reported call that has this id and no result. If the same call was reported again
+   * and then not allowed, it is the one that was allowed.
+   */
   public Optional<CallId> awaitingResult(String reportedId) {
-    return Optional.ofNullable(byReportedId.get(reportedId));
+    Supplier<Stream<CallState>> open =
+        () ->
+            Stream.iterate(
+                    byReportedId.get(reportedId),
+                    Objects::nonNull,
+                    id -> requireNonNull(byId.get(id)).hides)
+                .map(this::get)
+                .filter(call -> call.outcome() == null);
+    return open.get()
+        .findFirst()
+        .map(
+            newest ->
+                open.get()
+                    .limit(MAX_REPEATS)
+                    .takeWhile(
+                        call ->
+                            call.tool().equals(newest.tool())
+                                && call.input().equals(newest.input()))
+                    .filter(
+                        call -> call.authorization().ruling().decision() == Ruling.Decision.ALLOW)
+                    .findFirst()
+                    .orElse(newest)
+                    .id());
   }
 
   /**

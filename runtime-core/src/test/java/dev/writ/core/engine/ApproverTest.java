@@ -16,6 +16,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ApproverTest extends LimitFixture {
   private static final String TWO =
@@ -136,6 +138,26 @@ class ApproverTest extends LimitFixture {
             "approval.reminded",
             "approval.expired");
     assertReplays(expired, ledger.tool());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "escalate: {after: 1h, to: manager} | 0", "escalate: {after: 9h, to: manager} | 1",
+        "escalate: {after: 4h, to: director} | 1", "approvers: 1 | 1"
+      })
+  void replay_notices_an_approver_whom_todays_escalation_would_not_admit(
+      String today, int differences) {
+    String manifest =
+        "policy: {ask: [{tool: pay, role: supervisor, %s}]}\nsteps: [{id: a, uses: pay, with: {to: ana, amount: 1}}]";
+    Writ writ = open(ledger.tool());
+    Run run = run(writ, flow(manifest.formatted("escalate: {after: 4h, to: manager}")));
+    clock.advance(Duration.ofHours(5));
+    run = writ.approve(onlyWait(run), Approver.of("mia", "manager"), "").await();
+
+    assertThat(envelope(run).replay(flow(manifest.formatted(today)), ledger.tool()).differences())
+        .hasSize(differences);
   }
 
   @Test

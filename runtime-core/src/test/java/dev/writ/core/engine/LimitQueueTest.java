@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.model.Agent;
+import dev.writ.model.Message;
+import dev.writ.model.ScriptedModel;
 import dev.writ.policy.Policy;
 import dev.writ.run.Event;
 import dev.writ.run.Reconciliation;
@@ -20,6 +22,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -97,6 +101,64 @@ class LimitQueueTest extends LimitFixture {
     clock.advance(Duration.ofSeconds(1));
 
     assertSucceeded(again(writ, waiting));
+  }
+
+  @Test
+  void calls_far_back_in_a_queue_take_the_room_that_estimates_did_not_use() throws Exception {
+    Semaphore answers = new Semaphore(0);
+    Agent agent =
+        Agent.named("agent")
+            .model(
+                ScriptedModel.of(
+                    "main",
+                    request -> {
+                      answers.acquireUninterruptibly();
+                      return Message.assistant("Done", List.of());
+                    }));
+    CountDownLatch held = new CountDownLatch(18);
+    CountDownLatch done = new CountDownLatch(20);
+    ceiling =
+        Policy.parse("limits: [{name: rate, counter: tokens, within: 1h, max: 10000, over: wait}]");
+    Writ writ =
+        open(
+            builder ->
+                builder
+                    .policy(ceiling)
+                    .register(agent)
+                    .listener(on("effect.held", held))
+                    .listener(on("run.succeeded", done)));
+    IntStream.range(0, 20).forEach(i -> writ.start(agent, RunId.of("a" + i), "Hi"));
+    held.await();
+
+    // The clock stands still, so no call looks for itself.
+    answers.release(20);
+
+    done.await();
+    assertThat(writ.usage(ceiling, "rate").waiting()).isZero();
+    assertSound();
+  }
+
+  @Test
+  void calls_keep_their_order_through_a_pause() {
+    Writ writ = open(HOURLY.formatted(1), ledger.tool());
+    refund(writ, "ana", 1);
+    writ.pause("tool:pay", "olga", "");
+    List<Run> runs = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      clock.advance(Duration.ofSeconds(1));
+      runs.add(refund(writ, "ana", 1));
+    }
+    assertThat(writ.usage(ceiling, "rate").waiting()).isZero();
+    writ.unpause("tool:pay", "olga", "");
+    runs.forEach(run -> again(writ, run));
+
+    for (int hour = 0; hour < 4; hour++) {
+      clock.advance(Duration.ofHours(1));
+      IntStream.of(3, 2, 1, 0).forEach(i -> again(writ, runs.get(i)));
+    }
+
+    assertThat(ledger.payees())
+        .containsExactly("order-1", "order-2", "order-3", "order-4", "order-5");
   }
 
   @Test

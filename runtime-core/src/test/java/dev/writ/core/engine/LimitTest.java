@@ -466,6 +466,53 @@ class LimitTest extends LimitFixture {
   }
 
   @Test
+  void the_outcome_of_a_call_that_was_reported_twice_goes_to_the_report_that_was_allowed() {
+    Writ writ = open("limits: [{name: one, tool: pay, max: 1}]", ledger.tool());
+    Observation seen = writ.observe(ObserveRequest.named("agent"), ID);
+    seen.call("1", "pay", Map.of("amount", 1));
+    seen.call("1", "pay", Map.of("amount", 1));
+    seen.failure("1", "Declined");
+    assertThat(used(writ, "one")).isEqualTo("0");
+
+    seen.call("2", "pay", Map.of("amount", 1));
+    seen.call("2", "pay", Map.of("amount", 1));
+    seen.result("2", "Paid");
+
+    assertThat(used(writ, "one")).isEqualTo("1");
+    assertReplays(seen.finish("done"));
+  }
+
+  @Test
+  void a_ceilings_misspelt_counter_is_refused_and_its_misspelt_tool_is_logged() {
+    assertRefused(
+        ErrorCode.INVALID_POLICY,
+        () -> open("limits: [{name: a, counter: mony, max: 0}]", ledger.tool()));
+
+    open("limits: [{name: a, tool: pays, max: 0}]", ledger.tool());
+
+    assertThat(log.text()).contains("'pays', which is not registered. Did you mean 'pay'?");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ask: [{tool: pay, when: input.amout > 1}]",
+        "deny: [{tool: pay, when: '(input.amout ?? 0) > 1'}]",
+        "limits: [{name: a, tool: pay, when: input.amout > 1, max: 1}]"
+      })
+  void a_condition_that_reads_an_argument_which_the_tool_lacks_is_refused(String policy) {
+    assertRefused(ErrorCode.INVALID_POLICY, () -> open(policy, ledger.tool()));
+    assertRefused(
+        ErrorCode.INVALID_MANIFEST,
+        () ->
+            open(ledger.tool())
+                .plan(
+                    flow(
+                        "policy: {%s}\nsteps: [{id: a, uses: pay, with: {to: ana, amount: 1}}]"
+                            .formatted(policy))));
+  }
+
+  @Test
   void a_transcript_counts_only_against_itself() {
     Writ writ = open(ONE, ledger.tool());
     String call =

@@ -17,6 +17,7 @@ import dev.writ.run.Wait;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -68,6 +69,20 @@ class PauseTest extends LimitFixture {
     assertThat(writ.pauses()).extracting(Pause::rule).containsExactly("tool:p*");
     assertThat(waitOf(again(writ, held), Wait.Kind.PAUSE).reason()).contains("tool:p*");
     assertThat(writ.list(RunQuery.all().flow("writ.pause"))).hasSize(3);
+  }
+
+  @Test
+  void a_long_pause_adds_little_to_a_history() {
+    Writ writ = open(ledger.tool());
+    writ.pause("tool:pay", "olga", "");
+    Run held = refund(writ, "ana", 1);
+
+    for (int hour = 0; hour < 72; hour++) {
+      clock.advance(Duration.ofHours(1));
+      held = again(writ, held);
+    }
+
+    assertThat(types(held).stream().filter("effect.held"::equals)).hasSizeBetween(5, 10);
   }
 
   @Test

@@ -19,7 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** What ten times the work costs the processor in one step that keeps waiting. */
+/** What ten times the work costs the processor in one long step. */
 final class GrowthBenchmark {
   private static final RunId ID = RunId.of("run");
   private static final Tool<Integer> WRITE =
@@ -28,6 +28,10 @@ final class GrowthBenchmark {
   /** With one thread for steps, none may linger, as when every answer takes its time. */
   private static final Limits NO_LINGERING = Limits.defaults().concurrency(1);
 
+  private record Contacts(@Vouches("accounts") List<String> accounts, String notes) {}
+
+  private record Payment(@Trusted("accounts") String account) {}
+
   private record Work(Component code, RunRequest request, int writes) {}
 
   private GrowthBenchmark() {}
@@ -35,6 +39,7 @@ final class GrowthBenchmark {
   static void measure(Bench bench) throws Exception {
     measure(bench, "growth-agent", GrowthBenchmark::agent, Limits.defaults());
     measure(bench, "growth-step", GrowthBenchmark::poller, Limits.defaults());
+    measure(bench, "growth-trust", GrowthBenchmark::tracedAgent, Limits.defaults());
     measure(bench, "growth-slow-agent", GrowthBenchmark::agent, NO_LINGERING);
     measure(bench, "growth-slow-step", GrowthBenchmark::poller, NO_LINGERING);
   }
@@ -53,22 +58,37 @@ final class GrowthBenchmark {
 
   /** An agent that needs an approval at every turn. */
   private static Work agent(int turns) {
+    return agent(turns, turn -> List.of(new RequestedCall("c" + turn, "write", "{\"value\":" + turn + "}")), WRITE.askWhen(number -> true));
+  }
+
+  /** An agent that reads 20 accounts at every turn, and pays one that the turn before read. */
+  private static Work tracedAgent(int turns) {
+    Tool<Integer> read =
+        Tool.read("read", Integer.class, (Integer turn) ->
+                new Contacts(IntStream.range(0, 20).mapToObj(i -> "DE" + turn + "x" + i).toList(), "note ".repeat(200)))
+            .returns(Contacts.class);
+    return agent(turns,
+        turn -> List.of(
+            new RequestedCall("r" + turn, "read", "{\"value\":" + (turn + 1) + "}"),
+            new RequestedCall("c" + turn, "write", "{\"account\":\"DE" + turn + "x7\"}")),
+        read, Tool.once("write", Payment.class, (Payment payment) -> "Paid"));
+  }
+
+  private static Work agent(int turns, IntFunction<List<RequestedCall>> calls, Tool<?>... tools) {
     Agent agent =
         Agent.named("agent")
             .maxTurns(turns + 1)
-            .tools(WRITE.askWhen(number -> true))
+            .tools(tools)
             .model(
                 ScriptedModel.of(
                     "main",
                     request -> {
-                      int turn = request.messages().size() / 2;
+                      int turn = request.messages().size() / (1 + tools.length);
                       return Message.assistant(
                           "Going on.",
                           turn == turns
                               ? List.of()
-                              : List.of(
-                                  new RequestedCall(
-                                      "c" + turn, "write", "{\"value\":" + turn + "}")));
+                              : calls.apply(turn));
                     }));
     return new Work(agent, RunRequest.of(agent, ID, "Go."), turns);
   }

@@ -38,6 +38,7 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
           new Row("scale-writes", GROWTH, Suite.SCALE, 0, 12, false),
           new Row("growth-agent", WORK, Suite.GROWTH, 0, 12, false),
           new Row("growth-step", WORK, Suite.GROWTH, 0, 12, false),
+          new Row("growth-trust", WORK, Suite.GROWTH, 0, 12, false),
           new Row("growth-slow-agent", WORK, Suite.GROWTH, 0, ANY, false),
           new Row("growth-slow-step", WORK, Suite.GROWTH, 0, ANY, false),
           new Row("cold-read", WORK, Suite.COLD, 0, 12, false),
