@@ -86,9 +86,15 @@ final class Host implements AutoCloseable {
   }
 
   static Plan plan(Flow flow) {
-    try (Writ planner = Writ.builder().register(TOOLS).build()) {
+    try (Writ planner = planner(null)) {
       return planner.plan(flow);
     }
+  }
+
+  /** A runtime with no store, under the ceiling in that file if there is one. */
+  static Writ planner(@Nullable Path ceiling) {
+    Writ.Builder builder = Writ.builder().register(TOOLS);
+    return (ceiling == null ? builder : builder.policy(Policy.read(ceiling))).build();
   }
 
   static String user() {

@@ -2,6 +2,9 @@ package dev.writ.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Writ;
+import dev.writ.flow.Exposure;
+import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonObject;
 import dev.writ.server.internal.PlanJson;
@@ -32,12 +35,24 @@ final class PlanCommand implements Subcommand {
           "text (the default), json or mermaid. With --json, text and mermaid become a member of the document.")
   @Nullable Format format;
 
+  @Option(
+      names = "--policy",
+      paramLabel = "FILE",
+      description = "The ceiling, whose rules and limits the exposure takes into account.")
+  @Nullable Path policy;
+
   @Override
   public Report execute(Host host) {
-    Plan plan = Host.plan(packs.read(requireNonNull(flow), null));
-    Page page = format == Format.MERMAID ? Flowchart.of(plan) : PlanView.text(plan);
+    Flow manifest = packs.read(requireNonNull(flow), policy);
+    try (Writ planner = Host.planner(policy)) {
+      return report(planner.plan(manifest), planner.exposure(manifest));
+    }
+  }
+
+  private Report report(Plan plan, Exposure exposure) {
+    Page page = format == Format.MERMAID ? Flowchart.of(plan) : PlanView.text(plan, exposure);
     JsonObject json =
-        PlanJson.of(plan)
+        PlanJson.of(plan, exposure)
             .with("text", format == Format.TEXT ? page.toString() : null)
             .with("mermaid", format == Format.MERMAID ? page.toString() : null);
     return new Report(Exit.SUCCESS, json, page);

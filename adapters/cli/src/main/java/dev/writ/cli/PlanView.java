@@ -1,5 +1,6 @@
 package dev.writ.cli;
 
+import dev.writ.flow.Exposure;
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonValue;
 import dev.writ.server.internal.PlanJson;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 final class PlanView {
   private PlanView() {}
 
-  static Page text(Plan plan) {
+  static Page text(Plan plan, Exposure exposure) {
     return new Page()
         .line(
             "Plan of "
@@ -34,7 +35,8 @@ final class PlanView {
             PlanJson.programs(plan).entrySet().stream()
                 .map(program -> List.of(program.getKey(), program.getValue()))
                 .toList())
-        .section("Grants", grants(plan));
+        .section("Grants", grants(plan))
+        .section("Exposure", ExposureView.rows(exposure));
   }
 
   private static List<List<String>> schemas(Map<String, JsonValue> schemas) {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Exposure;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonObject;
@@ -78,10 +80,12 @@ final class RunCommand implements Subcommand {
       return remotely(host);
     }
     Flow manifest = packs.read(requireNonNull(flow), start.policy, executes());
-    Plan plan = Host.plan(manifest);
     if (mode == RunMode.PLAN) {
-      return plan(plan);
+      try (Writ planner = Host.planner(null)) {
+        return plan(planner.plan(manifest), planner.exposure(manifest));
+      }
     }
+    Plan plan = Host.plan(manifest);
     // Everything that can be checked is checked first, so that bad input creates no store.
     RunRequest request = request(host, manifest).inputs(given(plan)).context(context.checked(plan));
     refuseUnlessPassed(host.check(request));
@@ -139,7 +143,7 @@ final class RunCommand implements Subcommand {
     }
   }
 
-  private Report plan(Plan plan) {
+  private Report plan(Plan plan, Exposure exposure) {
     if (id != null
         || earlier != null
         || start.isUsed()
@@ -155,6 +159,8 @@ final class RunCommand implements Subcommand {
     }
     JsonObject bound = inputs.isEmpty() ? null : plan.bind(Inputs.read(inputs, plan.inputs()));
     return new Report(
-        Exit.SUCCESS, PlanJson.of(plan).with("boundInputs", bound), PlanView.text(plan));
+        Exit.SUCCESS,
+        PlanJson.of(plan, exposure).with("boundInputs", bound),
+        PlanView.text(plan, exposure));
   }
 }

@@ -8,6 +8,7 @@ import dev.writ.run.Run;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.StepRun;
+import dev.writ.run.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -137,7 +138,11 @@ final class RunText {
             effect.decision(),
             outcome(effect) + (effect.amended() ? " (amended)" : ""),
             Page.value(effect.input()));
-    return Stream.concat(Stream.of(row), effect.rule().map(rule -> List.of("", "", rule)).stream());
+    Stream<String> why =
+        Stream.concat(
+            effect.rule().stream(),
+            effect.traces().stream().filter(trace -> !trace.trusted()).map(Trace::toString));
+    return Stream.concat(Stream.of(row), why.map(line -> List.of("", "", line)));
   }
 
   private static String outcome(Effect effect) {

@@ -23,13 +23,22 @@ final class TallyView {
                 + Page.count(json.get("runsWithRepeatedWrites").asLong(), "run")));
     List<List<String>> rows =
         json.get("findings").asList().stream()
-            .map(
-                finding ->
-                    Stream.of("run", "kind", "tool", "reason")
-                        .map(member -> finding.asObject().get(member).asText())
-                        .toList())
+            .flatMap(finding -> rows(finding.asObject()))
             .toList();
     return new Report(
         Exit.SUCCESS, json, new Page().line(caveat).table("  ", totals).section("Findings", rows));
+  }
+
+  /** The further lines of a reason, which say where values came from, stay in its column. */
+  private static Stream<List<String>> rows(JsonObject finding) {
+    List<String> reason = List.of(finding.get("reason").asText().split("\n", -1));
+    List<String> first =
+        List.of(
+            finding.get("run").asText(),
+            finding.get("kind").asText(),
+            finding.get("tool").asText(),
+            reason.get(0));
+    return Stream.concat(
+        Stream.of(first), reason.stream().skip(1).map(line -> List.of("", "", "", line)));
   }
 }

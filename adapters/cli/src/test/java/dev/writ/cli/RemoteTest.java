@@ -186,6 +186,24 @@ class RemoteTest extends CliTest {
   }
 
   @Test
+  void the_guard_tells_the_host_what_the_user_wrote() throws IOException {
+    Path policy =
+        file(
+            "policy.yaml",
+            "{trust: {payees: [user]}, deny: [{tool: pay, when: \"not trusted(input.to, 'payees')\"}]}");
+    stdin =
+        """
+        {"event": "user", "text": "Pay Ana."}
+        {"event": "call", "id": "1", "tool": "pay", "input": {"to": "Ana"}}
+        {"event": "call", "id": "2", "tool": "pay", "input": {"to": "Bo"}}
+        """;
+
+    assertThat(remote("guard", "--policy", policy).exits(0).out().lines())
+        .extracting(line -> Json.parse(line).asObject().get("decision").asText())
+        .containsExactly("recorded", "allow", "deny");
+  }
+
+  @Test
   void what_keeps_a_command_from_the_host_is_named() {
     remote("runs", "--tenant", "acme").fails(2, "invalid_use");
     json("runs", "--url", "localhost:1").fails(2, "invalid_use");

@@ -4,6 +4,7 @@ import dev.writ.RunRequest;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Exposure;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
@@ -25,13 +26,13 @@ final class Flows {
   private final Map<String, Offered> byName = new TreeMap<>();
   private final @Nullable Path workspace;
 
-  private record Offered(Flow flow, Plan plan) {}
+  private record Offered(Flow flow, Plan plan, Exposure exposure) {}
 
   Flows(Writ writ, List<Flow> flows, @Nullable Path workspace) {
     this.workspace = workspace;
     for (Flow flow : flows) {
       Plan plan = writ.plan(flow);
-      if (byName.put(plan.name(), new Offered(flow, plan)) != null) {
+      if (byName.put(plan.name(), new Offered(flow, plan, writ.exposure(flow))) != null) {
         throw new WritException(
             ErrorCode.INVALID_USE,
             "Two flows are named " + plan.name() + ". A server offers one of each name.");
@@ -118,6 +119,7 @@ final class Flows {
   }
 
   void plan(Exchange exchange) throws IOException {
-    exchange.reply(PlanJson.of(offered(exchange.variable("flow")).plan()));
+    Offered offered = offered(exchange.variable("flow"));
+    exchange.reply(PlanJson.of(offered.plan(), offered.exposure()));
   }
 }

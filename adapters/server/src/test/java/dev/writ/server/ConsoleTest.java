@@ -114,6 +114,17 @@ class ConsoleTest {
   }
 
   @Test
+  void an_approval_shows_the_origin_of_a_value_on_a_line_of_its_own_and_as_text() {
+    shop.writ.start(Shop.TRACED, RunId.of("r1"), Map.of("order", "<b>B-2</b>")).await();
+    browser.signIn(shop, "approver-token");
+
+    assertThat(browser.text("//article[@data-kind='approval']//div[@class='prose']").lines())
+        .containsExactly(
+            "The order is unknown.",
+            "input.order \"<b>B-2</b>\" is not in 'orders'. It first appears in inputs.order.");
+  }
+
+  @Test
   void a_run_starts_with_a_context_and_shows_the_pause_that_holds_it() {
     try (Shop own = Shop.withSupervisors()) {
       own.writ.pause("tool:refund", "otto", "The bank is down.");

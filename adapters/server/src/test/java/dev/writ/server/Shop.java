@@ -71,6 +71,19 @@ final class Shop implements AutoCloseable {
       steps: [{id: pay, uses: refund, with: {order: "${{ context.customer }}", euros: "${{ inputs.euros }}"}}]
       """);
 
+  /** A refund of any order but one needs an approval. */
+  static final Flow TRACED =
+      Flow.parse(
+          """
+      writ: 1
+      name: traced
+      inputs: {order: {type: string}}
+      policy:
+        trust: {orders: [{values: [A-17]}]}
+        ask: [{tool: refund, when: "not trusted(input.order, 'orders')", because: The order is unknown.}]
+      steps: [{id: pay, uses: refund, with: {order: "${{ inputs.order }}", euros: 5}}]
+      """);
+
   final List<String> refunded = new CopyOnWriteArrayList<>();
   final Writ writ;
   final WritServer server;

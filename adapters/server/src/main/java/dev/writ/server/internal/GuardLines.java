@@ -13,7 +13,7 @@ import java.util.List;
 
 /** The guard's protocol: a harness reports one event, and gets one decision. */
 public final class GuardLines {
-  private static final List<String> EVENTS = List.of("call", "result", "evidence", "done");
+  private static final List<String> EVENTS = List.of("user", "call", "result", "evidence", "done");
 
   private final Runs runs;
   private final RunId run;
@@ -49,6 +49,7 @@ public final class GuardLines {
           task.result(id, event.with("event", null).with("id", null));
         }
       }
+      case "user" -> task.user(event.get("text").asText());
       case "evidence" ->
           runs.attest(
               run,
@@ -68,6 +69,7 @@ public final class GuardLines {
     return Json.object()
         .with("decision", reminds ? "remind" : call.decision())
         .with("rule", call.rule().orElse(null))
+        .with("traces", RunJson.traces(call).orElse(null))
         .with("reminders", call.reminders().isEmpty() ? null : call.reminders())
         .with("shadow", call.shadow().orElse(null));
   }

@@ -2,6 +2,7 @@ package dev.writ.server.internal;
 
 import dev.writ.Derivation;
 import dev.writ.Preview;
+import dev.writ.flow.Exposure;
 import dev.writ.flow.Plan;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -15,7 +16,7 @@ import java.util.TreeMap;
 public final class PlanJson {
   private PlanJson() {}
 
-  public static JsonObject of(Plan plan) {
+  public static JsonObject of(Plan plan, Exposure exposure) {
     return Json.object()
         .with("flow", plan.name())
         .with("mode", RunMode.PLAN.toString())
@@ -27,6 +28,7 @@ public final class PlanJson {
         .with("models", plan.models())
         .with("budget", plan.budget().limits())
         .with("worstCase", worstCase(plan.worstCase()))
+        .with("exposure", exposure.toJson())
         .with("programs", programs(plan))
         .with("verification", plan.verification())
         .with("policy", plan.policy().toJson());

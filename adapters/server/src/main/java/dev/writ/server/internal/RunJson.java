@@ -16,10 +16,12 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunSummary;
 import dev.writ.run.StepRun;
+import dev.writ.run.Trace;
 import dev.writ.run.Verification;
 import dev.writ.run.Vote;
 import dev.writ.run.Wait;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** A run and its parts as the documents that scripts read. Add members, and never rename one. */
@@ -143,6 +145,7 @@ public final class RunJson {
         .with("input", effect.input())
         .with("decision", effect.decision())
         .with("rule", effect.rule().orElse(null))
+        .with("traces", traces(effect).orElse(null))
         .with("amended", effect.amended())
         .with("shadow", effect.shadow().orElse(null))
         .with("idempotencyKey", effect.idempotencyKey())
@@ -150,6 +153,21 @@ public final class RunJson {
         .with("simulated", effect.simulated())
         .with("output", effect.output().orElse(null))
         .with("error", effect.failure().map(RunJson::failure).orElse(null));
+  }
+
+  /** The call's values that were checked against trust sets, if there are any. */
+  static Optional<List<JsonObject>> traces(Effect effect) {
+    return Optional.of(effect.traces().stream().map(RunJson::trace).toList())
+        .filter(all -> !all.isEmpty());
+  }
+
+  private static JsonObject trace(Trace trace) {
+    return Json.object()
+        .with("argument", trace.argument())
+        .with("value", trace.value())
+        .with("set", trace.set())
+        .with("trusted", trace.trusted())
+        .with("origin", trace.origin());
   }
 
   public static JsonObject verification(Verification decision) {
