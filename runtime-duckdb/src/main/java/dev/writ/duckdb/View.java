@@ -8,6 +8,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
+import dev.writ.run.Trace;
 import dev.writ.run.Wait;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -68,6 +69,7 @@ enum View {
   EFFECTS(
       "number INTEGER, step, tool, requested TIMESTAMP, decision, rule, input_digest, idempotency_key, dispatches INTEGER, outcome, error_code, amended BOOLEAN, waiting_for",
       View::effects),
+  TRACES("effect INTEGER, step, tool, argument, value, set, trusted BOOLEAN, origin", View::traces),
   APPROVALS(
       "approval, step, tool, input JSON, rule, requested TIMESTAMP, outcome, answered TIMESTAMP, actor, reason, roles JSON, why, amended_input JSON",
       ApprovalRows::approvals),
@@ -200,6 +202,24 @@ enum View {
                 effect.failure().map(Failure::code),
                 effect.amended(),
                 Optional.ofNullable(waits.isEmpty() ? null : waits.get(effect))));
+  }
+
+  private static void traces(Run run, Rows rows) {
+    numbered(
+        run.effects(),
+        (number, effect) -> {
+          for (Trace trace : effect.traces()) {
+            rows.add(
+                number,
+                effect.step(),
+                effect.tool(),
+                trace.argument(),
+                trace.value(),
+                trace.set(),
+                trace.trusted(),
+                trace.origin());
+          }
+        });
   }
 
   private static String outcome(Run run, Effect effect) {
