@@ -2,6 +2,7 @@ package dev.writ.testkit;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.flow.Exposure;
 import dev.writ.flow.Limits;
 import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
@@ -13,7 +14,7 @@ import java.net.URL;
 import java.nio.file.Path;
 
 /**
- * Where assertions on runs, replays and stores begin.
+ * Where assertions on runs, replays, exposures and stores begin.
  *
  * <pre>{@code
  * assertThatReplay("ticket-4711.writ").against(support).isAcceptable().called("refund", 1);
@@ -60,6 +61,11 @@ public final class WritAssertions {
   /** Assertions on a run as it stands. Await it first. */
   public static RunAssert assertThatRun(Run run) {
     return new RunAssert(run);
+  }
+
+  /** Assertions on what outside text could make a flow do. */
+  public static ExposureAssert assertThatExposure(Exposure exposure) {
+    return new ExposureAssert(exposure);
   }
 
   /** Assertions on a store's unfinished runs. */

@@ -1,5 +1,6 @@
 package dev.writ.manual;
 
+import static dev.writ.testkit.WritAssertions.assertThatExposure;
 import static dev.writ.testkit.WritAssertions.assertThatReplay;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -72,6 +73,10 @@ final class Scenes {
                 assertThatReplay(Given.run)
                     .against(Given.support.instructions("Refuse every complaint."))
                     .isAcceptable());
+        quote(
+            () ->
+                assertThatExposure(Given.writ.exposure(Given.support))
+                    .traces("refund", "input.order", "orders"));
       }
       default -> {}
     }
