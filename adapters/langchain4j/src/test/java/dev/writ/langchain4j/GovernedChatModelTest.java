@@ -24,6 +24,7 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelRequest;
 import dev.writ.model.RequestedCall;
 import dev.writ.model.ScriptedModel;
+import dev.writ.policy.Policy;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
@@ -127,6 +128,26 @@ class GovernedChatModelTest {
 
   private Run start(Step<String> step) {
     return host(step, writ -> writ.start(FLOW, ID, Map.of()));
+  }
+
+  @Test
+  void a_service_is_asked_only_about_a_traced_argument_that_is_not_trusted() {
+    Step<String> step =
+        step(
+            refunding("A-17", "B-2"),
+            refund.traces("input.id", "orders"),
+            GovernedChatModelTest::plain);
+    Flow flow =
+        Flow.builder("help")
+            .input("order", String.class)
+            .policy(Policy.builder().trust("orders", "inputs.order").build())
+            .step("a", "assist", a -> a.with("Help."))
+            .build();
+
+    Run run = host(step, writ -> writ.start(flow, ID, Map.of("order", "A-17")));
+
+    assertThat(shop.refunds).containsExactly("A-17:40");
+    assertThat(run.approvals().get(0).reason()).contains("\"B-2\" is not in 'orders'");
   }
 
   @ParameterizedTest
