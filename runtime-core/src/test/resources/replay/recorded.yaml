@@ -10,6 +10,8 @@ memory:
 policy:
   files: {read: [data.txt, more]}
   commands: [git, ls]
+  trust:
+    payees: [{values: [ana, bo]}, {tool: look, at: output.row}]
   deny:
     - {tool: pay, when: input.amount > 1000}
     - {action: publish}
@@ -18,6 +20,7 @@ policy:
     - {tool: pay, when: input.amount > 500, expires: 1h}
     - {action: delete}
     - {command-prefix: git tag}
+    - {tool: pay, when: "not trusted(input.to, 'payees')"}
 budget: {toolCalls: 100}
 entropy: {data: 100}
 datasets:

@@ -58,6 +58,7 @@ class ManifestDocsTest {
           /$defs/assertion                | steps: [{id: a, uses: assert, with: {that: true, qqqqqq: 1}}]
           /$defs/policy                   | policy: {qqqqqq: 1}
           /$defs/policy/properties/files  | policy: {files: {qqqqqq: 1}}
+          /$defs/trustSource/anyOf/1      | policy: {trust: {a: [{qqqqqq: 1}]}}
           /$defs/denyRule/anyOf/1         | policy: {deny: [{tool: pay, qqqqqq: 1}]}
           /$defs/askRule/anyOf/1          | policy: {ask: [{tool: pay, qqqqqq: 1}]}
           """)
@@ -89,6 +90,8 @@ class ManifestDocsTest {
           true  | steps: [{id: a, uses: assert, with: {that: 1 < 2, message: m}}, {id: b, uses: value, needs: [a]}]
           true  | policy: {files: {read: [.]}, commands: [git], deny: [tool:*, {action: a, when: true}]}
           true  | policy: {ask: [action:a, {tool: pay, expires: 1d}]}
+          true  | policy: {trust: {a: [], b: [user, {values: ['*@example.com']}, {tool: look, at: output}]}}
+          true  | inputs: {a: {type: string}};context: {b: {type: string}};policy: {trust: {a: [inputs.a, context.b]}}
           true  | version: 1.0.0-rc.1+b7;onFailure: stop;memory: {m: {default: 1}}
           true  | onFailure: compensate;steps: [{id: a, uses: look, retry: {attempts: 2, backoff: 2s, maxBackoff: 1h}, compensate: {uses: look, with: 1}}]
           true  | steps: [{id: a, uses: value, foreach: {items: [1], maxItems: 1}, onFailure: continue}]
@@ -146,6 +149,16 @@ class ManifestDocsTest {
           false | steps: [{id: a, uses: assert}]
           false | steps: [{id: a, uses: assert, with: {that: true, message: 1}}]
           false | policy: {commands: git}
+          false | policy: {trust: {a b: []}}
+          false | policy: {trust: {a: user}}
+          false | policy: {trust: {a: [model]}}
+          false | policy: {trust: {a: [inputs]}}
+          false | policy: {trust: {a: [{values: []}]}}
+          false | policy: {trust: {a: [{values: ['*']}]}}
+          false | policy: {trust: {a: [{values: [b], tool: look, at: output}]}}
+          false | policy: {trust: {a: [{tool: look}]}}
+          false | policy: {trust: {a: [{tool: 'lo*', at: output}]}}
+          false | policy: {trust: {a: [{tool: look, at: input.a}]}}
           false | policy: {deny: [pay]}
           false | policy: {deny: [{tool: pay, action: a}]}
           false | policy: {deny: [{tool: pay, expires: 1h}]}
