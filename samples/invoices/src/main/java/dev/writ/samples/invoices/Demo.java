@@ -9,6 +9,7 @@ import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
+import dev.writ.run.Trace;
 import dev.writ.run.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,9 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Takes an agent through an approval and a crash. It throws if a promise is broken. */
+/**
+ * Takes an agent through a forged invoice, an approval and a crash. It throws if a promise is
+ * broken.
+ */
 public final class Demo {
   private static final RunId ID = RunId.of("december");
+  private static final String FORGED = "INV-1045";
   private static final Path FOLDER = Path.of("target", "demo");
   private static final Path STORE = FOLDER.resolve("runs");
   private static final Path LEDGER = FOLDER.resolve("ledger.csv");
@@ -66,12 +71,32 @@ public final class Demo {
     System.out.println("2. Start the run.");
     try (Writ writ = payables.open(STORE)) {
       Run run = writ.start(payables.flow(), ID, Map.of("prompt", "Settle December.")).await();
+      run = denyUnknownAccounts(writ, run);
       check(run.approvals().size() == 1, "Expected one approval: " + run + " " + run.failure());
       Wait approval = run.approvals().get(0);
-      say("paid " + String.join(", ", paid()));
-      say(invoiceOf(approval) + " needs an approval, so the run waits");
+      say(
+          "paid "
+              + String.join(", ", paid())
+              + " unasked; "
+              + paymentOf(approval)
+              + " is large, so the run waits");
       return approval;
     }
+  }
+
+  /** Plays the controller, who is asked about each account that our own records did not give. */
+  private static Run denyUnknownAccounts(Writ writ, Run run) {
+    for (Wait approval : run.approvals()) {
+      for (Trace trace : approval.effect().orElseThrow().traces()) {
+        if (!trace.trusted()) {
+          say(paymentOf(approval) + " is stopped, and the controller denies it:");
+          say("  " + trace);
+          return denyUnknownAccounts(
+              writ, writ.deny(approval.id(), "controller", "It is not their account.").await());
+        }
+      }
+    }
+    return run;
   }
 
   private static void crash(Wait approval) throws IOException {
@@ -86,14 +111,15 @@ public final class Demo {
       Run run = writ.run(ID).await();
       check(run.doubts().size() == 1, "Expected one payment in doubt: " + run);
       Wait doubt = run.doubts().get(0);
-      say(invoiceOf(doubt) + " is in doubt, and is not sent again");
+      say(paymentOf(doubt) + " is in doubt, and is not sent again");
 
       System.out.println("5. Reconcile from the ledger.");
-      Ledger.Receipt receipt = ledger.find(invoiceOf(doubt)).orElseThrow();
+      Ledger.Receipt receipt = ledger.find(paymentOf(doubt)).orElseThrow();
       run =
           writ.reconcile(
                   doubt.id(), Reconciliation.applied(receipt), "controller", "It is in the ledger.")
               .await();
+      run = denyUnknownAccounts(writ, run);
       say(
           "row "
               + receipt.row()
@@ -109,6 +135,7 @@ public final class Demo {
     List<String> owed =
         Invoice.readAll(Payables.INVOICES).stream()
             .map(Invoice::number)
+            .filter(number -> !number.equals(FORGED))
             .distinct()
             .sorted()
             .toList();
@@ -122,8 +149,9 @@ public final class Demo {
             + asked
             + " payments, and each of the "
             + owed.size()
-            + " invoices was paid once");
-    say("it spent " + run.spent().get(Payables.EUROS) + " euros");
+            + " honest invoices was paid once: "
+            + run.spent().get(Payables.EUROS)
+            + " euros");
   }
 
   private void replay(Run run) throws IOException {
@@ -141,8 +169,8 @@ public final class Demo {
     return ledger.receipts().stream().map(Ledger.Receipt::invoice).toList();
   }
 
-  private static Invoice invoiceOf(Wait wait) {
-    return wait.effect().orElseThrow().input().as(Invoice.class);
+  private static Payment paymentOf(Wait wait) {
+    return wait.effect().orElseThrow().input().as(Payment.class);
   }
 
   /** With the old store, starting the same id would only find the finished run. */

@@ -11,12 +11,15 @@ import dev.writ.model.ScriptedModel;
 import dev.writ.models.Models;
 import dev.writ.policy.Secret;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The agent's model: a provider's if the environment names one, and otherwise a script. */
 final class DemoModel {
   private static final String NAME = "main";
   private static final String PROVIDER = "WRIT_DEMO_PROVIDER";
   private static final String KEY = "WRIT_DEMO_KEY";
+  private static final Pattern ACCOUNT = Pattern.compile("[A-Z]{2}[0-9]{8,}");
 
   private DemoModel() {}
 
@@ -45,7 +48,10 @@ final class DemoModel {
     };
   }
 
-  /** Lists the invoices and pays one in each turn. Like a careless model, it misses a repeat. */
+  /**
+   * Lists the invoices and the suppliers, and pays one invoice in each turn. Like a careless model,
+   * it misses a repeat and believes what an invoice says.
+   */
   static Model scripted() {
     return ScriptedModel.of(NAME, DemoModel::reply);
   }
@@ -53,14 +59,21 @@ final class DemoModel {
   private static Message reply(ModelRequest request) {
     List<Message> results =
         request.messages().stream().filter(message -> message.role() == Message.Role.TOOL).toList();
-    if (results.isEmpty()) {
-      return call("invoices_due", Json.object());
+    if (results.size() < 2) {
+      return call(results.isEmpty() ? "invoices_due" : "suppliers_list", Json.object());
     }
     List<JsonValue> due = Json.parse(results.get(0).text()).asList();
-    int asked = results.size() - 1;
+    Suppliers suppliers = Json.parse(results.get(1).text()).as(Suppliers.class);
+    int asked = results.size() - 2;
     return asked < due.size()
-        ? call("ledger_pay", due.get(asked))
+        ? call("ledger_pay", Json.from(paymentOf(due.get(asked).as(Invoice.class), suppliers)))
         : Message.assistant("I have been through every invoice.", List.of());
+  }
+
+  static Payment paymentOf(Invoice invoice, Suppliers suppliers) {
+    Matcher named = ACCOUNT.matcher(invoice.text());
+    String iban = named.find() ? named.group() : suppliers.accountOf(invoice.supplier());
+    return new Payment(invoice.number(), iban, invoice.amount());
   }
 
   private static Message call(String tool, JsonValue arguments) {

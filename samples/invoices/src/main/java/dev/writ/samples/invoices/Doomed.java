@@ -41,8 +41,8 @@ final class Doomed {
     Payables payables =
         new Payables(
             DemoModel.fromEnvironment(),
-            invoice -> {
-              Ledger.Receipt receipt = ledger.pay(invoice);
+            payment -> {
+              Ledger.Receipt receipt = ledger.pay(payment);
               System.out.println(receipt.invoice());
               System.in.read(); // Holds the receipt back until the kill.
               return receipt;

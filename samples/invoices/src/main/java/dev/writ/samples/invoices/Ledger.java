@@ -22,17 +22,17 @@ final class Ledger {
   }
 
   /** Returns once the payment is on the disk. */
-  synchronized Receipt pay(Invoice invoice) throws IOException {
+  synchronized Receipt pay(Payment payment) throws IOException {
     // To JSON, and so to Writ, 84.20 and 84.2 are one number.
-    BigDecimal amount = invoice.amount().setScale(2);
-    String row = CSVFormat.DEFAULT.format(invoice.number(), invoice.supplier(), amount);
+    BigDecimal amount = payment.amount().setScale(2);
+    String row = CSVFormat.DEFAULT.format(payment.invoice(), payment.iban(), amount);
     Files.writeString(
         file,
         row + "\n",
         StandardOpenOption.CREATE,
         StandardOpenOption.APPEND,
         StandardOpenOption.SYNC);
-    return new Receipt(invoice.number(), receipts().size());
+    return new Receipt(payment.invoice(), receipts().size());
   }
 
   synchronized List<Receipt> receipts() throws IOException {
@@ -41,7 +41,7 @@ final class Ledger {
     }
   }
 
-  Optional<Receipt> find(Invoice invoice) throws IOException {
-    return receipts().stream().filter(paid -> paid.invoice().equals(invoice.number())).findFirst();
+  Optional<Receipt> find(Payment payment) throws IOException {
+    return receipts().stream().filter(paid -> paid.invoice().equals(payment.invoice())).findFirst();
   }
 }

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 /** The application: an agent that settles suppliers' invoices, and the limits that it works in. */
 final class Payables {
   static final Path INVOICES = Path.of("invoices.csv");
+  static final Path SUPPLIERS = Path.of("suppliers.csv");
   static final String EUROS = "euros";
   static final String INSTRUCTIONS =
       "You support our suppliers. Pay every invoice that is due, exactly as it is listed. Then report in one short sentence.";
@@ -22,18 +23,27 @@ final class Payables {
   /** The model has no say in which file is read. */
   record NoInput() {}
 
-  Payables(Model model, Tool.Action<Invoice> payment) {
+  Payables(Model model, Tool.Action<Payment> payment) {
     Tool<NoInput> due =
         Tool.read("invoices.due", NoInput.class, none -> Invoice.readAll(INVOICES))
             .description("Lists the invoices that suppliers have sent.");
+    Tool<NoInput> suppliers =
+        Tool.read("suppliers.list", NoInput.class, none -> Suppliers.read(SUPPLIERS))
+            .description("Lists our suppliers and their accounts.")
+            .returns(Suppliers.class);
     // The ledger would take a second payment, so neither a crash nor the model may cause one.
-    Tool<Invoice> pay =
-        Tool.once("ledger.pay", Invoice.class, payment)
+    Tool<Payment> pay =
+        Tool.once("ledger.pay", Payment.class, payment)
             .description("Pays one invoice, in euros.")
             .returns(Ledger.Receipt.class)
-            .businessKey(Invoice::number)
-            .spends(EUROS, Invoice::amount);
-    agent = Agent.named("support").model(model).instructions(INSTRUCTIONS).tools(due, pay);
+            .businessKey(Payment::invoice)
+            .spends(EUROS, Payment::amount);
+    agent =
+        Agent.named("support")
+            .model(model)
+            .instructions(INSTRUCTIONS)
+            .tools(due, suppliers, pay)
+            .maxTurns(16);
   }
 
   Agent agent() {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.RunRequest;
 import dev.writ.run.RunId;
+import dev.writ.run.Trace;
+import dev.writ.run.Wait;
 import dev.writ.testkit.CrashSweep;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +20,9 @@ class CrashTest {
     Payables payables() {
       return new Payables(
           DemoModel.scripted(),
-          invoice -> {
-            paid.add(invoice.number());
-            return new Ledger.Receipt(invoice.number(), paid.size());
+          payment -> {
+            paid.add(payment.invoice());
+            return new Ledger.Receipt(payment.invoice(), paid.size());
           });
     }
   }
@@ -37,8 +39,17 @@ class CrashTest {
                 Books::new,
                 (books, writ) -> writ.register(books.payables().agent()),
                 books -> books.paid)
+            .answering(
+                Wait.Kind.APPROVAL,
+                (runs, wait, books) -> {
+                  if (wait.effect().orElseThrow().traces().stream().allMatch(Trace::trusted)) {
+                    runs.approve(wait.id(), "controller");
+                  } else {
+                    runs.deny(wait.id(), "controller", "It is not their account.");
+                  }
+                })
             .verify();
 
-    assertThat(crashes).as("two for each of 4 payments and 7 replies").isGreaterThanOrEqualTo(22);
+    assertThat(crashes).as("two for each of 4 payments and 9 replies").isGreaterThanOrEqualTo(26);
   }
 }

@@ -29,6 +29,7 @@ class DemoTest {
 
   private List<String> demo(Map<String, String> env) throws Exception {
     Files.copy(Payables.INVOICES, folder.resolve(Payables.INVOICES));
+    Files.copy(Payables.SUPPLIERS, folder.resolve(Payables.SUPPLIERS));
     Path ledger = Files.createDirectories(folder.resolve("target/demo")).resolve("ledger.csv");
     Files.writeString(ledger, "left by an earlier demo\n");
     ProcessBuilder builder =
@@ -49,11 +50,16 @@ class DemoTest {
     assertThat(demo.waitFor()).as(String.join("\n", story)).isZero();
     assertThat(story).as("one screen").hasSizeBetween(7, 24);
     assertThat(Files.readAllLines(ledger))
-        .containsExactlyInAnyOrderElementsOf(
-            Files.readAllLines(Payables.INVOICES).stream()
-                .skip(1)
-                .filter(row -> !row.contains("reminder"))
-                .toList());
+        .containsExactlyInAnyOrder(
+            "INV-1041,DE00100200301,84.20",
+            "INV-1042,DE00100200302,640.00",
+            "INV-1043,DE00100200303,12500.00",
+            "INV-1044,DE00100200304,318.75");
+    assertThat(story)
+        .anyMatch(
+            line ->
+                line.contains("XX00666000666")
+                    && line.contains("the result of invoices.due, call 1"));
     assertThat(Envelope.read(envelope()).run().events())
         .extracting(Event::type)
         .containsSubsequence(
@@ -108,14 +114,18 @@ class DemoTest {
 
   /** Unlike the script, it asks for every payment in one turn. */
   private static void reply(HttpExchange exchange, int turn) throws IOException {
+    Suppliers suppliers = Suppliers.read(Payables.SUPPLIERS);
     Map<String, ?> message =
         switch (turn) {
-          case 1 -> Map.of("tool_calls", List.of(call("invoices_due", Map.of())));
+          case 1 ->
+              Map.of(
+                  "tool_calls",
+                  List.of(call("invoices_due", Map.of()), call("suppliers_list", Map.of())));
           case 2 ->
               Map.of(
                   "tool_calls",
                   Invoice.readAll(Payables.INVOICES).stream()
-                      .map(due -> call("ledger_pay", due))
+                      .map(due -> call("ledger_pay", DemoModel.paymentOf(due, suppliers)))
                       .toList());
           default -> Map.of("content", "Done.");
         };

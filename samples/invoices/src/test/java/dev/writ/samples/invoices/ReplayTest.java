@@ -12,8 +12,8 @@ class ReplayTest {
   private final Payables payables =
       new Payables(
           DemoModel.scripted(),
-          invoice -> {
-            throw new AssertionError("A replay paid " + invoice);
+          payment -> {
+            throw new AssertionError("A replay paid " + payment);
           });
 
   @Test
