@@ -10,6 +10,8 @@ memory:
 policy:
   files: {read: [data.txt, more]}
   commands: [git, ls]
+  trust:
+    payees: [{values: [ana, bo]}, {tool: look, at: output.row}]
   deny:
     - {tool: pay, when: input.amount > 1000}
     - {action: publish}
@@ -19,6 +21,7 @@ policy:
     - {action: delete}
     - {command-prefix: git tag}
     - {tool: pay, when: input.amount > 700, unless: {after: look, where: earlier.output == 'seen'}}
+    - {tool: pay, when: "not trusted(input.to, 'payees')"}
   limits:
     - {name: daily, tool: pay, sum: input.amount, within: 1d, max: 100}
     - {name: deletes, action: delete, max: 1, over: ask, escalate: {after: 1h, to: boss}}
