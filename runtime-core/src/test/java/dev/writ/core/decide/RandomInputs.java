@@ -2,7 +2,6 @@ package dev.writ.core.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.writ.core.agent.Declarations;
 import dev.writ.core.decide.Activity.Entry;
 import dev.writ.core.decide.Activity.Flight;
 import dev.writ.core.decide.Activity.Question;
@@ -20,11 +19,7 @@ import dev.writ.core.event.Outcome;
 import dev.writ.core.event.ProcessName;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
-import dev.writ.core.plan.Compiler;
-import dev.writ.core.plan.FlowValue;
-import dev.writ.core.plan.PlanValue;
 import dev.writ.core.policy.PolicyReader;
-import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Selector;
 import dev.writ.core.state.CallState;
@@ -34,18 +29,15 @@ import dev.writ.core.state.StepState;
 import dev.writ.core.state.WaitState;
 import dev.writ.core.step.EffectivePolicy;
 import dev.writ.core.step.LimitCheck;
-import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
-import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
-import dev.writ.policy.Policy;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
@@ -53,15 +45,11 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
 import dev.writ.spi.Meter;
-import dev.writ.spi.Reservation;
 import dev.writ.tool.EffectKind;
-import dev.writ.tool.Step;
-import dev.writ.tool.Tool;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -71,7 +59,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Plays everything around one run's decider: its steps, tools, hooks, people, clock and crashes.
@@ -91,49 +78,10 @@ final class RandomInputs implements Decider.Output {
           Intrinsics.SLEEP,
           Intrinsics.SIGNAL,
           Intrinsics.NOW);
-  private static final Catalog WITH_HOOK = catalog(true);
-  private static final Catalog WITHOUT_HOOK = catalog(false);
-  private static final PlanValue PLAN =
-      Compiler.compile(
-          (FlowValue)
-              Flow.parse(
-                  """
-      writ: 1
-      name: random
-      concurrency: 2
-      budget: {toolCalls: 5}
-      steps:
-        - {id: a, uses: code, retry: {attempts: 2, backoff: 1s}, onFailure: continue}
-        - {id: b, uses: code}
-        - {id: c, uses: code}
-      """),
-          WITH_HOOK.signatures(),
-          Declarations.sections(WITH_HOOK),
-          Limits.defaults());
-
-  static final int MOST_WRITES = 2;
-  private static final PolicyValue LIMITS =
-      (PolicyValue)
-          Policy.parse(
-              """
-    limits:
-      - {name: writes, tool: once, max: %s}
-      - {name: rate, tool: "*", within: 1m, max: 2, over: wait}
-      - name: keyed
-        tool: keyed
-        max: 1
-        over: ask
-        role: lead
-        approvers: 2
-        remind: 10m
-        escalate: {after: 15m, to: boss}
-        expires: 1h
-    """
-                  .formatted(MOST_WRITES));
   private static final Map<Selector, String> PAUSED =
       Map.of(PolicyReader.selector("tool:*"), "a pause");
 
-  final History history = new History(Tenant.DEFAULT, RunId.of("r"), stored -> PLAN);
+  final History history = new History(Tenant.DEFAULT, RunId.of("r"), stored -> RandomSetup.PLAN);
   final Set<Transition> visited = new HashSet<>();
 
   /** The business key, or else the idempotency key, of each {@code once} write that took effect. */
@@ -157,12 +105,12 @@ final class RandomInputs implements Decider.Output {
             Tenant.DEFAULT,
             RunId.of("r"),
             random.nextInt(30) == 0 ? RunMode.DRY_RUN : RunMode.LIVE,
-            PLAN,
+            RandomSetup.PLAN,
             JsonObject.EMPTY,
             JsonObject.EMPTY,
             null,
             AdmissionFacts.nothing(false, false, 0),
-            isLimited() ? LIMITS : null,
+            isLimited() ? RandomSetup.LIMITS : null,
             Lineage.NONE);
     history.append(new RunEvent.Started(setup, JsonObject.EMPTY, null), now);
     restart();
@@ -178,55 +126,9 @@ final class RandomInputs implements Decider.Output {
 
   /** The store's meter of that name, as the run's events have left it. */
   BigDecimal used(String limit) {
-    return meters().measure(new Meter(Tenant.DEFAULT, limit, ""), Instant.EPOCH).total();
-  }
-
-  private LimitCheck.Meters meters() {
-    return new LimitCheck.Meters() {
-      private Stream<Reservation> of(Meter meter, Instant after) {
-        return IntStream.range(0, history.links().size())
-            .mapToObj(history::reservations)
-            .flatMap(List::stream)
-            .filter(one -> one.limit().equals(meter.limit()) && one.time().isAfter(after));
-      }
-
-      private BigDecimal sum(Meter meter, Instant after) {
-        return of(meter, after).map(Reservation::amount).reduce(BigDecimal.ZERO, BigDecimal::add);
-      }
-
-      @Override
-      public Meter.Reading measure(Meter meter, Instant after) {
-        Instant latest =
-            of(meter, Instant.MIN)
-                .map(Reservation::time)
-                .max(Comparator.naturalOrder())
-                .orElse(Instant.EPOCH);
-        return new Meter.Reading(sum(meter, Instant.MIN), sum(meter, after), latest);
-      }
-
-      @Override
-      public Optional<Instant> reaches(Meter meter, Instant after, BigDecimal amount) {
-        return of(meter, after)
-            .map(Reservation::time)
-            .sorted()
-            .filter(time -> sum(meter, after).subtract(sum(meter, time)).compareTo(amount) >= 0)
-            .findFirst();
-      }
-    };
-  }
-
-  private static Catalog catalog(boolean hook) {
-    Tool<String> once =
-        Tool.once("once", String.class, (String text) -> text)
-            .settleTime(Duration.ofMinutes(1))
-            .maxDispatches(2);
-    return Catalog.EMPTY.plus(
-        List.of(
-            Step.of("code", JsonValue.class, (input, context) -> input)
-                .tools(
-                    hook ? once.lookUp((text, call) -> Optional.empty()) : once,
-                    Tool.keyed("keyed", String.class, (text, call) -> text),
-                    Tool.read("read", String.class, text -> text))));
+    return RandomSetup.meters(history)
+        .measure(new Meter(Tenant.DEFAULT, limit, ""), Instant.EPOCH)
+        .total();
   }
 
   @Override
@@ -359,7 +261,7 @@ final class RandomInputs implements Decider.Output {
     activity = new Activity();
     Decider.Host host =
         new Decider.Host(
-            random.nextInt(4) == 0 ? WITHOUT_HOOK : WITH_HOOK,
+            random.nextInt(4) == 0 ? RandomSetup.WITHOUT_HOOK : RandomSetup.WITH_HOOK,
             Limits.defaults(),
             state().setup().ceiling(),
             new ProcessName(++processes, 0, ""),
@@ -452,7 +354,7 @@ final class RandomInputs implements Decider.Output {
     return terms.with(
         check
             .in(state(), call, now)
-            .read(meters(), random.nextInt(12) == 0 ? PAUSED : Map.of(), now));
+            .read(RandomSetup.meters(history), random.nextInt(12) == 0 ? PAUSED : Map.of(), now));
   }
 
   private void carryOut(Command command) {

@@ -36,7 +36,7 @@ class TransitionTest {
       if (run.isLimited() && !run.wasRestored()) {
         assertThat(run.used("writes").intValueExact())
             .as("what seed %d has reserved", seed)
-            .isBetween(run.applied.size(), RandomInputs.MOST_WRITES);
+            .isBetween(run.applied.size(), RandomSetup.MOST_WRITES);
       }
       assertThat(run.used("rate queue")).as("the queue that seed %d leaves", seed).isZero();
       visited.addAll(run.visited);

@@ -25,6 +25,10 @@ abstract class LimitFixture extends EngineFixture {
             - {id: pay, uses: pay, with: {to: "${{ inputs.to }}", amount: "${{ inputs.amount }}"}}
           """);
 
+  static final String DAILY =
+      "limits: [{name: daily, tool: pay, sum: input.amount, per: context.customer, within: 24h, max: 500%s}]";
+  static final String ONE = "limits: [{name: one, tool: pay, max: 1}]";
+
   private final AtomicInteger ids = new AtomicInteger();
   Policy ceiling;
 

@@ -3,8 +3,6 @@ package dev.writ.core.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Derivation;
-import dev.writ.Observation;
-import dev.writ.ObserveRequest;
 import dev.writ.RunRequest;
 import dev.writ.Writ;
 import dev.writ.admin.Admin;
@@ -16,15 +14,12 @@ import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
-import dev.writ.policy.Policy;
 import dev.writ.policy.Secret;
-import dev.writ.replay.Replay;
 import dev.writ.run.Approver;
 import dev.writ.run.Effect;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
-import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
@@ -39,7 +34,6 @@ import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,15 +43,10 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Limits that deny or ask. */
 class LimitTest extends LimitFixture {
-  private static final String DAILY =
-      "limits: [{name: daily, tool: pay, sum: input.amount, per: context.customer, within: 24h, max: 500%s}]";
-  private static final String ONE = "limits: [{name: one, tool: pay, max: 1}]";
-
   @Test
   void a_sum_is_exact_for_each_key_and_tenant_and_outlives_a_restart() {
     Writ writ = open(DAILY.formatted(""), ledger.tool());
@@ -423,66 +412,6 @@ class LimitTest extends LimitFixture {
   }
 
   @Test
-  void a_dry_run_reads_the_limit_counts_its_own_calls_and_reserves_nothing() {
-    Writ writ = open(DAILY.formatted(""), ledger.tool());
-    refund(writ, "ana", 100);
-    Flow twice =
-        flow(
-            """
-        steps:
-          - {id: a, uses: pay, with: {to: ana, amount: 300}}
-          - {id: b, needs: [a], uses: pay, with: {to: ana, amount: 101}}
-        """);
-
-    Run dry =
-        writ.start(
-                RunRequest.of(twice, RunId.of("dry"))
-                    .mode(RunMode.DRY_RUN)
-                    .context(Map.of("customer", "ana")))
-            .await();
-
-    assertThat(dry.effects()).extracting(Effect::decision).containsExactly("allow", "deny");
-    assertThat(used(writ, "daily", "ana")).isEqualTo("100");
-    assertReplays(dry, ledger.tool());
-  }
-
-  @Test
-  void an_observed_call_counts_with_live_ones_if_it_went_ahead() {
-    Writ writ = open(DAILY.formatted(""), ledger.tool());
-    refund(writ, "ana", 100);
-    Observation seen =
-        writ.observe(
-            ObserveRequest.named("agent").context(Map.of("customer", "ana")), RunId.of("seen"));
-
-    assertThat(seen.call("1", "pay", Map.of("amount", 400)).decision()).isEqualTo("allow");
-    assertThat(seen.call("2", "pay", Map.of("amount", 30)).decision()).isEqualTo("deny");
-    assertThat(used(writ, "daily", "ana")).isEqualTo("500");
-    seen.failure("1", "Declined");
-    seen.result("2", "Paid all the same");
-
-    assertThat(used(writ, "daily", "ana")).isEqualTo("130");
-    assertReplays(seen.finish("done"));
-    assertSound();
-  }
-
-  @Test
-  void the_outcome_of_a_call_that_was_reported_twice_goes_to_the_report_that_was_allowed() {
-    Writ writ = open("limits: [{name: one, tool: pay, max: 1}]", ledger.tool());
-    Observation seen = writ.observe(ObserveRequest.named("agent"), ID);
-    seen.call("1", "pay", Map.of("amount", 1));
-    seen.call("1", "pay", Map.of("amount", 1));
-    seen.failure("1", "Declined");
-    assertThat(used(writ, "one")).isEqualTo("0");
-
-    seen.call("2", "pay", Map.of("amount", 1));
-    seen.call("2", "pay", Map.of("amount", 1));
-    seen.result("2", "Paid");
-
-    assertThat(used(writ, "one")).isEqualTo("1");
-    assertReplays(seen.finish("done"));
-  }
-
-  @Test
   void a_ceilings_misspelt_counter_is_refused_and_its_misspelt_tool_is_logged() {
     assertRefused(
         ErrorCode.INVALID_POLICY,
@@ -510,76 +439,6 @@ class LimitTest extends LimitFixture {
                     flow(
                         "policy: {%s}\nsteps: [{id: a, uses: pay, with: {to: ana, amount: 1}}]"
                             .formatted(policy))));
-  }
-
-  @Test
-  void a_transcript_counts_only_against_itself() {
-    Writ writ = open(ONE, ledger.tool());
-    String call =
-        "{'role': 'assistant', 'tool_calls': [{'id': '1', 'function': {'name': 'pay', 'arguments': '{}'}}]}, {'role': 'tool', 'tool_call_id': '1', 'content': 'ok'}";
-    List<Run> runs = new ArrayList<>();
-
-    writ.observeText(
-        ObserveRequest.named("past"),
-        "{'messages': [%1$s, %1$s]}".formatted(call).replace('\'', '"'),
-        runs::add);
-
-    assertThat(runs.get(0).audit().decisions())
-        .containsEntry("allow", 1L)
-        .containsEntry("deny", 1L);
-    assertThat(used(writ, "one")).isEqualTo("0");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-      max: 500, within: 1d            | true
-      max: 450, within: 1d            | true
-      max: 449, within: 1d            | false
-      max: 500, within: 2d            | false
-      max: 500, within: 1d, per: input.to | false
-      """)
-  void a_replay_tries_todays_limit_on_what_was_recorded(String settings, boolean same) {
-    String manifest =
-        "policy: {limits: [{name: l, tool: pay, sum: input.amount, %s}]}\nsteps: [{id: pay, uses: pay, with: {to: ana, amount: 225}}]";
-    Writ writ = open(ledger.tool());
-    Flow recorded = flow(manifest.formatted("max: 500, within: 1d"));
-    writ.start(recorded, RunId.of("first"), Map.of()).await();
-
-    Replay replay =
-        envelope(run(writ, recorded)).replay(flow(manifest.formatted(settings)), ledger.tool());
-
-    assertThat(replay.differences().isEmpty()).as("%s", replay).isEqualTo(same);
-  }
-
-  @Test
-  void a_plan_lists_the_limits_of_each_step() {
-    Policy policy =
-        Policy.builder()
-            .limit(
-                "daily",
-                limit ->
-                    limit
-                        .on("tool:pay")
-                        .sum("input.amount")
-                        .per("input.to")
-                        .within(Duration.ofDays(1))
-                        .max(500)
-                        .askWhenOver()
-                        .role("finance"))
-            .limit("tokens", limit -> limit.counter("tokens").max(9))
-            .build();
-    Flow flow =
-        Flow.builder("f")
-            .policy(policy)
-            .step("pay", "pay", step -> step.with(Ledger.payment("ana", "1")))
-            .build();
-
-    assertThat(open(ledger.tool()).plan(flow).steps().get(0).rules())
-        .containsExactly(
-            "ask limit daily (at most 500 of input.amount per input.to within 1d), by 1 of role finance");
   }
 
   @Test

@@ -2,6 +2,8 @@ package dev.writ.samples.benchmarks;
 
 import dev.writ.RunRequest;
 import dev.writ.Writ;
+import dev.writ.annotation.Trusted;
+import dev.writ.annotation.Vouches;
 import dev.writ.duckdb.DuckDbStore;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
@@ -18,6 +20,7 @@ import dev.writ.tool.Tool;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** What ten times the work costs the processor in one long step. */
 final class GrowthBenchmark {
@@ -58,20 +61,31 @@ final class GrowthBenchmark {
 
   /** An agent that needs an approval at every turn. */
   private static Work agent(int turns) {
-    return agent(turns, turn -> List.of(new RequestedCall("c" + turn, "write", "{\"value\":" + turn + "}")), WRITE.askWhen(number -> true));
+    return agent(
+        turns,
+        turn -> List.of(new RequestedCall("c" + turn, "write", "{\"value\":" + turn + "}")),
+        WRITE.askWhen(number -> true));
   }
 
   /** An agent that reads 20 accounts at every turn, and pays one that the turn before read. */
   private static Work tracedAgent(int turns) {
     Tool<Integer> read =
-        Tool.read("read", Integer.class, (Integer turn) ->
-                new Contacts(IntStream.range(0, 20).mapToObj(i -> "DE" + turn + "x" + i).toList(), "note ".repeat(200)))
+        Tool.read(
+                "read",
+                Integer.class,
+                (Integer turn) ->
+                    new Contacts(
+                        IntStream.range(0, 20).mapToObj(i -> "DE" + turn + "x" + i).toList(),
+                        "note ".repeat(200)))
             .returns(Contacts.class);
-    return agent(turns,
-        turn -> List.of(
-            new RequestedCall("r" + turn, "read", "{\"value\":" + (turn + 1) + "}"),
-            new RequestedCall("c" + turn, "write", "{\"account\":\"DE" + turn + "x7\"}")),
-        read, Tool.once("write", Payment.class, (Payment payment) -> "Paid"));
+    return agent(
+        turns,
+        turn ->
+            List.of(
+                new RequestedCall("r" + turn, "read", "{\"value\":" + (turn + 1) + "}"),
+                new RequestedCall("c" + turn, "write", "{\"account\":\"DE" + turn + "x7\"}")),
+        read,
+        Tool.once("write", Payment.class, (Payment payment) -> "Paid"));
   }
 
   private static Work agent(int turns, IntFunction<List<RequestedCall>> calls, Tool<?>... tools) {
@@ -85,10 +99,7 @@ final class GrowthBenchmark {
                     request -> {
                       int turn = request.messages().size() / (1 + tools.length);
                       return Message.assistant(
-                          "Going on.",
-                          turn == turns
-                              ? List.of()
-                              : calls.apply(turn));
+                          "Going on.", turn == turns ? List.of() : calls.apply(turn));
                     }));
     return new Work(agent, RunRequest.of(agent, ID, "Go."), turns);
   }
