@@ -5,9 +5,11 @@ import dev.writ.core.event.Intrinsics;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.RuleScope;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.RunFacts;
 import dev.writ.core.policy.TraceValue;
+import dev.writ.core.policy.Traces;
 import dev.writ.core.state.CallState;
 import dev.writ.run.Audit;
 import dev.writ.run.Effect;
@@ -38,6 +40,10 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
     Set<List<Object>> writes = new HashSet<>();
     for (CallState effect : effects) {
       if (!effect.tool().startsWith("writ.")) {
+        RunFacts then =
+            new RunFacts(
+                run.given(), run.byHost(), TextForm.NFC, run.successes(), effect.position());
+        Traces traces = new Traces();
         Ruling ruling =
             other == null
                 ? effect.authorization().ruling()
@@ -46,13 +52,7 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
                     effect.tool(),
                     effect.actions(plan),
                     effect.input(),
-                    new RunFacts(
-                            run.given(),
-                            run.byHost(),
-                            TextForm.NFC,
-                            run.successes(),
-                            effect.position())
-                        ::under);
+                    layer -> new RuleScope(then, then.given(), layer, traces));
         decisions.merge(ruling.decision().toString(), effect.isToTool(plan) ? 1L : 0L, Long::sum);
         if (ruling.decision() != Ruling.Decision.ALLOW) {
           findings.add(
@@ -60,9 +60,10 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
                   ruling.decision().toString(),
                   effect,
                   ruling.rule()
-                      + (other == null
-                          ? TraceValue.untrusted(effect.authorization().remarks().traces())
-                          : "")));
+                      + TraceValue.untrusted(
+                          other == null
+                              ? effect.authorization().remarks().traces()
+                              : traces.all())));
         }
       }
       boolean unsafeToRepeat =

@@ -258,12 +258,18 @@ public final class Exposures {
                   .flatMap(limit -> limit.boundOn(counter).stream());
           bounds.put(
               counter,
-              Stream.concat(Stream.ofNullable(root.budget().limits().get(counter)), limited)
+              Stream.concat(budgeted(counter), limited)
                   .min(Comparator.naturalOrder())
                   .map(sum::atMost)
                   .orElse(sum));
         });
     return Collections.unmodifiableMap(bounds);
+  }
+
+  /** Each turn is a call to a model, so a budget for those bounds turns too. */
+  private Stream<BigDecimal> budgeted(String counter) {
+    return Stream.of(counter, counter.equals(Budget.TURNS) ? Budget.MODEL_CALLS : counter)
+        .flatMap(name -> Stream.ofNullable(root.budget().limits().get(name)));
   }
 
   private static String callsCounter(Signature tool) {

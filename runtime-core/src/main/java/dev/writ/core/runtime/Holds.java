@@ -98,7 +98,9 @@ final class Holds {
   /** Returns whether any did. A call whose own time has come is left to its alarm. */
   private boolean wakeThoseThatFit(NavigableMap<Place, Waiter> queue) {
     boolean moved = false;
-    for (Map.Entry<Place, Waiter> first = queue.firstEntry(); first != null; first = queue.firstEntry()) {
+    for (Map.Entry<Place, Waiter> first = queue.firstEntry();
+        first != null;
+        first = queue.firstEntry()) {
       Waiter waiter = first.getValue();
       Instant now = engine.settings().now();
       if (waiter.recheck().isAfter(now)) {

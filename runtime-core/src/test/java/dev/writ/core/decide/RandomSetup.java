@@ -1,6 +1,5 @@
 package dev.writ.core.decide;
 
-
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
