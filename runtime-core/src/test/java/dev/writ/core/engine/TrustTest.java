@@ -302,7 +302,11 @@ class TrustTest extends LimitFixture {
     seen.result("c", "[{\"account\": \"DE11\"}]");
 
     assertThat(Stream.of("U1", "DE11", "XX").map(pay)).containsExactly("allow", "allow", "ask");
-    assertReplays(seen.finish("done"));
+    Run run = seen.finish("done");
+    assertReplays(run);
+    assertThat(run.audit(policy).findings().get(0).reason())
+        .contains("input.to \"U1\" is not in 'payees'")
+        .isEqualTo(run.audit().findings().get(0).reason());
   }
 
   record Transfer(@Trusted("accounts") String to, List<Part> parts) {}
