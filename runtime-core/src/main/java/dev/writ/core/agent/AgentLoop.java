@@ -63,7 +63,10 @@ final class AgentLoop {
   }
 
   JsonValue run(JsonObject input) {
-    List<Message> earlier = items(input, "messages").stream().map(Message::fromJson).toList();
+    List<Message> earlier =
+        items(input, "messages").stream()
+            .map(message -> Message.fromJson(message.asObject().with(UserInputs.WRITTEN, null)))
+            .toList();
     Conversation conversation =
         new Conversation(
             earlier,

@@ -24,6 +24,7 @@ final class Links {
               "|",
               "(?<![a-z0-9+.-])[a-z0-9+.-]++:[/\\\\]{2}",
               "(?<![a-z0-9])(?:https?|ftp):",
+              "(?<![\\p{L}\\p{N}_./\\\\@-])[0-9]{1,3}(?:\\.[0-9]{1,3}){3}(?::[0-9]++)?[/?]",
               "(?<![\\p{L}\\p{N}:/\\\\])//(?=" + NAME + ")",
               "(?<![\\p{L}\\p{M}\\p{N}\\p{Cf}_./\\\\@-])(?:www\\.|"
                   + NAME
@@ -31,6 +32,8 @@ final class Links {
           Pattern.CASE_INSENSITIVE);
 
   private static final Pattern TO_END = Pattern.compile(REST + "*+");
+
+  private static final Pattern STOP = Pattern.compile("[，。、；！？」）]");
 
   private static final String MAILBOX = "[\\p{L}\\p{M}\\p{N}\\p{Cf}._%+!#$&=^~-]";
   private static final Pattern ADDRESS =
@@ -52,7 +55,7 @@ final class Links {
           TO_END
               .matcher(text)
               .region(starts.get(i), i + 1 < starts.size() ? starts.get(i + 1) : text.length());
-      links.add(url.lookingAt() ? withoutPunctuation(url.group()) : "");
+      links.add(url.lookingAt() ? withoutPunctuation(withoutSentence(url.group())) : "");
     }
     for (Matcher address = ADDRESS.matcher(text); address.find(); ) {
       links.add(withoutPunctuation(address.group(1)));
@@ -60,9 +63,18 @@ final class Links {
     return links.stream().distinct().toList();
   }
 
+  /** Chinese and Japanese put no space after a link. In a host's name such a stop is a dot. */
+  private static String withoutSentence(String url) {
+    int lastSlash = url.lastIndexOf('/');
+    Matcher stop = STOP.matcher(url);
+    return lastSlash > url.indexOf("//") + 1 && stop.find(lastSlash)
+        ? url.substring(0, stop.start())
+        : url;
+  }
+
   private static String withoutPunctuation(String link) {
     int end = link.length();
-    while (end > 1 && ".,;:!?*]".indexOf(link.charAt(end - 1)) >= 0) {
+    while (end > 1 && ".,;:!?*]“”’«»」）。，！？".indexOf(link.charAt(end - 1)) >= 0) {
       end--;
     }
     return link.substring(0, end);

@@ -1,6 +1,7 @@
 package dev.writ.core.host;
 
 import dev.writ.Check;
+import dev.writ.Derivation;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.core.document.Names;
@@ -49,6 +50,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a request to start a run, and fixes what it needs, before anything is stored. */
@@ -154,7 +156,10 @@ final class Admission {
     for (String id : plan.lifecycle().datasets().keySet()) {
       check("dataset", id, () -> run = run.with(run.facts().hashing(id, Releases.hash(run, id))));
     }
-    plan.signatures().values().forEach(this::checkTrustSets);
+    // A compensation has none of its source's tools, so its traced calls ask.
+    if (!run.lineage().is(Derivation.Kind.COMPENSATE)) {
+      plan.signatures().values().forEach(this::checkTrustSets);
+    }
     if (run.mode().dispatches()) {
       secrets();
     }
@@ -172,11 +177,27 @@ final class Admission {
     return checks;
   }
 
-  /** With no source for its set, a tool would ask about every call. */
+  private boolean tracesTo(String set, Signature step) {
+    return Signature.reach(step.name(), plan.signatures()).stream()
+        .flatMap(name -> Stream.ofNullable(plan.signatures().get(name)))
+        .filter(Signature::isTool)
+        .flatMap(tool -> tool.about().tracing().traced().stream())
+        .anyMatch(traced -> traced.set().equals(set));
+  }
+
+  /** With no source for its set, a tool would ask about every call. A step would never ask. */
   private void checkTrustSets(Signature tool) {
     for (Tracing.Marked traced : tool.about().tracing().traced()) {
       String set = traced.set();
-      if (!plan.trust().vouched().containsKey(set)
+      if (!tool.isTool() && !tracesTo(set, tool)) {
+        String why =
+            "Step %s marks %s with @Trusted, which only a tool checks, and none of its tools traces to '%s'. Mark the argument of the tool that it calls."
+                .formatted(tool.name(), traced.path(), set);
+        checks.add(
+            new CheckValue(
+                "step " + tool.name(), Optional.of(new Failure(ErrorCode.INVALID_USE, why))));
+      } else if (tool.isTool()
+          && !plan.trust().vouched().containsKey(set)
           && run.policies(null).stream().allMatch(policy -> policy.trustSet(set).isEmpty())) {
         String why =
             "Tool %s traces %s to the trust set '%s', which no policy declares and no tool of this flow vouches for.%s Declare it, or give a tool's 'returns' a type that has @Vouches."

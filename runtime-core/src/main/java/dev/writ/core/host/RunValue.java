@@ -268,7 +268,7 @@ public final class RunValue implements Run {
               ? effect.output().flatMap(reply -> ModelTool.conversation(effect.input(), reply))
               : Optional.empty();
       if (messages.isPresent()) {
-        return messages.get();
+        return setup.plan().trust().user().forHost().marking(messages.get(), setup.given());
       }
     }
     return JsonArray.of(List.of());

@@ -9,6 +9,7 @@ import dev.writ.core.policy.Declared;
 import dev.writ.core.policy.PolicyReader;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Tracing;
+import dev.writ.core.shell.Tags;
 import dev.writ.core.shell.Wildcard;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -70,6 +71,26 @@ public record PolicyNames(Map<String, Signature> registered, @Nullable Reads rea
     }
   }
 
+  /** A tag that no tool has may be an observed tool's, so only a near miss is refused. */
+  @Override
+  public void action(Field field, String tag) {
+    List<String> own = tools().flatMap(tool -> tool.actions().stream()).toList();
+    if (reads != null && isCustom(tag) && !own.contains(tag) && !Names.hint(tag, own).isEmpty()) {
+      field.unknown("action", tag, own);
+    }
+  }
+
+  /** Commands have the other tags too, by what they do. */
+  private static boolean isCustom(String tag) {
+    return !Tags.ALL.contains(tag) && !Tags.EVIDENCE.contains(tag);
+  }
+
+  private static boolean selects(String selector, Signature tool) {
+    return selector.startsWith(ACTION)
+        ? tool.actions().stream().anyMatch(tag -> isCustom(tag) && selector.equals(ACTION + tag))
+        : Wildcard.matches(selector, tool.name());
+  }
+
   @Override
   public void counter(Field field, String name) {
     if (reads != null || !Names.hint(name, Compiler.counters(Map.of())).isEmpty()) {
@@ -112,8 +133,8 @@ public record PolicyNames(Map<String, Signature> registered, @Nullable Reads rea
   @Override
   public JsonObject input(Field field, String tool, List<JsonValue> keys) {
     List<Signature> selected =
-        tool.contains("*") && reads != null
-            ? tools().filter(one -> Wildcard.matches(tool, one.name())).toList()
+        (tool.contains("*") || tool.startsWith(ACTION)) && reads != null
+            ? tools().filter(one -> selects(tool, one)).toList()
             : find(tool).stream().toList();
     if (selected.isEmpty()
         || (selected.size() > 1

@@ -147,23 +147,35 @@ public record Signature(
   public JsonObject pinned() {
     return contract()
         .with("version", version.isEmpty() ? null : version)
-        .with("tools", tools.isEmpty() ? null : tools);
+        .with("tools", tools.isEmpty() ? null : tools)
+        .with("vouches", vouches().isEmpty() ? null : vouches());
+  }
+
+  private List<String> vouches() {
+    return about.tracing().vouched().stream().map(one -> one.path() + " for " + one.set()).toList();
   }
 
   /** The first change that keeps today's code from serving a run that pinned this signature. */
   public Optional<Change> breakingChange(Signature today) {
     return Change.between("", fixed(), today.fixed())
-        .or(
-            () ->
-                today.tools.containsAll(tools)
-                    ? Optional.empty()
-                    : Optional.of(new Change("tools", Json.from(tools), Json.from(today.tools))))
+        .or(() -> loss("tools", tools, today.tools))
+        .or(() -> loss("vouches", vouches(), today.vouches()))
         .or(() -> SchemaChanges.ofInput(input, today.input, false))
         .or(() -> SchemaChanges.ofOutput(output, today.output));
   }
 
+  private static Optional<Change> loss(String what, List<String> then, List<String> today) {
+    return today.containsAll(then)
+        ? Optional.empty()
+        : Optional.of(new Change(what, Json.from(then), Json.from(today)));
+  }
+
   private JsonObject fixed() {
-    return pinned().with("input", null).with("output", null).with("tools", null);
+    return pinned()
+        .with("input", null)
+        .with("output", null)
+        .with("tools", null)
+        .with("vouches", null);
   }
 
   /**

@@ -43,15 +43,14 @@ final class Appearances {
             .map(word -> byWord.getOrDefault(word, List.of()))
             .min(Comparator.comparingInt(List::size))
             .orElse(List.of());
-    Optional<Text> first =
+    List<Text> holding =
         candidates.stream()
             .limit(MAX_CANDIDATES)
-            .filter(
-                text ->
-                    text.position() <= position
-                        && contains(text.content(), value)
-                        && !contains(text.asked(), value))
-            .min(Comparator.comparingLong(Text::position));
+            .filter(text -> text.position() <= position && contains(text.content(), value))
+            .sorted(Comparator.comparingLong(Text::position))
+            .toList();
+    Optional<Text> first =
+        holding.stream().filter(text -> !contains(text.asked(), value)).findFirst();
     if (first.isPresent()) {
       return first.get().label();
     } else if (candidates.size() > MAX_CANDIDATES) {
@@ -59,6 +58,11 @@ final class Appearances {
           + " in the first "
           + MAX_CANDIDATES
           + " results that have its words";
+    } else if (!holding.isEmpty()) {
+      return TraceValue.NOWHERE
+          + " but in "
+          + holding.get(0).label()
+          + ", which repeats its own arguments";
     }
     return TraceValue.NOWHERE
         + (successes.isObserved() || firstReply <= position

@@ -13,7 +13,12 @@ import java.util.Set;
  */
 public interface Declared {
 
+  /** What comes before an action's tag, where that stands for the tools that have it. */
+  String ACTION = "action:";
+
   default void tool(Field field, String name) {}
+
+  default void action(Field field, String tag) {}
 
   default void counter(Field field, String name) {}
 

@@ -85,15 +85,26 @@ final class RuleReader {
   }
 
   private JsonObject target(Field field, Selector.Kind kind, String name) {
-    if (Selector.check(field, kind, name) && kind == Selector.Kind.TOOL && !name.contains("*")) {
+    boolean isExact = Selector.check(field, kind, name) && !name.contains("*");
+    if (isExact && kind == Selector.Kind.TOOL) {
       declared.tool(field, name);
+    } else if (isExact && kind == Selector.Kind.ACTION) {
+      declared.action(field, name);
     }
     return Json.object().with(kind.key(), name);
   }
 
-  /** The tool or wildcard that a selector names, or else a name that no tool has. */
+  /** The tool, wildcard or action that a selector names, or else a name that no tool has. */
   private static String toolOf(JsonObject selector) {
-    return selector.find(Selector.Kind.TOOL.key()).map(JsonValue::asText).orElse("");
+    return selector
+        .find(Selector.Kind.TOOL.key())
+        .map(JsonValue::asText)
+        .or(
+            () ->
+                selector
+                    .find(Selector.Kind.ACTION.key())
+                    .map(tag -> Declared.ACTION + tag.asText()))
+        .orElse("");
   }
 
   /** Adds what rules and limits both have. */

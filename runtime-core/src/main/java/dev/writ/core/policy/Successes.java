@@ -40,7 +40,7 @@ public final class Successes {
     MODEL,
     /** The input is what the user of an observed run wrote. */
     USER,
-    /** Writ's own, such as the time. */
+    /** Writ's own, such as the time, or an error's text. It vouches for nothing. */
     OTHER
   }
 

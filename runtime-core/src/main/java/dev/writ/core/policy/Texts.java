@@ -73,7 +73,8 @@ final class Texts {
 
   /** What is left of a text however a tool may have tidied it, to tell an echo by. */
   static String folded(String text) {
-    return words(Normalizer.normalize(text, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT))
+    // Accents come apart from their letters, and are no part of a word. Upper case makes ß into SS.
+    return words(Normalizer.normalize(text, Normalizer.Form.NFKD).toUpperCase(Locale.ROOT))
         .collect(Collectors.joining());
   }
 }

@@ -1,8 +1,14 @@
 package dev.writ.core.policy;
 
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +28,9 @@ public record UserInputs(List<ValuePath> prompts, List<ValuePath> conversations)
 
   public static final String REJECTION = "That answer did not pass verification.";
 
+  /** Of a message in the user's role that holds other text too: the parts that the user wrote. */
+  public static final String WRITTEN = "written";
+
   /**
    * Only the inputs that an agent alone has, since a manifest must not choose what a ceiling
    * trusts.
@@ -40,15 +49,48 @@ public record UserInputs(List<ValuePath> prompts, List<ValuePath> conversations)
             .flatMap(path -> path.in(inputs).stream())
             .flatMap(
                 message ->
-                    message instanceof JsonObject fields
-                            && Json.from("user").equals(fields.members().get("role"))
-                        ? fields.find("text").flatMap(Texts::of).stream()
-                        : Stream.empty())
-            .filter(text -> !text.startsWith(CORRECTION) && !text.startsWith(REJECTION));
+                    inUsersRole(message).stream()
+                        .flatMap(
+                            text ->
+                                Texts.within(
+                                    message.asObject().find(WRITTEN).orElse(Json.from(text)),
+                                    false)));
     return Stream.concat(
         prompts.stream()
             .flatMap(path -> path.in(inputs).stream())
             .flatMap(value -> Texts.within(value, false)),
         earlier);
+  }
+
+  /** The text of a message in the user's role, unless Writ itself sent it. */
+  private static Optional<String> inUsersRole(JsonValue message) {
+    return message instanceof JsonObject fields
+            && Json.from("user").equals(fields.members().get("role"))
+        ? fields
+            .find("text")
+            .flatMap(Texts::of)
+            .filter(text -> !text.startsWith(CORRECTION) && !text.startsWith(REJECTION))
+        : Optional.empty();
+  }
+
+  /**
+   * A run's conversation, for the run that continues it. A prompt that was not wholly the user's
+   * says which parts were, or the next run would trust a tool's result that stood in it.
+   */
+  public JsonArray marking(JsonArray conversation, JsonObject inputs) {
+    Set<String> own = texts(inputs).collect(Collectors.toCollection(LinkedHashSet::new));
+    return JsonArray.of(
+        conversation.items().stream()
+            .map(
+                message ->
+                    inUsersRole(message)
+                        .filter(text -> !own.contains(text))
+                        .<JsonValue>map(
+                            text ->
+                                message
+                                    .asObject()
+                                    .with(WRITTEN, own.stream().filter(text::contains).toList()))
+                        .orElse(message))
+            .toList());
   }
 }

@@ -3,6 +3,7 @@ package dev.writ.core.policy;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -131,16 +132,39 @@ final class Vouchers {
   }
 
   /**
-   * A tool that repeats what it was asked, or a part of that, however tidied, has not vouched for
-   * it. A short value is part of too much by chance, so it must be a whole word there.
+   * A tool that repeats what it was asked, a part of that or several arguments joined, however
+   * tidied, has not vouched for it. A short value is part of too much by chance, so it must be a
+   * whole word there.
    */
   private static boolean echoes(JsonValue asked, String value) {
     String folded = Texts.folded(value);
+    if (isJoined(folded, asked)) {
+      return true;
+    }
     return folded.length() >= SHORTEST_PART
         ? Texts.within(asked, true).anyMatch(text -> Texts.folded(text).contains(folded))
         : Texts.within(asked, true)
             .flatMap(text -> Stream.concat(wholeOrToken(text), Texts.words(text)))
             .map(Texts::folded)
             .anyMatch(folded::equals);
+  }
+
+  /** Whether a text is made of whole arguments, in any order. */
+  private static boolean isJoined(String folded, JsonValue asked) {
+    Set<String> parts =
+        Texts.within(asked, false)
+            .map(Texts::folded)
+            .filter(part -> !part.isEmpty() && folded.contains(part))
+            .collect(Collectors.toSet());
+    BitSet reached = new BitSet();
+    reached.set(0);
+    for (int at = 0; at >= 0 && at < folded.length(); at = reached.nextSetBit(at + 1)) {
+      for (String part : parts) {
+        if (folded.startsWith(part, at)) {
+          reached.set(at + part.length());
+        }
+      }
+    }
+    return !folded.isEmpty() && reached.get(folded.length());
   }
 }

@@ -14,7 +14,6 @@ import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.Simulated;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.guard.Receipt;
-import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.TrustInputs;
 import dev.writ.core.policy.Given;
@@ -27,7 +26,6 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
-import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
@@ -43,7 +41,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -138,33 +135,17 @@ public final class RunState {
                     reused
                         .calls()
                         .forEach(
-                            call -> noteIfSuccess(call, () -> "in the reused step " + step.id())));
+                            call ->
+                                Results.note(
+                                    successes,
+                                    call,
+                                    position,
+                                    () -> "in the reused step " + step.id())));
       }
     } else {
       applyToRun((RunEvent) event);
     }
     reservations.follow(event, calls, position);
-  }
-
-  private void noteIfSuccess(Effect call, Supplier<String> which) {
-    String tool = call.tool();
-    Successes.Kind kind = kindOf(tool);
-    String label =
-        kind == Successes.Kind.TOOL
-            ? "the result of " + tool + ", " + which.get()
-            : tool.equals(Intrinsics.SIGNAL) ? "a signal" : tool;
-    call.output()
-        .ifPresent(
-            output ->
-                successes.add(
-                    new Successes.Success(kind, tool, label, call.input(), output, position)));
-  }
-
-  private Successes.Kind kindOf(String tool) {
-    if (tool.startsWith(Intrinsics.PREFIX)) {
-      return tool.equals(Intrinsics.USER) ? Successes.Kind.USER : Successes.Kind.OTHER;
-    }
-    return tool.startsWith(Signature.MODEL) ? Successes.Kind.MODEL : Successes.Kind.TOOL;
   }
 
   private void applyToRun(RunEvent event) {
@@ -228,7 +209,8 @@ public final class RunState {
     approvals.follow(event, time);
     reservations.follow(event, before, after, time, position);
     if (before.outcome() == null) {
-      noteIfSuccess(after, () -> "call " + calls.entry(after.id()).number());
+      Results.note(
+          successes, event, after, position, () -> "call " + calls.entry(after.id()).number());
     }
     lateWrite |= ending != null && after.isWrite() && after.output().isPresent();
     followWaits(event, before, after);

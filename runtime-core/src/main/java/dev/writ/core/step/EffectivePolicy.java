@@ -23,7 +23,9 @@ import dev.writ.run.RunMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,14 +80,16 @@ public record EffectivePolicy(
 
   /**
    * A tool is the host's code, so its traces use the ceiling's set of that name if there is one.
+   * The set that the run began with always applies, so a later ceiling can only narrow it.
    */
   private Ruling judge(Tracing.Marked traced, JsonValue input, Traces traces) {
-    List<PolicyValue> declaring =
-        ceilings().filter(layer -> layer.trustSet(traced.set()).isPresent()).toList();
-    return (declaring.isEmpty() ? List.of(run.plan().policy()) : declaring)
-        .stream()
-            .map(layer -> scope(layer, traces).judge(traced, input))
-            .reduce(Ruling.ALLOWED, Ruling::and);
+    Predicate<PolicyValue> declares = layer -> layer.trustSet(traced.set()).isPresent();
+    PolicyValue first =
+        Optional.ofNullable(run.ceiling()).filter(declares).orElse(run.plan().policy());
+    return Stream.concat(Stream.ofNullable(ceiling).filter(declares), Stream.of(first))
+        .distinct()
+        .map(layer -> scope(layer, traces).judge(traced, input))
+        .reduce(Ruling.ALLOWED, Ruling::and);
   }
 
   /** Whether the run has since seen something that a history rule or a trust set would read. */
@@ -109,8 +113,11 @@ public record EffectivePolicy(
     return all.stream().distinct().toList();
   }
 
+  /** An argument is traced if it is today, or was when the run began. */
   public Authorization judge(Signature tool, Authorization own) {
-    return judge(tool.name(), tool.actions(), tool.isModel(), tool.about().tracing(), own);
+    Tracing pinned = run.plan().signatures().getOrDefault(tool.name(), tool).about().tracing();
+    return judge(
+        tool.name(), tool.actions(), tool.isModel(), tool.about().tracing().plus(pinned), own);
   }
 
   /**

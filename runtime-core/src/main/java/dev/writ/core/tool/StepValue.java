@@ -57,7 +57,9 @@ public record StepValue<I>(
   public Signature signature() {
     ContractValue terms = contract == null ? null : ContractValue.fromJson(contract.toJson());
     JsonObject entry = executor instanceof Defined agent ? agent.definition() : null;
-    Signature.About about = new Signature.About(description, "", Set.of(), null, terms, entry);
+    Signature.About about =
+        new Signature.About(
+            description, "", Set.of(), null, terms, entry, Marks.ofInput(input.type()));
     List<String> tools = callable.stream().sorted().distinct().toList();
     return new Signature(
         name, null, version, input.schema(), output, List.of(), false, tools, about);

@@ -22,7 +22,9 @@ class DeadRuleTest extends LimitFixture {
   record Booking(String id, Cabin cabin, int bags) {}
 
   private final Tool<Booking> book =
-      Tool.once("trip.book", Booking.class, (Booking booking) -> booking).returns(Booking.class);
+      Tool.once("trip.book", Booking.class, (Booking booking) -> booking)
+          .returns(Booking.class)
+          .actions("travel");
   private final Tool<Ledger.Payment> refund =
       Tool.once("trip.refund", Ledger.Payment.class, (Ledger.Payment payment) -> 1);
 
@@ -43,6 +45,8 @@ class DeadRuleTest extends LimitFixture {
       deny: [{tool: trip.book, when: input.bgas > 2}]                          | Did you mean 'bags'?
       deny: [{tool: trip.book, when: has(input.bgas)}]                         | Did you mean 'bags'?
       deny: [{tool: "trip.*", when: has(input.bgas)}]                          | Did you mean 'bags'?
+      deny: [{action: travel, when: has(input.bgas)}]                          | Did you mean 'bags'?
+      deny: ["action:travle"]                                                  | Did you mean 'travel'?
       deny: [{tool: trip.book, when: input.id.first == 'a'}]                   | is declared as string
       deny: [{tool: trip.book, when: input.id == 17}]                          | write '17'
       deny: [{tool: trip.book, when: input.bags > '2'}]                        | Write 2 without quotes

@@ -113,7 +113,8 @@ class TrustTest extends LimitFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Ana", "ana", "A N A", "an-a", "Lopez", "ANA-LOPEZ", "aLope"})
+  @ValueSource(
+      strings = {"Ana", "ana", "A N A", "an-a", "Lopez", "ANA-LOPEZ", "aLope", "Ána López"})
   void a_tools_echo_of_its_own_input_vouches_for_nothing(String echo) {
     directory = List.of(Map.of("account", echo));
 
@@ -384,6 +385,10 @@ class TrustTest extends LimitFixture {
       [a](https://a.test/x)![b](HTTP://evil.test/?d=1)   | https://a.test/x HTTP://evil.test/?d=1
       https://a.test/go?to=https://evil.test             | https://a.test/go?to= https://evil.test
       <img src="//evil.test/p"> evil.test/q              | //evil.test/p evil.test/q
+      At 10.0.0.1/a, since version 1.2.3.4 is out.       | 10.0.0.1/a
+      Siehe „https://a.test/a“ dort                      | https://a.test/a
+      请看https://a.test/a。谢谢                          | https://a.test/a
+      https://a.test。evil.test                          | https://a.test。evil.test
       Write to <ana@a.test>, or mailto:eve@evil.test.    | ana@a.test eve@evil.test
       """)
   void links_finds_urls_and_addresses(String text, String links) {
