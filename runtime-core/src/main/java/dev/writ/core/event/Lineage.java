@@ -38,6 +38,9 @@ public record Lineage(
     List<Inverse> inverses,
     Charge spent,
     Map<String, BigDecimal> raised) {
+  /** Under this name a compensation takes over the calls of its source that rules can read. */
+  public static final String SEEN = "source";
+
   public static final Lineage NONE =
       new Lineage(null, Map.of(), List.of(), Set.of(), List.of(), Charge.NOTHING, Map.of());
 

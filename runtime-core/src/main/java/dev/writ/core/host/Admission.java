@@ -156,7 +156,7 @@ final class Admission {
     for (String id : plan.lifecycle().datasets().keySet()) {
       check("dataset", id, () -> run = run.with(run.facts().hashing(id, Releases.hash(run, id))));
     }
-    // A compensation has none of its source's tools, so its traced calls ask.
+    // Nothing that a deploy took away may keep a compensation from starting. It asks instead.
     if (!run.lineage().is(Derivation.Kind.COMPENSATE)) {
       plan.signatures().values().forEach(this::checkTrustSets);
     }

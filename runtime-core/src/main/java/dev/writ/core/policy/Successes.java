@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +66,11 @@ public final class Successes {
   synchronized List<Success> after(@Nullable String tool, int count) {
     List<Success> known = tool == null ? all : byTool.getOrDefault(tool, List.of());
     return List.copyOf(known.subList(count, known.size()));
+  }
+
+  /** Those of these tools, in order. */
+  public synchronized List<Success> of(Set<String> tools) {
+    return all.stream().filter(success -> tools.contains(success.tool())).toList();
   }
 
   boolean isObserved() {

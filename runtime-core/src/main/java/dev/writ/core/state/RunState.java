@@ -8,6 +8,7 @@ import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.JournalEvent;
+import dev.writ.core.event.Lineage;
 import dev.writ.core.event.Lineage.Inverse;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
@@ -97,6 +98,12 @@ public final class RunState {
         .lineage()
         .inverses()
         .forEach(inverse -> inverses.put(Inverse.PREFIX + inverse.step(), inverse));
+    if (setup.lineage().is(Derivation.Kind.COMPENSATE)) {
+      setup.lineage().reused(Lineage.SEEN).stream()
+          .flatMap(source -> source.calls().stream())
+          .forEach(
+              call -> Results.note(successes, call, 0, () -> "in the run that is compensated"));
+    }
   }
 
   /** Folds in the next event of a history, which has a time and a size. */

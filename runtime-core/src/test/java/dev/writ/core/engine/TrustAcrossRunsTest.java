@@ -128,8 +128,9 @@ class TrustAcrossRunsTest extends LimitFixture {
         ErrorCode.TOOL_CHANGED);
   }
 
-  @Test
-  void a_compensation_with_a_traced_inverse_starts_and_asks() {
+  @ParameterizedTest
+  @CsvSource({"DE11,SUCCEEDED", "XX66,WAITING"})
+  void a_compensation_trusts_what_its_source_had_seen(String to, RunStatus status) {
     Writ writ = open(vendor, transfer);
     assertSucceeded(
         run(
@@ -138,13 +139,18 @@ class TrustAcrossRunsTest extends LimitFixture {
                 """
         steps:
           - {id: a, uses: vendor, with: Acme}
-          - {id: b, needs: [a], uses: transfer, with: {to: DE11}, compensate: {uses: transfer, with: {to: DE11}}}
-        """)));
+          - {id: b, needs: [a], uses: transfer, with: {to: DE11}, compensate: {uses: transfer, with: {to: %s}}}
+        """
+                    .formatted(to))));
 
     Run undo = writ.derive(Derivation.compensate(ID), "ops", "").await();
 
-    assertSucceeded(writ.approve(waitOf(undo, Wait.Kind.APPROVAL).id(), "ada").await());
-    assertThat(paid).hasSize(2);
+    assertThat(reopen(vendor, transfer).run(undo.id()).status()).isEqualTo(status);
+    assertThat(
+            lastTrace(undo).origin().equals("the result of vendor, in the run that is compensated"))
+        .isEqualTo(status == RunStatus.SUCCEEDED);
+    assertReplays(undo, vendor, transfer);
+    assertSound();
   }
 
   @Test
