@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.policy.LimitUse;
+import dev.writ.core.state.History;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
 import dev.writ.spi.Meter;
@@ -16,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
@@ -128,16 +132,24 @@ final class Holds {
         .workers()
         .queueWakeUp(
             run.tenant(),
-            () ->
-                engine.with(
-                    run,
-                    loop ->
-                        loop.inBackground(
-                            () -> {
-                              if (loop.exists()) {
-                                loop.answers().recheckHolds(wait -> wait.id().equals(waitId));
-                                loop.advance();
-                              }
-                            })));
+            () -> {
+              Optional<Failure> failure =
+                  engine.with(run, loop -> loop.inBackground(() -> endHold(loop, waitId)));
+              if (failure.filter(why -> why.code().equals(ErrorCode.STORE_CONFLICT)).isPresent()) {
+                wake(run, waitId);
+              }
+            });
+  }
+
+  /**
+   * It commits at once. If a rival then takes the room, the end of the hold is not lost with the
+   * intent.
+   */
+  private static void endHold(RunLoop loop, String waitId) {
+    if (loop.exists()) {
+      loop.answers().recheckHolds(wait -> wait.id().equals(waitId));
+      loop.advance();
+      loop.committed(History::head);
+    }
   }
 }
