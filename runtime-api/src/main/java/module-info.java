@@ -1,6 +1,7 @@
 /** Writ's public interfaces and SPIs. {@link dev.writ.Writ} is the place to start. */
 @SuppressWarnings("module") // The core is built after this module.
 module dev.writ {
+  requires transitive java.sql;
   requires transitive org.jspecify;
 
   exports dev.writ;

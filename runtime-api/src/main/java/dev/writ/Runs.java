@@ -16,6 +16,7 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -63,6 +64,43 @@ public interface Runs {
    */
   Run start(RunRequest request, String actor, String reason);
 
+  /** The session with this id, in which a registered agent answers. */
+  default Session session(Agent agent, RunId id) {
+    return session(agent.flow().build(), id);
+  }
+
+  /**
+   * Like {@link #session(Agent, RunId)}, with a {@linkplain RunRequest#context(Object) context}.
+   */
+  default Session session(Agent agent, RunId id, Object context) {
+    return session(RunRequest.of(agent.flow().build(), id).context(context));
+  }
+
+  /** The session with this id, in which a flow answers, such as an agent's with a policy. */
+  default Session session(Flow flow, RunId id) {
+    return session(RunRequest.of(flow, id));
+  }
+
+  /**
+   * The session with the request's id. Its flow runs once for each message, which it gets as the
+   * input {@code prompt}. If it has the input {@code messages}, that is the conversation so far.
+   * The request gives any other inputs. If it gives no context, that of an existing session holds.
+   */
+  Session session(RunRequest request);
+
+  /** A session that exists. Messages through this handle meet the flow that it has, not today's. */
+  Session session(RunId id);
+
+  /**
+   * These runs, with starts, messages and named signals written in the connection's transaction.
+   * They take effect if and only if it commits, and take no other connection. What they return is
+   * the run as it would stand without waiting for that, so await it only after the commit. Every
+   * other method acts at once.
+   *
+   * @throws WritException {@code invalid_use} if the store has no inbox, as only PostgreSQL's has
+   */
+  Runs joining(Connection connection);
+
   /**
    * The run as it stands.
    *
@@ -84,8 +122,8 @@ public interface Runs {
 
   /**
    * Stops a run for good. Nothing more is dispatched and its approvals are void. A write in flight
-   * has two seconds to finish; then it is interrupted and left in doubt. A finished run is
-   * unchanged.
+   * has two seconds to finish; then it is interrupted and left in doubt. Its child runs are
+   * cancelled too. A finished run is unchanged.
    */
   Run cancel(RunId id, String actor, String reason);
 
@@ -145,6 +183,18 @@ public interface Runs {
    *     stays open; or {@code wait_closed}, {@code ambiguous_wait} or {@code not_found}
    */
   Run signal(String waitId, Object answer, String actor, String reason);
+
+  /**
+   * Sends a run a named signal. It is kept until a step waits for that name, and signals of one
+   * name are taken in the order of their arrival.
+   *
+   * @param messageId 1 to 256 characters. A signal that is sent again under its id changes nothing,
+   *     even after the run has finished.
+   * @throws WritException {@code not_found} for a name that the flow never waits for; {@code
+   *     invalid_input} if the value fits no step that does; {@code run_conflict} if the id was used
+   *     for another value; {@code wait_closed} if the run has finished
+   */
+  Run signal(RunId id, String name, String messageId, Object value, String actor);
 
   /**
    * What is used and left of one of a policy's limits.

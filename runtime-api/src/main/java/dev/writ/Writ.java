@@ -16,13 +16,16 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Store;
+import dev.writ.spi.Transaction;
 import dev.writ.tool.Component;
 import dev.writ.tool.NeededVersion;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * A runtime: it runs flows under policy and journals them in a store. Build one for the life of the
@@ -132,6 +135,12 @@ public interface Writ extends Runs, AutoCloseable {
      * nodes share, and otherwise the system's.
      */
     Builder clock(Clock clock);
+
+    /**
+     * Says how to find the calling thread's transaction. A start, a message or a named signal
+     * inside one then takes effect only if it commits. The Spring starter sets this.
+     */
+    Builder transactions(Supplier<Optional<Transaction>> current);
 
     /** Replaces the {@linkplain Limits#defaults default limits}. */
     Builder limits(Limits limits);

@@ -32,7 +32,10 @@ public final class Retention {
     return new Retention(requireNonNull(time, "time"), Set.of(), Set.of());
   }
 
-  /** These runs. Unless the admin has a tenant, they are the default tenant's. */
+  /**
+   * These runs, and all the runs of these sessions. Unless the admin has a tenant, they are the
+   * default tenant's.
+   */
   public static Retention runs(RunId first, RunId... others) {
     return new Retention(
         null,

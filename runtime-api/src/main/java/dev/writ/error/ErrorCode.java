@@ -126,7 +126,7 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** A model's reply ran into its output limit. */
   public static final ErrorCode MODEL_TRUNCATED = new ErrorCode("model_truncated");
 
-  /** An earlier conversation does not fit the model's window. */
+  /** A request does not fit the model's window, and compacting it does not help. */
   public static final ErrorCode CONTEXT_OVERFLOW = new ErrorCode("context_overflow");
 
   /** An agent used all of its turns without an answer. */
@@ -158,6 +158,12 @@ public record ErrorCode(String code) implements java.io.Serializable {
 
   /** A write was not made, because one with its business key and other arguments had been. */
   public static final ErrorCode BUSINESS_KEY_USED = new ErrorCode("business_key_used");
+
+  /** A call was not made, because a later message came to its session. */
+  public static final ErrorCode SUPERSEDED = new ErrorCode("superseded");
+
+  /** The session was closed or cancelled, or has expired. The message was not stored. */
+  public static final ErrorCode SESSION_CLOSED = new ErrorCode("session_closed");
 
   /** The runtime or store is closed. */
   public static final ErrorCode CLOSED = new ErrorCode("closed");

@@ -46,7 +46,13 @@ public interface Agent extends Component {
   /** Sets the system prompt. */
   Agent instructions(String text);
 
-  /** Sets the only tools that it may call: tools, Java steps, or components that add some. */
+  /** Says what the agent does, for the model of an agent that has it as a tool. */
+  Agent description(String text);
+
+  /**
+   * Sets the only tools that it may call: tools, Java steps, other agents, or components that add
+   * some.
+   */
   Agent tools(Component... tools);
 
   /** Fails the step, before any model is called, unless its prompt fits this JSON Schema. */

@@ -114,4 +114,9 @@ public final class ModelRequest {
   public ModelRequest omittedReplies(int count) {
     return new ModelRequest(json.with("omittedReplies", count == 0 ? null : count));
   }
+
+  /** Whether this asks for a summary of the transcript in its one message, and not for a reply. */
+  public boolean isCompaction() {
+    return json.find("compaction").isPresent();
+  }
 }

@@ -51,6 +51,9 @@ public final class ScriptedModel {
    * Chooses by the conversation and keeps no count, so restarts and parallel runs cannot shift it.
    */
   private static Message reply(List<JsonValue> replies, ModelRequest request) {
+    if (request.isCompaction()) {
+      return Message.assistant("A scripted summary.", List.of());
+    }
     int turn =
         request.omittedReplies()
             + (int)

@@ -10,6 +10,7 @@ import dev.writ.run.Run;
 import dev.writ.tool.Component;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -41,8 +42,11 @@ public interface Envelope {
     return Core.get(Core.Runtimes.class).readEnvelope(in, limits);
   }
 
-  /** The run as of the head. Awaiting it returns it as it is. */
+  /** The run as of the head, or a session's newest. Awaiting it returns it as it is. */
   Run run();
+
+  /** That run, or all the runs of a session, oldest first. A replay goes through each of them. */
+  List<Run> runs();
 
   /** The hash of the last event. Keep it elsewhere, and a rebuilt chain shows too. */
   String head();

@@ -38,6 +38,18 @@ public interface Run extends ContextHolder {
   /** The run that this one is a retry, repair, fork or compensation of. */
   Optional<RunId> source();
 
+  /** The run whose step started this one as its child. For a session's child, the session. */
+  Optional<RunId> parent();
+
+  /** The child runs that its steps have started, in that order. */
+  List<RunId> children();
+
+  /** The session that this run is a part of. */
+  Optional<RunId> session();
+
+  /** In a session, the messages that came to this run, in order. */
+  List<SessionTurn> turns();
+
   /** How it was derived: {@code retry}, {@code repair}, {@code fork} or {@code compensate}. */
   Optional<String> derivation();
 
@@ -69,13 +81,24 @@ public interface Run extends ContextHolder {
   /** Its inputs, with defaults filled in. */
   JsonObject inputs();
 
-  /** The flow's outputs; empty unless the run succeeded. */
+  /** The flow's outputs; empty unless the run succeeded. In a session, those of the last turn. */
   JsonObject outputs();
+
+  /**
+   * The output {@code result}, which is an agent's answer, as a Java value. For a flow that has no
+   * such output, all of its outputs.
+   *
+   * @throws WritException with the code of the run's failure; {@code invalid_use} if it has no
+   *     answer yet; {@code invalid_json} if the answer does not fit the type
+   */
+  <T> T result(Class<T> type);
 
   /** In a dry run, the names of the outputs that rest on a simulated result. */
   List<String> simulatedOutputs();
 
-  /** Why the run failed, was cancelled or is blocked. */
+  /**
+   * Why the run failed, was cancelled or is blocked. In an idle session, why its last turn failed.
+   */
   Optional<Failure> failure();
 
   /** What needs an answer. A failed or cancelled run can still have a write in doubt. */
@@ -154,7 +177,8 @@ public interface Run extends ContextHolder {
 
   /**
    * Waits until this runtime can take the run no further: it is finished, waiting or blocked. A
-   * timer or back-off that is due within 30 seconds is waited for.
+   * timer or back-off that is due within 30 seconds is waited for, and so is a child run that it
+   * awaits, as far as that can go.
    *
    * @return the run at that moment
    * @throws WritException if the store keeps failing, the runtime closes or the thread is

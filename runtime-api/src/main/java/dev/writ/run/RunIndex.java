@@ -96,7 +96,10 @@ public final class RunIndex {
     return new RunIndex(wake, waits, requireNonNull(run, "parent"), context, code);
   }
 
-  /** The run of the same tenant that this one was derived from. */
+  /**
+   * The run of the same tenant that this one was derived from or is a child of, or its session's
+   * first.
+   */
   public Optional<RunId> parent() {
     return Optional.ofNullable(parent);
   }

@@ -85,6 +85,9 @@ public interface Wait {
     /** A call waits for room in a limit that spans runs. It ends by itself. */
     public static final Kind LIMIT = new Kind("limit");
 
+    /** A step waits for a child run. It ends by itself. */
+    public static final Kind CHILD = new Kind("child");
+
     /** A call matches a rule that has been paused. */
     public static final Kind PAUSE = new Kind("pause");
 

@@ -3,6 +3,7 @@ package dev.writ.spi;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
+import java.sql.Connection;
 import java.util.Optional;
 
 /** Where a runtime keeps everything: a journal and an artifact store. Thread-safe. */
@@ -48,6 +49,19 @@ public interface Store extends AutoCloseable {
   /** Present if several runtimes can share this store, and it keeps track of them. */
   default Optional<Nodes> nodes() {
     return Optional.empty();
+  }
+
+  /** Present if a host can write to this store in its own transactions. */
+  default Optional<Inbox> inbox() {
+    return Optional.empty();
+  }
+
+  /**
+   * For a store that has an inbox, a view that uses only this connection, and neither commits nor
+   * closes it. A runtime reads the view's journal, and reads and adds to its inbox.
+   */
+  default Store joining(Connection connection) {
+    throw Unsupported.by(journal(), "join a transaction");
   }
 
   /** Releases files, connections and threads. Closing twice is harmless. */

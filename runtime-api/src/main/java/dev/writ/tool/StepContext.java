@@ -2,13 +2,16 @@ package dev.writ.tool;
 
 import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
 import dev.writ.json.JsonValue;
+import dev.writ.model.Agent;
 import dev.writ.run.ContextHolder;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 
@@ -76,6 +79,34 @@ public interface StepContext extends ContextHolder {
    * @param prompt what the wait shows: text, or any value
    */
   <T> T signal(Object prompt, Class<T> answer);
+
+  /**
+   * Takes the oldest signal of this name that fits the type's schema, and waits if there is none.
+   */
+  <T> T signal(String name, Object prompt, Class<T> answer);
+
+  /**
+   * Starts a child run, once however often the step is entered. The child has this run's context,
+   * mode and workspace, is bound by its policy too, and has a budget of its own. It is cancelled if
+   * this run fails or is cancelled. A dry run starts none.
+   *
+   * @param inputs a map or a record
+   * @throws WritException {@code invalid_input} if they do not fit the flow
+   */
+  RunId start(Flow flow, Object inputs);
+
+  /** Starts a registered agent as a child run. */
+  default RunId start(Agent agent, Object prompt) {
+    return start(agent.flow().build(), Map.of("prompt", prompt));
+  }
+
+  /**
+   * Waits for a child run to finish, with no thread held.
+   *
+   * @return the child's {@linkplain dev.writ.run.Run#result result}
+   * @throws WritException with the code of the child's failure
+   */
+  <T> T await(RunId child, Class<T> result);
 
   /** The time by the host's clock, recorded. */
   Instant now();

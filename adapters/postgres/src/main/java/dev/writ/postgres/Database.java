@@ -7,6 +7,7 @@ import dev.writ.error.WritException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Borrows the host's connections, and explains their failures.
@@ -17,6 +18,10 @@ import javax.sql.DataSource;
  */
 final class Database {
   private final DataSource source;
+
+  /** The connection of a transaction of the host's, if this uses no other. */
+  private final @Nullable Connection joined;
+
   private volatile boolean closed;
 
   interface Work<T> {
@@ -24,7 +29,17 @@ final class Database {
   }
 
   private Database(DataSource source) {
+    this(source, null);
+  }
+
+  private Database(DataSource source, @Nullable Connection joined) {
     this.source = source;
+    this.joined = joined;
+  }
+
+  /** The same database, for single statements that are a part of the connection's transaction. */
+  Database joining(Connection connection) {
+    return new Database(source, connection);
   }
 
   /** Checks the database, and creates or migrates its tables. */
@@ -72,7 +87,11 @@ final class Database {
    * @param action what is done to the store, such as "read run r1 from"
    */
   <T> T use(String action, Work<T> work) {
-    return borrow(action, true, work);
+    try {
+      return joined == null ? borrow(action, true, work) : work.run(new Sql(joined));
+    } catch (SQLException e) {
+      throw failed(action, e);
+    }
   }
 
   /** Does work that takes locks, all or nothing. It must not wait for anything but the database. */

@@ -168,6 +168,15 @@ record Format(List<String> migrations) {
             EXECUTE FUNCTION writ_commit_synchronously()', name);
         END LOOP;
       END $$;
+
+      CREATE TABLE writ_inbox (
+        number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        tenant text COLLATE "C" NOT NULL, id text COLLATE "C" NOT NULL, body text NOT NULL,
+        claimed_until timestamptz NOT NULL DEFAULT '-infinity', refused text);
+      CREATE INDEX writ_inbox_by_run ON writ_inbox (tenant, id);
+      CREATE TRIGGER writ_synchronous BEFORE INSERT ON writ_inbox FOR EACH STATEMENT
+        WHEN (current_setting('synchronous_commit') NOT IN ('on', 'remote_apply'))
+        EXECUTE FUNCTION writ_commit_synchronously();
       """));
 
   /** The letters of "writ", as the key of an advisory lock. */

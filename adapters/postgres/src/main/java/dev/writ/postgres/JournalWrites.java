@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * the expected count of entries, and the entries only if it changed the row.
  */
 final class JournalWrites {
-  private static final String NOT_MOVED =
+  static final String NOT_MOVED =
       "NOT EXISTS (SELECT FROM writ_status WHERE phase IN ('moving_out', 'moved'))";
 
   /** A condition that always holds, and has this statement wait only briefly for a locked row. */
@@ -246,6 +246,9 @@ final class JournalWrites {
     values.addAll(List.of(entries.size(), tenant.name(), run.value(), expected));
     if (sql.update(REPLACE.formatted(purge ? SET_PURGED : ""), values.toArray()) == 0) {
       return false;
+    }
+    if (purge) {
+      sql.update("DELETE FROM writ_inbox WHERE tenant = ? AND id = ?", tenant.name(), run.value());
     }
     String delete = RUN + " DELETE FROM %s t USING fenced WHERE t.run = fenced.run";
     sql.update(delete.formatted("writ_deliveries"), tenant.name(), run.value());

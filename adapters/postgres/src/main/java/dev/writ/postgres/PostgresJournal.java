@@ -403,7 +403,7 @@ final class PostgresJournal implements Journal {
               "VACUUM ("
                   + option
                   + ", ANALYZE) writ_keyring, writ_runs, writ_entries, writ_reservations, writ_meters, writ_sums,"
-                  + " writ_deliveries, writ_artifacts, writ_chunks");
+                  + " writ_deliveries, writ_inbox, writ_artifacts, writ_chunks");
           return true;
         });
   }

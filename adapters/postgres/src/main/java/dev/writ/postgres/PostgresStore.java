@@ -2,9 +2,11 @@ package dev.writ.postgres;
 
 import dev.writ.error.WritException;
 import dev.writ.spi.ArtifactStore;
+import dev.writ.spi.Inbox;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Nodes;
 import dev.writ.spi.Store;
+import java.sql.Connection;
 import java.util.Optional;
 import javax.sql.DataSource;
 
@@ -19,11 +21,11 @@ public final class PostgresStore implements Store {
   private final ArtifactStore artifacts;
   private final Nodes nodes;
 
-  private PostgresStore(Database database) {
+  private PostgresStore(Database database, Nodes nodes) {
     this.database = database;
     this.journal = new PostgresJournal(database, Appends.PATIENCE);
     this.artifacts = new PostgresArtifacts(database);
-    this.nodes = new PostgresNodes(database);
+    this.nodes = nodes;
   }
 
   /**
@@ -37,7 +39,8 @@ public final class PostgresStore implements Store {
    *     store_failed} if the database cannot be reached or used
    */
   public static PostgresStore open(DataSource dataSource) {
-    return new PostgresStore(Database.open(dataSource, Format.CURRENT));
+    Database database = Database.open(dataSource, Format.CURRENT);
+    return new PostgresStore(database, new PostgresNodes(database));
   }
 
   /**
@@ -61,6 +64,16 @@ public final class PostgresStore implements Store {
   @Override
   public Optional<Nodes> nodes() {
     return Optional.of(nodes);
+  }
+
+  @Override
+  public Optional<Inbox> inbox() {
+    return Optional.of(new PostgresInbox(database, journal));
+  }
+
+  @Override
+  public Store joining(Connection connection) {
+    return new PostgresStore(database.joining(connection), nodes);
   }
 
   @Override

@@ -57,6 +57,7 @@ final class Mover {
     Copy copy;
     try {
       source.journal().setStoreStatus(from, leaving);
+      SealedStore.requireEmptyInbox(source);
       target.setStoreStatus(empty, new StoreStatus(generation + 1, Phase.MOVING_IN, id));
       copy = whole(copier.fill(resuming));
       more.run();

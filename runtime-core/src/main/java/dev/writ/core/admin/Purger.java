@@ -6,6 +6,7 @@ import dev.writ.admin.Collected;
 import dev.writ.admin.Damage;
 import dev.writ.admin.Purge;
 import dev.writ.admin.Retention;
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.store.OwnRuns;
@@ -40,7 +41,8 @@ import java.util.stream.Collectors;
  *
  * <p>A source learns what has been retried or compensated by reading its successors, so they stay
  * for as long as it does, and go after it. A run also stays while one that was derived from it
- * does. Its reservations stay, with its tombstone, so that a purge resets no limit.
+ * does, and the runs of a session stay or go together. Its reservations stay, with its tombstone,
+ * so that a purge resets no limit.
  */
 final class Purger {
 
@@ -190,11 +192,24 @@ final class Purger {
     RunState state = found.history().state();
     String derived = "Run " + run.id() + " is derived from it, and stays.";
     state.setup().lineage().source().ifPresent(source -> need(key, source, derived));
-    for (RunId successor : state.successors()) {
+    for (RunId successor : state.relatives().successors()) {
       need(key, successor, "It is a successor of run " + run.id() + ", which stays.");
       claimedFrom.put(new Key(run.tenant(), successor), key);
     }
-    if (isSelected(run) && state.setup().contextFingerprints().containsAll(retention.context())) {
+    SessionPart part = state.setup().lineage().session();
+    if (part != null) {
+      String whole = "Run " + run.id() + " of its session stays.";
+      need(key, part.next(), whole);
+      need(key, part.idOf(Math.max(1, part.number() - 1)), whole);
+    }
+    if (!state.status().isFinished()) {
+      state
+          .relatives()
+          .children()
+          .forEach(child -> need(key, child, "Its parent " + run.id() + " may yet await it."));
+    }
+    if ((isSelected(run) || retention.ids().contains(state.setup().address()))
+        && state.setup().contextFingerprints().containsAll(retention.context())) {
       reasonToKeep(found)
           .ifPresentOrElse(why -> kept.put(run, why), () -> going.put(key, candidate(found)));
     }
@@ -218,8 +233,18 @@ final class Purger {
       return Optional.of("It records a frozen version.");
     } else if (OwnRuns.isPause(found.summary().id())) {
       return Optional.of("It records a pause or an unpause.");
+    } else if (state.takesMessage()
+        || state
+            .session()
+            .filter(
+                session ->
+                    session.isContinued() && !exists(state.setup().tenant(), session.part().next()))
+            .isPresent()) {
+      return Optional.of("Its session is open. Close it first.");
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
+    } else if (state.relatives().areOwedReport(state.status())) {
+      return Optional.of("Its parent or its children have yet to hear of its end.");
     } else if (found.entries().stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {
       return Optional.of("Some of its events have yet to be delivered to a subscriber.");
     }
@@ -230,7 +255,7 @@ final class Purger {
                 .formatted(call.tool(), call.step()));
       }
     }
-    return state.successors().stream()
+    return state.relatives().successors().stream()
         .filter(claim -> !exists(state.setup().tenant(), claim))
         .map(claim -> "It was claimed for run " + claim + ", which has not been created.")
         .findFirst();

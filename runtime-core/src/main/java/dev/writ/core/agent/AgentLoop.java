@@ -2,6 +2,7 @@ package dev.writ.core.agent;
 
 import static dev.writ.core.json.JsonValues.items;
 
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.json.AddedMembers;
 import dev.writ.core.json.Schema;
 import dev.writ.core.policy.UserInputs;
@@ -19,8 +20,11 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * One execution of an agent. It keeps nothing: after a wait or a restart it begins again, and the
@@ -54,6 +58,9 @@ final class AgentLoop {
   /** The model in charge, and then those that may take over. */
   private final Deque<ModelValue> models;
 
+  /** Whether this is the conversation of a session, which the next turn goes on from. */
+  private boolean isSessions;
+
   AgentLoop(AgentValue agent, EngineContext context) {
     this.agent = agent;
     this.context = context;
@@ -72,20 +79,23 @@ final class AgentLoop {
             earlier,
             Message.user(TurnsValue.text(input.get("prompt"))),
             agent.bound(AgentValue.Bound.MESSAGES));
-    if (!earlier.isEmpty()) {
+    isSessions = context.isInSession() && input.find(SessionPart.MESSAGES).isPresent();
+    if (!earlier.isEmpty() && !context.behaviour().compactsConversations()) {
       checkFits(request(conversation));
     }
     int maxTurns = agent.bound(AgentValue.Bound.TURNS);
     int corrections = 0;
     for (int turn = 1; turn <= maxTurns; turn++) {
-      Message reply = ask(request(conversation).toJson());
+      Message reply = next(conversation);
       if (!reply.calls().isEmpty()) {
         // Nothing would read the results of the last turn's calls, so they are not made.
         conversation.add(reply, turn == maxTurns ? List.of() : results(reply));
         continue;
       }
       List<Message> told = toldBefore();
-      if (told.size() == 1 && told.get(0).text().startsWith(UserInputs.CORRECTION)) {
+      if (told.size() == 1
+          && told.get(0).role() == Message.Role.USER
+          && told.get(0).text().startsWith(UserInputs.CORRECTION)) {
         // The Java type that refused this answer may be gone, or word its refusal otherwise.
         corrections++;
         conversation.add(isEmpty(reply.text()) ? NO_ANSWER : reply, told);
@@ -142,6 +152,41 @@ final class AgentLoop {
     return List.of();
   }
 
+  /** The model's next reply. The conversation is compacted first if it must be. */
+  private Message next(Conversation conversation) {
+    Supplier<Message> ask =
+        () -> ask(request(conversation).toJson().with(SessionPart.MARK, isSessions ? true : null));
+    if (!context.behaviour().compactsConversations()) {
+      return ask.get();
+    }
+    Compaction compaction = new Compaction(conversation, () -> request(conversation), this::ask);
+    window(models.element().window()).ifPresent(compaction::fit);
+    try {
+      return ask.get();
+    } catch (WritException e) {
+      // The provider has counted, where Writ only estimates, and its window may not be the stated
+      // one.
+      long refused = Compaction.tokensOf(request(conversation));
+      int reply = agent.bound(AgentValue.Bound.OUTPUT_TOKENS);
+      if (!e.code().equals(ErrorCode.CONTEXT_OVERFLOW)
+          || window(reply + (refused - reply) / 2).filter(compaction::compactAll).isEmpty()) {
+        throw e;
+      }
+      return ask.get();
+    }
+  }
+
+  /**
+   * The window to compact for. If an earlier entry went on from here, it is the one that it used,
+   * if any.
+   */
+  private Optional<Long> window(long today) {
+    Optional<JsonValue> recorded = context.nextRecordedRequest();
+    return recorded.isEmpty()
+        ? Optional.of(today)
+        : recorded.get().asObject().find(Compaction.WINDOW).map(JsonValue::asLong);
+  }
+
   private ModelRequest request(Conversation conversation) {
     return agent
         .request(toolbox, conversation.messages())
@@ -149,7 +194,7 @@ final class AgentLoop {
   }
 
   private void checkFits(ModelRequest request) {
-    long needed = ModelTool.tokensIn(request.toJson()) + request.maxOutputTokens();
+    long needed = Compaction.tokensOf(request);
     ModelValue model = models.element();
     if (needed > model.window()) {
       throw new WritException(
@@ -169,7 +214,13 @@ final class AgentLoop {
             last
                 ? context.call(model.toolName(), request)
                 : context.callBeforeFallback(model.toolName(), request);
-        return TurnsValue.whole(model, reply.asObject());
+        // A summary that ran into its limit is still one, and failing would leave a session stuck.
+        boolean usable =
+            ModelRequest.fromJson(request).isCompaction()
+                && reply.asObject().get("stop").asText().equals("truncated");
+        return usable
+            ? Message.fromJson(reply.asObject().get("message"))
+            : TurnsValue.whole(model, reply.asObject());
       } catch (WritException e) {
         if (models.size() == 1 || !HANDED_OVER.contains(e.code())) {
           throw e;
@@ -209,6 +260,23 @@ final class AgentLoop {
     return context.behaviour().correctsEmptyAnswers() && !VISIBLE.matcher(text).find();
   }
 
+  /** What is inside the text's only code fence. JSON cannot hold a line that begins with one. */
+  private String unfenced(String text) {
+    List<String> lines = text.lines().toList();
+    int[] fences =
+        IntStream.range(0, lines.size())
+            .filter(i -> lines.get(i).stripLeading().startsWith("```"))
+            .toArray();
+    if (!context.behaviour().readsFencedAnswers() || fences.length == 0 || fences.length > 2) {
+      return text;
+    }
+    String fenced =
+        String.join(
+                "\n", lines.subList(fences[0], fences.length == 2 ? fences[1] + 1 : lines.size()))
+            .strip();
+    return fenced.endsWith("```") ? fenced.replaceAll("^`{3,}(?i:json[c5]?)?|`{3,}$", "") : text;
+  }
+
   private JsonValue answer(String text) {
     InputType<?> type = agent.answer();
     if (isEmpty(text)) {
@@ -216,7 +284,7 @@ final class AgentLoop {
     } else if (type == null) {
       return Json.object().with("text", text);
     }
-    JsonValue given = new Boxed(type.schema().document()).unbox(Json.parse(text));
+    JsonValue given = new Boxed(type.schema().document()).unbox(Json.parse(unfenced(text)));
     return AddedMembers.between(type.schema(), Schema.trusted(Json.schema(type.type())))
         .without(Json.from(type.decode("The answer", given)), given);
   }

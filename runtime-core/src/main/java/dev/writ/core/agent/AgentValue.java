@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An agent's settings.
  *
+ * @param purpose what a model that may call it is told of it
  * @param toolNames in the order in which the model is told of them
  * @param parts what is registered along with it
  * @param answer null for an agent that answers with text
@@ -47,6 +48,7 @@ record AgentValue(
     @Nullable ModelValue main,
     List<ModelValue> fallbacks,
     String prompt,
+    String purpose,
     List<String> toolNames,
     List<Component> parts,
     @Nullable InputType<?> answer,
@@ -76,7 +78,17 @@ record AgentValue(
   static AgentValue named(String name) {
     Catalog.checkName(name);
     return new AgentValue(
-        name, null, List.of(), "", List.of(), List.of(), null, JsonObject.EMPTY, Map.of(), null);
+        name,
+        null,
+        List.of(),
+        "",
+        "",
+        List.of(),
+        List.of(),
+        null,
+        JsonObject.EMPTY,
+        Map.of(),
+        null);
   }
 
   int bound(Bound bound) {
@@ -89,6 +101,15 @@ record AgentValue(
       throw misuse("Agent %s has no model. Give it one with Agent.model.", name);
     }
     return Stream.concat(Stream.of(main), fallbacks.stream()).toList();
+  }
+
+  /** Those, and the models of the agents that it can call. */
+  private Stream<ModelValue> allModels() {
+    return Stream.concat(
+        models().stream(),
+        parts.stream()
+            .flatMap(
+                part -> part instanceof AgentValue agent ? agent.allModels() : Stream.empty()));
   }
 
   StepValue<JsonValue> step() {
@@ -117,6 +138,7 @@ record AgentValue(
             .with("model", models().get(0).name())
             .with("fallback", fallbacks.stream().map(ModelValue::name).toList())
             .with("instructions", prompt)
+            .with("description", purpose.isEmpty() ? null : purpose)
             .with("tools", toolNames)
             .with("input", accepted)
             .with("output", answer == null ? null : answer.schema().document());
@@ -167,7 +189,7 @@ record AgentValue(
   @Override
   public Flow.Builder flow() {
     Policy.Builder grants = Policy.builder();
-    for (ModelValue model : models()) {
+    for (ModelValue model : allModels().distinct().toList()) {
       model.client().grants().entrySet().stream()
           .sorted(Comparator.comparing(grant -> grant.getKey().name()))
           .forEach(grant -> grants.grant(grant.getKey(), grant.getValue().toArray(String[]::new)));
@@ -190,38 +212,61 @@ record AgentValue(
   public AgentValue model(Model model) {
     ModelValue next = (ModelValue) model;
     return new AgentValue(
-        name, next, fallbacks, prompt, toolNames, parts, answer, accepted, bounds, contract);
+        name, next, fallbacks, prompt, purpose, toolNames, parts, answer, accepted, bounds,
+        contract);
   }
 
   @Override
   public AgentValue fallback(Model... others) {
     List<ModelValue> next = Arrays.stream(others).map(ModelValue.class::cast).toList();
     return new AgentValue(
-        name, main, next, prompt, toolNames, parts, answer, accepted, bounds, contract);
+        name, main, next, prompt, purpose, toolNames, parts, answer, accepted, bounds, contract);
   }
 
   @Override
   public AgentValue instructions(String text) {
     requireNonNull(text, "instructions");
     return new AgentValue(
-        name, main, fallbacks, text, toolNames, parts, answer, accepted, bounds, contract);
+        name, main, fallbacks, text, purpose, toolNames, parts, answer, accepted, bounds, contract);
+  }
+
+  @Override
+  public AgentValue description(String text) {
+    requireNonNull(text, "description");
+    return new AgentValue(
+        name, main, fallbacks, prompt, text, toolNames, parts, answer, accepted, bounds, contract);
   }
 
   @Override
   public AgentValue tools(Component... components) {
     List<String> names = Catalog.namesOf(List.of(components));
     for (String tool : names) {
-      if (!Catalog.isName(tool)) {
-        throw misuse("%s is not a tool or a Java step, and an agent can call only those.", tool);
+      if (!isCallable(tool)) {
+        throw misuse(
+            "%s is not a tool, a Java step or an agent, and an agent can call only those.", tool);
       }
     }
     return calling(names, List.of(components));
   }
 
+  static boolean isCallable(String name) {
+    return Catalog.isName(name) || name.startsWith(Signature.AGENT);
+  }
+
   AgentValue calling(List<String> names, List<Component> components) {
     List<String> tools = names.stream().distinct().toList();
     return new AgentValue(
-        name, main, fallbacks, prompt, tools, components, answer, accepted, bounds, contract);
+        name,
+        main,
+        fallbacks,
+        prompt,
+        purpose,
+        tools,
+        components,
+        answer,
+        accepted,
+        bounds,
+        contract);
   }
 
   @Override
@@ -241,19 +286,19 @@ record AgentValue(
 
   AgentValue accepting(JsonValue schema) {
     return new AgentValue(
-        name, main, fallbacks, prompt, toolNames, parts, answer, schema, bounds, contract);
+        name, main, fallbacks, prompt, purpose, toolNames, parts, answer, schema, bounds, contract);
   }
 
   AgentValue answering(InputType<?> type) {
     return new AgentValue(
-        name, main, fallbacks, prompt, toolNames, parts, type, accepted, bounds, contract);
+        name, main, fallbacks, prompt, purpose, toolNames, parts, type, accepted, bounds, contract);
   }
 
   @Override
   public AgentValue contract(Contract next) {
     requireNonNull(next, "contract");
     return new AgentValue(
-        name, main, fallbacks, prompt, toolNames, parts, answer, accepted, bounds, next);
+        name, main, fallbacks, prompt, purpose, toolNames, parts, answer, accepted, bounds, next);
   }
 
   @Override
@@ -286,7 +331,7 @@ record AgentValue(
     changed.put(bound, atLeast(bound.least, bound.key, value));
     Map<Bound, Integer> next = Map.copyOf(changed);
     return new AgentValue(
-        name, main, fallbacks, prompt, toolNames, parts, answer, accepted, next, contract);
+        name, main, fallbacks, prompt, purpose, toolNames, parts, answer, accepted, next, contract);
   }
 
   static int atLeast(int least, String setting, int value) {

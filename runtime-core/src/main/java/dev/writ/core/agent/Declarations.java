@@ -16,7 +16,9 @@ import dev.writ.core.verify.Arbiters;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Model;
 import dev.writ.model.ModelProvider;
@@ -26,6 +28,8 @@ import dev.writ.tool.ToolProvider;
 import dev.writ.verify.Arbiter;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -199,8 +203,14 @@ public final class Declarations {
       normal.put(key, section(manifests, key, key + ":", reader));
     }
     normal.put("models", section(manifests, "models", "model:", this::model));
-    EntryReader agents = (name, entry) -> agent(name, entry, schemas);
+    Map<String, Field> unread = new LinkedHashMap<>();
+    EntryReader agents =
+        (name, entry) ->
+            name.ifPresentOrElse(
+                valid -> unread.put(valid, entry), () -> agent(name, entry, schemas));
     normal.put("agents", section(manifests, "agents", "agent:", agents));
+    List.copyOf(unread.keySet())
+        .forEach(name -> agentAfterItsTools(name, unread, new HashSet<>(), schemas));
     // The compiler puts the rules into the normal form, with the rest of the verification.
     EntryReader rules = (name, entry) -> name.ifPresent(id -> rule(id, entry));
     section(List.of(manifests.get(0).section("verification")), "rules", Signature.RULE, rules);
@@ -284,6 +294,38 @@ public final class Declarations {
     models.put(name.get(), model);
     signatures.put(tool.name(), ((ToolValue<?>) tool).signature());
     made.ifPresent(unused -> declared.add(tool));
+  }
+
+  /** Reads an agent, unless that has been done, and before it the agents that it calls. */
+  private void agentAfterItsTools(
+      String name, Map<String, Field> unread, Set<String> callers, Consumer<Field> schemas) {
+    Field entry = unread.remove(name);
+    if (entry == null) {
+      return;
+    }
+    callers.add(name);
+    List<JsonValue> tools =
+        entry.value() instanceof JsonObject settings
+                && settings.members().get("tools") instanceof JsonArray listed
+            ? listed.items()
+            : List.of();
+    for (JsonValue tool : tools) {
+      String callee =
+          tool instanceof JsonString text && text.value().startsWith(Signature.AGENT)
+              ? text.value().substring(Signature.AGENT.length())
+              : "";
+      if (callers.contains(callee)) {
+        entry
+            .at("tools")
+            .report(
+                "Agent "
+                    + callee
+                    + " would call itself, directly or through others. Take it out of these tools.");
+      }
+      agentAfterItsTools(callee, unread, callers, schemas);
+    }
+    callers.remove(name);
+    agent(Optional.of(name), entry, schemas);
   }
 
   private void agent(Optional<String> name, Field entry, Consumer<Field> schemas) {

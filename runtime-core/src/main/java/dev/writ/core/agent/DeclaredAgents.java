@@ -3,7 +3,6 @@ package dev.writ.core.agent;
 import dev.writ.core.document.Field;
 import dev.writ.core.guard.ContractValue;
 import dev.writ.core.plan.Signature;
-import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.InputType;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
@@ -23,7 +22,14 @@ final class DeclaredAgents {
   private static final List<String> KEYS =
       Stream.concat(
               Stream.of(
-                  "model", "fallback", "instructions", "tools", "input", "output", "contract"),
+                  "model",
+                  "fallback",
+                  "description",
+                  "instructions",
+                  "tools",
+                  "input",
+                  "output",
+                  "contract"),
               Arrays.stream(AgentValue.Bound.values()).map(bound -> bound.key))
           .toList();
 
@@ -38,12 +44,13 @@ final class DeclaredAgents {
       Consumer<Field> schemas) {
     entry.allow(KEYS);
     Set<String> tools =
-        signatures.keySet().stream().filter(Catalog::isName).collect(Collectors.toSet());
+        signatures.keySet().stream().filter(AgentValue::isCallable).collect(Collectors.toSet());
     Optional<ModelValue> main = entry.require("model").flatMap(models);
     AgentValue agent =
         AgentValue.named(name)
             .model(main.orElseGet(() -> AbsentModel.named("invalid")))
             .fallback(entry.items("fallback", models).toArray(Model[]::new))
+            .description(entry.find("description", Field::text).orElse(""))
             .instructions(entry.find("instructions", DeclaredAgents::instructions).orElse(""))
             .calling(entry.items("tools", tool -> tool.oneOf("tool", tools)), List.of());
     for (AgentValue.Bound bound : AgentValue.Bound.values()) {

@@ -81,7 +81,12 @@ public record ModelTool(
             .resolver(code)
             .secrets(with -> client.secrets())
             .simulate(ModelTool::simulate)
-            .spends(Budget.TURNS, request -> takesOver(request) ? BigDecimal.ZERO : BigDecimal.ONE)
+            .spends(
+                Budget.TURNS,
+                request ->
+                    takesOver(request) || ModelRequest.fromJson(request).isCompaction()
+                        ? BigDecimal.ZERO
+                        : BigDecimal.ONE)
             .spends(Budget.INPUT_TOKENS, request -> BigDecimal.valueOf(tokensIn(request)))
             .spends(Budget.OUTPUT_TOKENS, request -> BigDecimal.valueOf(limitOf(request)))
             .spends(
@@ -227,6 +232,7 @@ public record ModelTool(
   public static Optional<JsonArray> conversation(JsonValue request, JsonValue reply) {
     JsonValue answer = reply.asObject().get("message");
     if (DeclaredRules.isToAJudge(ModelRequest.fromJson(request))
+        || ModelRequest.fromJson(request).isCompaction()
         || !reply.asObject().get("stop").asText().equals(COMPLETE)
         || !Message.fromJson(answer).calls().isEmpty()) {
       return Optional.empty();

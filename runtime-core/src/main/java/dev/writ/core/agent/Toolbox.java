@@ -3,6 +3,7 @@ package dev.writ.core.agent;
 import static dev.writ.core.document.Errors.misuse;
 
 import dev.writ.core.document.Names;
+import dev.writ.core.plan.Signature;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -59,8 +60,10 @@ final class Toolbox {
               .formatted(Names.brief(call.name()), byAlias.keySet()));
     }
     JsonValue arguments = call.arguments().isBlank() ? JsonNull.NULL : Json.parse(call.arguments());
-    return Invocation.of(
-        tool.name(),
-        new Boxed(tool.input()).unbox(arguments == JsonNull.NULL ? JsonObject.EMPTY : arguments));
+    JsonValue input =
+        new Boxed(tool.input()).unbox(arguments == JsonNull.NULL ? JsonObject.EMPTY : arguments);
+    // A model does not get to make up another agent's earlier conversation.
+    boolean toAgent = tool.name().startsWith(Signature.AGENT) && input instanceof JsonObject;
+    return Invocation.of(tool.name(), toAgent ? input.asObject().with("messages", null) : input);
   }
 }

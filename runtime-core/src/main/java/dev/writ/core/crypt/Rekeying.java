@@ -44,6 +44,7 @@ public final class Rekeying {
 
   public static void encrypt(Store raw, byte[] key) {
     if (raw.journal().keyring().isEmpty()) {
+      SealedStore.requireEmptyInbox(raw);
       raw.journal().setKeyring(Optional.empty(), Keys.NONE.withNewGeneration().lock(key));
     }
     finish(raw, key);
@@ -55,6 +56,7 @@ public final class Rekeying {
     }
     Keyring keyring = SealedStore.keyringOf(raw);
     if (Keys.unlock(keyring, next).isEmpty()) {
+      SealedStore.requireEmptyInbox(raw);
       raw.journal()
           .setKeyring(
               Optional.of(keyring),
@@ -68,6 +70,7 @@ public final class Rekeying {
     Keys keys = SealedStore.unlock(keyring, key);
     if (keys.oldest() < keys.current()) {
       new Rekeying(raw, keys).moveEverything();
+      SealedStore.requireEmptyInbox(raw);
       raw.journal().setKeyring(Optional.of(keyring), keys.withOthersRetired().lock(key));
     }
   }

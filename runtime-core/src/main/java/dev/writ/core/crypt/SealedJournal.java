@@ -166,7 +166,7 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
     raw.compact();
   }
 
-  private List<Entry> seal(Tenant tenant, RunId run, List<Entry> entries) {
+  List<Entry> seal(Tenant tenant, RunId run, List<Entry> entries) {
     byte[] key = keys.keyFor(keys.current(), tenant, PURPOSE);
     List<Entry> sealed = new ArrayList<>();
     for (Entry entry : entries) {
@@ -180,7 +180,7 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
     return sealed;
   }
 
-  private List<Entry> open(Tenant tenant, RunId run, List<Entry> entries) {
+  List<Entry> open(Tenant tenant, RunId run, List<Entry> entries) {
     return entries.stream()
         .map(entry -> open(tenant, run, entry).orElseThrow(() -> refusal(run, entry)))
         .toList();

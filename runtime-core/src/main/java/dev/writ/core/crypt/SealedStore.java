@@ -1,5 +1,7 @@
 package dev.writ.core.crypt;
 
+import static dev.writ.core.document.Errors.misuse;
+
 import dev.writ.admin.EncryptedStore;
 import dev.writ.admin.Sealer;
 import dev.writ.error.ErrorCode;
@@ -8,11 +10,13 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Inbox;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Nodes;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.Store;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 
@@ -96,6 +100,24 @@ public final class SealedStore implements EncryptedStore {
   @Override
   public Optional<Nodes> nodes() {
     return raw.nodes();
+  }
+
+  @Override
+  public Optional<Inbox> inbox() {
+    return raw.inbox().map(inbox -> new SealedInbox(inbox, new SealedJournal(raw.journal(), keys)));
+  }
+
+  @Override
+  public Store joining(Connection connection) {
+    return new SealedStore(raw.joining(connection), keys);
+  }
+
+  /** Refuses work that would lose what hosts have committed and no runtime has taken yet. */
+  public static void requireEmptyInbox(Store store) {
+    if (!store.inbox().map(Inbox::isEmpty).orElse(true)) {
+      throw misuse(
+          "The store's inbox holds requests that no runtime has taken yet. Start a node until it has, and try again.");
+    }
   }
 
   @Override

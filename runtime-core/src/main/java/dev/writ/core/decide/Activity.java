@@ -6,6 +6,7 @@ import dev.writ.core.state.Dispatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -30,7 +31,7 @@ public final class Activity {
   final Set<CallId> toLookUp = new LinkedHashSet<>();
 
   final Map<CallId, List<Dispatch>> lookedUp = new HashMap<>();
-  Stage compensation = Stage.NOT_BEGUN;
+  final Map<Command.FollowUp, Stage> followUps = new EnumMap<>(Command.FollowUp.class);
 
   /** How far something that the runtime does on its own time has come. */
   enum Stage {
@@ -154,7 +155,7 @@ public final class Activity {
 
   /** Whether nothing is going on that takes the run further by itself. */
   public boolean isIdle() {
-    return entries.isEmpty() && questions.isEmpty() && compensation != Stage.BEGUN;
+    return entries.isEmpty() && questions.isEmpty() && !followUps.containsValue(Stage.BEGUN);
   }
 
   public boolean isEmpty() {
@@ -225,9 +226,13 @@ public final class Activity {
     flights.removeIf(flight -> !flight.sent);
   }
 
-  /** Notes that the run's own compensation exists, cannot start, or must be tried again. */
-  public void compensationEnded(boolean again) {
-    compensation = again ? Stage.NOT_BEGUN : Stage.OVER;
+  Stage stageOf(Command.FollowUp followUp) {
+    return followUps.getOrDefault(followUp, Stage.NOT_BEGUN);
+  }
+
+  /** Notes that a follow-up is done, cannot be done, or must be tried again. */
+  public void ended(Command.FollowUp followUp, boolean again) {
+    followUps.compute(followUp, (unused, stage) -> again ? null : Stage.OVER);
   }
 
   /** Drops all that is safe to do again, and returns the work that must be interrupted. */

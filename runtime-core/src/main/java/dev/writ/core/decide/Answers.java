@@ -46,6 +46,10 @@ public final class Answers {
     this.calls = calls;
   }
 
+  public MailAnswers mail() {
+    return new MailAnswers(state, output, calls);
+  }
+
   /** The run that a wait's id, or a run's, belongs to. */
   public static RunId runOf(String waitId) {
     return RunId.of(waitId.replaceFirst("(?s):.*", ""));

@@ -107,7 +107,7 @@ final class ApprovalMoves {
     if (missing == 0) {
       return Optional.of(
           new CallEvent.Answered(
-              c.call.id(), Answer.APPROVED, wait, null, by, c.call.input().digest(), null));
+              c.call.id(), Answer.APPROVED, wait, null, by, c.call.input().digest(), null, ""));
     }
     return missing < approval.missing()
         ? Optional.of(new CallEvent.Endorsed(c.call.id(), wait, by))
@@ -162,7 +162,8 @@ final class ApprovalMoves {
             outcome,
             by,
             c.call.input().digest(),
-            replacement));
+            replacement,
+            ""));
   }
 
   private static void checkMayApprove(CallMoves c, Actor by) {

@@ -7,6 +7,7 @@ import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.Charge;
 import dev.writ.core.event.Intrinsics;
+import dev.writ.core.event.Outcome;
 import dev.writ.core.event.ProcessName;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.CallState;
@@ -18,6 +19,7 @@ import dev.writ.core.state.WaitState;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
+import dev.writ.json.JsonNull;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Wait;
 import dev.writ.tool.EffectKind;
@@ -60,8 +62,14 @@ sealed class CallFacts permits CallMoves {
     return !state.setup().mode().dispatches();
   }
 
-  boolean isPause() {
-    return call.tool().equals(Intrinsics.SLEEP) || call.tool().equals(Intrinsics.SIGNAL);
+  /**
+   * Whether the call waits for a time, a signal or a child. A child that has ended needs no wait.
+   */
+  boolean isPause(Proceed input) {
+    return call.tool().equals(Intrinsics.SLEEP)
+        || call.tool().equals(Intrinsics.SIGNAL)
+        || (call.tool().equals(Intrinsics.AWAIT)
+            && Outcome.of(JsonNull.NULL).equals(input.prepared().standIn()));
   }
 
   boolean waitsFor(Wait.Kind kind) {

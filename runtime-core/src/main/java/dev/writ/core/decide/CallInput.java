@@ -49,11 +49,17 @@ sealed interface CallInput {
 
   record Signal(JsonValue answer, Actor by) implements CallInput {}
 
+  /** Mail of the name that it waits for has come. */
+  record CheckMail() implements CallInput {}
+
   record Reconcile(Reconciliation finding, Actor by, OtherWriters others) implements CallInput {}
 
   /** The time of its wait, or of its next look-up, has come. */
   record Expire() implements CallInput {}
 
-  /** Its step timed out, was cancelled, or belongs to a flow that is lost. */
+  /**
+   * Its step timed out, was cancelled or belongs to a flow that is lost, or a message supersedes
+   * it.
+   */
   record Stop(Failure why) implements CallInput {}
 }

@@ -30,6 +30,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,14 +111,16 @@ final class CallMoves extends CallFacts {
     return settle(Outcome.refused(new Failure(ErrorCode.BUSINESS_KEY_USED, message)));
   }
 
-  private static String excerpt(JsonValue value) {
+  static String excerpt(JsonValue value) {
     String text = value.toString();
     return text.length() <= MAX_EXCERPT
         ? text
         : text.substring(0, text.offsetByCodePoints(MAX_EXCERPT, -1)) + "…";
   }
 
-  /** Opens the wait of a timer or a signal, or fails the call if its time cannot be read. */
+  /**
+   * Opens the wait for a timer, a signal or a child, or fails the call if its time cannot be read.
+   */
   Move pause() {
     boolean sleeps = call.tool().equals(Intrinsics.SLEEP);
     try {
@@ -136,17 +139,44 @@ final class CallMoves extends CallFacts {
           input
               .find("prompt")
               .map(value -> value instanceof JsonString text ? text.value() : value.toString())
-              .orElse("It waits for an answer.");
+              .orElse(
+                  call.awaitedName().isEmpty()
+                      ? "It waits for an answer."
+                      : "It waits for the signal " + call.awaitedName() + ".");
+      if (sleeps) {
+        return Move.record(
+            open(Wait.Kind.TIMER, "It sleeps until " + requireNonNull(due) + ".", due));
+      }
+      Wait.Kind kind = call.tool().equals(Intrinsics.AWAIT) ? Wait.Kind.CHILD : Wait.Kind.SIGNAL;
       return Move.record(
-          sleeps
-              ? open(Wait.Kind.TIMER, "It sleeps until " + requireNonNull(due) + ".", due)
-              : open(Wait.Kind.SIGNAL, prompt, due));
+          Stream.concat(Stream.of(open(kind, prompt, due)), takeMail(nextWaitId()).stream())
+              .toList());
     } catch (WritException | DateTimeParseException e) {
       return settle(
           Outcome.refused(
               new Failure(
                   ErrorCode.INVALID_INPUT, "The time to wait cannot be read. " + e.getMessage())));
     }
+  }
+
+  /** Closes the call's wait with the oldest mail that it can take, if there is any. */
+  List<CallEvent> takeMail(String wait) {
+    Schema expected = MailAnswers.expectedBy(call);
+    return state.mailbox().named(call.awaitedName()).stream()
+        .filter(mail -> expected.check(mail.value()).isEmpty())
+        .limit(1)
+        .<CallEvent>map(
+            mail ->
+                new CallEvent.Answered(
+                    call.id(),
+                    mail.isFromChild() ? Answer.CHILD_ENDED : Answer.SIGNALLED,
+                    wait,
+                    Outcome.of(mail.value()),
+                    mail.by(),
+                    "",
+                    null,
+                    mail.id()))
+        .toList();
   }
 
   CallEvent doubt(String reason) {
@@ -184,10 +214,9 @@ final class CallMoves extends CallFacts {
   }
 
   Move signal(CallInput.Signal input) {
-    Schema expected =
-        Schema.trusted(call.input().asObject().find("answer").orElse(JsonObject.EMPTY));
     List<Violation> violations =
-        expected.check(Payloads.within(host.limits(), "The answer", input.answer()));
+        MailAnswers.expectedBy(call)
+            .check(Payloads.within(host.limits(), "The answer", input.answer()));
     if (!violations.isEmpty()) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
@@ -201,7 +230,7 @@ final class CallMoves extends CallFacts {
 
   Move close(Answer answer, @Nullable Outcome outcome, @Nullable Actor by) {
     return Move.record(
-        new CallEvent.Answered(call.id(), answer, call.openWait(), outcome, by, "", null));
+        new CallEvent.Answered(call.id(), answer, call.openWait(), outcome, by, "", null, ""));
   }
 
   Outcome expired(ErrorCode code, String what) {

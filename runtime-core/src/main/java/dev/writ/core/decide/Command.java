@@ -23,6 +23,12 @@ public sealed interface Command {
   /** Interrupts the host's code at once, without waiting for a commit. */
   record Interrupt(Activity.Work work) implements Command {}
 
-  /** Starts the compensation of a run that is about to fail or be cancelled. */
-  record Compensate() implements Command {}
+  /** What the end of a run means for other runs. */
+  enum FollowUp implements Command {
+    /** Starts the compensation of a run that is about to fail or be cancelled. */
+    COMPENSATE,
+
+    /** Tells the parent of a run that has ended, and cancels its children unless it succeeded. */
+    REPORT
+  }
 }

@@ -21,6 +21,7 @@ import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.Generations;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.state.StepTree;
 import dev.writ.core.state.WaitState;
@@ -93,6 +94,10 @@ public final class Decider {
   public Answers answers() {
     noteRestore();
     expire();
+    return answering();
+  }
+
+  private Answers answering() {
     return new Answers(
         state, host.generation(), output, (call, input) -> calls.apply(call, input, now));
   }
@@ -216,8 +221,11 @@ public final class Decider {
       calls.lookUp(now);
     }
     // A write that was in doubt when the run ended may turn out to have begun remote work.
-    if (state.hasLateWrite() && state.successors().isEmpty()) {
+    if (state.hasLateWrite() && state.relatives().successors().isEmpty()) {
       compensateIfOwed();
+    }
+    if (state.relatives().areOwedReport(state.status())) {
+      begin(Command.FollowUp.REPORT);
     }
     if (state.status() == RunStatus.RUNNING && state.cancellation().isEmpty()) {
       for (StepState step : state.steps().running()) {
@@ -253,6 +261,13 @@ public final class Decider {
     Stream.concat(waits, state.lookUps().expired(now).stream())
         .toList()
         .forEach(id -> calls.apply(id, new CallInput.Expire(), now));
+    if (state
+        .session()
+        .flatMap(SessionState::expiry)
+        .filter(due -> !now.isBefore(due))
+        .isPresent()) {
+      answering().mail().close(RunEvent.Closing.EXPIRED, null);
+    }
     return true;
   }
 
@@ -261,7 +276,7 @@ public final class Decider {
     if (state.status().isFinished()
         || state.status() == RunStatus.BLOCKED
         || state.takesReports()
-        || activity.compensation == Stage.BEGUN) {
+        || activity.stageOf(Command.FollowUp.COMPENSATE) == Stage.BEGUN) {
       return false;
     } else if (state.cancellation().isPresent() && !steps.waiting().isEmpty()) {
       return stop(steps.waiting().first(), state.cancellation().get(), true);
@@ -276,10 +291,17 @@ public final class Decider {
     Optional<JournalEvent> next = Scheduler.next(state, Scheduler.LIVE, host.limits());
     if (next.isPresent()
         && next.get() instanceof RunEvent.Stopped
-        && activity.compensation == Stage.NOT_BEGUN) {
+        && activity.stageOf(Command.FollowUp.COMPENSATE) == Stage.NOT_BEGUN) {
       if (!mayExecute && RemoteWork.mayExist(state)) {
         return false;
       } else if (compensateIfOwed()) {
+        return false;
+      }
+    }
+    if (next.orElse(null) instanceof RunEvent.TurnStarted) {
+      // An idle session needs no code, so nobody may have checked that this host has it.
+      checkHost(false);
+      if (state.status() == RunStatus.BLOCKED) {
         return false;
       }
     }
@@ -288,13 +310,18 @@ public final class Decider {
 
   private boolean compensateIfOwed() {
     boolean owed =
-        activity.compensation == Stage.NOT_BEGUN
+        activity.stageOf(Command.FollowUp.COMPENSATE) == Stage.NOT_BEGUN
             && (state.undoesItsSteps() || !RemoteWork.stops(state, host.catalog()).isEmpty());
     if (owed) {
-      activity.compensation = Stage.BEGUN;
-      output.command(new Command.Compensate());
+      begin(Command.FollowUp.COMPENSATE);
     }
     return owed;
+  }
+
+  private void begin(Command.FollowUp followUp) {
+    if (activity.followUps.putIfAbsent(followUp, Stage.BEGUN) == null) {
+      output.command(followUp);
+    }
   }
 
   /**

@@ -28,6 +28,8 @@ final class Entropy {
           Source.RANDOM,
           Intrinsics.NOW,
           Source.ORACLE,
+          Intrinsics.AWAIT,
+          Source.ORACLE,
           Intrinsics.SIGNAL,
           Source.PERSON,
           Intrinsics.ESCALATE,

@@ -34,6 +34,7 @@ final class Nesting {
           ErrorCode.INVALID_INPUT,
           ErrorCode.LIMIT_EXCEEDED,
           ErrorCode.CANCELLED,
+          ErrorCode.SUPERSEDED,
           ErrorCode.COMPENSATED,
           ErrorCode.BUSINESS_KEY_USED,
           ErrorCode.VERIFICATION_FAILED,

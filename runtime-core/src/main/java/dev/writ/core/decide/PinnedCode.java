@@ -8,6 +8,7 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
@@ -85,15 +86,22 @@ public final class PinnedCode {
 
   private static Stream<Signature> needed(RunState state) {
     PlanValue plan = state.setup().plan();
+    if (state.session().filter(SessionState::isIdle).isPresent()) {
+      return Stream.empty();
+    }
+    // A session's next turn needs every step again.
+    Stream<StepSpec> open =
+        state.setup().isSession()
+            ? plan.specs().stream()
+            : state.steps().all().stream()
+                .filter(
+                    step ->
+                        !step.isFinished()
+                            && step.isWhole()
+                            && state.setup().lineage().reused(step.id()).isEmpty())
+                .map(StepState::spec);
     Stream<StepSpec> unfinished =
-        state.steps().all().stream()
-            .filter(
-                step ->
-                    !step.isFinished()
-                        && step.isWhole()
-                        && state.setup().lineage().reused(step.id()).isEmpty())
-            .map(StepState::spec)
-            .map(spec -> spec.flow() == null ? List.of(spec) : spec.flow().allSpecs())
+        open.map(spec -> spec.flow() == null ? List.of(spec) : spec.flow().allSpecs())
             .flatMap(List::stream);
     return Stream.concat(unfinished, Stream.of(StepSpec.FINAL))
         .flatMap(spec -> plan.neededBy(spec).stream())

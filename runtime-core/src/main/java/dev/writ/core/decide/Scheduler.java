@@ -4,8 +4,8 @@ import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.evidence.Verifications;
-import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.state.StepTree;
 import dev.writ.error.Failure;
@@ -73,9 +73,17 @@ public final class Scheduler {
     return order
         .ready(state)
         .map(step -> begin(state, step, order, limits))
-        .or(
-            () ->
-                steps.root().isFinished() ? Optional.of(finish(state, limits)) : Optional.empty());
+        .or(() -> steps.root().isFinished() ? afterSteps(state, limits) : Optional.empty());
+  }
+
+  private static Optional<JournalEvent> afterSteps(RunState state, Limits limits) {
+    SessionState session = state.session().orElse(null);
+    if (session == null) {
+      return Optional.of(finish(state, limits));
+    }
+    return session.open().isEmpty()
+        ? SessionMoves.betweenTurns(session)
+        : Optional.of(SessionMoves.endTurn(state, session, finish(state, limits)));
   }
 
   private static boolean hasRoom(RunState state) {
@@ -112,9 +120,7 @@ public final class Scheduler {
     try {
       List<String> simulated = new ArrayList<>();
       JsonObject outputs = state.steps().rootFrame().outputs(limits, simulated);
-      boolean verifies =
-          state.steps().find(StepSpec.FINAL.id()).isEmpty()
-              && Verifications.areDueAtTheEnd(state, outputs);
+      boolean verifies = !state.steps().hasFinal() && Verifications.areDueAtTheEnd(state, outputs);
       return verifies ? new RunEvent.Verifying() : new RunEvent.Succeeded(outputs, simulated);
     } catch (WritException e) {
       return new RunEvent.Stopped(RunStatus.FAILED, e.failure());

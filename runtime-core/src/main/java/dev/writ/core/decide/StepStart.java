@@ -170,7 +170,8 @@ final class StepStart {
     if (step.isAttempt()) {
       return step.owner().orElseThrow().input();
     } else if (spec.isFinal()) {
-      event.simulate(state.steps().all().stream().anyMatch(StepState::simulated), Simulated.VALUE);
+      event.simulate(
+          state.steps().current().stream().anyMatch(StepState::simulated), Simulated.VALUE);
       return step.frame().outputs(limits, new ArrayList<>());
     }
     Outcome undoing = state.inverse(step).map(Lineage.Inverse::rendered).orElse(null);

@@ -12,6 +12,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.decide.CallInput.Amend;
 import dev.writ.core.decide.CallInput.Approve;
+import dev.writ.core.decide.CallInput.CheckMail;
 import dev.writ.core.decide.CallInput.Deny;
 import dev.writ.core.decide.CallInput.Expire;
 import dev.writ.core.decide.CallInput.LookedUp;
@@ -49,6 +50,11 @@ public enum Transition {
       Proceed.class,
       in(WAITING, HELD, BACKING_OFF, IN_DOUBT),
       (c, in) -> Move.hold(List.of(c.call.openWait()))),
+  GIVE_WAY(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> SessionMoves.givesWay(c.state, c.call),
+      (c, in) -> c.settle(Outcome.refused(SessionMoves.SUPERSEDED))),
   PAUSE_AFTER_LOSS(
       Proceed.class,
       in(LOST),
@@ -108,7 +114,7 @@ public enum Transition {
       (c, in) -> c.limitsSay(in).decision() == Ruling.Decision.DENY,
       LimitMoves::deny),
   ASK(Proceed.class, in(REQUESTED), (c, in) -> c.lacksApproval(c.asks(in)), ApprovalMoves::ask),
-  PAUSE(Proceed.class, in(REQUESTED), (c, in) -> c.isPause(), (c, in) -> c.pause()),
+  PAUSE(Proceed.class, in(REQUESTED), CallFacts::isPause, (c, in) -> c.pause()),
   SUPPLY(
       Proceed.class,
       in(REQUESTED),
@@ -246,6 +252,7 @@ public enum Transition {
   AMEND(Amend.class, in(WAITING), ApprovalMoves::amend),
   DENY(Deny.class, in(WAITING), ApprovalMoves::deny),
   SIGNAL(Signal.class, in(WAITING), CallMoves::signal),
+  TAKE_MAIL(CheckMail.class, in(WAITING), (c, in) -> Move.record(c.takeMail(c.call.openWait()))),
   REFUSE_FINDING(
       Reconcile.class,
       in(IN_DOUBT),

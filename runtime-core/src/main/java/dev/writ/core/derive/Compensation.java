@@ -12,17 +12,12 @@ import dev.writ.core.event.Lineage.Write;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
-import dev.writ.core.policy.PolicyValue;
-import dev.writ.core.policy.Ruling;
-import dev.writ.core.policy.TrustSet;
 import dev.writ.core.state.RunState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
-import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
-import dev.writ.run.Effect;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -33,8 +28,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Plans a compensation. It is an ordinary run of a flow that is made here: one step for each
@@ -88,7 +81,7 @@ public final class Compensation {
                   "needs",
                   steps.isEmpty() ? null : List.of(steps.get(steps.size() - 1).get("id"))));
     }
-    vouching(source)
+    SourceRun.vouching(source.run().setup())
         .map(registered::get)
         .filter(Objects::nonNull)
         .forEach(signature -> signatures.put(signature.name(), signature.toJson()));
@@ -119,51 +112,14 @@ public final class Compensation {
     Lineage.KeyScope keys = last.map(run -> run.setup().keyScope()).orElse(null);
     return new Lineage(
         new Lineage.Origin(Derivation.Kind.COMPENSATE, source.run().setup().id(), keys, null),
-        seen(source),
+        source.seen(source.run().setup()),
         last.map(run -> List.copyOf(SourceRun.writesOf(run))).orElse(List.of()),
         last.map(run -> SourceRun.retiredKeys(run, Set.of())).orElse(Set.of()),
         owed,
         Charge.NOTHING,
-        Map.of());
-  }
-
-  private static Stream<String> vouching(SourceRun source) {
-    return source.run().setup().plan().trust().vouched().values().stream()
-        .flatMap(List::stream)
-        .map(TrustSet.Results::tool);
-  }
-
-  /**
-   * The results that a history rule or a trust set can read, so that they hold for inverses too.
-   */
-  private static Map<String, Lineage.Reused> seen(SourceRun source) {
-    RunState run = source.run();
-    Set<String> read =
-        Stream.concat(
-                vouching(source),
-                run.setup().allPolicies(run.ceiling()).flatMap(PolicyValue::toolsRead))
-            .collect(Collectors.toSet());
-    List<Effect> calls =
-        run.facts().successes().of(read).stream()
-            .<Effect>map(
-                call ->
-                    new Lineage.PastCall(
-                        Lineage.SEEN,
-                        call.tool(),
-                        call.input(),
-                        Ruling.Decision.ALLOW.toString(),
-                        Optional.empty(),
-                        "",
-                        1,
-                        Optional.of(call.output()),
-                        Optional.empty(),
-                        false))
-            .toList();
-    return calls.isEmpty()
-        ? Map.of()
-        : Map.of(
-            Lineage.SEEN,
-            new Lineage.Reused(JsonNull.NULL, List.of(), List.of(), calls, false, true));
+        Map.of(),
+        null,
+        source.run().setup().lineage().parent());
   }
 
   private static List<PreviewItem> leftAlone(SourceRun source, List<Inverse> owed) {

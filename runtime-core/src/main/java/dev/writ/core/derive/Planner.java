@@ -198,7 +198,9 @@ public final class Planner {
             isFork ? Set.of() : SourceRun.retiredKeys(then, compensated),
             isFork ? List.of() : List.copyOf(source.owed(limits)),
             source.spent(),
-            source.raised(setup.plan().budget()));
+            source.raised(setup.plan().budget()),
+            null,
+            old.lineage().parent());
     Map<String, List<Write>> writesByStep =
         source.standingWrites().stream().collect(Collectors.groupingBy(Write::step));
     List<Preview.Item> items =

@@ -9,11 +9,15 @@ import dev.writ.core.event.Lineage;
 import dev.writ.core.event.Lineage.Inverse;
 import dev.writ.core.event.Lineage.Write;
 import dev.writ.core.event.Outcome;
+import dev.writ.core.event.RunSetup;
 import dev.writ.core.evidence.Provenance;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.VerificationPolicy;
+import dev.writ.core.policy.PolicyValue;
+import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.TrustSet;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
@@ -24,7 +28,9 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
 import dev.writ.run.Verification;
 import dev.writ.run.Wait;
 import java.math.BigDecimal;
@@ -216,6 +222,46 @@ public record SourceRun(RunState run, List<RunState> compensations) {
         callers.stream().flatMap(caller -> Provenance.callsOf(run, caller).stream()).toList(),
         step.simulated(),
         foreign);
+  }
+
+  /** The results that this run's or the next one's history rules and trust sets can read. */
+  Map<String, Lineage.Reused> seen(RunSetup next) {
+    Set<String> read =
+        Stream.of(run.setup(), next)
+            .flatMap(
+                setup ->
+                    Stream.concat(
+                        vouching(setup),
+                        setup.allPolicies(run.ceiling()).flatMap(PolicyValue::toolsRead)))
+            .collect(Collectors.toSet());
+    List<Effect> calls =
+        run.facts().successes().of(read).stream()
+            .<Effect>map(
+                call ->
+                    new Lineage.PastCall(
+                        "",
+                        call.tool(),
+                        call.input(),
+                        Ruling.Decision.ALLOW.toString(),
+                        Optional.empty(),
+                        "",
+                        1,
+                        Optional.of(call.output()),
+                        Optional.empty(),
+                        false))
+            .toList();
+    return calls.isEmpty()
+        ? Map.of()
+        : Map.of(
+            Lineage.SEEN,
+            new Lineage.Reused(JsonNull.NULL, List.of(), List.of(), calls, false, true));
+  }
+
+  /** The tools that say they vouch for something. */
+  static Stream<String> vouching(RunSetup run) {
+    return run.plan().trust().vouched().values().stream()
+        .flatMap(List::stream)
+        .map(TrustSet.Results::tool);
   }
 
   Charge spent() {

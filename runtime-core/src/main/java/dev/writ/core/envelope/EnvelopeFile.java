@@ -4,6 +4,7 @@ import dev.writ.core.evidence.Verifications;
 import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.state.History;
+import dev.writ.core.state.SessionState;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Problem;
 import dev.writ.error.WritException;
@@ -27,21 +28,25 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The envelope format: JSON Lines in UTF-8. A header names the run, each event follows exactly as
  * the journal holds it, and a trailer gives the count and the chain's head. A signature is part of
- * the trailer, so that there is no line whose loss would go unnoticed.
+ * the trailer, so that there is no line whose loss would go unnoticed. A session's runs follow each
+ * other, each with its header and trailer.
  */
 public final class EnvelopeFile {
   private static final int FORMAT = 1;
 
   private final String source;
   private final long maxEventBytes;
-  private final SignedText text = new SignedText();
+  private SignedText text = new SignedText();
   private final CharBuffer buffer = CharBuffer.allocate(8192).flip();
   private int lineNumber;
   private String lastLine = "";
@@ -49,9 +54,10 @@ public final class EnvelopeFile {
   /**
    * What a verified file holds.
    *
+   * @param runs one run, or consecutive runs of a session
    * @param signer the fingerprint of the key that signed it
    */
-  public record Content(History history, Optional<String> signer) {}
+  public record Content(List<History> runs, Optional<String> signer) {}
 
   private EnvelopeFile(String source, Limits limits) {
     this.source = source;
@@ -66,7 +72,18 @@ public final class EnvelopeFile {
 
   /** Replaces the file atomically, and signs it if there is a key. */
   public static void write(List<Link> links, Path file, @Nullable SigningKey key) {
-    Export.write("the envelope", file, bytes -> write(links, bytes, key));
+    writeAll(List.of(links), file, key);
+  }
+
+  public static void writeAll(List<List<Link>> runs, Path file, @Nullable SigningKey key) {
+    Export.write(
+        "the envelope",
+        file,
+        bytes -> {
+          for (List<Link> links : runs) {
+            write(links, bytes, key);
+          }
+        });
   }
 
   public static void write(List<Link> links, OutputStream bytes, @Nullable SigningKey key)
@@ -125,7 +142,33 @@ public final class EnvelopeFile {
   }
 
   private Content read(Reader in) throws IOException {
-    JsonObject header = next(in).orElse(JsonObject.EMPTY);
+    List<History> runs = new ArrayList<>();
+    Set<Optional<String>> signers = new HashSet<>();
+    for (Optional<JsonObject> header = Optional.of(next(in).orElse(JsonObject.EMPTY));
+        header.isPresent();
+        header = next(in)) {
+      if (!runs.isEmpty() && !headerAfter(runs.get(runs.size() - 1)).equals(header)) {
+        throw invalid("There is more after the envelope's last line.");
+      }
+      signers.add(readRun(header.get(), in, runs));
+      if (signers.size() > 1) {
+        throw invalid("The runs of this session are not all signed by one key.");
+      }
+    }
+    return new Content(runs, signers.iterator().next());
+  }
+
+  private static Optional<JsonObject> headerAfter(History run) {
+    return run.state()
+        .session()
+        .filter(SessionState::isContinued)
+        .map(session -> header(run.state().setup().tenant(), session.part().next()));
+  }
+
+  /** Adds the run to the others, and returns its signer. */
+  private Optional<String> readRun(JsonObject header, Reader in, List<History> runs)
+      throws IOException {
+    text = new SignedText();
     if (header.find("envelope").isEmpty()) {
       throw invalid(
           "Expected an envelope's header. Make an envelope with Run.export or 'writ export'.");
@@ -152,11 +195,9 @@ public final class EnvelopeFile {
               .formatted(events));
     }
     Optional<String> signer = text.verify(line);
-    if (next(in).isPresent()) {
-      throw invalid("There is more after the envelope's last line.");
-    }
     Verifications.in(history.state().calls().all()); // The fold leaves these unread until asked.
-    return new Content(history, signer);
+    runs.add(history);
+    return signer;
   }
 
   /** Adds the line that was read last to the signed text, and reads the one that must follow it. */

@@ -80,7 +80,7 @@ public sealed interface CallEvent extends JournalEvent {
       @Nullable Instant place)
       implements CallEvent {}
 
-  /** What closes a wait for an approval, a timer, a signal, a limit or a pause. */
+  /** What closes a wait for an approval, a timer, a signal, a child, a limit or a pause. */
   enum Answer {
     APPROVED,
     AMENDED,
@@ -89,7 +89,8 @@ public sealed interface CallEvent extends JournalEvent {
     EXPIRED,
     VOIDED,
     FIRED,
-    SIGNALLED
+    SIGNALLED,
+    CHILD_ENDED
   }
 
   /**
@@ -98,6 +99,7 @@ public sealed interface CallEvent extends JournalEvent {
    * @param outcome null if the call goes on: it was approved, or its back-off or its hold is over
    * @param inputDigest of the arguments that a person decided on, or the empty string
    * @param replacement the arguments that they approved instead
+   * @param messageId of the mail that was taken, or the empty string
    */
   record Answered(
       CallId id,
@@ -106,7 +108,8 @@ public sealed interface CallEvent extends JournalEvent {
       @Nullable Outcome outcome,
       @Nullable Actor by,
       String inputDigest,
-      @Nullable JsonValue replacement)
+      @Nullable JsonValue replacement,
+      String messageId)
       implements CallEvent {}
 
   /** The call is about to be dispatched. Only this process may make that dispatch. */

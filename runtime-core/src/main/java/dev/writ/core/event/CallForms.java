@@ -31,6 +31,8 @@ final class CallForms {
           answered("approval.voided", Answer.VOIDED),
           answered("timer.fired", Answer.FIRED),
           answered("signal.received", Answer.SIGNALLED),
+          waitOpened("child.awaited", Wait.Kind.CHILD),
+          answered("child.ended", Answer.CHILD_ENDED),
           form(
               "effect.intent",
               CallEvent.Intent.class,
@@ -150,7 +152,8 @@ final class CallForms {
                 .outcome(e.outcome())
                 .actor(e.by())
                 .some("inputDigest", e.inputDigest())
-                .put("input", e.replacement()),
+                .put("input", e.replacement())
+                .some("id", e.messageId()),
         in ->
             new CallEvent.Answered(
                 in.call(),
@@ -159,7 +162,8 @@ final class CallForms {
                 in.anyOutcome(),
                 in.anyActor(),
                 in.textOrEmpty("inputDigest"),
-                in.anyValue("input")));
+                in.anyValue("input"),
+                in.textOrEmpty("id")));
   }
 
   private static Form<CallEvent.Settled> settled(String type, boolean failed) {

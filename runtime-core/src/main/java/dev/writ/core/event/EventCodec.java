@@ -41,7 +41,7 @@ public final class EventCodec {
   }
 
   private static final List<Form<? extends JournalEvent>> FORMS =
-      Stream.of(RunForms.ALL, StepForms.ALL, CallForms.ALL, AuthorityForms.ALL)
+      Stream.of(RunForms.ALL, StepForms.ALL, CallForms.ALL, AuthorityForms.ALL, MailForms.ALL)
           .flatMap(List::stream)
           .toList();
   private static final Map<String, Form<? extends JournalEvent>> BY_TYPE =
@@ -85,8 +85,7 @@ public final class EventCodec {
   public static JournalEvent decode(EventValue stored, Function<JsonObject, PlanValue> plans) {
     DataReader in = new DataReader(stored.draft().step(), stored.data());
     if (stored.type().equals(STARTED)) {
-      RunSetup setup = SetupCodec.read(stored.tenant(), stored.run(), in, plans);
-      return new RunEvent.Started(setup, in.object("environment"), in.anyActor());
+      return SetupCodec.read(stored.tenant(), stored.run(), in, plans);
     }
     Form<? extends JournalEvent> form = BY_TYPE.get(stored.type());
     if (form == null) {

@@ -1,5 +1,6 @@
 package dev.writ.core.event;
 
+
 /** The names of the calls that Writ answers itself. They need no tool and no authority. */
 public final class Intrinsics {
   public static final String PREFIX = "writ.";
@@ -8,6 +9,11 @@ public final class Intrinsics {
   public static final String NOW = "writ.now";
   public static final String UUID = "writ.uuid";
   public static final String SEED = "writ.seed";
+
+  /** Starts a child run, and waits for one. */
+  public static final String START = "writ.start";
+
+  public static final String AWAIT = "writ.await";
 
   /** What verification reads from outside its step: the contracts' evidence, and stored files. */
   public static final String EVIDENCE = "writ.evidence";

@@ -18,8 +18,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a derived run inherits. All of it is in that run's first event, so the run stays whole when
- * its source is gone.
+ * What a derived run, a child or a later run of a session inherits. All of it is in that run's
+ * first event, so the run stays whole when its source is gone.
  *
  * @param origin null for a run that was not derived
  * @param reused the successes of the source that the run takes over, by step
@@ -37,12 +37,18 @@ public record Lineage(
     Set<String> retired,
     List<Inverse> inverses,
     Charge spent,
-    Map<String, BigDecimal> raised) {
-  /** Under this name a compensation takes over the calls of its source that rules can read. */
+    Map<String, BigDecimal> raised,
+    @Nullable SessionPart session,
+    @Nullable Parent parent) {
+  /**
+   * Under this name a compensation or a session's next run takes over the calls that rules can
+   * read.
+   */
   public static final String SEEN = "source";
 
   public static final Lineage NONE =
-      new Lineage(null, Map.of(), List.of(), Set.of(), List.of(), Charge.NOTHING, Map.of());
+      new Lineage(
+          null, Map.of(), List.of(), Set.of(), List.of(), Charge.NOTHING, Map.of(), null, null);
 
   /**
    * How a run was derived.
@@ -150,7 +156,43 @@ public record Lineage(
         retired,
         inverses,
         spent,
-        raised);
+        raised,
+        session,
+        parent);
+  }
+
+  public Lineage in(SessionPart part) {
+    return new Lineage(origin, reused, writes, retired, inverses, spent, raised, part, parent);
+  }
+
+  public Lineage childOf(@Nullable Parent run) {
+    return new Lineage(origin, reused, writes, retired, inverses, spent, raised, session, run);
+  }
+
+  /** The policies of its ancestors, which bind a child too. */
+  public List<PolicyValue> policies() {
+    return parent == null ? List.of() : parent.policies();
+  }
+
+  /** The calls of earlier runs that history rules and trust sets read. */
+  public List<Effect> seen() {
+    return reused(SEEN)
+        .filter(unused -> session != null || is(Derivation.Kind.COMPENSATE))
+        .map(Reused::calls)
+        .orElse(List.of());
+  }
+
+  /**
+   * The run under which a store indexes this one: its source, its session's first, or its parent.
+   */
+  public Optional<RunId> indexedUnder() {
+    return source()
+        .or(
+            () ->
+                Optional.ofNullable(session)
+                    .filter(part -> part.number() > 1)
+                    .map(SessionPart::session))
+        .or(() -> Optional.ofNullable(parent).map(Parent::run));
   }
 
   public Optional<RunId> source() {

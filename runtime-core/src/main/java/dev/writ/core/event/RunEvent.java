@@ -2,7 +2,9 @@ package dev.writ.core.event;
 
 import dev.writ.Derivation;
 import dev.writ.core.policy.PolicyValue;
+import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
@@ -63,4 +65,45 @@ public sealed interface RunEvent extends JournalEvent {
 
   /** A retry, repair or compensation succeeds the run. */
   record Claimed(Derivation.Kind kind, RunId successor, Actor by) implements RunEvent {}
+
+  /** Something came to the run's mailbox. */
+  record Received(Mail mail) implements RunEvent {}
+
+  /** A session takes its oldest message, and the steps of its flow join the run once more. */
+  record TurnStarted(Mail message) implements RunEvent {}
+
+  /**
+   * The steps of a turn have finished.
+   *
+   * @param conversation what the next turn's model is told has been said
+   */
+  record TurnEnded(
+      String messageId,
+      JsonObject outputs,
+      List<String> simulated,
+      @Nullable Failure failure,
+      JsonArray conversation)
+      implements RunEvent {
+    public RunStatus status() {
+      if (failure == null) {
+        return RunStatus.SUCCEEDED;
+      }
+      return failure.code().equals(ErrorCode.SUPERSEDED) ? RunStatus.CANCELLED : RunStatus.FAILED;
+    }
+  }
+
+  /** Why a session's run takes no more messages. */
+  enum Closing {
+    CLOSED,
+    EXPIRED,
+    /** They go to the session's next run. */
+    CONTINUED
+  }
+
+  record Closed(Closing why, @Nullable Actor by) implements RunEvent {}
+
+  /**
+   * The run's parent has been told of its end, and its children cancelled if it did not succeed.
+   */
+  record Reported() implements RunEvent {}
 }

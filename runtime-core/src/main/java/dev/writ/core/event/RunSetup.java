@@ -8,7 +8,9 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
+import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
 import dev.writ.run.RunIndex;
 import dev.writ.run.RunMode;
@@ -170,12 +172,43 @@ public record RunSetup(
 
   /** A tool as this run knows it. */
   public ToolDescription describe(Signature tool) {
-    return facts.discovered(tool.name()).orElseGet(tool::describe);
+    ToolDescription own = facts.discovered(tool.name()).orElseGet(tool::describe);
+    return plan.agent(tool.name())
+        .flatMap(agent -> agent.find("description"))
+        .map(text -> ToolDescription.of(own.name(), text.asText(), own.input()))
+        .orElse(own);
   }
 
   /** The inputs with the plan's defaults. They were checked when the run started. */
   public JsonObject inputs() {
     return plan.withDefaults(given);
+  }
+
+  /** The inputs of one turn of a session. */
+  public JsonObject inputs(JsonValue message, JsonArray conversation) {
+    return inputs()
+        .with(SessionPart.PROMPT, message)
+        .with(
+            SessionPart.MESSAGES,
+            plan.inputs().containsKey(SessionPart.MESSAGES) ? conversation : null);
+  }
+
+  public boolean isSession() {
+    return lineage.session() != null;
+  }
+
+  /** The id by which others address the run. For a run of a session it is the session's. */
+  public RunId address() {
+    return lineage.session() == null ? id : lineage.session().session();
+  }
+
+  /**
+   * The id of the child that a call starts. Like the call's idempotency key, it is the same in a
+   * later attempt and in a retry or a repair of the run.
+   */
+  public RunId childOf(Call start) {
+    String root = keyScope().run().value().replaceFirst("\\.[0-9a-f]{32}$", "");
+    return RunId.of(root.substring(0, Math.min(root.length(), 90)) + "." + start.idempotencyKey());
   }
 
   /** The context with the plan's defaults. */
@@ -188,11 +221,13 @@ public record RunSetup(
     return Stream.of(plan.policy(), ceiling, ceilingNow).filter(Objects::nonNull).toList();
   }
 
-  /** Those, and the policies of all of its sub-flows. */
+  /** Those, and the policies of its ancestors and of all of its sub-flows. */
   public Stream<PolicyValue> allPolicies(@Nullable PolicyValue ceilingNow) {
-    return Stream.concat(
-        plan.allFlows().stream().map(PlanValue::policy),
-        Stream.of(ceiling, ceilingNow).filter(Objects::nonNull));
+    return Stream.of(
+            plan.allFlows().stream().map(PlanValue::policy),
+            lineage.policies().stream(),
+            Stream.of(ceiling, ceilingNow).filter(Objects::nonNull))
+        .flatMap(layers -> layers);
   }
 
   /** Whether a limit counts the money that calls to that tool spend, which then needs a price. */

@@ -59,7 +59,7 @@ final class SetupCodec {
         .put("generation", facts.generation() == 0 ? null : facts.generation());
   }
 
-  static RunSetup read(
+  static RunEvent.Started read(
       Tenant tenant, RunId id, DataReader in, Function<JsonObject, PlanValue> plans) {
     Behaviour behaviour =
         Behaviour.of(in.get("format").asLong())
@@ -73,25 +73,30 @@ final class SetupCodec {
             in.flag("allowDeprecated"),
             in.flag("shadowGuard"),
             in.has("generation") ? in.get("generation").asLong() : 0);
-    return new RunSetup(
-        tenant,
-        id,
-        in.choice("mode", RunMode.class),
-        plans.apply(in.get("plan").asObject()),
-        in.get("inputs").asObject(),
-        in.object("context"),
-        starters(in),
-        in.orNull("workspace", JsonValue::asText),
-        facts,
-        in.ceiling(),
-        in.has("lineage") ? lineage(in.nested("lineage")) : Lineage.NONE,
-        behaviour);
+    RunSetup setup =
+        new RunSetup(
+            tenant,
+            id,
+            in.choice("mode", RunMode.class),
+            plans.apply(in.get("plan").asObject()),
+            in.get("inputs").asObject(),
+            in.object("context"),
+            starters(in),
+            in.orNull("workspace", JsonValue::asText),
+            facts,
+            in.ceiling(),
+            in.has("lineage") ? lineage(in.nested("lineage")) : Lineage.NONE,
+            behaviour);
+    return new RunEvent.Started(setup, in.object("environment"), in.anyActor());
   }
 
   /** Only those of earlier runs are listed, since the event names its own actor. */
   private static List<String> starters(DataReader in) {
     Optional<String> own =
-        in.has("lineage") ? in.nested("lineage").findText("actor") : in.findText("actor");
+        in.findText("actor")
+            .or(
+                () ->
+                    in.has("lineage") ? in.nested("lineage").findText("actor") : Optional.empty());
     return Stream.concat(in.texts("starters").stream(), own.stream()).distinct().toList();
   }
 
@@ -105,14 +110,16 @@ final class SetupCodec {
 
   private static @Nullable DataWriter write(Lineage lineage) {
     Origin origin = lineage.origin();
-    if (origin == null) {
+    if (lineage.equals(Lineage.NONE)) {
       return null;
     }
-    KeyScope keys = origin.keys();
-    return new DataWriter()
-        .text("kind", origin.kind())
-        .put("source", origin.source().value())
-        .actor(origin.by())
+    KeyScope keys = origin == null ? null : origin.keys();
+    DataWriter out = new DataWriter();
+    if (origin != null) {
+      out.text("kind", origin.kind()).put("source", origin.source().value()).actor(origin.by());
+    }
+    return out.put("session", MailForms.write(lineage.session()))
+        .put("parent", MailForms.write(lineage.parent()))
         .put("root", keys == null ? null : keys.run().value())
         .put("rootFlow", keys == null ? null : keys.flow())
         .put("reused", mapValues(lineage.reused(), SetupCodec::write))
@@ -127,17 +134,22 @@ final class SetupCodec {
     String flow = in.orNull("rootFlow", JsonValue::asText);
     KeyScope keys = in.orNull("root", root -> new KeyScope(RunId.of(root.asText()), flow));
     return new Lineage(
-        new Origin(
-            in.choice("kind", Derivation.Kind.class),
-            RunId.of(in.text("source")),
-            keys,
-            in.anyActor()),
+        in.orNull(
+            "source",
+            source ->
+                new Origin(
+                    in.choice("kind", Derivation.Kind.class),
+                    RunId.of(source.asText()),
+                    keys,
+                    in.anyActor())),
         in.named("reused", (step, one) -> reused(new DataReader(step, one))),
         in.objects("writes", SetupCodec::earlierWrite),
         Set.copyOf(in.texts("retired")),
         in.objects("undo", SetupCodec::inverse),
         in.charge("spent"),
-        in.amounts("raised"));
+        in.amounts("raised"),
+        in.has("session") ? MailForms.sessionPart(in.nested("session")) : null,
+        in.has("parent") ? MailForms.parent(in.nested("parent")) : null);
   }
 
   private static DataWriter write(Reused step) {

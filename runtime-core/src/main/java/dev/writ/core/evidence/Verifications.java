@@ -166,7 +166,8 @@ public final class Verifications {
         || !policy.requiredEvidence().isEmpty()
         || state.setup().plan().contract().filter(ContractValue::requiresEvidence).isPresent()
         || (policy.hasBaseline()
-            && (!state.artifacts().isEmpty() || !holdersOfClaims(outputs).isEmpty()));
+            && (!state.steps().currentArtifacts().isEmpty()
+                || !holdersOfClaims(outputs).isEmpty()));
   }
 
   /** The outputs as a whole and each by itself, as far as they hold claims. */

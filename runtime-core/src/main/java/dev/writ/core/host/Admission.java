@@ -39,6 +39,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
+import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.tool.Discovery;
@@ -81,6 +82,16 @@ final class Admission {
 
   static Admission of(
       Tenant tenant, RunRequest request, long generation, Plans plans, Settings settings) {
+    return of(tenant, request, generation, Lineage.NONE, plans, settings);
+  }
+
+  static Admission of(
+      Tenant tenant,
+      RunRequest request,
+      long generation,
+      Lineage lineage,
+      Plans plans,
+      Settings settings) {
     String workspace =
         request
             .workspace()
@@ -98,7 +109,27 @@ final class Admission {
             workspace,
             AdmissionFacts.nothing(request.allowsDeprecated(), request.shadowsGuard(), generation),
             settings.ceiling(),
-            Lineage.NONE),
+            lineage),
+        plans,
+        settings);
+  }
+
+  /** For a child, given all that it has from its parent. */
+  static Admission ofChild(RunSetup inherited, RunRequest child, Plans plans, Settings settings) {
+    return new Admission(
+        new RunSetup(
+            inherited.tenant(),
+            inherited.id(),
+            inherited.mode(),
+            plans.compile(child.flow()),
+            child.inputs(),
+            inherited.givenContext(),
+            inherited.starters(),
+            inherited.workspace(),
+            inherited.facts(),
+            inherited.ceiling(),
+            inherited.lineage(),
+            inherited.behaviour()),
         plans,
         settings);
   }
@@ -125,7 +156,11 @@ final class Admission {
           ErrorCode.INVALID_INPUT,
           "Writ records pauses under ids like " + run.id() + ". Use another id.");
     }
-    plan.bind(Payloads.within(settings.limits(), "The run's input", run.given()).asObject());
+    Payloads.within(settings.limits(), "The run's input", run.given());
+    // A session's inputs are checked with each message, which is one of them.
+    if (!run.isSession()) {
+      plan.bind(run.given());
+    }
     RunContext.bind(plan, run.context());
     List<Failure> failures =
         checks().stream().flatMap(check -> check.failure().stream()).distinct().toList();
@@ -318,20 +353,22 @@ final class Admission {
         : Optional.empty();
   }
 
-  /** Refuses the request unless it asks for the run that already has its id. */
-  void checkSameAs(RunSetup existing) {
-    RunSetup again = run.withPlan(existing.plan());
+  /** Refuses a request unless it asks for the run that already has its id. */
+  static void checkSame(RunSetup asked, RunSetup existing) {
+    checkSame(
+        existing.id(),
+        identity(existing, existing.plan()),
+        identity(asked.withPlan(existing.plan()), asked.plan()));
+  }
 
-    Change.between("", identity(existing, existing.plan()), identity(again, plan))
+  static void checkSame(RunId id, JsonObject existing, JsonObject asked) {
+    Change.between("", existing, asked)
         .ifPresent(
             change -> {
               throw new WritException(
                   ErrorCode.RUN_CONFLICT,
-                  "Run "
-                      + run.id()
-                      + " exists, and differs from this request in "
-                      + change.path()
-                      + ". Use another id for another run.");
+                  "Run %s exists, and differs from this request in %s. Use another id for another run."
+                      .formatted(id, change.path()));
             });
   }
 
@@ -340,6 +377,7 @@ final class Admission {
         .with("flow", plan.name())
         .with("inputs", run.inputs())
         .with("context", run.context())
-        .with("mode", run.mode().toString());
+        .with("mode", run.mode().toString())
+        .with("session", run.isSession());
   }
 }

@@ -7,7 +7,6 @@ import dev.writ.core.evidence.Verifications;
 import dev.writ.core.plan.Determinism;
 import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.state.CallState;
-import dev.writ.run.RunStatus;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,7 +16,7 @@ final class Caveats {
 
   static List<String> of(
       RunSetup run,
-      RunStatus status,
+      boolean atEnd,
       List<CallState> effects,
       List<String> overrun,
       List<CallId> assumptions,
@@ -37,7 +36,7 @@ final class Caveats {
                   + run.mode()
                   + ": nothing was dispatched, so no permission, latency or provider was exercised.");
     }
-    if (!status.isFinished()) {
+    if (!atEnd) {
       caveats.add("The run has not finished.");
     }
     if (run.facts().shadowsGuard()) {

@@ -93,7 +93,7 @@ final class Derivations {
       act(
           request.source(),
           loop -> {
-            List<RunId> now = loop.state().successors();
+            List<RunId> now = loop.state().relatives().successors();
             if (!now.equals(claims) && !now.get(now.size() - 1).equals(id)) {
               throw claimedBy(now.get(now.size() - 1));
             }
@@ -133,7 +133,10 @@ final class Derivations {
                 ? "the flow's onFailure"
                 : "the end of its source",
             "");
-    RunId id = source.locked(() -> source.state().ownCompensation()).orElseGet(derivations::newId);
+    RunId id =
+        source
+            .locked(() -> source.state().relatives().ownCompensation())
+            .orElseGet(derivations::newId);
     Admission admission =
         derivations.admission(
             run, source.locked(() -> source.state().generations().known()), id, preview, actor);
@@ -152,7 +155,7 @@ final class Derivations {
         () -> {
           // Another node may have claimed it meanwhile. This attempt then gives way, and the next
           // finds that claim.
-          if (!source.state().ownCompensation().orElse(id).equals(id)) {
+          if (!source.state().relatives().ownCompensation().orElse(id).equals(id)) {
             throw new WritException(
                 ErrorCode.STORE_CONFLICT, "Run " + run.id() + " already has a compensation.");
           }
@@ -169,15 +172,21 @@ final class Derivations {
   }
 
   private void claim(RunLoop source, RunId id, Actor actor) {
-    if (!source.state().successors().contains(id)) {
+    if (!source.state().relatives().successors().contains(id)) {
       source.record(new RunEvent.Claimed(request.kind(), id, actor));
     }
   }
 
   private PreviewValue plan(RunState source) {
+    if (source.setup().isSession()) {
+      throw new WritException(
+          ErrorCode.DERIVATION_BLOCKED,
+          "Run %s is a part of a session, which goes on by itself after a turn has failed. Send it another message."
+              .formatted(request.source()));
+    }
     boolean isFork = request.kind() == Derivation.Kind.FORK;
     List<RunState> compensations = new ArrayList<>();
-    claims = source.successors();
+    claims = source.relatives().successors();
     for (RunId claim : claims) {
       Optional<RunState> run = read(claim);
       if (run.filter(state -> state.setup().lineage().is(Derivation.Kind.COMPENSATE)).isPresent()) {

@@ -4,7 +4,10 @@ import dev.writ.core.agent.ModelTool;
 import dev.writ.core.envelope.EnvelopeFile;
 import dev.writ.core.envelope.SigningKey;
 import dev.writ.core.event.CallId;
+import dev.writ.core.event.Parent;
+import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.evidence.Verifications;
 import dev.writ.core.journal.Link;
 import dev.writ.core.plan.Signature;
@@ -13,9 +16,12 @@ import dev.writ.core.policy.RunFacts;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.SessionState;
 import dev.writ.core.state.Spending;
 import dev.writ.core.state.StepState;
+import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonArray;
@@ -30,6 +36,7 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
+import dev.writ.run.SessionTurn;
 import dev.writ.run.StepRun;
 import dev.writ.run.Tenant;
 import dev.writ.run.Verification;
@@ -69,6 +76,10 @@ public final class RunValue implements Run {
   private final Optional<RunId> supersededBy;
   private final Optional<RunId> ownCompensation;
   private final List<Link> links;
+  private final List<RunId> children;
+  private final List<SessionTurn> turns;
+  private final Optional<JsonArray> sessionsConversation;
+  private final boolean isIdle;
   private final @Nullable Awaiter awaiter;
 
   /** Waits for the run that a copy was made from. */
@@ -93,18 +104,26 @@ public final class RunValue implements Run {
     RunState state = history.state();
     this.setup = state.setup();
     this.status = state.status();
-    this.outputs = state.outputs();
-    this.simulatedOutputs = state.simulatedOutputs();
-    this.failure = state.failure();
+    this.isIdle = state.takesMessage();
+    Optional<RunEvent.TurnEnded> answer =
+        state.session().filter(open -> isIdle).flatMap(SessionState::answer);
+    this.outputs = answer.map(RunEvent.TurnEnded::outputs).orElse(state.outputs());
+    this.simulatedOutputs =
+        answer.map(RunEvent.TurnEnded::simulated).orElse(state.simulatedOutputs());
+    this.failure = state.failure().or(() -> answer.map(RunEvent.TurnEnded::failure));
+    this.children = state.relatives().children();
+    this.turns = SessionTurnValue.allOf(state);
+    this.sessionsConversation = state.session().map(SessionState::conversation);
     this.assumptions = state.assumptions();
     this.restored = state.generations().restoredIn() > 0;
     this.waits = state.waits().open().stream().map(wait -> WaitValue.of(state, wait)).toList();
     this.facts = state.facts();
     this.steps =
         state.steps().begun().stream().filter(step -> !step.isAttempt()).map(this::view).toList();
-    this.successors = state.successors();
-    this.supersededBy = state.supersededBy();
-    this.ownCompensation = state.ownCompensation().filter(unused -> status.isFinished());
+    this.successors = state.relatives().successors();
+    this.supersededBy = state.relatives().supersededBy();
+    this.ownCompensation =
+        state.relatives().ownCompensation().filter(unused -> status.isFinished());
     this.effects = state.calls().all();
     this.artifacts = List.copyOf(state.artifacts());
     this.budget = state.spending().budget();
@@ -134,6 +153,58 @@ public final class RunValue implements Run {
   @Override
   public Optional<RunId> source() {
     return setup.lineage().source();
+  }
+
+  @Override
+  public Optional<RunId> parent() {
+    return Optional.ofNullable(setup.lineage().parent()).map(Parent::run);
+  }
+
+  @Override
+  public List<RunId> children() {
+    return children;
+  }
+
+  @Override
+  public Optional<RunId> session() {
+    return Optional.ofNullable(setup.lineage().session()).map(SessionPart::session);
+  }
+
+  /** The run of its session that came before it. */
+  Optional<RunId> earlierPart() {
+    return Optional.ofNullable(setup.lineage().session())
+        .filter(part -> part.number() > 1)
+        .map(part -> part.idOf(part.number() - 1));
+  }
+
+  @Override
+  public List<SessionTurn> turns() {
+    return turns;
+  }
+
+  List<Link> links() {
+    return links;
+  }
+
+  @Override
+  public <T> T result(Class<T> type) {
+    Optional<Failure> why =
+        turns.isEmpty() ? failure : failure.or(turns.get(turns.size() - 1)::failure);
+    if (why.isPresent()) {
+      throw new WritException(
+          why.get().code(), "Run " + id() + " has no result. " + why.get().message());
+    } else if (status != RunStatus.SUCCEEDED && !isIdle) {
+      String next =
+          waits.isEmpty()
+              ? "Await it first."
+              : "It waits for " + waits.get(0).kind() + " " + waits.get(0).id() + ".";
+      throw new WritException(ErrorCode.INVALID_USE, "Run " + id() + " has no result yet. " + next);
+    }
+    return resultIn(outputs).as(type);
+  }
+
+  static JsonValue resultIn(JsonObject outputs) {
+    return outputs.find("result").orElse(outputs);
   }
 
   @Override
@@ -260,6 +331,15 @@ public final class RunValue implements Run {
 
   @Override
   public JsonArray conversation() {
+    return setup
+        .plan()
+        .trust()
+        .user()
+        .forHost()
+        .marking(sessionsConversation.orElseGet(this::lastConversation), setup.given());
+  }
+
+  private JsonArray lastConversation() {
     for (int i = effects.size() - 1; i >= 0; i--) {
       CallState effect = effects.get(i);
       Signature tool = setup.plan().signatures().get(effect.tool());
@@ -268,7 +348,7 @@ public final class RunValue implements Run {
               ? effect.output().flatMap(reply -> ModelTool.conversation(effect.input(), reply))
               : Optional.empty();
       if (messages.isPresent()) {
-        return setup.plan().trust().user().forHost().marking(messages.get(), setup.given());
+        return messages.get();
       }
     }
     return JsonArray.of(List.of());
@@ -291,7 +371,8 @@ public final class RunValue implements Run {
 
   @Override
   public List<String> caveats() {
-    return Caveats.of(setup, status, effects, overrun, assumptions, restored);
+    return Caveats.of(
+        setup, status.isFinished() || isIdle, effects, overrun, assumptions, restored);
   }
 
   @Override

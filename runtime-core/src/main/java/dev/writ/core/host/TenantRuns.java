@@ -8,19 +8,25 @@ import dev.writ.ObserveRequest;
 import dev.writ.Preview;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.Session;
 import dev.writ.core.decide.Answers;
 import dev.writ.core.decide.OtherWriters;
 import dev.writ.core.event.Actor;
+import dev.writ.core.event.Lineage;
+import dev.writ.core.event.Mail;
 import dev.writ.core.event.RunEvent;
+import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.observe.Transcript;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
-import dev.writ.core.runtime.Awaiting;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.RunKey;
 import dev.writ.core.runtime.RunLoop;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.state.History;
+import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
@@ -38,10 +44,14 @@ import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the host's requests into inputs for one tenant's runs. */
@@ -49,9 +59,17 @@ class TenantRuns implements Runs {
   private final Tenant tenant;
   private final @Nullable Engine engine;
 
+  private final Transactions transactions;
+
+  /** For Writ's own use, which is never a part of the caller's transaction. */
   TenantRuns(Tenant tenant, @Nullable Engine engine) {
+    this(tenant, engine, Transactions.found(Optional::empty));
+  }
+
+  TenantRuns(Tenant tenant, @Nullable Engine engine, Transactions transactions) {
     this.tenant = tenant;
     this.engine = engine;
+    this.transactions = transactions;
   }
 
   final Engine engine() {
@@ -75,30 +93,107 @@ class TenantRuns implements Runs {
   }
 
   private Run start(RunRequest request, @Nullable Actor by) {
-    Admission admission =
-        Admission.of(
-            tenant, request, engine().generationOfNewRun(), engine().plans(), engine().settings());
-    return with(
-        request.id(),
-        loop -> {
-          RunEvent.Started started = loop.locked(loop::exists) ? null : admit(admission, by);
-          return act(
-              loop,
-              () -> {
-                if (started == null || loop.exists()) {
-                  admission.checkSameAs(loop.state().setup());
-                  loop.resume();
-                } else {
-                  loop.create(started, admission.catalog());
-                  loop.advance();
-                }
-              });
-        });
+    Admission admission = admission(request, Lineage.NONE);
+    return postings(request.id())
+        .map(postings -> postings.start(admission, by))
+        .orElseGet(
+            () ->
+                create(
+                    admission.run(),
+                    () -> {
+                      engine().checkBacklog(tenant, engine().store().journal());
+                      return admission.admit(new TenantRuns(tenant, engine), by);
+                    }));
   }
 
-  private RunEvent.Started admit(Admission admission, @Nullable Actor by) {
-    engine().checkBacklog(tenant);
-    return admission.admit(this, by);
+  final Admission admission(RunRequest request, Lineage lineage) {
+    return Admission.of(
+        tenant,
+        request,
+        engine().generationOfNewRun(),
+        lineage,
+        engine().plans(),
+        engine().settings());
+  }
+
+  /** Creates a run with the first event that admitting it gives, or resumes the one that exists. */
+  final Run create(RunSetup asked, Supplier<RunEvent.Started> admit) {
+    return engine()
+        .with(
+            key(asked.id()),
+            loop -> {
+              RunEvent.Started started = loop.locked(loop::exists) ? null : admit.get();
+              Catalog catalog = engine().plans().catalog(asked.plan());
+              return act(
+                  loop,
+                  () -> {
+                    if (started == null || loop.exists()) {
+                      Admission.checkSame(asked, loop.state().setup());
+                      loop.resume();
+                    } else {
+                      loop.create(started, catalog);
+                      loop.advance();
+                    }
+                  });
+            });
+  }
+
+  @Override
+  public Session session(RunRequest request) {
+    return new SessionValue(this, request.id(), request, null);
+  }
+
+  @Override
+  public Session session(RunId id) {
+    return new SessionValue(this, id, null, null);
+  }
+
+  @Override
+  public Run signal(RunId id, String name, String messageId, Object value, String actor) {
+    return post(
+        id,
+        null,
+        new Mail(
+            StepSpec.signalName(name),
+            messageId,
+            payload("The signal", value),
+            new Actor(actor, "")));
+  }
+
+  /** Gives mail to a run, behind whatever hosts' transactions have committed for it. */
+  final Run post(RunId id, @Nullable RunSetup wanted, Mail mail) {
+    return postings(id)
+        .map(postings -> postings.receive(wanted, mail))
+        .orElseGet(
+            () -> {
+              engine().inbox().drain(key(id));
+              return new Addressee(engine(), key(id), wanted).receive(mail);
+            });
+  }
+
+  @Override
+  public Runs joining(Connection connection) {
+    if (engine().store().inbox().isEmpty()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "Only a store in the connection's own database can join its transaction. Use PostgresStore, or act after the commit.");
+    }
+    return new TenantRuns(
+        tenant, engine, Transactions.on(requireNonNull(connection, "connection")));
+  }
+
+  private Optional<Postings> postings(RunId id) {
+    return transactions
+        .current()
+        .map(transaction -> new Postings(engine(), key(id), transactions, transaction));
+  }
+
+  final void refuseAwaitInTransaction(RunId id) {
+    transactions.refuseAwait(key(id));
+  }
+
+  final JsonValue payload(String what, Object value) {
+    return Payloads.within(engine().settings().limits(), what, Json.from(value));
   }
 
   @Override
@@ -118,7 +213,7 @@ class TenantRuns implements Runs {
 
   @Override
   public Run resume(RunId id) {
-    return with(id, loop -> act(loop, () -> resume(loop)));
+    return addressee(id, null).change((loop, masker) -> resume(loop));
   }
 
   @Override
@@ -141,7 +236,8 @@ class TenantRuns implements Runs {
 
   @Override
   public Run release(RunId id, String actor, String reason) {
-    return answer(id.value(), actor, reason, (answers, by, masker) -> answers.release(by));
+    return actAs(
+        id, new Actor(actor, reason), answering((answers, by, masker) -> answers.release(by)));
   }
 
   @Override
@@ -195,7 +291,10 @@ class TenantRuns implements Runs {
 
   @Override
   public Run raiseBudget(RunId id, Budget limits, String actor, String reason) {
-    return answer(id.value(), actor, reason, (answers, by, masker) -> answers.raise(limits, by));
+    return actAs(
+        id,
+        new Actor(actor, reason),
+        answering((answers, by, masker) -> answers.raise(limits, by)));
   }
 
   @Override
@@ -210,13 +309,11 @@ class TenantRuns implements Runs {
 
   @Override
   public Run attest(RunId id, String kind, Object details, String actor) {
-    JsonValue value =
-        Payloads.within(engine().settings().limits(), "The evidence", Json.from(details));
-    return answer(
-        id.value(),
-        actor,
-        "",
-        (answers, by, masker) -> answers.attest(kind, masker.mask(value), by));
+    JsonValue value = payload("The evidence", details);
+    return actAs(
+        id,
+        new Actor(actor, ""),
+        answering((answers, by, masker) -> answers.attest(kind, masker.mask(value), by)));
   }
 
   @Override
@@ -292,24 +389,44 @@ class TenantRuns implements Runs {
     return answer(waitId, new Actor(actor, reason), answer);
   }
 
+  /** A wait's id names the very run that has it, even one that its session has left behind. */
   private Run answer(String waitId, Actor actor, Action<Answers> answer) {
-    return actAs(
-        Answers.runOf(waitId),
-        actor,
-        (loop, by, masker) -> loop.answer(answers -> answer.on(answers, by, masker)));
-  }
-
-  private Run actAs(RunId id, Actor actor, Action<RunLoop> action) {
     return with(
-        id,
+        Answers.runOf(waitId),
         loop -> {
           Masker masker = loop.masker();
-          return act(loop, () -> action.on(loop, actor.masked(masker::mask), masker));
+          return act(loop, () -> answering(answer).on(loop, actor.masked(masker::mask), masker));
         });
   }
 
+  private static Action<RunLoop> answering(Action<Answers> answer) {
+    return (loop, by, masker) -> loop.answer(answers -> answer.on(answers, by, masker));
+  }
+
+  private Run actAs(RunId id, Actor actor, Action<RunLoop> action) {
+    return addressee(id, null)
+        .change((loop, masker) -> action.on(loop, actor.masked(masker::mask), masker));
+  }
+
+  final Addressee addressee(RunId id, @Nullable RunSetup wanted) {
+    readInbox(id);
+    return new Addressee(engine(), key(id), wanted);
+  }
+
   private Run with(RunId id, Function<RunLoop, Run> action) {
-    return engine().with(new RunKey(tenant, id), action);
+    readInbox(id);
+    return engine().with(key(id), action);
+  }
+
+  /** What was committed for a run comes first. So a message voids an approval that follows it. */
+  private void readInbox(RunId id) {
+    Stream.of(id, SessionPart.sessionOf(id))
+        .distinct()
+        .forEach(address -> engine().inbox().tryToDrain(key(address)));
+  }
+
+  private RunKey key(RunId id) {
+    return new RunKey(tenant, id);
   }
 
   /** Does something under the run's lock, and returns the run once that is durable. */
@@ -321,12 +438,8 @@ class TenantRuns implements Runs {
         });
   }
 
-  private static Function<History, Run> viewsOf(Engine engine, RunKey key) {
+  static Function<History, Run> viewsOf(Engine engine, RunKey key) {
     return history ->
-        new RunValue(
-            history,
-            timeout ->
-                engine.with(
-                    key, loop -> new Awaiting<>(loop, timeout, viewsOf(engine, key)).await()));
+        new RunValue(history, timeout -> Children.awaitWithChildren(engine, key, timeout));
   }
 }

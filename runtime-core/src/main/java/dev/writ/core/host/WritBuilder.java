@@ -19,6 +19,7 @@ import dev.writ.run.Progress;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Nodes;
 import dev.writ.spi.Store;
+import dev.writ.spi.Transaction;
 import dev.writ.tool.Component;
 import java.time.Clock;
 import java.time.Duration;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a runtime's settings. */
@@ -41,6 +43,7 @@ public final class WritBuilder implements Writ.Builder {
   private Duration closeTimeout = Duration.ofSeconds(10);
   private boolean autoResume = true;
   private boolean allowsUnsafe;
+  private Supplier<Optional<Transaction>> transactions = Optional::empty;
 
   @Override
   public Writ.Builder store(Store value) {
@@ -81,6 +84,12 @@ public final class WritBuilder implements Writ.Builder {
   @Override
   public Writ.Builder clock(Clock value) {
     clock = requireNonNull(value, "clock");
+    return this;
+  }
+
+  @Override
+  public Writ.Builder transactions(Supplier<Optional<Transaction>> current) {
+    transactions = requireNonNull(current, "current");
     return this;
   }
 
@@ -145,9 +154,10 @@ public final class WritBuilder implements Writ.Builder {
       return new WritValue(
           settings,
           plans,
+          Transactions.found(transactions),
           store == null
               ? null
-              : Engine.start(settings, plans, store, dispatcher, Derivations::compensate));
+              : Engine.start(settings, plans, store, dispatcher, new HostStarter()));
     } catch (RuntimeException e) {
       // Nobody else would: the store is usually opened in the same expression.
       if (dispatcher != null) {

@@ -29,10 +29,12 @@ import org.jspecify.annotations.Nullable;
 final class WritValue extends TenantRuns implements Writ {
   private final Settings settings;
   private final Plans plans;
+  private final Transactions transactions;
   private final @Nullable Engine engine;
 
-  WritValue(Settings settings, Plans plans, @Nullable Engine engine) {
-    super(Tenant.DEFAULT, engine);
+  WritValue(Settings settings, Plans plans, Transactions transactions, @Nullable Engine engine) {
+    super(Tenant.DEFAULT, engine, transactions);
+    this.transactions = transactions;
     this.settings = settings;
     this.plans = plans;
     this.engine = engine;
@@ -69,7 +71,7 @@ final class WritValue extends TenantRuns implements Writ {
 
   @Override
   public Runs tenant(Tenant tenant) {
-    return new TenantRuns(requireNonNull(tenant, "tenant"), engine);
+    return new TenantRuns(requireNonNull(tenant, "tenant"), engine, transactions);
   }
 
   @Override

@@ -101,4 +101,14 @@ public enum Behaviour {
   public boolean reusesStepsForFree() {
     return this != V1;
   }
+
+  /** Whether an agent's conversation is summarised when it nears its model's window. */
+  public boolean compactsConversations() {
+    return this != V1;
+  }
+
+  /** Whether an agent's JSON answer is read from inside a code fence. */
+  public boolean readsFencedAnswers() {
+    return this != V1;
+  }
 }

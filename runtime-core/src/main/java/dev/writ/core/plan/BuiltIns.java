@@ -36,7 +36,10 @@ final class BuiltIns {
   }
 
   static JsonObject signal(Field with, Reads reads, Reads.Site site) {
-    NormalForm normal = NormalForm.of(with, "prompt", "expires").optional("prompt", Field::value);
+    NormalForm normal =
+        NormalForm.of(with, "name", "prompt", "expires")
+            .optional("name", unlessTemplate(field -> field.parse(StepSpec::signalName)))
+            .optional("prompt", Field::value);
     reads.templates(with, site);
     return normal.optional("expires", unlessTemplate(BuiltIns::duration)).toJson();
   }

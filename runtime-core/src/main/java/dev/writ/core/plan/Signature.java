@@ -126,8 +126,19 @@ public record Signature(
     return reached;
   }
 
+  /** As a model is told of it. Of an agent's input, a model gives only the prompt. */
   public ToolDescription describe() {
-    return ToolDescription.of(name, about.description(), input.document());
+    if (!name.startsWith(AGENT)) {
+      return ToolDescription.of(name, about.description(), input.document());
+    }
+    JsonObject schema = input.document().asObject();
+    JsonValue prompt = schema.get("properties").asObject().get("prompt");
+    return ToolDescription.of(
+        name,
+        "Gives a task to the agent " + name.substring(AGENT.length()) + ", and returns its answer.",
+        schema.with(
+            "properties",
+            Map.of("prompt", prompt.equals(JsonObject.EMPTY) ? Map.of("type", "string") : prompt)));
   }
 
   public boolean isModel() {

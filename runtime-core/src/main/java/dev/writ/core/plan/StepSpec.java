@@ -1,8 +1,11 @@
 package dev.writ.core.plan;
 
+import dev.writ.core.document.Names;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Template;
 import dev.writ.core.json.Schema;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
@@ -125,6 +128,17 @@ public record StepSpec(
     static Duration presetMax(Duration backoff) {
       return Collections.max(List.of(Duration.ofMinutes(1), backoff));
     }
+  }
+
+  /** Returns the name of a signal, or throws {@code invalid_input} if it cannot be one. */
+  public static String signalName(String name) {
+    if (!name.matches("(?!writ\\.)[A-Za-z0-9][A-Za-z0-9_.-]{0,127}")) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "A signal's name has 1 to 128 ASCII letters, digits and _ . -, and does not start with 'writ.'. Found '%s'."
+              .formatted(Names.brief(name)));
+    }
+    return name;
   }
 
   public boolean isFinal() {

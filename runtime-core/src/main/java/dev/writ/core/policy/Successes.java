@@ -39,7 +39,7 @@ public final class Successes {
   public enum Kind {
     TOOL,
     MODEL,
-    /** The input is what the user of an observed run wrote. */
+    /** The input is what the user of a session or of an observed run wrote. */
     USER,
     /** Writ's own, such as the time, or an error's text. It vouches for nothing. */
     OTHER

@@ -28,6 +28,9 @@ public record UserInputs(List<ValuePath> prompts, List<ValuePath> conversations)
 
   public static final String REJECTION = "That answer did not pass verification.";
 
+  /** The same for a summary, and for a note on a turn that broke off. */
+  public static final String NOTE = "This message is not from the user. ";
+
   /** Of a message in the user's role that holds other text too: the parts that the user wrote. */
   public static final String WRITTEN = "written";
 
@@ -69,7 +72,7 @@ public record UserInputs(List<ValuePath> prompts, List<ValuePath> conversations)
         ? fields
             .find("text")
             .flatMap(Texts::of)
-            .filter(text -> !text.startsWith(CORRECTION) && !text.startsWith(REJECTION))
+            .filter(text -> Stream.of(CORRECTION, REJECTION, NOTE).noneMatch(text::startsWith))
         : Optional.empty();
   }
 

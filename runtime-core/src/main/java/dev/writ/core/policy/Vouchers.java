@@ -61,9 +61,7 @@ final class Vouchers {
                     TrustSet.USER,
                     () -> run.user.texts(run.inputs).flatMap(Vouchers::wholeOrToken))
                 .contains(value)
-            || (successes.isObserved()
-                && first(TrustSet.USER, null, Vouchers::writtenByUser, value, position)
-                    .isPresent()))) {
+            || first(TrustSet.USER, null, Vouchers::writtenByUser, value, position).isPresent())) {
       return Optional.of(USER);
     }
     return set.results().stream()

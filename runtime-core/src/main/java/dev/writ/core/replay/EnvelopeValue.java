@@ -11,6 +11,7 @@ import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.Tolerances;
 import dev.writ.core.state.History;
+import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -29,12 +30,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A verified envelope. Nothing appends to its history, so it can be shared between threads. */
 public final class EnvelopeValue implements Envelope {
+  private final List<History> runs;
+
+  /** The newest. */
   private final History history;
+
   private final Optional<String> signer;
   private final Limits limits;
 
   public EnvelopeValue(EnvelopeFile.Content content, Limits limits) {
-    this.history = content.history();
+    this.runs = List.copyOf(content.runs());
+    this.history = runs.get(runs.size() - 1);
     this.signer = content.signer();
     this.limits = limits;
   }
@@ -42,6 +48,11 @@ public final class EnvelopeValue implements Envelope {
   @Override
   public Run run() {
     return new RunValue(history, null);
+  }
+
+  @Override
+  public List<Run> runs() {
+    return runs.stream().<Run>map(one -> new RunValue(one, null)).toList();
   }
 
   @Override
@@ -73,7 +84,8 @@ public final class EnvelopeValue implements Envelope {
 
   @Override
   public void exportSigned(Path file, String privateKey) {
-    EnvelopeFile.write(history.links(), file, SigningKey.in(privateKey));
+    EnvelopeFile.writeAll(
+        runs.stream().map(History::links).toList(), file, SigningKey.in(privateKey));
   }
 
   @Override
@@ -92,11 +104,18 @@ public final class EnvelopeValue implements Envelope {
   }
 
   private Replay replay(@Nullable FlowValue flow, List<Component> components) {
-    Tolerances tolerances = history.state().setup().plan().tolerances();
-    JsonObject then = Environment.pinned(Environment.of(history), tolerances);
+    Catalog catalog = Declarations.catalog(components);
+    return ReplayValue.together(runs.stream().map(one -> replay(one, flow, catalog)).toList());
+  }
+
+  private Replay replay(History run, @Nullable FlowValue flow, Catalog catalog) {
+    Tolerances tolerances = run.state().setup().plan().tolerances();
+    JsonObject then = Environment.pinned(Environment.of(run), tolerances);
     JsonObject now = Environment.pinned(Environment.current(), tolerances);
-    return new Replayer(new Recording(history), flow, Declarations.catalog(components), limits)
-        .replay(run().caveats(), DifferenceValue.between("", "environment", then, now));
+    return new Replayer(new Recording(run), flow, catalog, limits)
+        .replay(
+            new RunValue(run, null).caveats(),
+            DifferenceValue.between("", "environment", then, now));
   }
 
   @Override

@@ -67,9 +67,12 @@ final class ManifestChanges {
 
   private String flowOf(StepState step) {
     int cut = step.id().lastIndexOf('/');
-    return cut < 0
-        ? ""
-        : requireNonNull(recorded.step(step.id().substring(0, cut)).spec().flow()).name();
+    // What comes before the slash is no step if it is a session's turn.
+    return recorded
+        .steps()
+        .find(step.id().substring(0, Math.max(0, cut)))
+        .map(owner -> requireNonNull(owner.spec().flow()).name())
+        .orElse("");
   }
 
   private boolean refuses(Edit edit) {

@@ -27,4 +27,22 @@ record ReplayValue(
     }
     return warnings.isEmpty() ? Verdict.ACCEPTABLE : Verdict.ACCEPTABLE_WITH_WARNINGS;
   }
+
+  /** The replays of a session's runs as one, with the worst of their verdicts. */
+  static Replay together(List<Replay> parts) {
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
+    List<Difference> differences =
+        parts.stream().flatMap(part -> part.differences().stream()).limit(MAX_LISTED).toList();
+    List<String> warnings =
+        parts.stream().flatMap(part -> part.warnings().stream()).distinct().toList();
+    boolean certifiable =
+        parts.stream().noneMatch(part -> part.verdict() == Verdict.NON_CERTIFIABLE);
+    return new ReplayValue(
+        verdict(differences, certifiable, warnings),
+        differences,
+        warnings,
+        parts.stream().flatMap(part -> part.effects().stream()).toList());
+  }
 }

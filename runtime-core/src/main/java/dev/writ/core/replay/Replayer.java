@@ -1,6 +1,7 @@
 package dev.writ.core.replay;
 
 import static dev.writ.core.replay.DifferenceValue.between;
+import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.agent.PinnedAgents;
@@ -15,6 +16,7 @@ import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.step.Gate;
 import dev.writ.core.tool.Catalog;
@@ -132,14 +134,40 @@ final class Replayer {
       if (next instanceof StepEvent event) {
         difference = apply(event);
       } else if (next instanceof RunEvent.Verifying
-          && recorded.steps().find(StepSpec.FINAL.id()).isPresent()) {
+          && recorded.steps().find(state.steps().pathOf(StepSpec.FINAL.id())).isPresent()) {
         state.apply(next);
+      } else if (next instanceof RunEvent.TurnEnded now
+          && recordedTurn(-1).map(SessionState.Turn::end).isPresent()) {
+        state.apply(now);
+        difference = outcome(requireNonNull(recordedTurn(-1).orElseThrow().end()), now);
+      } else if (state.takesMessage() && recordedTurn(0).isPresent()) {
+        state.apply(new RunEvent.TurnStarted(recordedTurn(0).orElseThrow().message()));
+      } else if (state.setup().isSession() && addedStep().isPresent()) {
+        return addedStep();
       } else {
         StepState left = order.queue.peek();
         return left == null ? Optional.empty() : between(left.id(), "status", status(left), null);
       }
     }
     return difference;
+  }
+
+  /** The recording's turn that is that far from the next one to begin here. */
+  private Optional<SessionState.Turn> recordedTurn(int offset) {
+    int index = state.session().orElseThrow().turns().size() + offset;
+    List<SessionState.Turn> turns = recorded.session().orElseThrow().turns();
+    return index < turns.size() ? Optional.of(turns.get(index)) : Optional.empty();
+  }
+
+  private Optional<Difference> outcome(RunEvent.TurnEnded then, RunEvent.TurnEnded now) {
+    String turn = state.steps().pathOf("").replace("/", "");
+    return outcome(
+            turn,
+            then.status().toString(),
+            Optional.ofNullable(then.failure()),
+            now.status().toString(),
+            Optional.ofNullable(now.failure()))
+        .or(() -> between(turn, "outputs", then.outputs(), now.outputs()));
   }
 
   /** The steps that the recording began, each as soon as today's needs allow. */
@@ -151,7 +179,7 @@ final class Replayer {
 
     @Override
     public Optional<StepState> ready(RunState run) {
-      for (int left = queue.size(); left > 0; left--) {
+      for (int left = run.steps().ready().isEmpty() ? 0 : queue.size(); left > 0; left--) {
         StepState then = queue.remove();
         Optional<StepState> now = run.steps().find(then.id()).filter(run.steps().ready()::contains);
         if (now.isPresent()) {
@@ -264,6 +292,10 @@ final class Replayer {
     if (added.isPresent() || !recorded.status().isFinished()) {
       return added;
     }
+    recorded
+        .session()
+        .flatMap(SessionState::closing)
+        .ifPresent(why -> state.apply(new RunEvent.Closed(why, null)));
     recorded.cancellation().ifPresent(why -> state.apply(new RunEvent.CancelRequested(why, null)));
     Optional<JournalEvent> next;
     do {

@@ -3,6 +3,7 @@ package dev.writ.core.replay;
 import static dev.writ.core.replay.DifferenceValue.between;
 
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
@@ -18,6 +19,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -52,7 +54,24 @@ final class SetupChanges {
 
   private Optional<Difference> inputs(RunSetup run) {
     try {
-      return between("", "inputs", run.inputs(), now.bind(run.given()));
+      // A session's message is an input too, and that of its first turn stands for all.
+      JsonObject first =
+          recorded
+              .session()
+              .flatMap(session -> session.turns().stream().findFirst())
+              .map(
+                  turn ->
+                      run.given()
+                          .with(SessionPart.PROMPT, turn.message().value())
+                          .with(
+                              SessionPart.MESSAGES,
+                              then.inputs().containsKey(SessionPart.MESSAGES) ? List.of() : null))
+              .orElse(run.given());
+      return between(
+          "",
+          "inputs",
+          then.withDefaults(first),
+          run.isSession() && first.equals(run.given()) ? now.withDefaults(first) : now.bind(first));
     } catch (WritException e) {
       return between("", "inputs", run.given(), e.getMessage());
     }

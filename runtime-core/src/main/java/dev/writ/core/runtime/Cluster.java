@@ -10,6 +10,7 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Dispatcher;
+import dev.writ.spi.Journal;
 import dev.writ.spi.TurnResult;
 import java.time.Duration;
 import java.util.HashMap;
@@ -68,13 +69,20 @@ final class Cluster {
     }
   }
 
-  /** How many of a tenant's runs are running on any node, as of a second ago at most. */
-  long backlog(Tenant tenant) {
-    return backlogs.get(
-        tenant,
-        unused ->
-            engine.call(
-                journal -> journal.count(RunQuery.all().tenant(tenant).status(RunStatus.RUNNING))));
+  /**
+   * How many of a tenant's runs are running on any node, as of a second ago at most. No caller
+   * waits for another's count, since that one may be waiting for the connection which this one
+   * holds.
+   */
+  long backlog(Tenant tenant, Journal journal) {
+    Long count = backlogs.getIfPresent(tenant);
+    if (count == null) {
+      count =
+          engine.call(
+              unused -> journal.count(RunQuery.all().tenant(tenant).status(RunStatus.RUNNING)));
+      backlogs.put(tenant, count);
+    }
+    return count;
   }
 
   /** Returns whether the dispatcher has the request. The journal has the run either way. */

@@ -25,8 +25,8 @@ final class Commands {
   void add(Command command) {
     if (command instanceof Command.Interrupt interrupt) {
       interrupt(interrupt.work());
-    } else if (command instanceof Command.Compensate) {
-      loop.engine.workers().runHook(loop.key.tenant(), this::compensate);
+    } else if (command instanceof Command.FollowUp what) {
+      loop.engine.workers().runHook(loop.key.tenant(), () -> followUp(what));
     } else {
       queued.add(command);
     }
@@ -66,13 +66,13 @@ final class Commands {
   }
 
   /** Runs without the lock, since admitting a run calls the host's code. */
-  private void compensate() {
+  private void followUp(Command.FollowUp what) {
     try {
-      loop.engine.compensate(loop);
+      loop.engine.starter().followUp(loop, what);
     } catch (RuntimeException | Error e) {
       loop.inBackground(
           () -> {
-            loop.activity.compensationEnded(true);
+            loop.activity.ended(what, true);
             if (!loop.engine.isClosing()) {
               loop.setBack(loop.asError(e));
             }
@@ -81,7 +81,7 @@ final class Commands {
     }
     loop.inBackground(
         () -> {
-          loop.activity.compensationEnded(false);
+          loop.activity.ended(what, false);
           loop.advance();
         });
   }

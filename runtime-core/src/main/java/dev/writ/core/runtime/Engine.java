@@ -1,10 +1,13 @@
 package dev.writ.core.runtime;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.core.decide.OtherWriters;
 import dev.writ.core.state.History;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Journal;
@@ -19,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +47,13 @@ public final class Engine {
   private final Recovery recovery;
   private final Standings standings;
   private final HistoryCache histories = new HistoryCache();
-  private final Consumer<RunLoop> compensator;
+  private final RunStarter starter;
+  private final InboxReader inbox;
+
+  /** The newest run that was seen of each session which has several. */
+  private final Cache<RunKey, RunId> sessions =
+      Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
+
   private final @Nullable Cluster cluster;
 
   /** A run that only waits has no loop, and costs no memory unless its alarm is near. */
@@ -60,14 +68,14 @@ public final class Engine {
       Plans plans,
       Store store,
       @Nullable Dispatcher dispatcher,
-      Consumer<RunLoop> compensator) {
+      RunStarter starter) {
     this.settings = settings;
     this.started = settings.now();
     this.plans = plans;
     this.store = store;
     this.workers = new Workers(settings.limits().concurrency());
     this.process = new ThisProcess(store.isExclusive());
-    this.compensator = compensator;
+    this.starter = starter;
     this.cluster = dispatcher == null ? null : new Cluster(this, dispatcher);
     this.index = new StoreIndex(this);
     this.standings = new Standings(this);
@@ -76,19 +84,20 @@ public final class Engine {
     this.alarms = new Alarms(this);
     this.holds = new Holds(this);
     this.recovery = new Recovery(this);
+    this.inbox = new InboxReader(this);
   }
 
-  /** The compensator starts the compensation of a run that is about to fail. */
   public static Engine start(
       Settings settings,
       Plans plans,
       Store store,
       @Nullable Dispatcher dispatcher,
-      Consumer<RunLoop> compensator) {
-    Engine engine = new Engine(settings, plans, store, dispatcher, compensator);
+      RunStarter starter) {
+    Engine engine = new Engine(settings, plans, store, dispatcher, starter);
     try {
       engine.membership.join();
       engine.recovery.start();
+      engine.inbox.start();
     } catch (RuntimeException e) {
       engine.close();
       throw e;
@@ -155,10 +164,11 @@ public final class Engine {
    * Refuses a new run of a tenant that has too much queued. One that a step starts is let in, since
    * that step's run is under way.
    */
-  public void checkBacklog(Tenant tenant) {
+  public void checkBacklog(Tenant tenant, Journal journal) {
     int limit = settings.limits().backlog();
     if (!workers.isOwnThread()
-        && (cluster == null ? workers.backlog(tenant) : cluster.backlog(tenant)) >= limit) {
+        && (cluster == null ? workers.backlog(tenant) : cluster.backlog(tenant, journal))
+            >= limit) {
       throw new WritException(
           ErrorCode.OVERLOADED,
           "Tenant %s has a backlog of %s, so no run was started. Start it again later, or raise Limits.backlog."
@@ -253,8 +263,16 @@ public final class Engine {
     return cluster == null && store.isExclusive();
   }
 
-  void compensate(RunLoop loop) {
-    compensator.accept(loop);
+  RunStarter starter() {
+    return starter;
+  }
+
+  public InboxReader inbox() {
+    return inbox;
+  }
+
+  public Map<RunKey, RunId> sessions() {
+    return sessions.asMap();
   }
 
   /** Has the run advanced at that time, or at no time. */

@@ -57,7 +57,7 @@ public final class Recovery {
     Set<RunSummary> runs =
         new LinkedHashSet<>(index.list(RunQuery.all().status(RunStatus.RUNNING)));
     Map<Boolean, List<RunSummary>> timers =
-        index.list(OPEN.dueBy(engine.alarms().horizon())).stream()
+        index.list(RunQuery.all().dueBy(engine.alarms().horizon())).stream()
             .collect(Collectors.partitioningBy(this::isDue));
     runs.addAll(requireNonNull(timers.get(true)));
     runs.addAll(index.list(RunQuery.all().status(RunStatus.BLOCKED)));

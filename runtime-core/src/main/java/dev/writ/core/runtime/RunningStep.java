@@ -2,6 +2,7 @@ package dev.writ.core.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.RunRequest;
 import dev.writ.core.decide.Activity.Entry;
 import dev.writ.core.decide.Activity.Pending;
 import dev.writ.core.decide.Decider;
@@ -33,7 +34,9 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
+import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
+import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,9 +45,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -372,20 +377,39 @@ final class RunningStep implements StepRuntime {
   }
 
   @Override
+  public Optional<Failure> startChild(RunRequest child) {
+    return atStore(() -> loop.engine.starter().startChild(loop, entry.step(), child));
+  }
+
+  @Override
+  public Optional<JsonValue> endOfChild(RunId child) {
+    return atStore(() -> loop.engine.starter().endOfChild(loop, child));
+  }
+
+  /** If the store fails, the run is read again and the step entered anew. */
+  private <T> T atStore(Supplier<T> action) {
+    try {
+      return action.get();
+    } catch (WritException e) {
+      if (!Set.of(ErrorCode.STORE_FAILED, ErrorCode.STORE_CONFLICT, ErrorCode.CLOSED)
+          .contains(e.code())) {
+        throw e;
+      }
+      return read(
+          state -> {
+            throw e;
+          });
+    }
+  }
+
+  @Override
   public Masker masker() {
     return runSecrets.masker();
   }
 
   @Override
   public Optional<String> damage(String digest) {
-    try {
-      return loop.engine.damage(run.tenant(), digest);
-    } catch (WritException e) {
-      return read(
-          state -> {
-            throw e;
-          });
-    }
+    return atStore(() -> loop.engine.damage(run.tenant(), digest));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.event.Actor;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.policy.Demand;
@@ -13,16 +14,26 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The approvals of one run's calls, as the fold of their events. */
 public final class Approvals {
-  private final List<String> starters;
+  private List<String> starters;
   private final Map<CallId, Approval> latest = new HashMap<>();
   private final Map<CallId, List<Demand>> met = new HashMap<>();
   private final Map<CallId, CallEvent.Answered> amendments = new HashMap<>();
 
   Approvals(List<String> starters) {
     this.starters = starters;
+  }
+
+  /** Whoever sends a session a message has started it too. */
+  void addStarter(Actor sender) {
+    starters = Stream.concat(starters.stream(), Stream.of(sender.name())).distinct().toList();
+  }
+
+  public List<String> starters() {
+    return starters;
   }
 
   void follow(CallEvent event, Instant time) {

@@ -15,6 +15,8 @@ import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.Ruling;
 import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
+import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.Trace;
@@ -276,6 +278,16 @@ public record CallState(
   public boolean isToTool(PlanValue plan) {
     Signature tool = plan.signatures().get(tool());
     return !tool().startsWith(Intrinsics.PREFIX) && (tool == null || !tool.isModel());
+  }
+
+  /** The name of the mail that it waits for, or the empty string if it is no such call. */
+  public String awaitedName() {
+    boolean awaits = tool().equals(Intrinsics.SIGNAL) || tool().equals(Intrinsics.AWAIT);
+    return awaits
+            && input() instanceof JsonObject with
+            && with.members().get("name") instanceof JsonString name
+        ? name.value()
+        : "";
   }
 
   /** Whether the host of an observed run reported it. Any other call there is verification's. */

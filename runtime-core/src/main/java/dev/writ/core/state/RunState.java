@@ -2,21 +2,19 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.Derivation;
 import dev.writ.core.event.ArtifactValue;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.JournalEvent;
-import dev.writ.core.event.Lineage;
 import dev.writ.core.event.Lineage.Inverse;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.event.Simulated;
 import dev.writ.core.event.StepEvent;
 import dev.writ.core.guard.Receipt;
 import dev.writ.core.plan.StepSpec;
-import dev.writ.core.plan.TrustInputs;
 import dev.writ.core.policy.Given;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.RunFacts;
@@ -27,10 +25,8 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
-import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
-import dev.writ.run.Wait;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -58,19 +54,22 @@ public final class RunState {
   private final Given byHost;
   private final Reservations reservations;
   private final Successes successes;
+  private final Mailbox mailbox;
+  private final Relatives relatives;
+  private final @Nullable SessionState session;
   private final LookUpTimers lookUps = new LookUpTimers();
-  private final Map<CallId, Outage> outages = new HashMap<>();
+
   private final Map<String, Inverse> inverses = new HashMap<>();
   private final List<ArtifactValue> artifacts = new ArrayList<>();
   private final List<Receipt> attested = new ArrayList<>();
-  private final List<RunEvent.Claimed> claims = new ArrayList<>();
+
   private final List<CallId> assumptions = new ArrayList<>();
   private final Map<Class<?>, Object> indexes = new HashMap<>();
   private @Nullable PolicyValue ceiling;
   private @Nullable Failure block;
   private @Nullable Failure cancellation;
   private @Nullable RunEvent ending;
-  private @Nullable RunId ownCompensation;
+
   private boolean lateWrite;
   private long position;
   private long bytes;
@@ -80,11 +79,15 @@ public final class RunState {
 
   /** The state after the first event. */
   public RunState(RunSetup setup) {
+    this(setup, Instant.EPOCH);
+  }
+
+  RunState(RunSetup setup, Instant began) {
+    SessionPart part = setup.lineage().session();
     this.setup = setup;
-    TrustInputs trust = setup.plan().trust();
-    this.given = new Given(setup.context(), setup.inputs(), trust.user(), trust.vouched());
-    this.byHost =
-        new Given(setup.givenContext(), setup.given(), trust.user().forHost(), trust.vouched());
+    this.given = Results.givenTo(setup);
+    this.byHost = Results.givenByHost(setup);
+    this.successes = Results.inheritedBy(setup);
     this.ceiling = setup.ceiling();
     this.generations = new Generations(setup.facts().generation());
     this.calls = new Calls(setup.lineage().writes());
@@ -93,17 +96,13 @@ public final class RunState {
     this.steps = new StepTree(setup, waits::isOpen);
     this.approvals = new Approvals(setup.starters());
     this.reservations = new Reservations(setup);
-    this.successes = new Successes(setup.mode() == RunMode.OBSERVE);
+    this.mailbox = new Mailbox(part);
+    this.relatives = new Relatives(setup);
+    this.session = part == null ? null : new SessionState(part, setup, mailbox, began);
     setup
         .lineage()
         .inverses()
         .forEach(inverse -> inverses.put(Inverse.PREFIX + inverse.step(), inverse));
-    if (setup.lineage().is(Derivation.Kind.COMPENSATE)) {
-      setup.lineage().reused(Lineage.SEEN).stream()
-          .flatMap(source -> source.calls().stream())
-          .forEach(
-              call -> Results.note(successes, call, 0, () -> "in the run that is compensated"));
-    }
   }
 
   /** Folds in the next event of a history, which has a time and a size. */
@@ -117,8 +116,10 @@ public final class RunState {
   /** Folds in the next event, or throws if it cannot follow the others. */
   public void apply(JournalEvent event) {
     position++;
+    boolean aboutRelatives =
+        event instanceof RunEvent.Claimed || event instanceof RunEvent.Reported;
     Invariants.check(
-        ending == null || event instanceof CallEvent || event instanceof RunEvent.Claimed,
+        ending == null || event instanceof CallEvent || aboutRelatives,
         event,
         "follows the run's end");
     if (event instanceof CallEvent.Reconciled finding && finding.unproven()) {
@@ -134,21 +135,10 @@ public final class RunState {
       steps.apply(about, step);
       keep(step, about.notes().reuse() == null ? List.of() : about.notes().reuse().artifacts());
       if (about.notes().reuse() != null) {
-        setup
-            .lineage()
-            .reused(step.id())
-            .ifPresent(
-                reused ->
-                    reused
-                        .calls()
-                        .forEach(
-                            call ->
-                                Results.note(
-                                    successes,
-                                    call,
-                                    position,
-                                    () -> "in the reused step " + step.id())));
+        Results.noteReused(successes, setup, step.id(), position);
       }
+    } else if (aboutRelatives) {
+      relatives.apply((RunEvent) event, ending != null);
     } else {
       applyToRun((RunEvent) event);
     }
@@ -163,15 +153,22 @@ public final class RunState {
       attested.add(new Receipt.Attestation(word.kind(), word.details(), position));
     } else if (event instanceof RunEvent.Verifying) {
       steps.addFinal(event);
-    } else if (event instanceof RunEvent.Claimed claim) {
-      claims.add(claim);
-      ownCompensation =
-          ending == null && ownCompensation == null ? claim.successor() : ownCompensation;
+    } else if (event instanceof RunEvent.Received received) {
+      mailbox.add(received.mail());
+    } else if (event instanceof RunEvent.TurnStarted turn) {
+      requireNonNull(session).begin(turn);
+      steps.addTurn(session.count(), setup.inputs(turn.message().value(), session.conversation()));
+      Results.noteSaid(successes, turn.message().value(), position);
+      Optional.ofNullable(turn.message().by()).ifPresent(approvals::addStarter);
+    } else if (event instanceof RunEvent.TurnEnded turn) {
+      requireNonNull(session).end(turn, time);
+    } else if (event instanceof RunEvent.Closed closed) {
+      requireNonNull(session).close(closed);
     } else if (event instanceof RunEvent.Blocked blocked) {
       block = blocked.why();
     } else if (event instanceof RunEvent.Unblocked) {
       block = null;
-      outages.clear();
+      waits.outages.clear();
     } else if (event instanceof RunEvent.Restored || event instanceof RunEvent.Released) {
       generations.apply(event);
     } else if (event instanceof RunEvent.CancelRequested cancel) {
@@ -198,7 +195,7 @@ public final class RunState {
           CallState.of(request, setup.plan().signatures().get(request.call().tool()), position);
       step.calls.put(event.id().key(), call);
       calls.add(request, call, position, call.isToTool(setup.plan()));
-      generations.apply(event, call);
+      follow(event, call);
       call.authorization().remarks().reported().counted().forEach(spending::add);
       return;
     }
@@ -212,7 +209,7 @@ public final class RunState {
         position);
     spending.replace(before.sent(), after.sent());
     lookUps.follow(event, after);
-    generations.apply(event, after);
+    follow(event, after);
     approvals.follow(event, time);
     reservations.follow(event, before, after, time, position);
     if (before.outcome() == null) {
@@ -220,45 +217,18 @@ public final class RunState {
           successes, event, after, position, () -> "call " + calls.entry(after.id()).number());
     }
     lateWrite |= ending != null && after.isWrite() && after.output().isPresent();
-    followWaits(event, before, after);
+    waits.follow(event, before, after, approvals);
   }
 
-  private void followWaits(CallEvent event, CallState before, CallState after) {
-    if (!before.openWait().isEmpty() && !before.openWait().equals(after.openWait())) {
-      waits.close(before.openWait(), event);
+  private void follow(CallEvent event, CallState call) {
+    generations.apply(event, call);
+    relatives.follow(event, call);
+    if (session != null) {
+      session.follow(event, call, call.isToTool(setup.plan()));
     }
-    if (event instanceof CallEvent.WaitOpened wait) {
-      waits.add(
-          new WaitState(
-              wait.waitId(),
-              wait.kind(),
-              after.step(),
-              after.id(),
-              wait.reason(),
-              wait.expires(),
-              wait.expires()));
-      if (after.phase() == CallState.Phase.BACKING_OFF) {
-        outages.merge(
-            after.id(),
-            new Outage(time, 1),
-            (old, one) -> new Outage(old.since(), old.backOffs() + 1));
-      }
-    } else if (event instanceof CallEvent.Held held) {
-      waits.add(
-          new WaitState(
-              held.waitId(),
-              held.kind(),
-              after.step(),
-              after.id(),
-              held.reason(),
-              held.room(),
-              held.recheck()));
-    }
-    if (waits
-        .find(after.openWait())
-        .filter(wait -> wait.kind().equals(Wait.Kind.APPROVAL))
-        .isPresent()) {
-      waits.schedule(after.openWait(), approvals.of(after.id()).nextTimer());
+    if (event instanceof CallEvent.Answered answer
+        && answer.answer() == CallEvent.Answer.SIGNALLED) {
+      mailbox.take(call.awaitedName(), answer.messageId());
     }
   }
 
@@ -282,7 +252,7 @@ public final class RunState {
       return ending instanceof RunEvent.Stopped stopped ? stopped.status() : RunStatus.SUCCEEDED;
     } else if (block != null && cancellation == null) {
       return RunStatus.BLOCKED;
-    } else if (takesReports()) {
+    } else if (takesReports() || takesMessage()) {
       return RunStatus.WAITING;
     }
     boolean heldUp = !steps.waiting().isEmpty() || spending.waitFor(Budget.STEPS).isPresent();
@@ -297,6 +267,14 @@ public final class RunState {
         && cancellation == null
         && !step(StepSpec.OBSERVED).calls.containsKey(Intrinsics.OUTPUT)
         && !step(StepSpec.OBSERVED).isFinished();
+  }
+
+  /** Whether the run is a session's, and has nothing to do until a message comes. */
+  public boolean takesMessage() {
+    return session != null
+        && session.isIdle()
+        && session.closing().isEmpty()
+        && cancellation == null;
   }
 
   /** Whether a step is ready, and the budget does not hold it back. Skipping one costs nothing. */
@@ -334,6 +312,18 @@ public final class RunState {
     return approvals;
   }
 
+  public Mailbox mailbox() {
+    return mailbox;
+  }
+
+  public Relatives relatives() {
+    return relatives;
+  }
+
+  public Optional<SessionState> session() {
+    return Optional.ofNullable(session);
+  }
+
   public Reservations reservations() {
     return reservations;
   }
@@ -349,7 +339,7 @@ public final class RunState {
 
   /** Present once the call has backed off for an outage. */
   public Optional<Outage> outage(CallId call) {
-    return Optional.ofNullable(outages.get(call));
+    return Optional.ofNullable(waits.outages.get(call));
   }
 
   public Generations generations() {
@@ -397,22 +387,11 @@ public final class RunState {
     return Optional.ofNullable(inverses.get(step.id()));
   }
 
-  /** The policies of the sub-flows around a step, or around the step that it undoes. */
+  /**
+   * The policies of the ancestors and sub-flows around a step, or around the step that it undoes.
+   */
   public List<PolicyValue> narrowing(StepState step) {
     return inverse(step).map(Inverse::policies).orElse(step.frame().policies());
-  }
-
-  /** The runs that have claimed this one, in that order. */
-  public List<RunId> successors() {
-    return claims.stream().map(RunEvent.Claimed::successor).distinct().toList();
-  }
-
-  /** The retry or repair that has claimed this run. */
-  public Optional<RunId> supersededBy() {
-    return claims.stream()
-        .filter(claim -> claim.kind() != Derivation.Kind.COMPENSATE)
-        .map(RunEvent.Claimed::successor)
-        .findFirst();
   }
 
   /** Whether a run that does not succeed undoes its steps by itself. A cancel undoes nothing. */
@@ -420,18 +399,21 @@ public final class RunState {
     return cancellation == null && ending == null && setup.plan().compensatesOnFailure();
   }
 
-  /** The compensation that the run started by itself. Any other claim comes after the run's end. */
-  public Optional<RunId> ownCompensation() {
-    return Optional.ofNullable(ownCompensation);
+  /**
+   * When the next timer or look-up is due, or the next approval, signal or idle session expires.
+   */
+  public Optional<Instant> nextExpiry() {
+    return earliest(Optional.empty(), lookUps.next(false));
   }
 
-  /** When the next timer or look-up is due, or the next approval or signal expires. */
-  public Optional<Instant> nextExpiry() {
-    Optional<Instant> lookUp = lookUps.next(false);
-    return waits
-        .nextExpiry()
-        .filter(wait -> lookUp.isEmpty() || wait.isBefore(lookUp.get()))
-        .or(() -> lookUp);
+  private Optional<Instant> earliest(Optional<Instant> now, Optional<Instant> lookUp) {
+    Optional<Instant> idle =
+        session()
+            .filter(open -> ending == null && cancellation == null)
+            .flatMap(SessionState::expiry);
+    return Stream.of(now, waits.nextExpiry(), lookUp, idle)
+        .flatMap(Optional::stream)
+        .min(Comparator.naturalOrder());
   }
 
   /**
@@ -447,12 +429,9 @@ public final class RunState {
                 || !steps.woken().isEmpty()
                 || steps.haltedWaiting().isPresent());
     // A look-up whose timer has fired is owed until its hook answers, unless the run is blocked.
-    return Stream.of(
-            Optional.of(time).filter(now -> behind),
-            waits.nextExpiry(),
-            lookUps.next(status != RunStatus.BLOCKED))
-        .flatMap(Optional::stream)
-        .min(Comparator.naturalOrder());
+    return earliest(
+        Optional.of(time).filter(now -> behind || relatives.areOwedReport(status)),
+        lookUps.next(status != RunStatus.BLOCKED));
   }
 
   public List<ArtifactValue> artifacts() {

@@ -2,6 +2,7 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.event.ArtifactValue;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.StepEvent;
@@ -38,8 +39,14 @@ public final class StepTree {
   private final Map<String, Set<StepState>> parked = new HashMap<>();
   private final Predicate<String> waitIsOpen;
 
-  private final Group root = new Group(null);
-  private final Frame rootFrame;
+  private final RunSetup run;
+
+  /** The run's own flow. A session has it anew in each turn, with a prefix before its paths. */
+  private Group root = new Group(null);
+
+  private Frame rootFrame;
+  private String prefix = "";
+  private List<StepState> current = new ArrayList<>();
 
   /** Not begun, with every need finished. */
   private final NavigableSet<StepState> ready = new TreeSet<>(StepState.PLAN_ORDER);
@@ -63,15 +70,26 @@ public final class StepTree {
 
   StepTree(RunSetup run, Predicate<String> waitIsOpen) {
     this.waitIsOpen = waitIsOpen;
-    this.rootFrame = new Frame(run.plan(), run.inputs(), run, List.of());
-    addFlow("", rootFrame, root);
+    this.run = run;
+    this.rootFrame = new Frame(run.plan(), run.inputs(), run, run.lineage().policies());
+    if (!run.isSession()) {
+      addFlow(prefix, rootFrame, root);
+    }
   }
 
-  private void addFlow(String prefix, Frame frame, Group group) {
+  void addTurn(int number, JsonObject inputs) {
+    root = new Group(null);
+    rootFrame = new Frame(run.plan(), inputs, run, rootFrame.policies());
+    prefix = "turn[" + number + "]/";
+    current = new ArrayList<>();
+    addFlow(prefix, rootFrame, root);
+  }
+
+  private void addFlow(String path, Frame frame, Group group) {
     for (StepSpec spec : frame.flow().specs()) {
       StepState step =
           new StepState(
-              prefix + spec.id(), spec, StepState.Level.WHOLE, frame, group, JsonObject.EMPTY);
+              path + spec.id(), spec, StepState.Level.WHOLE, frame, group, JsonObject.EMPTY);
       for (String id : spec.needs()) {
         StepState need = requireNonNull(frame.steps.get(id));
         step.needs.add(need);
@@ -83,11 +101,10 @@ public final class StepTree {
   }
 
   void addFinal(RunEvent event) {
-    Invariants.check(
-        root.unfinished == 0 && !byId.containsKey(StepSpec.FINAL.id()), event, "is out of place");
+    Invariants.check(root.unfinished == 0 && !hasFinal(), event, "is out of place");
     add(
         new StepState(
-            StepSpec.FINAL.id(),
+            pathOf(StepSpec.FINAL.id()),
             StepSpec.FINAL,
             StepState.Level.WHOLE,
             rootFrame,
@@ -97,6 +114,7 @@ public final class StepTree {
 
   private void add(StepState step) {
     byId.put(step.id(), step);
+    current.add(step);
     step.group.members.add(step);
     step.group.unfinished++;
     step.unfinishedNeeds = step.needs.size();
@@ -239,6 +257,26 @@ public final class StepTree {
 
   public Optional<StepState> find(String id) {
     return Optional.ofNullable(byId.get(id));
+  }
+
+  /** The path of a step of the run's own flow. In a session it is that of the newest turn. */
+  public String pathOf(String id) {
+    return prefix + id;
+  }
+
+  /** Whether the step that verifies the flow's end has joined it. */
+  public boolean hasFinal() {
+    return byId.containsKey(pathOf(StepSpec.FINAL.id()));
+  }
+
+  /** Every step so far or, in a session, those of the newest turn. */
+  public List<StepState> current() {
+    return Collections.unmodifiableList(current);
+  }
+
+  /** What those steps have stored. */
+  public List<ArtifactValue> currentArtifacts() {
+    return root.members.stream().flatMap(step -> step.artifacts.stream()).toList();
   }
 
   /** Every step so far. Those inside another appear when it begins. */

@@ -2,6 +2,8 @@ package dev.writ.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.event.CallEvent;
+import dev.writ.core.event.CallId;
 import dev.writ.core.event.JournalEvent;
 import dev.writ.json.Json;
 import dev.writ.run.RunId;
@@ -35,6 +37,9 @@ public final class Waits {
   /** By kind, when each open wait began, the oldest first. */
   private final Map<Wait.Kind, Map<String, Instant>> began = new HashMap<>();
 
+  /** The calls that have backed off since the run was last unblocked. */
+  final Map<CallId, Outage> outages = new HashMap<>();
+
   private final RunId run;
   private final Supplier<Instant> eventTime;
   private final Consumer<String> onClose;
@@ -56,8 +61,45 @@ public final class Waits {
     }
   }
 
+  /** Opens and closes a call's waits as an event about it says. */
+  void follow(CallEvent event, CallState before, CallState after, Approvals approvals) {
+    if (!before.openWait().isEmpty() && !before.openWait().equals(after.openWait())) {
+      close(before.openWait(), event);
+    }
+    if (event instanceof CallEvent.WaitOpened wait) {
+      add(
+          new WaitState(
+              wait.waitId(),
+              wait.kind(),
+              after.step(),
+              after.id(),
+              wait.reason(),
+              wait.expires(),
+              wait.expires()));
+      if (after.phase() == CallState.Phase.BACKING_OFF) {
+        outages.merge(
+            after.id(),
+            new Outage(eventTime.get(), 1),
+            (old, one) -> new Outage(old.since(), old.backOffs() + 1));
+      }
+    } else if (event instanceof CallEvent.Held held) {
+      add(
+          new WaitState(
+              held.waitId(),
+              held.kind(),
+              after.step(),
+              after.id(),
+              held.reason(),
+              held.room(),
+              held.recheck()));
+    }
+    if (find(after.openWait()).filter(wait -> wait.kind().equals(Wait.Kind.APPROVAL)).isPresent()) {
+      schedule(after.openWait(), approvals.of(after.id()).nextTimer());
+    }
+  }
+
   /** Has an open wait come due at that time, or else when it expires. */
-  void schedule(String id, Optional<Instant> timer) {
+  private void schedule(String id, Optional<Instant> timer) {
     WaitState old = requireNonNull(open.get(id));
     Instant due =
         Stream.concat(timer.stream(), Stream.ofNullable(old.expires()))

@@ -21,6 +21,7 @@ import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.Tool;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the host's code that the decider needs to hear from before a call can go out. */
@@ -41,7 +42,9 @@ public final class CallPreparer {
       return new Terms(
           first,
           Charge.NOTHING,
-          Outcome.supplied(request.draw().get(), dry && call.tool().equals(Intrinsics.SIGNAL)),
+          Outcome.supplied(
+              request.draw().get(),
+              dry && Set.of(Intrinsics.SIGNAL, Intrinsics.AWAIT).contains(call.tool())),
           false);
     }
     ToolValue<?> tool = requireNonNull(request.tool());

@@ -9,6 +9,7 @@ import dev.writ.core.json.Payloads;
 import dev.writ.core.json.Samples;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.StepState;
@@ -19,9 +20,11 @@ import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
@@ -153,6 +156,11 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
   @Override
   public Behaviour behaviour() {
     return gate.run().behaviour();
+  }
+
+  @Override
+  public boolean isInSession() {
+    return gate.run().isSession();
   }
 
   @Override
@@ -302,7 +310,32 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
         .as(answer);
   }
 
+  @Override
+  public <T> T signal(String name, Object prompt, Class<T> answer) {
+    return signal(
+            Json.object()
+                .with("name", name)
+                .with("prompt", prompt)
+                .with("answer", Json.schema(answer)))
+        .as(answer);
+  }
+
+  @Override
+  public RunId start(Flow flow, Object inputs) {
+    return new ChildCalls(gate).start(flow, inputs);
+  }
+
+  @Override
+  public <T> T await(RunId child, Class<T> result) {
+    return new ChildCalls(gate).await(child, result);
+  }
+
   JsonValue signal(JsonObject input) {
+    // A template may have given a name that no signal can be sent under.
+    input
+        .find("name")
+        .ifPresent(
+            name -> StepSpec.signalName(name instanceof JsonString text ? text.value() : ""));
     return gate.intrinsic(
         Intrinsics.SIGNAL,
         input,

@@ -64,8 +64,9 @@ public record EffectivePolicy(
   }
 
   private RuleScope scope(PolicyValue layer, Traces traces) {
-    return new RuleScope(
-        facts, ceilings().anyMatch(layer::equals) ? facts.byHost() : facts.given(), layer, traces);
+    boolean isOuter =
+        ceilings().anyMatch(layer::equals) || run.lineage().policies().contains(layer);
+    return new RuleScope(facts, isOuter ? facts.byHost() : facts.given(), layer, traces);
   }
 
   /** What one of its limits reads. If a ceiling has it too, it is the ceiling's. */

@@ -184,6 +184,15 @@ public final class Gate implements VerifiedStep {
     return stepId;
   }
 
+  StepRuntime runtime() {
+    return runtime;
+  }
+
+  /** The call that this entry asked for last. */
+  Call lastCall() {
+    return requests.last();
+  }
+
   Host host() {
     return host;
   }

@@ -1,5 +1,7 @@
 package dev.writ.core.step;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.core.event.Call;
 import dev.writ.core.event.CallId;
 import dev.writ.core.event.RunSetup;
@@ -30,6 +32,7 @@ final class Requests {
   private final Gate.Host host;
   private final Map<List<String>, Integer> occurrences = new HashMap<>();
   private final ModelRequests conversations = new ModelRequests();
+  private @Nullable Call last;
 
   Requests(RunSetup run, String stepId, StepRuntime runtime, Gate.Host host) {
     this.run = run;
@@ -69,6 +72,7 @@ final class Requests {
             digest,
             run.idempotencyKey(
                 StepState.withoutAttempt(stepId), name, digest, count(List.of(name, digest))));
+    last = call;
     return new Request(
         call,
         signature.orElse(null),
@@ -90,6 +94,10 @@ final class Requests {
         run.idempotencyKey(
             StepState.withoutAttempt(stepId), old.tool(), old.idempotencyKey() + digest, 1);
     return amended.with(new Call(old.id().replacement(), old.tool(), input, digest, key));
+  }
+
+  Call last() {
+    return requireNonNull(last);
   }
 
   private int count(List<String> what) {

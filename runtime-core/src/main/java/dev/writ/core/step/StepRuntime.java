@@ -1,7 +1,12 @@
 package dev.writ.core.step;
 
+import dev.writ.RunRequest;
+import dev.writ.core.decide.Ending;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.state.RunState;
+import dev.writ.error.Failure;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -28,6 +33,16 @@ public interface StepRuntime {
    * @return the ids of the waits that hold up those without an outcome
    */
   List<String> settle(List<Request> requests);
+
+  /** Starts a child run unless it exists, or says why it can never start. Only a live run does. */
+  default Optional<Failure> startChild(RunRequest child) {
+    throw new Unwind(new Ending.Abandoned());
+  }
+
+  /** How a child run has ended, in the form of {@link ChildCalls}, if it has. */
+  default Optional<JsonValue> endOfChild(RunId child) {
+    throw new Unwind(new Ending.Abandoned());
+  }
 
   /** What is wrong with an artifact. Only a runtime that stores them can tell. */
   default Optional<String> damage(String digest) {

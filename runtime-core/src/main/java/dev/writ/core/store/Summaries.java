@@ -23,13 +23,18 @@ public final class Summaries {
     RunState state = history.state();
     RunSetup run = state.setup();
     Predicate<String> isUnfinished =
-        step -> !state.step(step).isFinished() && run.lineage().reused(step).isEmpty();
+        step ->
+            run.isSession()
+                || (!state.step(step).isFinished() && run.lineage().reused(step).isEmpty());
     RunIndex index =
         RunIndex.EMPTY
             .context(run.contextFingerprints())
-            .code(state.status().isFinished() ? Set.of() : run.plan().code(isUnfinished));
+            .code(
+                state.status().isFinished() || state.takesMessage()
+                    ? Set.of()
+                    : run.plan().code(isUnfinished));
     index = state.wake().map(index::wake).orElse(index);
-    index = run.lineage().source().map(index::parent).orElse(index);
+    index = run.lineage().indexedUnder().map(index::parent).orElse(index);
     for (Map.Entry<Wait.Kind, Instant> wait : state.waits().since().entrySet()) {
       index = index.waitingFor(wait.getKey(), wait.getValue());
     }

@@ -11,6 +11,9 @@ public interface EngineContext extends StepContext {
   /** The version that the run began under. */
   Behaviour behaviour();
 
+  /** Whether the run is a part of a session. */
+  boolean isInSession();
+
   /** Blocks the run if calling this tool, step or model by its name would run another one. */
   void requireRegistered(Component component);
 

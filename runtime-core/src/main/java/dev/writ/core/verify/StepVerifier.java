@@ -89,7 +89,9 @@ public final class StepVerifier {
 
   /** The last step's input is the run's outputs. */
   public void end() {
-    decide(subject(Phase.END, run.inputs(), input), false);
+    JsonValue inputs =
+        gate.read(state -> state.steps().rootFrame().variable("inputs")).orElseThrow();
+    decide(subject(Phase.END, inputs, input), false);
   }
 
   private SubjectValue subject(Phase phase, JsonValue given, JsonValue output) {

@@ -139,7 +139,7 @@ public record SubjectValue(
   }
 
   private List<Effect> callsOfOtherSteps(RunState state) {
-    return state.steps().all().stream()
+    return state.steps().current().stream()
         .filter(other -> !other.id().equals(step))
         .sorted(StepState.PLAN_ORDER)
         .flatMap(other -> Provenance.callsOf(state, other).stream())
@@ -150,7 +150,7 @@ public record SubjectValue(
   public List<Artifact> artifacts() {
     List<Artifact> artifacts = new ArrayList<>();
     if (phase == Phase.END) {
-      artifacts.addAll(gate.read(state -> List.copyOf(state.artifacts())));
+      artifacts.addAll(gate.read(state -> state.steps().currentArtifacts()));
       artifacts.sort(Comparator.comparing(Artifact::step));
     } else {
       for (Effect effect : made) {

@@ -15,10 +15,12 @@ import dev.writ.core.event.GateCheck;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.Lineage;
+import dev.writ.core.event.Mail;
 import dev.writ.core.event.Outcome;
 import dev.writ.core.event.ProcessName;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.policy.PolicyReader;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Selector;
@@ -96,6 +98,7 @@ final class RandomInputs implements Decider.Output {
   private Instant now = Instant.EPOCH;
   private int processes;
   private int generation;
+  private int sent;
 
   RandomInputs(int seed) {
     this.seed = seed;
@@ -111,9 +114,19 @@ final class RandomInputs implements Decider.Output {
             null,
             AdmissionFacts.nothing(false, false, 0),
             isLimited() ? RandomSetup.LIMITS : null,
-            Lineage.NONE);
+            seed % 5 == 0
+                ? Lineage.NONE.in(SessionPart.first(RunId.of("r"), Duration.ofDays(1)))
+                : Lineage.NONE);
     history.append(new RunEvent.Started(setup, JsonObject.EMPTY, null), now);
     restart();
+    if (setup.isSession()) {
+      send(Mail.MESSAGE);
+      decider.advance();
+    }
+  }
+
+  private void send(String name) {
+    decider.answers().mail().receive(new Mail(name, "m" + ++sent, JsonNull.NULL, null));
   }
 
   boolean isLimited() {
@@ -200,6 +213,14 @@ final class RandomInputs implements Decider.Output {
                 !Set.of(Wait.Kind.TIMER, Wait.Kind.LIMIT, Wait.Kind.PAUSE).contains(wait.kind()))
         .forEach(wait -> choices.add(() -> answer(wait)));
     state().nextExpiry().ifPresent(time -> choices.add(() -> now = time));
+    if (state().setup().isSession()
+        && sent < 2
+        && !state().takesMessage()
+        && state().cancellation().isEmpty()
+        && !state().status().isFinished()
+        && random.nextInt(8) == 0) {
+      choices.add(() -> send(Mail.MESSAGE));
+    }
     if (state().status() == RunStatus.BLOCKED) {
       choices.add(() -> decider.checkHost(true));
     }
@@ -311,7 +332,7 @@ final class RandomInputs implements Decider.Output {
               String tool = TOOLS.get(own.nextInt(TOOLS.size()));
               JsonValue input =
                   tool.startsWith(Intrinsics.PREFIX)
-                      ? Json.from(Map.of("for", "1s", "expires", "1h"))
+                      ? Json.from(Map.of("for", "1s", "expires", "1h", "name", "go"))
                       : Json.from("text " + own.nextInt(2));
               return new Call(
                   new CallId(step, tool + "#" + i), tool, input, input.digest(), whole + i);
@@ -432,6 +453,10 @@ final class RandomInputs implements Decider.Output {
                   Budget.TOOL_CALLS,
                   state().spending().budget().limits().get(Budget.TOOL_CALLS).intValue() + 2),
           SOMEBODY);
+    } else if (wait.kind().equals(Wait.Kind.SIGNAL)
+        && state().cancellation().isEmpty()
+        && random.nextBoolean()) {
+      send("go");
     } else if (wait.kind().equals(Wait.Kind.SIGNAL)) {
       answers.signal(wait.id(), JsonNull.NULL, SOMEBODY);
     } else if (wait.kind().equals(Wait.Kind.IN_DOUBT)) {

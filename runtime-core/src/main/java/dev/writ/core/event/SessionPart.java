@@ -1,0 +1,58 @@
+package dev.writ.core.event;
+
+import dev.writ.json.JsonArray;
+import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's place in its session, and what the runs before it have left of the conversation.
+ *
+ * @param number counted from 1
+ * @param expiresAfter how long the session may be idle
+ * @param conversation null if no turn has ended yet
+ * @param said the message of every earlier turn
+ * @param received the {@linkplain Mail#fingerprint fingerprint} of all earlier mail, by its key
+ * @param kept the signals that no step has taken yet
+ */
+public record SessionPart(
+    RunId session,
+    int number,
+    @Nullable Duration expiresAfter,
+    @Nullable JsonArray conversation,
+    List<JsonValue> said,
+    Map<String, String> received,
+    List<Mail> kept) {
+  /** The inputs in which a session's flow gets a message, and the conversation before it. */
+  public static final String PROMPT = "prompt";
+
+  public static final String MESSAGES = "messages";
+
+  /** The member that marks a request to a model as the session's own conversation. */
+  public static final String MARK = "session";
+
+  /** What comes between the session's id and the number in the id of a later run. */
+  public static final String INFIX = ".part";
+
+  public static SessionPart first(RunId session, @Nullable Duration expiresAfter) {
+    return new SessionPart(session, 1, expiresAfter, null, List.of(), Map.of(), List.of());
+  }
+
+  /** The id of the session's run with that number. */
+  public RunId idOf(int part) {
+    return part == 1 ? session : RunId.of(session + INFIX + part);
+  }
+
+  public RunId next() {
+    return idOf(number + 1);
+  }
+
+  /** The session that a run with this id would be a part of. */
+  public static RunId sessionOf(RunId run) {
+    return RunId.of(run.value().replaceFirst(Pattern.quote(INFIX) + "[0-9]+$", ""));
+  }
+}
