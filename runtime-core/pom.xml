@@ -15,6 +15,7 @@
   <properties>
     <bouncycastle.version>1.87</bouncycastle.version>
     <classmate.version>1.8.0</classmate.version>
+    <cron-utils.version>9.2.1</cron-utils.version>
     <!-- Most modules wait for this one, so its tests take a second core. -->
     <test.forks>2</test.forks>
   </properties>
@@ -67,6 +68,11 @@
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
       <version>${re2j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+      <version>${cron-utils.version}</version>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>

@@ -1,6 +1,7 @@
 /** Writ's engine. It exports nothing: hosts reach it through the factories of {@code dev.writ}. */
-@SuppressWarnings("requires-automatic") // RE2/J and the shaded libraries declare no module.
+@SuppressWarnings("requires-automatic") // Some of the libraries declare no module.
 module dev.writ.core {
+  requires com.cronutils;
   requires com.fasterxml.classmate;
   requires com.fasterxml.jackson.databind;
   requires com.fasterxml.jackson.datatype.jdk8;

@@ -81,6 +81,16 @@ public interface Writ extends Runs, AutoCloseable {
    */
   Map<RunSummary, Failure> awaitRecovery();
 
+  /** Where each {@linkplain Builder#schedule schedule} stands in the store, in the order given. */
+  List<ScheduleStatus> schedules();
+
+  /**
+   * Has every schedule deal with the times that are due now, as it would within a second, and
+   * returns where they then stand. A test calls this after it has moved the clock. It does not wait
+   * for the runs, and a start that fails is in the status.
+   */
+  List<ScheduleStatus> awaitSchedules();
+
   /**
    * Stops the runtime and closes its store. <b>This is not a cancel</b>: every unfinished run can
    * be resumed. Calls in flight have the {@linkplain Builder#closeTimeout close timeout} to finish,
@@ -108,6 +118,12 @@ public interface Writ extends Runs, AutoCloseable {
      * error, unless one is registered as {@linkplain Component#previous previous}.
      */
     Builder register(Component... components);
+
+    /**
+     * Adds schedules. Building refuses one with a bad expression, flow or input. Give every node
+     * the same ones. A runtime without {@link #autoResume} reports them, and starts nothing.
+     */
+    Builder schedule(Schedule... schedules);
 
     /**
      * Sets the ceiling: its rules apply to every run, and a manifest gets only those of its grants

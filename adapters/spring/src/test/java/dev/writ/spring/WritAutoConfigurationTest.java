@@ -3,6 +3,7 @@ package dev.writ.spring;
 import static dev.writ.testkit.WritAssertions.assertThatRun;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.Schedule;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,6 +98,29 @@ class WritAutoConfigurationTest {
             assertThatRun(context.getBean(Writ.class).approve("r1", "lead").await()).succeeded());
 
     assertThat(happened).containsExactly("paid ada");
+  }
+
+  @Test
+  void a_schedule_bean_starts_runs_and_a_bad_one_stops_the_application() {
+    ApplicationContextRunner application = with(pay).withPropertyValues("writ.store=memory");
+    CountDownLatch paid = new CountDownLatch(1);
+
+    application
+        .withBean(Schedule.class, () -> Schedule.of("often", "* * * * * *", "UTC", FLOW))
+        .withBean(
+            WritCustomizer.class,
+            () ->
+                builder ->
+                    builder.listener(
+                        event -> {
+                          if (happened.contains("paid ada")) {
+                            paid.countDown();
+                          }
+                        }))
+        .run(context -> assertThat(paid.await(1, TimeUnit.MINUTES)).isTrue());
+    assertRefused(
+        application.withBean(Schedule.class, () -> Schedule.of("late", "0 24 * * *", "UTC", FLOW)),
+        "0 to 23");
   }
 
   @Test

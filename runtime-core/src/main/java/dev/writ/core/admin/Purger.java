@@ -218,6 +218,10 @@ final class Purger {
       return Optional.of("It records a frozen version.");
     } else if (OwnRuns.isPause(found.summary().id())) {
       return Optional.of("It records a pause or an unpause.");
+    } else if (OwnRuns.nextScheduleRecord(found.summary().id())
+        .filter(next -> !exists(found.summary().tenant(), next))
+        .isPresent()) {
+      return Optional.of("It records how far a schedule has come.");
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
     } else if (found.entries().stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {

@@ -2,6 +2,7 @@ package dev.writ.core.host;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Schedule;
 import dev.writ.Writ;
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.plan.PolicyNames;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Collects a runtime's settings. */
 public final class WritBuilder implements Writ.Builder {
   private final List<Component> components = new ArrayList<>();
+  private final List<Schedule> schedules = new ArrayList<>();
   private final List<Consumer<Event>> listeners = new ArrayList<>();
   private final List<Consumer<Progress>> progressListeners = new ArrayList<>();
   private @Nullable Store store;
@@ -57,6 +59,12 @@ public final class WritBuilder implements Writ.Builder {
   @Override
   public Writ.Builder register(Component... values) {
     components.addAll(List.of(values));
+    return this;
+  }
+
+  @Override
+  public Writ.Builder schedule(Schedule... values) {
+    schedules.addAll(List.of(values));
     return this;
   }
 
@@ -119,6 +127,9 @@ public final class WritBuilder implements Writ.Builder {
         throw new WritException(
             ErrorCode.INVALID_USE,
             "A dispatcher needs the store that its nodes share. Give the builder that too.");
+      } else if (!schedules.isEmpty() && store == null) {
+        throw new WritException(
+            ErrorCode.INVALID_USE, "A schedule needs a store for its runs. Give the builder one.");
       }
       Settings settings =
           new Settings(
@@ -145,6 +156,7 @@ public final class WritBuilder implements Writ.Builder {
       return new WritValue(
           settings,
           plans,
+          ScheduleCheck.timetables(schedules, plans, settings),
           store == null
               ? null
               : Engine.start(settings, plans, store, dispatcher, Derivations::compensate));

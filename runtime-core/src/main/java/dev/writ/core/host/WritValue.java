@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.Schedule;
+import dev.writ.ScheduleStatus;
 import dev.writ.Writ;
+import dev.writ.core.cron.Timetable;
 import dev.writ.core.plan.Exposures;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.runtime.Engine;
@@ -30,12 +33,18 @@ final class WritValue extends TenantRuns implements Writ {
   private final Settings settings;
   private final Plans plans;
   private final @Nullable Engine engine;
+  private final @Nullable Schedules schedules;
 
-  WritValue(Settings settings, Plans plans, @Nullable Engine engine) {
+  WritValue(
+      Settings settings,
+      Plans plans,
+      Map<Schedule, Timetable> timetables,
+      @Nullable Engine engine) {
     super(Tenant.DEFAULT, engine);
     this.settings = settings;
     this.plans = plans;
     this.engine = engine;
+    this.schedules = engine == null ? null : Schedules.start(engine, timetables);
   }
 
   @Override
@@ -78,12 +87,25 @@ final class WritValue extends TenantRuns implements Writ {
   }
 
   @Override
+  public List<ScheduleStatus> schedules() {
+    return schedules == null ? List.of() : schedules.statuses();
+  }
+
+  @Override
+  public List<ScheduleStatus> awaitSchedules() {
+    return schedules == null ? List.of() : schedules.await();
+  }
+
+  @Override
   public void close() {
     try {
       if (engine != null) {
         engine.close();
       }
     } finally {
+      if (schedules != null) {
+        schedules.close();
+      }
       settings.catalog().releases().forEach(Runnable::run);
     }
   }

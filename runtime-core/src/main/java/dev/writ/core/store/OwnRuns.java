@@ -1,9 +1,13 @@
 package dev.writ.core.store;
 
 import dev.writ.run.RunId;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The runs in which Writ records what holds for a whole tenant. No purge takes them. */
+/**
+ * The runs in which Writ records what holds for a whole tenant. No purge takes one that is needed.
+ */
 public final class OwnRuns {
 
   /** The flow of a run that records the first use of a frozen version. */
@@ -17,7 +21,25 @@ public final class OwnRuns {
 
   private static final Pattern PAUSE_ID = Pattern.compile(Pattern.quote(PAUSE) + "-[0-9]+");
 
+  /** The flow of a run that records what a schedule decided. */
+  public static final String SCHEDULE = "writ.schedule";
+
+  private static final Pattern SCHEDULE_ID =
+      Pattern.compile(Pattern.quote(SCHEDULE) + "-(.{1,64})-([0-9]{1,18})");
+
   private OwnRuns() {}
+
+  /** The id of the schedule's record with that number. */
+  public static RunId scheduleRecord(String schedule, long number) {
+    return RunId.of(SCHEDULE + "-" + schedule + "-" + number);
+  }
+
+  /** If this is the id of a schedule's record, the id of the record that follows it. */
+  public static Optional<RunId> nextScheduleRecord(RunId id) {
+    return Optional.of(SCHEDULE_ID.matcher(id.value()))
+        .filter(Matcher::matches)
+        .map(parts -> scheduleRecord(parts.group(1), Long.parseLong(parts.group(2)) + 1));
+  }
 
   /** The id of a tenant's pause or unpause with that number. */
   public static RunId pause(long number) {
