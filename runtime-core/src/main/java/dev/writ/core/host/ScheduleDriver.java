@@ -55,6 +55,9 @@ final class ScheduleDriver {
    */
   private boolean declared;
 
+  /** The oldest time within the bound on catching up. Each advance searches for it at most once. */
+  private @Nullable Instant oldestOwed;
+
   private Duration retry = FIRST_RETRY;
   private volatile @Nullable Instant idleUntil;
   private volatile @Nullable Failure failure;
@@ -96,6 +99,7 @@ final class ScheduleDriver {
   /** Deals with every time that is due. A failure is kept for the status, and not thrown. */
   synchronized void advance() {
     Instant now = engine.settings().now();
+    oldestOwed = null;
     try {
       while (step(now)) {
         engine.checkOpen();
@@ -133,16 +137,22 @@ final class ScheduleDriver {
       return true;
     }
     declared = true;
+    return decide(position, previous == Stage.UNFINISHED, now);
+  }
 
-    Instant due = nextTime(position, now);
-    boolean overlaps = previous == Stage.UNFINISHED;
+  /** Records what becomes of the next time, and returns false if that must be left for later. */
+  private boolean decide(Position position, boolean overlaps, Instant now) {
+    Instant due = timetable.after(doneUntil(position));
     if (due.isAfter(now)) {
       idleUntil = due;
       return false;
     } else if (overlaps && schedule.overlap().equals(Overlap.WAIT)) {
       idleUntil = null;
       return false;
-    } else if (overlaps && schedule.overlap().equals(Overlap.SKIP)) {
+    }
+    oldestOwed = oldestOwed == null ? nextTime(position, now) : oldestOwed;
+    due = due.isBefore(oldestOwed) ? oldestOwed : due;
+    if (overlaps && schedule.overlap().equals(Overlap.SKIP)) {
       skip(position, due, "the previous run is unfinished");
     } else if (schedule.catchUp() == 0 && now.isAfter(due.plus(GRACE))) {
       skip(position, due, "it was missed");
