@@ -241,6 +241,10 @@ final class Purger {
                     session.isContinued() && !exists(state.setup().tenant(), session.part().next()))
             .isPresent()) {
       return Optional.of("Its session is open. Close it first.");
+    } else if (OwnRuns.nextScheduleRecord(found.summary().id())
+        .filter(next -> !exists(found.summary().tenant(), next))
+        .isPresent()) {
+      return Optional.of("It records how far a schedule has come.");
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
     } else if (state.relatives().areOwedReport(state.status())) {

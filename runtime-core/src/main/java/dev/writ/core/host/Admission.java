@@ -151,10 +151,10 @@ final class Admission {
 
   /** The first event of a new run. */
   RunEvent.Started started(@Nullable Actor by) {
-    if (OwnRuns.isPause(run.id())) {
+    if (OwnRuns.isPause(run.id()) || OwnRuns.nextScheduleRecord(run.id()).isPresent()) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
-          "Writ records pauses under ids like " + run.id() + ". Use another id.");
+          "Writ keeps records of its own under ids like " + run.id() + ". Use another id.");
     }
     Payloads.within(settings.limits(), "The run's input", run.given());
     // A session's inputs are checked with each message, which is one of them.

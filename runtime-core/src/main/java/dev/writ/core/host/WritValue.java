@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.Schedule;
+import dev.writ.ScheduleStatus;
 import dev.writ.Writ;
+import dev.writ.core.cron.Timetable;
 import dev.writ.core.plan.Exposures;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.runtime.Engine;
@@ -31,13 +34,21 @@ final class WritValue extends TenantRuns implements Writ {
   private final Plans plans;
   private final Transactions transactions;
   private final @Nullable Engine engine;
+  private final @Nullable Schedules schedules;
 
-  WritValue(Settings settings, Plans plans, Transactions transactions, @Nullable Engine engine) {
+  WritValue(
+      Settings settings,
+      Plans plans,
+      Transactions transactions,
+      Map<Schedule, Timetable> timetables,
+      @Nullable Engine engine) {
     super(Tenant.DEFAULT, engine, transactions);
     this.transactions = transactions;
+
     this.settings = settings;
     this.plans = plans;
     this.engine = engine;
+    this.schedules = engine == null ? null : Schedules.start(engine, timetables);
   }
 
   @Override
@@ -80,12 +91,25 @@ final class WritValue extends TenantRuns implements Writ {
   }
 
   @Override
+  public List<ScheduleStatus> schedules() {
+    return schedules == null ? List.of() : schedules.statuses();
+  }
+
+  @Override
+  public List<ScheduleStatus> awaitSchedules() {
+    return schedules == null ? List.of() : schedules.await();
+  }
+
+  @Override
   public void close() {
     try {
       if (engine != null) {
         engine.close();
       }
     } finally {
+      if (schedules != null) {
+        schedules.close();
+      }
       settings.catalog().releases().forEach(Runnable::run);
     }
   }
