@@ -233,13 +233,7 @@ final class Purger {
       return Optional.of("It records a frozen version.");
     } else if (OwnRuns.isPause(found.summary().id())) {
       return Optional.of("It records a pause or an unpause.");
-    } else if (state.takesMessage()
-        || state
-            .session()
-            .filter(
-                session ->
-                    session.isContinued() && !exists(state.setup().tenant(), session.part().next()))
-            .isPresent()) {
+    } else if (state.takesMessage()) {
       return Optional.of("Its session is open. Close it first.");
     } else if (OwnRuns.nextScheduleRecord(found.summary().id())
         .filter(next -> !exists(found.summary().tenant(), next))
@@ -248,7 +242,7 @@ final class Purger {
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
     } else if (state.relatives().areOwedReport(state.status())) {
-      return Optional.of("Its parent or its children have yet to hear of its end.");
+      return Optional.of("Its parent, its children or its session have yet to hear of its end.");
     } else if (found.entries().stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {
       return Optional.of("Some of its events have yet to be delivered to a subscriber.");
     }

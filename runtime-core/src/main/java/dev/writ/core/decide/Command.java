@@ -28,7 +28,10 @@ public sealed interface Command {
     /** Starts the compensation of a run that is about to fail or be cancelled. */
     COMPENSATE,
 
-    /** Tells the parent of a run that has ended, and cancels its children unless it succeeded. */
+    /**
+     * Tells the parent of a run that has ended, cancels its children unless it succeeded, and
+     * starts its session's next run.
+     */
     REPORT
   }
 }

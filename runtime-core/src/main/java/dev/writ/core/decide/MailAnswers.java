@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.writ.core.document.Names;
 import dev.writ.core.event.Actor;
 import dev.writ.core.event.CallId;
+import dev.writ.core.event.EventCodec;
 import dev.writ.core.event.Mail;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.expr.Template;
@@ -23,6 +24,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
@@ -152,6 +154,14 @@ public final class MailAnswers {
           .filter(call -> SessionMoves.givesWay(state, call))
           .toList()
           .forEach(call -> calls.accept(call.id(), new CallInput.Stop(SessionMoves.SUPERSEDED)));
+    }
+  }
+
+  /** Has the session go on with another flow or other settings, once no turn is under way. */
+  public void redeploy(RunEvent.Started admitted) {
+    RunEvent.Redeployed next = EventCodec.redeployed(admitted);
+    if (!state.session().orElseThrow().redeployed().equals(Optional.of(next))) {
+      output.record(next);
     }
   }
 

@@ -8,7 +8,6 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.RunState;
-import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
@@ -86,7 +85,12 @@ public final class PinnedCode {
 
   private static Stream<Signature> needed(RunState state) {
     PlanValue plan = state.setup().plan();
-    if (state.session().filter(SessionState::isIdle).isPresent()) {
+    if (state
+        .session()
+        .filter(
+            session ->
+                session.isIdle() || (session.open().isEmpty() && session.redeployed().isPresent()))
+        .isPresent()) {
       return Stream.empty();
     }
     // A session's next turn needs every step again.

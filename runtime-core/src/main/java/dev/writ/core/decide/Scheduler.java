@@ -82,7 +82,7 @@ public final class Scheduler {
       return Optional.of(finish(state, limits));
     }
     return session.open().isEmpty()
-        ? SessionMoves.betweenTurns(session)
+        ? SessionMoves.betweenTurns(state, session, limits)
         : Optional.of(SessionMoves.endTurn(state, session, finish(state, limits)));
   }
 

@@ -13,6 +13,7 @@ import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.flow.Limits;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
@@ -30,14 +31,28 @@ final class SessionMoves {
           ErrorCode.SUPERSEDED,
           "This call was not made, because the user has written again. Read the new message, and then decide whether to ask for the call again.");
 
+  /** The part of {@link Limits#runBytes} past which a session's run is large. */
+  private static final int SHARE_OF_LIMIT = 64;
+
   private SessionMoves() {}
 
-  /** What follows when no turn is going on. */
-  static Optional<JournalEvent> betweenTurns(SessionState session) {
-    return session
-        .next()
-        .<JournalEvent>map(RunEvent.TurnStarted::new)
-        .or(() -> session.closing().map(why -> end(session)));
+  /**
+   * What follows when no turn is going on. A run is not large before it has outgrown what it took
+   * over, so all that is ever taken over for that reason is at most as large as the session.
+   */
+  static Optional<JournalEvent> betweenTurns(RunState state, SessionState session, Limits limits) {
+    if (session.isContinued() || session.next().isEmpty()) {
+      return session.isContinued() || session.closing().isPresent()
+          ? Optional.of(end(session))
+          : Optional.empty();
+    }
+    boolean large =
+        !session.turns().isEmpty()
+            && state.bytes() > Math.max(limits.runBytes() / SHARE_OF_LIMIT, session.firstBytes());
+    return Optional.of(
+        large || session.redeployed().isPresent()
+            ? new RunEvent.Closed(RunEvent.Closing.CONTINUED, null)
+            : new RunEvent.TurnStarted(session.next().orElseThrow()));
   }
 
   /** A session that has run its course has succeeded, whatever became of single turns. */

@@ -2,16 +2,14 @@ package dev.writ.core.derive;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.writ.core.event.AdmissionFacts;
+import dev.writ.core.event.EventCodec;
 import dev.writ.core.event.Lineage;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.SessionPart;
 import dev.writ.core.journal.Behaviour;
-import dev.writ.core.policy.PolicyValue;
-import dev.writ.core.state.History;
+import dev.writ.core.plan.PlanValue;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.SessionState;
-import dev.writ.flow.Limits;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -22,96 +20,102 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Says when an idle session goes on in a new run, and what that run takes over. */
+/** Says what a session takes over when it goes on in a new run. */
 public final class Rollover {
-  /** The part of {@link Limits#runBytes} past which a session's run is large. */
-  private static final int SHARE_OF_LIMIT = 64;
-
   private Rollover() {}
 
-  /**
-   * A run is not large before it has outgrown its first event, which holds what it took over. So
-   * all that is ever taken over is at most as large as the session.
-   *
-   * @param wanted the flow and the settings that the next message is to meet
-   */
-  public static boolean isDue(History history, RunSetup wanted, Limits limits) {
-    RunState state = history.state();
-    RunSetup run = state.setup();
-    return state.takesMessage()
-        && (!settingsOf(run, run).equals(settingsOf(wanted, run))
-            || state.bytes()
-                > Math.max(
-                    limits.runBytes() / SHARE_OF_LIMIT,
-                    history.links().get(0).packed().byteSize()));
+  /** Whether a sender's flow or settings are not those of the session's run. */
+  public static boolean differs(RunSetup wanted, RunSetup run) {
+    return !settingsOf(within(wanted, run)).equals(settingsOf(run));
   }
 
-  private static List<Object> settingsOf(RunSetup wanted, RunSetup last) {
+  private static List<Object> settingsOf(RunSetup run) {
     return List.of(
-        wanted.plan().toJson(),
+        run.plan().toJson(),
+        run.given(),
+        run.givenContext(),
+        Optional.ofNullable(run.workspace()),
+        run.facts().shadowsGuard(),
+        Optional.ofNullable(expiry(run)));
+  }
+
+  private static @Nullable Duration expiry(RunSetup run) {
+    return requireNonNull(run.lineage().session()).expiresAfter();
+  }
+
+  /** What a sender wants, with the context and the expiry that the session has and it left out. */
+  public static RunSetup within(RunSetup wanted, RunSetup run) {
+    Map<String, JsonValue> context = new HashMap<>(wanted.givenContext().members());
+    context.putAll(run.givenContext().members());
+    SessionPart part =
+        SessionPart.first(run.address(), expiry(wanted) == null ? expiry(run) : expiry(wanted));
+    return new RunSetup(
+        run.tenant(),
+        run.address(),
+        run.mode(),
+        wanted.plan(),
         wanted.given(),
-        context(wanted, last),
-        Optional.ofNullable(wanted.workspace()),
-        wanted.facts().shadowsGuard(),
-        Optional.ofNullable(expiry(wanted, last)));
+        JsonObject.of(context),
+        wanted.workspace(),
+        wanted.facts(),
+        wanted.ceiling(),
+        Lineage.NONE.in(part));
   }
 
-  /** A deploy may add values to the context. None that the session has can change. */
-  private static JsonObject context(RunSetup wanted, RunSetup last) {
-    Map<String, JsonValue> values = new HashMap<>(wanted.givenContext().members());
-    values.putAll(last.givenContext().members());
-    return JsonObject.of(values);
-  }
-
-  private static @Nullable Duration expiry(RunSetup wanted, RunSetup last) {
-    Duration asked = requireNonNull(wanted.lineage().session()).expiresAfter();
-    return asked != null ? asked : requireNonNull(last.lineage().session()).expiresAfter();
-  }
-
-  /** The run that follows one which has been continued. It is yet to be admitted. */
-  public static RunSetup after(RunState last, RunSetup wanted, @Nullable PolicyValue ceiling) {
+  /**
+   * The run that follows one which has been continued. It takes what was fixed when its flow was
+   * admitted, so any node can create it, even one that lacks the flow's code.
+   */
+  public static RunSetup after(RunState last, Function<JsonObject, PlanValue> plans) {
     RunSetup old = last.setup();
+    SessionState session = last.session().orElseThrow();
+    RunSetup next =
+        session
+            .redeployed()
+            .map(event -> within(EventCodec.setupOf(event, old, plans), old))
+            .orElse(old);
     SourceRun source = new SourceRun(last, List.of());
-    SessionPart part = nextPart(last, wanted);
+    SessionPart part = nextPart(last, session, next);
     Lineage lineage =
         new Lineage(
             null,
-            source.seen(wanted),
+            source.seen(next),
             keyedWrites(last),
             Set.of(),
             List.of(),
             source.spent(),
-            source.raised(wanted.plan().budget()),
+            source.raised(next.plan().budget()),
             part,
             null);
     return new RunSetup(
         old.tenant(),
-        part.idOf(part.number()),
+        session.part().next(),
         old.mode(),
-        wanted.plan(),
-        wanted.given(),
-        context(wanted, old),
+        next.plan(),
+        next.given(),
+        next.givenContext(),
         last.approvals().starters(),
-        wanted.workspace(),
-        AdmissionFacts.nothing(
-            wanted.facts().allowsDeprecated(),
-            wanted.facts().shadowsGuard(),
-            last.generations().known()),
-        ceiling == null ? last.ceiling() : ceiling,
+        next.workspace(),
+        next.facts().inGeneration(last.generations().known()),
+        session.redeployed().isPresent() && next.ceiling() != null
+            ? next.ceiling()
+            : Optional.ofNullable(last.ceiling()).orElse(old.ceiling()),
         lineage,
         Behaviour.CURRENT);
   }
 
-  private static SessionPart nextPart(RunState last, RunSetup wanted) {
-    SessionState session = last.session().orElseThrow();
+  private static SessionPart nextPart(RunState last, SessionState session, RunSetup next) {
     SessionPart part = session.part();
     // A provider's signature on its reasoning covers the instructions and the tools.
-    boolean samePlan = wanted.plan().toJson().equals(last.setup().plan().toJson());
+    boolean isSame =
+        next.plan().toJson().equals(last.setup().plan().toJson())
+            && next.facts().descriptions().equals(last.setup().facts().descriptions());
     JsonArray conversation =
-        samePlan
+        isSame
             ? session.conversation()
             : JsonArray.of(
                 session.conversation().items().stream()
@@ -120,13 +124,14 @@ public final class Rollover {
     return new SessionPart(
         part.session(),
         part.number() + 1,
-        expiry(wanted, last.setup()),
+        expiry(next),
         conversation,
         Stream.concat(
                 part.said().stream(), session.turns().stream().map(turn -> turn.message().value()))
             .toList(),
         Map.copyOf(last.mailbox().received()),
-        last.mailbox().all().stream().filter(mail -> !mail.isFromChild()).toList());
+        last.mailbox().all().stream().filter(mail -> !mail.isFromChild()).toList(),
+        session.closing().isPresent());
   }
 
   /** The calls that have used up a business key. */

@@ -75,4 +75,9 @@ public record AdmissionFacts(
     more.put(key, value);
     return Collections.unmodifiableMap(more);
   }
+
+  public AdmissionFacts inGeneration(long other) {
+    return new AdmissionFacts(
+        pins, descriptions, datasets, secrets, allowsDeprecated, shadowsGuard, other);
+  }
 }

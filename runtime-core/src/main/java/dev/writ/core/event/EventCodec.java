@@ -94,6 +94,17 @@ public final class EventCodec {
     return form.reader().apply(in);
   }
 
+  public static RunEvent.Redeployed redeployed(RunEvent.Started admitted) {
+    return new RunEvent.Redeployed(SetupCodec.write(admitted).toJson());
+  }
+
+  /** What a run of this session is to go on with. */
+  public static RunSetup setupOf(
+      RunEvent.Redeployed event, RunSetup run, Function<JsonObject, PlanValue> plans) {
+    return SetupCodec.read(run.tenant(), run.id(), new DataReader("", event.setup()), plans)
+        .setup();
+  }
+
   static WritException tooNew(String what) {
     return new WritException(
         ErrorCode.STORE_TOO_NEW,

@@ -29,6 +29,11 @@ final class MailForms {
           turnEnded("turn.succeeded", RunStatus.SUCCEEDED),
           turnEnded("turn.failed", RunStatus.FAILED),
           turnEnded("turn.superseded", RunStatus.CANCELLED),
+          form(
+              "session.redeployed",
+              RunEvent.Redeployed.class,
+              (e, out) -> out.put("setup", e.setup()),
+              in -> new RunEvent.Redeployed(in.get("setup").asObject())),
           closed("session.closed", RunEvent.Closing.CLOSED),
           closed("session.expired", RunEvent.Closing.EXPIRED),
           closed("session.continued", RunEvent.Closing.CONTINUED),
@@ -89,6 +94,7 @@ final class MailForms {
             .put("part", part.number())
             .text("expiresAfter", part.expiresAfter())
             .put("conversation", part.conversation())
+            .some("closed", part.closed())
             .some("said", part.said())
             .some("received", part.received())
             .some("kept", part.kept().stream().map(mail -> write(mail, new DataWriter())).toList());
@@ -102,7 +108,8 @@ final class MailForms {
         in.orNull("conversation", messages -> JsonArray.of(messages.asList())),
         in.list("said", message -> message),
         in.each("received", JsonValue::asText),
-        in.objects("kept", MailForms::mail));
+        in.objects("kept", MailForms::mail),
+        in.flag("closed"));
   }
 
   static @Nullable DataWriter write(@Nullable Parent parent) {

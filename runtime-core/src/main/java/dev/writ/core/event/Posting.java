@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request that waits for the host's transaction: a start, a signal, or a message.
  *
- * @param start the first event of the run. With a message it holds the flow that the sender has.
+ * @param start the first event of the run. With a message it is there only if the session did not
+ *     have that flow.
  */
 public record Posting(RunEvent.@Nullable Started start, @Nullable Mail mail) {
   /** The form in which an inbox keeps it. */

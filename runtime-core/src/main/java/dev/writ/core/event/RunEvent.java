@@ -92,18 +92,24 @@ public sealed interface RunEvent extends JournalEvent {
     }
   }
 
+  /**
+   * The sender of a message has another flow or other settings, on which the session goes on after
+   * the turn that is under way.
+   *
+   * @param setup as {@link EventCodec#setupOf} reads it. It has been admitted.
+   */
+  record Redeployed(JsonObject setup) implements RunEvent {}
+
   /** Why a session's run takes no more messages. */
   enum Closing {
     CLOSED,
     EXPIRED,
-    /** They go to the session's next run. */
+    /** They go to the session's next run, and so do those that wait. */
     CONTINUED
   }
 
   record Closed(Closing why, @Nullable Actor by) implements RunEvent {}
 
-  /**
-   * The run's parent has been told of its end, and its children cancelled if it did not succeed.
-   */
+  /** What the run's end means for its parent, its children and its session has been done. */
   record Reported() implements RunEvent {}
 }

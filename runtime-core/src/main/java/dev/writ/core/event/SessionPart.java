@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param conversation null if no turn has ended yet
  * @param said the message of every earlier turn
  * @param received the {@linkplain Mail#fingerprint fingerprint} of all earlier mail, by its key
- * @param kept the signals that no step has taken yet
+ * @param kept the messages and signals that have yet to be taken
+ * @param closed whether the session ends after those messages
  */
 public record SessionPart(
     RunId session,
@@ -26,7 +27,8 @@ public record SessionPart(
     @Nullable JsonArray conversation,
     List<JsonValue> said,
     Map<String, String> received,
-    List<Mail> kept) {
+    List<Mail> kept,
+    boolean closed) {
   /** The inputs in which a session's flow gets a message, and the conversation before it. */
   public static final String PROMPT = "prompt";
 
@@ -39,7 +41,7 @@ public record SessionPart(
   public static final String INFIX = ".part";
 
   public static SessionPart first(RunId session, @Nullable Duration expiresAfter) {
-    return new SessionPart(session, 1, expiresAfter, null, List.of(), Map.of(), List.of());
+    return new SessionPart(session, 1, expiresAfter, null, List.of(), Map.of(), List.of(), false);
   }
 
   /** The id of the session's run with that number. */

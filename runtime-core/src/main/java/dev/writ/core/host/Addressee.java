@@ -1,6 +1,5 @@
 package dev.writ.core.host;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.writ.core.decide.MailAnswers;
@@ -42,9 +41,9 @@ import org.jspecify.annotations.Nullable;
  * The run that an id stands for now. That is the run of that id, unless it is a session's and the
  * session has gone on in later runs.
  *
- * <p>A session changes runs only while it is idle, and in two commits: the old run ends as
- * continued, and then the new one is created with the message. What the new run takes over follows
- * from the old one alone, so after a crash between the two, whoever comes next creates it.
+ * <p>A session changes runs in two commits: the old run ends as continued, and then the new one is
+ * created. What the new run takes over follows from the old one alone, so whoever finds it missing
+ * creates it.
  *
  * @param wanted the session as the caller would create it, or null to take whatever is there
  */
@@ -58,22 +57,88 @@ record Addressee(Engine engine, RunKey key, @Nullable RunSetup wanted) {
   /** What is known of a run after a visit. It has a next run only if it has been continued. */
   private record Visit(Run run, Optional<RunId> next) {}
 
-  /** Durably adds a message, a signal or the end of a child. */
-  Run receive(Mail mail) {
+  /** The newest run as it stands. */
+  Run newest() {
+    return visitNewest(loop -> () -> check(loop.state().setup()));
+  }
+
+  Run change(Action action) {
+    return visitNewest(
+        loop -> {
+          Masker masker = loop.masker();
+          return () -> {
+            check(loop.state().setup());
+            action.on(loop, masker);
+          };
+        });
+  }
+
+  /** Durably adds a signal, or the end of a child. */
+  Run signal(Mail mail) {
     return change(
-        mail.isMessage() ? mail : null,
         (loop, masker) -> {
-          if (mail.isMessage()) {
-            checkMessage(loop.state().setup(), mail);
-            loop.answers().mail().receive(mail.masked(masker::mask));
-            loop.resume();
-          } else if (!mail.isFromChild()) {
+          if (!mail.isFromChild()) {
             loop.answer(answers -> answers.mail().receive(mail.masked(masker::mask)));
           } else if (!loop.state().status().isFinished() && loop.state().cancellation().isEmpty()) {
             loop.answers().mail().receive(mail.masked(masker::mask));
             loop.advance();
           }
         });
+  }
+
+  /**
+   * Durably adds a message, and creates its session if need be.
+   *
+   * @param admit gives the first event for a flow that the session does not have yet
+   */
+  Run send(Mail message, Function<RunSetup, RunEvent.Started> admit) {
+    return visitNewest(
+        loop -> {
+          Optional<RunSetup> current =
+              loop.locked(
+                  () -> loop.exists() ? Optional.of(loop.state().setup()) : Optional.empty());
+          RunEvent.Started admitted =
+              toAdmit(current, engine.store().journal()).map(admit).orElse(null);
+          Masker masker =
+              admitted == null
+                  ? loop.masker()
+                  : new Admission(admitted.setup(), engine.plans(), engine.settings()).masker();
+          return () -> {
+            if (admitted != null && !loop.exists()) {
+              loop.create(admitted, engine.plans().catalog(admitted.setup().plan()));
+            }
+            receive(loop, message.masked(masker::mask), admitted);
+          };
+        });
+  }
+
+  /**
+   * What must be admitted before a message comes to a session that is like this, or does not exist.
+   */
+  Optional<RunSetup> toAdmit(Optional<RunSetup> current, Journal journal) {
+    current.ifPresent(this::check);
+    if (wanted == null) {
+      return Optional.empty();
+    } else if (current.isEmpty()) {
+      engine.checkBacklog(key.tenant(), journal);
+      return Optional.of(wanted);
+    }
+    return current
+        .filter(run -> Rollover.differs(wanted, run))
+        .map(run -> Rollover.within(wanted, run));
+  }
+
+  private void receive(RunLoop loop, Mail message, RunEvent.@Nullable Started admitted) {
+    RunState state = loop.state();
+    check(state.setup());
+    checkMessage(requireNonNullElse(wanted, state.setup()), message);
+    MailAnswers mail = loop.answers().mail();
+    boolean isNew = !MailAnswers.isRepeat(state, message);
+    mail.receive(message);
+    if (isNew && admitted != null && Rollover.differs(admitted.setup(), state.setup())) {
+      mail.redeploy(admitted);
+    }
+    loop.resume();
   }
 
   /** Refuses a message that a session's flow cannot take. */
@@ -93,15 +158,12 @@ record Addressee(Engine engine, RunKey key, @Nullable RunSetup wanted) {
         ErrorCode.RUN_CONFLICT, "Run " + id + " exists, and is no session. Use another id.");
   }
 
-  Run change(Action change) {
-    return change(null, change);
-  }
-
-  private Run change(@Nullable Mail message, Action change) {
+  /** The function gets each run without its lock, and what it gives is run under the newest's. */
+  private Run visitNewest(Function<RunLoop, Runnable> prepare) {
     RunId before = null;
     for (RunId id = lastKnown(); ; ) {
       RunId previous = before;
-      Visit visit = engine.with(at(id), loop -> visit(loop, previous, message, change));
+      Visit visit = engine.with(at(id), loop -> visit(loop, previous, prepare));
       if (visit.next().isEmpty()) {
         return remember(visit.run());
       }
@@ -110,88 +172,34 @@ record Addressee(Engine engine, RunKey key, @Nullable RunSetup wanted) {
     }
   }
 
-  private Visit visit(
-      RunLoop loop, @Nullable RunId previous, @Nullable Mail message, Action change) {
-    Admission admission = loop.locked(loop::exists) ? null : admission(previous, message);
-    RunEvent.Started started =
-        admission == null ? null : admission.admit(new TenantRuns(key.tenant(), engine), null);
-    Masker masker = admission == null ? loop.masker() : admission.masker();
+  private Visit visit(RunLoop loop, @Nullable RunId previous, Function<RunLoop, Runnable> prepare) {
+    if (previous != null && !loop.locked(loop::exists)) {
+      RunSetup next = Rollover.after(engine.read(at(previous)).state(), engine.plans()::restore);
+      TenantRuns.act(
+          loop,
+          () -> {
+            if (!loop.exists()) {
+              loop.create(
+                  new RunEvent.Started(next, Environment.current(), null),
+                  engine.plans().catalog(next.plan()));
+              loop.answer(answers -> {});
+            }
+          });
+    }
+    boolean passed = loop.locked(() -> loop.exists() && nextOf(loop.state()).isPresent());
+    Runnable action = passed ? () -> {} : prepare.apply(loop);
     return loop.locked(
         () -> {
-          if (started != null && !loop.exists()) {
-            loop.create(started, requireNonNull(admission).catalog());
-          }
-          check(loop.state().setup());
-          if (message != null && loop.state().setup().isSession()) {
-            MailAnswers mail = loop.answers().mail();
-            if (!MailAnswers.isRepeat(loop.state(), message.masked(masker::mask))
-                && Rollover.isDue(
-                    loop.history(),
-                    requireNonNullElse(wanted, loop.state().setup()),
-                    engine.settings().limits())) {
-              mail.close(RunEvent.Closing.CONTINUED, null);
-            }
-          }
-          Optional<RunId> next = nextOf(loop.state());
+          Optional<RunId> next = loop.exists() ? nextOf(loop.state()) : Optional.empty();
           if (next.isEmpty()) {
-            change.on(loop, masker);
+            action.run();
           }
           return new Visit(loop.committed(TenantRuns.viewsOf(engine, loop.key())), next);
         });
   }
 
-  /**
-   * For a run that does not exist: a session's first, or the one after a run that was continued.
-   */
-  private Admission admission(@Nullable RunId previous, @Nullable Mail message) {
-    RunSetup run = wanted;
-    if (previous != null) {
-      RunState last = engine.read(at(previous)).state();
-      run =
-          Rollover.after(
-              last, requireNonNullElse(wanted, last.setup()), engine.settings().ceiling());
-    } else if (run == null || message == null) {
-      throw notFound();
-    } else {
-      engine.checkBacklog(key.tenant(), engine.store().journal());
-    }
-    return new Admission(run, engine.plans(), engine.settings());
-  }
-
   WritException notFound() {
     return new WritException(ErrorCode.NOT_FOUND, "There is no run " + key + " in this store.");
-  }
-
-  /** The newest run as it stands. Looking creates nothing. */
-  Run newest() {
-    Run last = null;
-    for (RunId id = lastKnown(); ; ) {
-      Optional<Visit> visit =
-          engine.with(
-              at(id),
-              loop ->
-                  loop.locked(
-                      () -> {
-                        if (!loop.exists()) {
-                          return Optional.empty();
-                        }
-                        check(loop.state().setup());
-                        return Optional.of(
-                            loop.committed(
-                                history ->
-                                    new Visit(
-                                        TenantRuns.viewsOf(engine, loop.key()).apply(history),
-                                        nextOf(history.state()))));
-                      }));
-      if (visit.flatMap(Visit::next).isEmpty()) {
-        return remember(
-            visit.isPresent()
-                ? visit.get().run()
-                : Optional.ofNullable(last).orElseThrow(this::notFound));
-      }
-      id = skipTo(visit.get().next().orElseThrow(), engine.store().journal(), last == null);
-      last = visit.get().run();
-    }
   }
 
   /**
@@ -215,7 +223,7 @@ record Addressee(Engine engine, RunKey key, @Nullable RunSetup wanted) {
     return history;
   }
 
-  private static Optional<RunId> nextOf(RunState state) {
+  static Optional<RunId> nextOf(RunState state) {
     return state.session().filter(SessionState::isContinued).map(session -> session.part().next());
   }
 

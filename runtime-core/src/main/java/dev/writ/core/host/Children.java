@@ -11,11 +11,9 @@ import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.PolicyValue;
-import dev.writ.core.runtime.Awaiting;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.RunKey;
 import dev.writ.core.runtime.RunLoop;
-import dev.writ.core.state.CallState;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.step.ChildCalls;
@@ -23,17 +21,12 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonValue;
-import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
-import dev.writ.run.Wait;
-import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Starts a step's child runs, and tells a parent and its children of each other's ends. */
 final class Children {
@@ -151,6 +144,9 @@ final class Children {
       ended.locked(state.relatives()::children).forEach(child -> cancel(ended, child));
     }
     tellParent(ended);
+    if (ended.locked(() -> Addressee.nextOf(state)).isPresent()) {
+      new Addressee(ended.engine(), ended.key(), null).change((next, masker) -> next.advance());
+    }
     TenantRuns.act(
         ended,
         () -> {
@@ -160,7 +156,7 @@ final class Children {
         });
   }
 
-  private static void tellParent(RunLoop ended) {
+  static void tellParent(RunLoop ended) {
     Mail end =
         new Mail(
             Mail.nameOf(ended.key().id()), "end", ended.locked(() -> endOf(ended.state())), null);
@@ -168,46 +164,7 @@ final class Children {
         .locked(() -> ended.state().relatives().toTell())
         .map(
             parent -> new Addressee(ended.engine(), new RunKey(ended.key().tenant(), parent), null))
-        .ifPresent(parent -> unlessGone(() -> parent.receive(end)));
-  }
-
-  /** A run has come to rest only when the children that it awaits have too. */
-  static Run awaitWithChildren(Engine engine, RunKey key, @Nullable Duration timeout) {
-    long began = System.nanoTime();
-    for (Duration allowed = timeout; ; allowed = left(timeout, began)) {
-      Duration limit = allowed;
-      Run run =
-          engine.with(
-              key, loop -> new Awaiting<>(loop, limit, TenantRuns.viewsOf(engine, key)).await());
-      Optional<RunKey> ended =
-          run.waits().stream()
-              .filter(wait -> wait.kind().equals(Wait.Kind.CHILD))
-              .map(
-                  wait ->
-                      new RunKey(
-                          key.tenant(),
-                          Mail.childNamed(((CallState) wait.effect().orElseThrow()).awaitedName())))
-              .filter(
-                  child ->
-                      awaitWithChildren(engine, child, left(timeout, began)).status().isFinished())
-              .findFirst();
-      if (ended.isEmpty()) {
-        return run;
-      }
-      // The child's own report may still be on its way, from another node.
-      engine.with(
-          ended.get(),
-          loop -> {
-            tellParent(loop);
-            return loop;
-          });
-    }
-  }
-
-  private static @Nullable Duration left(@Nullable Duration timeout, long began) {
-    return timeout == null
-        ? null
-        : Collections.max(List.of(Duration.ZERO, timeout.minusNanos(System.nanoTime() - began)));
+        .ifPresent(parent -> unlessGone(() -> parent.signal(end)));
   }
 
   private static void cancel(RunLoop parent, RunId child) {

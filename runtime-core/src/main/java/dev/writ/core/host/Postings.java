@@ -14,13 +14,13 @@ import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.SessionState;
 import dev.writ.error.WritException;
-import dev.writ.json.JsonObject;
 import dev.writ.run.Run;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Store;
 import dev.writ.spi.Transaction;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,33 +57,30 @@ final class Postings {
       Admission.checkSame(admission.run(), history.state().setup());
       return view(history);
     }
-    Posting posting = new Posting(admit(admission, by), null);
+    engine.checkBacklog(key.tenant(), journal());
+    Posting posting = new Posting(admission.started(by), null);
     tryOn(history, posting);
     return post(posting, history);
   }
 
+  /** The sender admits a new flow, since the node that delivers the message may lack its code. */
   Run receive(@Nullable RunSetup wanted, Mail mail) {
     History history = asItWouldStand();
-    if (history.links().isEmpty() && wanted == null) {
-      throw new Addressee(engine, key, null).notFound();
-    }
+    Optional<RunSetup> current =
+        history.links().isEmpty() ? Optional.empty() : Optional.of(history.state().setup());
+    Addressee addressee = new Addressee(engine, key, wanted);
+    Optional<RunSetup> fresh = addressee.toAdmit(current, journal());
     Admission admission =
         new Admission(
-            wanted == null ? history.state().setup() : wanted, engine.plans(), engine.settings());
-    if (history.links().isEmpty()) {
-      admit(admission, null);
-    }
+            fresh.or(() -> current).orElseThrow(addressee::notFound),
+            engine.plans(),
+            engine.settings());
     Posting posting =
         new Posting(
-            wanted == null ? null : new RunEvent.Started(wanted, JsonObject.EMPTY, null),
+            fresh.isPresent() ? admission.started(null) : null,
             mail.masked(admission.masker()::mask));
     tryOn(history, posting);
     return post(posting, history);
-  }
-
-  private RunEvent.Started admit(Admission admission, @Nullable Actor by) {
-    engine.checkBacklog(key.tenant(), journal());
-    return admission.started(by);
   }
 
   private Journal journal() {
@@ -159,16 +156,20 @@ final class Postings {
   /** Gives a request whose transaction has committed to its run. */
   static void deliver(Engine engine, RunKey key, Posting posting) {
     RunEvent.Started start = posting.start();
-    if (posting.mail() != null) {
-      new Addressee(engine, key, start == null ? null : start.setup()).receive(posting.mail());
-      return;
-    }
+    Mail mail = posting.mail();
     TenantRuns runs = new TenantRuns(key.tenant(), engine);
-    runs.create(
-        requireNonNull(start).setup(),
+    Supplier<RunEvent.Started> admitted =
         () -> {
-          Releases.hold(runs, start.setup());
+          Releases.hold(runs, requireNonNull(start).setup());
           return start;
-        });
+        };
+    if (mail == null) {
+      runs.create(requireNonNull(start).setup(), admitted);
+    } else if (mail.isMessage()) {
+      new Addressee(engine, key, start == null ? null : start.setup())
+          .send(mail, unused -> admitted.get());
+    } else {
+      new Addressee(engine, key, null).signal(mail);
+    }
   }
 }

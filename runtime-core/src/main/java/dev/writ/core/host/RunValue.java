@@ -80,6 +80,7 @@ public final class RunValue implements Run {
   private final List<SessionTurn> turns;
   private final Optional<JsonArray> sessionsConversation;
   private final boolean isIdle;
+  private final boolean isContinued;
   private final @Nullable Awaiter awaiter;
 
   /** Waits for the run that a copy was made from. */
@@ -105,6 +106,7 @@ public final class RunValue implements Run {
     this.setup = state.setup();
     this.status = state.status();
     this.isIdle = state.takesMessage();
+    this.isContinued = Addressee.nextOf(state).isPresent();
     Optional<RunEvent.TurnEnded> answer =
         state.session().filter(open -> isIdle).flatMap(SessionState::answer);
     this.outputs = answer.map(RunEvent.TurnEnded::outputs).orElse(state.outputs());
@@ -180,6 +182,10 @@ public final class RunValue implements Run {
   @Override
   public List<SessionTurn> turns() {
     return turns;
+  }
+
+  boolean isContinued() {
+    return isContinued;
   }
 
   List<Link> links() {

@@ -33,6 +33,7 @@ record SessionTurnValue(
     return Stream.concat(
             begun,
             state.mailbox().named(Mail.MESSAGE).stream()
+                .filter(message -> !state.session().orElseThrow().isContinued())
                 .map(message -> unfinished(state, message, RunStatus.WAITING)))
         .toList();
   }

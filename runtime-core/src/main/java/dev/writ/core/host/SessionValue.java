@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,24 +112,14 @@ record SessionValue(
 
   @Override
   public Run await() {
-    return await(Run::await);
+    owner.refuseAwaitInTransaction(id);
+    return run().await();
   }
 
   @Override
   public Run await(Duration timeout) {
-    return await(run -> run.await(timeout));
-  }
-
-  /** A run that has ended meanwhile may have been continued. */
-  private Run await(UnaryOperator<Run> wait) {
     owner.refuseAwaitInTransaction(id);
-    for (Run run = wait.apply(run()); ; ) {
-      Run newest = run.status().isFinished() ? run() : run;
-      if (newest.id().equals(run.id())) {
-        return run;
-      }
-      run = wait.apply(newest);
-    }
+    return run().await(timeout);
   }
 
   /** The runs from the newest back, each read when it is needed. */

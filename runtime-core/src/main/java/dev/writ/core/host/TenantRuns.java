@@ -167,7 +167,14 @@ class TenantRuns implements Runs {
         .orElseGet(
             () -> {
               engine().inbox().drain(key(id));
-              return new Addressee(engine(), key(id), wanted).receive(mail);
+              Addressee run = new Addressee(engine(), key(id), wanted);
+              return mail.isMessage()
+                  ? run.send(
+                      mail,
+                      setup ->
+                          new Admission(setup, engine().plans(), engine().settings())
+                              .admit(new TenantRuns(tenant, engine), null))
+                  : run.signal(mail);
             });
   }
 
@@ -439,7 +446,6 @@ class TenantRuns implements Runs {
   }
 
   static Function<History, Run> viewsOf(Engine engine, RunKey key) {
-    return history ->
-        new RunValue(history, timeout -> Children.awaitWithChildren(engine, key, timeout));
+    return history -> new RunValue(history, timeout -> new Rest(engine, timeout).of(key));
   }
 }

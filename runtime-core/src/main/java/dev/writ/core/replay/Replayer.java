@@ -140,7 +140,8 @@ final class Replayer {
           && recordedTurn(-1).map(SessionState.Turn::end).isPresent()) {
         state.apply(now);
         difference = outcome(requireNonNull(recordedTurn(-1).orElseThrow().end()), now);
-      } else if (state.takesMessage() && recordedTurn(0).isPresent()) {
+      } else if (state.session().filter(session -> session.open().isEmpty()).isPresent()
+          && recordedTurn(0).isPresent()) {
         state.apply(new RunEvent.TurnStarted(recordedTurn(0).orElseThrow().message()));
       } else if (state.setup().isSession() && addedStep().isPresent()) {
         return addedStep();
@@ -294,7 +295,9 @@ final class Replayer {
     }
     recorded
         .session()
-        .flatMap(SessionState::closing)
+        .flatMap(
+            session ->
+                session.isContinued() ? Optional.of(RunEvent.Closing.CONTINUED) : session.closing())
         .ifPresent(why -> state.apply(new RunEvent.Closed(why, null)));
     recorded.cancellation().ifPresent(why -> state.apply(new RunEvent.CancelRequested(why, null)));
     Optional<JournalEvent> next;

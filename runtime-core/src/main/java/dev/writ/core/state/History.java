@@ -59,7 +59,9 @@ public final class History {
     JournalEvent event = EventCodec.decode(link.event(), plans);
     if (state == null) {
       Invariants.check(event instanceof RunEvent.Started, event, "comes before the run's start");
-      state = new RunState(((RunEvent.Started) event).setup(), link.event().time());
+      state =
+          new RunState(
+              ((RunEvent.Started) event).setup(), link.event().time(), link.packed().byteSize());
     } else {
       state.apply(event, link.event().time(), link.packed().byteSize() + EVENT_BYTES);
     }

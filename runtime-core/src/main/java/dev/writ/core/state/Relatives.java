@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
 /** The runs that one run has started or been claimed by, as the fold of its events. */
 public final class Relatives {
   private final RunSetup run;
+  private final @Nullable SessionState session;
   private final List<RunEvent.Claimed> claims = new ArrayList<>();
   private final Set<RunId> children = new LinkedHashSet<>();
   private @Nullable RunId ownCompensation;
   private boolean reported;
 
-  Relatives(RunSetup run) {
+  Relatives(RunSetup run, @Nullable SessionState session) {
     this.run = run;
+    this.session = session;
   }
 
   void apply(RunEvent event, boolean finished) {
@@ -79,10 +81,15 @@ public final class Relatives {
         .map(Parent::run);
   }
 
-  /** Whether a run with that status has yet to tell its parent, or to cancel its children. */
+  /**
+   * Whether a run with that status has yet to tell its parent, cancel its children or start its
+   * session's next run.
+   */
   public boolean areOwedReport(RunStatus status) {
     return status.isFinished()
         && !reported
-        && (toTell().isPresent() || (status != RunStatus.SUCCEEDED && !children.isEmpty()));
+        && (toTell().isPresent()
+            || (session != null && session.isContinued())
+            || (status != RunStatus.SUCCEEDED && !children.isEmpty()));
   }
 }

@@ -79,10 +79,10 @@ public final class RunState {
 
   /** The state after the first event. */
   public RunState(RunSetup setup) {
-    this(setup, Instant.EPOCH);
+    this(setup, Instant.EPOCH, 0);
   }
 
-  RunState(RunSetup setup, Instant began) {
+  RunState(RunSetup setup, Instant began, long size) {
     SessionPart part = setup.lineage().session();
     this.setup = setup;
     this.given = Results.givenTo(setup);
@@ -97,8 +97,8 @@ public final class RunState {
     this.approvals = new Approvals(setup.starters());
     this.reservations = new Reservations(setup);
     this.mailbox = new Mailbox(part);
-    this.relatives = new Relatives(setup);
-    this.session = part == null ? null : new SessionState(part, setup, mailbox, began);
+    this.session = part == null ? null : new SessionState(part, setup, mailbox, began, size);
+    this.relatives = new Relatives(setup, session);
     setup
         .lineage()
         .inverses()
@@ -162,6 +162,8 @@ public final class RunState {
       Optional.ofNullable(turn.message().by()).ifPresent(approvals::addStarter);
     } else if (event instanceof RunEvent.TurnEnded turn) {
       requireNonNull(session).end(turn, time);
+    } else if (event instanceof RunEvent.Redeployed next) {
+      requireNonNull(session).redeploy(next);
     } else if (event instanceof RunEvent.Closed closed) {
       requireNonNull(session).close(closed);
     } else if (event instanceof RunEvent.Blocked blocked) {
@@ -271,10 +273,7 @@ public final class RunState {
 
   /** Whether the run is a session's, and has nothing to do until a message comes. */
   public boolean takesMessage() {
-    return session != null
-        && session.isIdle()
-        && session.closing().isEmpty()
-        && cancellation == null;
+    return session != null && session.takesMessage() && cancellation == null;
   }
 
   /** Whether a step is ready, and the budget does not hold it back. Skipping one costs nothing. */

@@ -23,9 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class SessionState {
   private final SessionPart part;
   private final Mailbox mailbox;
+  private final long firstBytes;
   private final List<Turn> turns = new ArrayList<>();
   private JsonArray conversation;
   private RunEvent.@Nullable Closing closing;
+  private boolean continued;
+  private RunEvent.@Nullable Redeployed redeployed;
   private Instant idleSince;
 
   /** In this turn, the steps whose model has replied, and those that have written since. */
@@ -38,10 +41,12 @@ public final class SessionState {
   /** A turn that has begun. It has no end while it goes on. */
   public record Turn(Mail message, RunEvent.@Nullable TurnEnded end) {}
 
-  SessionState(SessionPart part, RunSetup run, Mailbox mailbox, Instant began) {
+  SessionState(SessionPart part, RunSetup run, Mailbox mailbox, Instant began, long firstBytes) {
+    this.firstBytes = firstBytes;
     this.part = part;
     this.mailbox = mailbox;
     this.idleSince = began;
+    this.closing = part.closed() ? RunEvent.Closing.CLOSED : null;
     this.conversation =
         part.conversation() != null
             ? part.conversation()
@@ -66,7 +71,20 @@ public final class SessionState {
   }
 
   void close(RunEvent.Closed event) {
-    closing = event.why();
+    if (event.why() == RunEvent.Closing.CONTINUED) {
+      continued = true;
+    } else {
+      closing = event.why();
+    }
+  }
+
+  void redeploy(RunEvent.Redeployed event) {
+    redeployed = event;
+  }
+
+  /** What the session's next turn is to run, if that is not this run's flow. */
+  public Optional<RunEvent.Redeployed> redeployed() {
+    return Optional.ofNullable(redeployed);
   }
 
   void follow(CallEvent event, CallState call, boolean toTool) {
@@ -117,9 +135,18 @@ public final class SessionState {
     return open().isEmpty() && next().isEmpty();
   }
 
-  /** How the newest message's turn ended, if it has. */
+  boolean takesMessage() {
+    return isIdle() && closing == null && !continued;
+  }
+
+  /** The size of the run's first event, which holds what it took over. */
+  public long firstBytes() {
+    return firstBytes;
+  }
+
+  /** How the newest turn ended, if it has. */
   public Optional<RunEvent.TurnEnded> answer() {
-    return last().filter(turn -> isIdle()).map(Turn::end);
+    return last().map(Turn::end);
   }
 
   /** The conversation as the last turn to end has left it. */
@@ -127,13 +154,14 @@ public final class SessionState {
     return conversation;
   }
 
+  /** Why the session takes no more messages. */
   public Optional<RunEvent.Closing> closing() {
     return Optional.ofNullable(closing);
   }
 
   /** Whether the session goes on in its next run. */
   public boolean isContinued() {
-    return closing == RunEvent.Closing.CONTINUED;
+    return continued;
   }
 
   /** When the session expires, unless a message comes. */

@@ -1,6 +1,7 @@
 package dev.writ.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.writ.Session;
 import dev.writ.Writ;
@@ -11,6 +12,8 @@ import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
+import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Verdict;
@@ -26,6 +29,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -124,7 +129,7 @@ class RolloverTest extends SessionFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"session.continued", "run.started"})
+  @ValueSource(strings = {"session.redeployed", "session.continued", "run.started"})
   void a_crash_during_a_rollover_loses_nothing(String event) {
     say(deployed(), "m1", "pay ana");
     closeAll();
@@ -132,11 +137,13 @@ class RolloverTest extends SessionFixture {
     faulty.failsAfter = FaultyStore.first(event).and(entries -> faulty.crash());
     Agent next = agent(keyed, look).instructions("v2 ");
     Writ dying = open(builder -> builder.store(faulty).register(next));
-    assertRefused(ErrorCode.STORE_FAILED, () -> dying.session(next, CHAT).send("m2", "pay ana"));
+    assertRefused(ErrorCode.STORE_FAILED, () -> say(dying.session(next, CHAT), "m2", "pay ana"));
     assertThat(Admin.of(store).purge(Retention.runs(CHAT)).runs()).isEmpty();
 
-    Session chat = deployed();
-    assertThat(say(chat, "m2", "pay ana")).isEqualTo("done {\"row\":1}");
+    Writ writ = reopen(next);
+    writ.awaitRecovery();
+    Session chat = writ.session(CHAT);
+    assertThat(chat.await().result(String.class)).isEqualTo("done {\"row\":1}");
     assertThat(chat.turns()).extracting(SessionTurn::messageId).containsExactly("m1", "m2");
   }
 
@@ -172,6 +179,42 @@ class RolloverTest extends SessionFixture {
         .extracting(RunSummary::id)
         .containsExactlyInAnyOrderElementsOf(parts);
     assertRefused(ErrorCode.PURGED, () -> chat.send("m31", "hello"));
+  }
+
+  @Test
+  void
+      a_message_after_a_deploy_voids_the_old_agents_approval_and_meets_the_new_agent_even_if_the_session_is_closed() {
+    Agent old = agent(pay).instructions("v1 ");
+    open(old).session(old, CHAT).send("m1", "pay stranger").await();
+    Agent next = old.instructions("v2 ");
+    Session chat = reopen(next).session(next, CHAT);
+    CountDownLatch closed = new CountDownLatch(1);
+    thinking = () -> assertThatCode(closed::await).doesNotThrowAnyException();
+    chat.send("m2", "never mind");
+    chat.send("m3", "thanks");
+    chat.close("ada", "");
+    closed.countDown();
+
+    assertSucceeded(chat.await());
+    assertThat(chat.turns())
+        .extracting(turn -> turn.outputs().find("result").map(JsonValue::asText).orElse(""))
+        .containsExactly("", "v2 re: never mind", "v2 re: thanks");
+    assertThat(ledger.rows).isEmpty();
+  }
+
+  @Test
+  void
+      a_deploy_may_drop_the_tools_of_an_idle_session_and_one_that_cannot_be_admitted_changes_nothing() {
+    say(deployed(), "m1", "pay ana");
+    Agent bare = agent().instructions("v2 ");
+    Writ writ = reopen(bare);
+    Session needsContext =
+        writ.session(bare.flow().context("customer", Json.schema(String.class)).build(), CHAT);
+
+    assertRefused(ErrorCode.INVALID_INPUT, () -> needsContext.send("m2", "hello"));
+    assertThat(say(writ.session(bare, CHAT, Map.of("customer", "ana")), "m2", "hello"))
+        .isEqualTo("v2 re: hello");
+    assertThat(say(needsContext, "m3", "again")).isEqualTo("v2 re: again");
   }
 
   @Test
