@@ -13,6 +13,7 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
+import dev.writ.tool.Step;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +58,11 @@ public final class RunRequest {
   /** A live run of an agent alone. */
   public static RunRequest of(Agent agent, RunId id, Object prompt) {
     return of(agent.flow().build(), id).inputs(Map.of("prompt", prompt));
+  }
+
+  /** A live run of a Java step alone. */
+  public static RunRequest of(Step<?> step, RunId id, Object input) {
+    return of(step.flow().build(), id).inputs(Map.of("input", input));
   }
 
   /** Sets the input {@code messages} to the conversation of a run that succeeded. */

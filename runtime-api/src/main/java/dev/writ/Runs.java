@@ -14,6 +14,7 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
+import dev.writ.tool.Step;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -47,6 +48,14 @@ public interface Runs {
    */
   default Run start(Agent agent, RunId id, Object prompt) {
     return start(RunRequest.of(agent, id, prompt));
+  }
+
+  /**
+   * Starts a live run of a registered Java step alone. Its output is the run's {@linkplain
+   * Run#result result}.
+   */
+  default <I> Run start(Step<I> step, RunId id, I input) {
+    return start(RunRequest.of(step, id, input));
   }
 
   /**

@@ -25,6 +25,7 @@ import dev.writ.tool.Step;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
+import dev.writ.tool.Tools;
 import dev.writ.verify.Rule;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -114,6 +115,8 @@ public final class Core {
 
     Turns turns(StepContext context, List<Component> tools);
 
+    Flow.Builder flowOf(Step<?> step);
+
     Tool<JsonValue> artifactWriter();
 
     Model model(String name, ModelClient client);
@@ -144,6 +147,8 @@ public final class Core {
 
     <I> Step<I> step(
         String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor);
+
+    Tools tools(Object target);
 
     String hashOf(Path dataset);
 

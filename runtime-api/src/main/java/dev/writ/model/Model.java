@@ -32,7 +32,10 @@ public interface Model extends Component {
   /** The name that agents use. */
   String name();
 
-  /** Sets the tokens that an earlier conversation and a reply must fit. The default is 128,000. */
+  /**
+   * Sets the tokens that a request and its reply must fit. A longer conversation is compacted. The
+   * default is 128,000.
+   */
   Model contextWindow(int tokens);
 
   /** Holds a call whose reply was lost in doubt. By default it is sent again. */

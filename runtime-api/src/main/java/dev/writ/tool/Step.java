@@ -1,6 +1,7 @@
 package dev.writ.tool;
 
 import dev.writ.annotation.ImplementedByWrit;
+import dev.writ.flow.Flow;
 import dev.writ.internal.Core;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
@@ -58,6 +59,15 @@ public interface Step<I> extends Component {
 
   /** Sets a version. Change it when unfinished runs must not continue with the new code. */
   Step<I> version(String version);
+
+  /**
+   * The flow that is only this step, to add a policy or a budget to. Its input is {@code input},
+   * its step is {@code step}, and its output is {@code result}. It grants what the step's models
+   * need.
+   */
+  default Flow.Builder flow() {
+    return Core.get(Core.Agents.class).flowOf(this);
+  }
 
   @Override
   default void addTo(Registry registry) {

@@ -90,6 +90,13 @@ public interface Tool<I> extends Component {
   Tool<I> businessKey(Function<? super I, String> key);
 
   /**
+   * Takes an exception of this class as {@link ToolException#notApplied}: the call fails, is not in
+   * doubt, and <b>a model is told the exception's message</b>. Name only one that is thrown before
+   * anything has changed.
+   */
+  Tool<I> notAppliedOn(Class<? extends Exception> type);
+
+  /**
    * Reserves an amount of a budget's counter before each dispatch. The amount is then charged,
    * unless the tool {@linkplain ToolCall#charge names another} or nothing happened.
    */

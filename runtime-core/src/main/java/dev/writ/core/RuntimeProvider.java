@@ -5,6 +5,7 @@ import dev.writ.core.envelope.EnvelopeFile;
 import dev.writ.core.host.WritBuilder;
 import dev.writ.core.replay.EnvelopeValue;
 import dev.writ.core.store.DatasetValue;
+import dev.writ.core.tool.MethodTools;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.flow.Limits;
@@ -15,6 +16,7 @@ import dev.writ.tool.EffectKind;
 import dev.writ.tool.Step;
 import dev.writ.tool.StepExecutor;
 import dev.writ.tool.Tool;
+import dev.writ.tool.Tools;
 import java.io.InputStream;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,11 @@ public final class RuntimeProvider implements Core.Runtimes {
   public <I> Step<I> step(
       String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor) {
     return StepValue.of(name, type, schema, executor);
+  }
+
+  @Override
+  public Tools tools(Object target) {
+    return MethodTools.of(target);
   }
 
   @Override

@@ -1,11 +1,15 @@
 package dev.writ.core.agent;
 
 import dev.writ.core.document.Document;
+import dev.writ.core.plan.FlowBuilder;
+import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.PriceList;
 import dev.writ.core.tool.RuleValue;
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.model.Model;
@@ -15,6 +19,7 @@ import dev.writ.model.Prices;
 import dev.writ.model.Turns;
 import dev.writ.run.Vote;
 import dev.writ.tool.Component;
+import dev.writ.tool.Step;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.Tool;
 import dev.writ.verify.Rule;
@@ -34,6 +39,15 @@ public final class AgentProvider implements Core.Agents {
   @Override
   public Turns turns(StepContext context, List<Component> tools) {
     return TurnsValue.of(context, tools);
+  }
+
+  @Override
+  public Flow.Builder flowOf(Step<?> step) {
+    return FlowBuilder.around(step.name(), step)
+        .policy(ModelValue.grantsOf(ModelValue.allIn(Catalog.EMPTY.plus(List.of(step)))))
+        .input("input", JsonObject.EMPTY)
+        .step("step", step.name(), only -> only.with("${{ inputs.input }}"))
+        .output("result", "${{ steps.step.output }}");
   }
 
   @Override

@@ -22,13 +22,10 @@ import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.ModelRequest;
 import dev.writ.policy.Contract;
-import dev.writ.policy.Grant;
-import dev.writ.policy.Policy;
 import dev.writ.tool.Component;
 import dev.writ.tool.StepContext;
 import dev.writ.tool.StepExecutor;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -188,20 +185,12 @@ record AgentValue(
 
   @Override
   public Flow.Builder flow() {
-    Policy.Builder grants = Policy.builder();
-    for (ModelValue model : allModels().distinct().toList()) {
-      model.client().grants().entrySet().stream()
-          .sorted(Comparator.comparing(grant -> grant.getKey().name()))
-          .forEach(grant -> grants.grant(grant.getKey(), grant.getValue().toArray(String[]::new)));
-      model.client().secrets().stream()
-          .filter(secret -> !secret.source().equals("env"))
-          .forEach(secret -> grants.grant(Grant.SECRETS, secret.toString()));
-    }
+
     Map<String, String> input =
         Map.of("prompt", "${{ inputs.prompt }}", "messages", "${{ inputs.messages }}");
     String result = answer == null ? "${{ steps.agent.output.text }}" : "${{ steps.agent.output }}";
     return FlowBuilder.around(name, step())
-        .policy(grants.build())
+        .policy(ModelValue.grantsOf(allModels()))
         .input("prompt", JsonObject.EMPTY)
         .input("messages", Json.object().with("type", "array").with("default", List.of()))
         .step("agent", "agent:" + name, step -> step.with(input))

@@ -17,10 +17,13 @@ import dev.writ.json.JsonValue;
 import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
+import dev.writ.policy.Grant;
+import dev.writ.policy.Policy;
 import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -231,5 +234,19 @@ record ModelValue(
   @Override
   public String toString() {
     return toolName();
+  }
+
+  /** What a flow must grant for these models to be called. */
+  static Policy grantsOf(Stream<ModelValue> models) {
+    Policy.Builder grants = Policy.builder();
+    for (ModelValue model : models.distinct().toList()) {
+      model.client().grants().entrySet().stream()
+          .sorted(Comparator.comparing(grant -> grant.getKey().name()))
+          .forEach(grant -> grants.grant(grant.getKey(), grant.getValue().toArray(String[]::new)));
+      model.client().secrets().stream()
+          .filter(secret -> !secret.source().equals("env"))
+          .forEach(secret -> grants.grant(Grant.SECRETS, secret.toString()));
+    }
+    return grants.build();
   }
 }

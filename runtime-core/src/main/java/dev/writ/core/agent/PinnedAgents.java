@@ -49,7 +49,11 @@ public final class PinnedAgents {
             "A sub-flow was made from another %s than the one that the flow knows by that name. Give it a name of its own.",
             given.name());
       }
-      AgentValue agent = (AgentValue) given.executor();
+      if (!(given.executor() instanceof AgentValue agent)) {
+        throw misuse(
+            "The %s that was given is not registered, and a run can resume only with registered code. Register that object.",
+            given);
+      }
       Optional<String> other = unregisteredPart(agent, host);
       if (other.isPresent()) {
         throw misuse(

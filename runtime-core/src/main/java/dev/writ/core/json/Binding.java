@@ -13,7 +13,6 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
-import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.SerializerProvider;
@@ -39,6 +38,7 @@ import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -50,7 +50,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between JSON values and the host's Java types. */
 public final class Binding {
-  private static final JsonMapper MAPPER =
+  /** It would turn a text into a number, so a value is held to its schema before it is bound. */
+  static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(JsonText.CONSTRAINTS)
@@ -59,7 +60,7 @@ public final class Binding {
                   .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
                   .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
                   .build())
-          .addModules(new Jdk8Module(), new JavaTimeModule(), values())
+          .addModules(new Jdk8Module(), new JavaTimeModule(), values(), new SealedTypes())
           .defaultLocale(Locale.ROOT)
           .disable(
               SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
@@ -67,14 +68,10 @@ public final class Binding {
           .enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
           .disable(
               DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE,
+              DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
               DeserializationFeature.ACCEPT_FLOAT_AS_INT)
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
           .build();
-
-  /** A type may write a number as text, and must be able to read that back. */
-  private static final JsonMapper RESTORER =
-      MAPPER.rebuild().enable(MapperFeature.ALLOW_COERCION_OF_SCALARS).build();
 
   private static final ClassValue<Schema> SHAPES =
       new ClassValue<>() {
@@ -100,23 +97,36 @@ public final class Binding {
 
   /** The schema goes first, because binding alone would turn a missing field into null or zero. */
   static <T> T decode(JsonValue value, Class<T> type) {
-    List<Violation> violations = SHAPES.get(type).check(value);
+    List<Violation> violations = shapeOf(type).check(value);
     if (!violations.isEmpty()) {
       throw mismatch(type, Violation.describe(violations), null);
     }
-    return bind(MAPPER, value, type);
+    return bind(value, type);
+  }
+
+  static Schema shapeOf(Class<?> type) {
+    return SHAPES.get(type);
   }
 
   /** Reads what {@link #encode} wrote for a value of this type, and so needs no schema. */
   public static <T> T restore(JsonValue value, Class<T> type) {
     return JsonValue.class.isAssignableFrom(type) && type.isInstance(value)
         ? type.cast(value)
-        : bind(RESTORER, value, type);
+        : bind(value, type);
   }
 
-  private static <T> T bind(JsonMapper mapper, JsonValue value, Class<T> type) {
+  /** The same for a type that may be generic, of which null is a value. */
+  public static @Nullable Object restore(JsonValue value, Type type, String name) {
     try {
-      T decoded = mapper.treeToValue(tree(value), type);
+      return MAPPER.treeToValue(tree(value), MAPPER.constructType(type));
+    } catch (JsonProcessingException e) {
+      throw new WritException(ErrorCode.INVALID_JSON, name + ": " + describe(e), e);
+    }
+  }
+
+  private static <T> T bind(JsonValue value, Class<T> type) {
+    try {
+      T decoded = MAPPER.treeToValue(tree(value), type);
       if (decoded == null) {
         throw mismatch(type, "found null", null);
       }

@@ -160,7 +160,7 @@ public final class SchemaChanges {
                   key ->
                       objectOrEmpty(thenRoot.asObject(), key)
                           .equals(objectOrEmpty(nowRoot.asObject(), key)));
-    } else if (loose == null && !isInput) {
+    } else if ((loose == null && !isInput) || spellsOutTheBinding(keyword, wide, narrow)) {
       return true;
     }
     return switch (keyword) {
@@ -179,6 +179,21 @@ public final class SchemaChanges {
           loose == null;
       default -> false;
     };
+  }
+
+  /**
+   * Writ 0.1.0 left a map's keys, and a number's form as text, out of the schemas of the same
+   * types.
+   */
+  private boolean spellsOutTheBinding(String keyword, JsonObject wide, JsonObject narrow) {
+    boolean numberAsText =
+        wide.find("pattern").equals(Optional.of(Json.from(ScalarSchemas.NUMBER_AS_TEXT)))
+            && oneOrMany(wide, "type").containsAll(oneOrMany(narrow, "type"))
+            && !oneOrMany(narrow, "type").contains(Json.from("string"));
+    return isInput
+        && (keyword.equals("propertyNames")
+            ? narrow.find(keyword).isEmpty()
+            : numberAsText && Set.of("type", "pattern").contains(keyword));
   }
 
   private static boolean addsOnlyNull(List<JsonValue> wide, List<JsonValue> narrow) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JacksonException;
 import dev.writ.core.json.Binding;
 import dev.writ.core.json.Constraints;
 import dev.writ.core.json.Schema;
+import dev.writ.core.json.TypeCheck;
 import dev.writ.core.json.Violation;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -14,11 +15,23 @@ import dev.writ.tool.ToolException;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The input of a tool or step: its Java type, and the schema that it is checked against first. */
-public record InputType<I>(Class<I> type, Schema schema) {
+/**
+ * The input of a tool or step: its Java type, and the schema that it is checked against first.
+ *
+ * @param tidy binds and checks the members of an input that has no class of its own, and writes
+ *     them back
+ */
+public record InputType<I>(Class<I> type, Schema schema, UnaryOperator<JsonValue> tidy) {
+  /** For a type whose own constructor does all the tidying. */
+  public InputType(Class<I> type, Schema schema) {
+    this(type, schema, UnaryOperator.identity());
+  }
+
   public static <I> InputType<I> of(Class<I> type, @Nullable JsonValue schema) {
+    TypeCheck.require(type, type.getSimpleName());
     return new InputType<>(
         type, schema == null ? Schema.trusted(Json.schema(type)) : Schema.of(schema));
   }
@@ -35,7 +48,7 @@ public record InputType<I>(Class<I> type, Schema schema) {
    */
   public I decode(String what, JsonValue input) {
     require(what, schema.check(input));
-    return bind(what, () -> input.as(type));
+    return bind(what, () -> tidy.apply(input).as(type));
   }
 
   /**
@@ -43,7 +56,7 @@ public record InputType<I>(Class<I> type, Schema schema) {
    * since a type may write a member in another form than its schema asks of a caller.
    */
   public I restore(String what, JsonValue written) {
-    return bind(what, () -> Binding.restore(written, type));
+    return bind(what, () -> Binding.restore(tidy.apply(written), type));
   }
 
   private I bind(String what, Supplier<I> binding) {

@@ -2,7 +2,10 @@ package dev.writ.core.tool;
 
 import dev.writ.core.document.Document;
 import dev.writ.core.document.Field;
+import dev.writ.core.journal.Behaviour;
+import dev.writ.core.plan.Signature;
 import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import dev.writ.flow.Budget;
 import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.JsonNumber;
@@ -101,5 +104,21 @@ public record PriceList(String version, Map<String, Price> models) implements Pr
   @Override
   public void addTo(Component.Registry registry) {
     registry.provide(Prices.class, this);
+  }
+
+  static Optional<Failure> lackedBy(ToolValue<?> tool, Behaviour behaviour) {
+    Signature.About about = tool.signature().about();
+    String priced =
+        tool.handler() instanceof EmbeddingHandler embedding && behaviour.needsEmbeddingPrices()
+            ? embedding.model()
+            : about.model();
+    if (priced.isEmpty() || about.spends().contains(Budget.MONEY)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Failure(
+            ErrorCode.INVALID_INPUT,
+            "The budget or a policy limits money, and the host has no price for '%s'. Register a price list that has one."
+                .formatted(priced)));
   }
 }

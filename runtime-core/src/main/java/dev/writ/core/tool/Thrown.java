@@ -1,23 +1,31 @@
 package dev.writ.core.tool;
 
+import static dev.writ.core.document.Errors.misuse;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JacksonException;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
@@ -67,6 +75,34 @@ public final class Thrown {
     return thrown instanceof ToolException || thrown instanceof FailureException
         ? String.valueOf(thrown.getMessage())
         : otherwise;
+  }
+
+  /** The same code, with an exception of that class taken to mean that nothing happened. */
+  static <I> Tool.Handler<I, ?> notAppliedOn(
+      Class<? extends Exception> type, Tool.Handler<I, ?> code) {
+    if (Stream.of(
+            RuntimeException.class,
+            IOException.class,
+            SQLException.class,
+            UncheckedIOException.class,
+            TimeoutException.class,
+            SocketTimeoutException.class)
+        .anyMatch(type::isAssignableFrom)) {
+      throw misuse(
+          "A %s can be thrown after a write has happened, so it does not show that nothing did. Name the exception of your own that does.",
+          type.getSimpleName());
+    }
+    return (input, call) -> {
+      try {
+        return code.handle(input, call);
+      } catch (Exception e) {
+        if (!type.isInstance(e)) {
+          throw e;
+        }
+        throw ToolException.notApplied(
+            requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()));
+      }
+    };
   }
 
   /** The stack trace as text, so that it can be masked before it is logged. */

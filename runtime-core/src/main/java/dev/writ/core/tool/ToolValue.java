@@ -1,5 +1,6 @@
 package dev.writ.core.tool;
 
+
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -16,7 +17,6 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
-import dev.writ.internal.EmbeddingHandler;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
@@ -89,7 +89,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   private record Spend<I>(String counter, Function<? super I, BigDecimal> reservation) {}
 
-  private ToolValue(String name, EffectKind kind, InputType<I> input, Tool.Handler<I, ?> handler) {
+  ToolValue(String name, EffectKind kind, InputType<I> input, Tool.Handler<I, ?> handler) {
     this.name = name;
     this.kind = requireNonNull(kind, "kind");
     this.input = input;
@@ -217,6 +217,11 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return handler;
   }
 
+  @Override
+  public Tool<I> notAppliedOn(Class<? extends Exception> type) {
+    return withHandler(Thrown.notAppliedOn(type, handler));
+  }
+
   ToolValue<I> withHandler(Tool.Handler<I, ?> other) {
     return copy(tool -> tool.handler = other);
   }
@@ -334,7 +339,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return marked(new Tracing(List.of(), List.of(Tracing.Marked.of(path, "output", set))));
   }
 
-  private ToolValue<I> marked(Tracing more) {
+  ToolValue<I> marked(Tracing more) {
     if (more.equals(Tracing.NONE)) {
       return this;
     }
@@ -474,17 +479,6 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
 
   /** Why a limit on money could not be held to: the tool is a model that reserves none. */
   public Optional<Failure> unpriced(Behaviour behaviour) {
-    String priced =
-        handler instanceof EmbeddingHandler embedding && behaviour.needsEmbeddingPrices()
-            ? embedding.model()
-            : model;
-    if (priced.isEmpty() || signature().about().spends().contains(Budget.MONEY)) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new Failure(
-            ErrorCode.INVALID_INPUT,
-            "The budget or a policy limits money, and the host has no price for '%s'. Register a price list that has one."
-                .formatted(priced)));
+    return PriceList.lackedBy(this, behaviour);
   }
 }
