@@ -69,6 +69,19 @@ public interface Writ extends Runs, AutoCloseable {
    */
   List<NeededVersion> neededVersions();
 
+  /** Every subscription that the store has, by name, with how far it is behind. */
+  List<Subscription.Status> subscriptions();
+
+  /**
+   * Removes a subscription from the store, together with what it is owed. Removing it again is
+   * harmless.
+   *
+   * @return how many events it was still owed
+   * @throws WritException {@code invalid_use} while this runtime or another live node has it, or
+   *     {@code not_found} if the store has never had it
+   */
+  long unsubscribe(String name, String actor, String reason);
+
   /** The runs of another tenant. */
   Runs tenant(Tenant tenant);
 
@@ -121,6 +134,12 @@ public interface Writ extends Runs, AutoCloseable {
      * different runs, and holds up no run. It may answer a wait. An exception from it is logged.
      */
     Builder listener(Consumer<Event> listener);
+
+    /**
+     * Adds a durable subscription. It is owed the events that any writer of the store records after
+     * {@link #build} has returned. Of the nodes that have it, one delivers.
+     */
+    Builder subscription(Subscription subscription);
 
     /**
      * Adds a listener for text that calls stream. It runs on the call's thread, and slows the call.

@@ -123,6 +123,26 @@ public interface Journal {
   }
 
   /**
+   * Every run with an entry that is owed to this subscriber, the oldest debt first. Nodes poll with
+   * this, so its cost must not grow with the runs that owe nothing.
+   */
+  default List<Owed> owed(String subscriber) {
+    throw Unsupported.by(this, "owed");
+  }
+
+  /**
+   * Takes the subscriber out of {@link Entry#owedTo()} of each run's entries, up to and including
+   * that position. Runs that do not exist are ignored. A crash may undo this, which only repeats
+   * deliveries.
+   *
+   * @param positions at most one for each run
+   * @throws WritException {@code store_moved}, as an append does
+   */
+  default void acknowledge(String subscriber, List<Position> positions) {
+    throw Unsupported.by(this, "acknowledge");
+  }
+
+  /**
    * Visits every run, purged ones too, as all of them were at one moment, in any order. Writers go
    * on meanwhile, and the visitor may call any method but {@link #setKeyring}, {@link
    * #setStoreStatus}, {@link #compact} and {@link #reclaim}.

@@ -10,6 +10,8 @@ import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Meter;
+import dev.writ.spi.Owed;
+import dev.writ.spi.Position;
 import dev.writ.spi.StoreStatus;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -222,6 +224,27 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                 }
               });
           return runs;
+        });
+  }
+
+  @Override
+  public List<Owed> owed(String subscriber) {
+    return caughtUp("list deliveries in", connection -> DeliveryTable.owed(connection, subscriber));
+  }
+
+  @Override
+  public void acknowledge(String subscriber, List<Position> positions) {
+    whileOpen(
+        "settle deliveries in",
+        () -> {
+          status.admit();
+          drain.afterCatchingUp(
+              () -> {
+                try (Connection connection = database.connection()) {
+                  DeliveryTable.acknowledge(connection, subscriber, positions);
+                }
+              });
+          return positions;
         });
   }
 

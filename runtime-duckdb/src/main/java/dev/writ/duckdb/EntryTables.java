@@ -115,6 +115,7 @@ final class EntryTables {
                 .append(run.getKey())
                 .append(entry.sequence())
                 .append(subscriber)
+                .appendEpochMicros(Sql.micros(entry.time()))
                 .endRow();
           }
         }

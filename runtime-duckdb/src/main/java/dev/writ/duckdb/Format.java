@@ -63,7 +63,8 @@ final class Format {
       CREATE TABLE writ_deliveries (
         run VARCHAR NOT NULL,
         sequence BIGINT NOT NULL,
-        subscriber VARCHAR NOT NULL);
+        subscriber VARCHAR NOT NULL,
+        time TIMESTAMP NOT NULL);
       CREATE INDEX writ_deliveries_by_run ON writ_deliveries (run);
       """;
 

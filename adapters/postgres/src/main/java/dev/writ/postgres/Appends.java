@@ -81,7 +81,7 @@ final class Appends {
   /** Returns whether it was written. */
   boolean append(RunSummary run, List<Entry> entries, List<Meter.Bound> bounds) {
     Request request = new Request(run, entries, bounds);
-    if (request.first() > 1 && bounds.isEmpty() && !JournalWrites.hasAttachments(entries)) {
+    if (request.first() > 1 && bounds.isEmpty() && JournalWrites.reservations(entries).isEmpty()) {
       groups.join(request);
     }
     if (request.failure != null) {

@@ -157,6 +157,7 @@ record Format(List<String> migrations) {
       CREATE TABLE writ_deliveries (
         run bigint NOT NULL, sequence bigint NOT NULL, subscriber text NOT NULL,
         PRIMARY KEY (run, sequence, subscriber));
+              CREATE INDEX writ_deliveries_by_subscriber ON writ_deliveries (subscriber);
       CREATE TABLE writ_status (generation bigint NOT NULL, phase text NOT NULL, move text NOT NULL);
       CREATE TABLE writ_nodes (name text PRIMARY KEY, expires timestamptz NOT NULL, description text NOT NULL);
       CREATE FUNCTION writ_commit_synchronously() RETURNS trigger LANGUAGE plpgsql

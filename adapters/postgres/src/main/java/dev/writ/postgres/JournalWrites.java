@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * the expected count of entries, and the entries only if it changed the row.
  */
 final class JournalWrites {
-  private static final String NOT_MOVED =
+  static final String NOT_MOVED =
       "NOT EXISTS (SELECT FROM writ_status WHERE phase IN ('moving_out', 'moved'))";
 
   /** A condition that always holds, and has this statement wait only briefly for a locked row. */
@@ -101,9 +101,15 @@ final class JournalWrites {
           AND %s AND %s
         RETURNING run, n),
       written AS (
-        INSERT INTO writ_entries SELECT run, sequence, time, type, step, body, 2 FROM fenced JOIN given USING (n))
-      SELECT n FROM fenced"""
+        INSERT INTO writ_entries SELECT run, sequence, time, type, step, body, 2 FROM fenced JOIN given USING (n))"""
           .formatted(NOT_MOVED, IMPATIENT);
+
+  /** Follows {@link #EXTEND_MANY} if some of the entries have deliveries. */
+  private static final String OWE_MANY =
+      """
+      , owed AS (
+        INSERT INTO writ_deliveries SELECT run, sequence, subscriber
+        FROM fenced JOIN unnest(?::bigint[], ?::bigint[], ?::text[]) AS d (n, sequence, subscriber) USING (n))""";
 
   private static final String REINDEX =
       """
@@ -168,7 +174,7 @@ final class JournalWrites {
   }
 
   /** Whether any of the entries has a reservation or a delivery. */
-  static boolean hasAttachments(List<Entry> entries) {
+  private static boolean hasAttachments(List<Entry> entries) {
     return entries.stream()
         .anyMatch(entry -> !entry.reservations().isEmpty() || !entry.owedTo().isEmpty());
   }
@@ -183,7 +189,11 @@ final class JournalWrites {
         Sql.column(reserved, Reservation::time),
         Sql.column(reserved, Reservation::amount),
         sequences(entries, Entry::owedTo),
-        entries.stream().flatMap(entry -> entry.owedTo().stream()).toArray(String[]::new));
+        subscribers(entries));
+  }
+
+  private static String[] subscribers(List<Entry> entries) {
+    return entries.stream().flatMap(entry -> entry.owedTo().stream()).toArray(String[]::new);
   }
 
   /** Each entry's sequence, once for each of its items. */
@@ -194,7 +204,7 @@ final class JournalWrites {
   }
 
   /**
-   * Extends several different runs with entries that have no attachments, and returns the appends
+   * Extends several different runs with entries that have no reservations, and returns the appends
    * that were written.
    */
   static List<Appends.Request> extend(Sql sql, List<Appends.Request> appends) throws SQLException {
@@ -213,7 +223,19 @@ final class JournalWrites {
     values.add(Sql.column(appends, append -> append.run.updated()));
     values.add(Sql.column(appends, append -> append.first() - 1));
     values.add(Sql.column(appends, append -> append.first() - 1 + append.entries.size()));
-    return sql.query(EXTEND_MANY, row -> appends.get(row.getInt(1) - 1), values.toArray());
+    List<Integer> debtors = new ArrayList<>();
+    for (int i = 0; i < entries.size(); i++) {
+      debtors.addAll(Collections.nCopies(entries.get(i).owedTo().size(), owners.get(i)));
+    }
+    if (!debtors.isEmpty()) {
+      values.add(Sql.column(debtors, owner -> owner));
+      values.add(sequences(entries, Entry::owedTo));
+      values.add(subscribers(entries));
+    }
+    return sql.query(
+        EXTEND_MANY + (debtors.isEmpty() ? "" : OWE_MANY) + " SELECT n FROM fenced",
+        row -> appends.get(row.getInt(1) - 1),
+        values.toArray());
   }
 
   static int reindex(Sql sql, Map<RunSummary, Long> runs) throws SQLException {

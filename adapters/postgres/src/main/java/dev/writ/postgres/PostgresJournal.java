@@ -14,6 +14,8 @@ import dev.writ.spi.IndexRow;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Meter;
+import dev.writ.spi.Owed;
+import dev.writ.spi.Position;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
@@ -253,6 +255,20 @@ final class PostgresJournal implements Journal {
   @Override
   public void reindex(Map<RunSummary, Long> runs) {
     database.use("index runs in", sql -> JournalWrites.reindex(sql, runs));
+  }
+
+  @Override
+  public List<Owed> owed(String subscriber) {
+    return database.use("list deliveries in", sql -> DeliveryTable.owed(sql, subscriber));
+  }
+
+  @Override
+  public void acknowledge(String subscriber, List<Position> positions) {
+    if (database.use(
+            "settle deliveries in", sql -> DeliveryTable.acknowledge(sql, subscriber, positions))
+        == 0) {
+      storeStatus().admit();
+    }
   }
 
   private static RunSummary summary(ResultSet row) throws SQLException {

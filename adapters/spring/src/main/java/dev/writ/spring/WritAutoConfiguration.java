@@ -1,5 +1,6 @@
 package dev.writ.spring;
 
+import dev.writ.Subscription;
 import dev.writ.Writ;
 import dev.writ.flow.Flow;
 import dev.writ.model.Prices;
@@ -26,8 +27,8 @@ import org.springframework.core.io.Resource;
 
 /**
  * Builds the application's {@link Writ} from the properties and from every bean that is a {@link
- * Component} or a {@link WritCustomizer}, and plans every {@link Flow} bean. It does nothing if the
- * application has a {@code Writ} bean of its own.
+ * Component}, a {@link Subscription} or a {@link WritCustomizer}, and plans every {@link Flow}
+ * bean. It does nothing if the application has a {@code Writ} bean of its own.
  */
 @AutoConfiguration
 @ConditionalOnMissingBean(Writ.class)
@@ -55,6 +56,7 @@ public final class WritAutoConfiguration {
       Store store,
       ObjectProvider<Component> components,
       ObjectProvider<Flow> flows,
+      ObjectProvider<Subscription> subscriptions,
       ObjectProvider<Dispatcher> dispatchers,
       ObjectProvider<DataSource> dataSources,
       ObjectProvider<WritCustomizer> customizers,
@@ -63,6 +65,7 @@ public final class WritAutoConfiguration {
     List<Flow> planned = flows.orderedStream().toList();
     Writ.Builder builder = configured(properties).store(store);
     components.orderedStream().forEach(builder::register);
+    subscriptions.orderedStream().forEach(builder::subscription);
     Dispatcher dispatcher = dispatchers.getIfAvailable();
     if (dispatcher != null) {
       builder.dispatcher(dispatcher);

@@ -3,6 +3,8 @@ package dev.writ.spring;
 import static dev.writ.testkit.WritAssertions.assertThatRun;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.Subscriber;
+import dev.writ.Subscription;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
@@ -202,6 +204,28 @@ class WritAutoConfigurationTest {
               assertThat(health(context, "status.code")).isEqualTo("DOWN");
               context.stop();
               assertThat(health(context, "status.code")).isEqualTo("OUT_OF_SERVICE");
+            });
+  }
+
+  @Test
+  void a_subscription_bean_gets_events_and_health_shows_what_it_is_owed() {
+    CompletableFuture<String> offered = new CompletableFuture<>();
+    Subscriber down =
+        delivery -> {
+          offered.complete(delivery.event().type());
+          throw new IOException("The mail server is down");
+        };
+    with(pay)
+        .withBean(Subscription.class, () -> Subscription.of("mail", "run.succeeded", down))
+        .withPropertyValues("writ.store=memory")
+        .run(
+            context -> {
+              start(context).await();
+              assertThat(offered.get()).isEqualTo("run.succeeded");
+              assertThat(health(context, "status.code")).isEqualTo("UP");
+              assertThat(health(context, "details['subscriptions']['mail']['owed']")).isEqualTo(1L);
+              assertThat(health(context, "details['subscriptions']['mail']['lagSeconds']"))
+                  .isInstanceOf(Long.class);
             });
   }
 

@@ -9,6 +9,7 @@ import dev.writ.admin.Purge;
 import dev.writ.admin.Retention;
 import dev.writ.core.envelope.Export;
 import dev.writ.core.host.RunValue;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -134,7 +135,9 @@ record AdminValue(AdminScope scope) implements Admin {
     return List.copyOf(
         asked
             .scan(
-                run -> query.usesIndex() || query.matches(run),
+                run ->
+                    !run.tenant().equals(OwnRuns.TENANT)
+                        && (query.usesIndex() || query.matches(run)),
                 found -> {
                   // The stored index may be missing or encrypted, and the events have been read
                   // anyway.

@@ -4,7 +4,11 @@ import dev.writ.admin.Checkup;
 import dev.writ.admin.Damage;
 import dev.writ.admin.EncryptedStore;
 import dev.writ.core.crypt.SealedStore;
+import dev.writ.core.plan.Compiler;
 import dev.writ.core.store.DamageCatcher;
+import dev.writ.core.store.OwnRuns;
+import dev.writ.core.store.StoredRuns;
+import dev.writ.core.store.StoredSubscriptions;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
@@ -15,6 +19,7 @@ import dev.writ.run.RunIndex;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.Journal;
 import dev.writ.spi.Store;
 import dev.writ.spi.StoredArtifact;
 import java.io.IOException;
@@ -26,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 
 /** Reads everything, and goes on past whatever is damaged. */
 final class Checker {
@@ -38,13 +44,15 @@ final class Checker {
     AtomicLong read = new AtomicLong();
     Map<Collector.Key, RunId> needed = new LinkedHashMap<>();
     List<Damage> damage = new ArrayList<>();
+    Predicate<Entry> isAskedFor = new AskedFor(store);
     Map<RunSummary, Damage> unreadable =
         scope.scan(
             run -> true,
             found -> {
               RunSummary run = found.summary();
               read.incrementAndGet();
-              DamageCatcher.attempt(damage::add, run, () -> verifyDerived(store, found));
+              DamageCatcher.attempt(
+                  damage::add, run, () -> verifyDerived(store, found, isAskedFor));
               for (Artifact artifact : found.history().state().artifacts()) {
                 needed.put(new Collector.Key(run.tenant(), artifact.digest()), run.id());
               }
@@ -74,7 +82,8 @@ final class Checker {
    * Recomputes what the store keeps beside a run's events. An index may be missing, and a delivery
    * made.
    */
-  private static void verifyDerived(Store store, AdminScope.Found found) {
+  private static void verifyDerived(
+      Store store, AdminScope.Found found, Predicate<Entry> isAskedFor) {
     RunSummary run = found.summary();
     Optional<RunIndex> index = SealedStore.storedForm(store, run).index();
     if (index.isPresent()
@@ -88,9 +97,33 @@ final class Checker {
       if (!SealedStore.storedReservations(store, run.tenant(), stored)
           .equals(SealedStore.storedReservations(store, run.tenant(), derived))) {
         throw differs("The reservations of entry " + stored.sequence() + " differ");
-      } else if (!derived.owedTo().containsAll(stored.owedTo())) {
+      } else if (!isAskedFor.test(stored)) {
         throw differs("The deliveries of entry " + stored.sequence() + " differ");
       }
+    }
+  }
+
+  /**
+   * Whether the store's subscriptions explain who is owed an entry. They can grow during a check.
+   */
+  private static final class AskedFor implements Predicate<Entry> {
+    private final Journal journal;
+    private StoredSubscriptions known = StoredSubscriptions.NONE;
+
+    AskedFor(Store store) {
+      this.journal = store.journal();
+    }
+
+    @Override
+    public boolean test(Entry entry) {
+      if (!known.explains(entry)) {
+        known =
+            known.updated(
+                id ->
+                    StoredRuns.restore(
+                        OwnRuns.TENANT, id, journal.read(OwnRuns.TENANT, id), Compiler::restore));
+      }
+      return known.explains(entry);
     }
   }
 

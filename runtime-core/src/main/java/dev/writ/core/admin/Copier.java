@@ -6,6 +6,7 @@ import dev.writ.admin.Copy;
 import dev.writ.admin.Damage;
 import dev.writ.core.crypt.SealedStore;
 import dev.writ.core.store.DamageCatcher;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -84,7 +85,8 @@ final class Copier {
     copyArtifacts();
     journal.scan(
         (run, entries) -> {
-          if (source.includes(run.tenant())) {
+          // One tenant's runs can owe deliveries, so its copy has the store's subscriptions too.
+          if (source.includes(run.tenant()) || run.tenant().equals(OwnRuns.TENANT)) {
             DamageCatcher.attempt(damage::add, run, () -> copy(run, entries.get(), resuming));
           }
         });

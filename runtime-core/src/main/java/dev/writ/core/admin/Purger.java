@@ -178,10 +178,11 @@ final class Purger {
   }
 
   private boolean isSelected(RunSummary run) {
-    return retention
-        .before()
-        .map(run.updated()::isBefore)
-        .orElse(retention.ids().isEmpty() || retention.ids().contains(run.id()));
+    return !run.tenant().equals(OwnRuns.TENANT)
+        && retention
+            .before()
+            .map(run.updated()::isBefore)
+            .orElse(retention.ids().isEmpty() || retention.ids().contains(run.id()));
   }
 
   private void consider(AdminScope.Found found) {
@@ -220,8 +221,17 @@ final class Purger {
       return Optional.of("It records a pause or an unpause.");
     } else if (!state.status().isFinished()) {
       return Optional.of("It is " + state.status() + ".");
-    } else if (found.entries().stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {
-      return Optional.of("Some of its events have yet to be delivered to a subscriber.");
+    }
+    List<String> owedTo =
+        found.entries().stream()
+            .flatMap(entry -> entry.owedTo().stream())
+            .distinct()
+            .sorted()
+            .toList();
+    if (!owedTo.isEmpty()) {
+      return Optional.of(
+          "Some of its events have yet to be delivered to %s. Wait for that, or remove the subscription."
+              .formatted(String.join(" and ", owedTo)));
     }
     for (CallState call : state.calls().all()) {
       if (call.isWrite() && call.isUnresolved()) {

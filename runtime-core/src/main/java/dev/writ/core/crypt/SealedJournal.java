@@ -10,6 +10,8 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Meter;
+import dev.writ.spi.Owed;
+import dev.writ.spi.Position;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
@@ -113,6 +115,16 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   @Override
   public boolean keepsIndex() {
     return raw.keepsIndex();
+  }
+
+  @Override
+  public List<Owed> owed(String subscriber) {
+    return raw.owed(subscriber);
+  }
+
+  @Override
+  public void acknowledge(String subscriber, List<Position> positions) {
+    raw.acknowledge(subscriber, positions);
   }
 
   @Override

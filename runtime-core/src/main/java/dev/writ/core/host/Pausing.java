@@ -1,9 +1,6 @@
 package dev.writ.core.host;
 
-import dev.writ.RunRequest;
 import dev.writ.core.event.Actor;
-import dev.writ.core.event.RunEvent;
-import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.PolicyReader;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.Pauses;
@@ -12,8 +9,6 @@ import dev.writ.core.runtime.RunLoop;
 import dev.writ.core.store.OwnRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.flow.Flow;
-import dev.writ.json.JsonObject;
 import dev.writ.run.Pause;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
@@ -24,7 +19,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Pauses and unpauses a tenant's rules, by starting the runs that {@link Pauses} reads. */
@@ -32,13 +26,6 @@ record Pausing(Engine engine, Tenant tenant) {
 
   /** Each change lists them all, and each call is held to them all. */
   private static final int MAX_PAUSES = 100;
-
-  private static final Flow CHANGE =
-      Flow.builder(OwnRuns.PAUSE)
-          .input("change", JsonObject.EMPTY)
-          .input(OwnRuns.PAUSED, JsonObject.EMPTY)
-          .step("change", StepSpec.VALUE, step -> step.with("${{ inputs.change }}"))
-          .build();
 
   List<Pause> pause(String written, Actor by) {
     String rule = PolicyReader.selector(written).toString();
@@ -110,23 +97,7 @@ record Pausing(Engine engine, Tenant tenant) {
                 + MAX_PAUSES
                 + " rules can be paused at once. Use a wildcard or an action's tag.");
       }
-      RunId id = OwnRuns.pause(before.changes() + 1);
-      RunRequest request =
-          RunRequest.of(CHANGE, id).inputs(Map.of("change", what, OwnRuns.PAUSED, after));
-      // It is not admitted as other runs are, since no backlog may keep an operator from pausing.
-      Admission admission =
-          Admission.of(
-              tenant, request, engine.settings().generation(), engine.plans(), engine.settings());
-      act(
-          id,
-          loop -> {
-            if (!loop.exists()) {
-              loop.create(
-                  new RunEvent.Started(admission.run(), Environment.current(), by),
-                  admission.catalog());
-              loop.advance();
-            }
-          });
+      new ListChange(OwnRuns.pauses(tenant), before.changes() + 1, what, after, by).attempt(engine);
     }
   }
 

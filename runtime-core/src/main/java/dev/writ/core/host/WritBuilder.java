@@ -2,6 +2,7 @@ package dev.writ.core.host;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Subscription;
 import dev.writ.Writ;
 import dev.writ.core.agent.Declarations;
 import dev.writ.core.plan.PolicyNames;
@@ -24,7 +25,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,7 @@ public final class WritBuilder implements Writ.Builder {
   private final List<Component> components = new ArrayList<>();
   private final List<Consumer<Event>> listeners = new ArrayList<>();
   private final List<Consumer<Progress>> progressListeners = new ArrayList<>();
+  private final List<Subscription> subscriptions = new ArrayList<>();
   private @Nullable Store store;
   private @Nullable Dispatcher dispatcher;
   private @Nullable PolicyValue ceiling;
@@ -69,6 +73,12 @@ public final class WritBuilder implements Writ.Builder {
   @Override
   public Writ.Builder listener(Consumer<Event> value) {
     listeners.add(requireNonNull(value, "listener"));
+    return this;
+  }
+
+  @Override
+  public Writ.Builder subscription(Subscription value) {
+    subscriptions.add(requireNonNull(value, "subscription"));
     return this;
   }
 
@@ -142,12 +152,15 @@ public final class WritBuilder implements Writ.Builder {
         PolicyNames.checkCeiling(ceiling, settings.catalog().signatures());
       }
       Plans plans = new Plans(settings);
-      return new WritValue(
-          settings,
-          plans,
+      Map<String, Set<String>> asked = Subscribing.check(subscriptions, store);
+      Engine engine =
           store == null
               ? null
-              : Engine.start(settings, plans, store, dispatcher, Derivations::compensate));
+              : Engine.start(settings, plans, store, dispatcher, Derivations::compensate);
+      if (engine != null) {
+        new Subscribing(engine).start(subscriptions, asked);
+      }
+      return new WritValue(settings, plans, engine);
     } catch (RuntimeException e) {
       // Nobody else would: the store is usually opened in the same expression.
       if (dispatcher != null) {

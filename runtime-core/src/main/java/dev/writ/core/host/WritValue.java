@@ -1,16 +1,20 @@
 package dev.writ.core.host;
 
+import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.Check;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.Subscription;
 import dev.writ.Writ;
+import dev.writ.core.event.Actor;
 import dev.writ.core.plan.Exposures;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.Plans;
 import dev.writ.core.runtime.Settings;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.ToolValue;
 import dev.writ.error.Failure;
@@ -68,8 +72,21 @@ final class WritValue extends TenantRuns implements Writ {
   }
 
   @Override
+  public List<Subscription.Status> subscriptions() {
+    return new Subscribing(engine()).statuses();
+  }
+
+  @Override
+  public long unsubscribe(String name, String actor, String reason) {
+    return new Subscribing(engine()).remove(name, new Actor(actor, reason));
+  }
+
+  @Override
   public Runs tenant(Tenant tenant) {
-    return new TenantRuns(requireNonNull(tenant, "tenant"), engine);
+    if (requireNonNull(tenant, "tenant").equals(OwnRuns.TENANT)) {
+      throw misuse("Writ keeps its own records under the tenant %s. Use another name.", tenant);
+    }
+    return new TenantRuns(tenant, engine);
   }
 
   @Override

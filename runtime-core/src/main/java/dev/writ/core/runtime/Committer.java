@@ -12,6 +12,7 @@ import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.Thrown;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
@@ -166,6 +167,7 @@ final class Committer {
     List<Link> links = mine.history.links();
     List<Link> fresh = List.copyOf(links.subList(mine.committed, links.size()));
     RunSummary summary = Summaries.of(mine.history);
+    RunMode mode = mine.history.state().setup().mode();
     List<List<Reservation>> reserved =
         IntStream.range(mine.committed, links.size()).mapToObj(mine.history::reservations).toList();
     List<Meter.Bound> bounds =
@@ -182,15 +184,9 @@ final class Committer {
                   IntStream.range(0, fresh.size())
                       .mapToObj(i -> fresh.get(i).entry().reservations(reserved.get(i)))
                       .toList();
-              return loop.engine.call(
-                  journal -> {
-                    if (bounds.isEmpty()) {
-                      journal.append(summary, entries);
-                    } else {
-                      journal.append(summary, entries, bounds);
-                    }
-                    return entries.size();
-                  });
+              return loop.engine
+                  .subscribers()
+                  .appending(summary, mode, entries, marked -> append(summary, marked, bounds));
             });
     for (JournalEvent event : events) {
       if (event instanceof CallEvent.Held held) {
@@ -198,6 +194,18 @@ final class Committer {
       }
     }
     return fresh;
+  }
+
+  private int append(RunSummary summary, List<Entry> entries, List<Meter.Bound> bounds) {
+    return loop.engine.call(
+        journal -> {
+          if (bounds.isEmpty()) {
+            journal.append(summary, entries);
+          } else {
+            journal.append(summary, entries, bounds);
+          }
+          return entries.size();
+        });
   }
 
   /**

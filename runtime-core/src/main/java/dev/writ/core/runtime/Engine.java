@@ -38,6 +38,7 @@ public final class Engine {
   private final Workers workers;
   private final ThisProcess process;
   private final Listeners listeners;
+  private final Subscribers subscribers;
   private final Membership membership;
   private final Alarms alarms;
   private final Holds holds;
@@ -72,6 +73,7 @@ public final class Engine {
     this.index = new StoreIndex(this);
     this.standings = new Standings(this);
     this.listeners = new Listeners(this);
+    this.subscribers = new Subscribers(this);
     this.membership = new Membership(this, dispatcher);
     this.alarms = new Alarms(this);
     this.holds = new Holds(this);
@@ -88,6 +90,7 @@ public final class Engine {
     Engine engine = new Engine(settings, plans, store, dispatcher, compensator);
     try {
       engine.membership.join();
+      engine.subscribers.list().start();
       engine.recovery.start();
     } catch (RuntimeException e) {
       engine.close();
@@ -266,6 +269,10 @@ public final class Engine {
     return listeners;
   }
 
+  public Subscribers subscribers() {
+    return subscribers;
+  }
+
   Holds holds() {
     return holds;
   }
@@ -300,6 +307,7 @@ public final class Engine {
     }
     // A listener may read the runtime, which it cannot once that is closing.
     listeners.awaitDelivery(Deadline.after(settings.closeTimeout()), true);
+    subscribers.stop();
     closing.set(true);
     Deadline deadline = Deadline.after(settings.closeTimeout());
     List<RunLoop> open = loops.values().stream().map(Lease::loop).toList();
@@ -313,6 +321,7 @@ public final class Engine {
         listeners.awaitDelivery(deadline, false);
         listeners.close();
         workers.close(process.markOfSurvivors());
+        subscribers.release();
         // This commits what the last threads left.
         open.forEach(loop -> loop.inBackground(loop::advance));
         open.forEach(loop -> loop.inBackground(loop.ownership::end));

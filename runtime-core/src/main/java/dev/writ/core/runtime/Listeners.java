@@ -1,6 +1,7 @@
 package dev.writ.core.runtime;
 
 import dev.writ.core.journal.Link;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.run.Event;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -63,6 +64,9 @@ final class Listeners {
 
   /** Never waits. */
   void publish(RunKey run, Event event) {
+    if (run.tenant().equals(OwnRuns.TENANT)) {
+      return;
+    }
     for (List<Lane> lanes : listeners) {
       laneOf(run, lanes).add(run, event);
     }

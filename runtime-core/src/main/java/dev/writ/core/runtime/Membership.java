@@ -29,6 +29,7 @@ final class Membership {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
   private static final Duration LEASE_WITHOUT_DISPATCHER = Duration.ofSeconds(6);
   private static final int RENEWALS_PER_LEASE = 4;
+  private static final String SUBSCRIPTIONS = "subscriptions";
   private static final Duration POLL = Duration.ofMillis(100);
 
   /** Recorded times are rounded, and a clock that follows the store's can be set back a little. */
@@ -125,7 +126,7 @@ final class Membership {
     return others;
   }
 
-  private synchronized void renew() {
+  synchronized void renew() {
     if (nodes != null && !left) {
       Instant now = engine.settings().now();
       Instant since = engine.oldestWrite().filter(now::isAfter).orElse(now).minus(CLOCK_MARGIN);
@@ -138,7 +139,8 @@ final class Membership {
                   engine.settings().catalog().code(),
                   since,
                   ++renewals)
-              .toJson());
+              .toJson()
+              .with(SUBSCRIPTIONS, engine.subscribers().description()));
     }
   }
 
@@ -175,6 +177,20 @@ final class Membership {
     Map<String, Node> others = new HashMap<>();
     if (nodes != null) {
       nodes.live().forEach((node, description) -> others.put(node, Node.fromJson(description)));
+    }
+    others.remove(name);
+    return others;
+  }
+
+  /** What each other live node says of its subscriptions, by its name. */
+  Map<String, JsonObject> subscriptionsOfOthers() {
+    Map<String, JsonObject> others = new HashMap<>();
+    if (nodes != null) {
+      nodes
+          .live()
+          .forEach(
+              (node, said) ->
+                  said.find(SUBSCRIPTIONS).ifPresent(its -> others.put(node, its.asObject())));
     }
     others.remove(name);
     return others;

@@ -4,7 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.writ.core.event.Actor;
 import dev.writ.core.policy.Selector;
-import dev.writ.core.state.History;
+import dev.writ.core.store.NumberedRuns;
 import dev.writ.core.store.OwnRuns;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -15,19 +15,14 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Reads which rules are paused. Thread-safe.
- *
- * <p>Each pause and unpause is itself a run of the tenant, numbered from 1, whose inputs list the
- * pauses that it leaves. An id can be started only once, so changes have one order in any store and
- * across nodes, and finding the newest takes one read of an id that does not exist.
- */
+/** Reads which rules are paused, from each tenant's {@link NumberedRuns}. Thread-safe. */
 public final class Pauses {
 
   /** How long a runtime goes by what it last read, unless it makes a change itself. */
-  private static final Duration TRUSTED_FOR = Duration.ofSeconds(1);
+  static final Duration TRUSTED_FOR = Duration.ofSeconds(1);
 
   private static final int TENANTS_KEPT = 10_000;
 
@@ -80,12 +75,14 @@ public final class Pauses {
     Reading last = known.getIfPresent(tenant);
     long changes = last == null ? 0 : last.changes();
     List<PauseValue> pauses = last == null ? List.of() : last.pauses();
-    for (History next = change(tenant, changes + 1);
-        !next.links().isEmpty();
-        next = change(tenant, changes + 1)) {
-      changes++;
+    Optional<NumberedRuns.Version> newest =
+        OwnRuns.pauses(tenant)
+            .after(changes, id -> engine.read(new RunKey(tenant, id)))
+            .reduce((older, newer) -> newer);
+    if (newest.isPresent()) {
+      changes = newest.get().number();
       pauses =
-          next.state().setup().given().get(OwnRuns.PAUSED).asList().stream()
+          newest.get().items().stream()
               .map(pause -> PauseValue.fromJson(pause.asObject()))
               .toList();
     }
@@ -99,10 +96,6 @@ public final class Pauses {
     return known
         .asMap()
         .merge(tenant, read, (old, fresh) -> old.changes() > fresh.changes() ? old : fresh);
-  }
-
-  private History change(Tenant tenant, long number) {
-    return engine.read(new RunKey(tenant, OwnRuns.pause(number)));
   }
 
   /** Returns once no node goes by what it read before this call. */

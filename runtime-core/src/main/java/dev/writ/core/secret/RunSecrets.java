@@ -1,48 +1,31 @@
 package dev.writ.core.secret;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.ToolValue;
-import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import dev.writ.policy.Authority;
 import dev.writ.policy.Secret;
-import dev.writ.policy.SecretSource;
-import dev.writ.spi.TextFile;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 
-/**
- * One run's secrets in one process. It keeps a value only to mask it: each dispatch asks the source
- * again, so a token can be rotated. Thread-safe.
- */
-public final class RunSecrets {
-  private static final int MAX_BYTES = 1 << 16;
-
+/** One run's secrets in one process. Thread-safe. */
+public final class RunSecrets extends SecretReader {
   private final Catalog catalog;
   private final PlanValue plan;
   private final Map<Secret, Optional<Failure>> checked = new LinkedHashMap<>();
-  private final AtomicReference<Masker> masker = new AtomicReference<>(Masker.NONE);
+
   private boolean loaded;
 
   public RunSecrets(Catalog catalog, PlanValue plan) {
+    super(catalog);
     this.catalog = catalog;
     this.plan = plan;
-  }
-
-  public Masker masker() {
-    return requireNonNull(masker.get());
   }
 
   /** The secrets that calls from this step to this tool may ask for. */
@@ -77,58 +60,5 @@ public final class RunSecrets {
     } catch (WritException e) {
       return Optional.of(e.failure());
     }
-  }
-
-  /**
-   * The secret's value now, which is masked from here on.
-   *
-   * @throws WritException {@code denied} or {@code secret_missing}
-   */
-  public String resolve(Secret secret, Authority authority) {
-    if (!authority.allows(secret)) {
-      throw new WritException(
-          ErrorCode.DENIED,
-          "The secret %s is not granted. Add '%s' to 'secrets' in the manifest's policy, and in the host's if it has one."
-              .formatted(secret, secret));
-    }
-    Optional<String> value;
-    try {
-      Optional<SecretSource> source =
-          catalog.named(SecretSource.class, SecretSource::name, secret.source());
-      value =
-          source.isPresent() ? source.get().resolve(secret, authority) : builtIn(secret, authority);
-    } catch (Exception | Error e) {
-      throw missing(secret, "cannot be read: " + masker().mask(String.valueOf(e.getMessage())));
-    }
-    String text = value.orElse("");
-    if (text.isBlank()) {
-      throw missing(secret, "is missing or empty. Set it, and try again.");
-    }
-    masker.updateAndGet(known -> known.with(text).with(text.strip()));
-    return text;
-  }
-
-  private static WritException missing(Secret secret, String how) {
-    return new WritException(ErrorCode.SECRET_MISSING, "The secret " + secret + " " + how);
-  }
-
-  private static Optional<String> builtIn(Secret secret, Authority authority) throws IOException {
-    if (secret.source().equals("env")) {
-      return Optional.ofNullable(System.getenv(secret.name().asText()));
-    } else if (!secret.source().equals("file")) {
-      throw new IOException("no source named '" + secret.source() + "' is registered.");
-    }
-    Path given = Path.of(secret.name().asText());
-    if (!given.isAbsolute() && authority.workspace().isEmpty()) {
-      throw new IOException("the path is relative, and the run has no workspace.");
-    }
-    Path file = given.isAbsolute() ? given : authority.workspace().orElseThrow().resolve(given);
-    if (!Files.isRegularFile(file)) {
-      return Optional.empty();
-    } else if (Files.size(file) > MAX_BYTES) {
-      throw new IOException("the file is larger than 64 KiB.");
-    }
-    return Optional.of(
-        TextFile.read(file, MAX_BYTES, ErrorCode.SECRET_MISSING).replaceFirst("\\r?\\n\\z", ""));
   }
 }

@@ -71,11 +71,13 @@ public record AuthorityValue(RunSetup run, List<PolicyValue> layers, List<Policy
 
   @Override
   public boolean allows(Secret secret) {
-    return granted(Grant.SECRETS)
-        .allMatch(
-            entries ->
-                entries.contains(secret.toString())
-                    || (secret.source().equals("env")
-                        && entries.stream().noneMatch(entry -> entry.startsWith("env:"))));
+    return granted(Grant.SECRETS).allMatch(entries -> covers(entries, secret));
+  }
+
+  /** Whether one layer's entries grant a secret. */
+  public static boolean covers(List<String> entries, Secret secret) {
+    return entries.contains(secret.toString())
+        || (secret.source().equals("env")
+            && entries.stream().noneMatch(entry -> entry.startsWith("env:")));
   }
 }

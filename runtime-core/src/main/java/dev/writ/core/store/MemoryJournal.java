@@ -12,6 +12,8 @@ import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Meter;
+import dev.writ.spi.Owed;
+import dev.writ.spi.Position;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -36,6 +38,10 @@ final class MemoryJournal implements Journal {
 
   private final Set<Key> purged = new HashSet<>();
   private final MemoryMeters meters = new MemoryMeters();
+
+  /** The runs that may owe something, so that a poll need not look at the others. */
+  private final Set<Key> owing = new HashSet<>();
+
   private Optional<Keyring> keyring = Optional.empty();
 
   private StoreStatus status = StoreStatus.ORIGINAL;
@@ -76,6 +82,7 @@ final class MemoryJournal implements Journal {
     meters.keep(run.tenant(), entries);
     histories.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(entries);
     summaries.put(key, run);
+    noteDebts(key, entries);
   }
 
   @Override
@@ -134,6 +141,44 @@ final class MemoryJournal implements Journal {
         });
   }
 
+  private void noteDebts(Key key, List<Entry> entries) {
+    if (entries.stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {
+      owing.add(key);
+    }
+  }
+
+  @Override
+  public synchronized List<Owed> owed(String subscriber) {
+    List<Owed> all = new ArrayList<>();
+    for (Key key : owing) {
+      List<Entry> owed =
+          histories.getOrDefault(key, List.of()).stream()
+              .filter(entry -> entry.owedTo().contains(subscriber))
+              .toList();
+      if (!owed.isEmpty()) {
+        all.add(new Owed(key.tenant(), key.run(), owed.size(), owed.get(0).time()));
+      }
+    }
+    return all.stream().sorted(Comparator.comparing(Owed::since)).toList();
+  }
+
+  @Override
+  public synchronized void acknowledge(String subscriber, List<Position> positions) {
+    status.admit();
+    for (Position last : positions) {
+      Key key = new Key(last.tenant(), last.run());
+      List<Entry> entries = histories.getOrDefault(key, List.of());
+      for (int i = 0; i < Math.min(entries.size(), last.sequence()); i++) {
+        Set<String> left = new HashSet<>(entries.get(i).owedTo());
+        if (left.remove(subscriber)) {
+          entries.set(i, entries.get(i).owedTo(left));
+        }
+      }
+      owing.remove(key);
+      noteDebts(key, entries);
+    }
+  }
+
   private static RunSummary withoutIndex(RunSummary run) {
     return RunSummary.of(
         run.tenant(), run.id(), run.flow(), run.status(), run.started(), run.updated());
@@ -174,6 +219,7 @@ final class MemoryJournal implements Journal {
     meters.add(key.tenant(), entries);
     meters.keep(key.tenant(), entries);
     histories.put(key, new ArrayList<>(entries));
+    noteDebts(key, entries);
   }
 
   @Override

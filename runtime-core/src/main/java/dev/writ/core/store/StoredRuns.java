@@ -1,5 +1,6 @@
 package dev.writ.core.store;
 
+import dev.writ.core.journal.Chain;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.state.History;
 import dev.writ.error.ErrorCode;
@@ -11,6 +12,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -41,19 +43,32 @@ public final class StoredRuns {
    */
   public static History restore(
       Tenant tenant, RunId run, List<Entry> entries, Function<JsonObject, PlanValue> plans) {
+    refuseIfPurged(run, entries);
+    History history = new History(tenant, run, plans);
+    entries.forEach(entry -> extend(history, tenant, run, entry));
+    return history;
+  }
+
+  public static void refuseIfPurged(RunId run, List<Entry> entries) {
     if (isPurged(entries)) {
       throw new WritException(
           ErrorCode.PURGED,
           "Run %s was purged at %s. Its history is gone, and its id cannot be used again."
               .formatted(run, entries.get(0).time()));
     }
-    History history = new History(tenant, run, plans);
-    entries.forEach(entry -> extend(history, tenant, run, entry));
-    return history;
   }
 
   /** Adds the next stored entry. If this throws, the history must be discarded. */
   public static void extend(History history, Tenant tenant, RunId run, Entry entry) {
+    read(tenant, run, entry, line -> history.read(line, Long.MAX_VALUE));
+  }
+
+  /** The same for a reader that needs the events, and not the state. */
+  public static void extend(Chain chain, Tenant tenant, RunId run, Entry entry) {
+    read(tenant, run, entry, line -> chain.read(line, Long.MAX_VALUE));
+  }
+
+  private static void read(Tenant tenant, RunId run, Entry entry, Consumer<JsonObject> reader) {
     if (entry.body().startsWith("enc")) {
       throw new WritException(
           ErrorCode.STORE_KEY,
@@ -61,7 +76,7 @@ public final class StoredRuns {
               .formatted(run));
     }
     try {
-      history.read(Json.parse(entry.body()).asObject(), Long.MAX_VALUE);
+      reader.accept(Json.parse(entry.body()).asObject());
     } catch (RuntimeException e) {
       if (e instanceof WritException known && known.code().equals(ErrorCode.STORE_TOO_NEW)) {
         throw known;

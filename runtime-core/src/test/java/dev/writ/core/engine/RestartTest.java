@@ -66,7 +66,9 @@ class RestartTest extends EngineFixture {
 
     @Override
     public List<Entry> read(Tenant tenant, RunId run) {
-      reads.add(run.value());
+      if (tenant.equals(Tenant.DEFAULT)) {
+        reads.add(run.value());
+      }
       return store.journal().read(tenant, run);
     }
 
