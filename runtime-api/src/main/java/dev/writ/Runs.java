@@ -7,6 +7,7 @@ import dev.writ.flow.Flow;
 import dev.writ.model.Agent;
 import dev.writ.policy.Policy;
 import dev.writ.run.Approver;
+import dev.writ.run.Feed;
 import dev.writ.run.LimitUsage;
 import dev.writ.run.Pause;
 import dev.writ.run.Reconciliation;
@@ -69,6 +70,20 @@ public interface Runs {
    * @throws WritException {@code not_found}
    */
   Run run(RunId id);
+
+  /** Follows a run from its first event. */
+  default Feed follow(RunId id) {
+    return follow(id, "0");
+  }
+
+  /**
+   * Follows a run's events and streamed text from a point on.
+   *
+   * @param cursor that of the last {@linkplain Feed.Update#cursor() update} that the reader has, or
+   *     the sequence of its last event
+   * @throws WritException {@code not_found}, or {@code invalid_input} if that is no cursor
+   */
+  Feed follow(RunId id, String cursor);
 
   /** One page of this tenant's runs. */
   List<RunSummary> list(RunQuery query);

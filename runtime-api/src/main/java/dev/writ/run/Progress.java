@@ -2,7 +2,10 @@ package dev.writ.run;
 
 import dev.writ.annotation.ImplementedByWrit;
 
-/** A piece of text that a call is streaming. It is masked, not durable, and never a result. */
+/**
+ * A piece of text that a call is streaming. It is masked, not durable, and never a result. A {@link
+ * Feed} gives the same text on any node.
+ */
 @ImplementedByWrit
 public interface Progress {
   /** The tenant that owns the run. */

@@ -10,8 +10,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The persistence SPI: an append-only list of entries for each run. Every method is safe to call
@@ -73,6 +75,24 @@ public interface Journal {
    */
   default List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
     return read(tenant, run).stream().filter(entry -> entry.sequence() > sequence).toList();
+  }
+
+  /**
+   * Those of the positions that are not the last of their run. A node asks this for all the runs
+   * that it follows, ten times a second, so a store that several share should answer with one
+   * query.
+   */
+  default Set<Position> changed(Set<Position> ends) {
+    return ends.stream()
+        .filter(end -> readAfter(end.tenant(), end.run(), end.sequence() - 1).size() != 1)
+        .collect(Collectors.toSet());
+  }
+
+  /**
+   * Present if streamed text can reach other nodes. Otherwise a runtime keeps it in its own memory.
+   */
+  default Optional<Relay> relay() {
+    return Optional.empty();
   }
 
   /**

@@ -19,9 +19,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -127,6 +129,33 @@ final class DuckDbJournal implements Journal, AutoCloseable {
             Sql.execute(connection, "BEGIN"); // One snapshot for the count and the entries.
             return read(connection, tenant, run, tail);
           }
+        });
+  }
+
+  /** Whoever keeps up with a run finds its new entries in the backlog, and needs no query. */
+  @Override
+  public List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
+    List<Entry> tail =
+        whileOpen("read run " + run + " from", () -> backlog.entriesOf(Tables.key(tenant, run)));
+    List<Entry> entries =
+        !tail.isEmpty() && tail.get(0).sequence() - 1 <= sequence ? tail : read(tenant, run);
+    return entries.stream().filter(entry -> entry.sequence() > sequence).toList();
+  }
+
+  @Override
+  public Set<Position> changed(Set<Position> ends) {
+    return whileOpen(
+        "read runs from",
+        () -> {
+          Set<Position> changed = new HashSet<>();
+          for (Position end : ends) {
+            String key = Tables.key(end.tenant(), end.run());
+            long last = backlog.lastOf(key);
+            if ((last > 0 ? last : heads.of(key).entries()) != end.sequence()) {
+              changed.add(end);
+            }
+          }
+          return changed;
         });
   }
 

@@ -17,6 +17,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.run.Approver;
+import dev.writ.run.Feed;
 import dev.writ.run.LimitUsage;
 import dev.writ.run.Pause;
 import dev.writ.run.Reconciliation;
@@ -302,6 +303,12 @@ final class RemoteRuns implements Runs {
         .get("ids")
         .asList()
         .forEach(id -> each.accept(run(RunId.of(id.asText()))));
+  }
+
+  @Override
+  public Feed follow(RunId id, String cursor) {
+    throw new WritException(
+        ErrorCode.INVALID_USE, "A running host streams a run at /api/v1/runs/RUN/stream.");
   }
 
   @Override

@@ -158,7 +158,15 @@ record Format(List<String> migrations) {
         run bigint NOT NULL, sequence bigint NOT NULL, subscriber text NOT NULL,
         PRIMARY KEY (run, sequence, subscriber));
               CREATE INDEX writ_deliveries_by_subscriber ON writ_deliveries (subscriber);
-      CREATE TABLE writ_status (generation bigint NOT NULL, phase text NOT NULL, move text NOT NULL);
+      CREATE UNLOGGED TABLE writ_text (
+                tenant text COLLATE "C" NOT NULL,
+                id text COLLATE "C" NOT NULL,
+                intent bigint NOT NULL,
+                start bigint NOT NULL,
+                body text NOT NULL,
+                added timestamptz NOT NULL);
+              CREATE INDEX writ_text_by_intent ON writ_text (tenant, id, intent, start);
+              CREATE TABLE writ_status (generation bigint NOT NULL, phase text NOT NULL, move text NOT NULL);
       CREATE TABLE writ_nodes (name text PRIMARY KEY, expires timestamptz NOT NULL, description text NOT NULL);
       CREATE FUNCTION writ_commit_synchronously() RETURNS trigger LANGUAGE plpgsql
         AS $$ BEGIN PERFORM pg_catalog.set_config('synchronous_commit', 'on', true); RETURN NULL; END $$;

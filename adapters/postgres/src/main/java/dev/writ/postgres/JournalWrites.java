@@ -269,6 +269,9 @@ final class JournalWrites {
     if (sql.update(REPLACE.formatted(purge ? SET_PURGED : ""), values.toArray()) == 0) {
       return false;
     }
+    if (purge) {
+      sql.update("DELETE FROM writ_text WHERE tenant = ? AND id = ?", tenant.name(), run.value());
+    }
     String delete = RUN + " DELETE FROM %s t USING fenced WHERE t.run = fenced.run";
     sql.update(delete.formatted("writ_deliveries"), tenant.name(), run.value());
     List<Reservation> old =

@@ -16,6 +16,7 @@ import dev.writ.spi.Keyring;
 import dev.writ.spi.Meter;
 import dev.writ.spi.Owed;
 import dev.writ.spi.Position;
+import dev.writ.spi.Relay;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
@@ -29,6 +30,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -117,6 +119,28 @@ final class PostgresJournal implements Journal {
   @Override
   public List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
     return database.use("read run " + run + " from", sql -> entries(sql, tenant, run, sequence));
+  }
+
+  @Override
+  public Set<Position> changed(Set<Position> ends) {
+    List<Position> asked = List.copyOf(ends);
+    return Set.copyOf(
+        database.use(
+            "read runs from",
+            sql ->
+                sql.query(
+                    """
+                    SELECT n FROM unnest(?::text[], ?::text[], ?::bigint[]) WITH ORDINALITY AS e (tenant, id, last, n)
+                    WHERE last IS DISTINCT FROM (SELECT entries FROM writ_runs WHERE tenant = e.tenant AND id = e.id)""",
+                    row -> asked.get(row.getInt(1) - 1),
+                    Sql.column(asked, Position::tenant),
+                    Sql.column(asked, Position::run),
+                    Sql.column(asked, Position::sequence))));
+  }
+
+  @Override
+  public Optional<Relay> relay() {
+    return Optional.of(new PostgresRelay(database));
   }
 
   private static List<Entry> entries(Sql sql, Tenant tenant, RunId run, long after)
@@ -357,7 +381,7 @@ final class PostgresJournal implements Journal {
                 ErrorCode.STORE_CONFLICT,
                 "The store's keys have just been changed. Open it again.");
           }
-          sql.execute("DELETE FROM writ_keyring");
+          sql.execute("DELETE FROM writ_keyring; DELETE FROM writ_text");
           return sql.update("INSERT INTO writ_keyring VALUES (?, ?)", next.mark(), next.keys());
         });
   }
@@ -415,11 +439,14 @@ final class PostgresJournal implements Journal {
         borrowed -> {
           Sql sql = borrowed.within(Sql.MAINTENANCE);
           sql.execute("DELETE FROM writ_artifacts WHERE address IS NULL AND size IS NOT NULL");
+          // A call that outlived its run can have added text while the run was being purged.
+          sql.execute(
+              "DELETE FROM writ_text t WHERE (SELECT purged FROM writ_runs r WHERE r.tenant = t.tenant AND r.id = t.id)");
           sql.execute(
               "VACUUM ("
                   + option
                   + ", ANALYZE) writ_keyring, writ_runs, writ_entries, writ_reservations, writ_meters, writ_sums,"
-                  + " writ_deliveries, writ_artifacts, writ_chunks");
+                  + " writ_deliveries, writ_text, writ_artifacts, writ_chunks");
           return true;
         });
   }

@@ -60,7 +60,7 @@ final class Routes {
         get("/runs/{run}/steps", Parts::steps, "offset", "limit", "step", "status"),
         get("/runs/{run}/effects", Parts::effects, "offset", "limit", "step"),
         get("/runs/{run}/events", Parts::events, "offset", "limit", "step"),
-        get("/runs/{run}/stream", watch::stream, "after"),
+        get("/runs/{run}/stream", watch::stream, "after", "text"),
         get("/runs/{run}/conversations", Parts::conversations, "offset", "limit"),
         get("/runs/{run}/verifications", Parts::verifications, "offset", "limit"),
         get("/runs/{run}/claims", Claims::serve, "offset", "limit"),

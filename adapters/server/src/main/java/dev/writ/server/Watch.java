@@ -3,7 +3,9 @@ package dev.writ.server;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
 import dev.writ.run.Event;
+import dev.writ.run.Feed;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
@@ -21,12 +23,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 
 /**
- * The routes that hold a connection while a run goes on: long polls and event streams. They ask the
- * runtime again and again, which works wherever the run executes and needs no listener from the
- * host.
+ * The routes that hold a connection while a run goes on: long polls and event streams. They await
+ * and follow the run, which works wherever it executes and needs no listener from the host.
  */
 final class Watch {
   private static final Duration PAUSE = Duration.ofMillis(200);
@@ -93,62 +93,69 @@ final class Watch {
   }
 
   /**
-   * An event's id is its sequence. A finished run with nothing new is a 204, on which a browser
-   * stops reconnecting.
+   * An event's id is its sequence, or the feed's cursor for a client that asks for text. A finished
+   * run with nothing new is a 204, on which a browser stops reconnecting.
    */
   void stream(Exchange exchange) throws IOException, InterruptedException {
-    int after =
-        new Fields(
-                "header",
-                Json.object().with("Last-Event-ID", exchange.header("Last-Event-ID").orElse(null)))
-            .number("Last-Event-ID", 0, 999_999_999)
-            .or(() -> exchange.query().number("after", 0, 999_999_999))
-            .orElse(0);
-    Run run = exchange.run();
-    if (run.status().isFinished() && after >= run.events().size()) {
+    boolean withText = exchange.query().choice("text", List.of(true, false)).orElse(false);
+    int after = exchange.query().number("after", 0, 999_999_999).orElse(0);
+    Feed feed =
+        exchange
+            .runs()
+            .follow(exchange.id(), exchange.header("Last-Event-ID").orElse(String.valueOf(after)));
+    if (feed.hasEnded()) {
       exchange.replyNothing();
     } else {
-      hold(exchange, held -> follow(held, run, after));
+      hold(exchange, held -> follow(held, feed, withText));
     }
   }
 
-  private void follow(Exchange exchange, Run first, int after)
-      throws IOException, InterruptedException {
+  private void follow(Exchange exchange, Feed feed, boolean withText) throws IOException {
     exchange.replyHeaders().put("X-Accel-Buffering", "no");
     Writer out =
         new BufferedWriter(
             new OutputStreamWriter(exchange.stream("text/event-stream"), StandardCharsets.UTF_8));
     out.write("retry: 1000\n\n");
+    out.flush();
     long began = System.nanoTime();
     long beat = began;
-    long cost = 0;
-    int sent = after;
-    for (Run run = first; ; ) {
-      List<Event> events = run.events();
-      for (; sent < events.size(); sent++) {
-        out.write(
-            "id: "
-                + events.get(sent).sequence()
-                + "\ndata: "
-                + RunJson.event(events.get(sent))
-                + "\n\n");
+    do {
+      for (Feed.Update update : feed.next(PAUSE)) {
+        out.write(message(update, withText));
       }
       if (System.nanoTime() - beat > HEARTBEAT.toNanos()) {
         out.write(":\n\n"); // Only a write shows that the client has gone.
         beat = System.nanoTime();
       }
       out.flush();
-      // A run that is costly to read is read less often, so a stream takes at most a tenth of a
-      // core.
-      if (run.status().isFinished()
-          || System.nanoTime() - began > LONGEST_STREAM.toNanos()
-          || closing.await(Math.max(PAUSE.toNanos(), 9 * cost), TimeUnit.NANOSECONDS)) {
-        return;
-      }
-      long asked = System.nanoTime();
-      run = exchange.run();
-      cost = System.nanoTime() - asked;
+    } while (!feed.hasEnded()
+        && System.nanoTime() - began < LONGEST_STREAM.toNanos()
+        && closing.getCount() > 0);
+  }
+
+  private static String message(Feed.Update update, boolean withText) {
+    if (update.event().isPresent()) {
+      Event event = update.event().get();
+      return "id: "
+          + (withText ? update.cursor() : String.valueOf(event.sequence()))
+          + "\ndata: "
+          + RunJson.event(event)
+          + "\n\n";
     }
+    return update
+        .text()
+        .filter(unused -> withText)
+        .map(text -> "event: text\nid: " + update.cursor() + "\ndata: " + toJson(text) + "\n\n")
+        .orElse("");
+  }
+
+  private static JsonObject toJson(Feed.Text text) {
+    return Json.object()
+        .with("intent", text.intent().sequence())
+        .with("step", text.intent().step().orElse(null))
+        .with("effect", text.intent().data().get("effect"))
+        .with("offset", text.offset())
+        .with("text", text.text());
   }
 
   private void hold(Exchange exchange, Route.Action action)

@@ -2,6 +2,7 @@ package dev.writ.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.Writ;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
@@ -10,6 +11,9 @@ import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
+import dev.writ.spi.Store;
+import dev.writ.tool.EffectKind;
+import dev.writ.tool.Tool;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -18,6 +22,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -256,6 +262,54 @@ class ReadingTest {
         .asString()
         .contains("\"type\":\"run.succeeded\"");
     assertThat(shop.viewer.get("/runs/r1/stream?after=" + all).status()).isEqualTo(204);
+  }
+
+  @Test
+  void streamed_text_is_sent_on_request_and_resumes_from_its_last_id() {
+    CountDownLatch reconnected = new CountDownLatch(1);
+    Tool<String> talk =
+        Tool.of(
+            "talk",
+            EffectKind.READ,
+            String.class,
+            (input, call) -> {
+              call.progress("Good\n");
+              reconnected.await();
+              call.progress("morning");
+              return "done";
+            });
+    try (Writ writ = Writ.builder().store(Store.inMemory()).register(talk).build();
+        WritServer server =
+            WritServer.builder(writ)
+                .port(0)
+                .token("token", Caller.of("vera", Role.VIEWER))
+                .start()) {
+      Client client = new Client(server.uri(), Map.of("Authorization", "Bearer token"));
+      writ.start(
+          Flow.parse("{writ: 1, name: f, steps: [{id: a, uses: talk, with: x}]}"),
+          RunId.of("r1"),
+          Map.of());
+      List<String> first;
+      try (Stream<String> lines = client.lines("/runs/r1/stream?text=true").body()) {
+        first = lines.dropWhile(line -> !line.equals("event: text")).limit(3).toList();
+      }
+      Stream<String> resumed =
+          client
+              .with("Last-Event-ID", first.get(1).substring("id: ".length()))
+              .lines("/runs/r1/stream?text=true")
+              .body();
+      reconnected.countDown();
+
+      assertThat(first.get(2))
+          .contains(
+              "\"effect\":\"talk#1\"", "\"offset\":0", "\"step\":\"a\"", "\"text\":\"Good\\n\"");
+      assertThat(resumed.collect(Collectors.joining("\n")))
+          .containsSubsequence("\"offset\":5", "morning", "effect.succeeded", "run.succeeded")
+          .doesNotContain("Good", "effect.intent");
+      assertThat(client.lines("/runs/r1/stream").body())
+          .noneMatch(line -> line.contains("morning") || line.matches("id: .*\\D.*"));
+      client.with("Last-Event-ID", "soon").get("/runs/r1/stream").refused(400, "invalid_input");
+    }
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.writ.spi.Journal;
 import dev.writ.spi.Meter;
 import dev.writ.spi.Owed;
 import dev.writ.spi.Position;
+import dev.writ.spi.Relay;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
@@ -64,6 +65,16 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   @Override
   public List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
     return open(tenant, run, raw.readAfter(tenant, run, sequence));
+  }
+
+  @Override
+  public Set<Position> changed(Set<Position> ends) {
+    return raw.changed(ends);
+  }
+
+  @Override
+  public Optional<Relay> relay() {
+    return raw.relay().map(relay -> new SealedRelay(relay, keys));
   }
 
   @Override

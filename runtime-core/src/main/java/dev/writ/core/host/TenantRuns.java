@@ -17,6 +17,7 @@ import dev.writ.core.observe.Transcript;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.runtime.Awaiting;
 import dev.writ.core.runtime.Engine;
+import dev.writ.core.runtime.RunFeed;
 import dev.writ.core.runtime.RunKey;
 import dev.writ.core.runtime.RunLoop;
 import dev.writ.core.secret.Masker;
@@ -28,6 +29,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
 import dev.writ.run.Approver;
+import dev.writ.run.Feed;
 import dev.writ.run.LimitUsage;
 import dev.writ.run.Pause;
 import dev.writ.run.Reconciliation;
@@ -104,6 +106,11 @@ class TenantRuns implements Runs {
   @Override
   public Run run(RunId id) {
     return with(id, loop -> act(loop, () -> {}));
+  }
+
+  @Override
+  public Feed follow(RunId id, String cursor) {
+    return RunFeed.open(engine(), new RunKey(tenant, id), cursor);
   }
 
   @Override

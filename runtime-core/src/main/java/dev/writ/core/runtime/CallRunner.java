@@ -41,6 +41,7 @@ final class CallRunner {
         new ToolCallValue(
             loop,
             flight.call(),
+            loop.engine.feeds().text().outlet(loop.key, loop.history(), flight.call().id()),
             (length, tail) ->
                 loop.submit(flight, decider -> decider.streamed(flight, length, tail)));
     long generation = loop.state().generations().known();
@@ -72,7 +73,8 @@ final class CallRunner {
       return;
     }
     ToolValue<?> tool = tool(question.call());
-    ToolCallValue call = new ToolCallValue(loop, question.call(), (length, tail) -> {});
+    ToolCallValue call =
+        new ToolCallValue(loop, question.call(), Optional.empty(), (length, tail) -> {});
     Interruptible thread = start(question, false);
     loop.engine
         .workers()

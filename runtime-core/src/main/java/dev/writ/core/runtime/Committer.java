@@ -197,15 +197,19 @@ final class Committer {
   }
 
   private int append(RunSummary summary, List<Entry> entries, List<Meter.Bound> bounds) {
-    return loop.engine.call(
-        journal -> {
-          if (bounds.isEmpty()) {
-            journal.append(summary, entries);
-          } else {
-            journal.append(summary, entries, bounds);
-          }
-          return entries.size();
-        });
+    try {
+      return loop.engine.call(
+          journal -> {
+            if (bounds.isEmpty()) {
+              journal.append(summary, entries);
+            } else {
+              journal.append(summary, entries, bounds);
+            }
+            return entries.size();
+          });
+    } finally {
+      loop.engine.feeds().wake(key);
+    }
   }
 
   /**

@@ -39,6 +39,7 @@ public final class Engine {
   private final ThisProcess process;
   private final Listeners listeners;
   private final Subscribers subscribers;
+  private final Feeds feeds;
   private final Membership membership;
   private final Alarms alarms;
   private final Holds holds;
@@ -74,6 +75,7 @@ public final class Engine {
     this.standings = new Standings(this);
     this.listeners = new Listeners(this);
     this.subscribers = new Subscribers(this);
+    this.feeds = new Feeds(this);
     this.membership = new Membership(this, dispatcher);
     this.alarms = new Alarms(this);
     this.holds = new Holds(this);
@@ -273,6 +275,10 @@ public final class Engine {
     return subscribers;
   }
 
+  Feeds feeds() {
+    return feeds;
+  }
+
   Holds holds() {
     return holds;
   }
@@ -309,6 +315,7 @@ public final class Engine {
     listeners.awaitDelivery(Deadline.after(settings.closeTimeout()), true);
     subscribers.stop();
     closing.set(true);
+    feeds.wakeAll();
     Deadline deadline = Deadline.after(settings.closeTimeout());
     List<RunLoop> open = loops.values().stream().map(Lease::loop).toList();
     try (store) {

@@ -9,15 +9,16 @@ import dev.writ.run.Progress;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The text that one dispatch streams. It is masked across chunks and goes to listeners at once. The
- * journal gets an excerpt each time the text has grown fourfold, and one if the call does not
- * succeed.
+ * The text that one dispatch streams. It is masked across chunks and goes to listeners and feeds at
+ * once. The journal gets an excerpt each time the text has grown fourfold, and one if the call does
+ * not succeed.
  */
 final class ProgressFeed {
   private static final Logger LOG = LoggerFactory.getLogger(ProgressFeed.class);
@@ -25,6 +26,7 @@ final class ProgressFeed {
 
   private final MaskedText masked;
   private final Consumer<String> live;
+  private final Optional<TextWriter.Outlet> outlet;
   private final BiConsumer<Long, String> durable;
 
   private String tail = "";
@@ -39,7 +41,9 @@ final class ProgressFeed {
       CallState effect,
       RunSecrets runSecrets,
       List<Consumer<Progress>> listeners,
+      Optional<TextWriter.Outlet> outlet,
       BiConsumer<Long, String> durable) {
+    this.outlet = outlet;
     this.masked = new MaskedText(runSecrets::masker);
     this.durable = durable;
     this.live =
@@ -63,12 +67,14 @@ final class ProgressFeed {
     } else if (length > recorded) {
       record();
     }
+    outlet.ifPresent(TextWriter.Outlet::end);
   }
 
   private void emit(String text) {
     if (!text.isEmpty()) {
       length += text.length();
       tail = (tail + text).substring(Math.max(0, tail.length() + text.length() - EXCERPT));
+      outlet.ifPresent(feeds -> feeds.add(text));
       live.accept(text);
     }
   }

@@ -24,6 +24,10 @@ public final class SubscriptionList {
   private static final Duration REFRESH = Duration.ofMillis(400);
 
   private final Engine engine;
+
+  /** A journal with no index keeps no deliveries either. */
+  private final boolean isKept;
+
   private volatile Reading last =
       new Reading(StoredSubscriptions.NONE, Deadline.after(Duration.ZERO));
 
@@ -31,11 +35,12 @@ public final class SubscriptionList {
 
   SubscriptionList(Engine engine) {
     this.engine = engine;
+    this.isKept = engine.index().isKept();
   }
 
-  /** Reads the list now and from now on. A journal with no index keeps no deliveries either. */
+  /** Reads the list now and from now on. */
   void start() {
-    if (engine.index().isKept()) {
+    if (isKept) {
       refresh();
     }
   }
@@ -80,7 +85,7 @@ public final class SubscriptionList {
 
   /** The entries, each with who is owed it. A dry run has done nothing, so it tells nobody. */
   List<Entry> mark(RunSummary run, RunMode mode, List<Entry> entries) {
-    if (mode == RunMode.DRY_RUN || OwnRuns.includes(run) || !engine.index().isKept()) {
+    if (mode == RunMode.DRY_RUN || OwnRuns.includes(run) || !isKept) {
       return entries;
     }
     StoredSubscriptions list = lately();

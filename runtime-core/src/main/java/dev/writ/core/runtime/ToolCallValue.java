@@ -68,8 +68,12 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   private volatile @Nullable Failure missingSecret;
 
   /** The consumer records an excerpt of streamed text, given the text's length so far. */
-  ToolCallValue(RunLoop loop, CallState effect, BiConsumer<Long, String> excerpts) {
-    this(loop.state(), effect, loop.engine, loop.runSecrets(), loop.catalog(), excerpts);
+  ToolCallValue(
+      RunLoop loop,
+      CallState effect,
+      Optional<TextWriter.Outlet> outlet,
+      BiConsumer<Long, String> excerpts) {
+    this(loop.state(), effect, loop.engine, loop.runSecrets(), loop.catalog(), outlet, excerpts);
   }
 
   private ToolCallValue(
@@ -78,6 +82,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
       Engine engine,
       RunSecrets runSecrets,
       Catalog catalog,
+      Optional<TextWriter.Outlet> outlet,
       BiConsumer<Long, String> excerpts) {
     super(
         state.setup(),
@@ -96,7 +101,8 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     this.rules = EffectivePolicy.of(state, effect.call().step(), state.ceiling());
 
     this.progress =
-        new ProgressFeed(run, effect, runSecrets, engine.settings().progressListeners(), excerpts);
+        new ProgressFeed(
+            run, effect, runSecrets, engine.settings().progressListeners(), outlet, excerpts);
   }
 
   private static Supplier<List<Secret>> secrets(

@@ -14,8 +14,10 @@ import dev.writ.spi.Keyring;
 import dev.writ.spi.Meter;
 import dev.writ.spi.Owed;
 import dev.writ.spi.Position;
+import dev.writ.spi.Relay;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,6 +40,7 @@ final class MemoryJournal implements Journal {
 
   private final Set<Key> purged = new HashSet<>();
   private final MemoryMeters meters = new MemoryMeters();
+  private final MemoryRelay text = new MemoryRelay();
 
   /** The runs that may owe something, so that a poll need not look at the others. */
   private final Set<Key> owing = new HashSet<>();
@@ -104,6 +107,11 @@ final class MemoryJournal implements Journal {
   public synchronized List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
     List<Entry> all = histories.getOrDefault(new Key(tenant, run), List.of());
     return List.copyOf(all.subList((int) Math.max(0, Math.min(sequence, all.size())), all.size()));
+  }
+
+  @Override
+  public Optional<Relay> relay() {
+    return Optional.of(new GuardedRelay());
   }
 
   @Override
@@ -203,6 +211,7 @@ final class MemoryJournal implements Journal {
     Key key = new Key(tenant, run);
     replace(key, entries, List.of(tombstone));
     purged.add(key);
+    text.purge(tenant, run);
     summaries.computeIfPresent(key, (unused, stored) -> withoutIndex(stored));
   }
 
@@ -234,6 +243,7 @@ final class MemoryJournal implements Journal {
       throw new WritException(ErrorCode.STORE_CONFLICT, "The store's keys have just been changed.");
     }
     keyring = Optional.of(next);
+    text.expire(Duration.ZERO);
   }
 
   @Override
@@ -252,4 +262,30 @@ final class MemoryJournal implements Journal {
 
   @Override
   public void compact() {}
+
+  /** Lets in only the text that a purge and the keyring allow. */
+  private final class GuardedRelay implements Relay {
+    @Override
+    public void add(List<Piece> pieces) {
+      synchronized (MemoryJournal.this) {
+        text.add(
+            pieces.stream()
+                .filter(
+                    piece ->
+                        !purged.contains(new Key(piece.intent().tenant(), piece.intent().run())))
+                .filter(piece -> piece.body().startsWith(keyring.map(Keyring::mark).orElse("")))
+                .toList());
+      }
+    }
+
+    @Override
+    public List<Piece> read(Map<Position, Long> offsets) {
+      return text.read(offsets);
+    }
+
+    @Override
+    public void expire(Duration age) {
+      text.expire(age);
+    }
+  }
 }

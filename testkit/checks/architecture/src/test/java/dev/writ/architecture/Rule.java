@@ -30,6 +30,7 @@ import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Nodes;
+import dev.writ.spi.Relay;
 import dev.writ.spi.Store;
 import dev.writ.testkit.Recordings;
 import dev.writ.tool.ToolProvider;
@@ -202,6 +203,7 @@ enum Rule {
             MemoryStore.class,
             ModelClient.class,
             ModelProvider.class,
+            Relay.class,
             SecretSource.class,
             Store.class,
             ToolProvider.class)

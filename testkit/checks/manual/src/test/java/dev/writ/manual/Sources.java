@@ -29,7 +29,9 @@ final class Sources {
       import java.nio.file.*;
       import java.time.*;
       import java.util.*;
+      import java.util.concurrent.BlockingQueue;
       import java.util.concurrent.ConcurrentHashMap;
+      import java.util.concurrent.LinkedBlockingQueue;
       import org.junit.jupiter.api.Test;
       import org.junit.jupiter.api.extension.ExtendWith;
       import org.junit.jupiter.api.io.TempDir;

@@ -1,0 +1,12 @@
+package dev.writ.testkit.contract;
+
+import dev.writ.spi.Store;
+
+class MemoryFeedTest extends FeedContract {
+  private final Store store = Store.inMemory();
+
+  @Override
+  protected Store open() {
+    return store;
+  }
+}
