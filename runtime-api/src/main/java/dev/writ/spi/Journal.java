@@ -10,8 +10,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The persistence SPI: an append-only list of entries for each run. Every method is safe to call
@@ -76,6 +78,24 @@ public interface Journal {
   }
 
   /**
+   * Those of the positions that are not the last of their run. A node asks this for all the runs
+   * that it follows, ten times a second, so a store that several share should answer with one
+   * query.
+   */
+  default Set<Position> changed(Set<Position> ends) {
+    return ends.stream()
+        .filter(end -> readAfter(end.tenant(), end.run(), end.sequence() - 1).size() != 1)
+        .collect(Collectors.toSet());
+  }
+
+  /**
+   * Present if streamed text can reach other nodes. Otherwise a runtime keeps it in its own memory.
+   */
+  default Optional<Relay> relay() {
+    return Optional.empty();
+  }
+
+  /**
    * Visits these runs in order, for a journal that can read many faster than one by one.
    *
    * @param visitor gets a way to read that run's entries during its visit. If reading throws, it
@@ -120,6 +140,26 @@ public interface Journal {
    */
   default void reindex(Map<RunSummary, Long> runs) {
     throw Unsupported.by(this, "reindex");
+  }
+
+  /**
+   * Every run with an entry that is owed to this subscriber, the oldest debt first. Nodes poll with
+   * this, so its cost must not grow with the runs that owe nothing.
+   */
+  default List<Owed> owed(String subscriber) {
+    throw Unsupported.by(this, "owed");
+  }
+
+  /**
+   * Takes the subscriber out of {@link Entry#owedTo()} of each run's entries, up to and including
+   * that position. Runs that do not exist are ignored. A crash may undo this, which only repeats
+   * deliveries.
+   *
+   * @param positions at most one for each run
+   * @throws WritException {@code store_moved}, as an append does
+   */
+  default void acknowledge(String subscriber, List<Position> positions) {
+    throw Unsupported.by(this, "acknowledge");
   }
 
   /**

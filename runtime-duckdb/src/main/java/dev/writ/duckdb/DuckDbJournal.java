@@ -10,6 +10,8 @@ import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Meter;
+import dev.writ.spi.Owed;
+import dev.writ.spi.Position;
 import dev.writ.spi.StoreStatus;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -17,9 +19,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -128,6 +132,33 @@ final class DuckDbJournal implements Journal, AutoCloseable {
         });
   }
 
+  /** Whoever keeps up with a run finds its new entries in the backlog, and needs no query. */
+  @Override
+  public List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
+    List<Entry> tail =
+        whileOpen("read run " + run + " from", () -> backlog.entriesOf(Tables.key(tenant, run)));
+    List<Entry> entries =
+        !tail.isEmpty() && tail.get(0).sequence() - 1 <= sequence ? tail : read(tenant, run);
+    return entries.stream().filter(entry -> entry.sequence() > sequence).toList();
+  }
+
+  @Override
+  public Set<Position> changed(Set<Position> ends) {
+    return whileOpen(
+        "read runs from",
+        () -> {
+          Set<Position> changed = new HashSet<>();
+          for (Position end : ends) {
+            String key = Tables.key(end.tenant(), end.run());
+            long last = backlog.lastOf(key);
+            if ((last > 0 ? last : heads.of(key).entries()) != end.sequence()) {
+              changed.add(end);
+            }
+          }
+          return changed;
+        });
+  }
+
   /** The stored entries, and then those of the tail that have not been drained since. */
   private List<Entry> read(Connection connection, Tenant tenant, RunId run, List<Entry> tail) {
     String key = Tables.key(tenant, run);
@@ -222,6 +253,27 @@ final class DuckDbJournal implements Journal, AutoCloseable {
                 }
               });
           return runs;
+        });
+  }
+
+  @Override
+  public List<Owed> owed(String subscriber) {
+    return caughtUp("list deliveries in", connection -> DeliveryTable.owed(connection, subscriber));
+  }
+
+  @Override
+  public void acknowledge(String subscriber, List<Position> positions) {
+    whileOpen(
+        "settle deliveries in",
+        () -> {
+          status.admit();
+          drain.afterCatchingUp(
+              () -> {
+                try (Connection connection = database.connection()) {
+                  DeliveryTable.acknowledge(connection, subscriber, positions);
+                }
+              });
+          return positions;
         });
   }
 

@@ -1,6 +1,7 @@
 package dev.writ.spring;
 
 import dev.writ.Schedule;
+import dev.writ.Subscription;
 import dev.writ.Writ;
 import dev.writ.flow.Flow;
 import dev.writ.model.Prices;
@@ -27,8 +28,8 @@ import org.springframework.core.io.Resource;
 
 /**
  * Builds the application's {@link Writ} from the properties and from every bean that is a {@link
- * Component}, a {@link Schedule} or a {@link WritCustomizer}, and plans every {@link Flow} bean. It
- * does nothing if the application has a {@code Writ} bean of its own.
+ * Component}, a {@link Schedule}, a {@link Subscription} or a {@link WritCustomizer}, and plans
+ * every {@link Flow} bean. It does nothing if the application has a {@code Writ} bean of its own.
  */
 @AutoConfiguration
 @ConditionalOnMissingBean(Writ.class)
@@ -57,6 +58,7 @@ public final class WritAutoConfiguration {
       ObjectProvider<Component> components,
       ObjectProvider<Flow> flows,
       ObjectProvider<Schedule> schedules,
+      ObjectProvider<Subscription> subscriptions,
       ObjectProvider<Dispatcher> dispatchers,
       ObjectProvider<DataSource> dataSources,
       ObjectProvider<WritCustomizer> customizers,
@@ -66,6 +68,7 @@ public final class WritAutoConfiguration {
     Writ.Builder builder = configured(properties).store(store);
     components.orderedStream().forEach(builder::register);
     schedules.orderedStream().forEach(builder::schedule);
+    subscriptions.orderedStream().forEach(builder::subscription);
     Dispatcher dispatcher = dispatchers.getIfAvailable();
     if (dispatcher != null) {
       builder.dispatcher(dispatcher);

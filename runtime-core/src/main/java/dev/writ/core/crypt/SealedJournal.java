@@ -10,6 +10,9 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Meter;
+import dev.writ.spi.Owed;
+import dev.writ.spi.Position;
+import dev.writ.spi.Relay;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
@@ -65,6 +68,16 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   }
 
   @Override
+  public Set<Position> changed(Set<Position> ends) {
+    return raw.changed(ends);
+  }
+
+  @Override
+  public Optional<Relay> relay() {
+    return raw.relay().map(relay -> new SealedRelay(relay, keys));
+  }
+
+  @Override
   public List<RunSummary> find(RunQuery query) {
     return forms(query)
         .flatMap(form -> raw.find(form).stream())
@@ -113,6 +126,16 @@ record SealedJournal(Journal raw, Keys keys) implements Journal {
   @Override
   public boolean keepsIndex() {
     return raw.keepsIndex();
+  }
+
+  @Override
+  public List<Owed> owed(String subscriber) {
+    return raw.owed(subscriber);
+  }
+
+  @Override
+  public void acknowledge(String subscriber, List<Position> positions) {
+    raw.acknowledge(subscriber, positions);
   }
 
   @Override

@@ -46,6 +46,10 @@ public record SessionPart(
 
   /** The id of the session's run with that number. */
   public RunId idOf(int part) {
+    return idOf(session, part);
+  }
+
+  public static RunId idOf(RunId session, int part) {
     return part == 1 ? session : RunId.of(session + INFIX + part);
   }
 
@@ -55,6 +59,12 @@ public record SessionPart(
 
   /** The session that a run with this id would be a part of. */
   public static RunId sessionOf(RunId run) {
-    return RunId.of(run.value().replaceFirst(Pattern.quote(INFIX) + "[0-9]+$", ""));
+    return RunId.of(run.value().replaceFirst(Pattern.quote(INFIX) + "[0-9]{1,9}$", ""));
+  }
+
+  /** The number of a session's run, by its id. */
+  public static int numberOf(RunId run) {
+    String rest = run.value().substring(sessionOf(run).value().length());
+    return rest.isEmpty() ? 1 : Integer.parseInt(rest.substring(INFIX.length()));
   }
 }

@@ -3,7 +3,6 @@ package dev.writ.core.host;
 import dev.writ.RunRequest;
 import dev.writ.Schedule;
 import dev.writ.core.event.Actor;
-import dev.writ.core.event.RunEvent;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.RunKey;
@@ -135,23 +134,7 @@ final class ScheduleLog {
     RunRequest request =
         RunRequest.of(RECORD, key.id())
             .inputs(Map.of("decision", decision, "position", position.toJson()));
-    // A backlog must not refuse the record, since that is what keeps a due time from being lost.
-    Admission admission =
-        Admission.of(
-            key.tenant(), request, position.generation(), engine.plans(), engine.settings());
-    engine.with(
-        key,
-        loop ->
-            TenantRuns.act(
-                loop,
-                () -> {
-                  if (!loop.exists()) {
-                    loop.create(
-                        new RunEvent.Started(admission.run(), Environment.current(), by),
-                        admission.catalog());
-                    loop.advance();
-                  }
-                }));
+    ListChange.record(engine, key.tenant(), request, position.generation(), by);
   }
 
   private RunKey key(long number) {

@@ -34,6 +34,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
 import dev.writ.run.Approver;
+import dev.writ.run.Feed;
 import dev.writ.run.LimitUsage;
 import dev.writ.run.Pause;
 import dev.writ.run.Reconciliation;
@@ -206,6 +207,12 @@ class TenantRuns implements Runs {
   @Override
   public Run run(RunId id) {
     return with(id, loop -> act(loop, () -> {}));
+  }
+
+  @Override
+  public Feed follow(RunId id, String cursor) {
+    readInbox(id);
+    return new SessionFeed(engine(), key(id), cursor);
   }
 
   @Override

@@ -17,6 +17,8 @@ import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Verdict;
+import dev.writ.run.Event;
+import dev.writ.run.Feed;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunSummary;
@@ -28,6 +30,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -215,6 +218,33 @@ class RolloverTest extends SessionFixture {
     assertThat(say(writ.session(bare, CHAT, Map.of("customer", "ana")), "m2", "hello"))
         .isEqualTo("v2 re: hello");
     assertThat(say(needsContext, "m3", "again")).isEqualTo("v2 re: again");
+  }
+
+  @Test
+  void a_feed_goes_on_through_the_sessions_runs_from_any_cursor() {
+    IntStream.range(0, 3).forEach(n -> say(deployed(), "m" + n, "hello"));
+    Writ writ = reopen();
+    List<Event> all =
+        writ
+            .session(CHAT)
+            .close("ada", "")
+            .session()
+            .map(writ::session)
+            .orElseThrow()
+            .runs()
+            .stream()
+            .flatMap(run -> run.events().stream())
+            .toList();
+
+    List<Event> heard = new ArrayList<>();
+    for (String cursor = "0"; !writ.follow(CHAT, cursor).hasEnded(); ) {
+      Feed.Update next = writ.follow(CHAT, cursor).next(Duration.ofSeconds(60)).get(0);
+      heard.add(next.event().orElseThrow());
+      cursor = next.cursor();
+    }
+    assertThat(heard)
+        .extracting(event -> event.run() + " " + event.sequence())
+        .isEqualTo(all.stream().map(event -> event.run() + " " + event.sequence()).toList());
   }
 
   @Test
