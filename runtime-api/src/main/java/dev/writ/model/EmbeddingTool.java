@@ -46,7 +46,7 @@ public final class EmbeddingTool {
 
   /** What a {@link Client} is asked. */
   public sealed interface Request permits Asked {
-    /** The texts. There is at least one. */
+    /** The texts, with U+FFFD for any half of a surrogate pair. There is at least one. */
     List<String> texts();
 
     /**
@@ -119,7 +119,9 @@ public final class EmbeddingTool {
       Client client, Map<String, BigDecimal> rates, JsonValue input, ToolCall call)
       throws Exception {
     List<String> texts =
-        input.asObject().get("texts").asList().stream().map(JsonValue::asText).toList();
+        input.asObject().get("texts").asList().stream()
+            .map(text -> PortableRequests.wellFormed(text.asText()))
+            .toList();
     AtomicBoolean reported = new AtomicBoolean();
     List<? extends List<? extends Number>> vectors =
         client.embed(new Asked(texts, call, rates, reported), call);

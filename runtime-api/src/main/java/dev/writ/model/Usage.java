@@ -83,6 +83,15 @@ public final class Usage {
     return new Usage(input, output, cached, cacheWrites, tokens, cost);
   }
 
+  /**
+   * A copy that comes to at least the provider's own total. Some providers count reasoning only
+   * there, so whatever the total has beyond the input and output is added to the output.
+   */
+  public Usage atLeast(long total) {
+    long rest = Math.max(0, total - input - output);
+    return new Usage(input, output + rest, cached, cacheWrites, Math.max(reasoning, rest), cost);
+  }
+
   /** What the provider says the call cost. */
   public Optional<BigDecimal> cost() {
     return Optional.ofNullable(cost);

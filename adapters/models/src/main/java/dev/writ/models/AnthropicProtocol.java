@@ -3,11 +3,13 @@ package dev.writ.models;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelReply.Stop;
 import dev.writ.model.ModelRequest;
+import dev.writ.model.PortableRequests;
 import dev.writ.model.RequestedCall;
 import dev.writ.model.Usage;
 import dev.writ.tool.ToolDescription;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Anthropic's Messages API. A thinking block is signed together with the system prompt, the tools
@@ -99,7 +102,7 @@ final class AnthropicProtocol implements Protocol {
       admit(tool.input(), strict)
           .ifPresentOrElse(
               schema -> entry.put("strict", true).set("input_schema", schema.tree()),
-              () -> entry.set("input_schema", Schemas.ordered(tool.input())));
+              () -> entry.set("input_schema", Schemas.ordered(acceptable(tool.input()))));
     }
     if (body.has("tools") && !settings.flag("parallelToolCalls", true)) {
       body.putObject("tool_choice").put("type", "auto").put("disable_parallel_tool_use", true);
@@ -108,6 +111,17 @@ final class AnthropicProtocol implements Protocol {
     Set<String> usedIds = new HashSet<>();
     Turn.of(request).forEach(turn -> addTurn(turn, messages, usedIds));
     return body;
+  }
+
+  /**
+   * Anthropic refuses only a choice at the root. Any other schema goes as it is, because the
+   * signatures in a stored conversation cover it.
+   */
+  private static JsonValue acceptable(JsonValue schema) {
+    return schema instanceof JsonObject root
+            && Stream.of("anyOf", "oneOf", "allOf").anyMatch(root.members()::containsKey)
+        ? PortableRequests.schema(schema)
+        : schema;
   }
 
   private void checkLimit(int maxOutputTokens) {

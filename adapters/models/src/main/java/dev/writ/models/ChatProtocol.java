@@ -7,6 +7,8 @@ import dev.writ.model.Message;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelReply.Stop;
 import dev.writ.model.ModelRequest;
+import dev.writ.model.PortableRequests;
+import dev.writ.model.Replies;
 import dev.writ.model.RequestedCall;
 import dev.writ.tool.ToolDescription;
 import java.io.IOException;
@@ -14,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** OpenAI's Chat Completions, read leniently enough for the servers that imitate it. */
@@ -30,8 +31,6 @@ final class ChatProtocol implements Protocol {
           Setting.texts("stop").sentAs("/stop"),
           Setting.choice("maxTokensField", "max_tokens", "max_completion_tokens"));
 
-  private static final Pattern LEADING_THOUGHT = Pattern.compile("(?s)^\\s*<think>.*?</think>\\s*");
-
   private final Settings settings;
   private final RawFormat raw;
   private final String limitField;
@@ -43,7 +42,10 @@ final class ChatProtocol implements Protocol {
     this.limitField =
         settings
             .text("maxTokensField")
-            .orElse(servedByOpenAi ? "max_completion_tokens" : "max_tokens");
+            .orElse(
+                servedByOpenAi || PortableRequests.isOpenAiReasoningModel(settings.model())
+                    ? "max_completion_tokens"
+                    : "max_tokens");
   }
 
   @Override
@@ -91,6 +93,10 @@ final class ChatProtocol implements Protocol {
     for (int i = 0; i < calls.size(); i++) {
       if (sent.path("tool_calls").path(i) instanceof ObjectNode call) {
         call.put("id", calls.get(i).id());
+        if (call.path("function") instanceof ObjectNode function
+            && !function.path("arguments").isObject()) {
+          function.put("arguments", calls.get(i).arguments());
+        }
       }
     }
     return sent;
@@ -105,7 +111,7 @@ final class ChatProtocol implements Protocol {
           .put("type", "function")
           .putObject("function")
           .put("name", call.name())
-          .put("arguments", Turn.arguments(call).toString());
+          .put("arguments", call.arguments());
     }
     return built;
   }
@@ -130,7 +136,7 @@ final class ChatProtocol implements Protocol {
               Wire.text(call.at("/function/name")),
               Wire.argumentText(call.at("/function/arguments"))));
     }
-    String text = LEADING_THOUGHT.matcher(text(message.path("content"))).replaceFirst("");
+    String text = Replies.withoutReasoning(text(message.path("content")));
     ModelReply reply = ModelReply.of(raw.message(text, calls, message.put("role", "assistant")));
     String refusal = Wire.text(message.path("refusal"));
     String reason = Wire.text(choice.path("finish_reason"));

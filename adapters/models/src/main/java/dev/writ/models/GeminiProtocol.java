@@ -7,6 +7,7 @@ import dev.writ.model.Message;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelReply.Stop;
 import dev.writ.model.ModelRequest;
+import dev.writ.model.PortableRequests;
 import dev.writ.model.RequestedCall;
 import dev.writ.model.Usage;
 import dev.writ.tool.ToolDescription;
@@ -37,6 +38,8 @@ final class GeminiProtocol implements Protocol {
 
   /** What Google documents as the signature of a call that another model made. */
   private static final String UNSIGNED = "skip_thought_signature_validator";
+
+  private static final Set<String> NOT_FINISHED = Set.of("", "FINISH_REASON_UNSPECIFIED");
 
   private static final Set<String> REFUSALS =
       Set.of(
@@ -92,7 +95,7 @@ final class GeminiProtocol implements Protocol {
           .addObject()
           .put("name", tool.name())
           .put("description", tool.description())
-          .set("parametersJsonSchema", Schemas.ordered(tool.input()));
+          .set("parametersJsonSchema", Schemas.ordered(PortableRequests.schema(tool.input())));
     }
     ArrayNode contents = body.putArray("contents");
     Turn.of(request).forEach(turn -> addTurn(turn, contents));
@@ -167,7 +170,8 @@ final class GeminiProtocol implements Protocol {
         progress.accept(answer(part));
         append(parts, part, fragments);
       }
-      if (chunk.at("/candidates/0") instanceof ObjectNode latest) {
+      if (chunk.at("/candidates/0") instanceof ObjectNode latest
+          && !NOT_FINISHED.contains(Wire.text(latest.path("finishReason")))) {
         candidate.setAll(latest.retain("finishReason", "finishMessage"));
       }
       document.setAll(chunk.retain("usageMetadata", "promptFeedback"));
@@ -240,7 +244,8 @@ final class GeminiProtocol implements Protocol {
                 + Wire.count(usage.path("toolUsePromptTokenCount")),
             Wire.count(usage.path("candidatesTokenCount")) + thoughts)
         .cached(Wire.count(usage.path("cachedContentTokenCount")))
-        .reasoning(thoughts);
+        .reasoning(thoughts)
+        .atLeast(Wire.count(usage.path("totalTokenCount")));
   }
 
   private static String blockReason(JsonNode document) {

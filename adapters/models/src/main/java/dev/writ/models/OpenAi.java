@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.ModelReply;
+import dev.writ.model.PortableRequests;
 import dev.writ.model.Usage;
 import dev.writ.tool.ToolDescription;
 import java.util.Optional;
@@ -15,7 +16,7 @@ final class OpenAi {
   static final Setting TOP_P = Setting.number("topP", 0, 1).sentAs("/top_p");
   static final Setting PARALLEL_CALLS = Setting.flag("parallelToolCalls");
   static final Setting EFFORT =
-      Setting.choice("reasoningEffort", "none", "minimal", "low", "medium", "high", "xhigh");
+      Setting.choice("reasoningEffort", "none", "minimal", "low", "medium", "high", "xhigh", "max");
   static final Setting VERBOSITY = Setting.choice("verbosity", "low", "medium", "high");
 
   private OpenAi() {}
@@ -33,8 +34,9 @@ final class OpenAi {
 
   /** Always says which: left to itself, the Responses API narrows a schema to make it strict. */
   private static void schema(ObjectNode into, String member, JsonValue schema, Settings settings) {
-    Optional<StrictSchema> strict = Dialect.OPENAI.fit(schema, settings);
-    into.set(member, strict.map(StrictSchema::tree).orElseGet(() -> Schemas.ordered(schema)));
+    JsonValue portable = PortableRequests.schema(schema);
+    Optional<StrictSchema> strict = Dialect.OPENAI.fit(portable, settings);
+    into.set(member, strict.map(StrictSchema::tree).orElseGet(() -> Schemas.ordered(portable)));
     into.put("strict", strict.isPresent());
   }
 
@@ -52,16 +54,26 @@ final class OpenAi {
         : result.text();
   }
 
-  /** Adds usage whose members start with these names. Without both totals it is unknown. */
+  /**
+   * Adds usage whose members start with these names. Without the input and one more sum it is
+   * unknown.
+   */
   static ModelReply withUsage(ModelReply reply, JsonNode usage, String input, String output) {
-    if (!usage.hasNonNull(input) || !usage.hasNonNull(output)) {
+    if (!usage.hasNonNull(input)
+        || !(usage.hasNonNull(output) || usage.hasNonNull("total_tokens"))) {
       return reply;
     }
+    long read = Wire.count(usage.path(input + "_details").path("cached_tokens"));
+    long written = Wire.count(usage.path(input + "_details").path("cache_write_tokens"));
+    long reported = Wire.count(usage.path(input));
+    // More cached tokens than input shows a gateway that passes on Anthropic's way of counting.
+    long all = read > reported || written > reported ? reported + read + written : reported;
     Usage counted =
-        Usage.of(Wire.count(usage.path(input)), Wire.count(usage.path(output)))
-            .cached(Wire.count(usage.path(input + "_details").path("cached_tokens")))
-            .cacheWrites(Wire.count(usage.path(input + "_details").path("cache_write_tokens")))
-            .reasoning(Wire.count(usage.path(output + "_details").path("reasoning_tokens")));
+        Usage.of(all, Wire.count(usage.path(output)))
+            .cached(read)
+            .cacheWrites(written)
+            .reasoning(Wire.count(usage.path(output + "_details").path("reasoning_tokens")))
+            .atLeast(Wire.count(usage.path("total_tokens")));
     return reply.usage(Wire.amount(usage.path("cost")).map(counted::cost).orElse(counted));
   }
 }

@@ -12,16 +12,35 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Says what follows from a provider's refusal of a request. */
 final class Rejection {
   /**
-   * Somebody must act before a spent quota comes back. Asking for this long a wait also lets a
-   * fallback take over at once.
+   * For a provider that says not to try again. So long a wait lets a fallback take over at once.
    */
   private static final Duration UNTIL_SOMEBODY_ACTS = Duration.ofMinutes(5);
+
+  /** What providers call a rate limit or an overload where there is no status to say it. */
+  private static final Set<String> BUSY =
+      Set.of(
+          "429",
+          "503",
+          "529",
+          "rate_limit_exceeded",
+          "rate_limit_error",
+          "too_many_requests",
+          "overloaded_error",
+          "server_is_overloaded",
+          "RESOURCE_EXHAUSTED",
+          "UNAVAILABLE");
+
+  private static final Pattern TRY_AGAIN =
+      Pattern.compile("try again in (\\d{1,6}(?:\\.\\d{1,6})?) ?(ms|s)");
 
   private static final int MAX_BODY_BYTES = 64 * 1024;
   private static final int MAX_QUOTED = 600;
@@ -54,6 +73,11 @@ final class Rejection {
                     .map(id -> " to request " + id)
                     .orElse(""),
                 quote(mask.apply(Wire.isAbsent(error) ? text : describe(error))));
+    Optional<ToolException> known =
+        ProviderFailures.ofError(Wire.isAbsent(error) ? text : words(error), message);
+    if (known.isPresent()) {
+      return known.get();
+    }
     Duration delay = Collections.max(List.of(reply.retryAfter(), retryDelay(error)));
     if (status >= 500 || status == 408 || status == 409) {
       // A gateway can answer so after passing the request on, but not in the provider's own words.
@@ -63,22 +87,46 @@ final class Rejection {
     } else if (ProviderFailures.ofStatus(status).isEmpty()) {
       throw new ProtocolException(message);
     }
-    return switch (code(error)) {
-      case "insufficient_quota", "billing_error" -> unavailable(message, UNTIL_SOMEBODY_ACTS);
-      // Azure bills for finding out that a prompt is too long, or that its filter refuses it.
-      case "context_length_exceeded" ->
-          ToolException.failed(message).withCode(ErrorCode.PROVIDER_FAILED);
-      case "content_filter" -> ToolException.failed(message).withCode(ErrorCode.MODEL_REFUSED);
-      default ->
-          ProviderFailures.ofStatus(status).equals(Optional.of(ErrorCode.PROVIDER_FAILED))
-              ? ToolException.notApplied(message + advice(status))
-                  .withCode(ErrorCode.PROVIDER_FAILED)
-              : unavailable(
-                  message,
-                  reply.header("x-should-retry").orElse("").equals("false")
-                      ? Collections.max(List.of(delay, UNTIL_SOMEBODY_ACTS))
-                      : delay);
-    };
+    if (code(error).equals("content_filter")) {
+      // Azure bills for finding out that its filter refuses a prompt.
+      return ToolException.failed(message).withCode(ErrorCode.MODEL_REFUSED);
+    } else if (ProviderFailures.ofStatus(status).equals(Optional.of(ErrorCode.PROVIDER_FAILED))) {
+      return ToolException.notApplied(message + advice(status)).withCode(ErrorCode.PROVIDER_FAILED);
+    }
+    return unavailable(
+        message,
+        reply.header("x-should-retry").orElse("").equals("false")
+            ? Collections.max(List.of(delay, UNTIL_SOMEBODY_ACTS))
+            : delay);
+  }
+
+  /** What follows from an error inside a reply whose status was a success, if the error says. */
+  static Optional<ToolException> within(JsonNode error, String message) {
+    boolean busy =
+        Stream.of("code", "type", "status")
+            .map(name -> Wire.argumentText(error.path(name)))
+            .anyMatch(BUSY::contains);
+    return ProviderFailures.ofError(words(error), message)
+        .or(() -> busy ? Optional.of(unavailable(message, delayWithin(error))) : Optional.empty());
+  }
+
+  /** A stream has no further header, so OpenAI names its delay in the message. */
+  private static Duration delayWithin(JsonNode error) {
+    Matcher said = TRY_AGAIN.matcher(Wire.text(error.path("message")));
+    if (!said.find()) {
+      return retryDelay(error);
+    }
+    Duration seconds = Duration.parse("PT" + said.group(1) + "S");
+    return said.group(2).equals("ms") ? seconds.dividedBy(1000) : seconds;
+  }
+
+  /** OpenRouter gives the error of the provider behind it under {@code metadata}. */
+  private static String words(JsonNode error) {
+    return describe(error)
+        + " "
+        + Wire.text(error.path("type"))
+        + " "
+        + Wire.text(error.at("/metadata/raw"));
   }
 
   /** Gemini names its delay in the error, as in {@code 34.4s}. */

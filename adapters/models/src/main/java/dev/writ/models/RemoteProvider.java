@@ -106,6 +106,6 @@ record RemoteProvider(
   public ModelClient configure(JsonObject values) {
     Settings settings = new Settings(values);
     Transport transport = new Transport(http, endpoint.apply(settings), settings);
-    return new RemoteModel(settings, protocol.apply(settings, transport.host()), transport);
+    return new RemoteModel(settings, protocol, transport);
   }
 }

@@ -11,6 +11,8 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The body of an accepted request: one JSON object, or server-sent events that each hold one. */
@@ -18,11 +20,17 @@ final class ReplyBody {
   /** Each token of a stream comes in an envelope of its own. */
   private static final int STREAM_OVERHEAD = 8;
 
+  /** The events that a provider sends before it has begun to work on a request. */
+  private static final Set<String> PREAMBLE =
+      Set.of(
+          "response.created", "response.queued", "response.in_progress", "response.failed", "ping");
+
   private final InputStream in;
   private final EventStream events;
   private final String contentType;
   private final String host;
   private final int limit;
+  private boolean generated;
 
   ReplyBody(HttpReply reply, String host, int limit) {
     this.in = reply.body();
@@ -60,11 +68,34 @@ final class ReplyBody {
     if (!Wire.isAbsent(event.path("error")) || Wire.text(event.path("type")).equals("error")) {
       throw reported(event.hasNonNull("error") ? event.path("error") : event);
     }
+    generated |= !PREAMBLE.contains(Wire.text(event.path("type")));
     return event;
   }
 
+  /**
+   * The lost reply that an error inside a success stands for.
+   *
+   * @throws ToolException if the error says that nothing was billed, or that no wait would help
+   */
   IOException reported(JsonNode error) {
-    return lost("reports an error: " + Rejection.describe(error));
+    IOException lost = lost("reports an error: " + Rejection.describe(error));
+    Optional<ToolException> known = Rejection.within(error, String.valueOf(lost.getMessage()));
+    if (known.isPresent() && !(generated && known.get().retryAfter().isPresent())) {
+      throw known.get();
+    }
+    known.ifPresent(lost::initCause);
+    return lost;
+  }
+
+  /** Throws if a whole reply has failed for a reason that is not its generation's own. */
+  void checkError(JsonNode document) throws IOException {
+    JsonNode error =
+        document.hasNonNull("error") ? document.path("error") : document.at("/choices/0/error");
+    if (Rejection.within(error, "").isPresent()
+        || Wire.text(error.path("code")).equals("server_error")) {
+      generated |= !document.path("output").isEmpty() || document.has("choices");
+      throw reported(error);
+    }
   }
 
   IOException unfinished() {

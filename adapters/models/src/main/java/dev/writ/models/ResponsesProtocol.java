@@ -7,6 +7,8 @@ import dev.writ.model.Message;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelReply.Stop;
 import dev.writ.model.ModelRequest;
+import dev.writ.model.PortableRequests;
+import dev.writ.model.Replies;
 import dev.writ.model.RequestedCall;
 import dev.writ.tool.ToolDescription;
 import java.io.IOException;
@@ -53,7 +55,7 @@ final class ResponsesProtocol implements Protocol {
             .put("max_output_tokens", request.maxOutputTokens())
             .put("stream", settings.stream())
             .put("store", false);
-    body.putArray("include").add("reasoning.encrypted_content");
+
     if (!request.instructions().isEmpty()) {
       body.put("instructions", request.instructions());
     }
@@ -81,14 +83,44 @@ final class ResponsesProtocol implements Protocol {
             .put("output", OpenAi.result(result));
       }
     }
+    if (reasons(request)) {
+      body.putArray("include").add("reasoning.encrypted_content");
+    }
     return body;
+  }
+
+  /**
+   * OpenAI sends encrypted reasoning unasked, but Azure and gateways may not. A model that does not
+   * reason refuses to be asked for it.
+   */
+  private boolean reasons(ModelRequest request) {
+    return (PortableRequests.isOpenAiReasoningModel(settings.model())
+            && !settings.model().contains("-chat"))
+        || settings.has("reasoningEffort")
+        || settings.has("reasoningSummary")
+        || request.messages().stream()
+            .flatMap(message -> raw.of(message).stream())
+            .flatMap(JsonNode::valueStream)
+            .anyMatch(item -> is(item, "reasoning"));
+  }
+
+  /** Such an item is only the id of something that the server did not store, so it is refused. */
+  private static boolean isEmptyReasoning(JsonNode item) {
+    return is(item, "reasoning")
+        && !item.hasNonNull("encrypted_content")
+        && item.path("content").isEmpty();
   }
 
   private void addItems(Message message, ArrayNode input) {
     Iterator<RequestedCall> calls = message.calls().iterator();
-    for (JsonNode item : raw.of(message).orElseGet(() -> rebuild(message))) {
+    JsonNode items =
+        raw.of(message)
+            .filter(sent -> sent.valueStream().noneMatch(ResponsesProtocol::isEmptyReasoning))
+            .orElseGet(() -> rebuild(message));
+    for (JsonNode item : items) {
       if (item instanceof ObjectNode call && is(item, "function_call") && calls.hasNext()) {
-        call.put("call_id", calls.next().id());
+        RequestedCall asked = calls.next();
+        call.put("call_id", asked.id()).put("arguments", asked.arguments());
       }
       input.add(item);
     }
@@ -104,7 +136,7 @@ final class ResponsesProtocol implements Protocol {
           .addObject()
           .put("type", "function_call")
           .put("name", call.name())
-          .put("arguments", Turn.arguments(call).toString());
+          .put("arguments", call.arguments());
     }
     return items;
   }
@@ -156,8 +188,8 @@ final class ResponsesProtocol implements Protocol {
       }
     }
     // A remark ahead of the final answer would spoil an answer that must be JSON.
-    ModelReply reply =
-        ModelReply.of(raw.message((text.isEmpty() ? commentary : text).toString(), calls, items));
+    String answer = Replies.withoutReasoning((text.isEmpty() ? commentary : text).toString());
+    ModelReply reply = ModelReply.of(raw.message(answer, calls, items));
     reply =
         refusal.isEmpty() ? stopped(reply, document) : reply.stop(Stop.REFUSED, refusal.toString());
     return Optional.of(

@@ -40,6 +40,7 @@ final class StrictSchema {
           "maxLength",
           "pattern",
           "format",
+          "x-format",
           "minItems",
           "maxItems",
           "uniqueItems",

@@ -34,7 +34,7 @@ record Turn(Message message, List<Message> results) {
     return message.role() == Message.Role.USER;
   }
 
-  /** Servers parse the arguments of earlier calls too, and refuse a request if one is broken. */
+  /** For the protocols that take arguments as an object and not as text. */
   static JsonNode arguments(RequestedCall call) {
     return Wire.arguments(call.arguments()).orElseGet(Wire::object);
   }

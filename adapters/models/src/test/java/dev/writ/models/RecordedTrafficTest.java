@@ -127,7 +127,8 @@ class RecordedTrafficTest extends ClientFixture {
     var failure =
         assertThatThrownBy(() -> client.complete(HELLO, call))
             .hasMessageContaining(error.at("/error/message").asText());
-    if (exchange.isStream()) {
+    boolean spent = error.at("/error/code").asText().equals("insufficient_quota");
+    if (exchange.isStream() && !spent) {
       failure.isInstanceOf(IOException.class);
     } else {
       failure.isInstanceOfSatisfying(
@@ -136,7 +137,7 @@ class RecordedTrafficTest extends ClientFixture {
             assertThat(known.mayHaveChanged()).isFalse();
             assertThat(known.code())
                 .isEqualTo(
-                    exchange.answer().status() == 429
+                    exchange.answer().status() == 429 || spent
                         ? ErrorCode.PROVIDER_UNAVAILABLE
                         : ErrorCode.PROVIDER_FAILED);
           });

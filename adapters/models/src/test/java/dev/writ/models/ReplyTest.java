@@ -64,7 +64,7 @@ class ReplyTest extends ClientFixture {
     "length, max_tokens, MAX_TOKENS, TRUNCATED",
     "length, model_context_window_exceeded, MAX_TOKENS, TRUNCATED",
     "content_filter, refusal, RECITATION, REFUSED",
-    "function_call, pause_turn, MALFORMED_FUNCTION_CALL, FAILED",
+    "function_call, pause_turn, OTHER, FAILED",
     "novel, novel, NOVEL, FAILED"
   })
   void a_stop_reason_is_known_or_a_failure(String chat, String anthropic, String gemini, Stop stop)

@@ -65,7 +65,7 @@ class RequestTest extends ClientFixture {
             tree(
                 """
                 {'model': 'm', 'max_output_tokens': 100, 'stream': false, 'store': false,
-                 'include': ['reasoning.encrypted_content'], 'instructions': 'Be brief.',
+                 'instructions': 'Be brief.',
                  'tools': [{'type': 'function', 'name': 'f', 'description': 'Does f.', 'parameters': %s, 'strict': false}],
                  'input': [
                    {'role': 'user', 'content': 'Go'}, {'role': 'assistant', 'content': 'On it.'},

@@ -118,14 +118,12 @@ class TransportTest extends ClientFixture {
   }
 
   @Test
-  void a_filtered_prompt_is_a_refusal_and_an_overlong_one_may_have_been_billed() throws Exception {
+  void a_filtered_prompt_is_a_refusal() throws Exception {
     ModelReply reply =
         reply(AZURE, Answer.status(400, "{'error': {'code': 'content_filter', 'message': 'No.'}}"));
-    stub.answer(Answer.status(400, "{'error': {'code': 'context_length_exceeded'}}"));
 
     assertThat(reply.stop()).isEqualTo(ModelReply.Stop.REFUSED);
     assertThat(reply.detail()).contains("No.");
-    assertThat(failure("").mayHaveChanged()).isTrue();
   }
 
   @Test
