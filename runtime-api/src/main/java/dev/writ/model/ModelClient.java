@@ -8,11 +8,20 @@ import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One configured model. Thread-safe. Writ calls it only behind the gate. */
 public interface ModelClient {
   /** The model's id at its provider, which plans show and price lists use. */
   String model();
+
+  /**
+   * Who serves the model, as OpenTelemetry's {@code gen_ai.provider.name} has it, such as {@code
+   * anthropic}. Only a client that no {@link ModelProvider} makes needs to say.
+   */
+  default Optional<String> provider() {
+    return Optional.empty();
+  }
 
   /**
    * Sends one request and returns the whole reply. Streamed text goes to {@link ToolCall#progress}.

@@ -51,6 +51,20 @@ class OutcomesTest extends RunFixture {
   }
 
   @Test
+  void reasoning_that_the_limit_does_not_cover_is_charged_and_truncates_nothing() {
+    stub.answer(
+        Chat.reply(
+            "'content': 'Hi'",
+            "stop",
+            "{'prompt_tokens': 10, 'completion_tokens': 5, 'total_tokens': 915}"));
+
+    Run run = run(chatAgent(false).maxOutputTokens(100));
+
+    assertThat(answer(run)).isEqualTo("Hi");
+    assertThat(spent(run, Budget.OUTPUT_TOKENS)).isEqualTo(905);
+  }
+
+  @Test
   void broken_arguments_go_back_as_an_error_and_never_run() {
     stub.answer(Chat.calls(CUT), Chat.text("Sorry"));
 

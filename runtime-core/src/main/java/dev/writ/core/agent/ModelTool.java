@@ -158,13 +158,16 @@ public record ModelTool(
         reply.usage().filter(usage -> usage.input() > 0 && (usage.output() > 0 || written == 0));
     long guessed = Math.min(request.maxOutputTokens(), written / BYTES_PER_TOKEN + 1);
     Usage usage = reported.orElseGet(() -> Usage.of(tokensIn(input), guessed));
+    // At some providers the limit does not cover reasoning, so the two together can pass it.
     boolean atLimit =
         reported.isPresent()
-            && usage.output() >= request.maxOutputTokens()
+            && (usage.output() == request.maxOutputTokens()
+                || usage.output() - usage.reasoning() >= request.maxOutputTokens())
             && reply.stop() == ModelReply.Stop.COMPLETE;
     String detail = atLimit ? "it used every output token" : reply.detail();
     return Json.object()
         .with("model", client.model())
+        .with("provider", client.provider().orElse(null))
         .with(INSTEAD_OF, insteadOf)
         .with("message", message.toJson())
         .with("stop", Names.word(atLimit ? ModelReply.Stop.TRUNCATED : reply.stop()))
