@@ -104,6 +104,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-anthropic</artifactId>
+      <version>${spring-ai.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-google-genai</artifactId>
+      <version>${spring-ai.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-test</artifactId>
       <version>${spring-boot.version}</version>
@@ -189,6 +201,16 @@
                 <additionalClasspathDependency>
                   <groupId>org.springframework.ai</groupId>
                   <artifactId>spring-ai-openai</artifactId>
+                  <version>${spring-ai-1.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.ai</groupId>
+                  <artifactId>spring-ai-anthropic</artifactId>
+                  <version>${spring-ai-1.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.ai</groupId>
+                  <artifactId>spring-ai-google-genai</artifactId>
                   <version>${spring-ai-1.version}</version>
                 </additionalClasspathDependency>
               </additionalClasspathDependencies>

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.data.segment.TextSegment;
 import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.chat.request.ChatRequestParameters;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.output.Response;
@@ -44,19 +45,31 @@ public final class LangChain4j {
    * one dispatch however often the client sends it.
    */
   public static Model model(String name, ChatModel model) {
-    return model(
-        name, model, tokens -> ChatRequestParameters.builder().maxOutputTokens(tokens).build());
+    return model(name, Chat.of(model));
+  }
+
+  /** Like {@link #model(String, ChatModel)}, and reports the answer's text as progress. */
+  public static Model streaming(String name, StreamingChatModel model) {
+    return model(name, Chat.of(model));
   }
 
   /**
    * Like {@link #model(String, ChatModel)}, for a model that takes its output limit in a parameter
-   * of its own, such as OpenAI's {@code maxCompletionTokens}.
+   * of its own. OpenAI's {@code maxCompletionTokens} is found without this.
    */
   public static Model model(
       String name, ChatModel model, IntFunction<? extends ChatRequestParameters> limit) {
-    String id = model.defaultRequestParameters().modelName();
-    return Model.of(
-        name, new ChatModelClient(id == null ? name : id, model, requireNonNull(limit, "limit")));
+    return model(name, Chat.of(model), requireNonNull(limit, "limit"));
+  }
+
+  private static Model model(String name, Chat chat) {
+    return model(name, chat, tokens -> Vendors.limit(chat.defaults(), tokens));
+  }
+
+  private static Model model(
+      String name, Chat chat, IntFunction<? extends ChatRequestParameters> limit) {
+    String id = chat.defaults().modelName();
+    return Model.of(name, new ChatModelClient(id == null ? name : id, chat, limit));
   }
 
   /** An {@linkplain EmbeddingTool embedding tool} served by this model. */

@@ -6,6 +6,7 @@ import dev.langchain4j.model.chat.request.json.JsonRawSchema;
 import dev.langchain4j.model.chat.request.json.JsonSchemaElement;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
+import dev.writ.model.PortableRequests;
 import dev.writ.tool.ToolDescription;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +26,8 @@ final class Specifications {
 
   /** What is left out of the schema is still checked by the gate. */
   static ToolSpecification of(ToolDescription tool) {
-    Map<String, JsonValue> keywords = new HashMap<>(tool.input().asObject().members());
+    Map<String, JsonValue> keywords =
+        new HashMap<>(PortableRequests.schema(tool.input()).asObject().members());
     keywords.keySet().retainAll(ROOT_KEYWORDS);
     return ToolSpecification.fromJson(
         Json.object()

@@ -12,6 +12,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Speaks OpenAI's protocol on loopback. It gives its replies in order, and then the last one again.
@@ -21,6 +23,18 @@ final class Provider implements AutoCloseable {
 
   private final List<Object> replies = new CopyOnWriteArrayList<>();
   private final HttpServer server;
+
+  record Answer(int status, String body) {
+    /** Single quotes stand for double ones. */
+    static Answer of(int status, String json) {
+      return new Answer(status, json.replace('\'', '"'));
+    }
+
+    static Answer events(String... data) {
+      return of(
+          200, Stream.of(data).map(each -> "data: " + each + "\n\n").collect(Collectors.joining()));
+    }
+  }
 
   Provider() {
     try {
@@ -36,18 +50,26 @@ final class Provider implements AutoCloseable {
               Json.parse(
                       new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8))
                   .asObject());
-          byte[] body =
-              (reply instanceof Integer ? "{\"error\": {\"message\": \"No.\"}}" : reply.toString())
-                  .getBytes(StandardCharsets.UTF_8);
-          exchange.getResponseHeaders().set("Content-Type", "application/json");
-          exchange.sendResponseHeaders(reply instanceof Integer status ? status : 200, body.length);
+          Answer answer =
+              reply instanceof Answer given
+                  ? given
+                  : reply instanceof Integer status
+                      ? new Answer(status, "{\"error\": {\"message\": \"No.\"}}")
+                      : new Answer(200, reply.toString());
+          byte[] body = answer.body().getBytes(StandardCharsets.UTF_8);
+          exchange
+              .getResponseHeaders()
+              .set(
+                  "Content-Type",
+                  answer.body().startsWith("data:") ? "text/event-stream" : "application/json");
+          exchange.sendResponseHeaders(answer.status(), body.length);
           exchange.getResponseBody().write(body);
           exchange.close();
         });
     server.start();
   }
 
-  /** Each is a body, or the status of an error. */
+  /** Each is an answer, a body, or the status of an error. */
   void replies(Object... inOrder) {
     replies.addAll(List.of(inOrder));
   }

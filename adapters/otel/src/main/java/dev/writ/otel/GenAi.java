@@ -26,6 +26,7 @@ import java.util.function.Supplier;
 final class GenAi {
   static final Failure LOST = new Failure(new ErrorCode("lost"), "The outcome is unknown.");
 
+  private static final String MODEL = "model:";
   private static final int MAX_CONTENT_BYTES = 64 << 10;
 
   private static final Map<String, String> PROVIDERS =
@@ -56,13 +57,23 @@ final class GenAi {
         .forEach(
             (tool, signature) ->
                 signature.asObject().find("model").ifPresent(id -> models.put(tool, id.asText())));
-    members(plan.get("manifest"), "models")
+    members(plan, "settings")
         .forEach(
-            (model, settings) -> {
-              String provider = settings.asObject().get("provider").asText();
-              providers.put(model, PROVIDERS.getOrDefault(provider, provider));
+            (tool, settings) -> {
+              if (tool.startsWith(MODEL)) {
+                learnProvider(tool.substring(MODEL.length()), settings);
+              }
             });
+    members(plan.get("manifest"), "models").forEach(this::learnProvider);
     providers.putAll(named);
+  }
+
+  private void learnProvider(String model, JsonValue settings) {
+    settings
+        .asObject()
+        .find("provider")
+        .map(JsonValue::asText)
+        .ifPresent(provider -> providers.put(model, PROVIDERS.getOrDefault(provider, provider)));
   }
 
   private static Map<String, JsonValue> members(JsonValue object, String name) {
@@ -72,7 +83,7 @@ final class GenAi {
   Interval chat(Interval interval, String model) {
     interval.dimensions.put("gen_ai.provider.name", providers.getOrDefault(model, "unknown"));
     return interval.operation(
-        "chat", "gen_ai.request.model", models.getOrDefault("model:" + model, model));
+        "chat", "gen_ai.request.model", models.getOrDefault(MODEL + model, model));
   }
 
   /** Only a request that passed its schema can be read. */
@@ -92,7 +103,10 @@ final class GenAi {
     return details.build();
   }
 
-  void reply(Interval chat, JsonObject reply, LongHistogram tokens) {
+  void reply(Interval chat, String model, JsonObject reply, LongHistogram tokens) {
+    // A plan knows nothing of the host's own client, which names its provider in each reply.
+    reply.find("provider").ifPresent(name -> providers.putIfAbsent(model, name.asText()));
+    chat(chat, model);
     Message message = Message.fromJson(reply.get("message"));
     String stop = FINISH_REASONS.getOrDefault(reply.get("stop").asText(), "error");
     String reason = stop.equals("stop") && !message.calls().isEmpty() ? "tool_call" : stop;

@@ -255,7 +255,13 @@ final class RunTrace {
     boolean isModel = call.tool.startsWith(MODEL);
     Optional<JsonValue> output = event.data().find("output");
     if (isModel) {
-      output.ifPresent(reply -> genAi.reply(dispatch, reply.asObject(), instruments.tokens));
+      output.ifPresent(
+          reply ->
+              genAi.reply(
+                  dispatch,
+                  call.tool.substring(MODEL.length()),
+                  reply.asObject(),
+                  instruments.tokens));
     } else {
       output.ifPresent(result -> genAi.result(dispatch, result));
     }

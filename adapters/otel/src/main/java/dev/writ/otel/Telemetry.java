@@ -55,7 +55,9 @@ public final class Telemetry {
     return new Telemetry(openTelemetry, true, providers);
   }
 
-  /** Sets {@code gen_ai.provider.name} for a model. Only a manifest's models have one otherwise. */
+  /**
+   * Sets {@code gen_ai.provider.name} for a model, in place of what its provider or client says.
+   */
   public Telemetry provider(String model, String provider) {
     Map<String, String> more = new HashMap<>(providers);
     more.put(model, provider);

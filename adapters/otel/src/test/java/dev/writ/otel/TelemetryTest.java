@@ -49,6 +49,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -77,6 +78,11 @@ class TelemetryTest {
     @Override
     public String model() {
       return "some-model";
+    }
+
+    @Override
+    public Optional<String> provider() {
+      return Optional.of("gcp.gemini");
     }
 
     @Override
@@ -305,6 +311,21 @@ class TelemetryTest {
         .containsEntry("gen_ai.usage.input_tokens", 100L)
         .containsEntry("gen_ai.usage.cache_read.input_tokens", 40L)
         .containsEntry("writ.run", "r1");
+  }
+
+  @Test
+  void a_model_that_was_built_in_java_has_its_provider() {
+    Agent writer =
+        Agent.named("writer")
+            .model(Model.of("main", ScriptedModel.provider(), Map.of("replies", List.of("Hello"))));
+    try (Writ writ = host(telemetry(), writer)) {
+      writ.start(writer, RunId.of("r2"), "Hi").await();
+    }
+    runOnce(telemetry(), pay);
+
+    assertThat(attributes(span("chat scripted"))).containsEntry("gen_ai.provider.name", "scripted");
+    assertThat(attributes(span("chat some-model")))
+        .containsEntry("gen_ai.provider.name", "gcp.gemini");
   }
 
   @Test

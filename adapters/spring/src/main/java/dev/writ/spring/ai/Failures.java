@@ -1,14 +1,14 @@
 package dev.writ.spring.ai;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.model.ProviderFailures;
 import dev.writ.tool.ToolCall;
+import dev.writ.tool.ToolException;
 import java.io.IOException;
-import java.lang.reflect.Method;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** What the exceptions of Spring AI and its providers say about a request. */
 final class Failures {
@@ -18,16 +18,23 @@ final class Failures {
   private Failures() {}
 
   static <T> T sorted(ToolCall call, Supplier<T> request) throws IOException {
-    return ProviderFailures.translate(
-        "Spring AI", cause -> ProviderFailures.ofStatus(status(cause)), call, request);
+    return ProviderFailures.translate("Spring AI", Failures::code, call, request);
   }
 
-  /** No type is common to the providers. Their own SDKs agree on a method's name. */
+  /** OpenAI's SDK leaves an error's code out of its message, and has it in the body. */
+  private static Optional<ErrorCode> code(Throwable cause) {
+    return ProviderFailures.ofError(String.valueOf(Vendor.get(cause, "body")), "")
+        .map(ToolException::code)
+        .or(() -> ProviderFailures.ofStatus(status(cause)));
+  }
+
+  /**
+   * No type is common to the providers. Their SDKs agree on a method's name, apart from Google's.
+   */
   private static int status(Throwable cause) {
-    Method method = ClassUtils.getMethodIfAvailable(cause.getClass(), "statusCode");
-    if (method != null
-        && method.trySetAccessible()
-        && ReflectionUtils.invokeMethod(method, cause) instanceof Integer code) {
+    String getter =
+        cause.getClass().getName().startsWith("com.google.genai.") ? "code" : "statusCode";
+    if (Vendor.get(cause, getter) instanceof Integer code) {
       return code;
     }
     Matcher said = STATUS.matcher(String.valueOf(cause.getMessage()));

@@ -25,7 +25,12 @@ final class Messages {
 
   private Messages() {}
 
-  static Prompt prompt(String instructions, List<Message> conversation, ChatOptions options) {
+  static Prompt prompt(
+      String instructions,
+      List<Message> conversation,
+      ChatOptions options,
+      Vendor vendor,
+      String format) {
     List<org.springframework.ai.chat.messages.Message> messages = new ArrayList<>();
     if (!instructions.isBlank()) {
       messages.add(new SystemMessage(instructions));
@@ -38,11 +43,17 @@ final class Messages {
         messages.add(
             message.role() == Message.Role.USER
                 ? new UserMessage(message.text())
-                : assistant(message, Map.of()));
+                : assistant(message, Reasoning.metadata(message.raw(format), vendor)));
         continue;
       }
-      results.add(
-          new ToolResponseMessage.ToolResponse(message.callId(), message.tool(), message.text()));
+      // Gemini takes a result only as a JSON object.
+      String result =
+          vendor.isGemini()
+              ? Json.object()
+                  .with(message.isError() ? "error" : "output", message.text())
+                  .toString()
+              : message.text();
+      results.add(new ToolResponseMessage.ToolResponse(message.callId(), message.tool(), result));
       if (i + 1 == conversation.size() || conversation.get(i + 1).role() != Message.Role.TOOL) {
         messages.add(ToolResponseMessage.builder().responses(List.copyOf(results)).build());
         results.clear();

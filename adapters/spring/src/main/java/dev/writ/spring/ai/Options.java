@@ -1,10 +1,12 @@
 package dev.writ.spring.ai;
 
 import dev.writ.error.ErrorCode;
-import dev.writ.model.ModelRequest;
+import dev.writ.json.JsonValue;
+import dev.writ.model.PortableRequests;
 import dev.writ.tool.ToolException;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.model.ChatModel;
@@ -37,17 +39,26 @@ final class Options {
   }
 
   /** Options under which the model is told of these tools, and executes none. */
-  static ChatOptions forRequest(ChatModel model, ModelRequest request, List<ToolCallback> tools) {
+  static ChatOptions forRequest(
+      ChatModel model, int limit, List<ToolCallback> tools, Optional<JsonValue> output) {
+    ChatOptions defaults = of(model);
+    boolean ownLimit = takesMaxCompletionTokens(defaults);
     if (SET_EXECUTION != null) {
-      ChatOptions options =
-          ToolCallingChatOptions.builder()
-              .toolCallbacks(tools)
-              .maxTokens(request.maxOutputTokens())
-              .build();
+      ToolCallingChatOptions options = ToolCallingChatOptions.builder().maxTokens(limit).build();
+      if (ownLimit && Vendor.get(defaults, "copy") instanceof ToolCallingChatOptions copy) {
+        options = copy;
+        set(copy, "setMaxCompletionTokens", Integer.class, limit);
+      }
+      set(options, "setToolCallbacks", List.class, tools);
       ReflectionUtils.invokeMethod(SET_EXECUTION, options, false);
       return options;
     }
-    ChatOptions.Builder<?> builder = of(model).mutate().maxTokens(request.maxOutputTokens());
+    ChatOptions.Builder<?> builder = defaults.mutate();
+    if (ownLimit) {
+      set(builder.maxTokens(null), "maxCompletionTokens", Integer.class, limit);
+    } else {
+      builder.maxTokens(limit);
+    }
     if (builder instanceof ToolCallingChatOptions.Builder<?> calling) {
       calling.toolCallbacks(tools);
     } else if (!tools.isEmpty()) {
@@ -55,10 +66,26 @@ final class Options {
           .withCode(ErrorCode.PROVIDER_FAILED);
     }
     if (builder instanceof StructuredOutputChatOptions.Builder<?> structured
-        && request.output().isPresent()) {
-      structured.outputSchema(request.output().get().toString());
+        && output.isPresent()) {
+      structured.outputSchema(output.get().toString());
     }
     return builder.build();
+  }
+
+  /**
+   * OpenAI's reasoning models refuse {@code maxTokens}, and Spring AI ignores it beside the other.
+   */
+  private static boolean takesMaxCompletionTokens(ChatOptions options) {
+    String getter = "getMaxCompletionTokens";
+    return ClassUtils.hasMethod(options.getClass(), getter)
+        && (Vendor.get(options, getter) != null
+            || PortableRequests.isOpenAiReasoningModel(String.valueOf(options.getModel())));
+  }
+
+  private static void set(Object owner, String setter, Class<?> type, Object value) {
+    Method method = ClassUtils.getMethod(owner.getClass(), setter, type);
+    ReflectionUtils.makeAccessible(method);
+    ReflectionUtils.invokeMethod(method, owner, value);
   }
 
   /** Whether a model that gets these options is expected to execute the calls of its own reply. */

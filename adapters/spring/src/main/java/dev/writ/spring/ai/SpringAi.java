@@ -48,8 +48,18 @@ public final class SpringAi {
    * off</b>: Writ counts a call as one dispatch however often the client sends it.
    */
   public static Model model(String name, ChatModel model) {
+    return model(name, model, false);
+  }
+
+  /** Like {@link #model}, and streams each reply, whose text it reports as progress. */
+  public static Model streaming(String name, ChatModel model) {
+    return model(name, model, true);
+  }
+
+  private static Model model(String name, ChatModel model, boolean streams) {
     String id = Options.of(model).getModel();
-    return Model.of(name, new ChatModelClient(id == null ? name : id, model));
+    return Model.of(
+        name, new ChatModelClient(id == null ? name : id, model, Vendor.of(model), streams));
   }
 
   /**
