@@ -89,11 +89,14 @@ record RemoteTool(
     }
   }
 
-  /** A schema that repeats a secret, as a default might, was pinned with the mask in its place. */
+  /**
+   * A schema that repeats a secret, as a default might, was pinned with the mask in its place. A
+   * run from 0.1.0 has pinned its formats under their own name.
+   */
   private static boolean isPinned(JsonObject schema, ToolCall call) {
     JsonValue pinned = call.description().input();
     return schema.equals(pinned)
-        || call.mask(Schemas.usable(schema).toString()).equals(pinned.toString());
+        || call.mask(Schemas.usable(schema).toString()).equals(Schemas.usable(pinned).toString());
   }
 
   /** Nothing has been called yet, so a connection that has gone stale is replaced, once. */

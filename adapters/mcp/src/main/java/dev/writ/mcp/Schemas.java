@@ -32,8 +32,10 @@ final class Schemas {
   }
 
   /**
-   * Renames each {@code pattern} that cannot run in linear time, such as a common one for e-mail
-   * addresses, to {@code x-pattern}. It is then pinned and shown, and left to the server to check.
+   * Renames what must be left to the server to check, which is then still pinned and shown. A
+   * {@code format} is only an annotation in JSON Schema, and becomes {@code x-format}. A {@code
+   * pattern} that cannot run in linear time, such as a common one for e-mail addresses, becomes
+   * {@code x-pattern}.
    */
   static JsonValue usable(JsonValue value) {
     if (value instanceof JsonArray list) {
@@ -43,13 +45,25 @@ final class Schemas {
       schema
           .members()
           .forEach(
-              (key, member) ->
-                  members.put(
-                      isUnusablePattern(key, member) ? "x-pattern" : key,
-                      DATA.contains(key) ? member : usable(member)));
+              (key, member) -> {
+                boolean left =
+                    (key.equals("format") && member instanceof JsonString)
+                        || isUnusablePattern(key, member);
+                members.put(left ? "x-" + key : key, usable(key, member));
+              });
       return JsonObject.of(members);
     }
     return value;
+  }
+
+  /** A property may have any name, even that of a keyword which holds a value. */
+  private static JsonValue usable(String keyword, JsonValue member) {
+    if (keyword.equals("properties") && member instanceof JsonObject named) {
+      Map<String, JsonValue> properties = new HashMap<>(named.members());
+      properties.replaceAll((name, schema) -> usable(schema));
+      return JsonObject.of(properties);
+    }
+    return DATA.contains(keyword) ? member : usable(member);
   }
 
   private static boolean isUnusablePattern(String key, JsonValue member) {

@@ -93,6 +93,27 @@ class ProtocolTest extends StubFixture<HttpStub> {
   }
 
   @Test
+  void a_format_is_left_to_the_server() {
+    stub.lists(
+        Json.parse(
+            """
+            {"type": "object", "properties": {"text": {"type": "string", "format": "date-time"},
+              "default": {"format": "uri"}, "format": {"type": "integer"}}}"""));
+
+    Run good =
+        run(
+            manifest(
+                stub.grants(),
+                stub.settings(),
+                "note",
+                Map.of("text", "tomorrow", "default", "here")));
+    Run bad = run(manifest(stub.grants(), stub.settings(), "note", Map.of("format", "x")));
+
+    assertThat(text(good)).isEqualTo("tomorrow");
+    assertThat(failure(bad).code()).isEqualTo(ErrorCode.INVALID_INPUT);
+  }
+
+  @Test
   void a_schema_that_refers_to_the_network_is_refused_and_not_fetched() {
     stub.lists(Json.object().with("$ref", stub.url().toString()));
 

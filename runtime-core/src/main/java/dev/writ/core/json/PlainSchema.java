@@ -121,7 +121,7 @@ final class PlainSchema {
 
   private boolean readPattern(String regex) {
     try {
-      pattern = Pattern.compile(regex);
+      pattern = Patterns.compile(regex);
       return true;
     } catch (PatternSyntaxException | StackOverflowError e) {
       return false;

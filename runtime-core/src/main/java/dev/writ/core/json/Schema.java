@@ -161,6 +161,7 @@ public final class Schema {
             SpecificationVersion.DRAFT_2020_12,
             registry ->
                 registry
+                    .dialectRegistry(Formats.dialects())
                     .schemaRegistryConfig(
                         SchemaRegistryConfig.builder()
                             .locale(Locale.ROOT)
@@ -178,7 +179,7 @@ public final class Schema {
                                                 "https?://json-schema\\.org/.*|classpath:draft.*"))));
 
     private static RegularExpression pattern(String regex) {
-      com.google.re2j.Pattern pattern = com.google.re2j.Pattern.compile(regex);
+      com.google.re2j.Pattern pattern = Patterns.compile(regex);
       return text -> pattern.matcher(text).find();
     }
   }
