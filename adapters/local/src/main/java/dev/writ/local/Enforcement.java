@@ -86,7 +86,8 @@ final class Enforcement {
                 "--read-only",
                 "--cap-drop=ALL",
                 "--security-opt=no-new-privileges",
-                "--tmpfs=/tmp:rw,nosuid,nodev,size=64m,mode=1777",
+                // Docker would add noexec where Podman does not.
+                "--tmpfs=/tmp:rw,exec,nosuid,nodev,size=64m,mode=1777",
                 "--log-driver=none",
                 "--no-healthcheck",
                 "--stop-timeout=0",

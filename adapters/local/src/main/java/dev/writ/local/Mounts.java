@@ -77,7 +77,7 @@ record Mounts(SortedMap<String, Boolean> writable) {
   List<String> options(Workspace reading, Workspace writing, User user) {
     List<String> options = new ArrayList<>();
     if (!writable.containsKey(".")) {
-      options.add("--tmpfs=" + ROOT + ":ro,size=64k,mode=755");
+      options.add("--tmpfs=" + ROOT + ":ro,noexec,nosuid,nodev,size=64k,mode=755");
     }
     writable.forEach(
         (path, write) -> {

@@ -67,6 +67,7 @@ class ContainerTest extends LocalTest {
             "--network=none",
             "--read-only",
             "--cap-drop=ALL",
+            "--tmpfs=/tmp:rw,exec,nosuid,nodev,size=64m,mode=1777",
             "--security-opt=no-new-privileges",
             "--memory=268435456",
             "--cpus=1",
