@@ -81,6 +81,7 @@
     <re2j.version>1.8</re2j.version>
     <slf4j.version>2.0.20</slf4j.version>
     <snakeyaml-engine.version>3.2</snakeyaml-engine.version>
+    <tika.version>4.2.0</tika.version>
     <victools.version>4.38.0</victools.version>
   </properties>
 

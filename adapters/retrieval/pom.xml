@@ -38,6 +38,11 @@
       <version>${lucene.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-analysis-icu</artifactId>
+      <version>${lucene.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-models</artifactId>
       <scope>test</scope>

@@ -9,11 +9,11 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <!-- These libraries have one release line for Jackson 2 and another for Jackson 3, under the same
-       names, and a host such as Spring AI may need either. So the core uses a renamed copy. -->
+  <!-- The schema libraries have one release line for Jackson 2 and another for Jackson 3, under the same
+       names, and a host such as Spring AI may need either, or another release of Tika. So the core uses a renamed copy. -->
   <artifactId>writ-shaded</artifactId>
-  <name>Writ's schema libraries</name>
-  <description>victools jsonschema-generator, networknt json-schema-validator and ITU (all Apache-2.0), relocated for the core alone.</description>
+  <name>Writ's relocated libraries</name>
+  <description>victools jsonschema-generator, networknt json-schema-validator, ITU, Commons IO and Tika's encoding detector (all Apache-2.0), relocated for the core alone.</description>
 
   <dependencies>
     <dependency>
@@ -44,6 +44,18 @@
       <groupId>com.github.victools</groupId>
       <artifactId>jsonschema-module-jakarta-validation</artifactId>
       <version>${victools.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tika</groupId>
+      <artifactId>tika-encoding-detector-mojibuster</artifactId>
+      <version>${tika.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tika</groupId>
+      <artifactId>tika-core</artifactId>
+      <version>${tika.version}</version>
       <optional>true</optional>
     </dependency>
   </dependencies>
@@ -83,6 +95,8 @@
                   <include>com.ethlo.time:*</include>
                   <include>com.github.victools:*</include>
                   <include>com.networknt:*</include>
+                  <include>commons-io:*</include>
+                  <include>org.apache.tika:*</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -95,7 +109,30 @@
                     <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <!-- The detector needs its models, and none of Tika's other resources or services. -->
+                  <artifact>org.apache.tika:*</artifact>
+                  <includes>
+                    <include>META-INF/NOTICE</include>
+                    <include>META-INF/services/*StatisticalSpecialist</include>
+                    <include>org/apache/tika/**/*.class</include>
+                    <include>org/apache/tika/ml/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>commons-io:*</artifact>
+                  <includes>
+                    <include>META-INF/NOTICE.txt</include>
+                    <include>org/**</include>
+                  </includes>
+                </filter>
               </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+              </transformers>
               <relocations>
                 <relocation>
                   <pattern>com.ethlo</pattern>
@@ -112,6 +149,14 @@
                 <relocation>
                   <pattern>jsv-messages</pattern>
                   <shadedPattern>writ-jsv-messages</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.io</pattern>
+                  <shadedPattern>shaded.writ.commonsio</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.tika</pattern>
+                  <shadedPattern>shaded.writ.tika</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

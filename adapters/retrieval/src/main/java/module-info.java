@@ -4,6 +4,7 @@
 module dev.writ.retrieval {
   requires transitive dev.writ;
   requires org.apache.lucene.analysis.common;
+  requires org.apache.lucene.analysis.icu;
   requires org.apache.lucene.core;
   requires org.slf4j;
 

@@ -69,6 +69,8 @@ public final class Core {
     <T> T decode(JsonValue value, Class<T> type);
 
     JsonValue schema(Class<?> type);
+
+    String text(byte[] bytes);
   }
 
   /** Behind {@link Flow} and {@link Policy}. */

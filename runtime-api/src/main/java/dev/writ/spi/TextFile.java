@@ -3,6 +3,7 @@ package dev.writ.spi;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Problem;
 import dev.writ.error.WritException;
+import dev.writ.internal.Core;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Reads the files that people write, in the same way whatever the platform: as UTF-8, or as UTF-16
@@ -75,6 +77,16 @@ public final class TextFile {
       throw refused(
           code, source, line, column, "Not valid " + charset + ". Save the file as UTF-8.");
     }
+  }
+
+  /**
+   * The text of a file that a run works on, which may be in any common encoding. Unlike {@link
+   * #decode}, this goes by what is likeliest, and keeps a byte-order mark.
+   *
+   * @return empty if the file is binary, which is to say that its text would have a NUL
+   */
+  public static Optional<String> detect(byte[] bytes) {
+    return Optional.of(Core.get(Core.Values.class).text(bytes)).filter(text -> text.indexOf(0) < 0);
   }
 
   /** Text that was decoded elsewhere, without the byte-order mark that it may begin with. */

@@ -3,17 +3,13 @@ package dev.writ.local;
 import dev.writ.error.ErrorCode;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
-import dev.writ.policy.Grant;
+import dev.writ.spi.TextFile;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 
-/** {@code files.read}. */
+/** {@code files.read}. Stored runs pin its description, which therefore names only UTF-8. */
 final class ReadFile {
   private static final String INPUT =
       """
@@ -33,50 +29,27 @@ final class ReadFile {
           .description("Reads the whole of a UTF-8 text file.")
           .returns(Json.parse(OUTPUT))
           .maxDispatches(Workspace.DISPATCHES)
-          .resolver(new PathResolver(Grant.FILES_READ))
+          .resolver(ReadableFiles.resolver())
           .simulate(input -> Json.object().with("text", ""));
 
   private ReadFile() {}
 
   private static JsonValue read(JsonValue input, ToolCall call) throws IOException {
     String name = input.asObject().get("path").asText();
-    Path file = Workspace.of(call).locate(name);
     int max = call.maxResultBytes();
-    try {
-      var attributes =
-          Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-      if (!attributes.isRegularFile()) {
-        throw new IOException(
-            attributes.isDirectory()
-                ? "it is a folder; use files.list"
-                : "it is not a regular file");
-      }
-      checkSize(name, attributes.size(), "bytes", max);
-      String text =
-          TextFile.read(file, max)
-              .orElseThrow(
-                  () -> new IOException("it is binary, or text in another encoding than UTF-8"));
-      JsonValue result = Json.object().with("text", text);
-      checkSize(name, result.byteSize(), "bytes as JSON", max);
-      return result;
-    } catch (IOException e) {
-      throw Refusals.cannot("read", name, e);
-    }
-  }
-
-  private static void checkSize(String name, long size, String unit, int max) {
-    if (size > max) {
+    String text =
+        TextFile.detect(ReadableFiles.read(name, call, max))
+            .orElseThrow(
+                () ->
+                    Refusals.of(
+                        ErrorCode.TOOL_FAILED, "Cannot read '" + name + "': it is binary."));
+    JsonValue result = Json.object().with("text", text);
+    if (result.byteSize() > max) {
       throw Refusals.of(
           ErrorCode.LIMIT_EXCEEDED,
-          "Cannot read '"
-              + name
-              + "': it has "
-              + size
-              + " "
-              + unit
-              + ", and a result may have "
-              + max
-              + ". Split the file, or raise the host's payload limit.");
+          "Cannot read '%s': it has %s bytes as JSON, and a result may have %s. Split the file, or raise the host's payload limit."
+              .formatted(name, result.byteSize(), max));
     }
+    return result;
   }
 }

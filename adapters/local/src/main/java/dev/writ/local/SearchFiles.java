@@ -5,6 +5,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Grant;
+import dev.writ.spi.TextFile;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
@@ -14,13 +15,20 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** {@code files.search}. An instance collects the result of one call. */
+/**
+ * {@code files.search}. An instance collects the result of one call. Stored runs pin its
+ * descriptions, which therefore name only UTF-8.
+ */
 final class SearchFiles {
   private static final int MAX_MATCHES = 1000;
+  private static final int MAX_SKIPPED = 100;
+  private static final String MORE = "… and %s more";
   private static final int MAX_LINE_CHARS = 500;
   private static final String INPUT =
       """
@@ -64,7 +72,11 @@ final class SearchFiles {
   private final int maxBytes;
   private final UnaryOperator<String> mask;
   private final List<JsonValue> matches = new ArrayList<>();
-  private final List<JsonValue> skipped = new ArrayList<>();
+
+  /** Files that may well hold a match, so they are named before the binary files and links. */
+  private final List<String> unread = new ArrayList<>();
+
+  private final List<String> notText = new ArrayList<>();
   private boolean truncated;
   private long bytes;
 
@@ -88,7 +100,7 @@ final class SearchFiles {
     for (FileTree.Item item : FileTree.find(workspace, start, glob, true)) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedIOException("Interrupted while searching " + item.name());
-      } else if (item.attributes().isRegularFile() && !search.truncated) {
+      } else if (!item.attributes().isDirectory() && !search.truncated) {
         search.scan(item);
       }
     }
@@ -96,19 +108,25 @@ final class SearchFiles {
   }
 
   private void scan(FileTree.Item file) throws IOException {
-    if (file.attributes().size() > maxBytes) {
-      add(skipped, Json.from(file.name()));
+    if (!file.attributes().isRegularFile()) {
+      notText.add(file.name());
+      return;
+    } else if (file.attributes().size() > maxBytes) {
+      unread.add(file.name());
       return;
     }
     try {
-      TextFile.read(file.path(), maxBytes)
-          .filter(text -> text.contains(wanted))
-          .ifPresent(text -> scan(file.name(), text));
+      Optional<String> text = TextFile.detect(ReadableFiles.bytes(file.path(), maxBytes));
+      if (text.isEmpty()) {
+        notText.add(file.name());
+      } else if (text.get().contains(wanted)) {
+        scan(file.name(), TextFile.withoutMark(text.get()));
+      }
     } catch (IOException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw e;
       }
-      add(skipped, Json.from(file.name()));
+      unread.add(file.name());
     }
   }
 
@@ -123,9 +141,7 @@ final class SearchFiles {
       // one out.
       String line = raw.contains(wanted) ? mask.apply(raw) : raw;
       if (shown.contains(line)) {
-        add(
-            matches,
-            Json.object().with("path", name).with("line", number).with("text", excerpt(line)));
+        add(Json.object().with("path", name).with("line", number).with("text", excerpt(line)));
       }
     }
   }
@@ -143,19 +159,38 @@ final class SearchFiles {
     return (from > 0 ? "…" : "") + line.substring(from, to) + (to < line.length() ? "…" : "");
   }
 
-  private void add(List<JsonValue> list, JsonValue item) {
-    bytes += item.byteSize() + 1;
-    if (bytes > maxBytes || list.size() == MAX_MATCHES) {
+  private void add(JsonValue match) {
+    bytes += match.byteSize() + 1;
+    // A tenth of the result is kept for the names of skipped files.
+    if (bytes > maxBytes - maxBytes / 10 || matches.size() == MAX_MATCHES) {
       truncated = true;
     } else {
-      list.add(item);
+      matches.add(match);
     }
+  }
+
+  /**
+   * A folder of pictures must neither end the search nor fill its result, so the rest are counted.
+   */
+  private List<String> skipped() {
+    List<String> all = Stream.concat(unread.stream(), notText.stream()).toList();
+    List<String> named = new ArrayList<>();
+    long room = maxBytes / 10L - MORE.length() - 16;
+    for (String name : all) {
+      room -= Json.from(name).byteSize() + 1;
+      if (room < 0 || named.size() == MAX_SKIPPED) {
+        named.add(MORE.formatted(all.size() - named.size()));
+        break;
+      }
+      named.add(name);
+    }
+    return named;
   }
 
   private JsonValue result() {
     return Json.object()
         .with("matches", matches)
         .with("truncated", truncated)
-        .with("skipped", skipped);
+        .with("skipped", skipped());
   }
 }

@@ -2,9 +2,11 @@ package dev.writ.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,7 +121,34 @@ class ListSearchTest extends LocalTest {
     bench.file("log", "hit\n".repeat(900));
     JsonObject result = bench.output("files.search", Map.of("text", "hit"));
     assertThat(result.get("truncated").asBoolean()).isTrue();
-    assertThat(result.get("skipped")).hasToString("[\"large\"]");
+    assertThat(result.get("skipped")).hasToString("[\"large\",\"binary\",\"door\"]");
+  }
+
+  @Test
+  void a_search_reads_other_encodings_and_names_what_it_skipped() throws IOException {
+    Files.write(
+        workspace.resolve("excel.csv"),
+        "name,note\r\nZoë,a refund is due\r\n".getBytes("windows-1252"));
+    Files.write(workspace.resolve("shell.txt"), "a refund is due\r\n".getBytes("x-UTF-16LE-BOM"));
+
+    JsonObject result = bench.output("files.search", Map.of("text", "refund"));
+
+    assertThat(matches(result))
+        .containsExactly("excel.csv:2:Zoë,a refund is due", "shell.txt:1:a refund is due");
+    assertThat(result.get("skipped")).isEqualTo(Json.from(List.of("binary", "door", "peek")));
+  }
+
+  @Test
+  void many_skipped_files_are_counted_and_do_not_end_the_search() throws IOException {
+    for (int i = 0; i < 150; i++) {
+      bench.file("a/" + i, "\0");
+    }
+
+    JsonObject result = bench.output("files.search", Map.of("text", "secret"));
+
+    assertThat(matches(result)).containsExactly("b.md:2:secret a.c");
+    assertThat(result.get("truncated").asBoolean()).isFalse();
+    assertThat(result.get("skipped").asList()).hasSize(101).endsWith(Json.from("… and 53 more"));
   }
 
   @Test

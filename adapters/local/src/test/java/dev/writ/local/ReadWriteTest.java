@@ -6,16 +6,19 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.Artifact;
 import dev.writ.run.Run;
+import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadWriteTest extends LocalTest {
@@ -37,11 +40,43 @@ class ReadWriteTest extends LocalTest {
   }
 
   @Test
-  void binary_files_and_other_encodings_are_refused() throws IOException {
+  void binary_files_are_refused() throws IOException {
     bench.file("nul", "a\0b");
-    Files.writeString(workspace.resolve("latin"), "é", StandardCharsets.ISO_8859_1);
+    byte[] noise = new byte[20_000];
+    new Random(1).nextBytes(noise);
+    Files.write(workspace.resolve("noise"), noise);
+
     assertThat(refusal("nul")).contains("'nul'", "binary");
-    assertThat(refusal("latin")).contains("'latin'", "UTF-8");
+    assertThat(refusal("noise")).contains("'noise'", "binary");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "windows-1252, 'Zoë paid 5 € for the café’s bill.'",
+    "x-UTF-16LE-BOM, 返金は十日以内です。",
+    "UTF-16, Zoë",
+    "Shift_JIS, '名前,年齢,住所,佐藤太郎,30,東京'",
+    "windows-1251, Возврат денег занимает десять дней.",
+    "UTF-8, 1946 年"
+  })
+  void text_is_read_in_the_encoding_that_it_was_saved_in(String encoding, String text)
+      throws IOException {
+    Files.write(workspace.resolve("a.txt"), text.getBytes(encoding));
+
+    assertThat(
+            TextFile.withoutMark(
+                bench.output("files.read", Map.of("path", "a.txt")).get("text").asText()))
+        .isEqualTo(text);
+  }
+
+  @Test
+  void utf_8_is_known_however_late_it_shows_and_an_empty_file_is_text() throws IOException {
+    for (String text : List.of("a line\n".repeat(100_000) + "÷", "\u001b(B\u001b[m ~{x~}", "")) {
+      bench.file("a.txt", text);
+
+      assertThat(bench.output("files.read", Map.of("path", "a.txt")).get("text").asText())
+          .isEqualTo(text);
+    }
   }
 
   @Test

@@ -4,9 +4,6 @@ import dev.writ.error.ErrorCode;
 import dev.writ.policy.Dataset;
 import dev.writ.spi.TextFile;
 import dev.writ.tool.ToolException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -20,7 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * A dataset's text files, as they were when they had its hash.
  *
- * @param skipped the files that are not UTF-8 text
+ * @param skipped the files that are not text
  */
 record Documents(SortedMap<String, Document> files, List<String> skipped) {
   private static final long MAX_BYTES = 64L << 20;
@@ -37,7 +34,7 @@ record Documents(SortedMap<String, Document> files, List<String> skipped) {
           if (!scope.covers(path)) {
             return;
           }
-          Optional<String> text = decode(bytes);
+          Optional<String> text = TextFile.detect(bytes).map(TextFile::withoutMark);
           if (text.isEmpty()) {
             skipped.add(path);
           } else if (total.addAndGet(bytes.length) > MAX_BYTES) {
@@ -58,15 +55,6 @@ record Documents(SortedMap<String, Document> files, List<String> skipped) {
       }
     }
     return new Documents(files, List.copyOf(skipped));
-  }
-
-  private static Optional<String> decode(byte[] bytes) {
-    try {
-      String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      return text.indexOf(0) >= 0 ? Optional.empty() : Optional.of(TextFile.withoutMark(text));
-    } catch (CharacterCodingException notText) {
-      return Optional.empty();
-    }
   }
 
   private static String sha256(byte[] bytes) {

@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.standard.StandardAnalyzer;
 
 /**
  * Quotes the sentences that share the most terms with the question. A claim's confidence is the
@@ -46,12 +48,14 @@ record ExtractiveReasoner(String language) implements Reasoner {
 
   private List<Candidate> candidates(ReasoningRequest request) throws IOException {
     List<Candidate> candidates = new ArrayList<>();
-    try (Languages languages = new Languages()) {
-      Set<String> asked = Set.copyOf(languages.terms(language, request.question()));
+    // A replay computes each share again, so with no language the terms must stay plain words.
+    try (Analyzer analyzer =
+        language.equals(Languages.ANY) ? new StandardAnalyzer() : new Languages()) {
+      Set<String> asked = Set.copyOf(Languages.terms(analyzer, language, request.question()));
       for (Evidence evidence : request.evidence()) {
         for (String sentence : Spans.sentences(evidence.text())) {
           long shared =
-              languages.terms(language, sentence).stream()
+              Languages.terms(analyzer, language, sentence).stream()
                   .distinct()
                   .filter(asked::contains)
                   .count();

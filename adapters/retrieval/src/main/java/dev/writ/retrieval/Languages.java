@@ -30,7 +30,6 @@ import org.apache.lucene.analysis.no.NorwegianAnalyzer;
 import org.apache.lucene.analysis.pt.PortugueseAnalyzer;
 import org.apache.lucene.analysis.ro.RomanianAnalyzer;
 import org.apache.lucene.analysis.ru.RussianAnalyzer;
-import org.apache.lucene.analysis.standard.StandardAnalyzer;
 import org.apache.lucene.analysis.sv.SwedishAnalyzer;
 import org.apache.lucene.analysis.th.ThaiAnalyzer;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
@@ -40,12 +39,12 @@ import org.apache.lucene.analysis.tr.TurkishAnalyzer;
  * Lucene's stock analyser for each language. The name of a field of text is its language's code.
  */
 final class Languages extends DelegatingAnalyzerWrapper {
-  /** ISO 639's code for an undetermined language: words in lower case, with no stemming. */
+  /** ISO 639's code for an undetermined language. */
   static final String ANY = "und";
 
   private static final Map<String, Supplier<Analyzer>> STOCK =
       Map.ofEntries(
-          Map.entry(ANY, StandardAnalyzer::new),
+          Map.entry(ANY, AnyLanguage::new),
           Map.entry("ar", ArabicAnalyzer::new),
           Map.entry("cs", CzechAnalyzer::new),
           Map.entry("da", DanishAnalyzer::new),
@@ -88,9 +87,9 @@ final class Languages extends DelegatingAnalyzerWrapper {
   }
 
   /** A text's terms, in order and with repeats. */
-  List<String> terms(String language, String text) throws IOException {
+  static List<String> terms(Analyzer analyzer, String language, String text) throws IOException {
     List<String> terms = new ArrayList<>();
-    try (TokenStream tokens = tokenStream(language, text)) {
+    try (TokenStream tokens = analyzer.tokenStream(language, text)) {
       CharTermAttribute term = tokens.addAttribute(CharTermAttribute.class);
       tokens.reset();
       while (tokens.incrementToken()) {

@@ -24,7 +24,8 @@ record LuceneRetriever(Library library, Analysis analysis, Ranking ranking, Scop
   }
 
   /**
-   * Raise the number when the same files and settings would give other passages or another order.
+   * Stored runs and manifests pin this id, and a new number would block them. A better ranking
+   * needs none, because a run records what each search found.
    */
   String index() {
     return "lucene-1/%s/%s/%s"

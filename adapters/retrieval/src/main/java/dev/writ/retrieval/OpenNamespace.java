@@ -35,7 +35,7 @@ final class OpenNamespace implements Closeable {
   static final String INDEX = "index";
 
   /** Raise it when the same entry would be indexed otherwise. */
-  private static final String LAYOUT = "1/" + Version.LATEST;
+  private static final String LAYOUT = "2/" + Version.LATEST;
 
   private static final long COMMIT_EVERY_BYTES = 32L << 20;
   private static final long LEAST_DEAD_BYTES = 1L << 20;

@@ -1,5 +1,6 @@
 package dev.writ.retrieval;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.json.JsonObject;
@@ -82,8 +83,8 @@ public final class Retrieval {
   }
 
   /**
-   * Sets the language by its code, such as {@code de}, for stemming and stop words. By default
-   * there are none.
+   * Sets the language by its code, such as {@code de}, for its own stemming and stop words. By
+   * default, words of any language are stemmed roughly.
    */
   public Retrieval language(String code) {
     analysis = new LuceneRetriever.Analysis(Languages.check(code), analysis().passageLength());

@@ -107,8 +107,7 @@ record Searcher(IndexReader reader, Languages languages) {
     SortedMap<Term, Integer> terms = new TreeMap<>();
     for (String language : Languages.CODES) {
       if (reader.getDocCount(language) > 0) {
-        languages
-            .terms(language, text)
+        Languages.terms(languages, language, text)
             .forEach(term -> terms.merge(new Term(language, term), 1, Integer::sum));
       }
     }

@@ -178,7 +178,7 @@ class EmbeddingTest extends RunFixture {
 
   @Test
   void the_lexical_hash_finds_a_misspelling_that_text_search_misses() {
-    Flow misspelt = using("retrieval:docs", "{query: warehose, topK: 1}");
+    Flow misspelt = using("retrieval:docs", "{query: wharehouse, topK: 1}");
 
     assertThat(texts(run(writ(Retrieval.of("docs", "docs").build()), misspelt))).isEmpty();
     assertThat(texts(run(writ(docs(Embedder.lexical(256)).build()), misspelt)))

@@ -124,7 +124,9 @@ class RetrievalTest extends RunFixture {
     Writ writ = writ(docs().build());
     Run before = run(writ, asking("{query: parcel}"));
     write("public/shop.md", "\uFEFFParcels leave on Fridays.");
-    Files.write(folder.resolve("documents/photo.png"), new byte[] {(byte) 0x89, 'P'});
+    Files.write(
+        folder.resolve("documents/photo.png"),
+        new byte[] {(byte) 0x89, 'P', 'N', 'G', 13, 10, 26, 10, 0, 0, 0, 13});
 
     Run after = run(writ, asking("{query: parcel}"));
 

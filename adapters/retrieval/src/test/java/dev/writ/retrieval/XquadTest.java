@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.util.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -33,8 +34,15 @@ class XquadTest extends RunFixture {
   private record Question(String text, String source) {}
 
   @Test
-  void the_right_paragraph_is_in_the_top_five_for_97_percent_in_each_language() throws IOException {
-    assertThat(measure("text", "")).allMatch(percent -> percent >= 97);
+  void
+      the_right_paragraph_is_in_the_top_five_for_97_percent_and_within_two_points_with_no_language()
+          throws IOException {
+    List<Double> named = measure("`text`", language -> "language: " + language);
+    List<Double> unnamed = measure("`text`, with no `language`", language -> "ranking: text");
+
+    assertThat(named).allMatch(percent -> percent >= 97);
+    assertThat(unnamed)
+        .zipSatisfy(named, (without, with) -> assertThat(without).isGreaterThan(with - 2));
   }
 
   /** These take a minute, and guard no promise but the table. */
@@ -42,17 +50,20 @@ class XquadTest extends RunFixture {
   @ParameterizedTest
   @ValueSource(strings = {"vector", "hybrid"})
   void the_manual_has_the_lexical_hashs_figures(String ranking) throws IOException {
-    measure(ranking, ", embedding: {model: lexical-hash-1, dimensions: 512}");
+    measure(
+        "`" + ranking + "`, with the lexical hash",
+        language ->
+            "language: %s, ranking: %s, embedding: {model: lexical-hash-1, dimensions: 512}"
+                .formatted(language, ranking));
   }
 
   /** Also checks the figures against their row in the manual. */
-  private List<Double> measure(String ranking, String embedding) throws IOException {
+  private List<Double> measure(String label, UnaryOperator<String> settings) throws IOException {
     List<Double> percents = new ArrayList<>();
-    StringBuilder row = new StringBuilder("| `" + ranking + "` |");
+    StringBuilder row = new StringBuilder("| " + label + " |");
     for (String language : LANGUAGES) {
       List<Question> questions = unpack(language);
-      int found =
-          found(questions, "language: %s, ranking: %s%s".formatted(language, ranking, embedding));
+      int found = found(questions, settings.apply(language));
       percents.add(100.0 * found / questions.size());
       row.append(
           String.format(Locale.ROOT, " %.1f%% (%d) |", 100.0 * found / questions.size(), found));

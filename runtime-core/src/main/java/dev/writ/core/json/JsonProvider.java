@@ -28,4 +28,9 @@ public final class JsonProvider implements Core.Values {
   public JsonValue schema(Class<?> type) {
     return TypeSchemas.of(type);
   }
+
+  @Override
+  public String text(byte[] bytes) {
+    return Encodings.decode(bytes);
+  }
 }
