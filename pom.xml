@@ -31,6 +31,7 @@
     <module>adapters/mcp</module>
     <module>adapters/a2a</module>
     <module>adapters/retrieval</module>
+    <module>adapters/documents</module>
     <module>adapters/packs</module>
     <module>adapters/postgres</module>
     <module>adapters/temporal</module>
@@ -77,6 +78,7 @@
     <json-schema-validator.version>2.0.8</json-schema-validator.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
+    <log4j.version>2.24.3</log4j.version>
     <picocli.version>4.7.7</picocli.version>
     <re2j.version>1.8</re2j.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -135,6 +137,11 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-retrieval</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-documents</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
+      <artifactId>writ-documents</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
       <artifactId>writ-models</artifactId>
     </dependency>
     <dependency>
@@ -72,6 +76,13 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>
+    </dependency>
+    <!-- POI logs through Log4j, which complains on standard error if it has nowhere to write. -->
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <version>${log4j.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

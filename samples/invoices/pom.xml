@@ -19,12 +19,23 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
+      <artifactId>writ-documents</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
       <artifactId>writ-models</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
+    </dependency>
+    <!-- POI logs through Log4j, which complains on standard error if it has nowhere to write. -->
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <version>${log4j.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -61,6 +72,33 @@
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>dev.writ.samples.invoices.Demo</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>pdf</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.writ.samples.invoices.PdfDemo</argument>
                   </arguments>
                 </configuration>
               </execution>

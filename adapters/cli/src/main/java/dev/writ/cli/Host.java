@@ -7,6 +7,7 @@ import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
 import dev.writ.a2a.A2a;
+import dev.writ.documents.Documents;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
@@ -77,12 +78,17 @@ final class Host implements AutoCloseable {
     List<Component> parts =
         List.of(
             LocalTools.all(),
+            Documents.tool(),
             HttpTools.all(http),
             Models.providers(http),
             Mcp.create(http),
             A2a.provider(http),
-            Knowledge.sections().build());
+            knowledge().build());
     return registry -> parts.forEach(part -> part.addTo(registry));
+  }
+
+  private static Knowledge knowledge() {
+    return Knowledge.sections().documents(Documents.reader());
   }
 
   static Plan plan(Flow flow) {
@@ -231,7 +237,7 @@ final class Host implements AutoCloseable {
     interrupt.defer();
     interrupt.check();
     Store store = storage().open();
-    Knowledge knowledge = Knowledge.sections();
+    Knowledge knowledge = knowledge();
     writ =
         builder
             .register(storage().memory(store).map(knowledge::memories).orElse(knowledge).build())

@@ -1,6 +1,7 @@
 package dev.writ.retrieval;
 
 import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
 import dev.writ.knowledge.Embedding;
 import dev.writ.knowledge.RetrievalReply;
 import java.io.IOException;
@@ -25,21 +26,32 @@ final class DatasetIndex {
   private boolean filesWereRead;
   private @Nullable Searcher searcher;
 
-  record Passage(String source, Spans.Span span, String text) {}
+  record Passage(String source, Spans.Span span, String text, JsonObject place) {}
 
   DatasetIndex(Documents documents, LuceneRetriever.Analysis analysis, boolean needsVectors) {
     this.language = analysis.language();
 
     documents
         .files()
-        .forEach(
-            (path, document) -> {
-              for (Spans.Span span : Spans.passages(document.text(), analysis.passageLength())) {
-                passages.add(new Passage(path, span, span.of(document.text())));
-              }
-            });
+        .forEach((path, document) -> addPassages(path, document, analysis.passageLength()));
     if (needsVectors) {
       passages.forEach(passage -> unembedded.add(passage.text()));
+    }
+  }
+
+  /** No passage runs from one page into the next. */
+  private void addPassages(String path, Documents.Document document, int length) {
+    for (Documents.Part part : document.parts()) {
+      String text = part.span().of(document.text());
+      int offset = part.span().start();
+      for (Spans.Span span : Spans.passages(text, length)) {
+        passages.add(
+            new Passage(
+                path,
+                new Spans.Span(offset + span.start(), offset + span.end()),
+                span.of(text),
+                part.place()));
+      }
     }
   }
 

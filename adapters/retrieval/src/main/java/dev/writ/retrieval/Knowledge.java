@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.json.JsonObject;
+import dev.writ.knowledge.DocumentReader;
 import dev.writ.knowledge.MemoryEntry;
 import dev.writ.knowledge.MemoryMatches;
 import dev.writ.knowledge.MemoryQuery;
@@ -34,6 +35,7 @@ public final class Knowledge {
   private final Map<String, Reasoner> reasoners = new TreeMap<>();
   private @Nullable MemoryStore store;
   private @Nullable Path vectorFolder;
+  private DocumentReader documents = Library.ONLY_TEXT;
 
   private record Section(
       String section, Supplier<JsonObject> schema, BiFunction<String, JsonObject, Component> reader)
@@ -66,6 +68,12 @@ public final class Knowledge {
     return this;
   }
 
+  /** Indexes the documents that this reader knows, such as PDFs. By default only text files are. */
+  public Knowledge documents(DocumentReader reader) {
+    documents = requireNonNull(reader, "reader");
+    return this;
+  }
+
   /**
    * Keeps the vectors of passages in a folder, encrypted if the store of runs is. By default each
    * process embeds them again.
@@ -89,7 +97,7 @@ public final class Knowledge {
 
   /** The component to register. It touches no file until a live run calls it. */
   public Component build() {
-    Library library = new Library(vectorFolder);
+    Library library = new Library(vectorFolder, documents);
     MemoryStore memories = store == null ? new NoStore() : store;
     Function<String, Retriever> retriever = named("retriever", new TreeMap<>(retrievers));
     Function<String, Reasoner> reasoner = named("reasoner", new TreeMap<>(reasoners));

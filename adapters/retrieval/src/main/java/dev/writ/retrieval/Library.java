@@ -1,6 +1,7 @@
 package dev.writ.retrieval;
 
 import dev.writ.admin.Sealer;
+import dev.writ.knowledge.DocumentReader;
 import dev.writ.knowledge.Embedding;
 import dev.writ.policy.Dataset;
 import dev.writ.run.Tenant;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * can be stale.
  */
 final class Library {
+  static final DocumentReader ONLY_TEXT = (name, bytes) -> Optional.empty();
+
+  private final DocumentReader reader;
   private final Recent<Shelf, Documents> documents = new Recent<>();
   private final Recent<Edition, DatasetIndex> indexes = new Recent<>();
   private final @Nullable VectorFolder vectorFolder;
@@ -28,12 +32,14 @@ final class Library {
       Optional<Embedding.Space> space,
       Optional<Tenant> owner) {}
 
-  Library(@Nullable Path vectorFolder) {
+  Library(@Nullable Path vectorFolder, DocumentReader reader) {
+    this.reader = reader;
     this.vectorFolder = vectorFolder == null ? null : new VectorFolder(vectorFolder);
   }
 
   Documents documents(Dataset dataset, Scope scope) {
-    return documents.get(new Shelf(dataset.hash(), scope), () -> Documents.read(dataset, scope));
+    return documents.get(
+        new Shelf(dataset.hash(), scope), () -> Documents.read(dataset, scope, reader));
   }
 
   DatasetIndex index(

@@ -57,7 +57,7 @@ record LuceneRetriever(Library library, Analysis analysis, Ranking ranking, Scop
                   dataset.id(), passage.source(), passage.span().start(), passage.span().end());
       evidence.add(
           Evidence.of(id, passage.source(), passage.text())
-              .about(Json.object().with("score", Searcher.rounded(hit.score()))));
+              .about(passage.place().with("score", Searcher.rounded(hit.score()))));
     }
     RetrievalReply reply = RetrievalReply.of(dataset.hash(), index(), evidence);
     return ranking.space().map(reply::space).orElse(reply);

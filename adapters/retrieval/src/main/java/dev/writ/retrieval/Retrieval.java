@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.knowledge.DocumentReader;
 import dev.writ.knowledge.Retriever;
 import dev.writ.tool.Step;
 import java.nio.file.Path;
@@ -51,6 +52,7 @@ public final class Retrieval {
   private @Nullable String index;
   private @Nullable Retriever retriever;
   private @Nullable Path vectorFolder;
+  private DocumentReader documents = Library.ONLY_TEXT;
 
   private Retrieval(String name, String dataset) {
     this.name = Settings.name(name);
@@ -130,6 +132,12 @@ public final class Retrieval {
     return this;
   }
 
+  /** Indexes the documents that this reader knows, such as PDFs. By default only text files are. */
+  public Retrieval documents(DocumentReader reader) {
+    documents = requireNonNull(reader, "reader");
+    return this;
+  }
+
   /**
    * Keeps the vectors of passages in a folder, encrypted if the store of runs is. By default each
    * process embeds them again.
@@ -144,7 +152,7 @@ public final class Retrieval {
     if (vectorFolder != null && (retriever != null || ranking.embedder().isEmpty())) {
       throw Settings.invalid("Only Lucene with a vector or hybrid ranking has vectors to keep.");
     }
-    return build(new Library(vectorFolder));
+    return build(new Library(vectorFolder, documents));
   }
 
   Step<JsonValue> build(Library library) {

@@ -9,6 +9,8 @@ import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.knowledge.DocumentPart;
+import dev.writ.knowledge.DocumentReader;
 import dev.writ.knowledge.RetrievalReply;
 import dev.writ.model.Agent;
 import dev.writ.model.Message;
@@ -19,13 +21,17 @@ import dev.writ.policy.Dataset;
 import dev.writ.policy.Policy;
 import dev.writ.run.Run;
 import dev.writ.tool.Tool;
+import dev.writ.tool.ToolException;
 import dev.writ.verify.Evidence;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -251,5 +257,39 @@ class RetrievalTest extends RunFixture {
     assertThatThrownBy(() -> writ.plan(flow(section + "\n" + step("value", "1"))))
         .isInstanceOf(WritException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void evidence_from_a_document_names_its_page_and_an_unreadable_one_is_skipped()
+      throws IOException {
+    write("terms.book", "Vouchers last a year.|Deposits come back in May.");
+    write("locked.book", "");
+    DocumentReader books =
+        (name, bytes) -> {
+          if (name.equals("locked.book")) {
+            throw ToolException.notApplied("It has a password.");
+          }
+          String[] pages = new String(bytes, StandardCharsets.UTF_8).split("\\|");
+          return Optional.of(name)
+              .filter(path -> path.endsWith(".book"))
+              .map(
+                  unused ->
+                      IntStream.range(0, pages.length)
+                          .mapToObj(
+                              i -> new DocumentPart(pages[i], Json.object().with("page", i + 1)))
+                          .toList());
+        };
+
+    Run run = run(writ(docs().documents(books).build()), asking("{query: deposits}"));
+
+    assertThat(Evidence.in(output(run)))
+        .singleElement()
+        .satisfies(
+            found -> {
+              assertThat(found.text()).isEqualTo("Deposits come back in May.");
+              assertThat(found.id()).isEqualTo("docs/terms.book#23-49");
+              assertThat(found.about().get("page").asLong()).isEqualTo(2);
+            });
+    assertThat(output(run).get("skipped")).isEqualTo(Json.from(List.of("locked.book")));
   }
 }

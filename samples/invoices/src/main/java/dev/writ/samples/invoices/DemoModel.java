@@ -24,9 +24,13 @@ final class DemoModel {
   private DemoModel() {}
 
   static Model fromEnvironment() {
+    return fromEnvironment(scripted());
+  }
+
+  static Model fromEnvironment(Model otherwise) {
     String provider = System.getenv(PROVIDER);
     if (provider == null) {
-      return scripted();
+      return otherwise;
     }
     JsonObject settings =
         Json.object()
@@ -76,7 +80,7 @@ final class DemoModel {
     return new Payment(invoice.number(), iban, invoice.amount());
   }
 
-  private static Message call(String tool, JsonValue arguments) {
+  static Message call(String tool, JsonValue arguments) {
     return Message.assistant("", List.of(new RequestedCall("", tool, arguments.toString())));
   }
 }

@@ -27,23 +27,27 @@ final class Payables {
     Tool<NoInput> due =
         Tool.read("invoices.due", NoInput.class, none -> Invoice.readAll(INVOICES))
             .description("Lists the invoices that suppliers have sent.");
-    Tool<NoInput> suppliers =
-        Tool.read("suppliers.list", NoInput.class, none -> Suppliers.read(SUPPLIERS))
-            .description("Lists our suppliers and their accounts.")
-            .returns(Suppliers.class);
-    // The ledger would take a second payment, so neither a crash nor the model may cause one.
-    Tool<Payment> pay =
-        Tool.once("ledger.pay", Payment.class, payment)
-            .description("Pays one invoice, in euros.")
-            .returns(Ledger.Receipt.class)
-            .businessKey(Payment::invoice)
-            .spends(EUROS, Payment::amount);
     agent =
         Agent.named("support")
             .model(model)
             .instructions(INSTRUCTIONS)
-            .tools(due, suppliers, pay)
+            .tools(due, suppliers(), pay(payment))
             .maxTurns(16);
+  }
+
+  static Tool<NoInput> suppliers() {
+    return Tool.read("suppliers.list", NoInput.class, none -> Suppliers.read(SUPPLIERS))
+        .description("Lists our suppliers and their accounts.")
+        .returns(Suppliers.class);
+  }
+
+  /** The ledger would take a second payment, so neither a crash nor the model may cause one. */
+  static Tool<Payment> pay(Tool.Action<Payment> payment) {
+    return Tool.once("ledger.pay", Payment.class, payment)
+        .description("Pays one invoice, in euros.")
+        .returns(Ledger.Receipt.class)
+        .businessKey(Payment::invoice)
+        .spends(EUROS, Payment::amount);
   }
 
   Agent agent() {

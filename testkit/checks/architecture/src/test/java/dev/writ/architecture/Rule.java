@@ -60,9 +60,11 @@ enum Rule {
               not(adapter()).or(resideInAnyPackage("dev.writ.cli..", "dev.writ.spring..")),
               alwaysTrue())
           .ignoreDependency(alwaysTrue(), not(adapter()).or(resideInAPackage("dev.writ.http..")))
-          // Programs have one way to be started, as requests have one to be sent.
+          // Programs have one way to be started and files one to be confined, as requests have one
+          // to be sent.
           .ignoreDependency(
-              resideInAPackage("dev.writ.mcp.."), resideInAPackage("dev.writ.local.."))),
+              resideInAnyPackage("dev.writ.mcp..", "dev.writ.documents.."),
+              resideInAPackage("dev.writ.local.."))),
 
   OUTGOING_HTTP_HAS_ONE_WAY(
       noClasses()

@@ -76,6 +76,7 @@ final class Documents {
     Path file = Files.writeString(folder.resolve("flow.yaml"), manifest(block));
     Writ.Builder host =
         Writ.builder()
+            .register(dev.writ.documents.Documents.tool())
             .register(LocalTools.all(), HttpTools.all(), Models.providers())
             .register(Mcp.create(), A2a.provider(), Knowledge.sections().build());
     TOOLS.forEach(name -> host.register(Tool.once(name, JsonValue.class, input -> input)));
