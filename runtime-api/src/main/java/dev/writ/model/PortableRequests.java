@@ -33,8 +33,8 @@ public final class PortableRequests {
 
   /**
    * The schema of an object, without the forms that a provider refuses: a choice at the root, a
-   * pattern in syntax that only some engines have, an array with no {@code items}, and a {@code
-   * $ref} with siblings. What is taken out is quoted in a description.
+   * pattern that is not anchored or has uncommon syntax, an array with no {@code items}, and a
+   * {@code $ref} with siblings. What is taken out is quoted in a description.
    */
   public static JsonValue schema(JsonValue schema) {
     return schema instanceof JsonObject root ? PortableSchema.of(root) : schema;

@@ -132,7 +132,11 @@ final class PortableSchema {
 
   private static JsonObject withCommonPatterns(JsonObject schema) {
     List<String> moved = new ArrayList<>();
-    if (UNCOMMON_SYNTAX.matcher(text(schema, "pattern")).find()) {
+    String pattern = text(schema, "pattern");
+    // llama.cpp refuses a pattern that is not anchored at both ends.
+    if (UNCOMMON_SYNTAX.matcher(pattern).find()
+        || !pattern.startsWith("^")
+        || !pattern.endsWith("$")) {
       moved.add("pattern");
     }
     if (named(schema, "patternProperties").keySet().stream()

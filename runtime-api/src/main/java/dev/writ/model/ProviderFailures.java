@@ -29,9 +29,11 @@ public final class ProviderFailures {
    */
   private static final Duration UNTIL_SOMEBODY_ACTS = Duration.ofMinutes(5);
 
-  /** Groq's codes for a generation that it could not parse. */
+  /** How a provider says that it could not parse what its model wrote. */
   private static final Pattern MALFORMED =
-      anyOf("tool_use_failed", "output_parse_failed", "json_validate_failed");
+      anyOf(
+          "tool_use_failed|output_parse_failed|json_validate_failed", // Groq
+          "failed to parse input at pos"); // llama.cpp
 
   /** Most providers have no code for this, so their wording is all that there is to go by. */
   private static final Pattern OVERFLOW =

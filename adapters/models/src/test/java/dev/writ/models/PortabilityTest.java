@@ -183,6 +183,7 @@ class PortabilityTest extends ClientFixture {
         {'type': 'object', '$defs': {'a': {'type': ['array', 'null']}}, 'properties': {
           'pattern': {'type': 'string', 'pattern': '^\\\\p{L}+$'},
           'code': {'type': 'string', 'pattern': '^(?:a|b)$'},
+          'part': {'type': 'string', 'pattern': 'a'},
           'link': {'$ref': '#/$defs/a', 'description': 'A list.'},
           'value': {'const': {'type': 'array'}}}}""";
 
@@ -191,6 +192,7 @@ class PortabilityTest extends ClientFixture {
             each -> {
               assertThat(each.at("/properties/pattern").has("pattern")).isFalse();
               assertThat(each.at("/properties/pattern/description").asText()).contains("p{L}");
+              assertThat(each.at("/properties/part").has("pattern")).isFalse();
               assertThat(each.at("/properties/code/pattern").asText()).isEqualTo("^(?:a|b)$");
               assertThat(each.at("/$defs/a/items")).isEqualTo(tree("{}"));
               assertThat(each.at("/properties/link"))
