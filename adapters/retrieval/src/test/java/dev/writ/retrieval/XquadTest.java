@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.lucene.util.IOUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,6 +56,18 @@ class XquadTest extends RunFixture {
         language ->
             "language: %s, ranking: %s, embedding: {model: lexical-hash-1, dimensions: 512}"
                 .formatted(language, ranking));
+  }
+
+  @Tag("interop")
+  @EnabledIfSystemProperty(named = "writ.allRankings", matches = "true")
+  @ParameterizedTest
+  @ValueSource(strings = {"vector", "hybrid"})
+  void the_manual_has_minilms_figures(String ranking) throws IOException {
+    measure(
+        "`" + ranking + "`, with MiniLM",
+        language ->
+            "language: %s, ranking: %s, embedding: %s"
+                .formatted(language, ranking, MiniLm.SETTINGS));
   }
 
   /** Also checks the figures against their row in the manual. */
@@ -114,7 +127,10 @@ class XquadTest extends RunFixture {
                 .formatted(settings, QUESTIONS_IN_A_RUN));
     int found = 0;
     try (Writ writ =
-        Writ.builder().store(Store.inMemory()).register(Knowledge.sections().build()).build()) {
+        Writ.builder()
+            .store(Store.inMemory())
+            .register(MiniLm.embedder(), Knowledge.sections().build())
+            .build()) {
       for (int first = 0; first < questions.size(); first += QUESTIONS_IN_A_RUN) {
         List<Question> asked = questions.subList(first, first + QUESTIONS_IN_A_RUN);
         Run run =
