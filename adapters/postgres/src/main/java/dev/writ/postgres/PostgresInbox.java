@@ -8,6 +8,7 @@ import dev.writ.spi.Entry;
 import dev.writ.spi.Inbox;
 import dev.writ.spi.Journal;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
