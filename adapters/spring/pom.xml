@@ -14,8 +14,12 @@
   <description>A starter, and Spring AI under Writ.</description>
 
   <properties>
+    <hibernate.version>7.4.15.Final</hibernate.version>
+    <hibernate-6.version>6.6.53.Final</hibernate-6.version>
     <jackson-annotations.version>2.23</jackson-annotations.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <spring.version>7.1.0</spring.version>
+    <spring-6.version>6.2.19</spring-6.version>
     <spring-ai.version>2.0.2</spring-ai.version>
     <spring-ai-1.version>1.1.2</spring-ai-1.version>
     <spring-boot.version>4.2.0</spring-boot.version>
@@ -79,6 +83,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <version>${spring.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <!-- Spring's classes carry its annotations. -->
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>
@@ -107,6 +117,24 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-test</artifactId>
       <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-orm</artifactId>
+      <version>${spring.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <version>${hibernate.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>${hikari.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -157,8 +185,15 @@
             </goals>
             <configuration>
               <reportNameSuffix>boot-3</reportNameSuffix>
+              <!-- What it tests does not depend on the generation, and it takes a minute. -->
+              <excludes>
+                <exclude>**/ChatFleetTest.java</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
               <classpathDependencyExcludes>
                 <exclude>org.springframework*:*</exclude>
+                <exclude>org.hibernate.orm:*</exclude>
+                <exclude>jakarta.persistence:*</exclude>
                 <exclude>io.micrometer:*</exclude>
                 <exclude>io.projectreactor:*</exclude>
                 <exclude>tools.jackson*:*</exclude>
@@ -190,6 +225,16 @@
                   <groupId>org.springframework.ai</groupId>
                   <artifactId>spring-ai-openai</artifactId>
                   <version>${spring-ai-1.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework</groupId>
+                  <artifactId>spring-orm</artifactId>
+                  <version>${spring-6.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.hibernate.orm</groupId>
+                  <artifactId>hibernate-core</artifactId>
+                  <version>${hibernate-6.version}</version>
                 </additionalClasspathDependency>
               </additionalClasspathDependencies>
               <systemPropertyVariables>

@@ -15,6 +15,7 @@
   <properties>
     <langchain4j.version>1.24.0</langchain4j.version>
     <opentelemetry.version>1.68.0</opentelemetry.version>
+    <spring.version>7.1.0</spring.version>
     <spring-ai.version>2.0.2</spring-ai.version>
   </properties>
 
@@ -79,6 +80,18 @@
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-client-chat</artifactId>
       <version>${spring-ai.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <version>${spring.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <version>${spring.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -7,18 +7,24 @@ import dev.writ.postgres.PostgresDispatcher;
 import dev.writ.postgres.PostgresStore;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Store;
+import dev.writ.spi.Transaction;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.util.ClassUtils;
 
 /**
- * Opens what the properties name. Each store's module is optional, so only a class of its own links
- * to it.
+ * Opens what the properties name. Each store's module is optional, as are Spring's for
+ * transactions, so only a class of its own links to it.
  */
 final class Stores {
+  private static final String SPRING_TX =
+      "org.springframework.transaction.support.TransactionSynchronizationManager";
+  private static final String SPRING_JDBC = "org.springframework.jdbc.datasource.ConnectionHolder";
+
   private Stores() {}
 
   static Store open(WritProperties properties, ObjectProvider<DataSource> dataSources) {
@@ -42,21 +48,36 @@ final class Stores {
     return OnPostgres.dispatcher(settings, pool(dataSources));
   }
 
+  /** Finds the caller's transaction, with its connection if the store is in that database. */
+  static Supplier<Optional<Transaction>> transactions(
+      WritProperties properties, ObjectProvider<DataSource> dataSources) {
+    if (!has(SPRING_TX)) {
+      return Optional::empty;
+    } else if (properties.store() != WritProperties.StoreKind.POSTGRES
+        || !has(SPRING_JDBC)
+        || dataSources.getIfUnique() == null) {
+      return () -> SpringTransaction.current(Optional::empty);
+    }
+    DataSource pool = pool(dataSources);
+    return () -> SpringTransaction.current(() -> SpringJdbc.connection(pool));
+  }
+
   private static DataSource pool(ObjectProvider<DataSource> dataSources) {
     need("dev.writ.postgres.PostgresStore", "writ-postgres");
     DataSource pool = dataSources.getIfUnique();
     if (pool == null) {
       throw invalid(
           "writ.store=postgres needs one DataSource bean, or a primary one. Set spring.datasource.url.");
-    } else if (pool.getClass().getSimpleName().equals("TransactionAwareDataSourceProxy")) {
-      throw invalid(
-          "Writ would commit your transactions through a TransactionAwareDataSourceProxy. Make the pool itself the primary DataSource.");
     }
-    return pool;
+    return has(SPRING_JDBC) ? SpringJdbc.pool(pool) : pool;
+  }
+
+  private static boolean has(String type) {
+    return ClassUtils.isPresent(type, Stores.class.getClassLoader());
   }
 
   private static void need(String type, String artifact) {
-    if (!ClassUtils.isPresent(type, Stores.class.getClassLoader())) {
+    if (!has(type)) {
       throw invalid(
           "The store that writ.store names needs the dependency dev.writ:" + artifact + ".");
     }

@@ -63,7 +63,10 @@ public final class WritAutoConfiguration {
       ObjectProvider<Finisher> finishers)
       throws IOException {
     List<Flow> planned = flows.orderedStream().toList();
-    Writ.Builder builder = configured(properties).store(store);
+    Writ.Builder builder =
+        configured(properties)
+            .store(store)
+            .transactions(Stores.transactions(properties, dataSources));
     components.orderedStream().forEach(builder::register);
     schedules.orderedStream().forEach(builder::schedule);
     Dispatcher dispatcher = dispatchers.getIfAvailable();

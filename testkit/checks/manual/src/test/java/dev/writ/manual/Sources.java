@@ -27,6 +27,7 @@ final class Sources {
       import java.math.*;
       import java.net.URI;
       import java.nio.file.*;
+      import java.security.Principal;
       import java.time.*;
       import java.util.*;
       import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +37,9 @@ final class Sources {
       import org.springframework.ai.chat.client.ChatClient;
       import org.springframework.context.annotation.Bean;
       import org.springframework.context.annotation.Configuration;
+      import org.springframework.jdbc.core.simple.JdbcClient;
+      import org.springframework.transaction.annotation.Transactional;
+      import org.springframework.web.bind.annotation.*;
       """
           + Repository.files(
                   "(runtime-api|runtime-duckdb|testkit|adapters/.*)/src/main/java/dev/.*")
