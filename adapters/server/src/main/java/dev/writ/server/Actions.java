@@ -9,7 +9,6 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
-import dev.writ.run.RunMode;
 import dev.writ.server.internal.PlanJson;
 import dev.writ.server.internal.RunJson;
 import java.io.IOException;
@@ -29,17 +28,7 @@ final class Actions {
 
   void start(Exchange exchange) throws IOException {
     Fields body = exchange.body();
-    RunId id = exchange.newId();
-    RunRequest request =
-        flows
-            .request(flows.named(body.require("flow", JsonValue::asText), body), id)
-            .inputs(body.read("inputs", JsonValue::asObject).orElse(JsonObject.EMPTY))
-            .context(body.read("context", JsonValue::asObject).orElse(JsonObject.EMPTY))
-            .mode(
-                body.choice("mode", List.of(RunMode.LIVE, RunMode.DRY_RUN, RunMode.UNSAFE))
-                    .orElse(RunMode.LIVE));
-    request = body.flag("allowDeprecated") ? request.allowDeprecated() : request;
-    request = body.flag("shadowGuard") ? request.shadowGuard() : request;
+    RunRequest request = flows.request(body, exchange.newId());
     Optional<Run> earlier = body.text("continue").map(RunId::of).map(exchange.runs()::run);
     reply(
         exchange,
@@ -86,11 +75,25 @@ final class Actions {
                 exchange.body().text("message").orElse("")));
   }
 
+  /** A signal goes to a wait, or has a name and a message id. */
   static void signal(Exchange exchange) throws IOException {
-    JsonValue answer = exchange.body().require("answer", value -> value);
+    Fields body = exchange.body();
+    JsonValue answer = body.require("answer", value -> value);
+    if (body.text("name").isEmpty() && body.text("messageId").isEmpty()) {
+      reply(
+          exchange,
+          exchange.runs().signal(waitId(exchange), answer, exchange.actor(), reason(exchange)));
+      return;
+    }
+    for (String member : List.of("wait", "reason")) {
+      if (body.json().find(member).isPresent()) {
+        throw body.invalid(member, "does not go with a named signal. Leave it out.");
+      }
+    }
+    String name = body.require("name", JsonValue::asText);
+    String messageId = body.require("messageId", JsonValue::asText);
     reply(
-        exchange,
-        exchange.runs().signal(waitId(exchange), answer, exchange.actor(), reason(exchange)));
+        exchange, exchange.runs().signal(exchange.id(), name, messageId, answer, exchange.actor()));
   }
 
   static void reconcile(Exchange exchange) throws IOException {
@@ -144,7 +147,7 @@ final class Actions {
 
   /** A fork does everything again on any inputs, which is a start in all but name. */
   void fork(Exchange exchange) throws IOException {
-    flows.checkOffers(exchange.run());
+    flows.checkOffers(exchange.run(), "Start a new run instead.");
     derive(exchange, Derivation.fork(exchange.id()));
   }
 

@@ -34,17 +34,18 @@ final class Claims {
    * it.
    */
   private Claims(Run run) {
+    StepPaths paths = StepPaths.of(run);
     Set<String> modelled = new HashSet<>();
     collect(run.inputs(), "the run's inputs");
     for (Effect call : run.effects()) {
       if (Parts.isModel(call)) {
-        modelled.add(call.step().replaceFirst("[^\\w-].*", ""));
+        modelled.add(paths.outermost(call.step()));
       } else if (!call.tool().startsWith("writ.")) {
         call.output().ifPresent(output -> collect(output, "tool " + call.tool()));
       }
     }
     for (StepRun step : run.steps()) {
-      if (!modelled.contains(step.id().replaceFirst("[^\\w-].*", ""))) {
+      if (!modelled.contains(paths.outermost(step.id()))) {
         step.output().ifPresent(output -> collect(output, "step " + step.id()));
       }
     }

@@ -3,6 +3,7 @@ package dev.writ.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.Runs;
+import dev.writ.Session;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -69,7 +70,7 @@ final class Exchange {
 
   void locate(Map<String, String> inPath) {
     variables = inPath;
-    about = inPath.get("run");
+    about = inPath.getOrDefault("run", inPath.get("session"));
   }
 
   /** Reads the query and the body, which is not done for a stranger. */
@@ -136,8 +137,14 @@ final class Exchange {
     return RunId.of(variable("run"));
   }
 
+  /** The session that the path names, on the flow that it has. */
+  Session session() {
+    return runs().session(RunId.of(variable("session")));
+  }
+
+  /** The run that the path names, or the newest run of its session. */
   Run run() {
-    return run(id());
+    return variables.containsKey("session") ? session().run() : run(id());
   }
 
   Run run(RunId id) {

@@ -13,6 +13,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
+import dev.writ.run.RunMode;
 import dev.writ.server.internal.PlanJson;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -66,7 +67,7 @@ final class Flows {
   }
 
   /** Refuses a run whose manifest the host has changed since, as by a new rule. */
-  void checkOffers(Run run) {
+  void checkOffers(Run run, String remedy) {
     if (!offered(run.flow())
         .plan()
         .toJson()
@@ -78,14 +79,23 @@ final class Flows {
               + run.flow()
               + " has changed since run "
               + run.id()
-              + " began. Start a new run instead.");
+              + " began. "
+              + remedy);
     }
   }
 
-  RunRequest request(Flow flow, RunId id) {
-    return workspace == null
-        ? RunRequest.of(flow, id)
-        : RunRequest.of(flow, id).workspace(workspace);
+  /** What the body asks of the flow that it names. */
+  RunRequest request(Fields body, RunId id) {
+    RunRequest request =
+        RunRequest.of(named(body.require("flow", JsonValue::asText), body), id)
+            .inputs(body.read("inputs", JsonValue::asObject).orElse(JsonObject.EMPTY))
+            .context(body.read("context", JsonValue::asObject).orElse(JsonObject.EMPTY))
+            .mode(
+                body.choice("mode", List.of(RunMode.LIVE, RunMode.DRY_RUN, RunMode.UNSAFE))
+                    .orElse(RunMode.LIVE));
+    request = body.flag("allowDeprecated") ? request.allowDeprecated() : request;
+    request = body.flag("shadowGuard") ? request.shadowGuard() : request;
+    return workspace == null ? request : request.workspace(workspace);
   }
 
   private Offered offered(String name) {

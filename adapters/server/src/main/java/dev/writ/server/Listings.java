@@ -34,9 +34,12 @@ final class Listings {
   private static final Pattern FINGERPRINT = Pattern.compile("sha256:[0-9a-f]{64}");
   private static final int WAITS_OF_A_RUN = 20;
 
+  /** How many summaries one page of the inbox looks at. Idle sessions can outnumber all else. */
+  private static final int SUMMARIES_OF_A_PAGE = 2000;
+
   /** Nobody answers these for one run. They end by themselves, or for all runs at once. */
   private static final Set<Wait.Kind> UNANSWERED =
-      Set.of(Wait.Kind.TIMER, Wait.Kind.LIMIT, Wait.Kind.PAUSE);
+      Set.of(Wait.Kind.TIMER, Wait.Kind.LIMIT, Wait.Kind.PAUSE, Wait.Kind.CHILD);
 
   private Listings() {}
 
@@ -77,24 +80,40 @@ final class Listings {
   }
 
   /**
-   * A summary does not say what a run waits for, so each is read. Those that need no person are
-   * left out of their page.
+   * A run is read unless its index shows that it needs no person. Those that turn out to need none
+   * are left out of their page.
    */
   static void inbox(Exchange exchange) throws IOException {
     RunQuery query =
         byStatus(
             exchange.query(), STATUSES.stream().filter(status -> !status.isFinished()).toList());
-    Page page = find(exchange, query, exchange.query().number("limit", 1, 200).orElse(50));
+    int limit = exchange.query().number("limit", 1, 200).orElse(50);
+    Page page = find(exchange, query, SUMMARIES_OF_A_PAGE);
     List<JsonObject> items = new ArrayList<>();
+    int seen = 0;
     int read = 0;
-    for (long bytes = 0; read < page.runs().size() && bytes < Parts.PAGE_BYTES; read++) {
-      Optional<JsonObject> item = needs(exchange, page.runs().get(read));
-      item.ifPresent(items::add);
-      bytes += item.map(JsonObject::byteSize).orElse(0L);
+    for (long bytes = 0;
+        seen < page.runs().size() && read < limit && bytes < Parts.PAGE_BYTES;
+        seen++) {
+      RunSummary summary = page.runs().get(seen);
+      if (!waitsForNobody(summary)) {
+        read++;
+        Optional<JsonObject> item = needs(exchange, summary);
+        item.ifPresent(items::add);
+        bytes += item.map(JsonObject::byteSize).orElse(0L);
+      }
     }
     exchange.reply(
-        new Page(page.runs().subList(0, read), page.more() || read < page.runs().size())
+        new Page(page.runs().subList(0, seen), page.more() || seen < page.runs().size())
             .toJson(items));
+  }
+
+  private static boolean waitsForNobody(RunSummary summary) {
+    return summary.status() == RunStatus.WAITING
+        && summary
+            .index()
+            .filter(index -> UNANSWERED.containsAll(index.waits().keySet()))
+            .isPresent();
   }
 
   private static Optional<JsonObject> needs(Exchange exchange, RunSummary summary) {

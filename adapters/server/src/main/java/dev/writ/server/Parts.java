@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -77,21 +76,18 @@ final class Parts {
     List<RunStatus> statuses = exchange.query().choices("status", List.of(RunStatus.values()));
     page(
         exchange,
-        within(exchange, exchange.run().steps(), StepRun::id).stream()
+        within(exchange, Run::steps, StepRun::id).stream()
             .filter(step -> statuses.isEmpty() || statuses.contains(step.status()))
             .toList(),
         RunJson::step);
   }
 
   static void effects(Exchange exchange) throws IOException {
-    page(exchange, within(exchange, exchange.run().effects(), Effect::step), RunJson::effect);
+    page(exchange, within(exchange, Run::effects, Effect::step), RunJson::effect);
   }
 
   static void events(Exchange exchange) throws IOException {
-    page(
-        exchange,
-        within(exchange, exchange.run().events(), event -> event.step().orElse("")),
-        RunJson::event);
+    page(exchange, within(exchange, Run::events, event -> event.step().orElse("")), RunJson::event);
   }
 
   static void verifications(Exchange exchange) throws IOException {
@@ -114,15 +110,19 @@ final class Parts {
 
   /**
    * A request holds the turns before it. A step's agents and judges are told apart by their
-   * instructions.
+   * instructions. A session's own conversation goes on from one of its turns to the next.
    */
   private static List<Effect> lastTurns(Run run) {
+    StepPaths paths = StepPaths.of(run);
     Map<List<Object>, Effect> last = new LinkedHashMap<>();
-    run.effects().stream()
-        .filter(Parts::isModel)
-        .forEach(
-            call ->
-                last.put(List.of(call.step(), call.input().asObject().find("instructions")), call));
+    for (Effect call : run.effects()) {
+      if (isModel(call)) {
+        JsonObject request = call.input().asObject();
+        String step =
+            request.find("session").isPresent() ? paths.withinTurn(call.step()) : call.step();
+        last.put(List.of(step, request.find("instructions")), call);
+      }
+    }
     return List.copyOf(last.values());
   }
 
@@ -153,11 +153,14 @@ final class Parts {
   }
 
   /** Those of the step that the query names, and of its passes, attempts and inner steps. */
-  private static <T> List<T> within(Exchange exchange, List<T> all, Function<T, String> stepOf) {
+  private static <T> List<T> within(
+      Exchange exchange, Function<Run, List<T>> part, Function<T, String> stepOf) {
+    Run run = exchange.run();
+    List<T> all = part.apply(run);
     return exchange
         .query()
         .text("step")
-        .map(step -> Pattern.compile(Pattern.quote(step) + "([^\\w-].*)?").asMatchPredicate())
+        .map(StepPaths.of(run)::inside)
         .map(inside -> all.stream().filter(item -> inside.test(stepOf.apply(item))).toList())
         .orElse(all);
   }

@@ -49,6 +49,7 @@ final class Problems {
       case "run_conflict",
           "ambiguous_wait",
           "wait_closed",
+          "session_closed",
           "approval_expired",
           "still_running",
           "derivation_blocked",

@@ -8,7 +8,10 @@ public enum Role {
   VIEWER,
   /** Also answers waits: approves, denies, signals and reconciles. */
   APPROVER,
-  /** Also starts, resumes, cancels, derives and observes runs, raises budgets and pauses rules. */
+  /**
+   * Also starts, resumes, cancels, derives and observes runs, sends messages to sessions and closes
+   * them, raises budgets and pauses rules.
+   */
   OPERATOR;
 
   /** The name in the API. */

@@ -42,6 +42,10 @@ record Route(
     return new Route("POST", path, role, Set.of(), Set.of(body), action);
   }
 
+  Route withQuery(String... parameters) {
+    return new Route(method, path, role, Set.of(parameters), body, action);
+  }
+
   Route withAnyBody() {
     return new Route(method, path, role, query, null, action);
   }

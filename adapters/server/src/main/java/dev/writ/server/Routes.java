@@ -24,6 +24,7 @@ final class Routes {
     return Stream.of(
             reading(writ, flows, new Recordings(flows, components), watch),
             changing(new Actions(flows)),
+            conversing(new Sessions(flows, watch), watch),
             controlling(new Controls(flows)),
             observing())
         .flatMap(List::stream)
@@ -90,7 +91,15 @@ final class Routes {
             "reason"),
         post("/runs/{run}/approve", APPROVER, Actions::approve, "wait", "input", "reason"),
         post("/runs/{run}/deny", APPROVER, Actions::deny, "wait", "reason", "message"),
-        post("/runs/{run}/signal", APPROVER, Actions::signal, "wait", "answer", "reason"),
+        post(
+            "/runs/{run}/signal",
+            APPROVER,
+            Actions::signal,
+            "wait",
+            "name",
+            "messageId",
+            "answer",
+            "reason"),
         post(
             "/runs/{run}/reconcile",
             APPROVER,
@@ -118,6 +127,30 @@ final class Routes {
             "reason"),
         post("/runs/{run}/fork", OPERATOR, act::fork, "id", "from", "inputs", "preview", "reason"),
         post("/runs/{run}/compensate", OPERATOR, Actions::compensate, "id", "preview", "reason"));
+  }
+
+  private static List<Route> conversing(Sessions sessions, Watch watch) {
+    return List.of(
+        get("/sessions/{session}", watch::run, "detail", "wait"),
+        get("/sessions/{session}/turns", Sessions::turns, "offset", "limit"),
+        get("/sessions/{session}/turn", Sessions::turn, "messageId"),
+        get("/sessions/{session}/envelope", Sessions::envelope),
+        post(
+                "/sessions/{session}/messages",
+                OPERATOR,
+                sessions::send,
+                "messageId",
+                "message",
+                "flow",
+                "manifest",
+                "inputs",
+                "context",
+                "mode",
+                "allowDeprecated",
+                "shadowGuard",
+                "expiresAfter")
+            .withQuery("wait"),
+        post("/sessions/{session}/close", OPERATOR, Sessions::close, "reason"));
   }
 
   private static List<Route> controlling(Controls controls) {

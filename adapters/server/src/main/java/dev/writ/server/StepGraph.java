@@ -10,25 +10,30 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The plan's own steps with their state. The passes and inner steps of each are only counted. */
+/**
+ * The plan's own steps with their state. The passes and inner steps of each are only counted. In a
+ * session it shows the newest turn.
+ */
 final class StepGraph {
-  private static final Pattern OUTERMOST = Pattern.compile("[\\w-]*");
-
   private final Map<String, RunStatus> statuses = new HashMap<>();
   private final Map<String, Map<String, Integer>> inner = new HashMap<>();
 
   private StepGraph(Run run) {
-    for (StepRun step : run.steps()) {
-      Matcher outer = OUTERMOST.matcher(step.id());
-      if (!outer.lookingAt() || outer.end() == step.id().length()) {
-        statuses.put(step.id(), step.status());
+    StepPaths paths = StepPaths.of(run);
+    List<StepRun> steps = run.steps();
+    String turn = steps.isEmpty() ? "" : paths.turn(steps.get(steps.size() - 1).id());
+    for (StepRun step : steps) {
+      if (!step.id().startsWith(turn)) {
+        continue;
+      }
+      String outer = paths.outermost(step.id());
+      if (outer.equals(step.id())) {
+        statuses.put(paths.withinTurn(outer), step.status());
       } else {
         inner
-            .computeIfAbsent(outer.group(), unused -> new HashMap<>())
+            .computeIfAbsent(paths.withinTurn(outer), unused -> new HashMap<>())
             .merge(step.status().toString(), 1, Integer::sum);
       }
     }

@@ -118,7 +118,8 @@ public final class WritServer implements AutoCloseable {
     }
 
     /**
-     * Adds flows that an operator of any tenant may start, by their names. No other flow can be.
+     * Adds flows that an operator of any tenant may start, or hold a session with, by their names.
+     * No other flow can be. An agent is offered as {@code agent.flow().build()}.
      */
     public Builder flows(Flow... offered) {
       flows.addAll(List.of(offered));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.writ.json.JsonValue;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,6 +28,8 @@ class AccessTest {
           "{'outcome': 'applied'}",
           "raise",
           "{'budget': {'toolCalls': 99}}",
+          "messages",
+          "{'messageId': 'm2', 'message': 'Hello'}",
           "attest",
           "{'kind': 'test'}",
           "guard",
@@ -41,6 +44,7 @@ class AccessTest {
   static void open() {
     shop = new Shop();
     run = shop.refund("r1", "A-17", 20);
+    shop.writ.session(Shop.DESK, RunId.of("chat")).send("m1", "Hello").await();
   }
 
   @AfterAll
@@ -62,6 +66,8 @@ class AccessTest {
         route
             .path()
             .replace("{run}", "r1")
+            .replace("{session}", "chat")
+            .replaceFirst("/turn$", "/turn?messageId=m1")
             .replace("{flow}", "refunds")
             .replace("{digest}", run.artifacts().get(0).digest());
     return route.method().equals("GET")
@@ -133,6 +139,19 @@ class AccessTest {
               assertThat(reply.json().get("run").asText()).isEqualTo("r1");
             });
     assertThat(shop.settled("r1").events()).hasSameSizeAs(run.events());
+  }
+
+  @Test
+  void another_tenants_session_does_not_exist_on_any_route() {
+    assertThat(routes().filter(route -> route.path().contains("{session}")))
+        .isNotEmpty()
+        .allSatisfy(
+            route -> {
+              Client.Reply reply = call(shop.rival, route);
+              reply.refused(404, "not_found");
+              assertThat(reply.json().get("run").asText()).isEqualTo("chat");
+            });
+    assertThat(shop.settled("chat").turns()).hasSize(1);
   }
 
   @Test

@@ -298,4 +298,22 @@ class ConsoleTest {
     assertThat(browser.evaluate("document.querySelectorAll('summary').length").asLong())
         .isEqualTo(100);
   }
+
+  @Test
+  void an_idle_session_says_so_and_a_parent_links_to_the_child_that_it_awaits() {
+    shop.writ.session(Shop.DESK, RunId.of("chat")).send("m1", "Hello").await();
+    RunId child =
+        shop.writ.start(Shop.DELEGATING, RunId.of("boss"), Map.of()).await().children().get(0);
+    browser.signIn(shop, "operator-token");
+
+    go("runs/chat");
+    awaitStatus("idle");
+    assertThat(browser.text("//section[h2='Outputs']")).contains("1: Hello");
+
+    go("runs/boss");
+    assertThat(browser.text("//article[@data-kind='child']")).contains("waits for its child run");
+    browser.click("//article[@data-kind='child']//a[.='" + child + "']");
+    browser.find("//article[@data-kind='signal']");
+    assertThat(browser.text("//section[h2='Linked runs']")).contains("A child of", "boss");
+  }
 }

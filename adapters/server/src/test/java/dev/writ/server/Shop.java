@@ -3,8 +3,12 @@ package dev.writ.server;
 import dev.writ.Writ;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
+import dev.writ.model.Message;
 import dev.writ.model.Model;
+import dev.writ.model.ModelRequest;
+import dev.writ.model.RequestedCall;
 import dev.writ.model.ScriptedModel;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
@@ -12,6 +16,7 @@ import dev.writ.run.Tenant;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
 import dev.writ.tool.EffectKind;
+import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
 import dev.writ.verify.Claim;
@@ -84,6 +89,18 @@ final class Shop implements AutoCloseable {
       steps: [{id: pay, uses: refund, with: {order: "${{ inputs.order }}", euros: 5}}]
       """);
 
+  /** It answers with the number of messages so far and the last one. A refund needs an approval. */
+  private static final Agent CLERK =
+      Agent.named("desk")
+          .model(ScriptedModel.of("desk", Shop::answer))
+          .tools(Tool.once("desk.refund", Order.class, in -> "refunded").askWhen(in -> true));
+
+  static final Flow DESK = CLERK.flow().build();
+
+  /** Its one step awaits a child run of {@link #PICKUP}. */
+  static final Flow DELEGATING =
+      Flow.builder("delegating").step("hand-over", "delegate", step -> step.with("")).build();
+
   final List<String> refunded = new CopyOnWriteArrayList<>();
   final Writ writ;
   final WritServer server;
@@ -138,6 +155,18 @@ final class Shop implements AutoCloseable {
                 .token("sid", Caller.of("sid", Role.APPROVER).withApproverRoles(supervisor)));
   }
 
+  static Shop withSessions() {
+    return new Shop(Store.inMemory(), server -> server.flows(DESK));
+  }
+
+  private static Message answer(ModelRequest request) {
+    String said = request.messages().get(request.messages().size() - 1).text();
+    return said.equals("refund")
+        ? Message.assistant(
+            "", List.of(new RequestedCall("c", "desk_refund", "{\"order\": \"A-17\"}")))
+        : Message.assistant(request.messages().size() + ": " + said, List.of());
+  }
+
   Client as(String token) {
     return stranger.with("Authorization", "Bearer " + token);
   }
@@ -173,6 +202,11 @@ final class Shop implements AutoCloseable {
                     List.of(Map.of("name", "orders_find", "arguments", Map.of("order", "A-17")))),
                 Json.object().with("claims", List.of(claim)).toString()));
     return new Component[] {
+      CLERK,
+      Step.of(
+          "delegate",
+          String.class,
+          (in, step) -> step.await(step.start(PICKUP, Map.of()), JsonValue.class)),
       Agent.named("assessor")
           .model(model)
           .instructions("Decide whether the returns policy covers the complaint. Cite it.")

@@ -14,7 +14,9 @@ import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
+import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
+import dev.writ.run.SessionTurn;
 import dev.writ.run.StepRun;
 import dev.writ.run.Trace;
 import dev.writ.run.Verification;
@@ -39,6 +41,16 @@ public final class RunJson {
             .with("source", run.source().map(RunId::value).orElse(null))
             .with("derivation", run.derivation().orElse(null))
             .with("successors", run.successors().stream().map(RunId::value).toList())
+            .with("parent", run.parent().map(RunId::value).orElse(null))
+            .with(
+                "children",
+                run.children().isEmpty()
+                    ? null
+                    : run.children().stream().map(RunId::value).toList())
+            .with("session", run.session().map(RunId::value).orElse(null))
+            .with("idle", run.session().isPresent() ? isIdle(run) : null)
+            .with("continuedIn", continuedIn(run).orElse(null))
+            .with("lastMessageId", lastTurn(run).map(SessionTurn::messageId).orElse(null))
             .with("outputs", run.outputs())
             .with("simulatedOutputs", run.mode() == RunMode.DRY_RUN ? run.simulatedOutputs() : null)
             .with("certifiable", run.certifiable())
@@ -58,6 +70,40 @@ public final class RunJson {
         .with("steps", run.steps().stream().map(RunJson::step).toList())
         .with("effects", run.effects().stream().map(RunJson::effect).toList())
         .with("artifacts", run.artifacts().stream().map(RunJson::artifact).toList());
+  }
+
+  /** Whether it is a session's run that has nothing to do until a message comes. */
+  public static boolean isIdle(Run run) {
+    return run.session().isPresent()
+        && run.status() == RunStatus.WAITING
+        && run.turns().stream().allMatch(turn -> turn.status().isFinished());
+  }
+
+  /** The turn of the newest message that came to a session's run. */
+  public static Optional<SessionTurn> lastTurn(Run run) {
+    return run.turns().stream().reduce((earlier, later) -> later);
+  }
+
+  /** The id of the run in which this one's session went on. */
+  public static Optional<String> continuedIn(Run run) {
+    if (run.session().isEmpty()
+        || !run.status().isFinished()
+        || run.events().stream().noneMatch(event -> event.type().equals("session.continued"))) {
+      return Optional.empty();
+    }
+    String prefix = run.session().get() + ".part";
+    boolean isFirst = run.id().equals(run.session().get());
+    int part = isFirst ? 1 : Integer.parseInt(run.id().value().substring(prefix.length()));
+    return Optional.of(prefix + (part + 1));
+  }
+
+  public static JsonObject turn(SessionTurn turn) {
+    return Json.object()
+        .with("messageId", turn.messageId())
+        .with("message", turn.message())
+        .with("status", turn.status().toString())
+        .with("outputs", turn.outputs())
+        .with("error", turn.failure().map(RunJson::failure).orElse(null));
   }
 
   public static JsonObject summary(RunSummary run) {
@@ -94,6 +140,7 @@ public final class RunJson {
         .with("step", wait.step())
         .with("tool", wait.effect().map(Effect::tool).orElse(null))
         .with("input", wait.effect().map(Effect::input).orElse(null))
+        .with("child", child(wait).orElse(null))
         .with("counter", wait.counter().orElse(null))
         .with("schema", answerSchema(wait).orElse(null))
         .with("reason", wait.reason())
@@ -117,6 +164,13 @@ public final class RunJson {
         .with("people", more.people())
         .with("roles", more.roles())
         .with("notBy", more.notBy());
+  }
+
+  /** The id of the child run, if this is a wait for one. Its end comes as mail that names it. */
+  public static Optional<String> child(Wait wait) {
+    return wait.effect()
+        .filter(call -> wait.kind().equals(Wait.Kind.CHILD))
+        .map(call -> call.input().asObject().get("name").asText().replaceFirst("[^:]*:", ""));
   }
 
   /** The schema that the answer must fit, if this is a wait for a signal that has one. */

@@ -29,8 +29,17 @@ function proof({ caveats, plan, models }) {
     facts({ Plan: h('code', null, plan), Models: Object.entries(models).map(([name, id]) => h('div', null, `${name}: ${id}`)) }));
 }
 
-const links = ({ source, derivation, successors }) =>
-  card('Linked runs', facts({ [`A ${derivation} of`]: source && runLink(source), 'Followed by': successors.map((id) => h('div', null, runLink(id))) }));
+const list = (ids = []) => ids.map((id) => h('div', null, runLink(id)));
+
+const links = ({ source, derivation, successors, parent, children, session, continuedIn }) =>
+  card('Linked runs', facts({
+    [`A ${derivation} of`]: source && runLink(source),
+    'Followed by': list(successors),
+    'A child of': parent && runLink(parent),
+    Children: list(children?.slice(-50)),
+    'A part of the session': session && runLink(session),
+    'Goes on in': continuedIn && runLink(continuedIn),
+  }));
 
 const CARDS = {
   budget,
@@ -58,6 +67,7 @@ export function overview(context) {
     element: [waits.element, section(['Steps', progress], plan.element), cards, stored],
     async update(run) {
       await Promise.all([waits.update(), plan.update(), run.counts.artifacts && artifacts.update()]);
+      const { source, derivation, successors, parent, children, session, continuedIn } = run;
       stored.hidden = !run.counts.artifacts;
       patch(progress, Object.entries(run.progress), ([status, count]) => h('span', null, number(count), ' ', badge(status)));
       patch(cards, [
@@ -65,8 +75,8 @@ export function overview(context) {
         ['proof', { caveats: run.caveats, plan: run.planDigest, models: run.models }],
         run.context && ['context', run.context],
         ['inputs', run.inputs],
-        run.status === 'succeeded' && ['outputs', { outputs: run.outputs, simulated: run.simulatedOutputs }],
-        (run.source || run.successors.length) && ['links', { source: run.source, derivation: run.derivation, successors: run.successors }],
+        (run.status === 'succeeded' || (run.idle && !run.error)) && ['outputs', { outputs: run.outputs, simulated: run.simulatedOutputs }],
+        (source || successors.length || parent || children || session) && ['links', { source, derivation, successors, parent, children, session, continuedIn }],
       ].filter(Boolean), ([name, data]) => CARDS[name](data));
     },
   };

@@ -69,7 +69,7 @@ async function derive(id, kind) {
   });
 }
 
-function actions(id, { status, mode }, refresh) {
+function actions(id, { status, mode, inSession }, refresh) {
   const path = runPath(id);
   const act = {
     envelope: () => download(`${path}/envelope`, `${id}.writ`),
@@ -78,7 +78,7 @@ function actions(id, { status, mode }, refresh) {
       h('button.danger', null, 'Cancel the run'), (reason) => post(`${path}/cancel`, { reason }).then(refresh)),
   };
   const button = (value, label) => h('button', { value }, label);
-  const offered = Object.entries(DERIVATIONS).filter(([kind]) => mode !== 'observe' && (kind !== 'retry' || status !== 'succeeded'));
+  const offered = Object.entries(DERIVATIONS).filter(([kind]) => !inSession && mode !== 'observe' && (kind !== 'retry' || status !== 'succeeded'));
   return form((element, { value }) => (act[value] ? act[value]() : derive(id, value)), h('div.line', null,
     session.may('operator') && (isFinished({ status })
       ? offered.map(([kind, [label]]) => button(kind, label))
@@ -93,10 +93,12 @@ export async function run(id, tab, parameters, signal) {
   const draw = async () => {
     const now = await get(`${runPath(id)}/overview`);
     await view.update(now);
-    patch(state, [now.status], badge);
-    patch(tools, [{ status: isFinished(now) ? now.status : 'running', mode: now.mode }], (kind) => actions(id, kind, refresh));
-    patch(about, [{ error: now.error }], ({ error }) =>
-      h('div', null, note(`${now.flow}, ${now.mode}, started `, time(now.started)), error && failure(error)));
+    patch(state, [now.idle ? 'idle' : now.status], badge);
+    patch(tools, [{ status: isFinished(now) ? now.status : 'running', mode: now.mode, inSession: Boolean(now.session) }], (kind) => actions(id, kind, refresh));
+    patch(about, [{ error: now.error, idle: now.idle }], ({ error, idle }) =>
+      h('div', null, note(`${now.flow}, ${now.mode}, started `, time(now.started)),
+        idle && note(error ? 'The last turn failed, and the session waits for its next message.' : 'The session waits for its next message.'),
+        error && failure(error)));
     return now;
   };
   let stale = false;

@@ -98,7 +98,9 @@ const held = (until) => (wait) => ({
   known: { Why: block(wait.reason, 'div.prose'), Arguments: json(wait.input) },
 });
 
-const KINDS = { approval, in_doubt: doubt, signal, budget, limit: held('room in a limit'), pause: held('a pause to end') };
+const child = (wait) => ({ title: ['This step waits for its child run ', runLink(wait.child)] });
+
+const KINDS = { approval, in_doubt: doubt, signal, budget, child, limit: held('room in a limit'), pause: held('a pause to end') };
 
 export function waitCard(run, wait, { flow, answered }) {
   const kind = KINDS[wait.kind]?.(wait) ?? { title: wait.reason };
