@@ -4,6 +4,8 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
+import dev.writ.run.SessionTurn;
+import dev.writ.server.internal.RunJson;
 
 /** The exit codes. */
 enum Exit {
@@ -25,13 +27,19 @@ enum Exit {
     this.meaning = meaning;
   }
 
+  /** An idle session exits as its last turn ended. */
   static Exit of(Run run) {
+    RunStatus status =
+        RunJson.lastTurn(run)
+            .filter(turn -> RunJson.isIdle(run))
+            .map(SessionTurn::status)
+            .orElse(run.status());
     // These two send an operator somewhere other than the flow, whatever became of the run.
     return run.failure()
         .map(Failure::code)
         .filter(code -> of(code) == PROVIDER || code.equals(ErrorCode.SECRET_MISSING))
         .map(Exit::of)
-        .orElse(of(run.status()));
+        .orElse(of(status));
   }
 
   private static Exit of(RunStatus status) {
@@ -47,6 +55,7 @@ enum Exit {
     return switch (error.code()) {
       case "ambiguous_wait",
           "wait_closed",
+          "session_closed",
           "approval_expired",
           "not_an_approver",
           "still_running",

@@ -2,11 +2,20 @@ package dev.writ.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Runs;
+import dev.writ.Session;
+import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import dev.writ.server.internal.RunJson;
+import dev.writ.server.internal.RunLimits;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,9 +24,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "export",
-    description = "Write a run to one envelope file, to verify and replay anywhere.")
+    description = "Write a run or a session to one envelope file, to verify and replay anywhere.")
 final class ExportCommand implements Subcommand {
-  @Parameters(index = "0", paramLabel = "RUN", description = "The run's id.")
+  @Parameters(
+      index = "0",
+      paramLabel = "RUN",
+      description = "The run's id. A session's id stands for all of its runs.")
   @Nullable RunId id;
 
   @Parameters(
@@ -36,20 +48,45 @@ final class ExportCommand implements Subcommand {
 
   @Override
   public Report execute(Host host) {
-    Run run = owner.open(host).run(requireNonNull(id));
-    if (key == null) {
-      run.export(requireNonNull(file));
+    Runs runs = owner.open(host);
+    Run run = runs.run(requireNonNull(id));
+    Path target = requireNonNull(file);
+    String what = "run " + id + " (" + run.status() + ")";
+    if (run.session().equals(Optional.of(id))) {
+      Session session = runs.session(id);
+      run = session.run();
+      what = "session " + id;
+      if (key == null) {
+        session.export(target);
+      } else {
+        envelopeOf(session).exportSigned(target, Inputs.keyFile(key));
+      }
+    } else if (key == null) {
+      run.export(target);
     } else {
-      run.exportSigned(requireNonNull(file), Inputs.keyFile(key));
+      run.exportSigned(target, Inputs.keyFile(key));
     }
     return new Report(
         Exit.SUCCESS,
         RunJson.of(run, false).with("file", file.toString()),
         new Page()
-            .line("Exported run " + run.id() + " (" + run.status() + ") to " + file + ".")
+            .line("Exported " + what + " to " + file + ".")
             .line(
                 "Next: "
                     + new Hints(null, null, Tenant.DEFAULT, null)
                         .command("replay", file.toString())));
+  }
+
+  /**
+   * Only an envelope can sign all of a session's runs, and no unsigned file is to be left behind.
+   */
+  private static Envelope envelopeOf(Session session) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      session.export(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Envelope.read(new ByteArrayInputStream(bytes.toByteArray()), RunLimits.HIGHEST);
   }
 }

@@ -18,8 +18,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +36,7 @@ final class Link implements AutoCloseable {
   private static final ErrorCode UNAVAILABLE = new ErrorCode("unavailable");
   private static final long MAX_REPLY_BYTES = 1L << 31;
   private static final int MAX_SLOWDOWNS = 10;
+  private static final int LONGEST_POLL_SECONDS = 30;
 
   private final Http http = Http.create();
   private final URI base;
@@ -114,11 +118,28 @@ final class Link implements AutoCloseable {
   }
 
   /** Returns once the host can take the run no further. */
-  void await(String runPath) {
-    boolean going = true;
-    while (going) {
-      going = exchange(request("GET", runPath + "?wait=30"), (status, body) -> status == 202);
-    }
+  void await(String path) {
+    await(path, ChronoUnit.FOREVER.getDuration());
+  }
+
+  /** Whether the host came to that point in time. */
+  boolean await(String path, Duration timeout) {
+    Duration left = timeout;
+    do {
+      long seconds =
+          left.toSeconds() >= LONGEST_POLL_SECONDS
+              ? LONGEST_POLL_SECONDS
+              : Math.max(1, left.plusMillis(999).toSeconds());
+      if (exchange(request("GET", path + "?wait=" + seconds), (status, body) -> status != 202)) {
+        return true;
+      }
+      left = left.minusSeconds(seconds);
+    } while (left.compareTo(Duration.ZERO) > 0);
+    return false;
+  }
+
+  static String encode(String text) {
+    return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
   }
 
   private HttpRequest request(String method, String path) {

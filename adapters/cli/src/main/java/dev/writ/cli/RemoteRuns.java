@@ -6,6 +6,7 @@ import dev.writ.ObserveRequest;
 import dev.writ.Preview;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
+import dev.writ.Session;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Budget;
@@ -30,9 +31,8 @@ import dev.writ.server.internal.RunJson;
 import dev.writ.server.internal.RunLimits;
 import dev.writ.spi.TextFile;
 import java.io.InputStream;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,7 +92,7 @@ final class RemoteRuns implements Runs {
   }
 
   private JsonObject planOf(Flow flow) {
-    return link.get("/flows/" + encode(naming(flow).get("flow").asText()));
+    return link.get("/flows/" + Link.encode(naming(flow).get("flow").asText()));
   }
 
   /** The run once the host can take it no further. */
@@ -108,19 +108,40 @@ final class RemoteRuns implements Runs {
 
   @Override
   public Run start(RunRequest request, String actor, String reason) {
+    return post(
+        "/runs",
+        terms(request)
+            .with("reason", why(actor, reason).get("reason"))
+            .with("id", request.id().value()));
+  }
+
+  private static JsonObject terms(RunRequest request) {
     if (request.workspace().isPresent()) {
       throw Host.theHostsOwn("--workspace");
     }
-    return post(
-        "/runs",
-        naming(request.flow())
-            .with("reason", why(actor, reason).get("reason"))
-            .with("id", request.id().value())
-            .with("inputs", request.inputs())
-            .with("context", unlessEmpty(request.context()))
-            .with("mode", request.mode().toString())
-            .with("allowDeprecated", request.allowsDeprecated())
-            .with("shadowGuard", request.shadowsGuard()));
+    return naming(request.flow())
+        .with("inputs", request.inputs())
+        .with("context", unlessEmpty(request.context()))
+        .with("mode", request.mode().toString())
+        .with("allowDeprecated", request.allowsDeprecated())
+        .with("shadowGuard", request.shadowsGuard());
+  }
+
+  @Override
+  public Session session(RunRequest request) {
+    return new RemoteSession(this, link, request.id(), terms(request));
+  }
+
+  @Override
+  public Session session(RunId id) {
+    return new RemoteSession(this, link, id, JsonObject.EMPTY);
+  }
+
+  @Override
+  public Runs joining(Connection connection) {
+    throw new WritException(
+        ErrorCode.INVALID_USE,
+        "A running host cannot join a transaction of this process. Act after the commit.");
   }
 
   @Override
@@ -137,7 +158,7 @@ final class RemoteRuns implements Runs {
                 .filter(status -> status != RunStatus.SKIPPED)
                 .map(RunStatus::toString)
                 .collect(Collectors.joining(","))
-            + query.flow().map(flow -> "&flow=" + encode(flow)).orElse("")
+            + query.flow().map(flow -> "&flow=" + Link.encode(flow)).orElse("")
             + (query.context().isEmpty()
                 ? ""
                 : "&fingerprints=" + String.join(",", query.context()))
@@ -151,7 +172,7 @@ final class RemoteRuns implements Runs {
               filter
                   + "&limit="
                   + Math.min(PAGE, query.limit() - found.size())
-                  + after.map(cursor -> "&after=" + encode(cursor)).orElse(""));
+                  + after.map(cursor -> "&after=" + Link.encode(cursor)).orElse(""));
       page.get("runs")
           .asList()
           .forEach(run -> found.add(RemoteValues.summary(tenant, run.asObject())));
@@ -202,6 +223,17 @@ final class RemoteRuns implements Runs {
   }
 
   @Override
+  public Run signal(RunId id, String signal, String messageId, Object value, String actor) {
+    refuseAnother(actor);
+    return post(
+        "/runs/" + id + "/signal",
+        Json.object()
+            .with("name", signal)
+            .with("messageId", messageId)
+            .with("answer", Json.from(value)));
+  }
+
+  @Override
   public Run reconcile(String waitId, Reconciliation finding, String actor, String reason) {
     return answer(
         waitId,
@@ -218,11 +250,7 @@ final class RemoteRuns implements Runs {
 
   @Override
   public Run attest(RunId id, String kind, Object details, String actor) {
-    if (isAnother(actor)) {
-      throw new WritException(
-          ErrorCode.INVALID_USE,
-          "The host records the token's name, " + name + ". Leave --actor out.");
-    }
+    refuseAnother(actor);
     return post(
         "/runs/" + id + "/attest", Json.object().with("kind", kind).with("details", details));
   }
@@ -323,7 +351,7 @@ final class RemoteRuns implements Runs {
    * The host records the token's name as the actor. A name that was given besides is kept in the
    * reason.
    */
-  private JsonObject why(String actor, String reason) {
+  JsonObject why(String actor, String reason) {
     return Json.object()
         .with("reason", isAnother(actor) ? ("For " + actor + ". " + reason).strip() : reason);
   }
@@ -341,6 +369,15 @@ final class RemoteRuns implements Runs {
     return values.members().isEmpty() ? null : values;
   }
 
+  /** For an action that has no reason in which to keep another name. */
+  void refuseAnother(String actor) {
+    if (isAnother(actor)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "The host records the token's name, " + name + ". Leave --actor out.");
+    }
+  }
+
   private boolean isAnother(String actor) {
     return !actor.equals(name) && !actor.equals(Host.user());
   }
@@ -351,15 +388,11 @@ final class RemoteRuns implements Runs {
         body.with("wait", waitId));
   }
 
-  private Run post(String path, JsonObject body) {
+  Run post(String path, JsonObject body) {
     return runIn(link.post(path, body));
   }
 
-  private Run runIn(JsonObject reply) {
+  Run runIn(JsonObject reply) {
     return run(RunId.of(reply.get("run").asText()));
-  }
-
-  private static String encode(String text) {
-    return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
   }
 }

@@ -1,6 +1,8 @@
 package dev.writ.cli;
 
 import dev.writ.Preview;
+import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.LimitUsage;
@@ -8,6 +10,7 @@ import dev.writ.run.Pause;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
+import dev.writ.run.SessionTurn;
 import dev.writ.run.Tenant;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -29,6 +32,28 @@ final class RemoteValues {
 
   private record UsageValue(BigDecimal used, BigDecimal max, BigDecimal waiting)
       implements LimitUsage {}
+
+  private record TurnValue(
+      String messageId,
+      JsonValue message,
+      RunStatus status,
+      JsonObject outputs,
+      Optional<Failure> failure)
+      implements SessionTurn {}
+
+  static SessionTurn turn(JsonObject turn) {
+    return new TurnValue(
+        turn.get("messageId").asText(),
+        turn.get("message"),
+        constant(RunStatus.class, turn.get("status")),
+        turn.get("outputs").asObject(),
+        turn.find("error")
+            .map(JsonValue::asObject)
+            .map(
+                why ->
+                    new Failure(
+                        new ErrorCode(why.get("code").asText()), why.get("message").asText())));
+  }
 
   static RunSummary summary(Tenant tenant, JsonObject run) {
     return RunSummary.of(

@@ -9,6 +9,7 @@ import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.StepRun;
 import dev.writ.run.Trace;
+import dev.writ.server.internal.RunJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,13 +23,7 @@ final class RunText {
   static Page of(Run run, boolean detailed, Hints hints) {
     Page page = new Page();
     String kind = run.mode() == RunMode.DRY_RUN ? "Dry run " : "Run ";
-    page.line(
-        kind
-            + run.id()
-            + " of "
-            + run.flow()
-            + ": "
-            + (isServed(run, hints) ? run.status() : status(run)));
+    page.line(kind + run.id() + " of " + run.flow() + ": " + status(run, hints));
     run.failure().ifPresent(failure -> page.lines("  ", failure.toString()));
     page.section("Related runs", related(run));
     page.section("Context", values(run.context(), List.of()));
@@ -67,13 +62,17 @@ final class RunText {
   private static Optional<String> next(Run run, Hints hints) {
     if (run.mode() == RunMode.OBSERVE) {
       return Optional.empty();
+    } else if (RunJson.isIdle(run)) {
+      return Optional.of("The session waits for its next message.");
     } else if (!run.status().isFinished() && isServed(run, hints)) {
       return Optional.of(
           "The host goes on with it. To wait for that: " + hints.advance("resume", run.id()));
     } else if (!run.status().isFinished()) {
       return Optional.of(
           (run.waits().isEmpty() ? "Next: " : "Then: ") + hints.advance("resume", run.id()));
-    } else if (run.status() != RunStatus.FAILED || run.supersededBy().isPresent()) {
+    } else if (run.status() != RunStatus.FAILED
+        || run.supersededBy().isPresent()
+        || run.session().isPresent()) {
       return Optional.empty();
     }
     String again =
@@ -96,11 +95,22 @@ final class RunText {
         .ifPresent(
             id -> rows.add(List.of("source", id + " (" + run.derivation().orElseThrow() + ")")));
     run.successors().forEach(id -> rows.add(List.of("successor", id.value())));
+    run.session().ifPresent(id -> rows.add(List.of("session", id.value())));
+    run.parent().ifPresent(id -> rows.add(List.of("parent", id.value())));
+    run.children().forEach(id -> rows.add(List.of("child", id.value())));
     return rows;
   }
 
-  /** No command leaves a run executing, so "running" would mislead. */
-  private static String status(Run run) {
+  /** No command leaves a run executing, so without a running host "running" would mislead. */
+  private static String status(Run run, Hints hints) {
+    Optional<String> next = RunJson.continuedIn(run);
+    if (next.isPresent()) {
+      return "continued in " + next.get();
+    } else if (RunJson.isIdle(run)) {
+      return "idle";
+    } else if (isServed(run, hints)) {
+      return run.status().toString();
+    }
     boolean ready = run.status() == RunStatus.RUNNING || run.status() == RunStatus.WAITING;
     return ready && run.waits().isEmpty()
         ? (run.mode() == RunMode.OBSERVE ? "being observed" : "ready to resume")

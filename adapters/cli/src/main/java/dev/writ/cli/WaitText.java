@@ -7,6 +7,7 @@ import dev.writ.run.Wait;
 import dev.writ.server.internal.RunJson;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -20,6 +21,7 @@ final class WaitText {
         + switch (wait.kind().name()) {
           case "in_doubt" -> " has a write in doubt";
           case "signal", "timer" -> " waits for a " + wait.kind();
+          case "child" -> " waits for a child run";
           case "limit" -> " waits for room in a limit";
           case "pause" -> " waits for a pause to end";
           default -> " waits for " + wait.kind();
@@ -27,6 +29,10 @@ final class WaitText {
   }
 
   static List<List<String>> rows(Run run, Wait wait, Hints hints) {
+    Optional<String> child = RunJson.child(wait);
+    if (child.isPresent()) {
+      return List.of(List.of("See it", hints.command("show", child.get())));
+    }
     boolean timer = wait.kind().equals(Wait.Kind.TIMER);
     boolean signal = wait.kind().equals(Wait.Kind.SIGNAL);
     List<List<String>> rows = new ArrayList<>();
