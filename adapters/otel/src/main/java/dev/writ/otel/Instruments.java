@@ -18,6 +18,7 @@ final class Instruments {
 
   final Tracer tracer;
   final DoubleHistogram runs;
+  final DoubleHistogram turns;
   final DoubleHistogram steps;
   final DoubleHistogram tools;
   final DoubleHistogram models;
@@ -32,6 +33,8 @@ final class Instruments {
     tracer = openTelemetry.tracerBuilder(SCOPE).setSchemaUrl(CONVENTIONS).build();
     Meter meter = openTelemetry.meterBuilder(SCOPE).setSchemaUrl(CONVENTIONS).build();
     runs = seconds(meter, "writ.run.duration", "Finished runs, with their waits.", 4);
+    turns =
+        seconds(meter, "writ.turn.duration", "Finished turns of sessions, with their waits.", 4);
     steps = seconds(meter, "writ.step.duration", "Finished steps, with their waits.", 4);
     tools = seconds(meter, "writ.tool.duration", "Dispatches to tools other than models.", 2);
     models = seconds(meter, "gen_ai.client.operation.duration", "GenAI operation duration.", 2);

@@ -1,5 +1,7 @@
 package dev.writ.otel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.json.JsonObject;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class RunTrace {
   private static final String MODEL = "model:";
   private static final String AGENT = "agent:";
+  private static final String CONVERSATION = "gen_ai.conversation.id";
 
   /** An attempt, a pass or a sub-flow's step, at the end of a path. */
   private static final Pattern LAST_PART = Pattern.compile("(~\\d+|\\[\\d+]|/[^/\\[~]+)$");
@@ -32,6 +35,7 @@ final class RunTrace {
           "effect.in_doubt", Wait.Kind.IN_DOUBT,
           "budget.exhausted", Wait.Kind.BUDGET,
           "signal.requested", Wait.Kind.SIGNAL,
+          "child.awaited", Wait.Kind.CHILD,
           "timer.set", Wait.Kind.TIMER);
 
   private final Instruments instruments;
@@ -40,6 +44,11 @@ final class RunTrace {
   private final String flow;
   private final Interval run;
   private final Map<String, OpenStep> steps = new HashMap<>();
+  private final Optional<String> session;
+
+  /** The session's turn that is going on. */
+  private @Nullable Interval turn;
+
   private long sequence;
   private boolean finished;
 
@@ -83,6 +92,13 @@ final class RunTrace {
         new Interval(instruments, null, started, List.of())
             .operation("invoke_workflow", "gen_ai.workflow.name", flow);
     run.dimensions.put("writ.mode", started.data().get("mode").asText());
+    this.session =
+        started
+            .data()
+            .find("lineage")
+            .flatMap(lineage -> lineage.asObject().find("session"))
+            .map(part -> part.asObject().get("id").asText());
+    session.ifPresent(id -> run.details.put(CONVERSATION, id));
   }
 
   long sequence() {
@@ -101,9 +117,12 @@ final class RunTrace {
     }
     switch (event.type()) {
       case "run.succeeded", "run.failed", "run.cancelled" -> {
+        endTurn(event);
         finish(run, event, instruments.runs);
         finished = true;
       }
+      case "turn.started" -> beginTurn(event);
+      case "turn.succeeded", "turn.failed", "turn.superseded" -> endTurn(event);
       case "step.started" -> step(event);
       case "step.succeeded", "step.failed", "step.skipped", "step.cancelled" -> {
         finish(step(event).interval, event, instruments.steps);
@@ -124,16 +143,37 @@ final class RunTrace {
     }
   }
 
+  private void beginTurn(Event event) {
+    turn =
+        new Interval(instruments, run, event, List.of("turn", Long.toString(event.sequence())))
+            .named("turn " + flow);
+    turn.dimensions.put("gen_ai.workflow.name", flow);
+    turn.details.put(CONVERSATION, session.orElseThrow());
+  }
+
+  /** A cancel ends a turn with its run, and with no event of its own. */
+  private void endTurn(Event event) {
+    if (turn != null) {
+      finish(turn, event, instruments.turns);
+      turn = null;
+    }
+  }
+
   /** A step that is computed, reused or skipped has no start, and begins as it ends. */
   private OpenStep step(Event event) {
     String path = event.step().orElseThrow();
     OpenStep step = steps.get(path);
     if (step == null) {
       OpenStep owner = steps.get(LAST_PART.matcher(path).replaceFirst(""));
-      String id = NUMBERS.matcher(path).replaceAll("");
+      String inFlow = session.isPresent() ? path.substring(path.indexOf('/') + 1) : path;
+      String id = NUMBERS.matcher(inFlow).replaceAll("");
       String uses = event.data().find("uses").map(JsonValue::asText).orElse("");
       Interval interval =
-          new Interval(instruments, owner == null ? run : owner.interval, event, List.of(path))
+          new Interval(
+                  instruments,
+                  owner == null ? requireNonNullElse(turn, run) : owner.interval,
+                  event,
+                  List.of(path))
               .named("step " + id);
       interval.dimensions.put("gen_ai.workflow.name", flow).put("writ.step.name", id);
       if (uses.startsWith(AGENT)) {
