@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /**
@@ -24,7 +25,7 @@ import java.util.function.BiConsumer;
  */
 enum View {
   RUNS(
-      "flow, status, mode, started TIMESTAMP, updated TIMESTAMP, plan_digest, source, derivation, certifiable BOOLEAN, error_code, error_message, context JSON",
+      "flow, status, mode, started TIMESTAMP, updated TIMESTAMP, plan_digest, source, derivation, certifiable BOOLEAN, error_code, error_message, context JSON, session, parent",
       (run, rows) ->
           rows.add(
               run.flow(),
@@ -38,7 +39,22 @@ enum View {
               run.certifiable(),
               run.failure().map(Failure::code),
               run.failure().map(Failure::message),
-              run.context())),
+              run.context(),
+              run.session(),
+              run.parent())),
+  TURNS(
+      "session, number INTEGER, message_id, status, error_code, error_message",
+      (run, rows) ->
+          numbered(
+              run.turns(),
+              (number, turn) ->
+                  rows.add(
+                      run.session(),
+                      number,
+                      turn.messageId(),
+                      turn.status(),
+                      turn.failure().map(Failure::code),
+                      turn.failure().map(Failure::message)))),
   EVENTS(
       "sequence BIGINT, time TIMESTAMP, type, step, actor, reason",
       (run, rows) ->
@@ -78,7 +94,7 @@ enum View {
       "counter, amount DECIMAL(38,12), estimated BOOLEAN",
       (run, rows) -> {
         List<String> guessed = run.estimated();
-        run.spent()
+        spent(run)
             .forEach(
                 (counter, amount) ->
                     rows.add(counter, amount.toPlainString(), guessed.contains(counter)));
@@ -92,7 +108,7 @@ enum View {
               spent(run, Budget.TOOL_CALLS),
               spent(run, Budget.INPUT_TOKENS),
               spent(run, Budget.OUTPUT_TOKENS),
-              Optional.ofNullable(run.spent().get(Budget.MONEY)).map(BigDecimal::toPlainString),
+              Optional.ofNullable(spent(run).get(Budget.MONEY)).map(BigDecimal::toPlainString),
               !run.estimated().isEmpty())),
   VERIFICATIONS(
       "number INTEGER, step, phase, result, reasons JSON, consequence, policy",
@@ -241,8 +257,27 @@ enum View {
     return event.data().find(member).filter(JsonString.class::isInstance).map(JsonValue::asText);
   }
 
+  /**
+   * A session's later run begins with what the earlier ones spent, which a sum would count again.
+   */
+  private static Map<String, BigDecimal> spent(Run run) {
+    if (run.session().filter(session -> !session.equals(run.id())).isEmpty()) {
+      return run.spent();
+    }
+    Map<String, BigDecimal> own = new TreeMap<>(run.spent());
+    JsonValue earlier = run.events().get(0).data().get("lineage").asObject().get("spent");
+    earlier
+        .asObject()
+        .members()
+        .forEach(
+            (counter, amount) ->
+                own.computeIfPresent(
+                    counter, (unused, total) -> total.subtract(amount.asNumber())));
+    return own;
+  }
+
   private static String spent(Run run, String counter) {
-    return run.spent().getOrDefault(counter, BigDecimal.ZERO).toPlainString();
+    return spent(run).getOrDefault(counter, BigDecimal.ZERO).toPlainString();
   }
 
   private static <T> T last(List<T> items) {
