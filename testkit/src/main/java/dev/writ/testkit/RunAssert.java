@@ -9,6 +9,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.Effect;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
+import dev.writ.run.SessionTurn;
 import dev.writ.run.Wait;
 import java.util.List;
 import java.util.Optional;
@@ -23,9 +24,9 @@ public final class RunAssert extends AbstractAssert<RunAssert, Run> {
     super(requireNonNull(run, "run"), RunAssert.class);
   }
 
-  /** It finished with its outputs. */
+  /** It finished with its outputs. For an idle session, its last turn did. */
   public RunAssert succeeded() {
-    return hasStatus(RunStatus.SUCCEEDED);
+    return check(outcome() == RunStatus.SUCCEEDED, "to have the status " + RunStatus.SUCCEEDED, "");
   }
 
   /** It has this status. */
@@ -33,10 +34,10 @@ public final class RunAssert extends AbstractAssert<RunAssert, Run> {
     return check(actual.status() == status, "to have the status " + status, "");
   }
 
-  /** It failed, with this code. */
+  /** It failed, with this code. For an idle session, its last turn did. */
   public RunAssert failedWith(ErrorCode code) {
     return check(
-        actual.status() == RunStatus.FAILED
+        outcome() == RunStatus.FAILED
             && actual.failure().map(Failure::code).equals(Optional.of(code)),
         "to fail with " + code,
         "");
@@ -91,6 +92,14 @@ public final class RunAssert extends AbstractAssert<RunAssert, Run> {
         Texts.lines(
             actual.effects().stream()
                 .map(call -> "Call: " + call.tool() + ", " + call.decision())));
+  }
+
+  /** A session waits between turns, and has the outputs and the failure of the last one. */
+  private RunStatus outcome() {
+    List<SessionTurn> turns = actual.turns();
+    return actual.status() == RunStatus.WAITING && !turns.isEmpty()
+        ? turns.get(turns.size() - 1).status()
+        : actual.status();
   }
 
   private RunAssert check(boolean holds, String expectation, String details) {

@@ -67,6 +67,7 @@ final class Texts {
         + ": "
         + run.status()
         + run.failure().map(why -> " (" + why + ")").orElse("")
+        + lines(run.turns().stream().map(turn -> "Turn " + turn.messageId() + ": " + turn.status()))
         + lines(
             run.waits().stream()
                 .map(

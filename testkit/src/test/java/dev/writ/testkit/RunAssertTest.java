@@ -4,9 +4,12 @@ import static dev.writ.testkit.WritAssertions.assertThatRun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.writ.Session;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Flow;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
 import dev.writ.spi.Store;
@@ -82,6 +85,27 @@ class RunAssertTest {
       clock.advance(Duration.ofDays(1));
       assertThatRun(waiting.await()).failedWith(ErrorCode.APPROVAL_EXPIRED);
       assertThat(tokyo.instant()).isEqualTo(Instant.EPOCH.plus(Duration.ofDays(1)));
+    }
+  }
+
+  @Test
+  void an_idle_session_is_judged_by_its_last_turn() {
+    Flow flow =
+        Flow.parse(
+            """
+            writ: 1
+            name: chat
+            inputs: {prompt: {type: string}}
+            policy: {deny: [{tool: pay, when: "input == 'eve'"}], ask: [{tool: pay, when: "input == 'bo'"}]}
+            steps: [{id: a, uses: pay, with: "${{ inputs.prompt }}"}]
+            """);
+    try (Writ writ = Writ.builder().store(Store.inMemory()).register(bank.once()).build()) {
+      Session chat = writ.session(flow, RunId.of("chat"));
+
+      assertThatRun(chat.send("m1", "ana").await()).succeeded().hasStatus(RunStatus.WAITING);
+      RunAssert denied = assertThatRun(chat.send("m2", "eve").await()).failedWith(ErrorCode.DENIED);
+      assertFails(denied::succeeded, "Turn m1: succeeded", "Turn m2: failed");
+      assertFails(assertThatRun(chat.send("m3", "bo").await())::succeeded, "Turn m3: waiting");
     }
   }
 }
