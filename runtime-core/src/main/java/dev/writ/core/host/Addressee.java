@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -243,13 +242,13 @@ record Addressee(Engine engine, RunKey key, @Nullable RunSetup wanted) {
     if (!search || !journal.keepsIndex()) {
       return next;
     }
-    Pattern part = Pattern.compile(Pattern.quote(key.id() + SessionPart.INFIX) + "[0-9]+");
+
     Stream<RunId> indexed =
         journal.find(RunQuery.all().tenant(key.tenant()).parent(key.id())).stream()
             .map(RunSummary::id)
-            .filter(id -> part.matcher(id.value()).matches());
+            .filter(id -> SessionPart.sessionOf(id).equals(key.id()));
     return Stream.concat(Stream.of(next), indexed)
-        .max(Comparator.<RunId>comparingInt(id -> id.value().length()).thenComparing(RunId::value))
+        .max(Comparator.comparingInt(SessionPart::numberOf))
         .orElseThrow();
   }
 
@@ -257,7 +256,7 @@ record Addressee(Engine engine, RunKey key, @Nullable RunSetup wanted) {
   void check(RunSetup run) {
     boolean foreign =
         !run.id().equals(key.id())
-            && !(run.isSession() && key.id().value().startsWith(run.address().value()));
+            && !(run.isSession() && SessionPart.sessionOf(key.id()).equals(run.address()));
     if (foreign) {
       throw new WritException(
           ErrorCode.RUN_CONFLICT,

@@ -3,8 +3,10 @@ package dev.writ.core.host;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.Schedule;
+import dev.writ.Subscription;
 import dev.writ.Writ;
 import dev.writ.core.agent.Declarations;
+import dev.writ.core.cron.Timetable;
 import dev.writ.core.plan.PolicyNames;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.runtime.Engine;
@@ -26,7 +28,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +41,7 @@ public final class WritBuilder implements Writ.Builder {
   private final List<Schedule> schedules = new ArrayList<>();
   private final List<Consumer<Event>> listeners = new ArrayList<>();
   private final List<Consumer<Progress>> progressListeners = new ArrayList<>();
+  private final List<Subscription> subscriptions = new ArrayList<>();
   private @Nullable Store store;
   private @Nullable Dispatcher dispatcher;
   private @Nullable PolicyValue ceiling;
@@ -80,6 +85,12 @@ public final class WritBuilder implements Writ.Builder {
   @Override
   public Writ.Builder listener(Consumer<Event> value) {
     listeners.add(requireNonNull(value, "listener"));
+    return this;
+  }
+
+  @Override
+  public Writ.Builder subscription(Subscription value) {
+    subscriptions.add(requireNonNull(value, "subscription"));
     return this;
   }
 
@@ -162,14 +173,16 @@ public final class WritBuilder implements Writ.Builder {
         PolicyNames.checkCeiling(ceiling, settings.catalog().signatures());
       }
       Plans plans = new Plans(settings);
-      return new WritValue(
-          settings,
-          plans,
-          Transactions.found(transactions),
-          ScheduleCheck.timetables(schedules, plans, settings),
+      Map<Schedule, Timetable> timetables = ScheduleCheck.timetables(schedules, plans, settings);
+      Map<String, Set<String>> asked = Subscribing.check(subscriptions, store);
+      Engine engine =
           store == null
               ? null
-              : Engine.start(settings, plans, store, dispatcher, new HostStarter()));
+              : Engine.start(settings, plans, store, dispatcher, new HostStarter());
+      if (engine != null) {
+        new Subscribing(engine).start(subscriptions, asked);
+      }
+      return new WritValue(settings, plans, Transactions.found(transactions), timetables, engine);
     } catch (RuntimeException e) {
       // Nobody else would: the store is usually opened in the same expression.
       if (dispatcher != null) {

@@ -40,6 +40,8 @@ public final class Engine {
   private final Workers workers;
   private final ThisProcess process;
   private final Listeners listeners;
+  private final Subscribers subscribers;
+  private final Feeds feeds;
   private final Membership membership;
   private final Alarms alarms;
   private final Holds holds;
@@ -80,6 +82,8 @@ public final class Engine {
     this.index = new StoreIndex(this);
     this.standings = new Standings(this);
     this.listeners = new Listeners(this);
+    this.subscribers = new Subscribers(this);
+    this.feeds = new Feeds(this);
     this.membership = new Membership(this, dispatcher);
     this.alarms = new Alarms(this);
     this.holds = new Holds(this);
@@ -96,6 +100,7 @@ public final class Engine {
     Engine engine = new Engine(settings, plans, store, dispatcher, starter);
     try {
       engine.membership.join();
+      engine.subscribers.list().start();
       engine.recovery.start();
       engine.inbox.start();
     } catch (RuntimeException e) {
@@ -284,6 +289,14 @@ public final class Engine {
     return listeners;
   }
 
+  public Subscribers subscribers() {
+    return subscribers;
+  }
+
+  Feeds feeds() {
+    return feeds;
+  }
+
   Holds holds() {
     return holds;
   }
@@ -318,7 +331,9 @@ public final class Engine {
     }
     // A listener may read the runtime, which it cannot once that is closing.
     listeners.awaitDelivery(Deadline.after(settings.closeTimeout()), true);
+    subscribers.stop();
     closing.set(true);
+    feeds.wakeAll();
     Deadline deadline = Deadline.after(settings.closeTimeout());
     List<RunLoop> open = loops.values().stream().map(Lease::loop).toList();
     try (store) {
@@ -331,6 +346,7 @@ public final class Engine {
         listeners.awaitDelivery(deadline, false);
         listeners.close();
         workers.close(process.markOfSurvivors());
+        subscribers.release();
         // This commits what the last threads left.
         open.forEach(loop -> loop.inBackground(loop::advance));
         open.forEach(loop -> loop.inBackground(loop.ownership::end));

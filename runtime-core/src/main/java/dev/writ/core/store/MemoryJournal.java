@@ -12,8 +12,12 @@ import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Keyring;
 import dev.writ.spi.Meter;
+import dev.writ.spi.Owed;
+import dev.writ.spi.Position;
+import dev.writ.spi.Relay;
 import dev.writ.spi.StoreStatus;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -36,6 +40,11 @@ final class MemoryJournal implements Journal {
 
   private final Set<Key> purged = new HashSet<>();
   private final MemoryMeters meters = new MemoryMeters();
+  private final MemoryRelay text = new MemoryRelay();
+
+  /** The runs that may owe something, so that a poll need not look at the others. */
+  private final Set<Key> owing = new HashSet<>();
+
   private Optional<Keyring> keyring = Optional.empty();
 
   private StoreStatus status = StoreStatus.ORIGINAL;
@@ -76,6 +85,7 @@ final class MemoryJournal implements Journal {
     meters.keep(run.tenant(), entries);
     histories.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(entries);
     summaries.put(key, run);
+    noteDebts(key, entries);
   }
 
   @Override
@@ -97,6 +107,11 @@ final class MemoryJournal implements Journal {
   public synchronized List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
     List<Entry> all = histories.getOrDefault(new Key(tenant, run), List.of());
     return List.copyOf(all.subList((int) Math.max(0, Math.min(sequence, all.size())), all.size()));
+  }
+
+  @Override
+  public Optional<Relay> relay() {
+    return Optional.of(new GuardedRelay());
   }
 
   @Override
@@ -134,6 +149,44 @@ final class MemoryJournal implements Journal {
         });
   }
 
+  private void noteDebts(Key key, List<Entry> entries) {
+    if (entries.stream().anyMatch(entry -> !entry.owedTo().isEmpty())) {
+      owing.add(key);
+    }
+  }
+
+  @Override
+  public synchronized List<Owed> owed(String subscriber) {
+    List<Owed> all = new ArrayList<>();
+    for (Key key : owing) {
+      List<Entry> owed =
+          histories.getOrDefault(key, List.of()).stream()
+              .filter(entry -> entry.owedTo().contains(subscriber))
+              .toList();
+      if (!owed.isEmpty()) {
+        all.add(new Owed(key.tenant(), key.run(), owed.size(), owed.get(0).time()));
+      }
+    }
+    return all.stream().sorted(Comparator.comparing(Owed::since)).toList();
+  }
+
+  @Override
+  public synchronized void acknowledge(String subscriber, List<Position> positions) {
+    status.admit();
+    for (Position last : positions) {
+      Key key = new Key(last.tenant(), last.run());
+      List<Entry> entries = histories.getOrDefault(key, List.of());
+      for (int i = 0; i < Math.min(entries.size(), last.sequence()); i++) {
+        Set<String> left = new HashSet<>(entries.get(i).owedTo());
+        if (left.remove(subscriber)) {
+          entries.set(i, entries.get(i).owedTo(left));
+        }
+      }
+      owing.remove(key);
+      noteDebts(key, entries);
+    }
+  }
+
   private static RunSummary withoutIndex(RunSummary run) {
     return RunSummary.of(
         run.tenant(), run.id(), run.flow(), run.status(), run.started(), run.updated());
@@ -158,6 +211,7 @@ final class MemoryJournal implements Journal {
     Key key = new Key(tenant, run);
     replace(key, entries, List.of(tombstone));
     purged.add(key);
+    text.purge(tenant, run);
     summaries.computeIfPresent(key, (unused, stored) -> withoutIndex(stored));
   }
 
@@ -174,6 +228,7 @@ final class MemoryJournal implements Journal {
     meters.add(key.tenant(), entries);
     meters.keep(key.tenant(), entries);
     histories.put(key, new ArrayList<>(entries));
+    noteDebts(key, entries);
   }
 
   @Override
@@ -188,6 +243,7 @@ final class MemoryJournal implements Journal {
       throw new WritException(ErrorCode.STORE_CONFLICT, "The store's keys have just been changed.");
     }
     keyring = Optional.of(next);
+    text.expire(Duration.ZERO);
   }
 
   @Override
@@ -206,4 +262,30 @@ final class MemoryJournal implements Journal {
 
   @Override
   public void compact() {}
+
+  /** Lets in only the text that a purge and the keyring allow. */
+  private final class GuardedRelay implements Relay {
+    @Override
+    public void add(List<Piece> pieces) {
+      synchronized (MemoryJournal.this) {
+        text.add(
+            pieces.stream()
+                .filter(
+                    piece ->
+                        !purged.contains(new Key(piece.intent().tenant(), piece.intent().run())))
+                .filter(piece -> piece.body().startsWith(keyring.map(Keyring::mark).orElse("")))
+                .toList());
+      }
+    }
+
+    @Override
+    public List<Piece> read(Map<Position, Long> offsets) {
+      return text.read(offsets);
+    }
+
+    @Override
+    public void expire(Duration age) {
+      text.expire(age);
+    }
+  }
 }
