@@ -28,6 +28,7 @@ final class Sources {
       import java.net.URI;
       import java.nio.file.*;
       import java.security.Principal;
+      import java.sql.Connection;
       import java.time.*;
       import java.util.*;
       import java.util.concurrent.BlockingQueue;
