@@ -24,7 +24,8 @@ record LuceneRetriever(Library library, Analysis analysis, Ranking ranking, Scop
   }
 
   /**
-   * Raise the number when the same files and settings would give other passages or another order.
+   * Stored runs and manifests pin this id, and a new number would block them. A better ranking
+   * needs none, because a run records what each search found.
    */
   String index() {
     return "lucene-1/%s/%s/%s"
@@ -56,7 +57,7 @@ record LuceneRetriever(Library library, Analysis analysis, Ranking ranking, Scop
                   dataset.id(), passage.source(), passage.span().start(), passage.span().end());
       evidence.add(
           Evidence.of(id, passage.source(), passage.text())
-              .about(Json.object().with("score", Searcher.rounded(hit.score()))));
+              .about(passage.place().with("score", Searcher.rounded(hit.score()))));
     }
     RetrievalReply reply = RetrievalReply.of(dataset.hash(), index(), evidence);
     return ranking.space().map(reply::space).orElse(reply);

@@ -1,9 +1,11 @@
 package dev.writ.retrieval;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.knowledge.DocumentReader;
 import dev.writ.knowledge.Retriever;
 import dev.writ.tool.Step;
 import java.nio.file.Path;
@@ -50,6 +52,7 @@ public final class Retrieval {
   private @Nullable String index;
   private @Nullable Retriever retriever;
   private @Nullable Path vectorFolder;
+  private DocumentReader documents = Library.ONLY_TEXT;
 
   private Retrieval(String name, String dataset) {
     this.name = Settings.name(name);
@@ -82,8 +85,8 @@ public final class Retrieval {
   }
 
   /**
-   * Sets the language by its code, such as {@code de}, for stemming and stop words. By default
-   * there are none.
+   * Sets the language by its code, such as {@code de}, for its own stemming and stop words. By
+   * default, words of any language are stemmed roughly.
    */
   public Retrieval language(String code) {
     analysis = new LuceneRetriever.Analysis(Languages.check(code), analysis().passageLength());
@@ -129,6 +132,12 @@ public final class Retrieval {
     return this;
   }
 
+  /** Indexes the documents that this reader knows, such as PDFs. By default only text files are. */
+  public Retrieval documents(DocumentReader reader) {
+    documents = requireNonNull(reader, "reader");
+    return this;
+  }
+
   /**
    * Keeps the vectors of passages in a folder, encrypted if the store of runs is. By default each
    * process embeds them again.
@@ -143,7 +152,7 @@ public final class Retrieval {
     if (vectorFolder != null && (retriever != null || ranking.embedder().isEmpty())) {
       throw Settings.invalid("Only Lucene with a vector or hybrid ranking has vectors to keep.");
     }
-    return build(new Library(vectorFolder));
+    return build(new Library(vectorFolder, documents));
   }
 
   Step<JsonValue> build(Library library) {
