@@ -239,16 +239,6 @@
                   <version>${spring-ai-1.version}</version>
                 </additionalClasspathDependency>
                 <additionalClasspathDependency>
-                  <groupId>org.springframework.ai</groupId>
-                  <artifactId>spring-ai-anthropic</artifactId>
-                  <version>${spring-ai-1.version}</version>
-                </additionalClasspathDependency>
-                <additionalClasspathDependency>
-                  <groupId>org.springframework.ai</groupId>
-                  <artifactId>spring-ai-google-genai</artifactId>
-                  <version>${spring-ai-1.version}</version>
-                </additionalClasspathDependency>
-                <additionalClasspathDependency>
                   <groupId>org.springframework</groupId>
                   <artifactId>spring-orm</artifactId>
                   <version>${spring-6.version}</version>
@@ -257,6 +247,16 @@
                   <groupId>org.hibernate.orm</groupId>
                   <artifactId>hibernate-core</artifactId>
                   <version>${hibernate-6.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.ai</groupId>
+                  <artifactId>spring-ai-anthropic</artifactId>
+                  <version>${spring-ai-1.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.ai</groupId>
+                  <artifactId>spring-ai-google-genai</artifactId>
+                  <version>${spring-ai-1.version}</version>
                 </additionalClasspathDependency>
               </additionalClasspathDependencies>
               <systemPropertyVariables>
