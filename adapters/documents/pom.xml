@@ -88,7 +88,7 @@
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
-            <!-- No descriptor, since Tika's jars do not resolve on the module path. -->
+            <!-- No descriptor, since Tika's jars have none. -->
             <manifestEntries>
               <Automatic-Module-Name>dev.writ.documents</Automatic-Module-Name>
             </manifestEntries>

@@ -7,6 +7,7 @@ import dev.writ.internal.Core;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -86,6 +87,12 @@ public final class TextFile {
    * @return empty if the file is binary, which is to say that its text would have a NUL
    */
   public static Optional<String> detect(byte[] bytes) {
+    // Four zero bytes in step are a NUL in every encoding, so most binary files need no decoding.
+    for (IntBuffer words = ByteBuffer.wrap(bytes).asIntBuffer(); words.hasRemaining(); ) {
+      if (words.get() == 0) {
+        return Optional.empty();
+      }
+    }
     return Optional.of(Core.get(Core.Values.class).text(bytes)).filter(text -> text.indexOf(0) < 0);
   }
 

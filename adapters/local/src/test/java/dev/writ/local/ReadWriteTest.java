@@ -55,6 +55,7 @@ class ReadWriteTest extends LocalTest {
     "windows-1252, 'Zoë paid 5 € for the café’s bill.'",
     "x-UTF-16LE-BOM, 返金は十日以内です。",
     "UTF-16, Zoë",
+    "X-UTF-32LE-BOM, a一Āb",
     "Shift_JIS, '名前,年齢,住所,佐藤太郎,30,東京'",
     "windows-1251, Возврат денег занимает десять дней.",
     "UTF-8, 1946 年"
