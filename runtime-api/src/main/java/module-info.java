@@ -8,6 +8,7 @@ module dev.writ {
   exports dev.writ.admin;
   exports dev.writ.annotation;
   exports dev.writ.error;
+  exports dev.writ.eval;
   exports dev.writ.flow;
   exports dev.writ.json;
   exports dev.writ.knowledge;

@@ -3,6 +3,7 @@ package dev.writ.internal;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.eval.Eval;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
@@ -146,6 +147,8 @@ public final class Core {
         String name, Class<I> type, @Nullable JsonValue schema, StepExecutor<I> executor);
 
     String hashOf(Path dataset);
+
+    Eval eval(Flow flow);
 
     Envelope readEnvelope(Path file, Limits limits);
 

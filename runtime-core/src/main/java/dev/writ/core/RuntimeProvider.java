@@ -2,11 +2,14 @@ package dev.writ.core;
 
 import dev.writ.Writ;
 import dev.writ.core.envelope.EnvelopeFile;
+import dev.writ.core.eval.EvalValue;
 import dev.writ.core.host.WritBuilder;
 import dev.writ.core.replay.EnvelopeValue;
 import dev.writ.core.store.DatasetValue;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.ToolValue;
+import dev.writ.eval.Eval;
+import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
 import dev.writ.json.JsonValue;
@@ -48,6 +51,11 @@ public final class RuntimeProvider implements Core.Runtimes {
   @Override
   public String hashOf(Path dataset) {
     return DatasetValue.hashOf(dataset);
+  }
+
+  @Override
+  public Eval eval(Flow flow) {
+    return new EvalValue(flow);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.writ.testkit;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.eval.EvalReport;
 import dev.writ.flow.Exposure;
 import dev.writ.flow.Limits;
 import dev.writ.replay.Envelope;
@@ -14,7 +15,7 @@ import java.net.URL;
 import java.nio.file.Path;
 
 /**
- * Where assertions on runs, replays, exposures and stores begin.
+ * Where assertions on runs, replays, evaluations, exposures and stores begin.
  *
  * <pre>{@code
  * assertThatReplay("ticket-4711.writ").against(support).isAcceptable().called("refund", 1);
@@ -61,6 +62,11 @@ public final class WritAssertions {
   /** Assertions on a run as it stands. Await it first. */
   public static RunAssert assertThatRun(Run run) {
     return new RunAssert(run);
+  }
+
+  /** Thresholds for an evaluation's report. */
+  public static EvalAssert assertThatEval(EvalReport report) {
+    return new EvalAssert(report);
   }
 
   /** Assertions on what outside text could make a flow do. */

@@ -147,7 +147,7 @@ final class ApprovalMoves {
 
   static Move deny(CallMoves c, CallInput.Deny input) {
     check(c, input.by(), approval(c)::hasRole);
-    String told = ("The call was refused, and was not made. " + input.message().strip()).strip();
+    String told = (Outcome.REFUSED + " " + input.message().strip()).strip();
     Failure why = new Failure(ErrorCode.APPROVAL_DENIED, input.by().did("The call was refused"));
     return closed(c, Answer.DENIED, Outcome.failed(why, told, false), input.by(), null);
   }

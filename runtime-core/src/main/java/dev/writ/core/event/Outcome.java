@@ -17,6 +17,9 @@ public record Outcome(
     boolean simulated,
     boolean mayHaveChanged,
     String sameAs) {
+  /** What a model is told of a call that a person refused, before that person's own message. */
+  public static final String REFUSED = "The call was refused, and was not made.";
+
   public static Outcome of(JsonValue output) {
     return supplied(output, false);
   }

@@ -11,6 +11,7 @@ import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.Plans;
 import dev.writ.core.runtime.Settings;
 import dev.writ.core.step.Gate;
+import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a runtime's settings. */
@@ -45,7 +47,14 @@ public final class WritBuilder implements Writ.Builder {
   private Duration closeTimeout = Duration.ofSeconds(10);
   private boolean autoResume = true;
   private boolean allowsUnsafe;
+  private UnaryOperator<ToolValue<?>> interceptor = UnaryOperator.identity();
   private Supplier<Optional<Transaction>> transactions = Optional::empty;
+
+  /** Has the runtime use each tool only as this function changes it. */
+  public WritBuilder intercepting(UnaryOperator<ToolValue<?>> change) {
+    interceptor = change;
+    return this;
+  }
 
   @Override
   public Writ.Builder store(Store value) {
@@ -143,7 +152,7 @@ public final class WritBuilder implements Writ.Builder {
       Settings settings =
           new Settings(
               new Gate.Host(
-                  Declarations.catalog(components),
+                  Declarations.catalog(components).intercepting(interceptor),
                   limits,
                   clock != null
                       ? clock

@@ -3,11 +3,13 @@ package dev.writ.core.replay;
 import static dev.writ.core.json.JsonValues.mapLeaves;
 
 import dev.writ.core.event.Intrinsics;
-import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.json.Json;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
+import dev.writ.run.RunId;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -18,7 +20,7 @@ import java.util.regex.Pattern;
  * idempotency keys, and the times and UUIDs that its steps drew. They find their way into arguments
  * and results.
  */
-final class RunSpecificText {
+public final class RunSpecificText {
   private static final String KEY_UUID_OR_TIME =
       "[0-9a-f]{32}|[0-9a-f]{8}-[0-9a-f-]{27}|\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,18}Z";
 
@@ -26,13 +28,17 @@ final class RunSpecificText {
   private final Pattern candidates;
 
   RunSpecificText(RunState run) {
-    for (CallState effect : run.calls().all()) {
+    this(run.setup().id(), run.calls().all());
+  }
+
+  public RunSpecificText(RunId run, Collection<? extends Effect> calls) {
+    for (Effect effect : calls) {
       placeholders.put(effect.idempotencyKey(), "\0key");
       if (effect.tool().equals(Intrinsics.NOW) || effect.tool().equals(Intrinsics.UUID)) {
         effect.output().ifPresent(drawn -> placeholders.put(drawn.asText(), "\0" + effect.tool()));
       }
     }
-    String id = run.setup().id().value();
+    String id = run.value();
     placeholders.put(id, "\0run");
     candidates =
         Pattern.compile(
@@ -40,7 +46,7 @@ final class RunSpecificText {
   }
 
   /** The value with a placeholder for each such text. */
-  JsonValue mask(JsonValue value) {
+  public JsonValue mask(JsonValue value) {
     return mapLeaves(
         value,
         name -> name,

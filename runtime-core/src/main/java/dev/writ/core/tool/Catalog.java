@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,6 +61,7 @@ public final class Catalog {
   private final Set<Provided> provided = new LinkedHashSet<>();
   private final Set<Provided> providedBefore = new LinkedHashSet<>();
   private final List<Runnable> releases = new ArrayList<>();
+  private UnaryOperator<ToolValue<?>> interceptor = UnaryOperator.identity();
 
   private record Provided(Class<?> spi, Object implementation) {}
 
@@ -73,6 +75,7 @@ public final class Catalog {
     copy.provided.addAll(provided);
     copy.providedBefore.addAll(providedBefore);
     copy.releases.addAll(releases);
+    copy.interceptor = interceptor;
     return copy;
   }
 
@@ -87,6 +90,16 @@ public final class Catalog {
   public Catalog using(Collection<? extends Component> chosen) {
     Catalog other = copy();
     chosen.forEach(other::use);
+    return other;
+  }
+
+  /**
+   * A catalog that gives out each tool only as this function changes it. So does every catalog that
+   * is made from it, also for the tools that are added later.
+   */
+  public Catalog intercepting(UnaryOperator<ToolValue<?>> change) {
+    Catalog other = copy();
+    other.interceptor = change;
     return other;
   }
 
@@ -282,7 +295,9 @@ public final class Catalog {
   }
 
   public @Nullable ToolValue<?> tool(String name) {
-    return parts.get(name) instanceof ToolValue<?> tool ? PriceList.applied(this, tool) : null;
+    return parts.get(name) instanceof ToolValue<?> tool
+        ? PriceList.applied(this, interceptor.apply(tool))
+        : null;
   }
 
   public @Nullable StepValue<?> step(String name) {

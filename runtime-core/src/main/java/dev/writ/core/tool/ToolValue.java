@@ -1,5 +1,6 @@
 package dev.writ.core.tool;
 
+
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -217,8 +218,18 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
     return handler;
   }
 
-  ToolValue<I> withHandler(Tool.Handler<I, ?> other) {
+  public ToolValue<I> withHandler(Tool.Handler<I, ?> other) {
     return copy(tool -> tool.handler = other);
+  }
+
+  /** This tool with other code, and without the hook, the secrets and the bounds of its own. */
+  public ToolValue<I> detached(Tool.Handler<I, ?> other) {
+    ToolValue<I> tool = withHandler(other);
+    tool.hook = null;
+    tool.secrets = List.of();
+    tool.maxDispatches = null;
+    tool.limit = DEFAULT_TIMEOUT;
+    return tool;
   }
 
   public Duration limit() {

@@ -38,6 +38,9 @@ final class Scenes {
       case "budgets.md" ->
           start("budget: {euros: 0}, steps: [{id: a, uses: pay, with: {to: Ana}}]");
       case "effects.md" -> start("steps: [{id: a, uses: pay, with: {to: Ana}}]");
+      case "evaluation.md" ->
+          refund(Given.writ)
+              .export(Files.createDirectories(folder.resolve("recordings")).resolve("a.writ"));
       case "guard.md" ->
           Files.writeString(folder.resolve("contract.json"), page.blocks("json").get(0).text());
       case "manifest.md" -> {
