@@ -5,8 +5,6 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.policy.Policy;
 import dev.writ.run.RunId;
-import dev.writ.run.RunQuery;
-import dev.writ.run.RunSummary;
 import dev.writ.server.internal.Tally;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,8 +21,6 @@ import picocli.CommandLine.Parameters;
     description =
         "Say what was decided about stored runs' calls, or what another policy would have decided. Changes nothing.")
 final class AuditCommand implements Subcommand {
-  private static final int PAGE = 1000;
-
   @Parameters(paramLabel = "RUN", description = "The runs. Default: all that the options select.")
   List<RunId> ids = new ArrayList<>();
 
@@ -49,11 +45,8 @@ final class AuditCommand implements Subcommand {
     Consumer<RunId> add =
         id -> tally.add(id, other == null ? runs.run(id).audit() : runs.run(id).audit(other));
     ids.forEach(add);
-    RunQuery query = search.query().limit(PAGE);
-    for (List<RunSummary> page = ids.isEmpty() ? runs.list(query) : List.of();
-        !page.isEmpty();
-        page = runs.list(query.after(page.get(page.size() - 1)))) {
-      page.forEach(run -> add.accept(run.id()));
+    if (ids.isEmpty()) {
+      search.forEach(runs, add);
     }
     return TallyView.of(
         tally,

@@ -58,6 +58,7 @@ final class Cli {
           VerifyCommand.class,
           ReplayCommand.class,
           CompareCommand.class,
+          EvalCommand.class,
           ObserveCommand.class,
           AuditCommand.class,
           GuardCommand.class,

@@ -14,7 +14,7 @@ enum Exit {
   INVALID(
       2, "Invalid input: an option, manifest, policy or value, or a missing file, run or secret."),
   WAITING(3, "The run waits or is blocked, or an answer, a grant or a derived run was refused."),
-  FAILED(4, "The run, the verification or the replay failed."),
+  FAILED(4, "The run, the verification, the replay or the evaluation failed."),
   STORE(5, "The store is locked, damaged or unusable, or the host does not answer."),
   PROVIDER(6, "A model's provider failed, or its reply was refused or truncated."),
   CANCELLED(130, "The run was cancelled, or Ctrl-C was pressed.");

@@ -105,6 +105,11 @@ final class Host implements AutoCloseable {
     return terminal;
   }
 
+  /** The source of the secrets in this command's variables. */
+  Component environment() {
+    return new Environment(env);
+  }
+
   /** Reports no progress. */
   Host quietly() {
     quiet = true;
@@ -175,7 +180,7 @@ final class Host implements AutoCloseable {
   }
 
   private Writ.Builder bounded() {
-    Writ.Builder builder = Writ.builder().register(TOOLS, new Environment(env));
+    Writ.Builder builder = Writ.builder().register(TOOLS, environment());
     if (ceiling != null) {
       builder.policy(ceiling);
     }

@@ -1,23 +1,29 @@
 package dev.writ.cli;
 
+import dev.writ.Runs;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
+import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
+import dev.writ.run.RunSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Shared by the commands that select runs. */
 final class SearchOptions {
+  private static final int PAGE = 1000;
+
   @Option(
       names = "--status",
       paramLabel = "STATUS",
@@ -65,6 +71,16 @@ final class SearchOptions {
       query = query.context(value.getKey(), value.getValue());
     }
     return before == null ? query : query.startedBefore(before);
+  }
+
+  /** Goes through every selected run, a page at a time. */
+  void forEach(Runs runs, Consumer<RunId> action) {
+    RunQuery query = query().limit(PAGE);
+    for (List<RunSummary> page = runs.list(query);
+        !page.isEmpty();
+        page = runs.list(query.after(page.get(page.size() - 1)))) {
+      page.forEach(run -> action.accept(run.id()));
+    }
   }
 
   static Instant time(String text) {
