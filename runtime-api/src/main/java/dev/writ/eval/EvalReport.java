@@ -39,10 +39,13 @@ public interface EvalReport {
   /** That share among the repeats of each recording. */
   Map<String, Rate> sameByRecording();
 
-  /** The sum of the {@linkplain Trial#usage usage} of the complete trials. */
+  /**
+   * The sum of the {@linkplain Trial#usage usage} of the complete trials, for the counters that
+   * each of them has.
+   */
   Map<String, BigDecimal> usage();
 
-  /** The same for those trials' recordings. It has only the counters that each of them has. */
+  /** The same for those trials' recordings. */
   Map<String, BigDecimal> recordedUsage();
 
   /** What all model calls cost, those of judges too. It is empty if one of them had no price. */

@@ -204,7 +204,7 @@ public final class EvalValue implements Eval {
         throw misuse("Tool %s is a write, and only a read can be unaffected by writes.", name);
       }
     }
-    Judges all = new Judges();
+    Judges all = new Judges(workspace);
     judges.forEach(judge -> judge.accept(all, candidate));
     if (budget != null) {
       candidate.requirePrices();

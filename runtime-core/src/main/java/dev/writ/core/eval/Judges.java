@@ -3,9 +3,13 @@ package dev.writ.core.eval;
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Check;
+import dev.writ.RunRequest;
 import dev.writ.Writ;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.tool.Thrown;
+import dev.writ.error.Failure;
+import dev.writ.error.WritException;
 import dev.writ.eval.Episode;
 import dev.writ.eval.Judge;
 import dev.writ.json.Json;
@@ -16,12 +20,14 @@ import dev.writ.model.Model;
 import dev.writ.run.RunId;
 import dev.writ.run.Vote;
 import dev.writ.tool.ToolException;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The judges of an evaluation, by name. A model or a flow votes in a sandbox of its own. */
 final class Judges {
@@ -40,6 +46,12 @@ final class Judges {
   private final Map<String, Judge> inJava = new TreeMap<>();
   private final Map<String, Candidate> flows = new TreeMap<>();
 
+  private final @Nullable Path workspace;
+
+  Judges(@Nullable Path workspace) {
+    this.workspace = workspace;
+  }
+
   void add(String name, Judge judge) {
     checkNew(name);
     inJava.put(name, judge);
@@ -50,6 +62,16 @@ final class Judges {
     if (!flow.plan.inputs().containsKey("prompt")) {
       throw misuse(
           "The judge %s gets what it judges as the input 'prompt'. Declare that input.", name);
+    }
+    // A missing secret or grant must show before a trial has been paid for.
+    try (Writ writ = open(flow, new Costs(null))) {
+      for (Check check : writ.check(request(flow))) {
+        if (check.failure().isPresent()) {
+          Failure why = check.failure().get();
+          throw new WritException(
+              why.code(), "The judge " + name + " cannot run. " + why.message());
+        }
+      }
     }
     flows.put(name, flow);
   }
@@ -112,14 +134,23 @@ final class Judges {
     return votes;
   }
 
-  private static Vote ask(Candidate judge, JsonObject prompt, Costs costs, Duration timeout) {
+  private static Writ open(Candidate judge, Costs costs) {
     Sandbox.Tools none =
         (tool, call) -> {
           throw ToolException.notApplied("A judge can call only models.");
         };
-    try (Writ writ = new Sandbox(none, Map.of(), costs).open(judge, Clock.systemUTC())) {
+    return new Sandbox(none, Map.of(), costs).open(judge, Clock.systemUTC());
+  }
+
+  private RunRequest request(Candidate judge) {
+    RunRequest request = RunRequest.of(judge.flow, RunId.of("judge"));
+    return workspace == null ? request : request.workspace(workspace);
+  }
+
+  private Vote ask(Candidate judge, JsonObject prompt, Costs costs, Duration timeout) {
+    try (Writ writ = open(judge, costs)) {
       JsonObject answer =
-          writ.start(judge.flow, RunId.of("judge"), Map.of("prompt", prompt))
+          writ.start(request(judge).inputs(Map.of("prompt", prompt)))
               .await(timeout)
               .result(JsonValue.class)
               .asObject();

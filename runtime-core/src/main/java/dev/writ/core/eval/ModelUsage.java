@@ -27,6 +27,7 @@ final class ModelUsage {
 
   private final Map<String, BigDecimal> amounts = new TreeMap<>();
   private boolean estimated;
+  private boolean unpriced;
 
   /** Counts a call that has just been settled. */
   void add(CallState call, Instant settled) {
@@ -40,6 +41,9 @@ final class ModelUsage {
         dispatch.charged().amounts().forEach(this::add);
         estimated |= !dispatch.charged().estimated().isEmpty();
       }
+      unpriced |=
+          call.output().isPresent()
+              && !call.lastDispatch().charged().amounts().containsKey(Budget.MONEY);
       long millis = Duration.between(call.lastDispatch().intended(), settled).toMillis();
       amounts.merge(
           Trial.MODEL_SECONDS, BigDecimal.valueOf(Math.max(0, millis), 3), BigDecimal::add);
@@ -52,7 +56,11 @@ final class ModelUsage {
     }
   }
 
+  /** Money is left out unless it covers every reply. */
   JsonObject toJson() {
-    return Json.from(amounts).asObject().with("estimated", estimated ? true : null);
+    return Json.from(amounts)
+        .asObject()
+        .with(Budget.MONEY, unpriced ? null : amounts.get(Budget.MONEY))
+        .with("estimated", estimated ? true : null);
   }
 }

@@ -69,16 +69,21 @@ record ReportValue(
 
   @Override
   public Map<String, BigDecimal> usage() {
-    return sum(all.stream().filter(Trial::isComplete).map(Trial::usage));
+    return total(Trial::usage);
   }
 
   @Override
   public Map<String, BigDecimal> recordedUsage() {
+    return total(Trial::recordedUsage);
+  }
+
+  /** A counter that only some trials know is left out, or its sum would pass for the whole. */
+  private Map<String, BigDecimal> total(Function<Trial, Map<String, BigDecimal>> side) {
     List<Map<String, BigDecimal>> each =
         all.stream()
             .filter(Trial::isComplete)
-            .map(Trial::recordedUsage)
-            .filter(usage -> !usage.isEmpty())
+            .filter(trial -> !trial.usage().isEmpty() || !trial.recordedUsage().isEmpty())
+            .map(side)
             .toList();
     Map<String, BigDecimal> sums = sum(each.stream());
     each.forEach(usage -> sums.keySet().retainAll(usage.keySet()));

@@ -4,6 +4,7 @@ import dev.writ.ObserveRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.host.RunValue;
 import dev.writ.core.observe.Transcript;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -120,12 +121,7 @@ record Source(
   }
 
   private static String fingerprint(List<Run> runs) {
-    return Json.from(
-            runs.stream()
-                .flatMap(run -> run.events().stream())
-                .map(event -> List.of(event.run().value(), event.type(), event.time().toString()))
-                .toList())
-        .digest();
+    return Json.from(runs.stream().map(run -> ((RunValue) run).head()).toList()).digest();
   }
 
   /** A transcript is read as the observed run that importing it would give. */

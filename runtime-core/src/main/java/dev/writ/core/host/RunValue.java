@@ -76,6 +76,7 @@ public final class RunValue implements Run {
   private final Optional<RunId> supersededBy;
   private final Optional<RunId> ownCompensation;
   private final List<Link> links;
+  private final String head;
   private final List<RunId> children;
   private final List<SessionTurn> turns;
   private final Optional<JsonArray> sessionsConversation;
@@ -133,6 +134,7 @@ public final class RunValue implements Run {
     this.entropy = state.calls().entropy();
     this.overrun = state.calls().overrun();
     this.links = List.copyOf(history.links());
+    this.head = history.head();
     this.awaiter = awaiter;
   }
 
@@ -186,6 +188,11 @@ public final class RunValue implements Run {
 
   boolean isContinued() {
     return isContinued;
+  }
+
+  /** The hash of its last event, which covers all of them. */
+  public String head() {
+    return head;
   }
 
   List<Link> links() {

@@ -10,23 +10,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.eval.Eval;
 import dev.writ.eval.EvalReport;
 import dev.writ.eval.Trial;
 import dev.writ.flow.Budget;
+import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
+import dev.writ.model.Agent;
 import dev.writ.model.Message;
 import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;
 import dev.writ.model.Prices;
+import dev.writ.model.ScriptedModel;
 import dev.writ.model.Usage;
 import dev.writ.policy.Secret;
 import dev.writ.run.Vote;
+import dev.writ.spi.Store;
 import dev.writ.tool.ToolCall;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -34,6 +39,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -158,6 +166,9 @@ class EvalTest extends EvalFixture {
         paidEval().budget(BigDecimal.TEN).judge("free", model(), "Be kind."),
         ErrorCode.INVALID_INPUT);
     assertRefused(withKey(), ErrorCode.SECRET_MISSING);
+    assertRefused(
+        paidEval().workspace(folder).judge("keyless", paid(List.of(SECRET), request -> ""), "Any."),
+        ErrorCode.SECRET_MISSING);
     assertThat(asked).hasValue(0);
   }
 
@@ -187,6 +198,40 @@ class EvalTest extends EvalFixture {
     assertThat(rude.findings().get(0).message()).endsWith("It apologises.");
     assertThat(report(paidEval().judge("tone", judge, "Any.")).cost().orElseThrow())
         .isEqualByComparingTo("2");
+  }
+
+  @Test
+  void recordings_that_share_an_id_and_their_times_are_still_two() {
+    for (String answer : List.of("Yes.", "No.")) {
+      Agent agent = agent(answer);
+      try (Writ host =
+          Writ.builder()
+              .store(Store.inMemory())
+              .clock(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC))
+              .register(agent)
+              .build()) {
+        host.start(agent, ID, "Well?").await().export(folder.resolve(answer + "writ"));
+      }
+    }
+
+    assertThat(report(Eval.of(agent("Done.")).envelopes(folder, folder)).sameByRecording())
+        .containsOnlyKeys("ticket-1", "ticket-1 (2)");
+  }
+
+  @Test
+  void money_is_unknown_if_only_some_replies_have_a_price() {
+    record("Done.");
+    Agent free = Agent.named("helper").model(ScriptedModel.of("free", List.of("Here.")));
+    Agent priced = agent().model(paid(List.of(), request -> "Done."));
+    Flow both =
+        priced.flow().step("help", "agent:helper", step -> step.with("prompt", "Help.")).build();
+
+    EvalReport report = report(Eval.of(both, priced, free, PRICES).runs(writ, List.of(ID)));
+
+    assertThat(report.usage())
+        .containsEntry(Budget.MODEL_CALLS, BigDecimal.valueOf(2))
+        .doesNotContainKey(Budget.MONEY);
+    assertThat(report.cost()).isEmpty();
   }
 
   @Test

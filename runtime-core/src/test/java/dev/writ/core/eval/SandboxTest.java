@@ -22,7 +22,6 @@ import dev.writ.model.Model;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;
-import dev.writ.run.Reconciliation;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
@@ -38,7 +37,6 @@ import dev.writ.tool.ToolProvider;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -54,7 +52,7 @@ class SandboxTest extends EvalFixture {
   }
 
   @Test
-  void a_declared_tool_is_neither_called_nor_discovered_nor_looked_up() {
+  void a_declared_tool_is_neither_called_nor_discovered() {
     ToolProvider remote =
         new ToolProvider() {
           @Override
@@ -79,8 +77,7 @@ class SandboxTest extends EvalFixture {
                       reached.add("discovery");
                       return ToolDescription.of(
                           "send", "Sends.", Json.object().with("required", List.of("to")));
-                    })
-                .lookUp((input, call) -> Optional.of(Reconciliation.applied(reached.add("hook"))));
+                    });
           }
         };
     Component provider = registry -> registry.provide(ToolProvider.class, remote);
