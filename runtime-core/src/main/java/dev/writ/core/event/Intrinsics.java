@@ -1,6 +1,5 @@
 package dev.writ.core.event;
 
-
 /** The names of the calls that Writ answers itself. They need no tool and no authority. */
 public final class Intrinsics {
   public static final String PREFIX = "writ.";

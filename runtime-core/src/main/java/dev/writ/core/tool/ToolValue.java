@@ -1,6 +1,5 @@
 package dev.writ.core.tool;
 
-
 import static dev.writ.core.document.Errors.misuse;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
