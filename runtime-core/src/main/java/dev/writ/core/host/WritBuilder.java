@@ -13,6 +13,7 @@ import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.Plans;
 import dev.writ.core.runtime.Settings;
 import dev.writ.core.step.Gate;
+import dev.writ.core.tool.ToolValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
@@ -33,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a runtime's settings. */
@@ -50,7 +52,14 @@ public final class WritBuilder implements Writ.Builder {
   private Duration closeTimeout = Duration.ofSeconds(10);
   private boolean autoResume = true;
   private boolean allowsUnsafe;
+  private UnaryOperator<ToolValue<?>> interceptor = UnaryOperator.identity();
   private Supplier<Optional<Transaction>> transactions = Optional::empty;
+
+  /** Has the runtime use each tool only as this function changes it. */
+  public WritBuilder intercepting(UnaryOperator<ToolValue<?>> change) {
+    interceptor = change;
+    return this;
+  }
 
   @Override
   public Writ.Builder store(Store value) {
@@ -154,7 +163,7 @@ public final class WritBuilder implements Writ.Builder {
       Settings settings =
           new Settings(
               new Gate.Host(
-                  Declarations.catalog(components),
+                  Declarations.catalog(components).intercepting(interceptor),
                   limits,
                   clock != null
                       ? clock
