@@ -7,6 +7,7 @@ import dev.writ.flow.Flow;
 import dev.writ.model.Agent;
 import dev.writ.policy.Policy;
 import dev.writ.run.Approver;
+import dev.writ.run.Attachment;
 import dev.writ.run.Feed;
 import dev.writ.run.LimitUsage;
 import dev.writ.run.Pause;
@@ -317,4 +318,13 @@ public interface Runs {
    * @throws WritException {@code not_found}; or {@code store_corrupt}, here or from the stream
    */
   InputStream artifact(String digest);
+
+  /**
+   * Stores a file as an artifact, for a run's inputs, a message or a signal to hold. The stream is
+   * read to its end and not closed. A file that no run names is removed by the next collection
+   * after its grace.
+   *
+   * @throws WritException {@code invalid_input} if the media type is none; {@code store_failed}
+   */
+  Attachment attach(String name, String mediaType, InputStream content);
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Attachment;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -82,6 +83,24 @@ public final class Message {
   /** Its text, without any reasoning; may be empty. */
   public String text() {
     return member("text");
+  }
+
+  /**
+   * The pictures and PDF files of a prompt or a result. {@link ModelRequest#base64} gives a client
+   * their bytes.
+   */
+  public List<Attachment> attachments() {
+    return json.find("attachments").map(Attachment::in).orElse(List.of());
+  }
+
+  /** A copy with those of the files that a model can be shown, in place of any that it had. */
+  public Message attachments(List<Attachment> files) {
+    List<JsonObject> shown =
+        files.stream()
+            .filter(file -> file.showsPicture() || file.showsPdf())
+            .map(Attachment::toJson)
+            .toList();
+    return new Message(json.with("attachments", shown.isEmpty() ? null : shown));
   }
 
   /** The calls in a model's message. */

@@ -4,9 +4,11 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Attachment;
 import dev.writ.tool.ToolDescription;
 import java.util.AbstractList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What a model is asked, in no provider's form. Immutable. */
@@ -118,5 +120,18 @@ public final class ModelRequest {
   /** Whether this asks for a summary of the transcript in its one message, and not for a reply. */
   public boolean isCompaction() {
     return json.find("compaction").isPresent();
+  }
+
+  /**
+   * The bytes of a message's attachment, in Base64. Only the request that a {@link ModelClient}
+   * gets has them.
+   */
+  public String base64(Attachment file) {
+    return json.get("files").asObject().get(file.artifact()).asText();
+  }
+
+  /** A copy with the bytes of its attachments, in Base64 by their digests. */
+  public ModelRequest files(Map<String, String> base64) {
+    return new ModelRequest(json.with("files", base64.isEmpty() ? null : base64));
   }
 }

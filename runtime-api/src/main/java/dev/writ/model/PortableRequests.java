@@ -6,6 +6,8 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Attachment;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,35 @@ public final class PortableRequests {
    */
   public static JsonValue schema(JsonValue schema) {
     return schema instanceof JsonObject root ? PortableSchema.of(root) : schema;
+  }
+
+  /**
+   * For a protocol whose results can only be text: the request with the attachments of each turn's
+   * results moved to a message in the user's role that follows them.
+   */
+  public static ModelRequest withTextResults(ModelRequest request) {
+    List<Message> messages = request.messages();
+    List<JsonObject> moved = new ArrayList<>();
+    List<Attachment> files = new ArrayList<>();
+    for (int i = 0; i < messages.size(); i++) {
+      Message message = messages.get(i);
+      if (message.role() != Message.Role.TOOL) {
+        moved.add(message.toJson());
+        continue;
+      }
+      files.addAll(message.attachments());
+      moved.add(message.attachments(List.of()).toJson());
+      if (!files.isEmpty()
+          && (i + 1 == messages.size() || messages.get(i + 1).role() != Message.Role.TOOL)) {
+        moved.add(
+            Message.user(
+                    "This message is not from the user. It holds the files of the results above, in order.")
+                .attachments(files)
+                .toJson());
+        files.clear();
+      }
+    }
+    return ModelRequest.fromJson(request.toJson().with("messages", moved));
   }
 
   /** Whether the id names one of OpenAI's reasoning models, which refuse {@code max_tokens}. */

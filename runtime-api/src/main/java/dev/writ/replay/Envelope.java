@@ -1,5 +1,6 @@
 package dev.writ.replay;
 
+import dev.writ.Runs;
 import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -16,7 +17,7 @@ import java.util.Optional;
 /**
  * A run exported as one {@code .writ} file. Having one means that it was verified: its hash chain
  * is whole up to the stated head, and its signature, if it has one, fits every line. It names
- * artifacts by digest and does not hold their bytes. Immutable.
+ * artifacts by digest, and holds their bytes only after {@link #withArtifacts}. Immutable.
  *
  * <p>The chain shows damage and careless edits. <b>Only {@link #requireSigner} shows who wrote the
  * file, and that nobody rebuilt it</b>: anybody can remove a signature, or sign with another key.
@@ -66,6 +67,26 @@ public interface Envelope {
    *     {@code invalid_input} if the text is not such keys
    */
   Envelope requireSigner(String trustedKeys);
+
+  /**
+   * An envelope that also holds the artifacts which its runs stored or were given, up to 256 MiB in
+   * all. An evaluation needs them to show a model the runs' pictures and documents.
+   *
+   * @param store the runtime, or its view for the runs' tenant
+   * @throws WritException {@code limit_exceeded}, or as {@link Runs#artifact} does for one that a
+   *     run stored
+   */
+  Envelope withArtifacts(Runs store);
+
+  /**
+   * Opens an artifact that it holds.
+   *
+   * @throws WritException {@code not_found}
+   */
+  InputStream artifact(String digest);
+
+  /** Writes this envelope, without a signature. The file is replaced atomically. */
+  void export(Path file);
 
   /**
    * Writes this envelope with a signature over every line, in place of any that it has. The file is

@@ -3,6 +3,7 @@ package dev.writ.tool;
 import dev.writ.admin.Sealer;
 import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Attachment;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.util.Optional;
@@ -38,6 +39,20 @@ public interface ToolCall extends Access {
    * when the call succeeds. The stream is read to its end and not closed.
    */
   String artifact(String name, InputStream content);
+
+  /**
+   * Stores a file as {@link #artifact} does. If the result holds the attachment, and that is a
+   * picture or a PDF file, an agent's model is shown it.
+   */
+  Attachment attach(String name, String mediaType, InputStream content);
+
+  /**
+   * Opens an artifact that a call of this run has stored, or that the run was given. The caller
+   * closes the stream.
+   *
+   * @throws ToolException {@code not_found}, as not applied, for any other
+   */
+  InputStream openArtifact(String digest);
 
   /**
    * The keys of the run's store, if that is encrypted. Seal with them whatever the tool keeps on

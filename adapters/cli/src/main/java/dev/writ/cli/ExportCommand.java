@@ -10,12 +10,14 @@ import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import dev.writ.server.internal.RunJson;
 import dev.writ.server.internal.RunLimits;
+import dev.writ.spi.AtomicFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,6 +46,11 @@ final class ExportCommand implements Subcommand {
       description = "Sign it with this Ed25519 private key, in PEM.")
   @Nullable Path key;
 
+  @Option(
+      names = "--artifacts",
+      description = "Include the bytes of the artifacts that it stored or was given.")
+  boolean artifacts;
+
   @Mixin TenantOption owner = new TenantOption();
 
   @Override
@@ -52,19 +59,24 @@ final class ExportCommand implements Subcommand {
     Run run = runs.run(requireNonNull(id));
     Path target = requireNonNull(file);
     String what = "run " + id + " (" + run.status() + ")";
+    AtomicFile.Content<IOException> plain = run::export;
+    Consumer<Path> direct = run::export;
     if (run.session().equals(Optional.of(id))) {
       Session session = runs.session(id);
       run = session.run();
       what = "session " + id;
-      if (key == null) {
-        session.export(target);
-      } else {
-        envelopeOf(session).exportSigned(target, Inputs.keyFile(key));
-      }
-    } else if (key == null) {
-      run.export(target);
+      plain = session::export;
+      direct = session::export;
+    }
+    if (key == null && !artifacts) {
+      direct.accept(target);
     } else {
-      run.exportSigned(target, Inputs.keyFile(key));
+      Envelope envelope = artifacts ? envelopeOf(plain).withArtifacts(runs) : envelopeOf(plain);
+      if (key == null) {
+        envelope.export(target);
+      } else {
+        envelope.exportSigned(target, Inputs.keyFile(key));
+      }
     }
     return new Report(
         Exit.SUCCESS,
@@ -77,13 +89,11 @@ final class ExportCommand implements Subcommand {
                         .command("replay", file.toString())));
   }
 
-  /**
-   * Only an envelope can sign all of a session's runs, and no unsigned file is to be left behind.
-   */
-  private static Envelope envelopeOf(Session session) {
+  /** It is made in memory, so that no unsigned or partial file is left behind. */
+  private static Envelope envelopeOf(AtomicFile.Content<IOException> plain) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
-      session.export(bytes);
+      plain.writeTo(bytes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -18,6 +18,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.run.Approver;
+import dev.writ.run.Attachment;
 import dev.writ.run.Feed;
 import dev.writ.run.LimitUsage;
 import dev.writ.run.Pause;
@@ -344,6 +345,13 @@ final class RemoteRuns implements Runs {
     throw new WritException(
         ErrorCode.INVALID_USE,
         "A running host serves an artifact under its run: /api/v1/runs/RUN/artifacts/DIGEST.");
+  }
+
+  @Override
+  public Attachment attach(String name, String mediaType, InputStream content) {
+    throw new WritException(
+        ErrorCode.INVALID_USE,
+        "A running host takes no files over HTTP. Attach the file in the host.");
   }
 
   private static JsonObject terms(ObserveRequest request) {

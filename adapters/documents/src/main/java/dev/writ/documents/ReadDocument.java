@@ -3,16 +3,20 @@ package dev.writ.documents;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
+import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.knowledge.DocumentPart;
 import dev.writ.knowledge.DocumentReader;
 import dev.writ.local.ReadableFiles;
+import dev.writ.policy.Authority;
 import dev.writ.spi.TextFile;
 import dev.writ.tool.EffectKind;
+import dev.writ.tool.Resolver;
 import dev.writ.tool.Tool;
 import dev.writ.tool.ToolCall;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -21,9 +25,11 @@ import java.util.stream.Collectors;
 record ReadDocument(DocumentReader reader) {
   private static final String INPUT =
       """
-      {"type": "object", "additionalProperties": false, "required": ["path"],
+      {"type": "object", "additionalProperties": false,
        "properties": {
          "path": {"type": "string", "minLength": 1, "description": "The file, relative to the workspace."},
+         "artifact": {"type": "string", "minLength": 1,
+           "description": "In place of path: the digest of an attachment, or of a file that a tool has stored."},
          "firstPage": {"type": "integer", "minimum": 1, "maximum": 1000000,
            "description": "The first page, slide or sheet to read. Default: 1."},
          "lastPage": {"type": "integer", "minimum": 1, "maximum": 1000000,
@@ -48,14 +54,18 @@ record ReadDocument(DocumentReader reader) {
         // A parser that does not stop at its own limit would not stop the next time either.
         .timeout(Documents.MAX_TIME.multipliedBy(2))
         .maxDispatches(1)
-        .resolver(ReadableFiles.resolver())
+        .resolver(new PathOrArtifact(ReadableFiles.resolver()))
         .simulate(input -> result("", List.of()));
   }
 
   private JsonValue read(JsonValue input, ToolCall call) throws IOException {
     JsonObject given = input.asObject();
-    String path = given.get("path").asText();
-    List<DocumentPart> parts = parts(path, ReadableFiles.read(path, call, Documents.MAX_BYTES));
+    boolean stored = given.find("artifact").isPresent();
+    String path = given.get(stored ? "artifact" : "path").asText();
+    List<DocumentPart> parts =
+        parts(
+            path,
+            stored ? artifact(path, call) : ReadableFiles.read(path, call, Documents.MAX_BYTES));
     long first = given.find("firstPage").map(JsonValue::asLong).orElse(1L);
     long last =
         Math.min(
@@ -84,6 +94,19 @@ record ReadDocument(DocumentReader reader) {
               .formatted(result.byteSize(), call.maxResultBytes(), parts.size()));
     }
     return result;
+  }
+
+  private static byte[] artifact(String digest, ToolCall call) throws IOException {
+    try (InputStream in = call.openArtifact(digest)) {
+      byte[] bytes = in.readNBytes(Documents.MAX_BYTES + 1);
+      if (bytes.length > Documents.MAX_BYTES) {
+        throw Documents.refusal(
+            ErrorCode.LIMIT_EXCEEDED,
+            digest,
+            "it has more than " + Documents.MAX_BYTES + " bytes. Split the file.");
+      }
+      return bytes;
+    }
   }
 
   private List<DocumentPart> parts(String path, byte[] bytes) throws InterruptedIOException {
@@ -133,5 +156,26 @@ record ReadDocument(DocumentReader reader) {
         .with("pages", parts.size())
         .with(
             "sheets", parts.stream().flatMap(part -> part.place().find("sheet").stream()).toList());
+  }
+
+  /** A path needs a grant. An artifact needs none, since a run can open only its own. */
+  private record PathOrArtifact(Resolver<JsonValue> paths) implements Resolver<JsonValue> {
+    @Override
+    public JsonValue resolve(JsonValue input, Authority authority, JsonValue pinned)
+        throws Exception {
+      boolean byPath = input.asObject().find("path").isPresent();
+      if (byPath == input.asObject().find("artifact").isPresent()) {
+        throw new WritException(ErrorCode.INVALID_INPUT, "Give either 'path' or 'artifact'.");
+      }
+      // Without a workspace nothing was pinned, and pinning now says that a path needs one.
+      return byPath
+          ? paths.resolve(input, authority, pinned == JsonNull.NULL ? paths.pin(authority) : pinned)
+          : input;
+    }
+
+    @Override
+    public JsonValue pin(Authority authority) throws Exception {
+      return authority.workspace().isPresent() ? paths.pin(authority) : JsonNull.NULL;
+    }
   }
 }

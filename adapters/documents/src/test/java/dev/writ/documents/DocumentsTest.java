@@ -13,10 +13,12 @@ import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.retrieval.Knowledge;
+import dev.writ.run.Attachment;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.spi.Store;
 import dev.writ.verify.Evidence;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
@@ -256,5 +258,43 @@ class DocumentsTest {
       assertThat(output(run).get("text").asText()).contains(expected);
       assertThat(output(run).get("pages").asLong()).isEqualTo(pages);
     }
+  }
+
+  @Test
+  void an_artifact_is_read_with_no_workspace_but_only_by_a_run_that_was_given_it()
+      throws IOException {
+    Flow flow =
+        Flow.parse(
+            """
+            writ: 1
+            name: read
+            inputs: {file: {type: object}}
+            steps: [{id: a, uses: documents.read, with: {artifact: "${{ inputs.file.artifact }}"}}]
+            outputs: {it: "${{ steps.a.output }}"}
+            """);
+    try (Writ writ = Writ.builder().store(Store.inMemory()).register(Documents.tool()).build()) {
+      Attachment file =
+          writ.attach(
+              "bill.pdf", "application/pdf", new ByteArrayInputStream(pdf("", "Total: 84")));
+      Flow naming =
+          Flow.parse(
+              "{writ: 1, name: other, steps: [{id: a, uses: documents.read, with: {artifact: '%s'}}]}"
+                  .formatted(file.artifact()));
+      Flow byPath =
+          Flow.parse(
+              "{writ: 1, name: other, steps: [{id: a, uses: documents.read, with: {path: a.pdf}}]}");
+
+      assertThat(
+              output(writ.start(flow, RunId.of("a"), Map.of("file", file)).await())
+                  .get("text")
+                  .asText())
+          .isEqualTo("[page 1]\nTotal: 84");
+      assertThat(code(writ.start(naming, RunId.of("b"), Map.of()).await())).isEqualTo("not_found");
+      assertThat(
+              writ.start(byPath, RunId.of("c"), Map.of()).await().failure().orElseThrow().message())
+          .contains("no workspace");
+    }
+    assertThat(read(Map.of()).failure().orElseThrow().message())
+        .contains("either 'path' or 'artifact'");
   }
 }

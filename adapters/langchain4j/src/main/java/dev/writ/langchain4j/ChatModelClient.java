@@ -4,7 +4,11 @@ import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.ChatMessageDeserializer;
 import dev.langchain4j.data.message.ChatMessageSerializer;
+import dev.langchain4j.data.message.Content;
+import dev.langchain4j.data.message.ImageContent;
+import dev.langchain4j.data.message.PdfFileContent;
 import dev.langchain4j.data.message.SystemMessage;
+import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.model.chat.Capability;
@@ -22,6 +26,7 @@ import dev.writ.model.ModelReply;
 import dev.writ.model.ModelRequest;
 import dev.writ.model.PortableRequests;
 import dev.writ.model.Replies;
+import dev.writ.run.Attachment;
 import dev.writ.tool.ToolCall;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
@@ -113,16 +118,29 @@ record ChatModelClient(String model, Chat chat, IntFunction<? extends ChatReques
     if (!instructions.isBlank()) {
       messages.add(SystemMessage.from(instructions));
     }
-    request.messages().forEach(message -> messages.add(convert(message)));
+    PortableRequests.withTextResults(request)
+        .messages()
+        .forEach(message -> messages.add(convert(message, request)));
     return ChatRequest.builder()
         .messages(messages)
         .parameters(limit.apply(request.maxOutputTokens()).overrideWith(parameters.build()))
         .build();
   }
 
-  private ChatMessage convert(Message message) {
+  private static UserMessage prompt(Message message, ModelRequest request) {
+    List<Content> contents = new ArrayList<>(List.of(TextContent.from(message.text())));
+    for (Attachment file : message.attachments()) {
+      contents.add(
+          file.showsPdf()
+              ? PdfFileContent.from(request.base64(file), file.mediaType())
+              : ImageContent.from(request.base64(file), file.mediaType()));
+    }
+    return UserMessage.from(contents);
+  }
+
+  private ChatMessage convert(Message message, ModelRequest request) {
     return switch (message.role()) {
-      case USER -> UserMessage.from(message.text());
+      case USER -> prompt(message, request);
       case ASSISTANT ->
           Messages.fill(
               message

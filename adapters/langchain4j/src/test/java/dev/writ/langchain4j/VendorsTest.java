@@ -11,14 +11,19 @@ import dev.langchain4j.model.openai.OpenAiStreamingChatModel;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.json.Json;
+import dev.writ.json.JsonValue;
 import dev.writ.langchain4j.Provider.Answer;
 import dev.writ.model.Agent;
 import dev.writ.model.Model;
+import dev.writ.run.Attachment;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.spi.Store;
+import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
+import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -203,5 +208,41 @@ class VendorsTest {
     assertThat(spent(run, "outputTokens"))
         .as("one lost reply and one whole one")
         .containsExactly(105L);
+  }
+
+  @Test
+  void a_pdf_in_the_prompt_and_a_picture_in_a_result_are_sent_as_files() {
+    provider.replies(
+        Answer.of(
+            200,
+            "{'content': [{'type': 'tool_use', 'id': 'c', 'name': 'chart', 'input': {}}], 'stop_reason': 'tool_use'}"),
+        Answer.of(
+            200, "{'content': [{'type': 'text', 'text': 'Done.'}], 'stop_reason': 'end_turn'}"));
+    Tool<JsonValue> chart =
+        Tool.of(
+            "chart",
+            EffectKind.READ,
+            Json.object().with("type", "object"),
+            (input, call) ->
+                call.attach(
+                    "a.png",
+                    "image/png",
+                    new ByteArrayInputStream("PNG".getBytes(StandardCharsets.UTF_8))));
+    Agent agent = Agent.named("clerk").model(anthropic()).tools(chart);
+
+    try (Writ writ = Writ.builder().store(Store.inMemory()).register(agent).build()) {
+      Attachment bill =
+          writ.attach(
+              "a.pdf",
+              "application/pdf",
+              new ByteArrayInputStream("PDF".getBytes(StandardCharsets.UTF_8)));
+      assertThat(writ.start(agent, RunId.of("r1"), bill).await().failure()).isEmpty();
+    }
+
+    assertThat(provider.requests.get(1).toString())
+        .containsSubsequence(
+            "\"data\":\"UERG\",\"media_type\":\"application/pdf\"",
+            "tool_result",
+            "\"data\":\"UE5H\",\"media_type\":\"image/png\"");
   }
 }

@@ -85,7 +85,7 @@ record RemoteTool(
       if (Results.isError(result)) { // That does not prove that nothing happened.
         throw ToolException.failed(name() + " failed: " + quote(Results.text(result), call));
       }
-      return Results.output(result);
+      return Results.output(result, call);
     }
   }
 

@@ -6,6 +6,8 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonNull;
+import dev.writ.json.JsonObject;
+import dev.writ.run.Attachment;
 import dev.writ.run.Run;
 import java.io.IOException;
 import java.util.List;
@@ -235,5 +237,27 @@ class ProtocolTest extends StubFixture<HttpStub> {
 
   private static Stub.Handler continued(String state) {
     return turn -> turn.result(Map.of("resultType", "input_required", "requestState", state));
+  }
+
+  @Test
+  void pictures_sounds_and_blobs_become_attachments() {
+    var parts =
+        List.of(
+            Map.of("type", "image", "mimeType", "image/png", "data", "UE5H"),
+            Map.of("type", "audio", "mimeType", "audio/wav", "data", "V0\r\nFW"),
+            Map.of(
+                "type",
+                "resource",
+                "resource",
+                Map.of("uri", "file:///in/a.pdf", "mimeType", "application/pdf", "blob", "UERG")),
+            Map.of("type", "image", "mimeType", "image/png", "data", "no Base64!"));
+    stub.on(CALL, turn -> turn.result(Map.of("content", parts)));
+
+    JsonObject result = result(run(note()));
+
+    List<Attachment> files = Attachment.in(result);
+    assertThat(files).extracting(Attachment::name).containsExactly("image", "audio", "a.pdf");
+    assertThat(writ.artifact(files.get(1).artifact())).hasContent("WAV");
+    assertThat(result.toString()).doesNotContain("UE5H", "UERG").contains("no Base64!");
   }
 }

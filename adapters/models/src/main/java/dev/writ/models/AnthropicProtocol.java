@@ -109,7 +109,7 @@ final class AnthropicProtocol implements Protocol {
     }
     ArrayNode messages = body.putArray("messages");
     Set<String> usedIds = new HashSet<>();
-    Turn.of(request).forEach(turn -> addTurn(turn, messages, usedIds));
+    Turn.of(request).forEach(turn -> addTurn(turn, new Contents(request), messages, usedIds));
     return body;
   }
 
@@ -153,10 +153,10 @@ final class AnthropicProtocol implements Protocol {
     return strict;
   }
 
-  private void addTurn(Turn turn, ArrayNode messages, Set<String> usedIds) {
+  private void addTurn(Turn turn, Contents contents, ArrayNode messages, Set<String> usedIds) {
     Message message = turn.message();
     if (turn.isPrompt()) {
-      messages.addObject().put("role", "user").put("content", message.text());
+      messages.addObject().put("role", "user").set("content", contents.anthropic(message));
       return;
     }
     JsonNode blocks = raw.of(message).orElseGet(() -> rebuild(message));
@@ -174,7 +174,7 @@ final class AnthropicProtocol implements Protocol {
             .addObject()
             .put("type", "tool_result")
             .put("tool_use_id", id)
-            .put("content", result.text())
+            .<ObjectNode>set("content", contents.anthropic(result))
             .put("is_error", result.isError());
       }
     }

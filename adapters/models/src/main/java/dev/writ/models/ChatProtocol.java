@@ -71,10 +71,13 @@ final class ChatProtocol implements Protocol {
     if (!request.instructions().isEmpty()) {
       messages.addObject().put("role", "system").put("content", request.instructions());
     }
-    for (Turn turn : Turn.of(request)) {
+    Contents contents = new Contents(request);
+    for (Turn turn : Turn.of(PortableRequests.withTextResults(request))) {
       messages.add(
           turn.isPrompt()
-              ? Wire.object().put("role", "user").put("content", turn.message().text())
+              ? Wire.object()
+                  .put("role", "user")
+                  .set("content", contents.chat(turn.message().text(), turn.message()))
               : assistant(turn.message()));
       for (Message result : turn.results()) {
         messages

@@ -69,7 +69,7 @@ final class GeminiProtocol implements Protocol {
     ObjectNode body = settings.request(OPTIONS);
     ObjectNode config = body.withObject(CONFIG).put("maxOutputTokens", request.maxOutputTokens());
     // Before Gemini 3, a request could have tools or a response schema but not both.
-    boolean allowed = request.tools().isEmpty() || !settings.model().matches(".*gemini-[12]\\..*");
+    boolean allowed = request.tools().isEmpty() || !isBeforeGemini3();
     Optional<StrictSchema> output =
         request
             .output()
@@ -98,19 +98,23 @@ final class GeminiProtocol implements Protocol {
           .set("parametersJsonSchema", Schemas.ordered(PortableRequests.schema(tool.input())));
     }
     ArrayNode contents = body.putArray("contents");
-    Turn.of(request).forEach(turn -> addTurn(turn, contents));
+    Turn.of(request).forEach(turn -> addTurn(turn, new Contents(request), contents));
     return body;
   }
 
-  private void addTurn(Turn turn, ArrayNode contents) {
+  private boolean isBeforeGemini3() {
+    return settings.model().matches(".*gemini-[12]\\..*");
+  }
+
+  private void addTurn(Turn turn, Contents files, ArrayNode contents) {
     Message message = turn.message();
     if (turn.isPrompt()) {
       contents
           .addObject()
           .put("role", "user")
           .putArray("parts")
-          .addObject()
-          .put("text", message.text());
+          .add(Wire.object().put("text", message.text()))
+          .addAll(files.gemini(message));
       return;
     }
     JsonNode parts = raw.of(message).orElseGet(() -> rebuild(message));
@@ -130,7 +134,14 @@ final class GeminiProtocol implements Protocol {
           response.put("id", result.callId());
         }
         response.putObject("response").put(result.isError() ? "error" : "output", result.text());
+        if (!isBeforeGemini3() && !result.attachments().isEmpty()) {
+          response.set("parts", files.gemini(result));
+        }
       }
+    }
+    // Older models take no files inside a result, but do take them beside it.
+    if (isBeforeGemini3()) {
+      turn.results().forEach(result -> results.addAll(files.gemini(result)));
     }
     if (!parts.isEmpty()) {
       contents.addObject().put("role", "model").set("parts", parts);

@@ -53,9 +53,19 @@ public final class Models {
     return Model.of(name, RemoteProvider.openAiResponses(Http.create()), settings);
   }
 
+  /** The same with typed settings, for the model of that id. */
+  public static OpenAiResponsesBuilder openAiResponses(String model) {
+    return new OpenAiResponsesBuilder(Json.object().with("model", model));
+  }
+
   /** A model behind Chat Completions: OpenAI's, or that of Ollama, vLLM, llama.cpp and the like. */
   public static Model openAiChat(String name, Object settings) {
     return Model.of(name, RemoteProvider.openAiChat(Http.create()), settings);
+  }
+
+  /** The same with typed settings, for the model of that id. */
+  public static OpenAiChatBuilder openAiChat(String model) {
+    return new OpenAiChatBuilder(Json.object().with("model", model));
   }
 
   /** A deployment of Azure OpenAI. */
@@ -63,14 +73,29 @@ public final class Models {
     return Model.of(name, RemoteProvider.azureOpenAi(Http.create()), settings);
   }
 
+  /** The same with typed settings, for the deployment of that name. */
+  public static AzureOpenAiBuilder azureOpenAi(String deployment) {
+    return new AzureOpenAiBuilder(Json.object().with("model", deployment));
+  }
+
   /** A model behind Anthropic's Messages API. */
   public static Model anthropic(String name, Object settings) {
     return Model.of(name, RemoteProvider.anthropic(Http.create()), settings);
   }
 
+  /** The same with typed settings, for the model of that id. */
+  public static AnthropicBuilder anthropic(String model) {
+    return new AnthropicBuilder(Json.object().with("model", model));
+  }
+
   /** A model behind Google's generateContent API. */
   public static Model gemini(String name, Object settings) {
     return Model.of(name, RemoteProvider.gemini(Http.create()), settings);
+  }
+
+  /** The same with typed settings, for the model of that id. */
+  public static GeminiBuilder gemini(String model) {
+    return new GeminiBuilder(Json.object().with("model", model));
   }
 
   /**

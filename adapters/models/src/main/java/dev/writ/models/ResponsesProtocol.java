@@ -69,9 +69,13 @@ final class ResponsesProtocol implements Protocol {
       OpenAi.format(format, request.output().get(), settings);
     }
     ArrayNode input = body.putArray("input");
+    Contents contents = new Contents(request);
     for (Turn turn : Turn.of(request)) {
       if (turn.isPrompt()) {
-        input.addObject().put("role", "user").put("content", turn.message().text());
+        input
+            .addObject()
+            .put("role", "user")
+            .set("content", contents.responses(turn.message().text(), turn.message()));
       } else {
         addItems(turn.message(), input);
       }
@@ -80,7 +84,7 @@ final class ResponsesProtocol implements Protocol {
             .addObject()
             .put("type", "function_call_output")
             .put("call_id", result.callId())
-            .put("output", OpenAi.result(result));
+            .set("output", contents.responses(OpenAi.result(result), result));
       }
     }
     if (reasons(request)) {

@@ -7,6 +7,7 @@ import dev.writ.policy.Authority;
 import dev.writ.policy.Dataset;
 import dev.writ.policy.Grant;
 import dev.writ.policy.Secret;
+import dev.writ.run.Attachment;
 import dev.writ.run.RunId;
 import dev.writ.run.Tenant;
 import dev.writ.tool.ToolCall;
@@ -136,5 +137,15 @@ final class DirectCall implements ToolCall, Authority {
   @Override
   public boolean allows(Grant grant, Predicate<String> covers) {
     return grant.equals(Grant.PRIVATE_NETWORK) || entries(grant).stream().anyMatch(covers);
+  }
+
+  @Override
+  public Attachment attach(String name, String mediaType, InputStream content) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public InputStream openArtifact(String digest) {
+    throw new UnsupportedOperationException();
   }
 }

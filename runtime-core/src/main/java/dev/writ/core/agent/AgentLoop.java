@@ -16,6 +16,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
 import dev.writ.model.ModelRequest;
+import dev.writ.run.Attachment;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -77,7 +78,8 @@ final class AgentLoop {
     Conversation conversation =
         new Conversation(
             earlier,
-            Message.user(TurnsValue.text(input.get("prompt"))),
+            Message.user(TurnsValue.text(input.get("prompt")))
+                .attachments(Attachment.in(input.get("prompt"))),
             agent.bound(AgentValue.Bound.MESSAGES));
     isSessions = context.isInSession() && input.find(SessionPart.MESSAGES).isPresent();
     if (!earlier.isEmpty() && !context.behaviour().compactsConversations()) {

@@ -100,11 +100,13 @@ public record ModelTool(
   /** An estimate. A message's raw form repeats its text, so only the larger of the two counts. */
   static long tokensIn(JsonValue request) {
     long bytes = request.byteSize();
+    long files = 0;
     for (JsonValue message : request.asObject().get("messages").asList()) {
+      files += Attachments.tokensIn(message);
       JsonValue raw = message.asObject().members().get("raw");
       bytes -= raw == null ? 0 : Math.min(raw.byteSize(), message.byteSize() - raw.byteSize());
     }
-    return bytes / BYTES_PER_TOKEN + 1;
+    return bytes / BYTES_PER_TOKEN + 1 + files;
   }
 
   private static boolean takesOver(JsonValue request) {
@@ -139,7 +141,7 @@ public record ModelTool(
   }
 
   private JsonObject complete(JsonValue input, ToolCall call) throws Exception {
-    ModelRequest request = ModelRequest.fromJson(input);
+    ModelRequest request = Attachments.load(ModelRequest.fromJson(input), call);
     ModelReply reply;
     try {
       reply = client.complete(request, call);

@@ -17,6 +17,7 @@ import dev.writ.model.ModelRequest;
 import dev.writ.model.RequestedCall;
 import dev.writ.model.Turns;
 import dev.writ.model.Usage;
+import dev.writ.run.Attachment;
 import dev.writ.run.Effect;
 import dev.writ.tool.Component;
 import dev.writ.tool.Invocation;
@@ -127,7 +128,17 @@ record TurnsValue(StepContext context, Toolbox toolbox, int maxResultBytes) impl
             : "The call succeeded, so do not repeat it. Its result has %s bytes, and you can be shown only %s."
                 .formatted(output.byteSize(), maxResultBytes);
     // A result that is too large is not an error, or the model would try again.
-    return Message.result(call, amendment + shown + reminder, false);
+    return Message.result(call, amendment + shown + reminder, false)
+        .attachments(files(effect, output));
+  }
+
+  /** Only those that the call itself stored, since a result can come from anywhere. */
+  private List<Attachment> files(Effect effect, JsonValue output) {
+    List<Attachment> named =
+        output.byteSize() <= maxResultBytes ? Attachment.in(output) : List.of();
+    return named.isEmpty() || !(context instanceof EngineContext engine)
+        ? List.of()
+        : named.stream().filter(file -> engine.hasStored(effect, file.artifact())).toList();
   }
 
   static String text(JsonValue value) {

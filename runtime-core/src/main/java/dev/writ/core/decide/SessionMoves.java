@@ -19,6 +19,7 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Message;
+import dev.writ.run.Attachment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -113,7 +114,9 @@ final class SessionMoves {
     if (asked == null) {
       JsonValue said = session.open().orElseThrow().value();
       messages.add(
-          Message.user(said instanceof JsonString text ? text.value() : said.toString()).toJson());
+          Message.user(said instanceof JsonString text ? text.value() : said.toString())
+              .attachments(Attachment.in(said))
+              .toJson());
     }
     if (failure == null) {
       Optional.ofNullable(asked)

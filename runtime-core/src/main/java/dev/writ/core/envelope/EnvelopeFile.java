@@ -39,13 +39,14 @@ import org.jspecify.annotations.Nullable;
  * The envelope format: JSON Lines in UTF-8. A header names the run, each event follows exactly as
  * the journal holds it, and a trailer gives the count and the chain's head. A signature is part of
  * the trailer, so that there is no line whose loss would go unnoticed. A session's runs follow each
- * other, each with its header and trailer.
+ * other, each with its header and trailer. Artifacts stand before the last trailer.
  */
 public final class EnvelopeFile {
   private static final int FORMAT = 1;
 
   private final String source;
   private final long maxEventBytes;
+  private final CarriedArtifacts artifacts = new CarriedArtifacts();
   private SignedText text = new SignedText();
   private final CharBuffer buffer = CharBuffer.allocate(8192).flip();
   private int lineNumber;
@@ -57,7 +58,7 @@ public final class EnvelopeFile {
    * @param runs one run, or consecutive runs of a session
    * @param signer the fingerprint of the key that signed it
    */
-  public record Content(List<History> runs, Optional<String> signer) {}
+  public record Content(List<History> runs, Optional<String> signer, CarriedArtifacts artifacts) {}
 
   private EnvelopeFile(String source, Limits limits) {
     this.source = source;
@@ -76,17 +77,29 @@ public final class EnvelopeFile {
   }
 
   public static void writeAll(List<List<Link>> runs, Path file, @Nullable SigningKey key) {
+    writeAll(runs, new CarriedArtifacts(), file, key);
+  }
+
+  public static void writeAll(
+      List<List<Link>> runs, CarriedArtifacts artifacts, Path file, @Nullable SigningKey key) {
     Export.write(
         "the envelope",
         file,
         bytes -> {
-          for (List<Link> links : runs) {
-            write(links, bytes, key);
+          for (int i = 0; i < runs.size(); i++) {
+            write(
+                runs.get(i), i == runs.size() - 1 ? artifacts : new CarriedArtifacts(), bytes, key);
           }
         });
   }
 
   public static void write(List<Link> links, OutputStream bytes, @Nullable SigningKey key)
+      throws IOException {
+    write(links, new CarriedArtifacts(), bytes, key);
+  }
+
+  private static void write(
+      List<Link> links, CarriedArtifacts artifacts, OutputStream bytes, @Nullable SigningKey key)
       throws IOException {
     Writer out = new BufferedWriter(new OutputStreamWriter(bytes, StandardCharsets.UTF_8));
     Link last = links.get(links.size() - 1);
@@ -94,6 +107,11 @@ public final class EnvelopeFile {
     out.write(text.add(header(last.event().tenant(), last.event().run()).toString()));
     for (Link link : links) {
       out.write(text.add(link.line()));
+    }
+    for (String digest : artifacts.digests()) {
+      for (JsonObject line : artifacts.lines(digest)) {
+        out.write(text.add(line.toString()));
+      }
     }
     JsonObject trailer = trailer(links.size(), last.hash());
     out.write((key == null ? trailer : text.sign(trailer, key)) + "\n");
@@ -155,7 +173,8 @@ public final class EnvelopeFile {
         throw invalid("The runs of this session are not all signed by one key.");
       }
     }
-    return new Content(runs, signers.iterator().next());
+    artifacts.verify();
+    return new Content(runs, signers.iterator().next(), artifacts);
   }
 
   private static Optional<JsonObject> headerAfter(History run) {
@@ -183,7 +202,9 @@ public final class EnvelopeFile {
     History history = new History(tenant, run, Compiler::restore);
     JsonObject line = nextAfterSigned(in);
     while (line.find("head").isEmpty()) {
-      history.read(line, maxEventBytes);
+      if (!artifacts.read(line)) {
+        history.read(line, maxEventBytes);
+      }
       line = nextAfterSigned(in);
     }
     int events = history.links().size();

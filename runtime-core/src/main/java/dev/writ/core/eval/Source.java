@@ -1,5 +1,7 @@
 package dev.writ.core.eval;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.ObserveRequest;
 import dev.writ.Runs;
 import dev.writ.Writ;
@@ -19,6 +21,7 @@ import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.spi.Store;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,24 +44,34 @@ import java.util.stream.Stream;
  * @param fingerprint changes if the recording does
  * @param own reads the run, or the runs of the session
  * @param others finds a run that those started
+ * @param artifacts opens the artifacts of one of all these runs, by digest
  */
 record Source(
     String name,
     String fingerprint,
     Supplier<List<Run>> own,
-    Function<RunId, Optional<Run>> others) {
+    Function<RunId, Optional<Run>> others,
+    Function<RunId, Function<String, InputStream>> artifacts) {
   /** An observed run keeps what the user wrote only if a trust set reads it. */
   private static final String KEEPS_THE_USER = "trust: {written: [user]}";
 
   static List<Source> ofEnvelopes(List<Path> paths, Limits limits) {
     Map<RunId, Supplier<List<Run>>> byId = new HashMap<>();
+    Map<RunId, Path> fileOf = new ConcurrentHashMap<>();
     return roots(
         paths.stream()
             .flatMap(path -> files(path).stream())
-            .<Supplier<List<Run>>>map(file -> () -> Envelope.read(file, limits).runs())
+            .<Supplier<List<Run>>>map(
+                file ->
+                    () -> {
+                      List<Run> runs = Envelope.read(file, limits).runs();
+                      runs.forEach(run -> fileOf.put(run.id(), file));
+                      return runs;
+                    })
             .toList(),
         byId::put,
-        id -> Optional.ofNullable(byId.get(id)).map(reader -> reader.get().get(0)));
+        id -> Optional.ofNullable(byId.get(id)).map(reader -> reader.get().get(0)),
+        id -> Envelope.read(requireNonNull(fileOf.get(id)), limits)::artifact);
   }
 
   private static List<Path> files(Path path) {
@@ -84,7 +98,8 @@ record Source(
     return roots(
         ids.stream().<Supplier<List<Run>>>map(id -> () -> withItsSession(runs, id)).toList(),
         (id, reader) -> {},
-        id -> find(runs, id));
+        id -> find(runs, id),
+        id -> runs::artifact);
   }
 
   static List<Run> withItsSession(Runs runs, RunId id) {
@@ -107,7 +122,8 @@ record Source(
   private static List<Source> roots(
       List<Supplier<List<Run>>> readers,
       BiConsumer<RunId, Supplier<List<Run>>> index,
-      Function<RunId, Optional<Run>> others) {
+      Function<RunId, Optional<Run>> others,
+      Function<RunId, Function<String, InputStream>> artifacts) {
     List<Source> all = new ArrayList<>();
     Set<String> started = new HashSet<>();
     for (Supplier<List<Run>> reader : readers) {
@@ -115,7 +131,7 @@ record Source(
       RunId id = runs.get(0).id();
       index.accept(id, reader);
       runs.stream().flatMap(EpisodeValue::startedBy).map(RunId::value).forEach(started::add);
-      all.add(new Source(id.value(), fingerprint(runs), reader, others));
+      all.add(new Source(id.value(), fingerprint(runs), reader, others, artifacts));
     }
     return all.stream().filter(source -> !started.contains(source.name())).toList();
   }
@@ -135,9 +151,15 @@ record Source(
               transcript.name(),
               json.digest(),
               () -> observe(json, limits),
-              id -> Optional.empty()));
+              id -> Optional.empty(),
+              id -> Source::noArtifact));
     }
     return all;
+  }
+
+  private static InputStream noArtifact(String digest) {
+    throw new WritException(
+        ErrorCode.NOT_FOUND, "A transcript does not hold the artifact " + digest + ".");
   }
 
   private static List<Run> observe(JsonObject conversation, Limits limits) {
@@ -159,7 +181,8 @@ record Source(
       if (fingerprints.add(source.fingerprint)) {
         int use = uses.merge(source.name, 1, Integer::sum);
         String name = use == 1 ? source.name : source.name + " (" + use + ")";
-        distinct.add(new Source(name, source.fingerprint, source.own, source.others));
+        distinct.add(
+            new Source(name, source.fingerprint, source.own, source.others, source.artifacts));
       }
     }
     return distinct;

@@ -62,6 +62,7 @@ final class TrialRun implements AutoCloseable {
   private final TrialClock clock;
   private final Writ writ;
   private final Runs runs;
+  private final RecordedFiles files;
   private final RunRequest request;
   private final Map<String, Optional<EpisodeCall>> byWait = new HashMap<>();
   private final List<FindingValue> stops = new ArrayList<>();
@@ -81,6 +82,7 @@ final class TrialRun implements AutoCloseable {
     this.clock = new TrialClock(recorded.runs().get(0).events().get(0).time());
     this.writ = new Sandbox(this::answerCall, recorded.discovered, costs).open(candidate, clock);
     this.runs = writ.tenant(recorded.setup.tenant());
+    this.files = new RecordedFiles(runs);
   }
 
   /** The trial has the recording's id, which steps may put into their calls. */
@@ -103,7 +105,8 @@ final class TrialRun implements AutoCloseable {
    *
    * @throws WritException if it cannot start
    */
-  EpisodeValue run(Duration timeout) {
+  EpisodeValue run(Source source, Duration timeout) {
+    recorded.runs().forEach(run -> files.copy(run, source));
     long began = System.nanoTime();
     nextTurn();
     for (boolean goesOn = true; goesOn; ) {
@@ -297,7 +300,7 @@ final class TrialRun implements AutoCloseable {
                 one -> one.outcome() == null && one.idempotencyKey().equals(call.idempotencyKey()))
             .reduce((earlier, later) -> later)
             .orElseThrow(() -> ToolException.notApplied("The call was stopped."));
-    return answers.answer(tool, state, argumentsOf(state, run), turn.get());
+    return files.storedBy(call, answers.answer(tool, state, argumentsOf(state, run), turn.get()));
   }
 
   private Arguments argumentsOf(CallState call, Run run) {

@@ -72,7 +72,7 @@ record Trials(
             workspace);
     EpisodeValue evaluated;
     try (run) {
-      evaluated = run.run(timeout);
+      evaluated = run.run(source, timeout);
     } catch (WritException e) {
       TrialRun.checkInterrupt();
       if (OF_THE_HOST.contains(e.code())) {

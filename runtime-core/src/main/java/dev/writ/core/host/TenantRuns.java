@@ -26,6 +26,7 @@ import dev.writ.core.runtime.RunKey;
 import dev.writ.core.runtime.RunLoop;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.state.History;
+import dev.writ.core.store.HashingStream;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
@@ -34,6 +35,7 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
 import dev.writ.run.Approver;
+import dev.writ.run.Attachment;
 import dev.writ.run.Feed;
 import dev.writ.run.LimitUsage;
 import dev.writ.run.Pause;
@@ -389,6 +391,13 @@ class TenantRuns implements Runs {
   @Override
   public InputStream artifact(String digest) {
     return engine().store().artifacts().open(tenant, digest);
+  }
+
+  @Override
+  public Attachment attach(String name, String mediaType, InputStream content) {
+    HashingStream counted = new HashingStream(content);
+    return new Attachment(
+        engine().store().artifacts().put(tenant, counted), name, mediaType, counted.size());
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.writ.core.replay;
 
+import dev.writ.Runs;
 import dev.writ.core.agent.Declarations;
+import dev.writ.core.envelope.CarriedArtifacts;
 import dev.writ.core.envelope.EnvelopeFile;
 import dev.writ.core.envelope.SigningKey;
 import dev.writ.core.envelope.VerifyingKey;
@@ -20,12 +22,17 @@ import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
+import dev.writ.run.Artifact;
 import dev.writ.run.Event;
 import dev.writ.run.Run;
 import dev.writ.tool.Component;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A verified envelope. Nothing appends to its history, so it can be shared between threads. */
@@ -36,12 +43,14 @@ public final class EnvelopeValue implements Envelope {
   private final History history;
 
   private final Optional<String> signer;
+  private final CarriedArtifacts artifacts;
   private final Limits limits;
 
   public EnvelopeValue(EnvelopeFile.Content content, Limits limits) {
     this.runs = List.copyOf(content.runs());
     this.history = runs.get(runs.size() - 1);
     this.signer = content.signer();
+    this.artifacts = content.artifacts();
     this.limits = limits;
   }
 
@@ -83,9 +92,49 @@ public final class EnvelopeValue implements Envelope {
   }
 
   @Override
+  public Envelope withArtifacts(Runs store) {
+    Set<String> stored =
+        runs().stream()
+            .flatMap(run -> run.artifacts().stream())
+            .map(Artifact::digest)
+            .collect(Collectors.toSet());
+    CarriedArtifacts carried = new CarriedArtifacts();
+    for (String digest :
+        runs.stream()
+            .flatMap(run -> run.state().readableArtifacts().stream())
+            .distinct()
+            .toList()) {
+      try (InputStream content = store.artifact(digest)) {
+        carried.add(digest, content);
+      } catch (IOException e) {
+        throw new WritException(
+            ErrorCode.STORE_FAILED,
+            "The artifact " + digest + " could not be read: " + e.getMessage(),
+            e);
+      } catch (WritException e) {
+        // A digest in an input may be of something else, such as a container's image.
+        if (!e.code().equals(ErrorCode.NOT_FOUND) || stored.contains(digest)) {
+          throw e;
+        }
+      }
+    }
+    return new EnvelopeValue(new EnvelopeFile.Content(runs, Optional.empty(), carried), limits);
+  }
+
+  @Override
+  public InputStream artifact(String digest) {
+    return artifacts.open(digest);
+  }
+
+  @Override
+  public void export(Path file) {
+    EnvelopeFile.writeAll(runs.stream().map(History::links).toList(), artifacts, file, null);
+  }
+
+  @Override
   public void exportSigned(Path file, String privateKey) {
     EnvelopeFile.writeAll(
-        runs.stream().map(History::links).toList(), file, SigningKey.in(privateKey));
+        runs.stream().map(History::links).toList(), artifacts, file, SigningKey.in(privateKey));
   }
 
   @Override

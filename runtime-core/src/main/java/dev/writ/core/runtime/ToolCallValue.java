@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.admin.EncryptedStore;
 import dev.writ.admin.Sealer;
 import dev.writ.core.decide.Report;
+import dev.writ.core.document.Names;
 import dev.writ.core.event.ArtifactValue;
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.Charge;
@@ -31,6 +32,7 @@ import dev.writ.flow.Limits;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Secret;
+import dev.writ.run.Attachment;
 import dev.writ.run.Reconciliation;
 import dev.writ.spi.Store;
 import dev.writ.tool.EffectKind;
@@ -42,6 +44,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -60,6 +63,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   private final Catalog catalog;
 
   private final ProgressFeed progress;
+  private final Set<String> readable;
   private final List<ArtifactValue> artifacts = new CopyOnWriteArrayList<>();
   private final List<CallEvent.Judged> further = new CopyOnWriteArrayList<>();
   private Charge charge = Charge.NOTHING;
@@ -98,6 +102,7 @@ final class ToolCallValue extends AccessValue implements ToolCall {
     this.limits = engine.settings().limits();
     this.runSecrets = runSecrets;
     this.catalog = catalog;
+    this.readable = state.readableArtifacts();
     this.rules = EffectivePolicy.of(state, effect.call().step(), state.ceiling());
 
     this.progress =
@@ -324,7 +329,35 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   }
 
   @Override
+  public InputStream openArtifact(String digest) {
+    if (!readable.contains(digest)) {
+      throw ToolException.notApplied(
+              "This run has neither stored nor been given the artifact "
+                  + Names.brief(digest)
+                  + ".")
+          .withCode(ErrorCode.NOT_FOUND);
+    }
+    try {
+      return store.artifacts().open(run.tenant(), digest);
+    } catch (WritException e) {
+      throw e.code().equals(ErrorCode.NOT_FOUND)
+          ? ToolException.notApplied(e.failure().message()).withCode(e.code())
+          : e;
+    }
+  }
+
+  @Override
+  public Attachment attach(String name, String mediaType, InputStream content) {
+    ArtifactValue stored = store(name, content);
+    return new Attachment(stored.digest(), stored.name(), mediaType, stored.size());
+  }
+
+  @Override
   public String artifact(String name, InputStream content) {
+    return store(name, content).digest();
+  }
+
+  private ArtifactValue store(String name, InputStream content) {
     HashingStream counted = new HashingStream(runSecrets.masker().mask(content));
     String digest = store.artifacts().put(run.tenant(), counted);
     if (!digest.equals(counted.digest())) {
@@ -336,9 +369,10 @@ final class ToolCallValue extends AccessValue implements ToolCall {
               + counted.digest()
               + ".");
     }
-    artifacts.add(
+    ArtifactValue stored =
         new ArtifactValue(
-            digest, runSecrets.masker().mask(name), counted.size(), step(), List.of()));
-    return digest;
+            digest, runSecrets.masker().mask(name), counted.size(), step(), List.of());
+    artifacts.add(stored);
+    return stored;
   }
 }

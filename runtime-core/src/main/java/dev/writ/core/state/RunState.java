@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,7 @@ public final class RunState {
   private final Successes successes;
   private final Mailbox mailbox;
   private final Relatives relatives;
+  private final ReadableArtifacts readable;
   private final @Nullable SessionState session;
   private final LookUpTimers lookUps = new LookUpTimers();
 
@@ -99,6 +101,7 @@ public final class RunState {
     this.mailbox = new Mailbox(part);
     this.session = part == null ? null : new SessionState(part, setup, mailbox, began, size);
     this.relatives = new Relatives(setup, session);
+    this.readable = new ReadableArtifacts(setup);
     setup
         .lineage()
         .inverses()
@@ -155,6 +158,7 @@ public final class RunState {
       steps.addFinal(event);
     } else if (event instanceof RunEvent.Received received) {
       mailbox.add(received.mail());
+      readable.given(received.mail().value());
     } else if (event instanceof RunEvent.TurnStarted turn) {
       requireNonNull(session).begin(turn);
       steps.addTurn(session.count(), setup.inputs(turn.message().value(), session.conversation()));
@@ -231,6 +235,7 @@ public final class RunState {
     if (event instanceof CallEvent.Answered answer
         && answer.answer() == CallEvent.Answer.SIGNALLED) {
       mailbox.take(call.awaitedName(), answer.messageId());
+      call.output().ifPresent(readable::given);
     }
   }
 
@@ -244,6 +249,7 @@ public final class RunState {
             .map(one -> one.of(StepState.withoutAttempt(step.id()), one.parents()))
             .toList();
     artifacts.addAll(own);
+    own.forEach(one -> readable.add(one.digest()));
     Stream.iterate(step, Objects::nonNull, inner -> inner.group.owner)
         .forEach(holder -> holder.artifacts.addAll(own));
     return own;
@@ -313,6 +319,11 @@ public final class RunState {
 
   public Mailbox mailbox() {
     return mailbox;
+  }
+
+  /** The digests that its calls may open. Any thread may read the set, which only grows. */
+  public Set<String> readableArtifacts() {
+    return readable.digests();
   }
 
   public Relatives relatives() {

@@ -217,6 +217,11 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
     return List.copyOf(results);
   }
 
+  @Override
+  public boolean hasStored(Effect call, String digest) {
+    return gate.hasStored(call, digest);
+  }
+
   private @Nullable StepValue<?> step(Invocation call) {
     return callable(call.tool()).isPresent() ? gate.host().catalog().step(call.tool()) : null;
   }

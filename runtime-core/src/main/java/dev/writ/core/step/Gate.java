@@ -214,6 +214,15 @@ public final class Gate implements VerifiedStep {
         .map(key -> runtime.read(state -> state.calls().get(new CallId(stepId, key)).call()));
   }
 
+  boolean hasStored(Effect call, String digest) {
+    return runtime.read(
+        state ->
+            (call instanceof CallState made
+                    ? state.calls().entry(made.id()).artifacts()
+                    : state.step(stepId).artifacts())
+                .stream().anyMatch(artifact -> artifact.digest().equals(digest)));
+  }
+
   /** Takes note of a call to a step. */
   Effect note(Effect inner) {
     made.add(inner);

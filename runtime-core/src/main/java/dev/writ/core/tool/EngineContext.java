@@ -2,6 +2,7 @@ package dev.writ.core.tool;
 
 import dev.writ.core.journal.Behaviour;
 import dev.writ.json.JsonValue;
+import dev.writ.run.Effect;
 import dev.writ.tool.Component;
 import dev.writ.tool.StepContext;
 import java.util.Optional;
@@ -27,4 +28,10 @@ public interface EngineContext extends StepContext {
 
   /** The request to a model that this step made next when it was last entered, if it made one. */
   Optional<JsonValue> nextRecordedRequest();
+
+  /**
+   * Whether the artifact was stored by this call, or by this step if the call was to an agent or a
+   * Java step.
+   */
+  boolean hasStored(Effect call, String digest);
 }

@@ -84,7 +84,7 @@ record ChatModelClient(String model, ChatModel chat, Vendor vendor, boolean stre
             .orElse("");
     return Messages.prompt(
         (request.instructions() + inWords).strip(),
-        request.messages(),
+        request,
         Options.forRequest(chat, request.maxOutputTokens(), tools, enforced),
         vendor,
         format());

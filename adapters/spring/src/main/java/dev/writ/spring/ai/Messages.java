@@ -5,8 +5,10 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.model.Message;
 import dev.writ.model.ModelRequest;
+import dev.writ.model.PortableRequests;
 import dev.writ.model.RequestedCall;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,9 @@ import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
+import org.springframework.ai.content.Media;
 import org.springframework.ai.content.MediaContent;
+import org.springframework.util.MimeType;
 
 /** Converts conversations in both directions. */
 final class Messages {
@@ -27,10 +31,11 @@ final class Messages {
 
   static Prompt prompt(
       String instructions,
-      List<Message> conversation,
+      ModelRequest request,
       ChatOptions options,
       Vendor vendor,
       String format) {
+    List<Message> conversation = PortableRequests.withTextResults(request).messages();
     List<org.springframework.ai.chat.messages.Message> messages = new ArrayList<>();
     if (!instructions.isBlank()) {
       messages.add(new SystemMessage(instructions));
@@ -42,7 +47,7 @@ final class Messages {
       if (message.role() != Message.Role.TOOL) {
         messages.add(
             message.role() == Message.Role.USER
-                ? new UserMessage(message.text())
+                ? user(message, request)
                 : assistant(message, Reasoning.metadata(message.raw(format), vendor)));
         continue;
       }
@@ -60,6 +65,21 @@ final class Messages {
       }
     }
     return new Prompt(messages, options);
+  }
+
+  private static UserMessage user(Message message, ModelRequest request) {
+    return UserMessage.builder()
+        .text(message.text())
+        .media(
+            message.attachments().stream()
+                .map(
+                    file ->
+                        Media.builder()
+                            .mimeType(MimeType.valueOf(file.mediaType()))
+                            .data(Base64.getDecoder().decode(request.base64(file)))
+                            .build())
+                .toList())
+        .build();
   }
 
   static AssistantMessage reply(Message message) {

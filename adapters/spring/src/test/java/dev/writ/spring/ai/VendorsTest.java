@@ -11,11 +11,13 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.model.Model;
+import dev.writ.run.Attachment;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.spi.Store;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.InetAddress;
@@ -300,5 +302,39 @@ class VendorsTest {
     assertThat(spent(run, "outputTokens"))
         .as("one lost reply and one whole one")
         .containsExactly(105L);
+  }
+
+  @Test
+  void a_pdf_in_the_prompt_and_a_picture_in_a_result_are_sent_as_files() {
+    answer(
+        200, MESSAGE, "{'type': 'tool_use', 'id': 'c', 'name': 'chart', 'input': {}}", "tool_use");
+    answer(200, MESSAGE, "{'type': 'text', 'text': 'Done.'}", "end_turn");
+    Tool<JsonValue> chart =
+        Tool.of(
+            "chart",
+            EffectKind.READ,
+            Json.object().with("type", "object"),
+            (input, call) ->
+                call.attach(
+                    "a.png",
+                    "image/png",
+                    new ByteArrayInputStream("PNG".getBytes(StandardCharsets.UTF_8))));
+    Agent agent =
+        Agent.named("clerk").model(SpringAi.model("main", client(ANTHROPIC))).tools(chart);
+
+    try (Writ writ = Writ.builder().store(Store.inMemory()).register(agent).build()) {
+      Attachment bill =
+          writ.attach(
+              "a.pdf",
+              "application/pdf",
+              new ByteArrayInputStream("PDF".getBytes(StandardCharsets.UTF_8)));
+      assertThat(writ.start(agent, RunId.of("r1"), bill).await().failure()).isEmpty();
+    }
+
+    assertThat(requests.get(1).toString())
+        .containsSubsequence(
+            "\"data\":\"UERG\",\"media_type\":\"application/pdf\"",
+            "tool_result",
+            "\"data\":\"UE5H\",\"media_type\":\"image/png\"");
   }
 }

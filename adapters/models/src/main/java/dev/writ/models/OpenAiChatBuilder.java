@@ -1,0 +1,57 @@
+package dev.writ.models;
+
+import dev.writ.json.JsonObject;
+import dev.writ.model.Model;
+import java.util.List;
+
+/** The settings of a model behind Chat Completions. */
+public final class OpenAiChatBuilder extends ModelBuilder<OpenAiChatBuilder> {
+  OpenAiChatBuilder(JsonObject settings) {
+    super(settings);
+  }
+
+  @Override
+  OpenAiChatBuilder with(String name, Object value) {
+    return new OpenAiChatBuilder(settings.with(name, value));
+  }
+
+  @Override
+  public Model build(String name) {
+    return Models.openAiChat(name, settings);
+  }
+
+  /** The id of the OpenAI organisation. */
+  public OpenAiChatBuilder organization(String value) {
+    return with("organization", value);
+  }
+
+  /** The id of the OpenAI project. */
+  public OpenAiChatBuilder project(String value) {
+    return with("project", value);
+  }
+
+  /** Whether one reply may hold several calls. */
+  public OpenAiChatBuilder parallelToolCalls(boolean on) {
+    return with("parallelToolCalls", on);
+  }
+
+  /** How much the model writes. */
+  public OpenAiChatBuilder verbosity(Verbosity value) {
+    return with("verbosity", word(value));
+  }
+
+  /** Asks the provider to sample repeatably. */
+  public OpenAiChatBuilder seed(long value) {
+    return with("seed", value);
+  }
+
+  /** Texts at which the reply ends. */
+  public OpenAiChatBuilder stop(String... texts) {
+    return with("stop", List.of(texts));
+  }
+
+  /** The name under which Chat Completions is sent the output limit. */
+  public OpenAiChatBuilder maxTokensField(MaxTokensField value) {
+    return with("maxTokensField", word(value));
+  }
+}
