@@ -21,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -60,6 +61,9 @@ class ChatNode {
     HikariDataSource pool = new HikariDataSource();
     pool.setJdbcUrl(url);
     pool.setMaximumPoolSize(POOL);
+    // The pool serves its waiters in no order, so on a loaded machine one can be passed over for
+    // long. Transactions that each needed a second connection would still run into this timeout.
+    pool.setConnectionTimeout(Duration.ofMinutes(3).toMillis());
     pool.addDataSourceProperty("ApplicationName", "node " + ProcessHandle.current().pid());
     return pool;
   }
