@@ -62,11 +62,6 @@
       <artifactId>writ-retrieval</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>dev.writ</groupId>
-      <artifactId>writ-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
     <!-- POI logs through Log4j, which complains on standard error if it has nowhere to write. -->
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>

@@ -1,6 +1,5 @@
 package dev.writ.retrieval;
 
-
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.json.JsonObject;
