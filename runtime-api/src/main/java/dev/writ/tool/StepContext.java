@@ -4,14 +4,12 @@ import dev.writ.annotation.ImplementedByWrit;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.json.JsonValue;
-import dev.writ.model.Agent;
 import dev.writ.run.ContextHolder;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 
@@ -94,11 +92,6 @@ public interface StepContext extends ContextHolder {
    * @throws WritException {@code invalid_input} if they do not fit the flow
    */
   RunId start(Flow flow, Object inputs);
-
-  /** Starts a registered agent as a child run. */
-  default RunId start(Agent agent, Object prompt) {
-    return start(agent.flow().build(), Map.of("prompt", prompt));
-  }
 
   /**
    * Waits for a child run to finish, with no thread held.

@@ -1,5 +1,6 @@
 package dev.writ.postgres;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Inbox;
@@ -21,7 +22,11 @@ public final class PostgresStore implements Store {
   private final ArtifactStore artifacts;
   private final Nodes nodes;
 
-  private PostgresStore(Database database, Nodes nodes) {
+  /** The names of its database and schema. */
+  private final String place;
+
+  private PostgresStore(Database database, Nodes nodes, String place) {
+    this.place = place;
     this.database = database;
     this.journal = new PostgresJournal(database, Appends.PATIENCE);
     this.artifacts = new PostgresArtifacts(database);
@@ -40,7 +45,7 @@ public final class PostgresStore implements Store {
    */
   public static PostgresStore open(DataSource dataSource) {
     Database database = Database.open(dataSource, Format.CURRENT);
-    return new PostgresStore(database, new PostgresNodes(database));
+    return new PostgresStore(database, new PostgresNodes(database), placeOf(database));
   }
 
   /**
@@ -73,7 +78,27 @@ public final class PostgresStore implements Store {
 
   @Override
   public Store joining(Connection connection) {
-    return new PostgresStore(database.joining(connection), nodes);
+    Database joined = database.joining(connection);
+    String other = placeOf(joined);
+    // A request in another store's inbox would never reach its run.
+    if (!other.equals(place)) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "The store's tables are in %s, and the transaction's connection finds %s. Give both the same database, and put the store's schema on the connection's search path."
+              .formatted(place, other));
+    }
+    return new PostgresStore(joined, nodes, place);
+  }
+
+  private static String placeOf(Database database) {
+    return database.use(
+        "find",
+        sql ->
+            sql.text(
+                    """
+            SELECT current_database() || '.' || relnamespace::regnamespace FROM pg_class
+            WHERE oid = to_regclass('writ_inbox')""")
+                .orElse("none"));
   }
 
   @Override

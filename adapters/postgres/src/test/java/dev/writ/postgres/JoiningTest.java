@@ -223,4 +223,19 @@ class JoiningTest {
                 .result(String.class))
         .isEqualTo("re: private");
   }
+
+  @Test
+  void a_connection_that_reaches_another_store_is_refused() throws Exception {
+    Writ writ = open(databases.open(), true);
+    databases.execute("CREATE SCHEMA neighbour");
+    DataSource neighbour = databases.pool(pool -> pool.setSchema("neighbour"));
+    open(PostgresStore.open(neighbour), false);
+
+    transaction(
+        neighbour,
+        true,
+        connection ->
+            assertRefused(
+                ErrorCode.INVALID_USE, () -> writ.joining(connection).start(ORDER, RUN, Map.of())));
+  }
 }

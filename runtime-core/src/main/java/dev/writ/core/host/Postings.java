@@ -39,6 +39,14 @@ final class Postings {
   /** The store on the transaction's connection. Nothing here may use another, or a run's lock. */
   private final Optional<Store> joined;
 
+  /**
+   * A run with the requests that have yet to reach it.
+   *
+   * @param certain its setup, if it exists whenever this transaction commits. A request in memory
+   *     may belong to an outer transaction, which can still roll back.
+   */
+  private record Standing(History history, Optional<RunSetup> certain) {}
+
   Postings(Engine engine, RunKey key, Transactions transactions, Transaction transaction) {
     this.engine = engine;
     this.key = key;
@@ -52,8 +60,9 @@ final class Postings {
   }
 
   Run start(Admission admission, @Nullable Actor by) {
-    History history = asItWouldStand();
-    if (!history.links().isEmpty()) {
+    Standing standing = asItWouldStand();
+    History history = standing.history();
+    if (standing.certain().isPresent()) {
       Admission.checkSame(admission.run(), history.state().setup());
       return view(history);
     }
@@ -65,11 +74,11 @@ final class Postings {
 
   /** The sender admits a new flow, since the node that delivers the message may lack its code. */
   Run receive(@Nullable RunSetup wanted, Mail mail) {
-    History history = asItWouldStand();
-    Optional<RunSetup> current =
-        history.links().isEmpty() ? Optional.empty() : Optional.of(history.state().setup());
+    Standing standing = asItWouldStand();
+    History history = standing.history();
+    Optional<RunSetup> current = setupOf(history);
     Addressee addressee = new Addressee(engine, key, wanted);
-    Optional<RunSetup> fresh = addressee.toAdmit(current, journal());
+    Optional<RunSetup> fresh = addressee.toAdmit(standing.certain(), journal());
     Admission admission =
         new Admission(
             fresh.or(() -> current).orElseThrow(addressee::notFound),
@@ -88,7 +97,7 @@ final class Postings {
   }
 
   /** The inbox is read first, so a request that is being delivered is in one place or in both. */
-  private History asItWouldStand() {
+  private Standing asItWouldStand() {
     List<Posting> earlier =
         joined.isEmpty()
             ? transactions.uncommitted(key)
@@ -96,6 +105,7 @@ final class Postings {
                 .map(item -> Posting.decode(item, engine.plans()::restore))
                 .toList();
     History history = new Addressee(engine, key, null).newest(journal());
+    Optional<RunSetup> stored = setupOf(history);
     for (Posting posting : earlier) {
       try {
         tryOn(history, posting);
@@ -103,7 +113,11 @@ final class Postings {
         // That request is going to be set aside, and has no bearing on this one.
       }
     }
-    return history;
+    return new Standing(history, joined.isEmpty() ? stored : setupOf(history));
+  }
+
+  private static Optional<RunSetup> setupOf(History history) {
+    return history.links().isEmpty() ? Optional.empty() : Optional.of(history.state().setup());
   }
 
   private void tryOn(History history, Posting posting) {

@@ -9,7 +9,7 @@ import dev.writ.json.JsonValue;
 import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /**
@@ -21,7 +21,7 @@ final class ReadableArtifacts {
   private static final Pattern DIGEST = Pattern.compile("sha256:[0-9a-f]{64}");
 
   /** Calls read it on their own threads. */
-  private final Set<String> digests = new ConcurrentSkipListSet<>();
+  private final Set<String> digests = Collections.synchronizedSet(new TreeSet<>());
 
   ReadableArtifacts(RunSetup setup) {
     given(setup.given());

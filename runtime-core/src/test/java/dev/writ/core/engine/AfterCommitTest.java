@@ -102,4 +102,27 @@ class AfterCommitTest extends SessionFixture {
           assertThat(actions).isEmpty();
         });
   }
+
+  @Test
+  void an_inner_transaction_that_commits_stands_when_the_outer_one_with_the_same_ids_rolls_back() {
+    Session chat = writ.session(clerk, CHAT);
+    transaction(
+        false,
+        () -> {
+          writ.start(PAY, ID, Map.of());
+          chat.send("m1", "one");
+          List<Consumer<Boolean>> suspended = List.copyOf(actions);
+          actions.clear();
+          transaction(
+              true,
+              () -> {
+                writ.start(PAY, ID, Map.of());
+                chat.send("m2", "two");
+              });
+          actions.addAll(suspended);
+        });
+
+    assertSucceeded(writ.run(ID).await());
+    assertThat(chat.await().turns()).extracting(SessionTurn::messageId).containsExactly("m2");
+  }
 }

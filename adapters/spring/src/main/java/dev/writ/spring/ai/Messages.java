@@ -20,6 +20,7 @@ import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.content.Media;
 import org.springframework.ai.content.MediaContent;
+import org.springframework.core.io.ByteArrayResource;
 import org.springframework.util.MimeType;
 
 /** Converts conversations in both directions. */
@@ -74,10 +75,10 @@ final class Messages {
             message.attachments().stream()
                 .map(
                     file ->
-                        Media.builder()
-                            .mimeType(MimeType.valueOf(file.mediaType()))
-                            .data(Base64.getDecoder().decode(request.base64(file)))
-                            .build())
+                        new Media(
+                            MimeType.valueOf(file.mediaType()),
+                            new ByteArrayResource(
+                                Base64.getDecoder().decode(request.base64(file)))))
                 .toList())
         .build();
   }

@@ -28,10 +28,12 @@ import dev.writ.model.ModelProvider;
 import dev.writ.policy.SecretSource;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Dispatcher;
+import dev.writ.spi.Inbox;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Nodes;
 import dev.writ.spi.Relay;
 import dev.writ.spi.Store;
+import dev.writ.spi.Transaction;
 import dev.writ.testkit.Recordings;
 import dev.writ.tool.ToolProvider;
 import dev.writ.verify.Arbiter;
@@ -199,6 +201,7 @@ enum Rule {
             Arbiter.class,
             ArtifactStore.class,
             Dispatcher.class,
+            Inbox.class,
             Nodes.class,
             Journal.class,
             Json.Convertible.class,
@@ -208,7 +211,8 @@ enum Rule {
             Relay.class,
             SecretSource.class,
             Store.class,
-            ToolProvider.class)
+            ToolProvider.class,
+            Transaction.class)
         .or(annotatedWith(FunctionalInterface.class));
   }
 
