@@ -72,7 +72,7 @@ public record RunSetup(
 
   /** The form in which the run's rules and other expressions compare text. */
   public TextForm textForm() {
-    return behaviour.comparesNormalisedText() ? TextForm.NFC : TextForm.AS_WRITTEN;
+    return behaviour.textForm();
   }
 
   public RunSetup withPlan(PlanValue other) {

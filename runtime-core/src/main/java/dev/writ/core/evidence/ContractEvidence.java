@@ -116,7 +116,7 @@ public final class ContractEvidence {
     List<PolicyValue> policies = run.policies(state.ceiling());
     // Another ceiling may classify the earlier calls differently, so they are all read again.
     if (standing == null || !standing.policies().equals(policies)) {
-      standing = new StandingEvidence(policies, run.workspace(), run.textForm());
+      standing = new StandingEvidence(policies, run.workspace(), run.behaviour());
       receipts.clear();
       attestationsRead = 0;
       changesRead = 0;

@@ -12,7 +12,8 @@ public record Completion(List<Proof> met, List<Gap> missing) {
   /**
    * A requirement that is not met.
    *
-   * @param id its text in the contract, and {@code :REPOSITORY@TAG} if it binds a release
+   * @param id its text in the contract, and {@code :REPOSITORY@TAG} if it binds a release, or
+   *     {@code :COMMAND} if it names the tests
    * @param advice what an agent should do about it
    */
   public record Gap(String id, String advice) {}

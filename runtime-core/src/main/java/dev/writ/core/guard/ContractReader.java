@@ -2,6 +2,7 @@ package dev.writ.core.guard;
 
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
+import dev.writ.core.policy.PastedText;
 import dev.writ.core.policy.Selector;
 import dev.writ.core.policy.Selector.Kind;
 import dev.writ.core.shell.Tags;
@@ -29,6 +30,11 @@ final class ContractReader {
   private static final Pattern HEAD =
       Pattern.compile("\\s*+([A-Za-z][\\w-]*+(?: prefix)?)\\s*+:(.*+)", Pattern.DOTALL);
 
+  /** A rule that has something before it, or in the place of its colon, and so reads as prose. */
+  private static final Pattern RULE_WITHIN =
+      Pattern.compile(
+          "^\\W*+(?:action|tool|command-prefix)\\W*?:|(?<![a-z-])(?:action|tool|command-prefix):\\S");
+
   private ContractReader() {}
 
   static JsonObject read(Field contract) {
@@ -52,7 +58,7 @@ final class ContractReader {
   }
 
   private static void must(Field field, String line) {
-    if (line.startsWith(Requirement.BY_KIND)
+    if (PastedText.plain(line).startsWith(Requirement.BY_KIND)
         || (field.passes(() -> clause(field, line)) && Kind.of(line).isPresent())) {
       field.report(
           "'must' takes prose, and enforces nothing. Require it under '" + EVIDENCE + "'.");
@@ -85,16 +91,19 @@ final class ContractReader {
   /** Reports a faulty rule, and text that was meant as a rule but would pass as prose. */
   private static void clause(Field field, String text) {
     Kind kind = Kind.of(text).orElse(null);
-    String seen = text.replaceAll("\\p{Z}", " ").replaceAll("\\p{Cf}", "");
+    String seen = PastedText.plain(text);
     Matcher head = HEAD.matcher(seen);
     if (kind != null) {
       String name = kind.nameIn(text);
       if (Selector.check(field, kind, name) && kind == Kind.ACTION && !Tags.ALL.contains(name)) {
         field.unknown("action", name, Tags.ALL);
       }
+    } else if (RULE_WITHIN.matcher(seen).find()) {
+      field.expected(
+          "a rule alone in its entry, as in action:publish, with an ASCII colon and no quotes, spaces or other text around it");
     } else if (head.matches() && (resemblesAKind(head.group(1)) || isTight(head.group(2)))) {
-      field.unknown("kind of rule", text.split(":", 2)[0], Selector.KINDS);
-    } else if (lacksItsColon(seen.strip())) {
+      field.unknown("kind of rule", head.group(1), Selector.KINDS);
+    } else if (lacksItsColon(seen)) {
       field.expected("a sentence, or a rule: action:TAG, tool:GLOB or command-prefix:TEXT");
     }
   }

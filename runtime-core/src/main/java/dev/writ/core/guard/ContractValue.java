@@ -149,7 +149,7 @@ public final class ContractValue implements Contract {
           (act.isOfTool() || act.tags().isEmpty() || !tags.isEmpty())
               && tags.stream().allMatch(this::allowsTag);
       if (act.unclear().isPresent()
-          || (!byTags && allowed.stream().noneMatch(rule -> rule.covers(act, call.form())))) {
+          || (!byTags && allowed.stream().noneMatch(rule -> rule.covers(act, call.behaviour())))) {
         return false;
       }
     }
@@ -172,7 +172,7 @@ public final class ContractValue implements Contract {
       Optional<Proof> proof = evidence.find(requirement);
       proof.ifPresent(met::add);
       if (proof.isEmpty()) {
-        String why = requirement.sources().contains("test") ? evidence.aboutTests() : "";
+        String why = requirement.sources().contains("test") ? evidence.aboutTests(requirement) : "";
         missing.add(new Completion.Gap(requirement.id(), why + requirement.remedy()));
       }
     }

@@ -4,6 +4,7 @@ import dev.writ.core.document.Names;
 import dev.writ.core.shell.Tags;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.List;
@@ -52,6 +53,14 @@ public sealed interface Receipt {
             "Unknown kind of evidence '%s'. Expected one of %s."
                 .formatted(Names.brief(kind), Tags.EVIDENCE));
       }
+    }
+
+    boolean passed() {
+      return !Json.from(false).equals(details.members().get("passed"));
+    }
+
+    Proof proof() {
+      return new Proof(kind, false, position, details);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static dev.writ.core.json.JsonValues.texts;
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
 import dev.writ.core.document.TextForm;
+import dev.writ.core.policy.Selector;
 import dev.writ.core.shell.Tags;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -21,18 +22,25 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of {@code completion_evidence}. Evidence of any of its kinds meets it.
  *
  * @param binding the {@code repository} and {@code tag} that a release must have
+ * @param command the one command that counts as a run of the tests, if the contract names it
  */
-record Requirement(String text, List<String> sources, SortedMap<String, String> binding) {
+record Requirement(
+    String text,
+    List<String> sources,
+    SortedMap<String, String> binding,
+    @Nullable String command) {
   static final String BY_KIND = "evidence:";
   static final List<String> BINDINGS = List.of("repository", "tag");
 
   private static final String TEXT = "requirement";
   private static final String SOURCES = "acceptable_sources";
+  private static final String COMMAND = "command";
   private static final Pattern HEAD = Pattern.compile("(\\w++):.*+", Pattern.DOTALL);
   private static final Map<String, String> REMEDIES =
       Map.of(
@@ -59,7 +67,7 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
   }
 
   private static JsonObject read(Field item) {
-    item.allow(List.of(TEXT, SOURCES, BINDINGS.get(0), BINDINGS.get(1)));
+    item.allow(List.of(TEXT, SOURCES, COMMAND, BINDINGS.get(0), BINDINGS.get(1)));
     Set<String> kinds = Set.copyOf(Tags.EVIDENCE);
     Set<String> sources =
         new TreeSet<>(item.items(SOURCES, source -> source.oneOf("kind of evidence", kinds)));
@@ -74,7 +82,13 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
             .report("'" + key + "' binds a release, so 'release' must be the only source.");
       }
     }
-    return normal;
+    Optional<String> command = item.find(COMMAND).flatMap(ContractReader::text);
+    if (command.isPresent()
+        && Selector.check(item.at(COMMAND), Selector.Kind.PREFIX, command.get())
+        && !sources.equals(Set.of("test"))) {
+      item.key(COMMAND).report("'command' names the tests, so 'test' must be the only source.");
+    }
+    return normal.with(COMMAND, command.orElse(null));
   }
 
   /** Checks the text against the sources, of which {@code evidence:KIND} is the default. */
@@ -100,11 +114,14 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
     JsonObject json = stored.asObject();
     SortedMap<String, String> binding = new TreeMap<>();
     BINDINGS.forEach(key -> json.find(key).ifPresent(value -> binding.put(key, value.asText())));
-
-    return new Requirement(json.get(TEXT).asText(), texts(json, SOURCES), binding);
+    String command = json.find(COMMAND).map(JsonValue::asText).orElse(null);
+    return new Requirement(json.get(TEXT).asText(), texts(json, SOURCES), binding, command);
   }
 
   String id() {
+    if (command != null) {
+      return text + ":" + command;
+    }
     String release = binding.getOrDefault("repository", "") + "@" + binding.getOrDefault("tag", "");
     return binding.isEmpty() ? text : text + ":" + release;
   }
@@ -121,6 +138,10 @@ record Requirement(String text, List<String> sources, SortedMap<String, String> 
 
   /** What an agent should do about it. */
   String remedy() {
+    if (command != null) {
+      return "To meet '%s', run exactly '%s' in the foreground after your last change, with no pipe, ';' or '||' after it."
+          .formatted(text, command);
+    }
     String remedy = sources.stream().map(REMEDIES::get).collect(Collectors.joining(", or "));
     String named =
         binding.entrySet().stream()

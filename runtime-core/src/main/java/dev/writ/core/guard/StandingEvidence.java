@@ -3,10 +3,11 @@ package dev.writ.core.guard;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.document.Names;
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.shell.Act;
 import dev.writ.core.shell.Classification;
+import dev.writ.core.shell.Prefix;
 import dev.writ.core.shell.Tags;
 import dev.writ.core.shell.Target;
 import dev.writ.json.Json;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * its old place on are undone and applied again. Not thread-safe.
  */
 public final class StandingEvidence {
-  private static final String TEST = "test";
+  static final String TEST = "test";
   private static final String FILE = "file";
   private static final String PATH = "path";
   private static final Set<String> CHANGES =
@@ -54,7 +55,7 @@ public final class StandingEvidence {
 
   private final List<PolicyValue> policies;
   private final @Nullable String workspace;
-  private final TextForm form;
+  private final Behaviour behaviour;
   private final NavigableSet<Receipt> pending = new TreeSet<>(ORDER);
   private final Deque<Applied> applied = new ArrayDeque<>();
 
@@ -75,10 +76,11 @@ public final class StandingEvidence {
    * @param policies those whose {@code classify} tables are trusted; their rules are not applied
    * @param workspace the absolute folder that relative paths start from, if it is known
    */
-  public StandingEvidence(List<PolicyValue> policies, @Nullable String workspace, TextForm form) {
+  public StandingEvidence(
+      List<PolicyValue> policies, @Nullable String workspace, Behaviour behaviour) {
     this.policies = policies;
     this.workspace = workspace;
-    this.form = form;
+    this.behaviour = behaviour;
   }
 
   public List<PolicyValue> policies() {
@@ -116,10 +118,13 @@ public final class StandingEvidence {
   /** A proof that meets the requirement. */
   Optional<Proof> find(Requirement requirement) {
     applyPending();
+    if (requirement.command() != null) {
+      return Optional.ofNullable(named(requirement.command()).proof());
+    }
     for (String kind : requirement.sources()) {
       for (long number : startingWith(kind).values()) {
         Proof proof = requireNonNull(standing.get(number));
-        if (requirement.isMetBy(proof, form)) {
+        if (requirement.isMetBy(proof, behaviour.textForm())) {
           return Optional.of(proof);
         }
       }
@@ -128,9 +133,24 @@ public final class StandingEvidence {
   }
 
   /** Why the last run of the tests does not count, as a sentence and a space; empty if none ran. */
-  String aboutTests() {
+  String aboutTests(Requirement requirement) {
     applyPending();
-    return aboutTests;
+    return requirement.command() == null ? aboutTests : named(requirement.command()).about();
+  }
+
+  private NamedTests named(String command) {
+    Iterable<Receipt> newestFirst = applied.stream().map(Applied::receipt).toList();
+    return NamedTests.of(Prefix.parse(command).orElseThrow(), newestFirst, this::classify);
+  }
+
+  private Classification classify(Receipt.Call call) {
+    return PolicyValue.classify(policies, call.tool(), call.actions(), call.input(), behaviour);
+  }
+
+  static JsonObject details(Classification call) {
+    return Json.object()
+        .with("tool", call.tool())
+        .with("command", call.command().map(Names::brief).orElse(null));
   }
 
   private void undoFrom(Receipt first) {
@@ -145,9 +165,7 @@ public final class StandingEvidence {
     for (Receipt receipt : pending) {
       applied.push(new Applied(receipt, new ArrayDeque<>(List.of(restorer()))));
       if (receipt instanceof Receipt.Attestation word) {
-        boolean passed = !Json.from(false).equals(word.details().members().get("passed"));
-        Proof evidence = new Proof(word.kind(), false, word.position(), word.details());
-        record(evidence, word, passed ? null : "was reported as failed");
+        record(word.proof(), word, word.passed() ? null : "was reported as failed");
       } else if (receipt instanceof Receipt.Call call && call.dispatched()) {
         observe(call);
       }
@@ -168,13 +186,9 @@ public final class StandingEvidence {
   }
 
   private void observe(Receipt.Call call) {
-    Classification seen =
-        PolicyValue.classify(policies, call.tool(), call.actions(), call.input(), form);
+    Classification seen = classify(call);
     boolean hasCommand = seen.command().isPresent();
-    JsonObject details =
-        Json.object()
-            .with("tool", call.tool())
-            .with("command", seen.command().map(Names::brief).orElse(null));
+    JsonObject details = details(seen);
     String name = Names.brief(seen.command().orElse(call.tool()));
     boolean changed = false;
     for (Act act : seen.acts()) {
@@ -194,7 +208,8 @@ public final class StandingEvidence {
         written(target, act, about, call, fault);
       }
       for (String kind : new TreeSet<>(act.proves())) {
-        record(new Proof(kind, true, call.end(), about), call, fault);
+        Proof proof = new Proof(kind, true, call.end(), about);
+        record(proof, call, kind.equals(TEST) ? testFault(call, act, hasCommand) : fault);
       }
     }
     if (hasCommand) {
@@ -211,7 +226,7 @@ public final class StandingEvidence {
   }
 
   /** A tool that writes, and does not say what, may have written the workspace. */
-  private static boolean changes(Act act, boolean writes) {
+  static boolean changes(Act act, boolean writes) {
     boolean described = !act.proves().isEmpty() || !Collections.disjoint(act.tags(), Tags.ALL);
     return (writes && !described)
         || !Collections.disjoint(act.tags(), CHANGES)
@@ -222,6 +237,12 @@ public final class StandingEvidence {
     return act.isDecisive()
         ? outcome(call, hasCommand)
         : "did not show its own exit code, ran in the background or had computed arguments";
+  }
+
+  /** Why a run of the tests is no pass, or null if it is one. */
+  static @Nullable String testFault(Receipt.Call call, Act act, boolean hasCommand) {
+    String fault = fault(call, act, hasCommand);
+    return fault == null && TestSummary.ranNone(call.result()) ? "executed no test" : fault;
   }
 
   /** Null for a success. */
@@ -284,7 +305,7 @@ public final class StandingEvidence {
       applied.element().undo().push(() -> standing.remove(bySubject.remove(subject)));
     }
     if (evidence.kind().equals(TEST)) {
-      aboutTests = fault == null ? "" : "The last test run " + fault + ". ";
+      aboutTests = fault == null ? "" : failed(fault);
       if (lastChange > receipt.start()) {
         outdateTests();
       }
@@ -308,10 +329,17 @@ public final class StandingEvidence {
 
   private void outdateTests() {
     if (drop(TEST)) {
-      aboutTests =
-          "The tests passed, but '%s' may have changed the workspace since they started. "
-              .formatted(lastChanger);
+      aboutTests = outdatedBy(lastChanger);
     }
+  }
+
+  static String outdatedBy(String changer) {
+    return "The tests passed, but '%s' may have changed the workspace since they started. "
+        .formatted(changer);
+  }
+
+  static String failed(String fault) {
+    return "The last test run " + fault + ". ";
   }
 
   private Map<String, Long> startingWith(String prefix) {

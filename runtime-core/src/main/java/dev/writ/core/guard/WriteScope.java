@@ -3,6 +3,7 @@ package dev.writ.core.guard;
 import dev.writ.core.document.Field;
 import dev.writ.core.document.Names;
 import dev.writ.core.document.TextForm;
+import dev.writ.core.policy.PastedText;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.shell.Match;
 import dev.writ.core.shell.Target;
@@ -32,7 +33,11 @@ record WriteScope(List<String> include, List<String> exclude) {
             || entry.startsWith("!")
             || entry.chars().anyMatch(c -> "?{}\\:".indexOf(c) >= 0)
             || List.of(entry.split("/", -1)).contains("..");
-    if (isPath(entry) && unsupported) {
+    boolean meantAsPath = isPath(entry) || isPath(PastedText.plain(entry));
+    if (meantAsPath && PastedText.spoilsPath(entry)) {
+      field.expected(
+          "one path such as src/**, in ASCII's / and *, with no quotes, spaces or punctuation around it");
+    } else if (isPath(entry) && unsupported) {
       field.expected(
           "a path such as src/**, with / between names, no '..' and no wildcard but * and **");
     }

@@ -1,8 +1,8 @@
 package dev.writ.core.host;
 
-import dev.writ.core.document.TextForm;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.evidence.Verifications;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.RuleScope;
@@ -42,7 +42,7 @@ record AuditValue(Map<String, Long> decisions, List<Finding> findings) implement
       if (!effect.tool().startsWith("writ.")) {
         RunFacts then =
             new RunFacts(
-                run.given(), run.byHost(), TextForm.NFC, run.successes(), effect.position());
+                run.given(), run.byHost(), Behaviour.CURRENT, run.successes(), effect.position());
         Traces traces = new Traces();
         Ruling ruling =
             other == null

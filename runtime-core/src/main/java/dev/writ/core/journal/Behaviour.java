@@ -1,5 +1,6 @@
 package dev.writ.core.journal;
 
+import dev.writ.core.document.TextForm;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -48,9 +49,14 @@ public enum Behaviour {
     return this != V1;
   }
 
-  /** Whether rules and other expressions compare text in Unicode's normal form C. */
-  public boolean comparesNormalisedText() {
-    return this != V1;
+  /** The form in which rules and other expressions compare text. */
+  public TextForm textForm() {
+    return this == V1 ? TextForm.AS_WRITTEN : TextForm.NFC;
+  }
+
+  /** The resource that holds the built-in table of commands and tools. */
+  public String commandTable() {
+    return this == V1 ? "commands-0.1.0.txt" : "commands.txt";
   }
 
   /**

@@ -114,7 +114,8 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
     checkName(id, tool);
     Signature registered = registered(tool).orElse(null);
     EffectivePolicy rules = EffectivePolicy.of(state, StepSpec.OBSERVED, state.ceiling());
-    List<String> actions = registered == null ? List.of() : registered.actions();
+    List<String> actions =
+        registered == null ? undeclaredTags(rules, tool, input) : registered.actions();
 
     Reported details =
         new Reported(
@@ -130,6 +131,17 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
         new CallEvent.Requested(
             call, rules.judge(tool, actions, false, Tracing.NONE, with(own, details))));
     return call.id();
+  }
+
+  /** Under a contract, a tool that no table describes is {@code unknown}, as such a command is. */
+  private static List<String> undeclaredTags(EffectivePolicy rules, String tool, JsonValue input) {
+    if (rules.contracts().isEmpty()) {
+      return List.of();
+    }
+    Classification call =
+        PolicyValue.classify(rules.policies(), tool, List.of(), input, rules.run().behaviour());
+    boolean described = call.command().isPresent() || !call.tags().isEmpty();
+    return described ? List.of() : List.of(Tags.UNKNOWN);
   }
 
   static void checkName(String id, String tool) {
@@ -149,7 +161,7 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
    */
   private static EffectKind guessKind(EffectivePolicy rules, String tool, JsonValue input) {
     Classification call =
-        PolicyValue.classify(rules.policies(), tool, List.of(), input, rules.run().textForm());
+        PolicyValue.classify(rules.policies(), tool, List.of(), input, rules.run().behaviour());
     boolean described = call.command().isPresent() || !call.tags().isEmpty();
     boolean guarded =
         rules.policies().stream()

@@ -5,8 +5,8 @@ import static dev.writ.core.json.JsonValues.section;
 import static dev.writ.core.json.JsonValues.texts;
 
 import dev.writ.core.document.Document;
-import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Analysis;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.Selector.Kind;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Extension;
@@ -69,7 +69,7 @@ public final class PolicyValue implements Policy {
 
   /** The strictest thing that any rule says about a call. A condition that fails denies. */
   public Ruling judge(String tool, List<String> actions, JsonValue input) {
-    return judge(List.of(this), tool, actions, input, RunFacts.none(TextForm.NFC)::under);
+    return judge(List.of(this), tool, actions, input, RunFacts.none(Behaviour.CURRENT)::under);
   }
 
   /**
@@ -93,7 +93,7 @@ public final class PolicyValue implements Policy {
         } else if (needsTable(rule.selector(), policies)) {
           builtIn =
               builtIn == null
-                  ? Classification.of(tool, actions, input, scope.run().form())
+                  ? Classification.of(tool, actions, input, scope.run().behaviour())
                   : builtIn;
           call = call == null ? policy.view(builtIn, policies) : call;
           ruling = ruling.and(rule.judge(input, scope, call));
@@ -115,7 +115,7 @@ public final class PolicyValue implements Policy {
     }
     // No table explains an unknown command here, since a manifest's must not hide one from the
     // host.
-    Classification call = Classification.of(tool, actions, input, TextForm.NFC);
+    Classification call = Classification.of(tool, actions, input, Behaviour.CURRENT);
     for (PolicyValue policy : policies) {
       call = call.with(policy.table, false);
     }
@@ -171,8 +171,8 @@ public final class PolicyValue implements Policy {
       String tool,
       List<String> actions,
       JsonValue input,
-      TextForm form) {
-    Classification call = Classification.of(tool, actions, input, form);
+      Behaviour behaviour) {
+    Classification call = Classification.of(tool, actions, input, behaviour);
     for (PolicyValue policy : policies) {
       call = call.with(policy.table, true);
     }
@@ -223,7 +223,7 @@ public final class PolicyValue implements Policy {
         aboutCommands |= command;
         if (command
             || selector.match(
-                    classify(List.of(this), tool, actions, JsonObject.EMPTY, TextForm.NFC))
+                    classify(List.of(this), tool, actions, JsonObject.EMPTY, Behaviour.CURRENT))
                 != Match.NO) {
           rulings.add(rule.ruling());
         }

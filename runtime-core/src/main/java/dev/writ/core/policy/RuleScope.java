@@ -29,7 +29,7 @@ public record RuleScope(RunFacts run, Given given, PolicyValue layer, Traces tra
 
       @Override
       public TextForm textForm() {
-        return run.form();
+        return run.behaviour().textForm();
       }
 
       @Override

@@ -1,7 +1,7 @@
 package dev.writ.core.policy;
 
 import dev.writ.core.document.Field;
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.shell.Act;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Match;
@@ -94,9 +94,19 @@ public record Selector(Kind kind, String name, @Nullable Prefix prefix) {
           "the first words of one command, such as 'git push', with no leading space, wildcard,"
               + " variable or operator");
     } else {
-      return true;
+      Optional<String> fault = pasteFault(kind, name);
+      fault.ifPresent(what -> field.expected("a rule without " + what));
+      return fault.isEmpty();
     }
     return false;
+  }
+
+  private static Optional<String> pasteFault(Kind kind, String name) {
+    if (kind == Kind.PREFIX) {
+      return PastedText.faultIn(Prefix.parse(name).orElseThrow().words());
+    }
+    return Optional.of("punctuation at its end")
+        .filter(unused -> PastedText.endsInPunctuation(name));
   }
 
   /** Whether the tool's name or its own tags decide that the call is selected. */
@@ -114,8 +124,8 @@ public record Selector(Kind kind, String name, @Nullable Prefix prefix) {
   }
 
   /** Whether this is a prefix that the act, or a wrapper around it, surely starts with. */
-  public boolean covers(Act act, TextForm form) {
-    return prefix != null && prefix.covers(act, form);
+  public boolean covers(Act act, Behaviour behaviour) {
+    return prefix != null && prefix.covers(act, behaviour);
   }
 
   /** What a blocking rule says about a call that it may or may not select: ask, and why. */

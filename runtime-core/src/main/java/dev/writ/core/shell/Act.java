@@ -7,9 +7,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +86,13 @@ public final class Act {
   /** Whether this is the tool's own work, and no part of a command line. */
   public boolean isOfTool() {
     return ofTool;
+  }
+
+  /** Whether the other act is a wrapper around this one, as {@code uv run} is. */
+  public boolean isRunBy(Act other) {
+    return command != null
+        && Stream.iterate(command.wrapper(), Objects::nonNull, Command::wrapper)
+            .anyMatch(wrapper -> wrapper.equals(other.command));
   }
 
   /** A copy with a host's tags, which take the place of {@code unknown} if they are trusted to. */

@@ -1,6 +1,7 @@
 package dev.writ.core.shell;
 
 import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
@@ -22,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param acts those of its command in the order in which they start, and last the tool's own
  * @param command its command as text, or empty if it has none
- * @param form in which rules compare its words. They take that form only after the command is
- *     parsed, since a combining stroke would otherwise turn the shell's {@code >} into a letter.
+ * @param behaviour that of its run, which decides the table and the form of text
  */
-public record Classification(String tool, List<Act> acts, Optional<String> command, TextForm form) {
+public record Classification(
+    String tool, List<Act> acts, Optional<String> command, Behaviour behaviour) {
   private static final String COMMAND = "command";
   private static final List<String> PATHS =
       List.of("path", "file_path", "filePath", "notebook_path", "target_file");
@@ -35,22 +36,25 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
 
   /** Classifies a call by the built-in table. Any input will do, and nothing is thrown. */
   public static Classification of(
-      String tool, List<String> actions, JsonValue input, TextForm form) {
+      String tool, List<String> actions, JsonValue input, Behaviour behaviour) {
     JsonObject members = input instanceof JsonObject object ? object : JsonObject.EMPTY;
-    Entry entry = CommandTable.tool(tool, text(members, List.of(COMMAND)));
+    CommandTable table = CommandTable.of(behaviour);
+    Entry entry = table.tool(tool, text(members, List.of(COMMAND)));
     Optional<String> start = text(members, FOLDERS);
     String folder = start.isEmpty() ? "" : Target.resolve("", Word.of(start.get()));
+    Optional<String> below = text(members, entry.values(Trait.FOLDER));
+    folder = below.isEmpty() ? folder : Target.resolve(folder, Word.of(below.get()));
     JsonValue cmd = entry.has(Trait.SHELL) ? members.members().get("cmd") : null;
     JsonValue command = entry.has(Trait.NO_SHELL) ? null : members.find(COMMAND).orElse(cmd);
     List<Act> acts = new ArrayList<>();
     String shown = null;
     if (command instanceof JsonString text) {
       shown = text.value();
-      acts.addAll(Classifier.ofText(shown, folder, variables(members)));
+      acts.addAll(Classifier.ofText(table, shown, folder, variables(members)));
     } else if (command instanceof JsonArray list) {
       List<Word> words = list.items().stream().map(Classification::word).toList();
       shown = words.stream().map(Word::text).collect(Collectors.joining(" "));
-      acts.addAll(Classifier.ofWords(words, folder, variables(members)));
+      acts.addAll(Classifier.ofWords(table, words, folder, variables(members)));
     } else if (entry.has(Trait.SHELL)) {
       acts.add(Act.unclear("the input has no 'command'"));
     }
@@ -59,12 +63,12 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
     if (BACKGROUND.stream().anyMatch(key -> yes.equals(members.members().get(key)))) {
       acts.forEach(act -> act.decisive = false);
     }
-    return new Classification(tool, List.copyOf(acts), Optional.ofNullable(shown), form);
+    return new Classification(tool, List.copyOf(acts), Optional.ofNullable(shown), behaviour);
   }
 
   /** Whether the table knows the tool as one that runs commands. */
   public static boolean isShell(String tool) {
-    return CommandTable.tool(tool, Optional.empty()).has(Trait.SHELL);
+    return CommandTable.of(Behaviour.CURRENT).tool(tool, Optional.empty()).has(Trait.SHELL);
   }
 
   private static Act own(
@@ -79,6 +83,9 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
     act.tags.addAll(entry.tags);
     act.proves.addAll(entry.proves);
     act.declare(actions);
+    if (entry.has(Trait.UNCLEAR)) {
+      act.doubt("it is in another shell's language");
+    }
     if (entry.has(Trait.PATCH)) {
       JsonValue patch =
           Stream.of("input", "patch", "patchText", COMMAND)
@@ -131,8 +138,16 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
       return this;
     }
     List<Act> tagged =
-        acts.stream().map(act -> extension.apply(tool, act, explains, form)).toList();
-    return new Classification(tool, tagged, command, form);
+        acts.stream().map(act -> extension.apply(tool, act, explains, behaviour)).toList();
+    return new Classification(tool, tagged, command, behaviour);
+  }
+
+  /**
+   * The form in which rules compare its words. They take that form only after the command is
+   * parsed, since a combining stroke would otherwise turn the shell's {@code >} into a letter.
+   */
+  public TextForm form() {
+    return behaviour.textForm();
   }
 
   /** The tags of all its acts, sorted. */
@@ -162,7 +177,7 @@ public record Classification(String tool, List<Act> acts, Optional<String> comma
   public Match runs(Prefix prefix) {
     Match best = Match.NO;
     for (Act act : acts) {
-      best = best.or(prefix.match(act, form));
+      best = best.or(prefix.match(act, behaviour));
     }
     return best;
   }

@@ -21,6 +21,7 @@ final class Classifier {
 
   private final List<Act> acts = new ArrayList<>();
   private final ParseBudget budget = new ParseBudget();
+  private final CommandTable table;
   private final Map<String, Word> variables;
 
   /** How a command is run. */
@@ -31,18 +32,21 @@ final class Classifier {
     }
   }
 
-  private Classifier(Map<String, Word> variables) {
+  private Classifier(CommandTable table, Map<String, Word> variables) {
+    this.table = table;
     this.variables = new HashMap<>(variables);
   }
 
-  static List<Act> ofText(String text, @Nullable String folder, Map<String, Word> variables) {
-    Classifier classifier = new Classifier(variables);
+  static List<Act> ofText(
+      CommandTable table, String text, @Nullable String folder, Map<String, Word> variables) {
+    Classifier classifier = new Classifier(table, variables);
     classifier.script(Word.of(text), new Setting(folder, true, null, null));
     return classifier.acts;
   }
 
-  static List<Act> ofWords(List<Word> words, @Nullable String folder, Map<String, Word> variables) {
-    Classifier classifier = new Classifier(variables);
+  static List<Act> ofWords(
+      CommandTable table, List<Word> words, @Nullable String folder, Map<String, Word> variables) {
+    Classifier classifier = new Classifier(table, variables);
     try {
       classifier.command(words, new Setting(folder, true, null, null));
     } catch (Unreadable e) {
@@ -128,7 +132,7 @@ final class Classifier {
       acts.add(Act.unclear("the name of a command is computed"));
       return true;
     }
-    Program program = CommandTable.program(all.get(first).text());
+    Program program = table.program(all.get(first).text());
     List<Word> words = withVariables(program, all.subList(first + 1, all.size()));
     Arguments arguments = new Arguments(program, words, true);
     // Each goal of a build is read with all of the options.

@@ -2,6 +2,7 @@ package dev.writ.core.shell;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.core.journal.Behaviour;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -13,19 +14,24 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
-/** The built-in table, {@code commands.txt}, which is read when this class is first used. */
+/** A built-in table, such as {@code commands.txt}. Each is read when it is first used. */
 final class CommandTable {
   private static final Pattern VERSION = Pattern.compile("(?<=[a-z])[0-9.]++$");
-  private static final CommandTable INSTANCE = new CommandTable();
+  private static final Map<String, CommandTable> TABLES = new ConcurrentHashMap<>();
 
   private final Map<String, Program> programs = new HashMap<>();
   private final Map<String, Entry> tools = new HashMap<>();
 
-  private CommandTable() {
+  static CommandTable of(Behaviour behaviour) {
+    return TABLES.computeIfAbsent(behaviour.commandTable(), CommandTable::new);
+  }
+
+  private CommandTable(String resource) {
     String text;
-    try (InputStream in = requireNonNull(CommandTable.class.getResourceAsStream("commands.txt"))) {
+    try (InputStream in = requireNonNull(CommandTable.class.getResourceAsStream(resource))) {
       text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -72,24 +78,29 @@ final class CommandTable {
   }
 
   /** The program that an executable is, whatever its folder, case, version and Windows suffix. */
-  static Program program(String executable) {
+  Program program(String executable) {
     int start = Math.max(executable.lastIndexOf('/'), executable.lastIndexOf('\\')) + 1;
     String name = executable.substring(start).toLowerCase(Locale.ROOT);
     if (name.endsWith(".exe") || name.endsWith(".cmd") || name.endsWith(".bat")) {
       name = name.substring(0, name.length() - 4);
     }
-    Program known = INSTANCE.programs.get(name);
+    Program script = programs.get(Shapes.TEST_SCRIPT);
+    if (script != null && start > 0 && Shapes.isTestScript(executable)) {
+      // The name must differ from that of the shell's own test, which proves nothing.
+      return new Program(name.equals("test") ? "./test" : name, script.syntax(), script.entries());
+    }
+    Program known = programs.get(name);
     if (known == null) {
-      known = INSTANCE.programs.get(VERSION.matcher(name).replaceFirst(""));
+      known = programs.get(VERSION.matcher(name).replaceFirst(""));
     }
     return known == null ? new Program(name, new Entry(), List.of()) : known;
   }
 
   /** What the table says of a tool. One that is no shell may have an entry for each command. */
-  static Entry tool(String name, Optional<String> command) {
-    Entry entry = INSTANCE.tools.getOrDefault(name, new Entry());
+  Entry tool(String name, Optional<String> command) {
+    Entry entry = tools.getOrDefault(name, new Entry());
     return entry.has(Trait.NO_SHELL)
-        ? command.map(verb -> INSTANCE.tools.get(name + "/" + verb)).orElse(entry)
+        ? command.map(verb -> tools.get(name + "/" + verb)).orElse(entry)
         : entry;
   }
 }

@@ -42,7 +42,7 @@ final class Entry {
         addTerm(term, Entry::option);
       } else {
         int index = length++;
-        addTerm(term, choice -> given -> given.operand(index, choice));
+        addTerm(term, choice -> operand(index, choice));
       }
     }
     for (String word : says) {
@@ -60,6 +60,15 @@ final class Entry {
 
   private void addTerm(String term, Function<String, Function<Arguments, Match>> test) {
     terms.add(choices(term).stream().map(test).toList());
+  }
+
+  private static Function<Arguments, Match> operand(int index, String choice) {
+    if (!choice.startsWith("<")) {
+      return given -> given.operand(index, choice);
+    }
+    Function<Word, Match> shape = Shapes.named(choice);
+    return given ->
+        index < given.operands.size() ? shape.apply(given.operands.get(index)) : Match.NO;
   }
 
   private static Function<Arguments, Match> option(String choice) {

@@ -2,7 +2,7 @@ package dev.writ.core.shell;
 
 import static dev.writ.core.json.JsonValues.texts;
 
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.json.JsonObject;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -47,7 +47,7 @@ public final class Extension {
     return tags.isEmpty();
   }
 
-  Act apply(String tool, Act act, boolean explains, TextForm form) {
+  Act apply(String tool, Act act, boolean explains, Behaviour behaviour) {
     List<String> sure = new ArrayList<>();
     List<String> maybe = new ArrayList<>();
     tools.forEach(
@@ -55,7 +55,7 @@ public final class Extension {
             sure.addAll(act.ofTool && Wildcard.matches(glob, tool) ? given : List.of()));
     commands.forEach(
         (prefix, given) -> {
-          Match match = prefix.match(act, form);
+          Match match = prefix.match(act, behaviour);
           if (match != Match.NO) {
             (match == Match.YES ? sure : maybe).addAll(given);
           }

@@ -1,25 +1,25 @@
 package dev.writ.core.shell;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The start of a command, in whole words. Its operands must come first and in order, or anywhere
  * for the goals of a build tool. Its options may stand anywhere, alone or in a cluster. Immutable.
  */
 public final class Prefix {
-  private final Map<TextForm, Arguments> wantedByForm = new EnumMap<>(TextForm.class);
+  private final List<Word> words;
 
-  private Prefix(Command command) {
-    for (TextForm form : TextForm.values()) {
-      wantedByForm.put(form, command.arguments(form));
-    }
+  /** Filled on demand, so that only the tables in use are read. */
+  private final Map<Behaviour, Arguments> parsed = new ConcurrentHashMap<>();
+
+  private Prefix(List<Word> words) {
+    this.words = List.copyOf(words);
   }
 
   /** Empty unless the text is one command of plain words, with no operator or expansion. */
@@ -43,32 +43,54 @@ public final class Prefix {
             && only.stdin == null
             && only.inputs.isEmpty()
             && only.outputs.isEmpty();
-    if (!plain) {
-      return Optional.empty();
+    return plain ? Optional.of(new Prefix(words)) : Optional.empty();
+  }
+
+  /** Its words without their quotes, the program first. */
+  public List<String> words() {
+    return words.stream().map(Word::text).toList();
+  }
+
+  /** Whether the act is this very command, with no other option or operand. */
+  public boolean isAllOf(Act act, Behaviour behaviour) {
+    if (act.command == null) {
+      return false;
     }
-    Program program = CommandTable.program(words.get(0).text());
-    return Optional.of(
-        new Prefix(new Command(program, words.subList(1, words.size()), false, null)));
+    TextForm form = behaviour.textForm();
+    List<String> given = act.command.words().stream().map(word -> form.of(word.text())).toList();
+    return form.of(act.command.program().name()).equals(form.of(wanted(behaviour).program.name()))
+        && given.equals(words().stream().skip(1).map(form::of).toList());
+  }
+
+  private Arguments wanted(Behaviour behaviour) {
+    return parsed.computeIfAbsent(
+        behaviour,
+        unused -> {
+          Program program = CommandTable.of(behaviour).program(words.get(0).text());
+          return new Command(program, words.subList(1, words.size()), false, null)
+              .arguments(behaviour.textForm());
+        });
   }
 
   /** Whether an act is a command that starts so. One that cannot be read may be any command. */
-  Match match(Act act, TextForm form) {
-    Match match = act.command == null ? Match.NO : match(act.command, form);
+  Match match(Act act, Behaviour behaviour) {
+    Match match = act.command == null ? Match.NO : match(act.command, behaviour);
     return act.unclear == null ? match : match.or(Match.MAYBE);
   }
 
   /** Whether the act surely starts so, or a wrapper around it does. */
-  public boolean covers(Act act, TextForm form) {
+  public boolean covers(Act act, Behaviour behaviour) {
     for (Command command = act.command; command != null; command = command.wrapper()) {
-      if (match(command, form) == Match.YES) {
+      if (match(command, behaviour) == Match.YES) {
         return true;
       }
     }
     return false;
   }
 
-  private Match match(Command command, TextForm form) {
-    Arguments wanted = requireNonNull(wantedByForm.get(form));
+  private Match match(Command command, Behaviour behaviour) {
+    Arguments wanted = wanted(behaviour);
+    TextForm form = behaviour.textForm();
     if (!form.of(command.program().name()).equals(form.of(wanted.program.name()))) {
       return Match.NO;
     }

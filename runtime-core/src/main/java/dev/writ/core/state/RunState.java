@@ -340,7 +340,7 @@ public final class RunState {
 
   /** What rules can read of the run as it stands. It stays so while the run goes on. */
   public RunFacts facts() {
-    return new RunFacts(given, byHost, setup.textForm(), successes, position);
+    return new RunFacts(given, byHost, setup.behaviour(), successes, position);
   }
 
   public LookUpTimers lookUps() {

@@ -166,7 +166,7 @@ public record EffectivePolicy(
     if (contracts.isEmpty() && run.mode() != RunMode.OBSERVE) {
       return List.of();
     }
-    Classification call = PolicyValue.classify(policies, tool, actions, input, run.textForm());
+    Classification call = PolicyValue.classify(policies, tool, actions, input, run.behaviour());
     return contracts.isEmpty()
         ? List.of(ContractValue.advise(call))
         : contracts.stream().map(contract -> contract.judge(call, run.workspace())).toList();

@@ -6,6 +6,7 @@ import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.guard.ContractValue;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling.Decision;
 import dev.writ.core.policy.RunFacts;
@@ -145,7 +146,7 @@ class AccentsTest extends EngineFixture {
             "bash",
             List.of(),
             Json.object().with("command", line),
-            RunFacts.none(form)::under)
+            RunFacts.none(behaviour(form))::under)
         .decision();
   }
 
@@ -158,9 +159,15 @@ class AccentsTest extends EngineFixture {
 
     assertThat(
             contract
-                .judge(PolicyValue.classify(List.of(), "Write", List.of(), input, form), "/ws")
+                .judge(
+                    PolicyValue.classify(List.of(), "Write", List.of(), input, behaviour(form)),
+                    "/ws")
                 .ruling()
                 .decision())
         .isEqualTo(expected);
+  }
+
+  private static Behaviour behaviour(TextForm form) {
+    return form == TextForm.NFC ? Behaviour.CURRENT : Behaviour.V1;
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.writ.core.document.Document;
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Ruling.Decision;
@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ContractTest {
   private static final String FULL =
@@ -46,14 +47,19 @@ class ContractTest {
   private static Judgement judge(String contract, String line) {
     return parse(contract)
         .judge(
-            PolicyValue.classify(List.of(), "bash", List.of(), command(line), TextForm.NFC), "/ws");
+            PolicyValue.classify(List.of(), "bash", List.of(), command(line), Behaviour.CURRENT),
+            "/ws");
   }
 
   private static Decision write(String scope, String path, String workspace) {
     return parse("{objective: a, scope: " + scope + "}")
         .judge(
             PolicyValue.classify(
-                List.of(), "Write", List.of(), Json.object().with("file_path", path), TextForm.NFC),
+                List.of(),
+                "Write",
+                List.of(),
+                Json.object().with("file_path", path),
+                Behaviour.CURRENT),
             workspace)
         .ruling()
         .decision();
@@ -142,14 +148,16 @@ class ContractTest {
     assertThat(
             parse(FULL)
                 .judge(
-                    PolicyValue.classify(List.of(), "apply_patch", List.of(), patch, TextForm.NFC),
+                    PolicyValue.classify(
+                        List.of(), "apply_patch", List.of(), patch, Behaviour.CURRENT),
                     "/ws")
                 .ruling())
         .isEqualTo(Ruling.deny("the contract's scope ('b' is outside [src/**, README.md])"));
     assertThat(
             parse(FULL)
                 .judge(
-                    PolicyValue.classify(List.of(), "files.read", List.of(), patch, TextForm.NFC),
+                    PolicyValue.classify(
+                        List.of(), "files.read", List.of(), patch, Behaviour.CURRENT),
                     "/ws")
                 .ruling())
         .isEqualTo(Ruling.ALLOWED);
@@ -186,7 +194,7 @@ class ContractTest {
                 contract
                     .judge(
                         PolicyValue.classify(
-                            List.of(), tool, List.of(), Json.object(), TextForm.NFC),
+                            List.of(), tool, List.of(), Json.object(), Behaviour.CURRENT),
                         null)
                     .ruling()
                     .decision())
@@ -201,7 +209,7 @@ class ContractTest {
             parse(FULL)
                 .judge(
                     PolicyValue.classify(
-                        List.of(host), "bash", List.of(), command("./ship"), TextForm.NFC),
+                        List.of(host), "bash", List.of(), command("./ship"), Behaviour.CURRENT),
                     "/ws")
                 .ruling())
         .isEqualTo(Ruling.deny("the contract's must_not action:publish"));
@@ -230,11 +238,12 @@ class ContractTest {
   void without_a_contract_the_guard_only_advises() {
     Judgement push =
         ContractValue.advise(
-            Classification.of("bash", List.of(), command("git push -f"), TextForm.NFC));
+            Classification.of("bash", List.of(), command("git push -f"), Behaviour.CURRENT));
     assertThat(push.ruling()).isEqualTo(Ruling.ALLOWED);
     assertThat(push.reminders()).singleElement().asString().contains("destructive, publish");
     assertThat(
-            ContractValue.advise(Classification.of("bash", List.of(), command("ls"), TextForm.NFC))
+            ContractValue.advise(
+                    Classification.of("bash", List.of(), command("ls"), Behaviour.CURRENT))
                 .reminders())
         .isEmpty();
   }
@@ -275,11 +284,13 @@ class ContractTest {
           authorization: {requires_user: ['cmd:git push']} | Unknown kind of rule
           must_and_must_not: {must_not: ['command-prefix:a; b']} | the first words of one command
           must_and_must_not: {must_not: ['command-prefix:git\u00A0push']} | invisible character U+00A0
-          must_and_must_not: {must_not: ['\u00A0action:publish']} | kind of rule
-          must_and_must_not: {must_not: ['\u200Baction:publish']} | kind of rule
+          must_and_must_not: {must_not: ['\u00A0action:publish']} | a rule alone in its entry
+          must_and_must_not: {must_not: ['\u200Baction:publish']} | a rule alone in its entry
           must_and_must_not: {must_not: ['action\u00A0publish']} | a sentence, or a rule
           must_and_must_not: {must: [tool:a]} | 'must' takes prose
           must_and_must_not: {must: [evidence:test]} | 'must' takes prose
+          completion_evidence: [{requirement: evidence:api, command: make}] | names the tests
+          completion_evidence: [{requirement: evidence:test, command: a && b}] | one command
           completion_evidence: [evidence:test] | Expected a mapping
           completion_evidence: [{requirement: evidence:tests}] | Did you mean 'test'?
           completion_evidence: [{requirement: evidnce:test, acceptable_sources: [test]}] | Did you mean 'evidence'?
@@ -294,6 +305,70 @@ class ContractTest {
         .isInstanceOf(WritException.class)
         .hasMessageContaining("contract:2:")
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "`action:publish`",
+        "“action:publish”",
+        "action：publish",
+        "ａｃｔｉｏｎ:publish",
+        "**action:publish**",
+        "- tool:Bash",
+        "Never use `action:publish`.",
+        "`publish`",
+        "action:publish ",
+        "tool:Bash.",
+        "command\u2011prefix:git push",
+        "command-prefix:“git push”",
+        "command-prefix:`git push`",
+        "command-prefix:\"git push\"",
+        "command-prefix:git push –force",
+        "command-prefix:git push,",
+        "command-prefix:git push ...",
+        "command-prefix:$ git push",
+        "command-prefix:ｇｉｔ push"
+      })
+  void a_pasted_rule_that_would_never_match_is_refused(String rule) {
+    assertThatThrownBy(
+            () -> parse("objective: a\nauthorization: {forbidden: [" + Json.from(rule) + "]}"))
+        .isInstanceOf(WritException.class)
+        .hasMessageContaining("contract:2:");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "src/** ",
+        " src/**",
+        "src\u00A0",
+        "`src/**`",
+        "“src”",
+        "src／**",
+        "- src/**",
+        "src/**,",
+        "src/**, lib/**",
+        "pom.xml.",
+        "\u200Bsrc"
+      })
+  void a_pasted_path_that_would_never_match_is_refused(String path) {
+    assertThatThrownBy(() -> parse("objective: a\nscope: {exclude: [" + Json.from(path) + "]}"))
+        .hasMessageContaining("contract:2:")
+        .hasMessageContaining("one path such as");
+  }
+
+  @Test
+  void prose_and_commands_keep_their_ordinary_punctuation() {
+    ContractValue contract =
+        parse(
+            """
+        objective: a
+        scope: {include: [., "my docs/**", "The “core” module, and no other."]}
+        authorization:
+          forbidden: ["Don’t take this action: it’s final.", "command-prefix:git add .", "command-prefix:go test ./..."]
+        """);
+    assertThat(contract.toString()).contains("git add .", "my docs/**", "it’s final");
   }
 
   @Test

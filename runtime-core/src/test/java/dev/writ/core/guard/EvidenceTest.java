@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -82,7 +82,26 @@ class EvidenceTest {
         "set -euo pipefail; pytest | tail",
         "yes | pytest",
         "false || true && pytest",
-        "exec pytest"
+        "exec pytest",
+        "./test.sh",
+        "./tests/runtests.py queries",
+        "python bin/test sympy/core",
+        "bin/test",
+        "bash scripts/run-tests.sh",
+        "coverage run tests/runtests.py",
+        "python -m django test",
+        "conda run -n a pytest",
+        "tox -e py312",
+        "sbt test",
+        "mix test",
+        "bazel test //...",
+        "bundle exec rake test",
+        "bin/rails test test/a_test.rb",
+        "php artisan test",
+        "swift test",
+        "deno test",
+        "yarn jest",
+        "just test"
       })
   void a_test_command_whose_exit_code_is_seen_counts(String line) {
     run(line);
@@ -142,7 +161,15 @@ class EvidenceTest {
         "cat <<EOF\n$(pytest)\nEOF",
         "echo pytest",
         "test -f a",
-        "./test.sh",
+        "/usr/bin/test -f a",
+        "/bin/test -f a",
+        "python test.py",
+        "python reproduce.py",
+        "bash -n run_tests.sh",
+        "./run_tests.sh --help",
+        "tox -e lint",
+        "make test-clean",
+        "npm run test:watch",
         "latest",
         "pytest && rm a",
         "pytest && ./script"
@@ -332,6 +359,88 @@ class EvidenceTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "[INFO] Tests run: 0, Failures: 0, Errors: 0, Skipped: 0",
+        "[WARNING] Tests run: 12, Failures: 0, Errors: 0, Skipped: 12",
+        "[INFO] No tests to run.",
+        "Ran 0 tests in 0.000s\n\nOK",
+        "Ran 2 tests in 0.001s\n\nOK (skipped=2)",
+        "=== \u001b[33m3 skipped\u001b[0m, 4 deselected in 0.01s ===",
+        "ok  \ta/b\t0.002s [no tests to run]\n?   \ta/c\t[no test files]",
+        "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 9 filtered out",
+        "Tests:       5 skipped, 5 total",
+        "  0 passing (1ms)",
+        "# tests 0\n# pass 0",
+        "0 examples, 0 failures",
+        "> Task :test NO-SOURCE",
+        "No test matches the given testcase filter"
+      })
+  void a_run_that_executed_no_test_is_no_pass(String output) {
+    call("bash", ContractTest.command("make test"), ZERO.with("stderr", output));
+    assertThat(advice()).contains("executed no test");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "[INFO] No tests to run.\n[INFO] Tests run: 12, Failures: 0, Errors: 0, Skipped: 1",
+        "=== 10 passed, 3 skipped in 0.01s ===",
+        "?   \ta/c\t[no test files]\nok  \ta/b\t(cached)",
+        "test result: ok. 20 passed; 0 failed\ntest result: ok. 0 passed; 0 failed",
+        "10 examples, 0 failures",
+        "> Task :a:test NO-SOURCE\n> Task :b:test\n"
+      })
+  void a_run_passes_if_any_of_its_parts_executed_a_test(String output) {
+    call("bash", ContractTest.command("make test"), ZERO.with("stdout", output));
+    assertThat(check(TESTS).missing()).isEmpty();
+  }
+
+  @Test
+  void only_the_command_that_a_contract_names_meets_its_requirement() {
+    String named = "{requirement: evidence:test, command: uv run check.py --all}";
+    for (String other :
+        List.of(
+            "pytest",
+            "uv run check.py",
+            "uv run check.py --all --fast",
+            "uv run check.py --all || true",
+            "uv run check.py --all && touch a")) {
+      run(other);
+      assertThat(check(named).missing())
+          .as(other)
+          .singleElement()
+          .extracting(Completion.Gap::advice)
+          .asString()
+          .contains("run exactly 'uv run check.py --all'");
+    }
+    run("touch a && timeout 60 uv run check.py --all");
+    run("pytest -k one");
+    assertThat(check(named).missing()).isEmpty();
+
+    call("bash", ContractTest.command("pytest"), ZERO.with("exitCode", 1));
+    assertThat(check(named).missing().get(0).advice()).contains("exited with 1");
+    run("uv run check.py --all");
+    run("touch b");
+    assertThat(check(named).missing().get(0).advice()).contains("'touch b' may have changed");
+    attest("test", JsonObject.EMPTY);
+    assertThat(check(named).missing()).isEmpty();
+  }
+
+  @Test
+  void an_edit_while_the_named_tests_run_outdates_them() {
+    receipts.add(
+        new Receipt.Call("bash", List.of(), true, ContractTest.command("./ci"), true, ZERO, 1, 4));
+    String named = "{requirement: evidence:test, command: ./ci}";
+    assertThat(check(named).missing()).isEmpty();
+    receipts.add(
+        new Receipt.Call(
+            "bash", List.of(), true, ContractTest.command("touch a"), true, ZERO, 2, 3));
+    assertThat(check(named).missing()).hasSize(1);
+  }
+
   private void run(String line) {
     call("bash", ContractTest.command(line), ZERO);
   }
@@ -355,7 +464,7 @@ class EvidenceTest {
   }
 
   private StandingEvidence standing(String workspace) {
-    StandingEvidence standing = new StandingEvidence(policies, workspace, TextForm.NFC);
+    StandingEvidence standing = new StandingEvidence(policies, workspace, Behaviour.CURRENT);
     receipts.forEach(standing::add);
     return standing;
   }

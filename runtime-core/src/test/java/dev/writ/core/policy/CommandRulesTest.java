@@ -2,7 +2,7 @@ package dev.writ.core.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.Ruling.Decision;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -147,6 +147,6 @@ class CommandRulesTest {
         "run",
         List.of(),
         Json.object().with("command", command),
-        RunFacts.none(TextForm.NFC)::under);
+        RunFacts.none(Behaviour.CURRENT)::under);
   }
 }

@@ -2,8 +2,9 @@ package dev.writ.core.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.json.Json;
+import dev.writ.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -36,6 +37,47 @@ class ClassificationTest {
     assertThat((command + " => " + found).stripTrailing()).isEqualTo(line);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "main",
+        "-",
+        "-b a origin/main",
+        "--orphan a main",
+        "feature/a-1",
+        "docs/intro",
+        "v1.2.3",
+        "release/2.x",
+        "5.4.0.Final",
+        "HEAD~2",
+        "--track origin/a"
+      })
+  void a_change_of_branch_discards_nothing(String target) {
+    assertThat(shell("git checkout " + target).has(Tags.DESTRUCTIVE)).isEqualTo(Match.NO);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"lib/Cart.java", "pom.xml", "base64.py", "src", "web/Dockerfile", "$FILE"})
+  void a_checkout_of_what_looks_like_a_file_may_discard_work(String target) {
+    assertThat(shell("git checkout " + target).has(Tags.DESTRUCTIVE)).isEqualTo(Match.MAYBE);
+  }
+
+  @Test
+  void a_computed_argument_does_not_make_a_login_a_push() {
+    assertThat(shell("docker login -u me $URL").has(Tags.PUBLISH)).isEqualTo(Match.NO);
+    assertThat(shell("docker build $FLAGS .").has(Tags.PUBLISH)).isEqualTo(Match.MAYBE);
+  }
+
+  @Test
+  void a_run_of_the_first_release_keeps_the_table_that_it_was_recorded_under() {
+    JsonObject input = Json.object().with("command", "git checkout lib/ && mix deps.get");
+    assertThat(Classification.of("bash", List.of(), input, Behaviour.V1).tags())
+        .containsExactly("unknown", "write_workspace");
+    assertThat(Classification.of("bash", List.of(), input, Behaviour.CURRENT).tags())
+        .contains("destructive", "install_local");
+  }
+
   @Test
   void a_list_is_one_command_that_no_shell_reads() {
     assertThat(shell(List.of("/usr/bin/git", "-C", "x", "push")).tags()).contains("publish");
@@ -56,6 +98,9 @@ class ClassificationTest {
           apply_patch | {"command": "*** Delete File: a\\n+git push"} | delete write_workspace
           str_replace_editor | {"command": "view", "path": "a"} | read
           str_replace_editor | {"command": "create", "path": "a"} | write_workspace
+          replace | {"file_path": "a"} | write_workspace
+          TodoWrite | {"todos": []} | read
+          PowerShell | {"command": "ls"} | unknown
           exec_command | {"cmd": "rm a"} | delete
           anything | {"command": "rm a"} | delete
           anything | {"text": "rm a"} | ''
@@ -64,7 +109,8 @@ class ClassificationTest {
   void a_tool_gets_tags_by_its_name_or_its_command(String tool, String input, String tags) {
     assertThat(
             String.join(
-                " ", Classification.of(tool, List.of(), Json.parse(input), TextForm.NFC).tags()))
+                " ",
+                Classification.of(tool, List.of(), Json.parse(input), Behaviour.CURRENT).tags()))
         .isEqualTo(tags);
   }
 
@@ -122,6 +168,6 @@ class ClassificationTest {
 
   private static Classification shell(Object command) {
     return Classification.of(
-        "bash", List.of(), Json.object().with("command", command), TextForm.NFC);
+        "bash", List.of(), Json.object().with("command", command), Behaviour.CURRENT);
   }
 }

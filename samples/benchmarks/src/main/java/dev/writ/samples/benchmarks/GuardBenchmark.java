@@ -1,7 +1,7 @@
 package dev.writ.samples.benchmarks;
 
-import dev.writ.core.document.TextForm;
 import dev.writ.core.guard.ContractValue;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.RunFacts;
 import dev.writ.json.Json;
@@ -63,11 +63,12 @@ final class GuardBenchmark {
         long start = System.nanoTime();
         var ruling =
             PolicyValue.judge(
-                    policies, "bash", List.of(), input, RunFacts.none(TextForm.NFC)::under)
+                    policies, "bash", List.of(), input, RunFacts.none(Behaviour.CURRENT)::under)
                 .and(
                     contract
                         .judge(
-                            PolicyValue.classify(policies, "bash", List.of(), input, TextForm.NFC),
+                            PolicyValue.classify(
+                                policies, "bash", List.of(), input, Behaviour.CURRENT),
                             "/project")
                         .ruling());
         micros[i] = (System.nanoTime() - start) / 1e3;

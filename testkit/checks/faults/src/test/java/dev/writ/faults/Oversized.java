@@ -3,7 +3,7 @@ package dev.writ.faults;
 import dev.writ.RunRequest;
 import dev.writ.Writ;
 import dev.writ.admin.Admin;
-import dev.writ.core.document.TextForm;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.shell.Classification;
 import dev.writ.duckdb.DuckDbStore;
 import dev.writ.duckdb.SqlAudit;
@@ -154,7 +154,8 @@ final class Oversized {
 
   private static String classify(String command) {
     Classification call =
-        Classification.of("bash", List.of(), Json.object().with("command", command), TextForm.NFC);
+        Classification.of(
+            "bash", List.of(), Json.object().with("command", command), Behaviour.CURRENT);
     return call.unclear().isPresent() ? "unclear" : "clear";
   }
 

@@ -3,10 +3,10 @@ package dev.writ.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
-import dev.writ.core.document.TextForm;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Template;
+import dev.writ.core.journal.Behaviour;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Prefix;
 import dev.writ.error.ErrorCode;
@@ -55,10 +55,12 @@ enum Parser {
     void take(byte[] input) {
       String text = text(input);
       Classification call =
-          Classification.of("bash", List.of(), Json.object().with("command", text), TextForm.NFC);
+          Classification.of(
+              "bash", List.of(), Json.object().with("command", text), Behaviour.CURRENT);
       call.runs(Prefix.parse(text).or(() -> Prefix.parse("git push -f")).orElseThrow());
       call.tags();
-      Classification.of("apply_patch", List.of(), Json.object().with("input", text), TextForm.NFC);
+      Classification.of(
+          "apply_patch", List.of(), Json.object().with("input", text), Behaviour.CURRENT);
     }
   },
   EVENTS(ErrorCode.LIMIT_EXCEEDED) {
