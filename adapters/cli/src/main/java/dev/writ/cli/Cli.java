@@ -1,5 +1,7 @@
 package dev.writ.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -7,6 +9,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunMode;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -14,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -120,19 +124,31 @@ final class Cli {
 
   static Exit run(
       List<String> args, Map<String, String> env, Terminal terminal, Interrupt interrupt) {
-    Report report;
-    try {
-      report = new Cli().execute(args, env, terminal, interrupt);
-    } catch (ParameterException e) {
-      report = Report.of(usage(e));
-    } catch (WritException e) {
-      report = Report.of(e);
-    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
-      report =
-          Report.of(new WritException(ErrorCode.INTERNAL, "Writ failed unexpectedly: " + e, e));
-    }
+    Report report = reporting(() -> new Cli().execute(args, env, terminal, interrupt));
     terminal.report(report);
     return report.exit();
+  }
+
+  /** The work's own report, or that of its failure. */
+  static Report reporting(Supplier<Report> work) {
+    try {
+      return work.get();
+    } catch (ParameterException e) {
+      return Report.of(usage(e));
+    } catch (WritException e) {
+      return Report.of(e);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      return Report.of(new WritException(ErrorCode.INTERNAL, "Writ failed unexpectedly: " + e, e));
+    }
+  }
+
+  /** Reads the command line of a hook that was started in another folder. */
+  GuardCommand parseGuard(List<String> args, Path directory) {
+    checkDecoded(args);
+    CommandLine root =
+        parser(List.of(GuardCommand.class)).registerConverter(Path.class, directory::resolve);
+    root.parseArgs(args.toArray(String[]::new));
+    return requireNonNull(root.getSubcommands().get("guard")).getCommand();
   }
 
   private Report execute(
@@ -182,6 +198,7 @@ final class Cli {
         .registerConverter(Tenant.class, Choices.checked(Tenant::of))
         .registerConverter(
             RunMode.class, Choices.of(EnumSet.complementOf(EnumSet.of(RunMode.OBSERVE))))
+        .registerConverter(Harness.class, Choices.of(EnumSet.allOf(Harness.class)))
         .registerConverter(Instant.class, Choices.checked(SearchOptions::time))
         .registerConverter(
             GuardOptions.Mode.class, Choices.of(EnumSet.allOf(GuardOptions.Mode.class)))

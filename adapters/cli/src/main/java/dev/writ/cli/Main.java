@@ -11,12 +11,12 @@ public final class Main {
 
   /** Runs one command and exits with its code. */
   public static void main(String[] args) {
-    // Hibernate Validator would otherwise announce itself through java.util.logging.
-    System.setProperty("org.jboss.logging.provider", "slf4j");
-    // Picocli would look for Groovy, and load converters for types that no option has.
-    System.setProperty("picocli.disable.closures", "true");
-    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     List<String> arguments = List.of(args);
+    if (HookClient.isHook(arguments)) {
+      HookClient.run(arguments);
+      return;
+    }
+    configureLibraries();
     Terminal terminal =
         new Terminal(
             System.in,
@@ -34,6 +34,14 @@ public final class Main {
       return; // After a signal the JVM is already on its way out, with the signal's own code.
     }
     System.exit(exit.code());
+  }
+
+  static void configureLibraries() {
+    // Hibernate Validator would otherwise announce itself through java.util.logging.
+    System.setProperty("org.jboss.logging.provider", "slf4j");
+    // Picocli would look for Groovy, and load converters for types that no option has.
+    System.setProperty("picocli.disable.closures", "true");
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
   }
 
   /**

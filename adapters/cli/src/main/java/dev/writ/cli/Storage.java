@@ -35,6 +35,9 @@ final class Storage implements AutoCloseable {
   static final String KEY = "WRIT_KEY";
   static final String MEMORIES = "memories";
 
+  /** How often the guard's resident is asked for the store, which its next hook may take back. */
+  private static final int RELEASES = 5;
+
   private final String place;
   private final Map<String, String> env;
   private final Deque<Runnable> closers = new ArrayDeque<>();
@@ -96,11 +99,17 @@ final class Storage implements AutoCloseable {
   }
 
   private static Store lock(Path folder) {
+    return lock(folder, RELEASES);
+  }
+
+  private static Store lock(Path folder, int releases) {
     try {
       return DuckDbStore.open(folder);
     } catch (WritException e) {
       if (!e.code().equals(ErrorCode.STORE_LOCKED)) {
         throw e;
+      } else if (releases > 0 && HookClient.release(folder)) {
+        return lock(folder, releases - 1);
       }
       throw new WritException(
           e.code(),

@@ -65,6 +65,7 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
           new Row("meters-duckdb-many", PAST, Suite.METERS, 0, 2, false),
           new Row("meters-postgres-hot", PAST, Suite.METERS, 0, 2, false),
           new Row("meters-postgres-many", PAST, Suite.METERS, 0, 2, false),
+          new Row("hook", "times a bare JVM's start", Suite.HOOK, 0, 5, false),
           new Row("guard", "microseconds a decision", Suite.GUARD, 0, ANY, false));
 
   /** Takes names with commas between them. {@code memory} stands for every {@code memory-} row. */

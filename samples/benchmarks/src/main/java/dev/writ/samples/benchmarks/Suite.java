@@ -14,6 +14,7 @@ enum Suite {
   MEMORY(1024),
   CONSOLE(2048),
   METERS(256),
+  HOOK(256),
   GUARD(256);
 
   final int heapMegabytes;
@@ -36,6 +37,7 @@ enum Suite {
       case MEMORY -> MemoryBenchmark.measure(bench);
       case CONSOLE -> ConsoleBenchmark.measure(bench);
       case METERS -> MeterBenchmark.measure(bench);
+      case HOOK -> HookBenchmark.measure(bench);
       case GUARD -> GuardBenchmark.measure(bench);
     }
   }
