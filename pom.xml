@@ -32,6 +32,7 @@
     <module>adapters/a2a</module>
     <module>adapters/retrieval</module>
     <module>adapters/packs</module>
+    <module>adapters/sigstore</module>
     <module>adapters/postgres</module>
     <module>adapters/temporal</module>
     <module>adapters/server</module>
@@ -66,6 +67,7 @@
 
     <archunit.version>1.5.0</archunit.version>
     <assertj.version>3.27.7</assertj.version>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <caffeine.version>3.3.1</caffeine.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <google-java-format.version>1.28.0</google-java-format.version>
@@ -139,6 +141,11 @@
       <dependency>
         <groupId>dev.writ</groupId>
         <artifactId>writ-packs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.writ</groupId>
+        <artifactId>writ-sigstore</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

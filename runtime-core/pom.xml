@@ -13,7 +13,6 @@
   <description>The compiler, engine, gate and replay.</description>
 
   <properties>
-    <bouncycastle.version>1.87</bouncycastle.version>
     <classmate.version>1.8.0</classmate.version>
     <!-- Most modules wait for this one, so its tests take a second core. -->
     <test.forks>2</test.forks>

@@ -51,6 +51,11 @@
     </dependency>
     <dependency>
       <groupId>dev.writ</groupId>
+      <artifactId>writ-sigstore</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
       <artifactId>writ-temporal</artifactId>
       <scope>test</scope>
     </dependency>

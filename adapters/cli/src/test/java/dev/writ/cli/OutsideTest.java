@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
+import java.util.Base64;
 import org.junit.jupiter.api.Test;
 
 /** The adapters have their own tests. These show that the command line reaches each. */
@@ -67,6 +69,17 @@ class OutsideTest extends CliTest {
 
     json("plan", flow, "--locked").fails(2, "pack_lock_mismatch");
     json("plan", flow, "--trust-packs", trusted).fails(2, "pack_untrusted");
+    Path statement = folder.resolve("statement.json");
+    json("sign-pack", folder.resolve("kit")).fails(2, "invalid_use");
+    json("sign-pack", folder.resolve("kit"), "--statement", statement).exits(0);
+    byte[] digest = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(statement));
+    Path bundle = folder.resolve("bundle.json");
+    Files.writeString(
+        bundle,
+        "{\"messageSignature\": {\"messageDigest\": {\"digest\": \"%s\"}}}"
+            .formatted(Base64.getEncoder().encodeToString(digest)));
+    json("sign-pack", folder.resolve("kit"), "--bundle", bundle).exits(0);
+    assertThat(folder.resolve("kit/pack.sig")).content().contains("sigstore/1");
     json("sign-pack", folder.resolve("kit"), "--key", pem("kit.pem", keys.getPrivate())).exits(0);
     assertThat(json("lock", flow).exits(0).at("packs.0")).isEqualTo("kit");
     json("run", flow, "--locked", "--offline", "--trust-packs", trusted).exits(0);

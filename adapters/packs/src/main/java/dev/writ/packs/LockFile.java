@@ -14,14 +14,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a manifest's packs resolved to. It is a stored format: JSON with sorted names and one fact
  * on a line, holding nothing of the machine or the moment.
  *
- * @param packs the source, version and digest of each
+ * @param packs the source, version and digest of each, and its signer if a verifier named one
  */
 record LockFile(Path file, JsonObject packs) {
+  private static final String SIGNER = "signer";
   private static final int FORMAT = 1;
   private static final int MAX_BYTES = 1 << 20;
 
@@ -56,7 +58,28 @@ record LockFile(Path file, JsonObject packs) {
             .formatted(file, format, FORMAT));
   }
 
-  static JsonObject entry(PackValue pack) {
+  /** Whether it has this very pack, from this source. */
+  boolean holds(PackValue pack) {
+    return packs
+        .find(pack.name())
+        .map(entry -> entry.asObject().with(SIGNER, null))
+        .equals(Optional.of(unsigned(pack)));
+  }
+
+  /** The signer on record for this very pack. */
+  Optional<JsonValue> signer(PackValue pack) {
+    return holds(pack) ? packs.get(pack.name()).asObject().find(SIGNER) : Optional.empty();
+  }
+
+  /**
+   * A reader that checks no identities keeps the signer on record for as long as the pack is the
+   * same.
+   */
+  JsonObject entry(PackValue pack, @Nullable JsonValue signer) {
+    return unsigned(pack).with(SIGNER, signer == null ? signer(pack).orElse(null) : signer);
+  }
+
+  private static JsonObject unsigned(PackValue pack) {
     return pack.identity().with("source", pack.source());
   }
 

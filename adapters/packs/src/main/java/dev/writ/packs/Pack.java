@@ -25,4 +25,10 @@ public sealed interface Pack permits PackValue {
 
   /** The lines of its file {@code pack.sig}, none of which has been checked. */
   List<JsonObject> signatures();
+
+  /**
+   * The Sigstore bundles in those lines that claim to sign the pack as it is now. They are
+   * unchecked too.
+   */
+  List<JsonObject> bundles();
 }

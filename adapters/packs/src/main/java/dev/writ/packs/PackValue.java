@@ -60,6 +60,11 @@ record PackValue(
     return contents.signatures().map(Signatures::parse).orElse(List.of());
   }
 
+  @Override
+  public List<JsonObject> bundles() {
+    return Signatures.bundles(this);
+  }
+
   /** What the plan records. The source is left out, so that a mirror gives the same plan. */
   JsonObject identity() {
     return Json.object().with("version", version).with("digest", digest);

@@ -1,6 +1,8 @@
 package dev.writ.packs;
 
 import dev.writ.error.WritException;
+import dev.writ.json.JsonObject;
+import java.util.Optional;
 
 /** The SPI that decides whether a pack may be used. It must be thread-safe. */
 @FunctionalInterface
@@ -22,4 +24,15 @@ public interface PackVerifier {
    * @throws Exception any exception refuses the pack, and its message says why
    */
   void verify(Pack pack) throws Exception;
+
+  /**
+   * Verifies the pack, and returns who signed it, which the lock file records as {@code signer}.
+   * Writ calls only this method. By default it calls {@link #verify} and names nobody.
+   *
+   * @throws Exception any exception refuses the pack
+   */
+  default Optional<JsonObject> verifiedSigner(Pack pack) throws Exception {
+    verify(pack);
+    return Optional.empty();
+  }
 }

@@ -79,6 +79,26 @@ public final class Packs {
     return Signatures.sign(folder, privateKey);
   }
 
+  /**
+   * What a signature of the pack in a folder must sign, for a tool such as {@code cosign
+   * sign-blob}. Write it to a file as UTF-8, with no line end.
+   *
+   * @throws WritException {@code invalid_pack}
+   */
+  public static String statement(Path folder) {
+    return Signatures.statement(folder);
+  }
+
+  /**
+   * Adds a Sigstore bundle for the pack's {@linkplain #statement statement} to its file {@code
+   * pack.sig}, as {@link #sign} adds a signature. This does not verify the bundle.
+   *
+   * @throws WritException {@code invalid_input} if the bundle is not about that statement
+   */
+  public static Pack attach(Path folder, String bundle) {
+    return Signatures.attach(folder, bundle);
+  }
+
   /** Configures the reading of packs. Not thread-safe. */
   public static final class Builder {
     private final List<PackVerifier> verifiers = new ArrayList<>();

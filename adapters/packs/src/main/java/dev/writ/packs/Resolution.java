@@ -5,11 +5,13 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Versions;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,8 @@ final class Resolution {
   private final Set<String> visited = new HashSet<>();
 
   /** Where a read-only reading unpacks what it fetches. It is made for the first such pack. */
+  private final Map<String, JsonObject> signers = new HashMap<>();
+
   private @Nullable Path temporary;
 
   /**
@@ -82,7 +86,9 @@ final class Resolution {
     JsonObject resolved = JsonObject.EMPTY;
     for (Loaded each : loaded.values()) {
       flow = flow.including(each.pack().name(), each.pack().flow(), each.pack().identity());
-      resolved = resolved.with(each.pack().name(), LockFile.entry(each.pack()));
+      resolved =
+          resolved.with(
+              each.pack().name(), lock.entry(each.pack(), signers.get(each.pack().name())));
     }
     if (!resolved.equals(lock.packs())) {
       if (options.locked()) {
@@ -266,13 +272,13 @@ final class Resolution {
   private PackValue accept(PackValue pack, Requirement wanted) {
     if (!pack.name().equals(wanted.name())) {
       throw Contents.invalid("It calls itself '" + pack.name() + "'. Use that name under 'packs'.");
-    } else if (options.locked() && !lock.packs().get(pack.name()).equals(LockFile.entry(pack))) {
+    } else if (options.locked() && !lock.holds(pack)) {
       throw lock.outOfDate(
           "It is now version %s with the digest %s.".formatted(pack.version(), pack.digest()));
     }
     for (PackVerifier verifier : options.verifiers()) {
       try {
-        verifier.verify(pack);
+        verifier.verifiedSigner(pack).ifPresent(signer -> signers.putIfAbsent(pack.name(), signer));
       } catch (Exception e) {
         if (e instanceof InterruptedException) {
           Thread.currentThread().interrupt();
@@ -282,6 +288,15 @@ final class Resolution {
             "It is not trusted. " + Objects.requireNonNullElse(e.getMessage(), e.toString()),
             e);
       }
+    }
+    JsonObject signer = signers.get(pack.name());
+    if (options.locked() && signer != null && !lock.signer(pack).equals(Optional.of(signer))) {
+      throw LockFile.mismatch(
+          "It is signed by %s, and the lock file %s names %s. Review the change, then read the manifest once with this verifier and without locked()."
+              .formatted(
+                  signer,
+                  lock.file(),
+                  lock.signer(pack).map(JsonValue::toString).orElse("no signer")));
     }
     return pack;
   }

@@ -1,5 +1,6 @@
 package dev.writ.packs;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Limits;
 import dev.writ.json.Json;
@@ -12,8 +13,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,6 +25,7 @@ final class Signatures {
   static final String FILE = "pack.sig";
 
   private static final JsonValue TYPE = new JsonString("ed25519/1");
+  private static final JsonValue SIGSTORE = new JsonString("sigstore/1");
   private static final int MAX_LINES = 32;
 
   private Signatures() {}
@@ -40,23 +44,84 @@ final class Signatures {
   }
 
   static Pack sign(Path folder, String privateKey) {
-    try {
-      PackValue pack = open(folder);
-      byte[] signature = Ed25519.sign(privateKey, statement(pack));
-      JsonObject line =
-          Json.object()
+    return add(
+        folder,
+        pack -> {
+          byte[] signature = Ed25519.sign(privateKey, signedBytes(pack));
+          return Json.object()
               .with("type", TYPE)
-              .with("digest", pack.digest())
               .with("signature", Base64.getEncoder().encodeToString(signature));
-      String text =
-          Stream.concat(current(pack), Stream.of(line))
-              .distinct()
-              .map(each -> each + "\n")
-              .collect(Collectors.joining());
-      parse(text); // Refuses one line too many.
-      AtomicFile.replace(
-          folder.resolve(FILE), out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
-      return open(folder);
+        });
+  }
+
+  static Pack attach(Path folder, String bundle) {
+    return add(
+        folder,
+        pack -> Json.object().with("type", SIGSTORE).with("bundle", bundleFor(pack, bundle)));
+  }
+
+  /** Catches the usual slip, a pack that was edited after its statement was written. */
+  private static JsonObject bundleFor(Pack pack, String text) {
+    JsonObject bundle;
+    String signed;
+    try {
+      bundle = Json.parse(text).asObject();
+      JsonObject digest = bundle.get("messageSignature").asObject().get("messageDigest").asObject();
+      signed =
+          "sha256:"
+              + HexFormat.of().formatHex(Base64.getDecoder().decode(digest.get("digest").asText()));
+    } catch (WritException | IllegalArgumentException e) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "The bundle is not one that 'cosign sign-blob --bundle' writes in Sigstore's format. "
+              + e.getMessage(),
+          e);
+    }
+    if (!signed.equals(Json.parse(pack.statement()).digest())) {
+      throw new WritException(
+          ErrorCode.INVALID_INPUT,
+          "The bundle signs other bytes than the pack's statement. Write the statement again, and sign that file.");
+    }
+    return bundle;
+  }
+
+  static List<JsonObject> bundles(Pack pack) {
+    return current(pack)
+        .filter(line -> SIGSTORE.equals(line.members().get("type")))
+        .map(line -> line.members().get("bundle"))
+        .filter(JsonObject.class::isInstance)
+        .map(JsonObject.class::cast)
+        .toList();
+  }
+
+  private static Pack add(Path folder, Function<Pack, JsonObject> signer) {
+    return signing(
+        folder,
+        pack -> {
+          JsonObject line = signer.apply(pack).with("digest", pack.digest());
+          String text =
+              Stream.concat(current(pack), Stream.of(line))
+                  .distinct()
+                  .map(each -> each + "\n")
+                  .collect(Collectors.joining());
+          parse(text); // Refuses one line too many.
+          AtomicFile.replace(
+              folder.resolve(FILE), out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
+          return open(folder);
+        });
+  }
+
+  static String statement(Path folder) {
+    return signing(folder, Pack::statement);
+  }
+
+  private interface Work<T> {
+    T on(Pack pack) throws IOException;
+  }
+
+  private static <T> T signing(Path folder, Work<T> work) {
+    try {
+      return work.on(open(folder));
     } catch (IOException e) {
       throw new WritException(
           Packs.UNAVAILABLE, "The pack in " + folder + " cannot be signed: " + e + ".", e);
@@ -98,13 +163,13 @@ final class Signatures {
     try {
       return line.get("type").equals(TYPE)
           && trusted.test(
-              statement(pack), Base64.getDecoder().decode(line.get("signature").asText()));
+              signedBytes(pack), Base64.getDecoder().decode(line.get("signature").asText()));
     } catch (IllegalArgumentException | WritException malformed) {
       return false;
     }
   }
 
-  private static byte[] statement(Pack pack) {
+  private static byte[] signedBytes(Pack pack) {
     return pack.statement().getBytes(StandardCharsets.UTF_8);
   }
 }

@@ -60,6 +60,9 @@ enum Rule {
               not(adapter()).or(resideInAnyPackage("dev.writ.cli..", "dev.writ.spring..")),
               alwaysTrue())
           .ignoreDependency(alwaysTrue(), not(adapter()).or(resideInAPackage("dev.writ.http..")))
+          // Sigstore is a verifier of packs, kept apart only for its weight.
+          .ignoreDependency(
+              resideInAPackage("dev.writ.sigstore.."), resideInAPackage("dev.writ.packs.."))
           // Programs have one way to be started, as requests have one to be sent.
           .ignoreDependency(
               resideInAPackage("dev.writ.mcp.."), resideInAPackage("dev.writ.local.."))),
