@@ -101,7 +101,8 @@ final class ContractReader {
     } else if (RULE_WITHIN.matcher(seen).find()) {
       field.expected(
           "a rule alone in its entry, as in action:publish, with an ASCII colon and no quotes, spaces or other text around it");
-    } else if (head.matches() && (resemblesAKind(head.group(1)) || isTight(head.group(2)))) {
+    } else if (head.matches()
+        && (resemblesAKind(head.group(1)) || (text.contains(":") && isTight(head.group(2))))) {
       field.unknown("kind of rule", head.group(1), Selector.KINDS);
     } else if (lacksItsColon(seen)) {
       field.expected("a sentence, or a rule: action:TAG, tool:GLOB or command-prefix:TEXT");
@@ -112,7 +113,10 @@ final class ContractReader {
     return !Names.hint(word, Selector.KINDS).isEmpty();
   }
 
-  /** Prose has a space after its colon, unless it starts with an address. */
+  /**
+   * Prose has a space after its colon, unless it starts with an address or the colon is a
+   * full-width one.
+   */
   private static boolean isTight(String rest) {
     return !rest.isEmpty() && !Character.isWhitespace(rest.charAt(0)) && !rest.startsWith("//");
   }

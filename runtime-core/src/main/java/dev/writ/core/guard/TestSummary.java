@@ -29,7 +29,7 @@ final class TestSummary {
           "(?i:\\bno tests? (?:ran|to run|found|files|executed|were |is available|matches))",
           "(?i:\\btests run: 0\\b)|Tests are skipped\\.|\\bRan 0 tests|^1\\.\\.0\\b",
           "\\b0 (?:passed|passing|examples,|runs,|tests,|specs,)|^(?:#|ℹ) pass 0\\b|\\bPassed: ++0\\b",
-          "\\b\\d++ (?:skipped|deselected)\\b",
+          "^[= ]*+(?:Tests:? ++)?\\d++ (?:skipped|deselected)\\b",
           ":test (?:NO-SOURCE|SKIPPED)|\\bExecuted 0 tests");
 
   private static final Pattern SOME =

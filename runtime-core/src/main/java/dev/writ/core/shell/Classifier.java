@@ -150,7 +150,9 @@ final class Classifier {
     act.idle = entry.has(Trait.IDLE) || asksForHelp(arguments);
     act.decisive = setting.decisive() && !arguments.openOptions;
     acts.add(act);
-    if (words.size() == 1 && asksForHelp(arguments) && program.isListed()) {
+    // A project's own script is listed only by its name, and may not know these options.
+    boolean isScript = entry.tags.contains(Tags.UNKNOWN) && !entry.proves.isEmpty();
+    if (words.size() == 1 && asksForHelp(arguments) && program.isListed() && !isScript) {
       act.tags.clear();
       act.tags.add(Tags.READ);
       return false;

@@ -366,7 +366,7 @@ class ContractTest {
         objective: a
         scope: {include: [., "my docs/**", "The “core” module, and no other."]}
         authorization:
-          forbidden: ["Don’t take this action: it’s final.", "command-prefix:git add .", "command-prefix:go test ./..."]
+          forbidden: ["Don’t take this action: it’s final.", "API：不要更改", "command-prefix:git add .", "command-prefix:go test ./..."]
         """);
     assertThat(contract.toString()).contains("git add .", "my docs/**", "it’s final");
   }

@@ -101,7 +101,10 @@ class EvidenceTest {
         "swift test",
         "deno test",
         "yarn jest",
-        "just test"
+        "just test",
+        "make build test-unit",
+        "npm test -- src/watcher.test.js",
+        "cmake --build out --target test"
       })
   void a_test_command_whose_exit_code_is_seen_counts(String line) {
     run(line);
@@ -169,6 +172,8 @@ class EvidenceTest {
         "./run_tests.sh --help",
         "tox -e lint",
         "make test-clean",
+        "cmake test",
+        "ng run app:deploy",
         "npm run test:watch",
         "latest",
         "pytest && rm a",
@@ -391,6 +396,7 @@ class EvidenceTest {
         "?   \ta/c\t[no test files]\nok  \ta/b\t(cached)",
         "test result: ok. 20 passed; 0 failed\ntest result: ok. 0 passed; 0 failed",
         "10 examples, 0 failures",
+        "Checked 12 cases, 2 skipped",
         "> Task :a:test NO-SOURCE\n> Task :b:test\n"
       })
   void a_run_passes_if_any_of_its_parts_executed_a_test(String output) {
