@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The JSON Lines in which Codex records a session. */
 final class CodexTranscript {
-  /** An entry holds its command's output, which Codex cuts at a megabyte. */
+  /** The entry is among the last, but it holds its command's output and so can be long. */
   private static final int TAIL_BYTES = 8 << 20;
 
   private static final int ATTEMPTS = 20;
