@@ -13,7 +13,6 @@
   <description>The compiler, engine, gate and replay.</description>
 
   <properties>
-    <bouncycastle.version>1.87</bouncycastle.version>
     <classmate.version>1.8.0</classmate.version>
     <cron-utils.version>9.2.1</cron-utils.version>
     <!-- Most modules wait for this one, so its tests take a second core. -->

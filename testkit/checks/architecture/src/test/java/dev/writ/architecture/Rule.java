@@ -63,6 +63,9 @@ enum Rule {
               not(adapter()).or(resideInAnyPackage("dev.writ.cli..", "dev.writ.spring..")),
               alwaysTrue())
           .ignoreDependency(alwaysTrue(), not(adapter()).or(resideInAPackage("dev.writ.http..")))
+          // Sigstore is a verifier of packs, kept apart only for its weight.
+          .ignoreDependency(
+              resideInAPackage("dev.writ.sigstore.."), resideInAPackage("dev.writ.packs.."))
           // Programs have one way to be started and files one to be confined, as requests have one
           // to be sent.
           .ignoreDependency(
