@@ -44,7 +44,7 @@ class SessionViewsTest {
                   audit,
                   "SELECT run, number, message_id, status, coalesce(error_code, '') FROM turns WHERE session = 'chat' ORDER BY ALL"))
           .isEqualTo(
-              "[['chat',1,'m1','succeeded',''],['chat',2,'m2','failed','denied'],['chat.part2',1,'m3','succeeded','']]");
+              "[['chat',1,'m1','succeeded',''],['chat',2,'m2','failed','denied'],['chat.writ-part2',1,'m3','succeeded','']]");
       assertThat(
               rows(
                   audit,

@@ -140,9 +140,9 @@ class SessionTest extends CliTest {
     KeyPair keys = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
 
     assertThat(text(command("show", "chat")).out())
-        .contains("Run chat of echo: continued in chat.part2");
+        .contains("Run chat of echo: continued in chat.writ-part2");
     assertThat(text(command("resume", "chat")).exits(0).out())
-        .contains("Run chat.part2 of echo: idle", "re: two", "waits for its next message")
+        .contains("Run chat.writ-part2 of echo: idle", "re: two", "waits for its next message")
         .doesNotContain("resume");
 
     assertThat(text(command("export", "chat", file)).exits(0).out()).contains("session chat");
@@ -151,7 +151,7 @@ class SessionTest extends CliTest {
     json(command("export", "chat", file, "--sign", pem("key.pem", keys.getPrivate()))).exits(0);
     assertThat(Envelope.read(file).signer()).isPresent();
     assertThat(Envelope.read(file).runs()).hasSize(2);
-    json(command("export", "chat.part2", file)).exits(0);
+    json(command("export", "chat.writ-part2", file)).exits(0);
     assertThat(Envelope.read(file).runs()).hasSize(1);
   }
 
@@ -178,7 +178,7 @@ class SessionTest extends CliTest {
       runs.session(CHAT).send("m3", "three");
 
       assertThat(chat.await().result(String.class)).isEqualTo("re: three");
-      assertThat(chat.runs()).map(Run::id).containsExactly(CHAT, RunId.of("chat.part2"));
+      assertThat(chat.runs()).map(Run::id).containsExactly(CHAT, RunId.of("chat.writ-part2"));
       assertThat(chat.turns()).map(SessionTurn::messageId).containsExactly("m 1", "m2", "m3");
       assertThat(chat.turn("m 1").outputs()).isEqualTo(app.session(CHAT).turn("m 1").outputs());
       assertFails(

@@ -107,6 +107,11 @@ public final class Webhook implements Subscriber {
                 .with("sequence", event.sequence())
                 .with("step", event.step().orElse(null))
                 .with("wait", delivery.waitId().orElse(null))
+                .with(
+                    "messageId",
+                    event.type().startsWith("turn.")
+                        ? event.data().members().get("id")
+                        : null)
                 .with("details", hasDetails ? event.data() : null));
   }
 

@@ -147,7 +147,8 @@ final class Actions {
 
   /** A fork does everything again on any inputs, which is a start in all but name. */
   void fork(Exchange exchange) throws IOException {
-    flows.checkOffers(exchange.run(), "Start a new run instead.");
+    flows.checkOffers(
+        exchange.run(), plan -> plan.toJson().get("manifest"), "Start a new run instead.");
     derive(exchange, Derivation.fork(exchange.id()));
   }
 

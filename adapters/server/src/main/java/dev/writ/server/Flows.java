@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The flows that the host registered. A request can name one, and can never bring its own. */
@@ -66,13 +67,9 @@ final class Flows {
     return offered(name).plan().policy();
   }
 
-  /** Refuses a run whose manifest the host has changed since, as by a new rule. */
-  void checkOffers(Run run, String remedy) {
-    if (!offered(run.flow())
-        .plan()
-        .toJson()
-        .get("manifest")
-        .equals(run.plan().toJson().get("manifest"))) {
+  /** Refuses a run if the host has changed that part of its plan since, as by a new rule. */
+  void checkOffers(Run run, Function<Plan, Object> part, String remedy) {
+    if (!part.apply(offered(run.flow()).plan()).equals(part.apply(run.plan()))) {
       throw new WritException(
           Problems.FLOW_DIFFERS,
           "The host's flow "

@@ -1,6 +1,7 @@
 package dev.writ.server;
 
 import dev.writ.Session;
+import dev.writ.flow.Plan;
 import dev.writ.json.JsonValue;
 import dev.writ.server.internal.RunJson;
 import java.io.ByteArrayInputStream;
@@ -60,7 +61,8 @@ final class Sessions {
       }
     }
     Session session = exchange.session();
-    flows.checkOffers(session.run(), "Name the flow in the message, so that it meets today's.");
+    flows.checkOffers(
+        session.run(), Plan::digest, "Name the flow in the message, so that it meets today's.");
     return session;
   }
 

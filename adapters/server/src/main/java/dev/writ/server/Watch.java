@@ -98,11 +98,9 @@ final class Watch {
    */
   void stream(Exchange exchange) throws IOException, InterruptedException {
     boolean withText = exchange.query().choice("text", List.of(true, false)).orElse(false);
-    int after = exchange.query().number("after", 0, 999_999_999).orElse(0);
+    String after = exchange.query().text("after").orElse("0");
     Feed feed =
-        exchange
-            .runs()
-            .follow(exchange.id(), exchange.header("Last-Event-ID").orElse(String.valueOf(after)));
+        exchange.runs().follow(exchange.id(), exchange.header("Last-Event-ID").orElse(after));
     if (feed.hasEnded()) {
       exchange.replyNothing();
     } else {

@@ -96,12 +96,14 @@ class SessionsTest {
   void a_session_that_has_gone_on_in_a_second_run_is_still_one_thing() {
     send("m1", "Hello", "").ok();
 
-    assertThat(send("m2", "Again", ", 'expiresAfter': '7d'").text("run")).isEqualTo("chat.part2");
+    assertThat(send("m2", "Again", ", 'expiresAfter': '7d'").text("run"))
+        .isEqualTo("chat.writ-part2");
     assertThat(send("m3", "More", ", 'expiresAfter': '8d'").text("session")).isEqualTo("chat");
 
-    assertThat(shop.viewer.get("/runs/chat").text("continuedIn")).isEqualTo("chat.part2");
-    assertThat(shop.viewer.get("/runs/chat.part2").text("continuedIn")).isEqualTo("chat.part3");
-    assertThat(shop.viewer.get("/sessions/chat").text("run")).isEqualTo("chat.part3");
+    assertThat(shop.viewer.get("/runs/chat").text("continuedIn")).isEqualTo("chat.writ-part2");
+    assertThat(shop.viewer.get("/runs/chat.writ-part2").text("continuedIn"))
+        .isEqualTo("chat.writ-part3");
+    assertThat(shop.viewer.get("/sessions/chat").text("run")).isEqualTo("chat.writ-part3");
     assertThat(shop.viewer.get("/sessions/chat/turns").list("items")).hasSize(3);
     byte[] envelope =
         shop.viewer

@@ -146,7 +146,7 @@ final class Compaction {
   private static WritException overflow(long needed, long window) {
     return new WritException(
         ErrorCode.CONTEXT_OVERFLOW,
-        "The instructions, tools, prompt and reply need about %s tokens, and the model's contextWindow is %s. Shorten them, lower maxOutputTokens, or correct the contextWindow."
+        "The instructions, tools, prompt, reply and any summary of the conversation need about %s tokens, and the model's contextWindow is %s. Shorten them, lower maxOutputTokens, or correct the contextWindow."
             .formatted(needed, window));
   }
 }

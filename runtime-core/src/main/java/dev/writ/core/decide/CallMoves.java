@@ -18,6 +18,7 @@ import dev.writ.core.json.Violation;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.Spending;
+import dev.writ.core.state.Writes;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
@@ -38,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * LimitMoves}, {@link LossMoves} and {@link FindingMoves}.
  */
 final class CallMoves extends CallFacts {
-  private static final int MAX_EXCERPT = 3000;
 
   CallMoves(RunState state, CallId id, Activity activity, Decider.Host host, Instant now) {
     super(state, id, activity, host, now);
@@ -104,18 +104,11 @@ final class CallMoves extends CallFacts {
             .formatted(
                 call.tool(),
                 call.authorization().businessKey(),
-                input == null ? "other arguments" : excerpt(input),
+                input == null ? "other arguments" : Writes.excerpt(input),
                 outcome.output() == null
                     ? "failed, and may have changed something."
-                    : "succeeded, with the result " + excerpt(outcome.output()));
+                    : "succeeded, with the result " + Writes.excerpt(outcome.output()));
     return settle(Outcome.refused(new Failure(ErrorCode.BUSINESS_KEY_USED, message)));
-  }
-
-  static String excerpt(JsonValue value) {
-    String text = value.toString();
-    return text.length() <= MAX_EXCERPT
-        ? text
-        : text.substring(0, text.offsetByCodePoints(MAX_EXCERPT, -1)) + "…";
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.writ.core.decide;
 
+import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.JournalEvent;
 import dev.writ.core.event.Mail;
 import dev.writ.core.event.RunEvent;
@@ -11,6 +12,7 @@ import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
+import dev.writ.core.state.Writes;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.flow.Limits;
@@ -96,7 +98,8 @@ final class SessionMoves {
             .sorted(StepState.PLAN_ORDER)
             .flatMap(step -> step.calls().values().stream())
             .toList();
-    List<CallState> writes = calls.stream().filter(call -> hasWritten(state, call)).toList();
+    List<CallState> writes =
+        calls.stream().filter(call -> Writes.isMade(call, state.setup().plan())).toList();
     if (!state.setup().plan().inputs().containsKey(SessionPart.MESSAGES)
         || (failure != null && writes.isEmpty() && !session.isSuperseded())) {
       return session.conversation();
@@ -139,24 +142,9 @@ final class SessionMoves {
         && request.find(SessionPart.MARK).isPresent();
   }
 
-  private static boolean hasWritten(RunState state, CallState call) {
-    return call.isWrite()
-        && call.isToTool(state.setup().plan())
-        && call.dispatches() > 0
-        && (call.outcome() == null || call.outcome().mayHaveChanged());
-  }
-
-  /** Tells the model of a write whose result it never got, lest it ask for the write again. */
   private static JsonValue noteOn(CallState write) {
     return Message.user(
-            "%sThe last turn broke off after it had called %s with %s. That call %s."
-                .formatted(
-                    UserInputs.NOTE,
-                    write.tool(),
-                    CallMoves.excerpt(write.input()),
-                    write.output().isPresent()
-                        ? "succeeded"
-                        : "failed, and may have changed something"))
+            UserInputs.NOTE + "The last turn broke off after it had " + Writes.describe(write))
         .toJson();
   }
 
@@ -168,6 +156,8 @@ final class SessionMoves {
     SessionState session = state.session().filter(open -> open.next().isPresent()).orElse(null);
     if (session == null || call.isUnresolved()) {
       return false;
+    } else if (call.tool().equals(Intrinsics.START)) {
+      return session.isLateStart(call.id());
     } else if (!call.isToTool(state.setup().plan())) {
       return session.isSuperseded() && call.tool().startsWith(Signature.MODEL);
     }

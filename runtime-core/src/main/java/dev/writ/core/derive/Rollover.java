@@ -131,6 +131,7 @@ public final class Rollover {
             .toList(),
         Map.copyOf(last.mailbox().received()),
         last.mailbox().all().stream().filter(mail -> !mail.isFromChild()).toList(),
+        last.relatives().childrenOfAllParts(),
         session.closing().isPresent());
   }
 

@@ -97,6 +97,7 @@ final class MailForms {
             .some("closed", part.closed())
             .some("said", part.said())
             .some("received", part.received())
+            .some("children", part.children().stream().map(RunId::value).toList())
             .some("kept", part.kept().stream().map(mail -> write(mail, new DataWriter())).toList());
   }
 
@@ -109,6 +110,7 @@ final class MailForms {
         in.list("said", message -> message),
         in.each("received", JsonValue::asText),
         in.objects("kept", MailForms::mail),
+        in.list("children", id -> RunId.of(id.asText())),
         in.flag("closed"));
   }
 

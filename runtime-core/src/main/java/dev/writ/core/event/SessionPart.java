@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param said the message of every earlier turn
  * @param received the {@linkplain Mail#fingerprint fingerprint} of all earlier mail, by its key
  * @param kept the messages and signals that have yet to be taken
+ * @param children the child runs that earlier turns have started
  * @param closed whether the session ends after those messages
  */
 public record SessionPart(
@@ -28,6 +29,7 @@ public record SessionPart(
     List<JsonValue> said,
     Map<String, String> received,
     List<Mail> kept,
+    List<RunId> children,
     boolean closed) {
   /** The inputs in which a session's flow gets a message, and the conversation before it. */
   public static final String PROMPT = "prompt";
@@ -38,10 +40,11 @@ public record SessionPart(
   public static final String MARK = "session";
 
   /** What comes between the session's id and the number in the id of a later run. */
-  public static final String INFIX = ".part";
+  public static final String INFIX = ".writ-part";
 
   public static SessionPart first(RunId session, @Nullable Duration expiresAfter) {
-    return new SessionPart(session, 1, expiresAfter, null, List.of(), Map.of(), List.of(), false);
+    return new SessionPart(
+        session, 1, expiresAfter, null, List.of(), Map.of(), List.of(), List.of(), false);
   }
 
   /** The id of the session's run with that number. */

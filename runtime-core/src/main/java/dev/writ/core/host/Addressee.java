@@ -121,10 +121,20 @@ record Addressee(Engine engine, RunKey key, @Nullable RunSetup wanted) {
     } else if (current.isEmpty()) {
       engine.checkBacklog(key.tenant(), journal);
       return Optional.of(wanted);
+    } else if (isBounded(current.get()) && !isBounded(wanted)) {
+      // One handle that was made from the bare agent would otherwise lift them for good.
+      throw new WritException(
+          ErrorCode.RUN_CONFLICT,
+          "Session %s has rules or a budget, and this handle's flow has neither. Make the handle from the flow that has them, or with writ.session(id). To lift them, give a flow with a high budget."
+              .formatted(key.id()));
     }
     return current
         .filter(run -> Rollover.differs(wanted, run))
         .map(run -> Rollover.within(wanted, run));
+  }
+
+  private static boolean isBounded(RunSetup run) {
+    return run.plan().policy().hasRules() || !run.plan().budget().limits().isEmpty();
   }
 
   private void receive(RunLoop loop, Mail message, RunEvent.@Nullable Started admitted) {

@@ -10,6 +10,7 @@ import dev.writ.core.event.AdmissionFacts;
 import dev.writ.core.event.Lineage;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
+import dev.writ.core.event.SessionPart;
 import dev.writ.core.json.Change;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.json.Schema;
@@ -151,7 +152,9 @@ final class Admission {
 
   /** The first event of a new run. */
   RunEvent.Started started(@Nullable Actor by) {
-    if (OwnRuns.isPause(run.id()) || OwnRuns.nextScheduleRecord(run.id()).isPresent()) {
+    if (OwnRuns.isPause(run.id())
+        || OwnRuns.nextScheduleRecord(run.id()).isPresent()
+        || !SessionPart.sessionOf(run.id()).equals(run.id())) {
       throw new WritException(
           ErrorCode.INVALID_INPUT,
           "Writ keeps records of its own under ids like " + run.id() + ". Use another id.");

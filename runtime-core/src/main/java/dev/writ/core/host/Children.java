@@ -141,7 +141,7 @@ final class Children {
   static void report(RunLoop ended) {
     RunState state = ended.locked(() -> ended.committed(History::state));
     if (ended.locked(state::status) != RunStatus.SUCCEEDED) {
-      ended.locked(state.relatives()::children).forEach(child -> cancel(ended, child));
+      ended.locked(state.relatives()::childrenOfAllParts).forEach(child -> cancel(ended, child));
     }
     tellParent(ended);
     if (ended.locked(() -> Addressee.nextOf(state)).isPresent()) {
@@ -154,6 +154,19 @@ final class Children {
             ended.record(new RunEvent.Reported());
           }
         });
+  }
+
+  /**
+   * Cancels the children of a run that is being cancelled, without waiting for that run's own end.
+   */
+  static void followCancel(RunLoop parent) {
+    List<RunId> children =
+        parent.locked(
+            () ->
+                parent.state().cancellation().isPresent()
+                    ? parent.state().relatives().childrenOfAllParts()
+                    : List.of());
+    children.forEach(child -> cancel(parent, child));
   }
 
   static void tellParent(RunLoop ended) {

@@ -50,10 +50,10 @@ record SessionValue(
 
   @Override
   public Session expiresAfter(Duration time) {
-    if (request == null || time.toMillis() <= 0 || time.toDays() > 36_500) {
+    if (request == null || time.toSeconds() < 1 || time.toDays() > 36_500) {
       throw new WritException(
           ErrorCode.INVALID_USE,
-          "A session expires after a millisecond to a hundred years, which is set on a handle that has its agent or flow.");
+          "A session expires after a second to a hundred years, which is set on a handle that has its agent or flow.");
     }
     return new SessionValue(owner, id, request, time.truncatedTo(ChronoUnit.MILLIS));
   }

@@ -258,13 +258,21 @@ class TenantRuns implements Runs {
 
   @Override
   public Run cancel(RunId id, String actor, String reason) {
-    return actAs(
-        id,
-        new Actor(actor, reason),
-        (loop, by, masker) -> {
-          loop.answers().cancel(by);
-          loop.advance();
-        });
+    Run run =
+        actAs(
+            id,
+            new Actor(actor, reason),
+            (loop, by, masker) -> {
+              loop.answers().cancel(by);
+              loop.advance();
+            });
+    return engine()
+        .with(
+            key(run.id()),
+            loop -> {
+              Children.followCancel(loop);
+              return run;
+            });
   }
 
   @Override

@@ -122,6 +122,10 @@ public final class PolicyValue implements Policy {
     return selector.match(call) != Match.NO;
   }
 
+  public boolean hasRules() {
+    return !rules.isEmpty() || !limits.isEmpty();
+  }
+
   public List<Limit> limits() {
     return limits;
   }

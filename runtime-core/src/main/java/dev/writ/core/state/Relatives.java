@@ -6,6 +6,7 @@ import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.Parent;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
+import dev.writ.error.ErrorCode;
 import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
@@ -14,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The runs that one run has started or been claimed by, as the fold of its events. */
@@ -46,7 +48,8 @@ public final class Relatives {
     if (call.tool().equals(Intrinsics.START) && run.mode().dispatches()) {
       if (event instanceof CallEvent.Requested) {
         children.add(run.childOf(call.call()));
-      } else if (call.output().filter(JsonObject.class::isInstance).isPresent()) {
+      } else if (call.output().filter(JsonObject.class::isInstance).isPresent()
+          || call.failure().filter(why -> why.code().equals(ErrorCode.SUPERSEDED)).isPresent()) {
         children.remove(run.childOf(call.call())); // The result is a refusal, and not an id.
       }
     }
@@ -74,6 +77,14 @@ public final class Relatives {
     return List.copyOf(children);
   }
 
+  /** Those, and the children of its session's earlier runs. */
+  public List<RunId> childrenOfAllParts() {
+    return Stream.concat(
+            session == null ? Stream.empty() : session.part().children().stream(),
+            children.stream())
+        .toList();
+  }
+
   /** The run that awaits this one's end. Nobody awaits a run that was derived from a child. */
   public Optional<RunId> toTell() {
     return Optional.ofNullable(run.lineage().parent())
@@ -90,6 +101,6 @@ public final class Relatives {
         && !reported
         && (toTell().isPresent()
             || (session != null && session.isContinued())
-            || (status != RunStatus.SUCCEEDED && !children.isEmpty()));
+            || (status != RunStatus.SUCCEEDED && !childrenOfAllParts().isEmpty()));
   }
 }

@@ -2,6 +2,7 @@ package dev.writ.core.state;
 
 import dev.writ.core.event.CallEvent;
 import dev.writ.core.event.CallId;
+import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.Mail;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.event.RunSetup;
@@ -36,6 +37,7 @@ public final class SessionState {
 
   private final Set<String> writing = new HashSet<>();
   private final Set<CallId> midway = new HashSet<>();
+  private final Set<CallId> lateStarts = new HashSet<>();
   private boolean superseded;
 
   /** A turn that has begun. It has no end while it goes on. */
@@ -59,7 +61,7 @@ public final class SessionState {
     Invariants.check(open().isEmpty(), event, "comes during a turn");
     mailbox.take(Mail.MESSAGE, event.message().id());
     turns.add(new Turn(event.message(), null));
-    Stream.of(advised, writing, midway).forEach(Set::clear);
+    Stream.of(advised, writing, midway, lateStarts).forEach(Set::clear);
     superseded = false;
   }
 
@@ -92,8 +94,11 @@ public final class SessionState {
     if (event instanceof CallEvent.Requested) {
       if (advised.contains(step) ? writing.contains(step) : !writing.isEmpty()) {
         midway.add(call.id());
+      } else if (call.tool().equals(Intrinsics.START) && next().isPresent()) {
+        lateStarts.add(call.id());
       }
-    } else if (event instanceof CallEvent.Intent && toTool && call.isWrite()) {
+    } else if ((event instanceof CallEvent.Intent && toTool && call.isWrite())
+        || Writes.startedChild(call)) {
       writing.add(step);
     } else if (call.tool().startsWith(Signature.MODEL) && call.output().isPresent()) {
       advised.add(step);
@@ -177,6 +182,14 @@ public final class SessionState {
    */
   public boolean isMidway(CallId call) {
     return midway.contains(call);
+  }
+
+  /**
+   * Whether a message was already waiting when this child run was asked for. A message that comes
+   * any later is too late, since the child can exist before its start is recorded.
+   */
+  public boolean isLateStart(CallId call) {
+    return lateStarts.contains(call);
   }
 
   /** Whether a call of this turn has given way to a later message. */

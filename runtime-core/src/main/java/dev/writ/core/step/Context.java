@@ -13,6 +13,7 @@ import dev.writ.core.plan.StepSpec;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.StepState;
+import dev.writ.core.state.Writes;
 import dev.writ.core.tool.EngineContext;
 import dev.writ.core.tool.StepValue;
 import dev.writ.core.tool.Thrown;
@@ -46,6 +47,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +58,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Context(Gate gate, String owner, Function<JsonValue, List<String>> review)
     implements EngineContext {
+  private static final int MAX_WRITES_TOLD = 20;
+
   /** A call to a step. Only the effects inside it are journaled. */
   private record Inner(
       String step,
@@ -230,6 +234,7 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
     Optional<JsonValue> output = Optional.empty();
     Optional<Failure> failure = Optional.empty();
     Optional<Failure> forModel = Optional.empty();
+    int earlier = gate.countOfMade();
     try {
       output = Optional.of(of(gate, code.name()).execute(code, input));
     } catch (Exception e) {
@@ -241,7 +246,11 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
                       Thrown.forModel(e, "The call failed. It may have done some of its work.")))
               .asText();
       failure = Optional.of(why);
-      forModel = Optional.of(behaviour().hidesExceptions() ? new Failure(why.code(), told) : why);
+      forModel =
+          Optional.of(
+              behaviour().hidesExceptions()
+                  ? partlyDone(why.code(), told, gate.writesSince(earlier))
+                  : why);
     }
     return new Inner(
         StepState.withoutAttempt(gate.stepId()),
@@ -251,6 +260,30 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
         failure,
         forModel,
         gate.run().mode() == RunMode.DRY_RUN);
+  }
+
+  /**
+   * A model that hears only of the failure would ask for the whole call again, and repeat its
+   * writes.
+   */
+  private static Failure partlyDone(ErrorCode code, String told, List<CallState> writes) {
+    if (writes.isEmpty()) {
+      return new Failure(code, told);
+    }
+    String listed =
+        writes.stream()
+            .limit(MAX_WRITES_TOLD)
+            .map(write -> "\nIt had " + Writes.describe(write))
+            .collect(Collectors.joining());
+    return new Failure(
+        code,
+        "This call stopped part-way, after %s of its writes, which asking for it again may repeat.%s\nThen: %s"
+            .formatted(
+                writes.size(),
+                listed,
+                code.equals(ErrorCode.SUPERSEDED)
+                    ? "The user wrote again. Read the new message, and then decide about the rest."
+                    : told));
   }
 
   private Optional<Signature> callable(String name) {

@@ -14,6 +14,7 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
+import dev.writ.core.state.Writes;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.FailureException;
 import dev.writ.core.tool.StepValue;
@@ -40,6 +41,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -205,6 +207,18 @@ public final class Gate implements VerifiedStep {
   @Override
   public List<Effect> made() {
     return List.copyOf(made);
+  }
+
+  int countOfMade() {
+    return made.size();
+  }
+
+  /** The calls after the first so many that may have changed something. */
+  List<CallState> writesSince(int count) {
+    return made.subList(count, made.size()).stream()
+        .flatMap(call -> call instanceof CallState state ? Stream.of(state) : Stream.empty())
+        .filter(call -> Writes.isMade(call, run.plan()))
+        .toList();
   }
 
   /** The next recorded call that this entry has yet to make again. */

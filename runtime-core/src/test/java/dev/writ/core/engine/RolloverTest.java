@@ -122,7 +122,7 @@ class RolloverTest extends SessionFixture {
     assertThat(say(chat, "m2", "again")).isEqualTo("v2 re: again");
     assertThat(lastTold()).containsExactly("hello", "v1 re: hello", "again");
     assertThat(requests.get(1).messages().get(1).raw("signed")).isEmpty();
-    assertThat(chat.run().id()).isEqualTo(RunId.of("chat.part2"));
+    assertThat(chat.run().id()).isEqualTo(RunId.of("chat.writ-part2"));
     assertThat(chat.run().session()).contains(CHAT);
 
     deployed().send("m1", "hello");
@@ -255,8 +255,8 @@ class RolloverTest extends SessionFixture {
         .journal()
         .purge(
             Tenant.DEFAULT,
-            RunId.of("chat.part5"),
-            store.journal().read(Tenant.DEFAULT, RunId.of("chat.part5")).size(),
+            RunId.of("chat.writ-part5"),
+            store.journal().read(Tenant.DEFAULT, RunId.of("chat.writ-part5")).size(),
             StoredRuns.tombstone(1, "", clock.instant()));
 
     assertThat(say(deployed(), "m12", "hello")).isEqualTo("v13 re: hello");

@@ -128,7 +128,10 @@ class SandboxTest extends EvalFixture {
               Step.of(
                   "delegate",
                   JsonValue.class,
-                  (input, context) -> context.await(context.start(child, "Go."), String.class))
+                  (input, context) ->
+                      context.await(
+                          context.start(child.flow().build(), Map.of("prompt", "Go.")),
+                          String.class))
             };
     Component[] recorded = parent.apply(agent(PAY, "Done."));
     Run run = host(recorded).start(flow, ID, Map.of()).await();

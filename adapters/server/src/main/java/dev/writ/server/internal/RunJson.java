@@ -91,7 +91,7 @@ public final class RunJson {
         || run.events().stream().noneMatch(event -> event.type().equals("session.continued"))) {
       return Optional.empty();
     }
-    String prefix = run.session().get() + ".part";
+    String prefix = run.session().get() + ".writ-part";
     boolean isFirst = run.id().equals(run.session().get());
     int part = isFirst ? 1 : Integer.parseInt(run.id().value().substring(prefix.length()));
     return Optional.of(prefix + (part + 1));
