@@ -43,6 +43,7 @@
     <module>adapters/cli</module>
     <module>samples</module>
     <module>samples/refunds</module>
+    <module>samples/support</module>
     <module>samples/assistant</module>
     <module>samples/invoices</module>
     <module>samples/deployment</module>

@@ -9,6 +9,8 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
+import dev.writ.model.Agent;
+import dev.writ.model.ScriptedModel;
 import dev.writ.policy.Policy;
 import dev.writ.policy.Secret;
 import dev.writ.run.Event;
@@ -245,5 +247,19 @@ class WebhookTest {
             builder().subscription(subscription(hook(Server.HANG_UP)).policy(granting(LOCAL))))
         .contains("whsec_", "Base64")
         .doesNotContain("hunter2");
+  }
+
+  @Test
+  void a_turns_request_names_its_message() throws InterruptedException {
+    Agent clerk = Agent.named("clerk").model(ScriptedModel.of("main", List.of("Hello.")));
+    Subscription turns =
+        Subscription.of("crm", "turn.succeeded", hook(Server.reply(204, "")))
+            .policy(granting(LOCAL));
+    try (Writ writ = builder().register(clerk).subscription(turns).build()) {
+      writ.session(clerk, RunId.of("chat")).send("m1", "Hi.");
+      answered.acquire();
+    }
+
+    assertThat(server.seen.get(0).body()).contains("\"messageId\":\"m1\"").doesNotContain("Hello.");
   }
 }

@@ -262,6 +262,7 @@ class ReadingTest {
         .asString()
         .contains("\"type\":\"run.succeeded\"");
     assertThat(shop.viewer.get("/runs/r1/stream?after=" + all).status()).isEqualTo(204);
+    assertThat(shop.viewer.get("/runs/r1/stream?after=1:" + all).status()).isEqualTo(204);
   }
 
   @Test
