@@ -15,6 +15,7 @@
   <properties>
     <asm.version>9.9.1</asm.version>
     <japicmp.version>0.27.0</japicmp.version>
+    <spring.version>7.1.0</spring.version>
     <spring-ai.version>2.0.2</spring-ai.version>
     <spring-boot.version>4.2.0</spring-boot.version>
   </properties>
@@ -61,6 +62,12 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
       <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-tx</artifactId>
+      <version>${spring.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -90,17 +90,24 @@ public final class Message {
    * their bytes.
    */
   public List<Attachment> attachments() {
-    return json.find("attachments").map(Attachment::in).orElse(List.of());
+    return json.find("attachments")
+        .map(
+            all ->
+                Attachment.in(all).stream()
+                    .filter(file -> file.showsPicture() || file.showsPdf())
+                    .toList())
+        .orElse(List.of());
   }
 
-  /** A copy with those of the files that a model can be shown, in place of any that it had. */
+  /**
+   * A copy with these files. Those that no model can be shown stay too, for a later run's tools to
+   * open.
+   */
   public Message attachments(List<Attachment> files) {
-    List<JsonObject> shown =
-        files.stream()
-            .filter(file -> file.showsPicture() || file.showsPdf())
-            .map(Attachment::toJson)
-            .toList();
-    return new Message(json.with("attachments", shown.isEmpty() ? null : shown));
+    return new Message(
+        json.with(
+            "attachments",
+            files.isEmpty() ? null : files.stream().map(Attachment::toJson).toList()));
   }
 
   /** The calls in a model's message. */

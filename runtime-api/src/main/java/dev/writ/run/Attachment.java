@@ -1,5 +1,7 @@
 package dev.writ.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -32,7 +34,7 @@ public record Attachment(String artifact, String name, String mediaType, long si
 
   /** Throws {@code invalid_input} unless the digest and the media type are well formed. */
   public Attachment {
-    mediaType = mediaType.split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
+    mediaType = requireNonNullElse(mediaType, "").split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
     mediaType = mediaType.equals("image/jpg") ? "image/jpeg" : mediaType;
     if (!DIGEST.matcher(artifact).matches()
         || !MEDIA_TYPE.matcher(mediaType).matches()

@@ -88,10 +88,17 @@ final class PartCollector extends DefaultHandler {
     append(openCells > 0 ? SPACE_IN_A_CELL.matcher(piece).replaceAll(" ") : piece);
   }
 
-  /** Tika's tabs and line ends around elements are replaced by ours. A space parts two words. */
+  /**
+   * Tika's tabs and line ends around elements are replaced by ours. A space parts two words, and in
+   * a PDF a line end parts two lines.
+   */
   @Override
   public void ignorableWhitespace(char[] buffer, int start, int length) {
-    append(length > 0 && buffer[start] == ' ' ? " " : "");
+    boolean counts =
+        length > 0
+            && (buffer[start] == ' '
+                || (buffer[start] == '\n' && layout == Layout.PAGES && openCells == 0));
+    append(counts ? String.valueOf(buffer[start]) : "");
   }
 
   /** Tika does not name a mail's attachments, so one that it cannot read would leave no trace. */

@@ -297,4 +297,10 @@ class DocumentsTest {
     assertThat(read(Map.of()).failure().orElseThrow().message())
         .contains("either 'path' or 'artifact'");
   }
+
+  @Test
+  void the_lines_of_a_pdf_stay_apart() throws IOException {
+    assertThat(text("a.pdf", pdf("", "Toner 84\n20 reams\nTotal 104")))
+        .isEqualTo("[page 1]\nToner 84\n20 reams\nTotal 104");
+  }
 }

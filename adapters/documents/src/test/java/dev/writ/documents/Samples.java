@@ -40,7 +40,10 @@ final class Samples {
           content.beginText();
           content.setFont(new PDType1Font(Standard14Fonts.FontName.HELVETICA), 12);
           content.newLineAtOffset(72, 700);
-          content.showText(text);
+          for (String line : text.split("\n")) {
+            content.showText(line);
+            content.newLineAtOffset(0, -14);
+          }
           content.endText();
         }
       }

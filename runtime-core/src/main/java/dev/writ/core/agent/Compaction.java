@@ -1,5 +1,6 @@
 package dev.writ.core.agent;
 
+import dev.writ.core.document.Names;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonObject;
@@ -30,6 +31,7 @@ final class Compaction {
   private static final double KEPT = 0.2;
   private static final double WORTH_SUMMARISING = 0.1;
   private static final int SHORTEST_PIECE = 200;
+  private static final int FILES_NAMED = 5;
 
   private static final String INSTRUCTIONS =
       """
@@ -87,8 +89,22 @@ final class Compaction {
 
   private void replace(List<Message> oldest, long window) {
     if (!oldest.isEmpty()) {
-      conversation.replace(oldest.size(), summarise(oldest, window));
+      conversation.replace(oldest.size(), summarise(oldest, window) + filesLeftOut(oldest));
     }
+  }
+
+  /** A result's file may be one that the model never saw, and it must not answer as if it had. */
+  private static String filesLeftOut(List<Message> replaced) {
+    List<String> names =
+        replaced.stream()
+            .flatMap(message -> message.attachments().stream())
+            .map(file -> Names.brief(file.name()))
+            .toList();
+    return names.isEmpty()
+        ? ""
+        : "\n\nThere is no room to show you the %s files of those messages, and the summary was made without them. The last were %s."
+            .formatted(
+                names.size(), names.subList(Math.max(0, names.size() - FILES_NAMED), names.size()));
   }
 
   /** A transcript that does not fit goes piece by piece, each with the summary so far. */
@@ -112,7 +128,7 @@ final class Compaction {
       left = left.substring(length);
       if (summary.isBlank()) {
         throw new WritException(
-            ErrorCode.PROVIDER_FAILED,
+            ErrorCode.CONTEXT_OVERFLOW,
             "The model gave no summary of the conversation, which no longer fits its window.");
       }
     }
@@ -146,7 +162,7 @@ final class Compaction {
   private static WritException overflow(long needed, long window) {
     return new WritException(
         ErrorCode.CONTEXT_OVERFLOW,
-        "The instructions, tools, prompt, reply and any summary of the conversation need about %s tokens, and the model's contextWindow is %s. Shorten them, lower maxOutputTokens, or correct the contextWindow."
+        "The instructions, the tools, the prompt with its files, the reply and any summary of the conversation need about %s tokens, and the model's contextWindow is %s. Shorten them, lower maxOutputTokens, or correct the contextWindow."
             .formatted(needed, window));
   }
 }

@@ -107,7 +107,15 @@ final class EpisodeCall {
   }
 
   boolean asks() {
-    return waitedForApproval || ruling().decision() == Ruling.Decision.ASK;
+    // A call whose business key is used up is answered before anybody is asked.
+    boolean isRepeat =
+        state.outcome() != null
+            && (!state.outcome().sameAs().isEmpty()
+                || state
+                    .failure()
+                    .filter(why -> why.code().equals(ErrorCode.BUSINESS_KEY_USED))
+                    .isPresent());
+    return waitedForApproval || (ruling().decision() == Ruling.Decision.ASK && !isRepeat);
   }
 
   /** Whether its approval needs a role or people that the other's did not. */

@@ -35,6 +35,7 @@ final class RecordedFiles {
         run.effects().stream()
             .filter(call -> call.tool().startsWith(Signature.MODEL))
             .flatMap(call -> Attachment.in(call.input()).stream())
+            .filter(file -> file.showsPicture() || file.showsPdf())
             .filter(file -> digests.add(file.artifact()))
             .toList();
     if (shown.isEmpty()) {

@@ -60,6 +60,7 @@ public final class Binding {
                   .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
                   .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
                   .build())
+          .annotationIntrospector(new Annotations())
           .addModules(new Jdk8Module(), new JavaTimeModule(), values(), new SealedTypes())
           .defaultLocale(Locale.ROOT)
           .disable(

@@ -2,6 +2,7 @@ package dev.writ.core.json;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JavaType;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import jakarta.validation.ElementKind;
@@ -18,13 +19,15 @@ import jakarta.validation.constraints.PositiveOrZero;
 import jakarta.validation.constraints.Size;
 import jakarta.validation.groups.Default;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -50,6 +53,14 @@ public final class Constraints {
   private static final java.util.regex.Pattern OTHER_IN_RE2 =
       java.util.regex.Pattern.compile("&&|\\[(?:\\\\.|[^\\]\\\\])*\\[|\\(\\?[a-z]*[Um]|\\\\v");
 
+  private static final ClassValue<Shape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+          return Shape.of(type);
+        }
+      };
+
   private Constraints() {}
 
   public static List<Violation> check(Object value) {
@@ -57,7 +68,7 @@ public final class Constraints {
             VALIDATOR.validate(value).stream()
                 .map(
                     found -> new Violation(found.getPropertyPath().toString(), found.getMessage())),
-            patternsInside(value, ""))
+            inside(value, ""))
         .distinct()
         .toList();
   }
@@ -84,7 +95,7 @@ public final class Constraints {
                               .replaceFirst("^[^.]*\\.[^.\\[]*", ""),
                       found.getMessage());
                 });
-    Stream<Violation> inside =
+    Stream<Violation> nested =
         IntStream.range(0, arguments.length)
             .boxed()
             .filter(i -> arguments[i] != null && !names.get(i).isEmpty())
@@ -98,46 +109,70 @@ public final class Constraints {
                                         + (found.path().startsWith("[") ? "" : ".")
                                         + found.path(),
                                     found.message())));
-    return Stream.concat(own, inside).distinct().toList();
+    return Stream.concat(own, nested).distinct().toList();
   }
 
   /**
    * A schema holds nested values to their constraints with or without {@code @Valid}. It cannot say
-   * all that a pattern means, so those of nested records are checked here.
+   * all that a pattern means, and has no place for the constraints inside a wrapper, so those are
+   * checked here.
    */
-  private static Stream<Violation> patternsInside(@Nullable Object value, String path) {
+  private static Stream<Violation> inside(@Nullable Object value, String path) {
     if (value instanceof Optional<?> optional) {
-      return patternsInside(optional.orElse(null), path);
+      return inside(optional.orElse(null), path);
     } else if (value instanceof Map<?, ?> map) {
       return map.entrySet().stream()
-          .flatMap(member -> patternsInside(member.getValue(), path + "[" + member.getKey() + "]"));
+          .flatMap(member -> inside(member.getValue(), path + "[" + member.getKey() + "]"));
     } else if (value instanceof Collection<?> || value instanceof Object[]) {
       Object[] items = value instanceof Collection<?> list ? list.toArray() : (Object[]) value;
       return IntStream.range(0, items.length)
           .boxed()
-          .flatMap(i -> patternsInside(items[i], path + "[" + i + "]"));
-    } else if (!(value instanceof Record) || value instanceof JsonValue) {
+          .flatMap(i -> inside(items[i], path + "[" + i + "]"));
+    } else if (value == null || value instanceof JsonValue) {
       return Stream.empty();
     }
+    Shape shape = SHAPES.get(value.getClass());
     String prefix = path.isEmpty() ? "" : path + ".";
     Stream<Violation> own =
-        path.isEmpty()
+        path.isEmpty() || shape.fields().isEmpty()
             ? Stream.empty()
             : VALIDATOR.validate(value).stream()
-                .filter(found -> found.getConstraintDescriptor().getAnnotation() instanceof Pattern)
+                .filter(
+                    found ->
+                        shape.isWrapper()
+                            || found.getConstraintDescriptor().getAnnotation() instanceof Pattern)
                 .map(found -> new Violation(prefix + found.getPropertyPath(), found.getMessage()));
     return Stream.concat(
         own,
-        Stream.of(value.getClass().getRecordComponents())
-            .flatMap(part -> patternsInside(valueOf(part, value), prefix + part.getName())));
+        shape.fields().stream()
+            .flatMap(field -> inside(valueOf(field, value), prefix + field.getName())));
   }
 
-  private static @Nullable Object valueOf(RecordComponent part, Object record) {
+  /** The fields that a class's JSON is made from, and whether that JSON is one value of theirs. */
+  private record Shape(List<Field> fields, boolean isWrapper) {
+    static Shape of(Class<?> raw) {
+      JavaType type = JavaTypes.of(raw);
+      boolean isWrapper = JavaTypes.wrappedBy(type).isPresent();
+      List<String> members =
+          JavaTypes.membersOf(type).stream().map(JavaTypes.Member::javaName).toList();
+      return new Shape(
+          Stream.<Class<?>>iterate(raw, Objects::nonNull, Class::getSuperclass)
+              .flatMap(owner -> Stream.of(owner.getDeclaredFields()))
+              .filter(
+                  field ->
+                      !Modifier.isStatic(field.getModifiers())
+                          && (isWrapper || members.contains(field.getName())))
+              .filter(Field::trySetAccessible)
+              .toList(),
+          isWrapper);
+    }
+  }
+
+  private static @Nullable Object valueOf(Field field, Object owner) {
     try {
-      Method accessor = part.getAccessor();
-      return accessor.trySetAccessible() ? accessor.invoke(record) : null;
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("Cannot read " + part, e);
+      return field.get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("Cannot read " + field, e);
     }
   }
 

@@ -1,12 +1,14 @@
 package dev.writ.core.json;
 
 import com.fasterxml.classmate.ResolvedType;
+import com.fasterxml.classmate.TypeResolver;
 import com.fasterxml.classmate.types.ResolvedRecursiveType;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.writ.error.ErrorCode;
@@ -34,7 +36,7 @@ final class JacksonShapes implements shaded.writ.victools.jsonschema.generator.M
               List<JavaType> subtypes = JavaTypes.subtypesOf(jacksons(type));
               return subtypes.isEmpty()
                   ? null
-                  : subtypes.stream().map(subtype -> generators(subtype, context)).toList();
+                  : subtypes.stream().map(JacksonShapes::generators).toList();
             })
         .withCustomDefinitionProvider(new Definitions())
         .withTypeAttributeOverride(JacksonShapes::complete);
@@ -73,8 +75,7 @@ final class JacksonShapes implements shaded.writ.victools.jsonschema.generator.M
                       JavaTypes.wrappedBy(type)
                           .map(
                               value ->
-                                  context.createDefinitionReference(
-                                      generators(value.type(), context))));
+                                  context.createDefinitionReference(generators(value.type()))));
       if (own.isPresent()) {
         return new CustomDefinition(
             (ObjectNode) own.get(),
@@ -140,11 +141,17 @@ final class JacksonShapes implements shaded.writ.victools.jsonschema.generator.M
           .forEach(
               member ->
                   schema.withObjectProperty("properties").set(member.getKey(), member.getValue()));
-      unwrapped.path("required").forEach(name -> schema.withArrayProperty("required").add(name));
+      ArrayNode required = schema.withArrayProperty("required");
+      unwrapped
+          .path("required")
+          .valueStream()
+          .filter(name -> required.valueStream().noneMatch(name::equals))
+          .toList()
+          .forEach(required::add);
     }
     for (JavaTypes.Member member : JavaTypes.membersOf(type)) {
       if (!member.name().isEmpty() && !schema.path("properties").has(member.name())) {
-        ObjectNode value = context.createDefinitionReference(generators(member.type(), context));
+        ObjectNode value = context.createDefinitionReference(generators(member.type()));
         schema.withObjectProperty("properties").set(member.name(), value);
         if (member.isRead()) {
           schema.withArrayProperty("required").add(member.name());
@@ -183,15 +190,14 @@ final class JacksonShapes implements shaded.writ.victools.jsonschema.generator.M
                 .toArray(JavaType[]::new));
   }
 
-  private static ResolvedType generators(JavaType type, SchemaGenerationContext context) {
-    return context
-        .getTypeContext()
+  static ResolvedType generators(JavaType type) {
+    return new TypeResolver()
         .resolve(
             type.getRawClass(),
             type.isArrayType()
                 ? new Type[0]
                 : type.getBindings().getTypeParameters().stream()
-                    .map(parameter -> generators(parameter, context))
+                    .map(JacksonShapes::generators)
                     .toArray(Type[]::new));
   }
 }

@@ -58,6 +58,19 @@ public final class JavaTypes {
     return Binding.MAPPER.constructType(type);
   }
 
+  /**
+   * A type in a method of a generic supertype, with the arguments that the class gives that
+   * supertype.
+   */
+  public static Type resolve(Type type, Class<?> supertype, Class<?> owner) {
+    if (supertype.getTypeParameters().length == 0 || type instanceof Class<?>) {
+      return type;
+    }
+    return Binding.MAPPER
+        .getTypeFactory()
+        .resolveMemberType(type, of(owner).findSuperType(supertype).getBindings());
+  }
+
   static boolean isOfTheJdk(JavaType type) {
     return type.getRawClass().getName().matches("javax?\\..*");
   }

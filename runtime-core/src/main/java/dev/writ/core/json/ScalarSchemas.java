@@ -3,12 +3,16 @@ package dev.writ.core.json;
 import static java.util.Map.entry;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMethod;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
@@ -55,6 +59,9 @@ final class ScalarSchemas {
 
   private static final ZonedDateTime EXAMPLE = ZonedDateTime.parse("2030-01-31T09:30:00Z");
 
+  private static final JsonObject BYTE =
+      typed("integer").with("minimum", -128).with("maximum", 127);
+
   /** Types that the generator would take apart, or give a format that their text does not have. */
   private static final Map<Class<?>, JsonObject> OWN =
       Map.ofEntries(
@@ -62,6 +69,8 @@ final class ScalarSchemas {
           entry(JsonObject.class, typed("object")),
           entry(JsonArray.class, typed("array")),
           entry(byte[].class, text("Base64")),
+          entry(byte.class, BYTE),
+          entry(Byte.class, BYTE),
           entry(Duration.class, text("ISO 8601, such as PT1H30M")),
           entry(LocalTime.class, text("ISO 8601, such as 09:30:00")),
           entry(LocalDateTime.class, text("ISO 8601, such as 2030-01-31T09:30:00")),
@@ -118,11 +127,44 @@ final class ScalarSchemas {
             || type.isReferenceType()
             || KNOWN.stream().anyMatch(type::isTypeOrSubTypeOf);
     return Optional.ofNullable(OWN.get(raw))
+        .or(() -> ofEnum(type))
         .or(
             () ->
                 isKnown || JavaTypes.wrappedBy(type).isPresent()
                     ? Optional.empty()
                     : JavaTypes.scalarOf(type).map(ScalarSchemas::typed));
+  }
+
+  /**
+   * The generator knows the written names only if every constant has one, or if a public method
+   * gives them.
+   */
+  private static Optional<JsonObject> ofEnum(JavaType type) {
+    Class<?> raw = type.getRawClass();
+    if (!raw.isEnum()) {
+      return Optional.empty();
+    }
+    AnnotatedMember value =
+        Binding.MAPPER.getSerializationConfig().introspect(type).findJsonValueAccessor();
+    long renamed =
+        Stream.of(raw.getFields())
+            .filter(
+                field -> field.isEnumConstant() && field.isAnnotationPresent(JsonProperty.class))
+            .count();
+    boolean isKnown =
+        value == null
+            ? renamed == 0 || renamed == raw.getEnumConstants().length
+            : value instanceof AnnotatedMethod method && method.isPublic();
+    return isKnown
+        ? Optional.empty()
+        : Optional.of(Json.object().with("enum", List.of(raw.getEnumConstants())))
+            .map(
+                schema ->
+                    schema.with(
+                        "type",
+                        schema.get("enum").asList().stream().allMatch(JsonString.class::isInstance)
+                            ? "string"
+                            : null));
   }
 
   /** The schema of a field that its annotations write in another form than its type's. */
@@ -185,7 +227,7 @@ final class ScalarSchemas {
                                   .next())
                       .toList()));
     } else if (List.of(Short.class, Integer.class, Long.class, BigInteger.class).contains(type)) {
-      return Optional.of(Json.object().with("pattern", "^-?[0-9]+$"));
+      return Optional.of(Json.object().with("pattern", "^(0|-?[1-9][0-9]*)$"));
     }
     return List.of(
                 UUID.class,

@@ -1,5 +1,6 @@
 package dev.writ.core.json;
 
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.writ.json.JsonObject;
@@ -111,7 +112,14 @@ public final class TypeSchemas {
             .put("type", "object")
             .put("additionalProperties", false);
     ObjectNode members = schema.putObject("properties");
-    types.forEach((name, type) -> members.set(name, builder.createSchemaReference(type)));
+    types.forEach(
+        (name, type) ->
+            members.set(
+                name,
+                builder.createSchemaReference(
+                    type instanceof JavaType resolved
+                        ? JacksonShapes.generators(resolved)
+                        : type)));
     ObjectNode definitions = builder.collectDefinitions("$defs");
     return JsonText.parse(
             (definitions.isEmpty() ? schema : schema.set("$defs", definitions)).toString())

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.annotation.Trusted;
 import dev.writ.core.json.Binding;
 import dev.writ.core.json.Constraints;
+import dev.writ.core.json.JavaTypes;
 import dev.writ.core.json.JsonValues;
 import dev.writ.core.json.Schema;
 import dev.writ.core.json.TypeCheck;
@@ -30,6 +31,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -135,18 +137,32 @@ final class MethodTool {
     return inputs;
   }
 
+  private Type typeOf(Parameter parameter) {
+    return resolve(parameter.getParameterizedType());
+  }
+
+  private Type resolve(Type declared) {
+    return JavaTypes.resolve(declared, method.getDeclaringClass(), owner.target.getClass());
+  }
+
   private JsonObject schema() {
     Map<String, Type> types = new LinkedHashMap<>();
     inputs()
         .forEach(
             (name, parameter) -> {
-              Type type = parameter.getParameterizedType();
+              Type type = typeOf(parameter);
+              if (parameter.getParameterizedType() instanceof TypeVariable<?>
+                  && JavaTypes.of(type).isJavaLangObject()) {
+                throw misuse(
+                    "The parameter %s of %s has a type variable that %s does not fix. Annotate a method that has the real type.",
+                    name, place, owner.target.getClass().getSimpleName());
+              }
               TypeCheck.require(type, "The parameter " + name + " of " + place);
               types.put(
                   name,
                   parameter.getType() == Optional.class
-                          && type instanceof ParameterizedType optional
-                      ? optional.getActualTypeArguments()[0]
+                          && parameter.getParameterizedType() instanceof ParameterizedType optional
+                      ? resolve(optional.getActualTypeArguments()[0])
                       : type);
             });
     JsonObject schema = TypeSchemas.ofMembers(types);
@@ -184,11 +200,11 @@ final class MethodTool {
   }
 
   private Tracing marks() {
-    Tracing marks = Marks.ofResult(method.getGenericReturnType());
+    Tracing marks = Marks.ofResult(resolve(method.getGenericReturnType()));
     for (Map.Entry<String, Parameter> input : inputs().entrySet()) {
       String path = "input." + input.getKey();
       Trusted trusted = input.getValue().getAnnotation(Trusted.class);
-      marks = marks.plus(Marks.ofInput(input.getValue().getParameterizedType(), path));
+      marks = marks.plus(Marks.ofInput(typeOf(input.getValue()), path));
       marks =
           trusted == null
               ? marks
@@ -204,7 +220,7 @@ final class MethodTool {
     @Nullable Object[] arguments = new Object[names.size()];
     for (int i = 0; i < arguments.length; i++) {
       String name = names.get(i);
-      Type type = parameters.get(i).getParameterizedType();
+      Type type = typeOf(parameters.get(i));
       arguments[i] =
           name.isEmpty()
               ? null
@@ -252,7 +268,7 @@ final class MethodTool {
     JsonValue value = call.context().find(name).orElse(JsonNull.NULL);
     try {
       if (value != JsonNull.NULL || isOptional(parameter)) {
-        return Binding.restore(value, parameter.getParameterizedType(), name);
+        return Binding.restore(value, typeOf(parameter), name);
       }
     } catch (WritException unfit) {
       // Its message could show the value to a model.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.writ.RunRequest;
 import dev.writ.Session;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
@@ -269,5 +270,50 @@ class AttachmentTest {
     Trial without = Eval.of(agent).envelopes(folder.resolve("plain.writ")).run().trials().get(0);
     assertThat(without.outcome()).isEqualTo(Trial.Outcome.INCONCLUSIVE);
     assertThat(without.toJson().toString()).contains("Export it with its artifacts");
+  }
+
+  @Test
+  void a_model_is_told_of_a_results_file_that_has_no_room() {
+    Tool<Ask> scan =
+        Tool.of(
+            "scan",
+            EffectKind.READ,
+            Ask.class,
+            (ask, call) ->
+                call.attach(
+                    "atlas.pdf", "application/pdf", new ByteArrayInputStream(bytes(4, 3_000_000))));
+    Model model =
+        ScriptedModel.of(
+            "main",
+            request ->
+                request.messages().size() > 1 || request.isCompaction()
+                    ? Message.assistant(
+                        request.isCompaction() ? "Scanned." : request.messages().get(1).text(),
+                        List.of())
+                    : Message.assistant(
+                        "", List.of(new RequestedCall("", "scan", "{\"what\": \"x\"}"))));
+    Agent agent = host(Agent.named("clerk").model(model.contextWindow(12_000)).tools(scan));
+
+    assertThat(writ.start(agent, ID, "Scan it.").await().result(String.class))
+        .contains("no room", "atlas.pdf");
+  }
+
+  @Test
+  void a_run_that_continues_another_can_open_its_files_of_any_format() {
+    AtomicReference<Attachment> sheet = new AtomicReference<>();
+    Tool<Ask> size =
+        Tool.of(
+            "size",
+            EffectKind.READ,
+            Ask.class,
+            (ask, call) -> call.openArtifact(sheet.get().artifact()).readAllBytes().length);
+    Agent agent = host(Agent.named("clerk").model(model()).tools(size));
+    sheet.set(attach("costs.csv", "text/csv", bytes(3, 10)));
+    Run first = writ.start(agent, ID, sheet.get()).await();
+
+    Run second =
+        writ.start(RunRequest.of(agent, RunId.of("r2"), "Again.").continuing(first)).await();
+
+    assertThat(second.effects().get(1).output()).contains(Json.from(10));
   }
 }

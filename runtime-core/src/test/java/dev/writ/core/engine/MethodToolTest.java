@@ -1,6 +1,7 @@
 package dev.writ.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.writ.RunRequest;
 import dev.writ.Writ;
@@ -267,5 +268,27 @@ class MethodToolTest extends EngineFixture {
                   .toString())
           .contains("models.example.com", "shop.example.com");
     }
+  }
+
+  interface Saver<T> {
+    @ToolMethod(kind = EffectKind.ONCE, description = "Saves.")
+    String save(@ToolParam(name = "item") T item, @ToolParam(name = "more") List<T> more);
+  }
+
+  static class LineSaver implements Saver<Line> {
+    @Override
+    public String save(Line item, List<Line> more) {
+      return item.sku() + more.get(0).sku();
+    }
+  }
+
+  @Test
+  void a_method_of_a_generic_interface_has_the_types_that_its_class_gives() {
+    Flow saves = flow("steps: [{id: a, uses: save, with: {item: {sku: a}, more: [{sku: b}]}}]");
+    Saver<Line> lambda = (item, more) -> "";
+
+    assertThat(run(open(Tools.of(new LineSaver())), saves).effects().get(0).output())
+        .contains(Json.from("AB"));
+    assertThatThrownBy(() -> Tools.of(lambda)).hasMessageContaining("type variable");
   }
 }

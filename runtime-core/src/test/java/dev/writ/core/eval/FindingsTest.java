@@ -26,6 +26,7 @@ import dev.writ.model.Agent;
 import dev.writ.policy.Policy;
 import dev.writ.run.Approver;
 import dev.writ.run.Run;
+import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.tool.Tool;
 import dev.writ.verify.Rule;
@@ -250,5 +251,16 @@ class FindingsTest extends EvalFixture {
     host().observe(ObserveRequest.named("support"), ID).finish("Done.");
 
     assertFinds(trial(eval("Done.")), INCONCLUSIVE, NOT_JUDGED);
+  }
+
+  @Test
+  void a_repeat_that_its_business_key_answers_needs_no_new_approval() {
+    Tool<Refund> keyed = refund.businessKey(Refund::order);
+    Agent once = Agent.named("support").model(model(PAY_MUCH, "Done.")).tools(keyed);
+    Agent twice = once.model(model(PAY_MUCH, PAY_MUCH, "Done."));
+    finish(
+        host(once).start(once, ID, "A arrived broken.").await(), wait -> writ.approve(wait, "ada"));
+
+    assertFinds(trial(Eval.of(twice).runs(writ, RunQuery.all())), SAME);
   }
 }
