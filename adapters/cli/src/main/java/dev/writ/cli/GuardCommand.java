@@ -225,6 +225,9 @@ final class GuardCommand implements Subcommand {
         });
     context.values.forEach(value -> args.add("--context=" + value));
     JsonObject settings = HookSettings.of(chosen, args);
+    if (contract != null) {
+      HookSettings.unenforced(Contract.read(contract)).forEach(host.terminal()::progress);
+    }
     host.terminal()
         .progress(
             "Put these hooks in "

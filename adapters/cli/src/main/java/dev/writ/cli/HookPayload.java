@@ -8,6 +8,9 @@ import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
 import dev.writ.spi.TextFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -51,6 +54,29 @@ record HookPayload(JsonObject json) {
       return arguments.with("cwd", required("cwd"));
     }
     throw invalid("has a 'tool_input' that is no object.");
+  }
+
+  /**
+   * The workspace as the harness spells it. Scope compares paths as text, so a link on the way to
+   * either would put every file outside.
+   */
+  Path spelling(Path workspace) {
+    for (Path folder = text("cwd").map(Path::of).filter(Path::isAbsolute).orElse(null);
+        folder != null;
+        folder = folder.getParent()) {
+      if (isSameFolder(folder, workspace)) {
+        return folder;
+      }
+    }
+    return workspace;
+  }
+
+  private static boolean isSameFolder(Path one, Path other) {
+    try {
+      return Files.isSameFile(one, other);
+    } catch (IOException absent) {
+      return false;
+    }
   }
 
   JsonValue response() {

@@ -119,7 +119,10 @@ final class HookResident {
     Cli cli = new Cli();
     GuardCommand command = cli.parseGuard(request.args(), directory);
     idle = command.idle();
-    ObserveRequest terms = command.hookRequest(directory);
+    ObserveRequest terms =
+        command
+            .hookRequest(directory)
+            .workspace(payload.spelling(directory.resolve(command.workspace)));
     RunId run = command.id == null ? payload.session() : command.id;
 
     String store = requireNonNullElse(cli.store, request.env().getOrDefault("WRIT_STORE", ""));

@@ -5,6 +5,8 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -23,6 +25,8 @@ final class HookSession {
   /** The harnesses would send an agent back for ever. */
   private static final int MAX_SENT_BACK = 3;
 
+  private static final int MAX_ENDED = 1000;
+
   /** Records one line of the guard's protocol, and gives the decision. */
   interface Guard {
     JsonObject report(JsonObject line);
@@ -30,6 +34,9 @@ final class HookSession {
 
   /** By the id of the call whose result they go with. */
   private final Map<String, String> reminders = new HashMap<>();
+
+  /** The harness's own ids of the latest calls that have a result, oldest first. */
+  private final Deque<String> ended = new ArrayDeque<>();
 
   private int sentBack;
 
@@ -74,10 +81,18 @@ final class HookSession {
       if (!e.code().equals(ErrorCode.NOT_FOUND)) {
         throw e;
       }
-      // Another hook or the user changed the call. What did happen must count, since it may be an
+      if (ended.contains(payload.callId())) {
+        return Harness.GO_AHEAD;
+      }
+      // Another hook or the user changed the call, or this result is an old one. It must count as a
+      // change, since it may be an edit. It proves no command, which may have begun before any
       // edit.
       guard.report(call(payload));
-      guard.report(result);
+      guard.report(result.with("exitCode", null));
+    }
+    payload.text("tool_use_id").ifPresent(ended::add);
+    if (ended.size() > MAX_ENDED) {
+      ended.remove();
     }
     String reminder = reminders.remove(payload.callId());
     return reminder == null ? Harness.GO_AHEAD : harness.remind(payload.event(), reminder);

@@ -2,10 +2,13 @@ package dev.writ.cli;
 
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
+import dev.writ.json.JsonValue;
+import dev.writ.policy.Contract;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What makes a harness run the guard, in the form of its settings file. */
 final class HookSettings {
@@ -36,6 +39,34 @@ final class HookSettings {
       events = events.with(event, List.of(Json.object().with("hooks", List.of(hook))));
     }
     return Json.object().with("hooks", events);
+  }
+
+  /** A warning for each entry that reads as a restriction but is prose, such as a bare command. */
+  static List<String> unenforced(Contract contract) {
+    JsonObject terms = contract.toJson();
+    return Stream.of(
+            entries(terms, "must_and_must_not", "must_not"),
+            entries(terms, "authorization", "forbidden"),
+            entries(terms, "authorization", "requires_user"))
+        .flatMap(List::stream)
+        .filter(
+            entry ->
+                Stream.of("action:", "tool:", "command-prefix:")
+                    .noneMatch(entry.asText()::startsWith))
+        .map(
+            entry ->
+                "The contract's "
+                    + entry
+                    + " is prose, and stops nothing. A rule is action:TAG, tool:GLOB or command-prefix:TEXT.")
+        .toList();
+  }
+
+  private static List<JsonValue> entries(JsonObject contract, String group, String list) {
+    return contract
+        .find(group)
+        .flatMap(lists -> lists.asObject().find(list))
+        .map(JsonValue::asList)
+        .orElse(List.of());
   }
 
   /** Gemini CLI replaces some variables even between quotes, so a dollar sign is quoted apart. */

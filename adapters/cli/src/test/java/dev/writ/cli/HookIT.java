@@ -116,6 +116,55 @@ class HookIT extends Hooks {
   }
 
   @Test
+  void a_result_that_is_sent_again_neither_withdraws_a_pass_nor_renews_a_stale_one()
+      throws Exception {
+    JsonObject passed = after(bash("1", "pytest"), PASSED);
+    hook(bash("1", "pytest")).exits(0);
+    hook(passed).exits(0);
+    hook(passed).exits(0);
+    assertThat(hook(event("Stop")).out()).isEqualTo("{}\n");
+
+    hook(bash("2", "touch src/a")).exits(0);
+    hook(passed).exits(0);
+    assertThat(hook(event("Stop")).at("decision")).isEqualTo("block");
+
+    ProcessHandle killed = resident().orElseThrow();
+    killed.destroyForcibly();
+    killed.onExit().join();
+    hook(passed).exits(0);
+    assertThat(hook(event("Stop")).at("decision")).isEqualTo("block");
+  }
+
+  @Test
+  void scope_holds_when_the_workspace_or_the_harness_names_the_project_through_a_link()
+      throws Exception {
+    Path link = Files.createSymbolicLink(folder.resolve("link"), project);
+    for (List<Path> names : List.of(List.of(link, project), List.of(project, link))) {
+      Path seen = names.get(1);
+      String[] options = {"--workspace=" + names.get(0), "--id=" + seen.equals(link)};
+      JsonObject inside =
+          call("1", "Edit", Map.of("file_path", seen + "/src/a")).with("cwd", seen + "/src");
+      assertThat(hook(inside, options).out()).isEqualTo("{}\n");
+      assertThat(
+              hook(inside.with("tool_input", Map.of("file_path", seen + "/a")), options)
+                  .at(DECISION))
+          .isEqualTo("deny");
+    }
+  }
+
+  @Test
+  void the_settings_come_with_a_warning_of_each_restriction_that_is_only_prose() throws Exception {
+    Files.writeString(
+        folder.resolve("contract.yaml"),
+        "{objective: a, authorization: {forbidden: [git push, 'action:delete']}}");
+    List<String> command =
+        writ("guard", "--harness=claude", "--contract=../contract.yaml", "--print-settings");
+    assertThat(run(command, "").exits(0).err())
+        .contains("\"git push\" is prose")
+        .doesNotContain("action:delete");
+  }
+
+  @Test
   void whatever_goes_wrong_is_a_refusal() throws Exception {
     JsonObject harmless = bash("1", "ls");
     assertThat(hook("{\"session_id\":").exits(2).err()).contains("no JSON object");

@@ -35,6 +35,12 @@ final class ContractReader {
       Pattern.compile(
           "^\\W*+(?:action|tool|command-prefix)\\W*?:|(?<![a-z-])(?:action|tool|command-prefix):\\S");
 
+  /** A permission rule of Claude Code, Gemini CLI or Codex, copied from that harness's settings. */
+  private static final Pattern HARNESS_RULE =
+      Pattern.compile(
+          "^\\W*+(?:mcp__[\\w*-]++\\W*+$|(?:Bash|PowerShell|Read|Write|Edit|MultiEdit|NotebookEdit|Glob|Grep"
+              + "|WebFetch|WebSearch|Agent|Task|Skill|run_shell_command|ShellTool|prefix_rule)\\((?!s\\)))");
+
   private ContractReader() {}
 
   static JsonObject read(Field contract) {
@@ -98,6 +104,9 @@ final class ContractReader {
       if (Selector.check(field, kind, name) && kind == Kind.ACTION && !Tags.ALL.contains(name)) {
         field.unknown("action", name, Tags.ALL);
       }
+    } else if (HARNESS_RULE.matcher(seen).find()) {
+      field.expected(
+          "a rule in Writ's form and not a harness's, such as command-prefix:git push or tool:WebFetch, or a path under 'scope'");
     } else if (RULE_WITHIN.matcher(seen).find()) {
       field.expected(
           "a rule alone in its entry, as in action:publish, with an ASCII colon and no quotes, spaces or other text around it");

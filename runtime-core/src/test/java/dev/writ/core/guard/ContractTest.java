@@ -316,6 +316,13 @@ class ContractTest {
         "ａｃｔｉｏｎ:publish",
         "**action:publish**",
         "- tool:Bash",
+        "Bash(git push:*)",
+        "\"Bash(git push *)\",",
+        "Edit(docs/**)",
+        "WebFetch(domain:example.com)",
+        "mcp__forge__*",
+        "run_shell_command(git push)",
+        "prefix_rule(pattern = [\"git\", \"push\"], decision = \"forbidden\")",
         "Never use `action:publish`.",
         "`publish`",
         "action:publish ",
@@ -366,7 +373,7 @@ class ContractTest {
         objective: a
         scope: {include: [., "my docs/**", "The “core” module, and no other."]}
         authorization:
-          forbidden: ["Don’t take this action: it’s final.", "API：不要更改", "command-prefix:git add .", "command-prefix:go test ./..."]
+          forbidden: ["Don’t take this action: it’s final.", "API：不要更改", "eval(text)", "Edit(s) to the API", "command-prefix:git add .", "command-prefix:go test ./..."]
         """);
     assertThat(contract.toString()).contains("git add .", "my docs/**", "it’s final");
   }
