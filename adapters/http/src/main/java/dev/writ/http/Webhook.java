@@ -109,9 +109,7 @@ public final class Webhook implements Subscriber {
                 .with("wait", delivery.waitId().orElse(null))
                 .with(
                     "messageId",
-                    event.type().startsWith("turn.")
-                        ? event.data().members().get("id")
-                        : null)
+                    event.type().startsWith("turn.") ? event.data().members().get("id") : null)
                 .with("details", hasDetails ? event.data() : null));
   }
 
