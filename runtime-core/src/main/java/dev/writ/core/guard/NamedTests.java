@@ -19,9 +19,18 @@ import org.jspecify.annotations.Nullable;
  * @param about otherwise why not, as a sentence and a space; empty if it never ran
  */
 record NamedTests(@Nullable Proof proof, String about) {
+  /** Why a run of the tests is no pass, or null if it is one. */
+  @FunctionalInterface
+  interface Faults {
+    @Nullable String of(Receipt.Call call, Act act, boolean hasCommand);
+  }
+
   /** Looks back to the newest run of the command, or to the host's word on the tests. */
   static NamedTests of(
-      Prefix command, Iterable<Receipt> newestFirst, Function<Receipt.Call, Classification> table) {
+      Prefix command,
+      Iterable<Receipt> newestFirst,
+      Function<Receipt.Call, Classification> table,
+      Faults faults) {
     Proof pass = null;
     long began = Long.MIN_VALUE;
     String changer = null;
@@ -40,7 +49,7 @@ record NamedTests(@Nullable Proof proof, String about) {
         Classification seen = table.apply(call);
         boolean hasCommand = seen.command().isPresent();
         Act own = pass == null ? lastRun(command, seen) : null;
-        String fault = pass == null ? fault(call, seen, own) : null;
+        String fault = pass == null ? fault(call, seen, own, faults) : null;
         if (fault != null) {
           return failed(fault);
         }
@@ -73,10 +82,11 @@ record NamedTests(@Nullable Proof proof, String about) {
   }
 
   /** What is wrong with the call's run of the named tests, or else with its run of any tests. */
-  private static @Nullable String fault(Receipt.Call call, Classification seen, @Nullable Act own) {
+  private static @Nullable String fault(
+      Receipt.Call call, Classification seen, @Nullable Act own, Faults faults) {
     return seen.acts().stream()
         .filter(act -> own == null ? act.proves().contains(TEST) : act.equals(own))
-        .map(act -> StandingEvidence.testFault(call, act, seen.command().isPresent()))
+        .map(act -> faults.of(call, act, seen.command().isPresent()))
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);

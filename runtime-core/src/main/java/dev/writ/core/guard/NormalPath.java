@@ -52,6 +52,16 @@ record NormalPath(boolean absolute, List<String> names) {
         + names.stream().map(name -> name + "/").collect(Collectors.joining());
   }
 
+  /** Whether the text shows that the folder is not in the workspace. */
+  static boolean isOutside(String folder, @Nullable String workspace) {
+    Optional<NormalPath> place = of(folder, workspace);
+    return workspace == null
+        ? place.isEmpty() && !folder.contains("\\")
+        : place
+            .flatMap(found -> of("", workspace).map(root -> !root.contains(found)))
+            .orElse(false);
+  }
+
   boolean contains(NormalPath other) {
     return absolute == other.absolute
         && names.size() <= other.names.size()

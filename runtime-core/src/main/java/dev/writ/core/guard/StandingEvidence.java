@@ -140,7 +140,8 @@ public final class StandingEvidence {
 
   private NamedTests named(String command) {
     Iterable<Receipt> newestFirst = applied.stream().map(Applied::receipt).toList();
-    return NamedTests.of(Prefix.parse(command).orElseThrow(), newestFirst, this::classify);
+    return NamedTests.of(
+        Prefix.parse(command).orElseThrow(), newestFirst, this::classify, this::testFault);
   }
 
   private Classification classify(Receipt.Call call) {
@@ -240,7 +241,11 @@ public final class StandingEvidence {
   }
 
   /** Why a run of the tests is no pass, or null if it is one. */
-  static @Nullable String testFault(Receipt.Call call, Act act, boolean hasCommand) {
+  private @Nullable String testFault(Receipt.Call call, Act act, boolean hasCommand) {
+    if (behaviour.wantsTestsInTheWorkspace()
+        && act.folder().filter(folder -> NormalPath.isOutside(folder, workspace)).isPresent()) {
+      return "ran outside the workspace";
+    }
     String fault = fault(call, act, hasCommand);
     return fault == null && TestSummary.ranNone(call.result()) ? "executed no test" : fault;
   }

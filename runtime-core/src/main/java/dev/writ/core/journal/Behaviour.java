@@ -54,6 +54,11 @@ public enum Behaviour {
     return this == V1 ? TextForm.AS_WRITTEN : TextForm.NFC;
   }
 
+  /** Whether tests that ran in a folder outside the workspace are no evidence. */
+  public boolean wantsTestsInTheWorkspace() {
+    return this != V1;
+  }
+
   /** The resource that holds the built-in table of commands and tools. */
   public String commandTable() {
     return this == V1 ? "commands-0.1.0.txt" : "commands.txt";

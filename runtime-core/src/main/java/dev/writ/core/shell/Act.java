@@ -26,7 +26,9 @@ public final class Act {
   final List<Target> targets = new ArrayList<>();
   final Map<String, String> details = new HashMap<>();
   @Nullable String unclear;
+  @Nullable String folder;
   boolean decisive;
+
   boolean idle;
   boolean ofTool;
   boolean diverts;
@@ -73,6 +75,11 @@ public final class Act {
     return Collections.unmodifiableMap(details);
   }
 
+  /** Where its command runs, from where the call starts, if that is known. */
+  public Optional<String> folder() {
+    return Optional.ofNullable(folder);
+  }
+
   /** Why this may be any command at all. */
   public Optional<String> unclear() {
     return Optional.ofNullable(unclear);
@@ -104,6 +111,7 @@ public final class Act {
     copy.targets.addAll(targets);
     copy.details.putAll(details);
     copy.unclear = unclear;
+    copy.folder = folder;
     copy.decisive = decisive;
     copy.idle = idle;
     copy.ofTool = ofTool;

@@ -158,6 +158,7 @@ final class Classifier {
       return false;
     }
     String folder = folder(entry, arguments, setting.folder());
+    act.folder = folder;
     describe(act, entry, arguments, folder, setting.stdin());
     Setting inside = new Setting(folder, act.decisive && !act.idle, setting.stdin(), command);
     int next = acts.size();

@@ -474,4 +474,15 @@ class EvidenceTest {
     receipts.forEach(standing::add);
     return standing;
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"cd ../other && mvn test", "cd a/../.. && pytest", "env -C ../other mvn test"})
+  void the_tests_of_another_project_are_no_pass(String command) {
+    call("bash", ContractTest.command(command), ZERO);
+    assertThat(advice()).contains("outside the workspace");
+
+    call("bash", ContractTest.command("cd web/../api && mvn test"), ZERO);
+    assertThat(check(TESTS).missing()).isEmpty();
+  }
 }
