@@ -159,6 +159,12 @@ public final class RunState {
     } else if (event instanceof RunEvent.Received received) {
       mailbox.add(received.mail());
       readable.given(received.mail().value());
+      if (session != null
+          && received.mail().isMessage()
+          && spending.hasWaits()
+          && calls.all().stream().anyMatch(session::isUnsentWrite)) {
+        spending.closeWaits(event); // The write gives way, and so needs no budget.
+      }
     } else if (event instanceof RunEvent.TurnStarted turn) {
       requireNonNull(session).begin(turn);
       steps.addTurn(session.count(), setup.inputs(turn.message().value(), session.conversation()));

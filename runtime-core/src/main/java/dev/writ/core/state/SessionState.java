@@ -184,6 +184,10 @@ public final class SessionState {
     return midway.contains(call);
   }
 
+  boolean isUnsentWrite(CallState call) {
+    return call.isWrite() && call.phase() == CallState.Phase.REQUESTED && !isMidway(call.id());
+  }
+
   /**
    * Whether a message was already waiting when this child run was asked for. A message that comes
    * any later is too late, since the child can exist before its start is recorded.

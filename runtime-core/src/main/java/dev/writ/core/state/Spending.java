@@ -109,6 +109,10 @@ public final class Spending {
     }
   }
 
+  boolean hasWaits() {
+    return !waitByCounter.isEmpty();
+  }
+
   void closeWaits(RunEvent end) {
     waitByCounter.values().forEach(id -> waits.close(id, end));
     waitByCounter.clear();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Session;
 import dev.writ.Writ;
+import dev.writ.admin.Admin;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
@@ -14,6 +15,7 @@ import dev.writ.model.RequestedCall;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
+import dev.writ.run.Wait;
 import dev.writ.tool.Step;
 import dev.writ.tool.ToolException;
 import java.time.Duration;
@@ -152,5 +154,24 @@ class SessionCompositionTest extends SessionFixture {
     for (Duration idle : List.of(Duration.ofMillis(1), ChronoUnit.FOREVER.getDuration())) {
       assertRefused(ErrorCode.INVALID_USE, () -> writ.session(clerk, CHAT).expiresAfter(idle));
     }
+  }
+
+  @Test
+  void a_message_frees_a_chat_whose_write_waits_for_budget() {
+    Agent clerk = agent(pay);
+    Session chat =
+        open(clerk)
+            .session(
+                clerk.flow().budget(Budget.unlimited().limit(Budget.TOOL_CALLS, 1)).build(), CHAT);
+    say(chat, "m1", "pay ana");
+    chat.send("m2", "pay bo");
+    assertThat(chat.await().waits()).extracting(Wait::kind).containsExactly(Wait.Kind.BUDGET);
+
+    assertThat(say(chat, "m3", "never mind")).isEqualTo("re: never mind");
+
+    assertThat(chat.run().waits()).isEmpty();
+    assertThat(ledger.rows).hasSize(1);
+    assertThat(Admin.of(store).check().damage()).isEmpty();
+    assertReplays(chat, clerk);
   }
 }
