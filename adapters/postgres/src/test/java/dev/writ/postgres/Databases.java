@@ -21,6 +21,11 @@ final class Databases implements BeforeEachCallback, AfterEachCallback {
   private String url;
   private HikariDataSource pool;
 
+  /**
+   * A test counts while the store is blocked, so it must not queue for a connection of the store's.
+   */
+  private HikariDataSource counting;
+
   private record Server(PostgresServer server, String url) implements AutoCloseable {
     static Server start() {
       PostgresServer server = PostgresServer.start();
@@ -43,6 +48,7 @@ final class Databases implements BeforeEachCallback, AfterEachCallback {
     String schema = "s" + SCHEMAS.incrementAndGet();
     url = server.url() + "&currentSchema=" + schema;
     pool = pool(settings -> {});
+    counting = pool(settings -> {});
     execute("CREATE SCHEMA " + schema);
   }
 
@@ -79,7 +85,7 @@ final class Databases implements BeforeEachCallback, AfterEachCallback {
   }
 
   long count(String table) {
-    try (Connection connection = pool.getConnection()) {
+    try (Connection connection = counting.getConnection()) {
       return new Sql(connection)
           .query("SELECT count(*) FROM " + table, row -> row.getLong(1))
           .get(0);

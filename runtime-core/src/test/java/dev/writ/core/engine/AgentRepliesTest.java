@@ -224,7 +224,12 @@ class AgentRepliesTest extends AgentFixture {
             .toArray(Script.Turn[]::new);
 
     assertSucceeded(
-        run(new Script(turns).agent(page).instructions("policy ".repeat(115_000)).maxTurns(101)));
+        run(
+            Agent.named("clerk")
+                .model(Model.of("main", new Script(turns)).contextWindow(1_000_000))
+                .tools(page)
+                .instructions("policy ".repeat(115_000))
+                .maxTurns(101)));
 
     long stored =
         store.journal().read(Tenant.DEFAULT, ID).stream()
