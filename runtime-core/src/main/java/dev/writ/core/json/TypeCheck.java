@@ -49,7 +49,10 @@ public final class TypeCheck {
    * @throws WritException {@code invalid_use}, naming the field and the remedy
    */
   public static void require(Type type, String name) {
-    new TypeCheck().walk(JavaTypes.of(type), name);
+    // A host whose tools take plain JSON need not load the binding.
+    if (type != JsonValue.class) {
+      new TypeCheck().walk(JavaTypes.of(type), name);
+    }
   }
 
   private void walk(JavaType type, String path) {

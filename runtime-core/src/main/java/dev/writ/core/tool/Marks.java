@@ -7,6 +7,7 @@ import dev.writ.annotation.Trusted;
 import dev.writ.annotation.Vouches;
 import dev.writ.core.json.JavaTypes;
 import dev.writ.core.policy.Tracing;
+import dev.writ.json.JsonValue;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
@@ -47,7 +48,10 @@ final class Marks<A extends Annotation> {
   }
 
   private List<Tracing.Marked> in(Type type, String path) {
-    walk(JavaTypes.of(type), path);
+    // Plain JSON has no marks, and asking would load the whole binding.
+    if (type != JsonValue.class) {
+      walk(JavaTypes.of(type), path);
+    }
     return found.stream().distinct().toList();
   }
 
