@@ -16,6 +16,7 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
+import dev.writ.run.Wait;
 import dev.writ.tool.Step;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -230,6 +231,12 @@ public interface Runs {
    *     invalid_input} for a key that does not fit it
    */
   LimitUsage usage(Policy policy, String limit, Object... key);
+
+  /**
+   * What is used and left, as of now, of each limit that a waiting call would count against. It is
+   * empty for a wait that has closed or has no call.
+   */
+  List<LimitUsage.OfCall> usage(Wait wait);
 
   /**
    * Holds every call that the rule matches, in all of this tenant's runs and on every node, until

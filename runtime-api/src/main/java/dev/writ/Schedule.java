@@ -141,6 +141,11 @@ public final class Schedule {
     return zone;
   }
 
+  /** The flow that it starts. */
+  public Flow flow() {
+    return flow;
+  }
+
   /** Sets whose runs it starts. */
   public Schedule tenant(Tenant owner) {
     return with(next -> next.tenant = requireNonNull(owner, "tenant"));

@@ -7,6 +7,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.JsonString;
 import dev.writ.policy.Policy;
+import dev.writ.run.Tenant;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -179,5 +180,8 @@ public final class Subscription {
 
     /** The latest failure, with its run, if this runtime is waiting to deliver an event again. */
     Optional<String> failure();
+
+    /** The same, with only what this tenant's runs owe it. Another's failure is left out. */
+    Status of(Tenant tenant);
   }
 }

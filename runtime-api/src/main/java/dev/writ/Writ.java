@@ -53,6 +53,9 @@ public interface Writ extends Runs, AutoCloseable {
    */
   Exposure exposure(Flow flow);
 
+  /** The {@linkplain Builder#policy ceiling}, if the host has set one. */
+  Optional<Policy> ceiling();
+
   /** The exposure of an agent alone. */
   default Exposure exposure(Agent agent) {
     return exposure(agent.flow().build());

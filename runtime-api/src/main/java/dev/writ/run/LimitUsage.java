@@ -1,6 +1,7 @@
 package dev.writ.run;
 
 import dev.writ.annotation.ImplementedByWrit;
+import dev.writ.json.JsonObject;
 import java.math.BigDecimal;
 
 /** How much of a limit a tenant's runs have taken for one key, at one moment. Immutable. */
@@ -20,4 +21,14 @@ public interface LimitUsage {
 
   /** What the calls that wait for the limit need, together. */
   BigDecimal waiting();
+
+  /** A limit that one call counts against, for that call's key. */
+  @ImplementedByWrit
+  interface OfCall extends LimitUsage {
+    /** The limit as its policy has it, in normal form. */
+    JsonObject limit();
+
+    /** What the call takes of it. */
+    BigDecimal needed();
+  }
 }

@@ -114,6 +114,9 @@ public interface Run extends ContextHolder {
     return waits().stream().filter(wait -> wait.kind().equals(Wait.Kind.IN_DOUBT)).toList();
   }
 
+  /** Who decided what, when and why, for each wait for a person, oldest first. */
+  List<Answer> answers();
+
   /** The steps that have begun or were skipped, in that order. */
   List<StepRun> steps();
 

@@ -15,6 +15,9 @@ public interface SessionTurn {
   /** The message, with secrets masked. */
   JsonValue message();
 
+  /** Who sent it, if the host said. */
+  Optional<String> sender();
+
   /**
    * {@code waiting} while earlier messages are ahead of it, and the run's own status during its
    * turn. It ends {@code succeeded}, {@code failed}, or {@code cancelled} if a later message or a

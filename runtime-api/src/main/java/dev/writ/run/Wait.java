@@ -1,6 +1,7 @@
 package dev.writ.run;
 
 import dev.writ.annotation.ImplementedByWrit;
+import dev.writ.json.JsonValue;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,11 +21,26 @@ public interface Wait {
   /** The one call that an answer covers. */
   Optional<Effect> effect();
 
+  /** What that call's tool says that it does, or the empty string. */
+  String description();
+
+  /** The schema of that call's arguments, if it is to a tool. */
+  Optional<JsonValue> inputSchema();
+
+  /** The schema of the value that answers it: a signal's, or the result of a write in doubt. */
+  Optional<JsonValue> answerSchema();
+
+  /** When it began. */
+  Instant since();
+
   /**
    * Why it waits, for people: the {@code because} of the rule that asked or else that rule, what is
    * known about the write in doubt, or the counter, limit or pause that holds the call up.
    */
   String reason();
+
+  /** For an approval, the {@code because} of each rule or limit that asks and has one. */
+  List<String> because();
 
   /**
    * For a write in doubt, its look-up hook's finding that it was not applied. The runtime has not

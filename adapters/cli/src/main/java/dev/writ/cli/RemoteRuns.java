@@ -29,6 +29,7 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.run.Wait;
 import dev.writ.server.internal.RunJson;
 import dev.writ.server.internal.RunLimits;
 import dev.writ.spi.TextFile;
@@ -260,6 +261,19 @@ final class RemoteRuns implements Runs {
   @Override
   public LimitUsage usage(Policy policy, String limit, Object... key) {
     return usage(Json.object().with("policy", policy.toJson()), limit, List.of(key));
+  }
+
+  @Override
+  public List<LimitUsage.OfCall> usage(Wait wait) {
+    return link
+        .get("/runs/" + wait.id().replaceFirst(":.*", "") + "/waits/" + Link.encode(wait.id()))
+        .find("wait")
+        .flatMap(open -> open.asObject().find("limits"))
+        .map(JsonValue::asList)
+        .orElse(List.of())
+        .stream()
+        .map(item -> RemoteValues.usageOfCall(item.asObject()))
+        .toList();
   }
 
   /** Of a limit that one of the host's flows declares. */

@@ -33,9 +33,14 @@ final class RemoteValues {
   private record UsageValue(BigDecimal used, BigDecimal max, BigDecimal waiting)
       implements LimitUsage {}
 
+  private record CallUsageValue(
+      JsonObject limit, BigDecimal needed, BigDecimal used, BigDecimal max, BigDecimal waiting)
+      implements LimitUsage.OfCall {}
+
   private record TurnValue(
       String messageId,
       JsonValue message,
+      Optional<String> sender,
       RunStatus status,
       JsonObject outputs,
       Optional<Failure> failure)
@@ -45,6 +50,7 @@ final class RemoteValues {
     return new TurnValue(
         turn.get("messageId").asText(),
         turn.get("message"),
+        turn.find("sender").map(JsonValue::asText),
         constant(RunStatus.class, turn.get("status")),
         turn.get("outputs").asObject(),
         turn.find("error")
@@ -94,6 +100,16 @@ final class RemoteValues {
   static LimitUsage usage(JsonObject reply) {
     return new UsageValue(
         reply.get("used").asNumber(), reply.get("max").asNumber(), reply.get("waiting").asNumber());
+  }
+
+  static LimitUsage.OfCall usageOfCall(JsonObject item) {
+    LimitUsage usage = usage(item);
+    return new CallUsageValue(
+        item.get("definition").asObject(),
+        item.get("needed").asNumber(),
+        usage.used(),
+        usage.max(),
+        usage.waiting());
   }
 
   private static <E extends Enum<E>> E constant(Class<E> type, JsonValue name) {

@@ -40,7 +40,9 @@ final class WaitText {
         .filter(call -> !timer && !signal)
         .ifPresent(call -> rows.add(List.of("Call", call.tool() + " " + Page.value(call.input()))));
     rows.addAll(reasons(wait));
-    RunJson.answerSchema(wait).ifPresent(schema -> rows.add(List.of("Schema", Page.value(schema))));
+    wait.answerSchema()
+        .filter(unused -> wait.kind().equals(Wait.Kind.SIGNAL))
+        .ifPresent(schema -> rows.add(List.of("Schema", Page.value(schema))));
     wait.expires().ifPresent(time -> rows.add(List.of(timeLabel(wait), time.toString())));
     if (signal) {
       rows.add(List.of("Answer it", hints.command("signal", wait.id(), "--answer", "JSON")));

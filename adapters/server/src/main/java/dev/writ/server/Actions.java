@@ -4,6 +4,7 @@ import dev.writ.Derivation;
 import dev.writ.RunRequest;
 import dev.writ.Runs;
 import dev.writ.flow.Budget;
+import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Reconciliation;
@@ -14,6 +15,7 @@ import dev.writ.server.internal.RunJson;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The routes that change a run. Each replies once the change is durable, with the run as it then
@@ -41,7 +43,10 @@ final class Actions {
   }
 
   static void release(Exchange exchange) throws IOException {
-    reply(exchange, exchange.runs().release(exchange.id(), exchange.actor(), reason(exchange)));
+    decide(
+        exchange,
+        addressee(exchange),
+        () -> exchange.runs().release(exchange.id(), exchange.actor(), reason(exchange)));
   }
 
   static void resume(Exchange exchange) throws IOException {
@@ -49,30 +54,37 @@ final class Actions {
   }
 
   static void cancel(Exchange exchange) throws IOException {
-    reply(exchange, exchange.runs().cancel(exchange.id(), exchange.actor(), reason(exchange)));
+    decide(
+        exchange,
+        addressee(exchange),
+        () -> exchange.runs().cancel(exchange.id(), exchange.actor(), reason(exchange)));
   }
 
   static void approve(Exchange exchange) throws IOException {
     Runs runs = exchange.runs();
     String wait = waitId(exchange);
     Optional<JsonValue> input = exchange.body().json().find("input");
-    reply(
+    decide(
         exchange,
-        input.isPresent()
-            ? runs.approveWith(wait, input.get(), exchange.approver(), reason(exchange))
-            : runs.approve(wait, exchange.approver(), reason(exchange)));
+        exchange.run(),
+        () ->
+            input.isPresent()
+                ? runs.approveWith(wait, input.get(), exchange.approver(), reason(exchange))
+                : runs.approve(wait, exchange.approver(), reason(exchange)));
   }
 
   static void deny(Exchange exchange) throws IOException {
-    reply(
+    decide(
         exchange,
-        exchange
-            .runs()
-            .deny(
-                waitId(exchange),
-                exchange.approver(),
-                reason(exchange),
-                exchange.body().text("message").orElse("")));
+        exchange.run(),
+        () ->
+            exchange
+                .runs()
+                .deny(
+                    waitId(exchange),
+                    exchange.approver(),
+                    reason(exchange),
+                    exchange.body().text("message").orElse("")));
   }
 
   /** A signal goes to a wait, or has a name and a message id. */
@@ -80,9 +92,11 @@ final class Actions {
     Fields body = exchange.body();
     JsonValue answer = body.require("answer", value -> value);
     if (body.text("name").isEmpty() && body.text("messageId").isEmpty()) {
-      reply(
+      decide(
           exchange,
-          exchange.runs().signal(waitId(exchange), answer, exchange.actor(), reason(exchange)));
+          exchange.run(),
+          () ->
+              exchange.runs().signal(waitId(exchange), answer, exchange.actor(), reason(exchange)));
       return;
     }
     for (String member : List.of("wait", "reason")) {
@@ -92,8 +106,10 @@ final class Actions {
     }
     String name = body.require("name", JsonValue::asText);
     String messageId = body.require("messageId", JsonValue::asText);
-    reply(
-        exchange, exchange.runs().signal(exchange.id(), name, messageId, answer, exchange.actor()));
+    decide(
+        exchange,
+        addressee(exchange),
+        () -> exchange.runs().signal(exchange.id(), name, messageId, answer, exchange.actor()));
   }
 
   static void reconcile(Exchange exchange) throws IOException {
@@ -111,9 +127,13 @@ final class Actions {
           case "not_applied" -> Reconciliation.notApplied();
           default -> Reconciliation.compensated();
         };
-    reply(
+    decide(
         exchange,
-        exchange.runs().reconcile(waitId(exchange), finding, exchange.actor(), reason(exchange)));
+        exchange.run(),
+        () ->
+            exchange
+                .runs()
+                .reconcile(waitId(exchange), finding, exchange.actor(), reason(exchange)));
   }
 
   static void raise(Exchange exchange) throws IOException {
@@ -124,9 +144,11 @@ final class Actions {
             .filter(budget -> !budget.limits().isEmpty())
             .orElseThrow(
                 () -> exchange.body().invalid("budget", "must give a counter its new total."));
-    reply(
+    decide(
         exchange,
-        exchange.runs().raiseBudget(exchange.id(), limits, exchange.actor(), reason(exchange)));
+        addressee(exchange),
+        () ->
+            exchange.runs().raiseBudget(exchange.id(), limits, exchange.actor(), reason(exchange)));
   }
 
   static void attest(Exchange exchange) throws IOException {
@@ -194,5 +216,25 @@ final class Actions {
 
   private static void reply(Exchange exchange, Run run) throws IOException {
     exchange.reply(RunJson.of(run, false));
+  }
+
+  /** The run that takes what is sent to the path's: in a session, that is its newest. */
+  private static Run addressee(Exchange exchange) {
+    Run named = exchange.run();
+    return RunJson.continuedIn(named).isPresent()
+        ? exchange.runs().session(named.session().orElseThrow()).run()
+        : named;
+  }
+
+  /** An answer that is sent again is harmless, so the reply says whether this one was recorded. */
+  private static void decide(Exchange exchange, Run before, Supplier<Run> decision)
+      throws IOException {
+    Run after = decision.get();
+    Optional<JsonValue> caller = Optional.of(Json.from(exchange.actor()));
+    boolean changed =
+        after.events().stream()
+            .skip(after.id().equals(before.id()) ? before.events().size() : 0)
+            .anyMatch(event -> event.data().find("actor").equals(caller));
+    exchange.reply(RunJson.of(after, false).with("changed", changed));
   }
 }

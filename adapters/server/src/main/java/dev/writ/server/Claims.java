@@ -38,7 +38,7 @@ final class Claims {
     Set<String> modelled = new HashSet<>();
     collect(run.inputs(), "the run's inputs");
     for (Effect call : run.effects()) {
-      if (Parts.isModel(call)) {
+      if (Conversations.isModel(call)) {
         modelled.add(paths.outermost(call.step()));
       } else if (!call.tool().startsWith("writ.")) {
         call.output().ifPresent(output -> collect(output, "tool " + call.tool()));
@@ -87,7 +87,7 @@ final class Claims {
 
   private static Optional<JsonValue> answerOf(Effect call) {
     try {
-      return Parts.isModel(call)
+      return Conversations.isModel(call)
           ? call.output()
               .map(reply -> Json.parse(Message.fromJson(reply.asObject().get("message")).text()))
           : call.output();

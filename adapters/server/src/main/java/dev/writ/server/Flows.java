@@ -42,6 +42,10 @@ final class Flows {
     }
   }
 
+  List<Plan> plans() {
+    return byName.values().stream().map(Offered::plan).toList();
+  }
+
   Flow named(String name) {
     return offered(name).flow();
   }

@@ -1,12 +1,12 @@
 package dev.writ.server;
 
-import dev.writ.error.Failure;
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunIndex;
+import dev.writ.run.RunMode;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
@@ -32,36 +32,83 @@ final class Listings {
       List.copyOf(EnumSet.complementOf(EnumSet.of(RunStatus.SKIPPED)));
   private static final Pattern CURSOR = Pattern.compile("(\\d{1,14})\\.(.+)");
   private static final Pattern FINGERPRINT = Pattern.compile("sha256:[0-9a-f]{64}");
-  private static final int WAITS_OF_A_RUN = 20;
-
-  /** How many summaries one page of the inbox looks at. Idle sessions can outnumber all else. */
-  private static final int SUMMARIES_OF_A_PAGE = 2000;
-
-  /** Nobody answers these for one run. They end by themselves, or for all runs at once. */
-  private static final Set<Wait.Kind> UNANSWERED =
-      Set.of(Wait.Kind.TIMER, Wait.Kind.LIMIT, Wait.Kind.PAUSE, Wait.Kind.CHILD);
+  private static final int RESUMED_AT_ONCE = 100;
 
   private Listings() {}
 
-  private record Page(List<RunSummary> runs, boolean more) {
-    JsonObject toJson(List<JsonObject> items) {
-      RunSummary last = more ? runs.get(runs.size() - 1) : null;
-      return Json.object()
-          .with("runs", items)
-          .with("more", more)
-          .with("next", last == null ? null : RunJson.cursor(last));
-    }
-  }
-
   static void runs(Exchange exchange) throws IOException {
     Fields filter = exchange.query();
-    RunQuery query = byStatus(filter, STATUSES);
-    query = filter.text("flow").map(query::flow).orElse(query);
+    RunQuery query = selection(filter).context(fingerprints(filter));
     query = filter.time("since").map(query::startedSince).orElse(query);
     query = filter.time("before").map(query::startedBefore).orElse(query);
-    query = query.context(fingerprints(filter));
-    Page page = find(exchange, query, filter.number("limit", 1, 1000).orElse(100));
-    exchange.reply(page.toJson(page.runs().stream().map(RunJson::summary).toList()));
+    query = filter.text("id").map(query::idStartsWith).orElse(query);
+    query = filter.text("parent").map(RunId::of).map(query::parent).orElse(query);
+    query =
+        switch (filter.choice("only", List.of("sessions", "restored")).orElse("")) {
+          case "sessions" -> query.sessions();
+          case "restored" -> query.restored();
+          default -> query;
+        };
+    boolean counts = filter.choice("count", List.of(true, false)).orElse(false);
+    int limit = filter.number("limit", 1, 1000).orElse(100);
+    List<RunSummary> found = find(exchange, filter, query, limit + 1);
+    exchange.reply(
+        onward(found, limit)
+            .with("runs", found.stream().limit(limit).map(Listings::summary).toList())
+            .with("total", counts ? exchange.runs().count(query) : null));
+  }
+
+  /**
+   * Resumes one page of the blocked runs. One that cannot be resumed holds up none of the others.
+   */
+  static void resume(Exchange exchange) throws IOException {
+    Fields body = exchange.body();
+    List<RunSummary> found =
+        find(exchange, body, selection(body).status(RunStatus.BLOCKED), RESUMED_AT_ONCE + 1);
+    List<JsonObject> outcomes = new ArrayList<>();
+    for (RunSummary run : found.subList(0, Math.min(found.size(), RESUMED_AT_ONCE))) {
+      JsonObject outcome = Json.object().with("run", run.id().value());
+      try {
+        exchange.runs().resume(run.id(), exchange.actor(), Actions.reason(exchange));
+        outcomes.add(outcome);
+      } catch (WritException e) {
+        outcomes.add(outcome.with("error", RunJson.failure(e.failure())));
+      }
+    }
+    exchange.reply(onward(found, RESUMED_AT_ONCE).with("runs", outcomes));
+  }
+
+  /** The runs of the statuses, the flow and the cause of a block that the fields name. */
+  static RunQuery selection(Fields filter) {
+    List<RunStatus> chosen = filter.choices("status", STATUSES);
+    List<RunStatus> statuses = chosen.isEmpty() ? STATUSES : chosen;
+    RunQuery query = RunQuery.all().status(statuses.get(0), statuses.toArray(RunStatus[]::new));
+    query = filter.text("flow").map(query::flow).orElse(query);
+    return filter
+        .read("blockedBy", code -> new ErrorCode(code.asText()))
+        .map(query::blockedBy)
+        .orElse(query);
+  }
+
+  /** A run's summary, with what its index adds. */
+  static JsonObject summary(RunSummary run) {
+    Optional<RunIndex> index = run.index();
+    return RunJson.summary(run)
+        .with("mode", index.flatMap(RunIndex::mode).map(RunMode::toString).orElse(null))
+        .with(
+            "session",
+            index
+                .filter(RunIndex::isSession)
+                .map(known -> known.parent().orElse(run.id()).value())
+                .orElse(null))
+        .with(
+            "waitingFor",
+            index
+                .map(
+                    known -> known.waits().keySet().stream().map(Wait.Kind::name).sorted().toList())
+                .orElse(null))
+        .with("wake", index.flatMap(RunIndex::wake).map(Instant::toString).orElse(null))
+        .with("blockedBy", index.flatMap(RunIndex::blockedBy).map(ErrorCode::code).orElse(null));
   }
 
   /** A client may send a value's fingerprint in its place, which keeps the value out of the URL. */
@@ -79,102 +126,36 @@ final class Listings {
     return all;
   }
 
+  private static JsonObject onward(List<RunSummary> found, int limit) {
+    boolean more = found.size() > limit;
+    return Json.object()
+        .with("more", more)
+        .with("next", more ? RunJson.cursor(found.get(limit - 1)) : null);
+  }
+
+  private static List<RunSummary> find(
+      Exchange exchange, Fields fields, RunQuery query, int limit) {
+    return exchange
+        .runs()
+        .list(
+            fields
+                .text("after")
+                .map(cursor -> query.after(place(exchange, fields, cursor)))
+                .orElse(query)
+                .limit(limit));
+  }
+
   /**
-   * A run is read unless its index shows that it needs no person. Those that turn out to need none
-   * are left out of their page.
+   * Runs are ordered by a time, their tenant and their id, so those are all that a cursor holds.
    */
-  static void inbox(Exchange exchange) throws IOException {
-    RunQuery query =
-        byStatus(
-            exchange.query(), STATUSES.stream().filter(status -> !status.isFinished()).toList());
-    int limit = exchange.query().number("limit", 1, 200).orElse(50);
-    Page page = find(exchange, query, SUMMARIES_OF_A_PAGE);
-    List<JsonObject> items = new ArrayList<>();
-    int seen = 0;
-    int read = 0;
-    for (long bytes = 0;
-        seen < page.runs().size() && read < limit && bytes < Parts.PAGE_BYTES;
-        seen++) {
-      RunSummary summary = page.runs().get(seen);
-      if (!waitsForNobody(summary)) {
-        read++;
-        Optional<JsonObject> item = needs(exchange, summary);
-        item.ifPresent(items::add);
-        bytes += item.map(JsonObject::byteSize).orElse(0L);
-      }
-    }
-    exchange.reply(
-        new Page(page.runs().subList(0, seen), page.more() || seen < page.runs().size())
-            .toJson(items));
-  }
-
-  private static boolean waitsForNobody(RunSummary summary) {
-    return summary.status() == RunStatus.WAITING
-        && summary
-            .index()
-            .filter(index -> UNANSWERED.containsAll(index.waits().keySet()))
-            .isPresent();
-  }
-
-  private static Optional<JsonObject> needs(Exchange exchange, RunSummary summary) {
-    JsonObject item = RunJson.summary(summary);
-    Run run;
-    try {
-      run = exchange.run(summary.id());
-    } catch (WritException e) {
-      // One damaged run must not hide the others, and it needs a person too.
-      return Optional.of(
-          item.with("waiting", List.of())
-              .with("waits", 0)
-              .with("error", RunJson.failure(e.failure())));
-    }
-    List<Wait> waits =
-        run.waits().stream().filter(wait -> !UNANSWERED.contains(wait.kind())).toList();
-    Optional<Failure> blocked = run.failure().filter(why -> run.status() == RunStatus.BLOCKED);
-    return waits.isEmpty() && blocked.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            item.with("status", run.status().toString())
-                .with(
-                    "waiting",
-                    waits.stream()
-                        .limit(WAITS_OF_A_RUN)
-                        .map(wait -> Parts.waiting(run, wait))
-                        .toList())
-                .with("waits", waits.size())
-                .with("error", blocked.map(RunJson::failure).orElse(null)));
-  }
-
-  private static RunQuery byStatus(Fields filter, List<RunStatus> usual) {
-    List<RunStatus> chosen = filter.choices("status", STATUSES);
-    List<RunStatus> statuses = chosen.isEmpty() ? usual : chosen;
-    return RunQuery.all().status(statuses.get(0), statuses.toArray(RunStatus[]::new));
-  }
-
-  private static Page find(Exchange exchange, RunQuery query, int limit) {
-    RunQuery paged =
-        exchange
-            .query()
-            .text("after")
-            .map(cursor -> query.after(place(exchange, cursor)))
-            .orElse(query);
-    List<RunSummary> found = exchange.runs().list(paged.limit(limit + 1));
-    return new Page(found.subList(0, Math.min(limit, found.size())), found.size() > limit);
-  }
-
-  /** Runs are ordered by their start, tenant and id, so those are all that a cursor holds. */
-  private static RunSummary place(Exchange exchange, String cursor) {
+  static RunSummary place(Exchange exchange, Fields fields, String cursor) {
     Matcher parts = CURSOR.matcher(cursor);
     if (!parts.matches()) {
-      throw exchange.query().invalid("after", "must be the 'next' of an earlier page.");
+      throw fields.invalid("after", "must be the 'next' of an earlier page.");
     }
-    Instant started = Instant.ofEpochMilli(Long.parseLong(parts.group(1)));
+    Instant time = Instant.ofEpochMilli(Long.parseLong(parts.group(1)));
     return RunSummary.of(
-        exchange.caller().tenant(),
-        RunId.of(parts.group(2)),
-        "",
-        RunStatus.RUNNING,
-        started,
-        started);
+            exchange.caller().tenant(), RunId.of(parts.group(2)), "", RunStatus.RUNNING, time, time)
+        .index(RunIndex.EMPTY.waitingFor(Wait.Kind.APPROVAL, time));
   }
 }

@@ -25,7 +25,7 @@ final class Routes {
             reading(writ, flows, new Recordings(flows, components), watch),
             changing(new Actions(flows)),
             conversing(new Sessions(flows, watch), watch),
-            controlling(new Controls(flows)),
+            controlling(new Controls(writ, flows)),
             observing())
         .flatMap(List::stream)
         .toList();
@@ -42,7 +42,8 @@ final class Routes {
         get("/me", Routes::me),
         get("/flows", flows::list),
         get("/flows/{flow}", flows::plan),
-        get("/inbox", Listings::inbox, "status", "after", "limit"),
+        get("/inbox", Inbox::serve, "kind", "role", "flow", "status", "after", "limit"),
+        get("/statistics", Statistics::serve, "days", "zone", "flow"),
         get(
             "/runs",
             Listings::runs,
@@ -52,17 +53,24 @@ final class Routes {
             "before",
             "context",
             "fingerprints",
+            "id",
+            "parent",
+            "only",
+            "blockedBy",
+            "count",
             "after",
             "limit"),
         get("/runs/{run}", watch::run, "detail", "wait"),
         get("/runs/{run}/overview", Parts::overview),
         get("/runs/{run}/graph", StepGraph::serve, "offset", "limit"),
-        get("/runs/{run}/waits", Parts::waits, "offset", "limit"),
+        get("/runs/{run}/waits", Waits::open, "offset", "limit"),
+        get("/runs/{run}/waits/{wait}", Waits::one),
+        get("/runs/{run}/answers", Waits::answers, "offset", "limit"),
         get("/runs/{run}/steps", Parts::steps, "offset", "limit", "step", "status"),
         get("/runs/{run}/effects", Parts::effects, "offset", "limit", "step"),
         get("/runs/{run}/events", Parts::events, "offset", "limit", "step"),
         get("/runs/{run}/stream", watch::stream, "after", "text"),
-        get("/runs/{run}/conversations", Parts::conversations, "offset", "limit"),
+        get("/runs/{run}/conversations", Conversations::serve, "offset", "limit"),
         get("/runs/{run}/verifications", Parts::verifications, "offset", "limit"),
         get("/runs/{run}/claims", Claims::serve, "offset", "limit"),
         get("/runs/{run}/artifacts", Parts::artifacts, "offset", "limit"),
@@ -132,7 +140,7 @@ final class Routes {
   private static List<Route> conversing(Sessions sessions, Watch watch) {
     return List.of(
         get("/sessions/{session}", watch::run, "detail", "wait"),
-        get("/sessions/{session}/turns", Sessions::turns, "offset", "limit"),
+        get("/sessions/{session}/turns", Sessions::turns, "offset", "limit", "latest"),
         get("/sessions/{session}/turn", Sessions::turn, "messageId"),
         get("/sessions/{session}/envelope", Sessions::envelope),
         post(
@@ -158,6 +166,10 @@ final class Routes {
         get("/pauses", Controls::pauses),
         post("/pause", OPERATOR, Controls::pause, "rule", "reason"),
         post("/unpause", OPERATOR, Controls::unpause, "rule", "reason"),
+        post("/resume", OPERATOR, Listings::resume, "flow", "blockedBy", "after", "reason"),
+        get("/limits", controls::limits),
+        get("/schedules", controls::schedules),
+        get("/subscriptions", controls::subscriptions),
         post("/usage", VIEWER, controls::usage, "limit", "key", "flow", "manifest", "policy"));
   }
 

@@ -3,6 +3,7 @@ package dev.writ.server;
 import dev.writ.Session;
 import dev.writ.flow.Plan;
 import dev.writ.json.JsonValue;
+import dev.writ.run.SessionTurn;
 import dev.writ.server.internal.RunJson;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -67,7 +68,13 @@ final class Sessions {
   }
 
   static void turns(Exchange exchange) throws IOException {
-    Parts.page(exchange, exchange.session().turns(), RunJson::turn);
+    List<SessionTurn> turns = exchange.session().turns();
+    boolean latest = exchange.query().choice("latest", List.of(true, false)).orElse(false);
+    Parts.page(
+        exchange,
+        turns,
+        latest ? Math.max(0, turns.size() - Parts.limit(exchange)) : 0,
+        RunJson::turn);
   }
 
   /** A message's id can hold a slash, so it is not in the path. */

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -22,13 +24,15 @@ final class StepGraph {
 
   private StepGraph(Run run) {
     StepPaths paths = StepPaths.of(run);
+    Set<String> planned =
+        run.plan().steps().stream().map(Plan.Node::id).collect(Collectors.toSet());
     List<StepRun> steps = run.steps();
     String turn = steps.isEmpty() ? "" : paths.turn(steps.get(steps.size() - 1).id());
     for (StepRun step : steps) {
       if (!step.id().startsWith(turn)) {
         continue;
       }
-      String outer = paths.outermost(step.id());
+      String outer = paths.outermost(step.id(), planned);
       if (outer.equals(step.id())) {
         statuses.put(paths.withinTurn(outer), step.status());
       } else {

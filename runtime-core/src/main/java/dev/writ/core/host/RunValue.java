@@ -28,6 +28,7 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
+import dev.writ.run.Answer;
 import dev.writ.run.Artifact;
 import dev.writ.run.Audit;
 import dev.writ.run.Effect;
@@ -63,6 +64,7 @@ public final class RunValue implements Run {
   private final List<String> simulatedOutputs;
   private final Optional<Failure> failure;
   private final List<Wait> waits;
+  private final List<Answer> answers;
   private final List<StepRun> steps;
   private final List<CallState> effects;
   private final List<Artifact> artifacts;
@@ -120,6 +122,7 @@ public final class RunValue implements Run {
     this.assumptions = state.assumptions();
     this.restored = state.generations().restoredIn() > 0;
     this.waits = state.waits().open().stream().map(wait -> WaitValue.of(state, wait)).toList();
+    this.answers = AnswerValue.allOf(state);
     this.facts = state.facts();
     this.steps =
         state.steps().begun().stream().filter(step -> !step.isAttempt()).map(this::view).toList();
@@ -315,6 +318,11 @@ public final class RunValue implements Run {
   @Override
   public List<Wait> waits() {
     return waits;
+  }
+
+  @Override
+  public List<Answer> answers() {
+    return answers;
   }
 
   @Override

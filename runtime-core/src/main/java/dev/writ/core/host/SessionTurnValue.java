@@ -1,5 +1,6 @@
 package dev.writ.core.host;
 
+import dev.writ.core.event.Actor;
 import dev.writ.core.event.Mail;
 import dev.writ.core.event.RunEvent;
 import dev.writ.core.state.RunState;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 record SessionTurnValue(
     String messageId,
     JsonValue message,
+    Optional<String> sender,
     RunStatus status,
     JsonObject outputs,
     Optional<Failure> failure)
@@ -42,6 +44,7 @@ record SessionTurnValue(
     return new SessionTurnValue(
         message.id(),
         message.value(),
+        senderOf(message),
         end.status(),
         end.outputs(),
         Optional.ofNullable(end.failure()));
@@ -52,8 +55,13 @@ record SessionTurnValue(
     return new SessionTurnValue(
         message.id(),
         message.value(),
+        senderOf(message),
         over ? state.status() : status,
         JsonObject.EMPTY,
         state.failure().filter(why -> over || status == RunStatus.BLOCKED));
+  }
+
+  private static Optional<String> senderOf(Mail message) {
+    return Optional.ofNullable(message.by()).map(Actor::name);
   }
 }

@@ -7,6 +7,7 @@ import dev.writ.Subscription;
 import dev.writ.core.document.Names;
 import dev.writ.core.event.Actor;
 import dev.writ.core.event.EventCodec;
+import dev.writ.core.runtime.DeliveryFailure;
 import dev.writ.core.runtime.Engine;
 import dev.writ.core.runtime.Subscribers;
 import dev.writ.core.store.OwnRuns;
@@ -19,6 +20,7 @@ import dev.writ.spi.Owed;
 import dev.writ.spi.Position;
 import dev.writ.spi.Store;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -45,11 +47,44 @@ record Subscribing(Engine engine) implements Subscribers.Host {
   private record StatusValue(
       String name,
       List<String> types,
-      long owed,
-      Duration lag,
+      List<Owed> debts,
+      Instant now,
       boolean isServed,
-      Optional<String> failure)
-      implements Subscription.Status {}
+      Optional<DeliveryFailure> latest)
+      implements Subscription.Status {
+    @Override
+    public long owed() {
+      return debts.stream().mapToLong(Owed::entries).sum();
+    }
+
+    @Override
+    public Duration lag() {
+      return debts.isEmpty() || debts.get(0).since().isAfter(now)
+          ? Duration.ZERO
+          : Duration.between(debts.get(0).since(), now);
+    }
+
+    @Override
+    public Optional<String> failure() {
+      return latest.map(DeliveryFailure::text);
+    }
+
+    @Override
+    public Subscription.Status of(Tenant tenant) {
+      return new StatusValue(
+          name,
+          types,
+          debts.stream().filter(run -> run.tenant().equals(tenant)).toList(),
+          now,
+          isServed,
+          latest.filter(failure -> failure.tenant().equals(tenant)));
+    }
+
+    @Override
+    public String toString() {
+      return name + " is owed " + owed();
+    }
+  }
 
   /** What each subscription asks for, by its name. It refuses whatever could not work. */
   static Map<String, Set<String>> check(List<Subscription> subscriptions, @Nullable Store store) {
@@ -178,16 +213,11 @@ record Subscribing(Engine engine) implements Subscribers.Host {
   }
 
   private Subscription.Status status(String name, Set<String> types, boolean isServed) {
-    List<Owed> owed = engine.subscribers().owed(name);
-    Duration age =
-        owed.isEmpty()
-            ? Duration.ZERO
-            : Duration.between(owed.get(0).since(), engine.settings().now());
     return new StatusValue(
         name,
         types.stream().sorted().toList(),
-        owed.stream().mapToLong(Owed::entries).sum(),
-        age.isNegative() ? Duration.ZERO : age,
+        engine.subscribers().owed(name),
+        engine.settings().now(),
         isServed,
         engine.subscribers().failure(name));
   }

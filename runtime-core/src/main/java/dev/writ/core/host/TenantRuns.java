@@ -45,6 +45,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
+import dev.writ.run.Wait;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -348,6 +349,12 @@ class TenantRuns implements Runs {
         PolicyValue.fromJson(policy.toJson()),
         limit,
         Json.from(Arrays.asList(key)).asList());
+  }
+
+  @Override
+  public List<LimitUsage.OfCall> usage(Wait wait) {
+    return engine()
+        .with(key(Answers.runOf(wait.id())), loop -> LimitUsageValue.ofCall(loop, wait.id()));
   }
 
   @Override

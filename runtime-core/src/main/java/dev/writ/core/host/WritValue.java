@@ -24,6 +24,7 @@ import dev.writ.error.Failure;
 import dev.writ.flow.Exposure;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Plan;
+import dev.writ.policy.Policy;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.tool.NeededVersion;
@@ -71,6 +72,11 @@ final class WritValue extends TenantRuns implements Writ {
             Optional.ofNullable(catalog.tool(tool))
                 .map(ToolValue::mostDispatches)
                 .orElse(ToolValue.DEFAULT_DISPATCHES));
+  }
+
+  @Override
+  public Optional<Policy> ceiling() {
+    return Optional.ofNullable(settings.ceiling());
   }
 
   @Override

@@ -81,6 +81,10 @@ public final class Limit {
             .orElse(Over.DENY);
   }
 
+  public JsonObject toJson() {
+    return json;
+  }
+
   public String name() {
     return name;
   }

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -54,7 +55,7 @@ final class DeliveryQueue {
   private int resting;
   private int failing;
   private long failuresInARow;
-  private String lastFailure = "";
+  private @Nullable DeliveryFailure lastFailure;
   private boolean closing;
 
   private static final class Debt {
@@ -205,19 +206,17 @@ final class DeliveryQueue {
   private void backOff(Debt debt, DeliveryRunner.Refusal refusal) {
     failing += debt.last.attempts() > 0 ? 0 : 1;
     debt.last = refusal;
-    lastFailure =
+    String text =
         "Run %s%s, attempt %s: %s"
             .formatted(
                 debt.run,
                 refusal.sequence() == 0 ? "" : ", event " + refusal.sequence(),
                 refusal.attempts(),
                 refusal.reason());
+    lastFailure = new DeliveryFailure(debt.run.tenant(), text);
     // An outage is logged less and less often.
     LOG.atLevel(Long.bitCount(++failuresInARow) == 1 ? Level.WARN : Level.DEBUG)
-        .log(
-            "A delivery to {} failed, and will be tried again. {}",
-            subscription.name(),
-            lastFailure);
+        .log("A delivery to {} failed, and will be tried again. {}", subscription.name(), text);
     engine.workers().later(pause(refusal.attempts()), () -> cameDue(debt));
     Duration askedFor = shorter(refusal.retryAfter(), subscription.longestBackOff());
     if (askedFor.toNanos() > Math.max(0, quiet.nanosLeft())) {
@@ -253,8 +252,8 @@ final class DeliveryQueue {
     dispatch();
   }
 
-  synchronized Optional<String> failure() {
-    return failing > 0 ? Optional.of(lastFailure) : Optional.empty();
+  synchronized Optional<DeliveryFailure> failure() {
+    return Optional.ofNullable(lastFailure).filter(unused -> failing > 0);
   }
 
   /** Takes no further runs. Those that are queued go on only if no other node could take them. */

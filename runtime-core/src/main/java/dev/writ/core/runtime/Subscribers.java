@@ -224,7 +224,7 @@ public final class Subscribers {
     return queue == null ? engine.call(journal -> journal.owed(name)) : queue.owed();
   }
 
-  public Optional<String> failure(String name) {
+  public Optional<DeliveryFailure> failure(String name) {
     return Optional.ofNullable(queues.get(name)).flatMap(DeliveryQueue::failure);
   }
 

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 public final class Waits {
   private final Map<String, WaitState> open = new LinkedHashMap<>();
   private final Map<String, JournalEvent> closedBy = new HashMap<>();
+  private final List<Answered> answers = new ArrayList<>();
   private final Map<Wait.Kind, List<String>> everOpened = new HashMap<>();
   private final NavigableSet<WaitState> expiring =
       new TreeSet<>(
@@ -43,6 +44,9 @@ public final class Waits {
   private final RunId run;
   private final Supplier<Instant> eventTime;
   private final Consumer<String> onClose;
+
+  /** An event that closed a wait, or was one of several approvals of it. */
+  public record Answered(WaitState about, Instant asked, Instant time, JournalEvent event) {}
 
   Waits(RunId run, Supplier<Instant> eventTime, Consumer<String> onClose) {
     this.eventTime = eventTime;
@@ -66,7 +70,9 @@ public final class Waits {
     if (!before.openWait().isEmpty() && !before.openWait().equals(after.openWait())) {
       close(before.openWait(), event);
     }
-    if (event instanceof CallEvent.WaitOpened wait) {
+    if (event instanceof CallEvent.Endorsed vote) {
+      note(requireNonNull(open.get(vote.waitId())), event);
+    } else if (event instanceof CallEvent.WaitOpened wait) {
       add(
           new WaitState(
               wait.waitId(),
@@ -119,11 +125,21 @@ public final class Waits {
   void close(String id, JournalEvent event) {
     WaitState closed = requireNonNull(open.remove(id));
     closedBy.put(id, event);
+    note(closed, event);
     requireNonNull(began.get(closed.kind())).remove(id);
     onClose.accept(id);
     if (closed.due() != null) {
       expiring.remove(closed);
     }
+  }
+
+  private void note(WaitState wait, JournalEvent event) {
+    answers.add(new Answered(wait, since(wait), eventTime.get(), event));
+  }
+
+  /** In the order of their events. */
+  public List<Answered> answers() {
+    return Collections.unmodifiableList(answers);
   }
 
   /**
@@ -155,6 +171,11 @@ public final class Waits {
         (kind, times) ->
             times.values().stream().findFirst().ifPresent(time -> oldest.put(kind, time)));
     return oldest;
+  }
+
+  /** When an open wait began. */
+  public Instant since(WaitState wait) {
+    return requireNonNull(requireNonNull(began.get(wait.kind())).get(wait.id()));
   }
 
   public Optional<WaitState> find(String id) {

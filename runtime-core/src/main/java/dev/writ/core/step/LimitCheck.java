@@ -20,6 +20,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -134,6 +135,11 @@ public final class LimitCheck {
             use.needing(use.amount(), known != null && own.holds(known, use, now))
                 .finding(own.unshared(use), BigDecimal.ZERO));
     return this;
+  }
+
+  /** What the call takes of each limit. */
+  public Map<Limit, LimitUse> needs() {
+    return Collections.unmodifiableMap(needs);
   }
 
   public boolean hasLimits() {

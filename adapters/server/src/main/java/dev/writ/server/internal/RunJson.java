@@ -4,9 +4,9 @@ import dev.writ.error.Failure;
 import dev.writ.error.Problem;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonValue;
 import dev.writ.replay.Difference;
 import dev.writ.replay.Replay;
+import dev.writ.run.Answer;
 import dev.writ.run.Approver;
 import dev.writ.run.Artifact;
 import dev.writ.run.Effect;
@@ -101,6 +101,7 @@ public final class RunJson {
     return Json.object()
         .with("messageId", turn.messageId())
         .with("message", turn.message())
+        .with("sender", turn.sender().orElse(null))
         .with("status", turn.status().toString())
         .with("outputs", turn.outputs())
         .with("error", turn.failure().map(RunJson::failure).orElse(null));
@@ -142,7 +143,9 @@ public final class RunJson {
         .with("input", wait.effect().map(Effect::input).orElse(null))
         .with("child", child(wait).orElse(null))
         .with("counter", wait.counter().orElse(null))
-        .with("schema", answerSchema(wait).orElse(null))
+        .with(
+            "schema",
+            wait.answerSchema().filter(unused -> wait.kind().equals(Wait.Kind.SIGNAL)).orElse(null))
         .with("reason", wait.reason())
         .with(
             "approvedBy",
@@ -173,11 +176,19 @@ public final class RunJson {
         .map(call -> call.input().asObject().get("name").asText().replaceFirst("[^:]*:", ""));
   }
 
-  /** The schema that the answer must fit, if this is a wait for a signal that has one. */
-  public static Optional<JsonValue> answerSchema(Wait wait) {
-    return wait.effect()
-        .filter(call -> wait.kind().equals(Wait.Kind.SIGNAL))
-        .flatMap(call -> call.input().asObject().find("answer"));
+  public static JsonObject answer(Answer answer) {
+    return Json.object()
+        .with("wait", answer.waitId())
+        .with("kind", answer.kind().name())
+        .with("step", answer.step())
+        .with("tool", answer.effect().map(Effect::tool).orElse(null))
+        .with("input", answer.effect().map(Effect::input).orElse(null))
+        .with("asked", answer.asked().toString())
+        .with("time", answer.time().toString())
+        .with("outcome", answer.outcome().name())
+        .with("by", answer.by().map(RunJson::approver).orElse(null))
+        .with("reason", answer.reason().isEmpty() ? null : answer.reason())
+        .with("value", answer.value().orElse(null));
   }
 
   public static JsonObject step(StepRun step) {
@@ -210,7 +221,7 @@ public final class RunJson {
   }
 
   /** The call's values that were checked against trust sets, if there are any. */
-  static Optional<List<JsonObject>> traces(Effect effect) {
+  public static Optional<List<JsonObject>> traces(Effect effect) {
     return Optional.of(effect.traces().stream().map(RunJson::trace).toList())
         .filter(all -> !all.isEmpty());
   }
