@@ -1,16 +1,25 @@
-// The console's only way to the host. The token stays in this tab, and travels in a header: there is no cookie to forge.
+// The console's only way to the host. A token stays in this tab and travels in a header. Without one, the host's own sign-in decides.
 
 const ROLES = ['viewer', 'approver', 'operator'];
 
 export const session = {
   caller: null,
   may: (role) => ROLES.indexOf(session.caller.role) >= ROLES.indexOf(role),
+  token: () => sessionStorage.getItem('writ.token'),
   remember: (token) => sessionStorage.setItem('writ.token', token),
   forget() {
     sessionStorage.removeItem('writ.token');
     session.caller = null;
   },
 };
+
+/** Builds the page of the current address again. */
+export const reload = () => dispatchEvent(new Event('hashchange'));
+
+export function go(address) {
+  if (location.hash === address) reload();
+  else location.hash = address;
+}
 
 /** Keeps the digits of a number that a double would change. An approver must see what will be sent. */
 export function parse(text) {
@@ -26,23 +35,34 @@ export function query(parameters) {
 
 export const runPath = (id) => `/runs/${encodeURIComponent(id)}`;
 
-async function send(path, { body, signal } = {}) {
-  const token = sessionStorage.getItem('writ.token');
+export const waitPath = (run, wait) => `${runPath(run)}/waits/${encodeURIComponent(wait)}`;
+
+export const sessionPath = (id) => `/sessions/${encodeURIComponent(id)}`;
+
+async function problemOf(reply) {
+  // Only a sign-in in front of the API redirects. Loading the console again leads there.
+  if (reply.type === 'opaqueredirect') return { status: 401, detail: 'You are signed out.', signIn: location.pathname };
+  return { status: reply.status, detail: `The host answered with status ${reply.status}.`, ...(await reply.json().catch(() => ({}))) };
+}
+
+async function send(path, { body, signal = AbortSignal.timeout(body ? 120_000 : 30_000) } = {}) {
+  const token = session.token();
   const reply = await fetch(`api/v1${path}`, {
     method: body ? 'POST' : 'GET',
-    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(body && { 'Content-Type': 'application/json' }) },
+    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(body && { ...session.caller?.headers, 'Content-Type': 'application/json' }) },
     body: body && JSON.stringify(body),
+    redirect: 'manual',
     signal,
   }).catch(() => {
     throw new Error(`The host did not answer.${body ? ' It may still have acted, so look before you try again.' : ''}`);
   });
   if (reply.ok) return reply;
-  if (reply.status === 401 && session.caller) {
+  const { detail, code, status, signIn } = await problemOf(reply);
+  if (status === 401 && session.caller) {
     session.forget();
-    dispatchEvent(new Event('hashchange'));
+    reload();
   }
-  const problem = await reply.json().catch(() => ({ detail: `The host answered with status ${reply.status}.` }));
-  throw Object.assign(new Error(problem.detail), { code: problem.code, status: reply.status });
+  throw Object.assign(new Error(detail), { code, status, signIn });
 }
 
 export const get = async (path, parameters = {}) => parse(await (await send(path + query(parameters))).text());
@@ -51,13 +71,27 @@ export const post = async (path, body = {}) => parse(await (await send(path, { b
 
 /** Saves a reply as a file. Its type is one that no browser shows. */
 export async function download(path, name) {
-  const bytes = await (await send(path)).blob();
+  const bytes = await (await send(path, { signal: null })).blob();
   const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }
 
 export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
+
+/** Calls back after each interval while the tab is in view, and as soon as it comes back into view. Calls never overlap. */
+export async function poll(millis, signal, action) {
+  let wake = () => {};
+  document.addEventListener('visibilitychange', () => wake(), { signal });
+  while (!signal.aborted) {
+    await new Promise((resolve) => setTimeout((wake = resolve), millis));
+    if (!signal.aborted && !document.hidden) await action();
+  }
+}
+
+/** An id is chosen before its form is sent, so that sending the form twice does one thing. */
+export const freshId = (stem) =>
+  `${stem.replace(/[^A-Za-z0-9]+/g, '-').replace(/^-|-$/g, '').slice(0, 60) || 'run'}-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
 
 /**
  * Calls back whenever a run has events past a sequence, until it finishes or the signal aborts. EventSource cannot send a

@@ -1,7 +1,9 @@
 // Replays a run or compares it with another, and shows each difference side by side.
 
 import { get, post, runPath } from './api.js';
-import { badge, field, form, h, jsonText, note, number, select, show } from './dom.js';
+import { badge, h, note, number, show } from './dom.js';
+import { field, form, select } from './forms.js';
+import { jsonText } from './text.js';
 
 const MOST_LINES = 400;
 

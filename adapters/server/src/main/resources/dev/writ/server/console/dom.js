@@ -1,15 +1,27 @@
 // Builds elements. Every string becomes a text node, so nothing that a model or a tool wrote can become markup.
 
 import { query, runPath } from './api.js';
+import { jsonText, pieces, spelled } from './text.js';
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+const unseen = (names) => Object.assign(document.createElement('span'), { className: 'unseen', title: 'Invisible, or changes direction', textContent: names });
+
+/** All text passes through here, so no page can hide a character. Only HTML that takes elements can highlight one. */
+function nodes(parent, children) {
+  const plain = parent instanceof SVGElement || parent instanceof HTMLOptionElement;
+  return present(children).flatMap((child) => {
+    if (typeof child !== 'string') return child;
+    return plain ? spelled(child) : pieces(child).map((piece, i) => (i % 2 ? unseen(piece) : piece));
+  });
+}
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith('on')) element.addEventListener(name.slice(2), value);
     else if (value || value === 0) element.setAttribute(name, value === true ? '' : value);
   }
-  element.append(...present(children));
+  nodes(element, children).forEach((node) => element.append(node));
   return element;
 }
 
@@ -22,7 +34,10 @@ export function h(name, attributes, ...children) {
 export const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-export const show = (container, ...children) => container.replaceChildren(...present(children));
+export function show(container, ...children) {
+  container.replaceChildren();
+  fill(container, null, children);
+}
 
 const rendered = new WeakMap();
 
@@ -41,7 +56,7 @@ export const words = (name) => name.replaceAll('_', ' ');
 
 export const badge = (state) => h('span.badge', { 'data-state': state }, words(state));
 
-export const number = (value) => (typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: 10 }) : JSON.stringify(value));
+export const number = (value) => (typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: 20 }) : JSON.stringify(value));
 
 export const time = (instant) =>
   h('time', { datetime: instant, title: instant }, new Date(instant).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' }));
@@ -50,11 +65,22 @@ export const runHref = (id, tab = '', parameters = {}) => `#${runPath(id)}${tab 
 
 export const runLink = (id) => h('a.id', { href: runHref(id) }, id);
 
-const escapeUnits = (text) => text.split('').map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`).join('');
+export const code = (text) => text && h('code', null, text);
 
-/** Indented JSON. Characters that are invisible, or that reorder the text around them, are spelled out. */
-export const jsonText = (value) =>
-  JSON.stringify(value, null, 2).replace(/[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u007f-\u00a0]/gu, escapeUnits);
+/** Somebody's words inside a sentence of ours. They cannot reorder it, whichever way they run. */
+export const quoted = (text) => h('bdi', null, text);
+
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+
+export function duration(seconds) {
+  const [size, unit] = [[86_400, 'day'], [3600, 'hour'], [60, 'minute']].find(([each]) => seconds >= 2 * each) ?? [1, 'second'];
+  return counted(Math.round(seconds / size), unit);
+}
+
+/** A number that only sizes a bar, so it may lose digits. */
+export const roughly = (value) => Number(JSON.stringify(value));
+
+export const meter = (label, used, most) => h('meter', { value: roughly(used), max: roughly(most), high: roughly(most) * 0.9, 'aria-label': label });
 
 const SHOWN = 20_000;
 
@@ -69,6 +95,8 @@ export function block(text, name = 'pre') {
 
 export const json = (value) => block(jsonText(value));
 
+export const prose = (text) => block(text, 'div.prose');
+
 export const facts = (pairs) =>
   h('dl', null, Object.entries(pairs).filter(([, value]) => present([value]).length).map(([name, value]) => [h('dt', null, name), h('dd', null, value)]));
 
@@ -78,36 +106,20 @@ export const note = (...children) => h('p.muted', null, children);
 
 export const failure = (error) => h('p.failure', { role: 'alert' }, error.code && h('code', null, error.code), ' ', error.message);
 
-export const field = (label, control, hint) => h('label.field', null, h('span', null, label), control, hint && h('small.muted', null, hint));
+export const card = (title, ...children) => h('section.card', null, h('h2', null, title), children);
 
-export const select = (attributes, options, chosen) =>
-  h('select', attributes, options.map(([value, label]) => fill(new Option(label, value), { selected: value === chosen }, [])));
+/** Each cell also carries its heading, which a narrow screen shows beside it. */
+export const table = (headings, rows) => h('table.list', null,
+  h('thead', null, h('tr', null, headings.map((name) => h('th', { scope: 'col' }, name)))),
+  h('tbody', null, rows.map((cells) => h('tr', null, cells.map((cell, i) => h('td', { 'data-heading': headings[i] }, h('div', null, cell)))))));
+
+export const tabs = (label, links, current) =>
+  h('nav.tabs', { 'aria-label': label }, links.map(([name, text, href]) => h('a', { href, 'aria-current': name === current && 'page' }, text)));
 
 /** A row whose details are built when it is first opened. */
 export function row(summary, details) {
   const element = h('details.row', null, h('summary', null, summary));
   element.addEventListener('toggle', () => element.append(h('div.body', null, details())), { once: true });
-  return element;
-}
-
-/** A form that is sent once at a time, and shows what went wrong. The action gets the form and the button that was pressed. */
-export function form(action, ...children) {
-  const problem = h('div.problem');
-  const element = h('form', null, children, problem);
-  // The second half of a double click could land on the form that has taken this one's place.
-  element.addEventListener('click', (event) => event.detail > 1 && event.target.matches('button') && event.preventDefault());
-  element.addEventListener('submit', async (event) => {
-    event.preventDefault();
-    if (element.ariaBusy === 'true') return;
-    element.ariaBusy = 'true';
-    show(problem);
-    try {
-      await action(element, event.submitter);
-    } catch (error) {
-      show(problem, failure(error));
-    }
-    element.ariaBusy = 'false';
-  });
   return element;
 }
 

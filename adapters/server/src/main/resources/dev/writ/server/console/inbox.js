@@ -1,64 +1,56 @@
-// What waits for a person. Cards never move by themselves, or a click could land on another one's button.
+// What needs a person, the longest wait first. It says that nothing waits only on the word of a reply that has just come.
 
-import { get, pause, post, runPath, session } from './api.js';
-import { badge, facts, failure, form, h, note, number, runHref, runLink, section, show, time } from './dom.js';
-import { waitCard } from './waits.js';
+import { get, poll, query, session } from './api.js';
+import { cardList } from './cards.js';
+import { code, counted, failure, h, note, number, patch, quoted, runLink, time } from './dom.js';
+import { field, filters, oneOrAny } from './forms.js';
 
-const ENDED = 'failed,cancelled';
-
-/** A page can be empty and have a next, so this reads on, within reason, until it has something. */
-async function find(status, after, pages) {
-  const page = await get('/inbox', { status, after, limit: 25 });
-  return page.runs.length || !page.next || pages === 1 ? page : find(status, page.next, pages - 1);
-}
-
-function blocked(run) {
-  const resume = async () => {
-    await post(`${runPath(run.run)}/resume`);
-    location.hash = runHref(run.run);
-  };
-  return h('article.card.wait', null, h('header', null, h('h3', null, 'This run cannot go on'), badge('blocked')),
-    facts({ Run: [runLink(run.run), ` of ${run.flow}`] }), failure(run.error), session.may('operator') && form(resume, h('button', null, 'Resume')));
-}
-
-function cards(page, status, nothing) {
-  const older = async (element) => element.replaceWith(cards(await find(status, page.next, 8), status, 'Nothing in those either.'));
-  return h('div.stack', null,
-    page.runs.map((run) => [
-      run.error && blocked(run),
-      run.waiting.map((wait) => waitCard(run.run, wait, { flow: run.flow, answered() {} })),
-      run.waits > run.waiting.length && note(runLink(run.run), ` has ${number(run.waits - run.waiting.length)} more.`),
-    ]),
-    !page.runs.length && note(nothing),
-    page.next && form(older, h('button', null, 'Look at older runs')));
-}
+const KINDS = [['approval', 'approvals'], ['signal', 'questions'], ['in_doubt', 'writes in doubt'], ['budget', 'budgets'], ['blocked', 'blocked runs']];
 
 const paused = ({ rule, actor, reason, since }) =>
-  note(h('code', null, rule), ` has been paused by ${actor} since `, time(since), '. Its calls wait. ', reason);
+  note(code(rule), ' has been paused by ', quoted(actor), ' since ', time(since), '. Its calls wait. ', quoted(reason));
 
-const needs = (page) => page.runs.flatMap((run) => [...run.waiting.map((wait) => wait.id), ...(run.error ? [run.run] : [])]);
+function headline({ total, isFiltered, error }) {
+  if (error) return failure({ message: `The inbox could not be read, so more may be waiting than it shows. It keeps trying. ${error}` });
+  if (total > 0) return h('p', null, counted(total, 'run needs', 'runs need'), ' a person', isFiltered && ' within this filter', '.');
+  return isFiltered ? h('p', null, 'Nothing within this filter. ', h('a', { href: '#/inbox' }, 'Show everything')) : h('p', null, 'Nothing waits for a person.');
+}
 
-export async function inbox(signal) {
-  const open = h('div');
-  const ended = h('div');
-  const news = h('button', { hidden: true, onclick: () => dispatchEvent(new Event('hashchange')) }, 'Show what is new');
-  let shown;
-  const draw = (page) => {
-    shown = needs(page);
-    show(open, cards(page, '', page.next ? 'Nothing in the latest runs.' : 'Nothing waits for a person.'));
-  };
-  const [first, { pauses }] = await Promise.all([find('', '', 8), get('/pauses')]);
-  draw(first);
-  find(ENDED, '', 2).then((page) => cards(page, ENDED, page.next ? 'None in the latest of them.' : 'None.'), failure)
-    .then((content) => show(ended, content));
-  (async () => {
-    for (await pause(5000); !signal.aborted; await pause(5000)) {
-      const page = !document.hidden && (await find('', '', 1).catch(() => null));
-      if (!page || needs(page).every((id) => shown.includes(id))) continue;
-      if (open.parentNode?.querySelector('.wait')) news.hidden = false;
-      else draw(page);
+export async function inbox({ parameters: { after, kind, role, flow }, signal }) {
+  const filter = { kind, role, flow };
+  const isFiltered = Boolean(kind || role || flow);
+  const [count, read, pauses, overflow, pages] = [h('div.count', { 'aria-live': 'polite' }), h('small.muted'), h('div'), h('div'), h('div')];
+  const cards = cardList(() => refresh());
+  let asked = 0;
+  async function refresh() {
+    const turn = ++asked;
+    try {
+      const [page, now] = await Promise.all([get('/inbox', { ...filter, after, limit: 25 }), get('/pauses')]);
+      if (turn !== asked) return;
+      patch(count, [{ total: page.total, isFiltered }], headline);
+      read.textContent = `As of ${new Date().toLocaleTimeString()}`;
+      patch(pauses, now.pauses, paused);
+      patch(overflow, page.runs.filter((run) => run.waits > run.waiting.length).map((run) => [run.run, run.waits - run.waiting.length]),
+        ([run, more]) => note(runLink(run), ` has ${number(more)} more.`));
+      patch(pages, [page.next ?? ''], (next) => h('nav.pager', { 'aria-label': 'Pages' },
+        after && h('a.button', { href: `#/inbox${query(filter)}` }, 'Oldest'), next && h('a.button', { href: `#/inbox${query({ ...filter, after: next })}` }, 'Next')));
+      await cards.update(page.runs.flatMap((run) => [...run.waiting, ...(run.error ? [{ ...run, id: run.run }] : [])]));
+    } catch (error) {
+      if (turn === asked) patch(count, [{ error: error.message }], headline);
     }
-  })();
-  return [h('div.title', null, h('h1', null, 'Inbox'), h('span', { 'aria-live': 'polite' }, news)), pauses.map(paused), open,
-    section('Writes in doubt in runs that have ended', ended)];
+  }
+  const [{ flows }] = await Promise.all([get('/flows'), refresh()]);
+  // A tab that was out of view has not looked, so its count is gone until it has.
+  document.addEventListener('visibilitychange', () => document.hidden && patch(count, ['Looking…'], note), { signal });
+  poll(3000, signal, refresh);
+  return [
+    h('div.title', null, h('h1', null, 'Inbox'), read),
+    filters('#/inbox',
+      field('Kind', oneOrAny('kind', KINDS, kind)),
+      field('Needs the role', h('input', { name: 'role', list: 'roles', value: role, placeholder: 'any' })),
+      h('datalist', { id: 'roles' }, session.caller.approverRoles.map((value) => h('option', { value }))),
+      field('Flow', h('input', { name: 'flow', list: 'flows', value: flow, placeholder: 'any' })),
+      h('datalist', { id: 'flows' }, flows.map((each) => h('option', { value: each.flow })))),
+    count, pauses, cards.element, overflow, pages,
+  ];
 }

@@ -1,14 +1,12 @@
 // A run at a glance: what it waits for, its graph, what it has spent and what it proves.
 
-import { download, runPath } from './api.js';
-import { badge, facts, form, h, json, note, number, patch, runLink, section } from './dom.js';
+import { download, runPath, sessionPath } from './api.js';
+import { cardList } from './cards.js';
+import { badge, card, facts, h, json, meter, note, number, patch, runHref, runLink, section } from './dom.js';
+import { form } from './forms.js';
 import { graph } from './graph.js';
-import { paged } from './parts.js';
-import { waitCard } from './waits.js';
-
-const card = (title, ...children) => h('section.card', null, h('h2', null, title), children);
-
-const amount = (value) => Number(JSON.stringify(value));
+import { pageOf, paged } from './parts.js';
+import { contextFacts, needsPerson, passiveCard } from './waits.js';
 
 function budget({ spent, limits, estimated }) {
   const counters = [...new Set([...Object.keys(limits), ...Object.keys(spent)])];
@@ -16,7 +14,7 @@ function budget({ spent, limits, estimated }) {
     const [used, limit] = [spent[counter] ?? 0, limits[counter]];
     return h('div.use', null,
       h('span', null, estimated.includes(counter) && 'about ', number(used), limit !== undefined && ` of ${number(limit)}`, counter === 'time' && ' s'),
-      limit !== undefined && h('meter', { value: amount(used), max: amount(limit), high: amount(limit) * 0.9, 'aria-label': counter }));
+      limit !== undefined && meter(counter, used, limit));
   };
   return card('Budget', counters.length ? facts(Object.fromEntries(counters.map((counter) => [counter, use(counter)]))) : note('Nothing has been spent.'));
 }
@@ -31,13 +29,13 @@ function proof({ caveats, plan, models }) {
 
 const list = (ids = []) => ids.map((id) => h('div', null, runLink(id)));
 
-const links = ({ source, derivation, successors, parent, children, session, continuedIn }) =>
+const links = ({ run, source, derivation, successors, parent, children, session, continuedIn }) =>
   card('Linked runs', facts({
     [`A ${derivation} of`]: source && runLink(source),
     'Followed by': list(successors),
     'A child of': parent && runLink(parent),
-    Children: list(children?.slice(-50)),
-    'A part of the session': session && runLink(session),
+    Children: children && h('a', { href: runHref(run, 'children') }, number(children.length)),
+    'A part of the session': session && h('a.id', { href: `#${sessionPath(session)}` }, session),
     'Goes on in': continuedIn && runLink(continuedIn),
   }));
 
@@ -45,7 +43,7 @@ const CARDS = {
   budget,
   proof,
   links,
-  context: (values) => card('Context', json(values)),
+  context: (values) => card('Context', contextFacts(values)),
   inputs: (inputs) => card('Inputs', json(inputs)),
   outputs: ({ outputs, simulated }) => card('Outputs', json(outputs), simulated?.length > 0 && note(`Simulated: ${simulated.join(', ')}.`)),
 };
@@ -58,13 +56,20 @@ function artifact(id, { digest, name, size, step }) {
 
 export function overview(context) {
   const { id, refresh } = context;
-  let drawn = 0;
-  const waits = paged(context, 'waits', { size: 10, list: 'div.stack', steady: true, render: (wait) => waitCard(id, wait, { answered: refresh }) });
-  const plan = paged(context, 'graph', { size: 48, list: 'div', whole: true, render: (steps) => graph(id, steps, drawn++ === 0) });
+  const [open, others, drawing] = [cardList(refresh), h('div.stack'), h('div')];
+  const waits = pageOf(context, 'waits', { size: 10 }, (all) => {
+    patch(others, all.filter((wait) => !needsPerson(wait)), passiveCard);
+    return open.update(all.filter(needsPerson));
+  });
+  const plan = pageOf(context, 'graph', { size: 48 }, (steps) => {
+    const scrolled = drawing.firstChild && [drawing.firstChild.scrollLeft, drawing.firstChild.scrollTop];
+    patch(drawing, [steps], () => graph(id, steps, !scrolled));
+    if (scrolled) drawing.firstChild.scrollTo(...scrolled);
+  });
   const artifacts = paged(context, 'artifacts', { size: 20, render: (item) => artifact(id, item) });
   const [cards, progress, stored] = [h('div.columns.even'), h('span.progress'), section('Artifacts', artifacts.element)];
   return {
-    element: [waits.element, section(['Steps', progress], plan.element), cards, stored],
+    element: [h('div.stack', null, open.element, others), waits.element, section(['Steps', progress], drawing, plan.element), cards, stored],
     async update(run) {
       await Promise.all([waits.update(), plan.update(), run.counts.artifacts && artifacts.update()]);
       const { source, derivation, successors, parent, children, session, continuedIn } = run;
@@ -76,7 +81,7 @@ export function overview(context) {
         run.context && ['context', run.context],
         ['inputs', run.inputs],
         (run.status === 'succeeded' || (run.idle && !run.error)) && ['outputs', { outputs: run.outputs, simulated: run.simulatedOutputs }],
-        (source || successors.length || parent || children || session) && ['links', { source, derivation, successors, parent, children, session, continuedIn }],
+        (source || successors.length || parent || children || session) && ['links', { run: id, source, derivation, successors, parent, children, session, continuedIn }],
       ].filter(Boolean), ([name, data]) => CARDS[name](data));
     },
   };

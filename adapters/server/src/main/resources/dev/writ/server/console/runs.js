@@ -1,9 +1,30 @@
-// The list of runs. Its filters are in the address, so a view can be kept or sent on.
+// Lists of runs, and the search for them.
 
-import { get, query } from './api.js';
-import { badge, field, form, h, note, runLink, select, time } from './dom.js';
+import { get, query, sessionPath } from './api.js';
+import { badge, code, h, note, quoted, runLink, table, time, words } from './dom.js';
+import { field, filters, oneOrAny } from './forms.js';
 
 const STATUSES = ['running', 'waiting', 'blocked', 'succeeded', 'failed', 'cancelled'];
+
+const state = ({ status, mode, waitingFor = [], wake, blockedBy }) => [
+  badge(status), mode && mode !== 'live' && [' ', badge(mode)],
+  h('small.muted.why', null, blockedBy ? ['by ', code(blockedBy)] : waitingFor.length > 0 && ['for ', waitingFor.map(words).join(', '),
+    wake && waitingFor.every((kind) => kind === 'timer' || kind === 'limit') && [', until ', time(wake)]]),
+];
+
+/** One page of the runs that a filter finds, with links that keep the address's other parameters. */
+export async function runList(path, { after, ...parameters }, filter, { empty, link = ({ run }) => runLink(run), action } = {}) {
+  const page = await get('/runs', { ...filter, after, limit: 50 });
+  const cells = (run) => [link(run), state(run), quoted(run.flow), time(run.started), action ? action(run) : time(run.updated)];
+  return {
+    total: page.total,
+    element: h('div', null,
+      page.runs.length ? table(['Run', 'Status', 'Flow', 'Started', action ? 'Action' : 'Last event'], page.runs.map(cells)) : note(empty),
+      h('nav.pager', { 'aria-label': 'Pages' },
+        after && h('a.button', { href: `${path}${query(parameters)}` }, 'Newest'),
+        page.next && h('a.button', { href: `${path}${query({ ...parameters, after: page.next })}` }, 'Older'))),
+  };
+}
 
 /** The start of a day in the viewer's time zone, or of the day after. */
 function instant(date, days) {
@@ -12,40 +33,31 @@ function instant(date, days) {
   return day.toISOString();
 }
 
-export async function runs({ after, ...filter }) {
-  const [page, { flows }] = await Promise.all([
-    get('/runs', {
-      status: filter.status,
-      flow: filter.flow,
-      since: filter.from && instant(filter.from, 0),
-      before: filter.to && instant(filter.to, 1),
-      after,
-      limit: 50,
-    }),
-    get('/flows'),
-  ]);
-  const apply = (element) => {
-    const address = `#/runs${query(Object.fromEntries(new FormData(element)))}`;
-    if (location.hash === address) dispatchEvent(new Event('hashchange'));
-    else location.hash = address;
-  };
+/** The index takes a number and its text for one value, so a search needs no types. */
+async function search(title, path, parameters, only, options) {
+  const { id, name, value, status, flow, from, to } = parameters;
+  const { flows } = await get('/flows');
+  const names = [...new Set(flows.flatMap((each) => Object.keys(each.context)))];
+  const key = name || (names.length === 1 ? names[0] : '');
+  const filter = { id, status, flow, only, since: from && instant(from, 0), before: to && instant(to, 1), context: value && JSON.stringify({ [key]: value }) };
+  const input = (attributes) => h('input', { value: parameters[attributes.name], autocomplete: 'off', ...attributes });
   return [
-    h('h1', null, 'Runs'),
-    form(apply, h('div.line.filters', null,
-      field('Status', select({ name: 'status' }, [['', 'any'], ...STATUSES.map((status) => [status, status])], filter.status)),
-      field('Flow', h('input', { name: 'flow', list: 'flows', value: filter.flow, placeholder: 'any' })),
-      h('datalist', { id: 'flows' }, flows.map(({ flow }) => h('option', { value: flow }))),
-      field('From', h('input', { name: 'from', type: 'date', value: filter.from, max: '9999-01-01' })),
-      field('To', h('input', { name: 'to', type: 'date', value: filter.to, max: '9999-01-01' })),
-      h('button', null, 'Filter'))),
-    page.runs.length
-      ? h('table.runs', null,
-        h('thead', null, h('tr', null, ['Run', 'Status', 'Flow', 'Started', 'Last event'].map((name) => h('th', { scope: 'col' }, name)))),
-        h('tbody', null, page.runs.map((run) =>
-          h('tr', null, [runLink(run.run), badge(run.status), run.flow, time(run.started), time(run.updated)].map((cell) => h('td', null, cell))))))
-      : note('No run matches.'),
-    h('nav.pager', { 'aria-label': 'Pages' },
-      after && h('a.button', { href: `#/runs${query(filter)}` }, 'Newest'),
-      page.next && h('a.button', { href: `#/runs${query({ ...filter, after: page.next })}` }, 'Older')),
+    h('h1', null, title),
+    filters(path,
+      field('Id begins with', input({ name: 'id' })),
+      field('Context name', input({ name: 'name', list: 'names', placeholder: names.length === 1 && names[0] })),
+      h('datalist', { id: 'names' }, names.map((each) => h('option', { value: each }))),
+      field('Context value', input({ name: 'value' })),
+      field('Status', oneOrAny('status', STATUSES.map((each) => [each]), status)),
+      field('Flow', input({ name: 'flow', list: 'flows', placeholder: 'any' })),
+      h('datalist', { id: 'flows' }, flows.map((each) => h('option', { value: each.flow }))),
+      field('From', input({ name: 'from', type: 'date', max: '9999-01-01' })),
+      field('To', input({ name: 'to', type: 'date', max: '9999-01-01' }))),
+    (value ? key : !name) ? (await runList(path, parameters, filter, options)).element : h('p.wrong', null, 'A search by context needs both a name, such as customer, and its whole value.'),
   ];
 }
+
+export const runs = ({ parameters }) => search('Runs', '#/runs', parameters, '', { empty: 'No run matches.' });
+
+export const sessions = ({ parameters }) => search('Sessions', '#/sessions', parameters, 'sessions',
+  { empty: 'No session matches.', link: ({ session }) => h('a.id', { href: `#${sessionPath(session)}` }, session) });

@@ -1,50 +1,235 @@
-// Makes a form's control from a JSON Schema. The host checks the value; this only spares people from writing JSON.
+// Makes a form's controls from a JSON Schema. The host checks the value; this spares people from writing JSON.
+//
+// A control is an element and a function that reads it. What it shows is what it gives: one that is untouched gives its first
+// value exactly, and one that is emptied never gives a default.
 
 import { parse } from './api.js';
-import { field, h, jsonText, select } from './dom.js';
+import { counted, h, show } from './dom.js';
+import { field, select } from './forms.js';
+import { jsonText, pieces } from './text.js';
+import { choiceLabel, readItem, readJson, readList, readMembers, readNumber } from './typed.js';
+import { isObject } from './values.js';
 
-function readJson(label, text) {
-  try {
-    return parse(text);
-  } catch (error) {
-    throw new Error(`${label} is not JSON. ${error.message}`);
+const DEEPEST = 8;
+
+/** Follows a reference, and takes null out of a choice of types. Any other choice becomes a schema with no type. */
+function simplified(schema, root, depth = 0) {
+  if (!isObject(schema) || depth > DEEPEST) return {};
+  const { $ref, anyOf, oneOf, allOf, ...own } = schema;
+  if ($ref) {
+    const target = $ref.split('/').slice(1).reduce((inside, name) => inside?.[decodeURIComponent(name)], root);
+    return { ...($ref.startsWith('#') && simplified(target, root, depth + 1)), ...own };
   }
+  const all = anyOf ?? oneOf ?? allOf ?? (Array.isArray(own.type) && own.type.map((type) => ({ type })));
+  if (!all) return 'const' in own ? { ...own, enum: [own.const] } : own;
+  const options = all.filter((option) => option.type !== 'null');
+  const { type, ...rest } = own;
+  const only = options.length === 1 ? simplified(options[0], root, depth + 1) : { type: Array.isArray(type) ? undefined : type };
+  return { ...only, ...rest, nullable: options.length < all.length };
 }
 
-/** Gives the element, and a function that reads it. An optional control that is left empty reads as undefined. */
-export function control(label, schema, required, name = label) {
-  const initial = schema.default;
-  const choices = schema.enum ?? (schema.type === 'boolean' && [true, false]);
-  const input = (element, read, hint) => ({
-    element: field(required ? label : `${label} (optional)`, element, [schema.description, hint].filter(Boolean).join(' ')),
-    read: () => (element.value === '' && (!required || schema.type !== 'string') ? undefined : read(element.value)),
-  });
-  if (choices) {
-    const options = choices.map((value) => [JSON.stringify(value), typeof value === 'string' ? value : JSON.stringify(value)]);
-    return input(select({ name, required }, initial === undefined ? [['', ''], ...options] : options, JSON.stringify(initial)), parse);
-  }
-  if (schema.type === 'string') {
-    return input(h('textarea', { name, rows: 1, required: required && schema.minLength > 0 }, initial), (text) => text);
-  }
-  if (schema.type === 'integer' || schema.type === 'number') {
-    const whole = schema.type === 'integer';
-    const pattern = `-?(0|[1-9]\\d*)${whole ? '' : '(\\.\\d+)?([eE][+\\-]?\\d+)?'}`;
-    return input(h('input', { name, required, pattern, value: JSON.stringify(initial) }), parse, whole ? 'A whole number.' : 'A number.');
-  }
-  if (schema.type === 'object' && schema.properties && required && schema.additionalProperties === false) {
-    const members = controls(schema.properties, (member) => schema.required?.includes(member), `${name}.`);
-    return { element: h('fieldset', null, h('legend', null, label), members.element), read: members.read };
-  }
-  return input(h('textarea.code', { name, required, rows: 2, spellcheck: 'false' }, initial !== undefined && jsonText(initial)),
-    (text) => readJson(label, text), typeof schema.type === 'string' ? `A JSON ${schema.type}.` : 'Any JSON. Text goes in double quotes.');
+const isScalar = ({ type, properties }) => type !== 'object' && type !== 'array' && !properties;
+
+const kindOf = (value) => (typeof value === 'string' ? `the text “${value}”` : isObject(value) || Array.isArray(value) ? JSON.stringify(value) : choiceLabel(value));
+
+/** What an empty control gives. */
+function emptied({ schema, required }) {
+  if (!required && schema.default === undefined) return undefined;
+  if (schema.nullable) return null;
+  const empty = { string: '', array: [], object: {} }[schema.type];
+  if (!required && empty !== undefined) return empty;
+  throw new Error(`This cannot be empty.${{ array: ' For a list with no items, write [].', object: ' For no values, write {}.' }[schema.type] ?? ''}`);
 }
 
-/** One control for each member of an object, the required ones first. */
-export function controls(schemas, isRequired, prefix = '') {
-  const members = Object.keys(schemas).sort((a, b) => Number(!isRequired(a)) - Number(!isRequired(b)))
-    .map((name) => [name, control(name, schemas[name], isRequired(name), prefix + name)]);
-  return {
-    element: members.map(([, member]) => member.element),
-    read: () => Object.fromEntries(members.map(([name, member]) => [name, member.read()])),
+/** A control of one element. While somebody types, the echo says how that is read. */
+function single(place, element, { text = '', read, hint, echo = () => '' }) {
+  const { label, name, schema, required, initial } = place;
+  Object.assign(element, { name, value: text, ariaRequired: String(required) });
+  const untouched = element.value;
+  const value = () => {
+    if (initial !== undefined && element.value === untouched) return initial;
+    return element.value.trim() ? read(element.value) : emptied(place);
   };
+  const heard = h('small.echo', { 'aria-live': 'polite' });
+  const tell = () => {
+    try {
+      const hides = pieces(element.value).length > 1;
+      show(heard, element.value.trim() && (echo(value()) || (hides && `It has hidden characters: ${element.value}`)));
+    } catch (error) {
+      show(heard, h('span.wrong', null, error.message));
+    }
+  };
+  element.addEventListener('input', tell);
+  if (pieces(text).length > 1) tell();
+  const labelled = field(required || schema.default !== undefined ? label : `${label} (optional)`, element, [schema.description, hint].filter(Boolean).join(' '));
+  return {
+    element: h('div.control', null, labelled, heard),
+    read() {
+      try {
+        return value();
+      } catch (error) {
+        throw Object.assign(new Error(`${label}: ${error.message}`), { control: element });
+      }
+    },
+  };
+}
+
+const lines = (rows) => h('textarea', { rows, spellcheck: rows > 1 && 'false' });
+
+/** The first value in the plain form if that reads back the same, and otherwise as JSON. */
+function written(initial, write, read) {
+  if (initial === undefined) return '';
+  try {
+    if (JSON.stringify(read(write(initial))) === JSON.stringify(initial)) return write(initial);
+  } catch {
+    // The plain form cannot hold it.
+  }
+  return initial === null ? '' : jsonText(initial);
+}
+
+function choice(place, values) {
+  const options = values.map((value) => [JSON.stringify(value), choiceLabel(value)]);
+  const mayBeEmpty = place.initial === undefined || place.schema.nullable || (!place.required && place.schema.default === undefined);
+  return single(place, select(null, mayBeEmpty ? [[''], ...options] : options), { text: JSON.stringify(place.initial), read: parse });
+}
+
+function numeric(place) {
+  const whole = place.schema.type === 'integer';
+  const element = h('input', { autocomplete: 'off' });
+  return single(place, element, {
+    text: JSON.stringify(place.initial ?? undefined),
+    read: (text) => readNumber(text, whole),
+    hint: whole ? 'A whole number.' : 'A number.',
+    echo: (value) => JSON.stringify(value) !== element.value.trim() && `Read as ${JSON.stringify(value)}.`,
+  });
+}
+
+function text(place) {
+  const { format } = place.schema;
+  const hint = format === 'date-time' && 'A time such as 2030-12-31T09:30:00+01:00.';
+  return single(place, format === 'date' ? h('input', { type: 'date' }) : lines(1), { text: place.initial ?? '', read: (typed) => typed, hint });
+}
+
+function shortList(place, items) {
+  const read = (typed) => readList(typed, items);
+  return single(place, lines(2), {
+    text: written(place.initial, (all) => all.map(choiceLabel).join('\n'), read),
+    read,
+    hint: `One on each line, or with commas between them.${items.enum ? ` Any of ${items.enum.map(choiceLabel).join(', ')}.` : ''}`,
+    echo: (all) => `Read as ${counted(all.length, 'item')}: ${all.slice(0, 20).map((item) => JSON.stringify(item)).join(' · ')}${all.length > 20 ? ' …' : ''}`,
+  });
+}
+
+function openObject(place, values) {
+  const read = (typed) => readMembers(typed, values);
+  return single(place, lines(2), {
+    text: written(place.initial, (all) => Object.entries(all).map(([name, value]) => `${name}: ${choiceLabel(value)}`).join('\n'), read),
+    read,
+    hint: 'A name, a colon and a value on each line. JSON works too.',
+    echo: (all) => `Read as ${Object.entries(all).map(([name, value]) => `${name}: ${kindOf(value)}`).join(' · ') || 'no values'}`,
+  });
+}
+
+function anything(place) {
+  const read = (typed) => readItem(typed, {});
+  return single(place, lines(2), {
+    text: written(place.initial, (value) => (typeof value === 'string' ? value : jsonText(value)), read),
+    read,
+    hint: 'A text, a number or any JSON. Double quotes make a number a text.',
+    echo: (value) => `Read as ${typeof value === 'string' ? 'a text' : isObject(value) || Array.isArray(value) ? 'JSON' : JSON.stringify(value)}.`,
+  });
+}
+
+const group = ({ label, schema }, ...children) =>
+  h('fieldset', null, h('legend', null, label), schema.description && h('p.muted', null, schema.description), children);
+
+const inside = (place, name, more) => ({ root: place.root, depth: place.depth + 1, label: name, name: `${place.name}.${name}`, ...more });
+
+function members(place) {
+  const { properties, required = [], additionalProperties: others } = place.schema;
+  const given = isObject(place.initial) ? place.initial : undefined;
+  const named = Object.keys(properties).sort((a, b) => required.includes(b) - required.includes(a)).map((name) =>
+    [name, build(inside(place, name, { schema: properties[name], required: required.includes(name), initial: given?.[name], isGiven: Boolean(given) }))]);
+  const extra = Object.entries(given ?? {}).filter(([name]) => !Object.hasOwn(properties, name));
+  const rest = others !== false
+    && openObject(inside(place, 'Other values', { schema: {}, required: false, initial: extra.length ? Object.fromEntries(extra) : undefined }), simplified(others, place.root));
+  return {
+    element: [named.map(([, member]) => member.element), rest && h('details', { open: extra.length > 0 }, h('summary', null, 'More'), rest.element)],
+    read() {
+      const more = (rest && rest.read()) || {};
+      const twice = Object.keys(more).find((name) => Object.hasOwn(properties, name));
+      if (twice) throw new Error(`${twice} has a field of its own. Take it out of the other values.`);
+      return { ...more, ...Object.fromEntries(named.map(([name, member]) => [name, member.read()])) };
+    },
+  };
+}
+
+/** An object that may be left out is built when it is first included, so a schema can contain itself. */
+function object(place) {
+  if ((place.required || place.schema.default !== undefined) && !place.schema.nullable) {
+    const { element, read } = members(place);
+    return { element: group(place, element), read };
+  }
+  let inner;
+  const body = h('div');
+  const toggle = () => {
+    if (included.checked && !inner) show(body, (inner = members(place)).element);
+    body.hidden = !included.checked;
+  };
+  const included = h('input', { type: 'checkbox', name: place.name, checked: isObject(place.initial), oninput: toggle });
+  toggle();
+  return {
+    element: group(place, h('label.choice', null, included, 'Include it'), body),
+    read: () => (included.checked ? inner.read() : place.initial === null ? null : emptied(place)),
+  };
+}
+
+function longList(place) {
+  const rows = new Set();
+  const all = h('div');
+  let made = 0;
+  const add = (initial) => {
+    const item = build(inside(place, String(++made), { label: `Item ${made}`, schema: place.schema.items, required: true, initial }));
+    const remove = () => {
+      rows.delete(item);
+      row.remove();
+      more.focus();
+    };
+    const row = h('div.item', null, item.element, h('button.quiet', { type: 'button', onclick: remove }, `Remove item ${made}`));
+    rows.add(item);
+    all.append(row);
+    return row;
+  };
+  const more = h('button', { type: 'button', onclick: () => add().querySelector('[name]')?.focus() }, 'Add an item');
+  place.initial?.forEach((item) => add(item));
+  const isLeftOut = () => !rows.size && !Array.isArray(place.initial) && (!place.required || place.initial === null);
+  return { element: group(place, all, more), read: () => (isLeftOut() ? place.initial : [...rows].map((item) => item.read())) };
+}
+
+function build(given) {
+  const schema = simplified(given.schema, given.root);
+  // A member that a given object lacks stays out of it, whatever its default.
+  if (given.isGiven && given.initial === undefined) delete schema.default;
+  const place = { ...given, schema, initial: given.initial === undefined ? schema.default : given.initial };
+  const items = simplified(schema.items, place.root);
+  if (schema.enum || schema.type === 'boolean') return choice(place, schema.enum ?? [true, false]);
+  if (schema.type === 'string') return text(place);
+  if (schema.type === 'integer' || schema.type === 'number') return numeric(place);
+  if (place.depth > DEEPEST || schema.prefixItems || (Array.isArray(place.initial) && place.initial.length > 200)) {
+    return single(place, lines(2), { text: written(place.initial, jsonText, readJson), read: readJson, hint: 'As JSON.' });
+  }
+  if (schema.type === 'array') return isScalar(items) ? shortList(place, items) : longList(place);
+  if (Object.keys(schema.properties ?? {}).length) return object(place);
+  return schema.type === 'object' ? openObject(place, simplified(schema.additionalProperties, place.root)) : anything(place);
+}
+
+/** The control for one value. If it is optional and left empty, it reads as undefined. */
+export const control = (label, schema, { name = label, required = true, initial } = {}) => build({ label, name, schema, root: schema, required, initial, depth: 0 });
+
+/** The controls for a flow's inputs or context, of which those with no default are required and come first. */
+export function controls(schemas, prefix) {
+  const isRequired = (name) => schemas[name].default === undefined;
+  const all = Object.keys(schemas).sort((a, b) => isRequired(b) - isRequired(a))
+    .map((name) => [name, control(name, schemas[name], { name: `${prefix}.${name}`, required: isRequired(name) })]);
+  return { element: all.map(([, each]) => each.element), read: () => Object.fromEntries(all.map(([name, each]) => [name, each.read()])) };
 }

@@ -1,123 +1,116 @@
-// One card for each thing that waits for a person, with the form that answers it.
+// Says what a wait is about, in words for somebody who does not program.
 
-import { post, runPath, session } from './api.js';
-import { badge, block, facts, field, form, h, json, note, number, runLink, show, time } from './dom.js';
-import { control } from './schema.js';
+import { query, sessionPath, waitPath } from './api.js';
+import { badge, code, counted, facts, h, json, meter, note, number, prose, quoted, roughly, row, runHref, runLink, time } from './dom.js';
+import { choiceLabel } from './typed.js';
+import { message, plain, said } from './values.js';
 
-const code = (text) => text && h('code', null, text);
+export const needsPerson = ({ kind }) => ['approval', 'signal', 'in_doubt', 'budget'].includes(kind);
 
-// Enter in a text field presses a form's first button. This one comes first, so that only a choice decides.
-const noDefault = () => h('button', { disabled: true, hidden: true });
+export const person = ({ name, roles }) => [quoted(name), roles.length > 0 && ` (${roles.join(', ')})`];
 
-const approver = ({ name, roles }) => h('div', null, name, roles.length > 0 && ` (${roles.join(', ')})`);
-
-const needed = ({ people, roles, notBy }) => [
-  people === 1 ? '1 person' : `${people} people`,
+export const needed = ({ people, roles, notBy }) => [
+  counted(people, 'person', 'people'),
   roles.length > 0 && ` with the role ${roles.join(' or ')}`,
   notBy.length > 0 && `, other than ${notBy.join(' and ')}`,
 ].filter(Boolean).join('');
 
-/** An approval that needs more people is still among the run's waits. */
-function approved(wait, run) {
-  const open = run.waiting.find(({ id }) => id === wait.id);
-  return open ? `Your answer is recorded. The call still needs ${open.needed.map(needed).join(', and ')}.` : 'Approved.';
+/** Each value of a context leads to the other runs that have it. */
+export const contextFacts = (context) => h('dl.values', null, Object.entries(context).map(([name, value]) => [
+  h('dt', null, name),
+  h('dd', null, typeof value === 'object' && !JSON.isRawJSON(value) ? plain(value)
+    : h('a', { href: `#/runs${query({ name, value: typeof value === 'string' ? value : JSON.stringify(value) })}` }, quoted(choiceLabel(value)))),
+]));
+
+/** What is left of a limit. The unit is its author's, so only the name can say what is counted. */
+export function usage({ limit, left, max, used, waiting, needed: takes, definition: { within, per } }) {
+  const over = roughly(takes ?? 0) > roughly(left);
+  return h('div.usage', null,
+    h('div', null, code(limit), ` has ${number(left)} of ${number(max)} left`, per && ` for this ${[per].flat().map((key) => key.split('.').at(-1)).join(' and ')}`,
+      within ? `, over any ${within}.` : ', for good.',
+      takes !== undefined && h(over ? 'strong.wrong' : 'span', null, ` This takes ${number(takes)}${over ? ', which is more than is left' : ''}.`),
+      roughly(waiting) > 0 && ` Calls that wait for room need ${number(waiting)}.`),
+    meter(`Used of ${limit}`, used, max));
 }
 
-function approval(wait) {
-  const message = h('input', { name: 'message', maxlength: 4000 });
-  return {
-    title: wait.tool === 'writ.escalate' ? 'Accept what verification escalated?' : ['Allow this call to ', code(wait.tool), '?'],
-    known: {
-      Why: block(wait.reason, 'div.prose'),
-      Arguments: json(wait.input),
-      'Approvals so far': wait.approvedBy?.map(approver),
-      'Still needs': wait.needed?.map((more) => h('div', null, needed(more))),
+const trace = ({ argument, value, set, trusted, origin }) => h('div.trace', null,
+  h('div', null, badge(trusted ? 'trusted' : 'not_trusted'), ' ', code(argument.replace(/^input\./, '')), ' is ', code(value)),
+  h('div', null, trusted ? ['It is among the known ', quoted(set), ', from ', quoted(origin), '.']
+    : ['It is not among the known ', quoted(set), '. Where it first appears: ', quoted(origin), '.']));
+
+const SPEAKERS = { assistant: 'Agent', user: 'User' };
+
+const conversation = ({ omitted, messages }, { run, session }) => h('div.talk', { tabindex: '0', role: 'group', 'aria-label': 'Conversation' }, h('div', null,
+  omitted > 0 && note(h('a', { href: session ? `#${sessionPath(session)}` : runHref(run, 'conversations') }, counted(omitted, 'earlier message'))),
+  messages.map(({ role, text, cut }) => message(role, SPEAKERS[role] ?? role, prose(text), cut && note('The rest is left out here.')))));
+
+const call = (wait) => [wait.description && prose(wait.description), plain(wait.input, wait.inputSchema),
+  wait.amended && note('An approver chose these arguments.')];
+
+function why({ because, rule, reason, tool }) {
+  if (because) return because.map((text) => prose(text));
+  return rule && tool !== 'writ.escalate' ? ['A rule asks a person about such calls: ', code(rule)] : prose(reason);
+}
+
+/** Each kind gives its title, the facts that lead, and the name of its expiry. */
+const KINDS = {
+  approval: (wait) => ({
+    title: wait.tool === 'writ.escalate' ? 'Accept what verification escalated?' : ['Allow ', code(wait.tool), '?'],
+    what: { 'What will happen': call(wait) },
+    more: {
+      'Why you are asked': why(wait),
+      'Where values came from': wait.traces?.map(trace),
+      Limits: wait.limits?.map(usage),
+      'Approved so far': wait.approvedBy?.map((each) => h('div', null, person(each))),
+      'Still needs': wait.needed?.map((each) => h('div', null, needed(each))) ?? 'Any one approver',
     },
-    fields: field('Message to the model if you deny (optional)', message, 'The model may repeat this to its user. It never sees your name or your reason.'),
-    buttons: [noDefault(), h('button.primary', { value: 'approve' }, 'Approve'), h('button.danger', { value: 'deny' }, 'Deny')],
-    answer: (action) => action === 'approve'
-      ? [action, { wait: wait.id }, (run) => approved(wait, run)]
-      : [action, { wait: wait.id, message: message.value || undefined }, 'Denied.'],
-  };
-}
-
-function doubt(wait) {
-  const result = control('Its result', {}, false, 'result');
-  const option = (value, label, effect) =>
-    h('label.choice', null, h('input', { type: 'radio', name: 'outcome', value, required: true }), h('span', null, label, ' ', h('span.muted', null, effect)));
-  const outcomes = h('fieldset', { onchange: (event) => (result.element.hidden = event.target.value !== 'applied') },
-    h('legend', null, 'What does the receiver say?'),
-    option('applied', 'It happened.', 'The step goes on with its result.'),
-    option('not_applied', 'It did not happen, and no longer can.', 'An unfinished run sends it again. With several nodes, first make sure that none is still making the call.'),
-    option('compensated', 'It happened, and has been undone.', 'The call fails.'));
-  result.element.hidden = true;
-  return {
+  }),
+  in_doubt: (wait) => ({
     title: ['Did this call to ', code(wait.tool), ' happen?'],
-    known: {
-      Known: wait.reason,
-      Sent: wait.dispatches === 1 ? 'At most once' : `At most ${wait.dispatches} times`,
+    what: { 'What was sent': call(wait) },
+    more: {
+      'What is known': prose(wait.reason),
+      'How often': wait.dispatches === 1 ? 'At most once' : `At most ${wait.dispatches} times`,
       'Idempotency key': code(wait.idempotencyKey),
-      Arguments: json(wait.input),
     },
-    fields: [outcomes, result.element],
-    buttons: h('button.primary', { value: 'reconcile' }, 'Record the finding'),
-    answer() {
-      const outcome = outcomes.querySelector(':checked').value;
-      return ['reconcile', { wait: wait.id, outcome, result: outcome === 'applied' ? result.read() : undefined }, 'Recorded.'];
-    },
-  };
-}
-
-function signal(wait) {
-  const answer = control('Answer', wait.schema ?? {}, true, 'answer');
-  const prompt = wait.input.prompt ?? wait.reason;
-  return {
-    title: 'A step asks for an answer',
-    known: { Question: typeof prompt === 'string' ? block(prompt, 'div.prose') : json(prompt) },
-    fields: answer.element,
-    buttons: h('button.primary', { value: 'signal' }, 'Send the answer'),
-    answer: () => ['signal', { wait: wait.id, answer: answer.read() }, 'Sent.'],
-  };
-}
-
-function budget(wait) {
-  const total = control('New limit', { type: 'number', description: 'The total, not an increase.' }, true, 'limit');
-  return {
-    role: 'operator',
+  }),
+  signal: (wait) => ({ title: 'A step asks for an answer', what: { Question: said(wait.input.prompt ?? wait.reason) } }),
+  budget: (wait) => ({
     title: ['The budget for ', code(wait.counter), ' has run out'],
-    known: { Why: wait.reason, Spent: `${number(wait.spent ?? 0)} of ${number(wait.limit)}` },
-    fields: total.element,
-    buttons: h('button.primary', { value: 'raise' }, 'Raise the limit'),
-    answer: () => ['raise', { budget: { [wait.counter]: total.read() } }, 'Raised.'],
-  };
-}
+    what: { Why: prose(wait.reason), Spent: `${number(wait.spent ?? 0)} of ${number(wait.limit)}` },
+  }),
+  limit: (wait) => ({
+    title: ['This call to ', code(wait.tool), ' waits for room in a limit'],
+    what: { Why: prose(wait.reason), Limits: wait.limits?.map(usage), Arguments: plain(wait.input, wait.inputSchema) },
+    ends: 'Room expected',
+  }),
+  pause: (wait) => ({
+    title: ['This call to ', code(wait.tool), ' waits for a pause to end'],
+    what: { Why: prose(wait.reason), Arguments: plain(wait.input, wait.inputSchema) },
+  }),
+  child: (wait) => ({ title: ['This step waits for its child run ', runLink(wait.child)] }),
+};
 
-const held = (until) => (wait) => ({
-  title: ['This call to ', code(wait.tool), ` waits for ${until}`],
-  ends: 'Room expected',
-  known: { Why: block(wait.reason, 'div.prose'), Arguments: json(wait.input) },
-});
+const other = (wait) => ({ title: 'This step goes on by itself', what: { Why: prose(wait.reason) }, ends: 'Until' });
 
-const child = (wait) => ({ title: ['This step waits for its child run ', runLink(wait.child)] });
+/** The card of a wait that nobody answers. */
+export const passiveCard = (wait) => h('article.card.wait', { 'data-kind': wait.kind }, describe(wait));
 
-const KINDS = { approval, in_doubt: doubt, signal, budget, child, limit: held('room in a limit'), pause: held('a pause to end') };
-
-export function waitCard(run, wait, { flow, answered }) {
-  const kind = KINDS[wait.kind]?.(wait) ?? { title: wait.reason };
-  const role = kind.role ?? 'approver';
-  const reply = h('div.reply');
-  const send = async (element, button) => {
-    const [action, body, done] = kind.answer(button.value);
-    const after = await post(`${runPath(run)}/${action}`, { ...body, reason: element.elements.reason.value });
-    show(reply, h('p.done', { role: 'status', tabindex: '-1' }, typeof done === 'function' ? done(after) : done));
-    reply.firstChild.focus();
-    answered();
-  };
-  show(reply, session.may(role)
-    ? form(send, kind.fields, h('div.line', null, field('Reason, for the journal (optional)', h('input', { name: 'reason', maxlength: 4000 })), kind.buttons))
-    : note(`Answering this needs the role ${role}.`));
-  return h('article.card.wait', { 'data-kind': wait.kind },
-    h('header', null, h('h3', null, kind.title), badge(wait.kind)),
-    facts({ Run: flow && [runLink(run), ` of ${flow}`], Step: code(wait.step), [kind.ends ?? 'Expires']: wait.expires && time(wait.expires), ...kind.known }),
-    kind.answer && reply);
+/** All of a card but its form. */
+export function describe(wait) {
+  const { title, what, more, ends = 'Expires' } = (KINDS[wait.kind] ?? other)(wait);
+  const asked = time(wait.since);
+  return h('div', null,
+    h('header', null, h('h3', null, title), h('span.line', null, wait.mode !== 'live' && badge(wait.mode), badge(wait.kind))),
+    facts({
+      ...what,
+      'For whom': wait.context && contextFacts(wait.context),
+      ...more,
+      'Conversation so far': wait.conversation?.messages.length > 0 && conversation(wait.conversation, wait),
+      'Waiting since': needsPerson(wait) ? h('a', { href: `#${waitPath(wait.run, wait.id)}`, title: 'The address of this card' }, asked) : asked,
+      [ends]: wait.expires && time(wait.expires),
+      Run: [runLink(wait.run), ' of ', quoted(wait.flow), ', step ', code(wait.step),
+        wait.session && [', in ', h('a', { href: `#${sessionPath(wait.session)}` }, 'this chat')], wait.parent && [', started by ', runLink(wait.parent)]],
+    }),
+    (wait.kind === 'approval' || wait.kind === 'in_doubt') && row('Exactly as it is recorded', () => facts({ Arguments: json(wait.input), Reason: prose(wait.reason) })));
 }
