@@ -85,7 +85,8 @@ public interface Tool<I> extends Component {
   /**
    * Names what a write is about, such as an order's number. Within a run, a later call with the
    * same key is not sent. With the same arguments it gets the first one's result. With others it
-   * fails with {@code business_key_used}, and says what the first one did.
+   * fails with {@code business_key_used}, and says what the first one did. A parent and its child
+   * runs share their keys, and a call whose key one of the others has used always fails so.
    */
   Tool<I> businessKey(Function<? super I, String> key);
 

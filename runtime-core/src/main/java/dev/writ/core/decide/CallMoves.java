@@ -111,6 +111,14 @@ final class CallMoves extends CallFacts {
     return settle(Outcome.refused(new Failure(ErrorCode.BUSINESS_KEY_USED, message)));
   }
 
+  /** The store shows only that a relative has the key, and not what became of its call. */
+  Move refuseRelativesKey() {
+    String message =
+        "This call was not made. %s may be called only once for '%s', and a related run (a parent, a child or one of theirs) has sent such a call, or may have. Its outcome is not known here."
+            .formatted(call.tool(), call.authorization().businessKey());
+    return settle(Outcome.refused(new Failure(ErrorCode.BUSINESS_KEY_USED, message)));
+  }
+
   /**
    * Opens the wait for a timer, a signal or a child, or fails the call if its time cannot be read.
    */

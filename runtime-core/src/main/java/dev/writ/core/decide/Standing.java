@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pause what holds the call, for people, or the empty string
  * @param unreadable denies if the amount or key of a limit cannot be worked out
+ * @param keyTaken whether a relative of the run has claimed the call's business key
  * @param asOf the run's last change to its reservations that the store had then
  * @param place where the call is in the queues of limits, or would be
  * @param room when all the limits that it waits for should have room, if that is known
@@ -26,13 +27,14 @@ public record Standing(
     String pause,
     Ruling unreadable,
     Map<Limit, LimitUse> limits,
+    boolean keyTaken,
     long asOf,
     Instant place,
     @Nullable Instant room) {
 
   /** Of a call that no limit or pause is about. */
   public static final Standing FREE =
-      new Standing("", Ruling.ALLOWED, Map.of(), 0, Instant.EPOCH, null);
+      new Standing("", Ruling.ALLOWED, Map.of(), false, 0, Instant.EPOCH, null);
 
   public List<LimitUse> uses() {
     return List.copyOf(limits.values());
@@ -40,7 +42,7 @@ public record Standing(
 
   /** Whether the run itself has taken or given back something that the store's figures lack. */
   public boolean isOutdatedIn(RunState state) {
-    return !limits.isEmpty() && state.reservations().lastChange() != asOf;
+    return (keyTaken || !limits.isEmpty()) && state.reservations().lastChange() != asOf;
   }
 
   boolean mustWait() {

@@ -102,6 +102,11 @@ public enum Transition {
       in(REQUESTED),
       (c, in) -> c.twin().isPresent(),
       (c, in) -> Move.hold(c.waitsOf(c.twin().orElseThrow()))),
+  REFUSE_RELATIVES_KEY(
+      Proceed.class,
+      in(REQUESTED),
+      (c, in) -> in.standing().keyTaken() && !c.originalMayHaveSent(),
+      (c, in) -> c.refuseRelativesKey()),
   PREPARE_AGAIN(Proceed.class, in(REQUESTED, LOST), CallFacts::hasOldTerms, Next.PREPARE),
   HOLD_FOR_PAUSE(
       Proceed.class,

@@ -119,7 +119,8 @@ public final class Compensation {
         Charge.NOTHING,
         Map.of(),
         null,
-        source.run().setup().lineage().parent());
+        source.run().setup().lineage().parent(),
+        null);
   }
 
   private static List<PreviewItem> leftAlone(SourceRun source, List<Inverse> owed) {

@@ -200,7 +200,8 @@ public final class Planner {
             source.spent(),
             source.raised(setup.plan().budget()),
             null,
-            old.lineage().parent());
+            old.lineage().parent(),
+            isFork ? null : then.reservations().keys().forSuccessor());
     Map<String, List<Write>> writesByStep =
         source.standingWrites().stream().collect(Collectors.groupingBy(Write::step));
     List<Preview.Item> items =

@@ -90,7 +90,8 @@ public final class Rollover {
             source.spent(),
             source.raised(next.plan().budget()),
             part,
-            null);
+            null,
+            last.reservations().keys().forSuccessor());
     return new RunSetup(
         old.tenant(),
         session.part().next(),

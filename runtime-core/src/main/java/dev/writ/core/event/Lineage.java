@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *     to
  * @param spent what the runs before this one have spent
  * @param raised the limits that somebody raised in those runs
+ * @param family null if the run begins with no relatives to share business keys with
  */
 public record Lineage(
     @Nullable Origin origin,
@@ -39,7 +40,8 @@ public record Lineage(
     Charge spent,
     Map<String, BigDecimal> raised,
     @Nullable SessionPart session,
-    @Nullable Parent parent) {
+    @Nullable Parent parent,
+    @Nullable Family family) {
   /**
    * Under this name a compensation or a session's next run takes over the calls that rules can
    * read.
@@ -48,7 +50,16 @@ public record Lineage(
 
   public static final Lineage NONE =
       new Lineage(
-          null, Map.of(), List.of(), Set.of(), List.of(), Charge.NOTHING, Map.of(), null, null);
+          null,
+          Map.of(),
+          List.of(),
+          Set.of(),
+          List.of(),
+          Charge.NOTHING,
+          Map.of(),
+          null,
+          null,
+          null);
 
   /**
    * How a run was derived.
@@ -158,15 +169,18 @@ public record Lineage(
         spent,
         raised,
         session,
-        parent);
+        parent,
+        family);
   }
 
   public Lineage in(SessionPart part) {
-    return new Lineage(origin, reused, writes, retired, inverses, spent, raised, part, parent);
+    return new Lineage(
+        origin, reused, writes, retired, inverses, spent, raised, part, parent, family);
   }
 
-  public Lineage childOf(@Nullable Parent run) {
-    return new Lineage(origin, reused, writes, retired, inverses, spent, raised, session, run);
+  public Lineage childOf(Parent run, Family shared) {
+    return new Lineage(
+        origin, reused, writes, retired, inverses, spent, raised, session, run, shared);
   }
 
   /** The policies of its ancestors, which bind a child too. */

@@ -10,6 +10,7 @@ import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The part of {@link EventCodec} for a run's mailbox, its session and its relatives. */
@@ -121,6 +122,18 @@ final class MailForms {
             .put("run", parent.run().value())
             .put("depth", parent.depth())
             .put("policies", parent.policies().stream().map(PolicyValue::toJson).toList());
+  }
+
+  static @Nullable DataWriter write(@Nullable Family family) {
+    return family == null
+        ? null
+        : new DataWriter()
+            .put("founder", family.founder().value())
+            .some("claimed", family.claimed().stream().sorted().toList());
+  }
+
+  static Family family(DataReader in) {
+    return new Family(RunId.of(in.text("founder")), Set.copyOf(in.texts("claimed")));
   }
 
   static Parent parent(DataReader in) {

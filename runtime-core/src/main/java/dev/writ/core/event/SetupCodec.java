@@ -120,6 +120,7 @@ final class SetupCodec {
     }
     return out.put("session", MailForms.write(lineage.session()))
         .put("parent", MailForms.write(lineage.parent()))
+        .put("family", MailForms.write(lineage.family()))
         .put("root", keys == null ? null : keys.run().value())
         .put("rootFlow", keys == null ? null : keys.flow())
         .put("reused", mapValues(lineage.reused(), SetupCodec::write))
@@ -149,7 +150,8 @@ final class SetupCodec {
         in.charge("spent"),
         in.amounts("raised"),
         in.has("session") ? MailForms.sessionPart(in.nested("session")) : null,
-        in.has("parent") ? MailForms.parent(in.nested("parent")) : null);
+        in.has("parent") ? MailForms.parent(in.nested("parent")) : null,
+        in.has("family") ? MailForms.family(in.nested("family")) : null);
   }
 
   private static DataWriter write(Reused step) {

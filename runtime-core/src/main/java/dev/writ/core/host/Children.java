@@ -92,7 +92,8 @@ final class Children {
             state.generations().known()),
         state.ceiling(),
         Lineage.NONE.childOf(
-            new Parent(run.address(), above == null ? 1 : above.depth() + 1, policies)),
+            new Parent(run.address(), above == null ? 1 : above.depth() + 1, policies),
+            state.reservations().keys().forChild()),
         Behaviour.CURRENT);
   }
 

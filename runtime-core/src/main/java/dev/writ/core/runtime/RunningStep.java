@@ -329,7 +329,7 @@ final class RunningStep implements StepRuntime {
                               call.input(),
                               terms.reservation().amounts()))
                       .in(state, call, settings.now());
-              return needs.hasLimits() && loop.committer.hasUncommittedReservations()
+              return needs.readsMeters() && loop.committer.hasUncommittedReservations()
                   ? loop.committed(history -> needs)
                   : needs;
             });

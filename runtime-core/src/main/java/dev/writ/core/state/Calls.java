@@ -145,13 +145,15 @@ public final class Calls {
         .map(this::get);
   }
 
+  private static Stream<List<String>> subjects(CallState call) {
+    return subjects(call.tool(), call.authorization().businessKey(), call.call().inputDigest());
+  }
+
   /**
    * The same arguments are about the same thing, even if a deploy has changed how its key is spelt.
    */
-  private static Stream<List<String>> subjects(CallState call) {
-    return Stream.of(
-        List.of(call.tool(), "key", call.authorization().businessKey()),
-        List.of(call.tool(), "input", call.call().inputDigest()));
+  static Stream<List<String>> subjects(String tool, String businessKey, String inputDigest) {
+    return Stream.of(List.of(tool, "key", businessKey), List.of(tool, "input", inputDigest));
   }
 
   /**

@@ -45,7 +45,7 @@ public final class Relatives {
    * A child counts from its request on, since a crash can come between its start and the record.
    */
   void follow(CallEvent event, CallState call) {
-    if (call.tool().equals(Intrinsics.START) && run.mode().dispatches()) {
+    if (startsChild(run, call)) {
       if (event instanceof CallEvent.Requested) {
         children.add(run.childOf(call.call()));
       } else if (call.output().filter(JsonObject.class::isInstance).isPresent()
@@ -53,6 +53,10 @@ public final class Relatives {
         children.remove(run.childOf(call.call())); // The result is a refusal, and not an id.
       }
     }
+  }
+
+  static boolean startsChild(RunSetup run, CallState call) {
+    return call.tool().equals(Intrinsics.START) && run.mode().dispatches();
   }
 
   /** The runs that have claimed this one, in that order. */

@@ -45,10 +45,32 @@ public final class Reservations {
   /** By limit and key, what a dry run or a transcript counts for itself and not in the store. */
   private final Map<List<String>, BigDecimal> own = new HashMap<>();
 
+  private final KeyClaims keys;
   private long lastChange;
 
   Reservations(RunSetup setup) {
     this.setup = setup;
+    this.keys = new KeyClaims(setup);
+  }
+
+  /** Reserves the business keys that an event claims, and gives back those that it frees. */
+  void followKeys(CallEvent event, CallState call, Calls calls, Instant time, long position) {
+    // What may have happened already, as in the original of a restored store, cannot be refused.
+    boolean goesOut = event instanceof CallEvent.Intent intent && !intent.process().isOriginal();
+    for (Reservation claim : keys.follow(event, call, calls, time)) {
+      lastChange = position;
+      made.computeIfAbsent(position, unused -> new ArrayList<>()).add(claim);
+      if (goesOut) {
+        Meter meter = new Meter(setup.tenant(), claim.limit(), claim.key());
+        bounds
+            .computeIfAbsent(position, unused -> new ArrayList<>())
+            .add(new Meter.Bound(meter, null, BigDecimal.ONE));
+      }
+    }
+  }
+
+  public KeyClaims keys() {
+    return keys;
   }
 
   void follow(CallEvent event, CallState before, CallState after, Instant time, long position) {

@@ -235,6 +235,7 @@ public final class RunState {
   private void follow(CallEvent event, CallState call) {
     generations.apply(event, call);
     relatives.follow(event, call);
+    reservations.followKeys(event, call, calls, time, position);
     if (session != null) {
       session.follow(event, call, call.isToTool(setup.plan()));
     }

@@ -38,6 +38,7 @@ public final class LimitCheck {
   private final Subject call;
   private final Map<Limit, LimitUse> needs = new LinkedHashMap<>();
   private Ruling unreadable = Ruling.ALLOWED;
+  private List<Meter> keys = List.of();
   private long asOf;
   private @Nullable Instant place;
 
@@ -128,6 +129,7 @@ public final class LimitCheck {
   public LimitCheck in(RunState state, @Nullable CallState known, Instant now) {
     Reservations own = state.reservations();
     asOf = own.lastChange();
+    keys = known == null ? List.of() : own.keys().neededBy(known);
     place = known == null ? null : own.place(known.id()).orElse(null);
     needs.replaceAll(
         (limit, use) ->
@@ -136,8 +138,8 @@ public final class LimitCheck {
     return this;
   }
 
-  public boolean hasLimits() {
-    return !needs.isEmpty();
+  public boolean readsMeters() {
+    return !needs.isEmpty() || !keys.isEmpty();
   }
 
   /** Where the call stands, given the rules that are paused and what is said of each. */
@@ -167,7 +169,10 @@ public final class LimitCheck {
         rooms.contains(Optional.<Instant>empty())
             ? null
             : rooms.stream().flatMap(Optional::stream).max(Comparator.naturalOrder()).orElse(null);
-    return new Standing(pause(paused), unreadable, found, asOf, place == null ? last : place, room);
+    boolean keyTaken =
+        keys.stream().anyMatch(key -> meters.measure(key, NEVER).total().signum() > 0);
+    return new Standing(
+        pause(paused), unreadable, found, keyTaken, asOf, place == null ? last : place, room);
   }
 
   private String pause(Map<Selector, String> paused) {

@@ -365,7 +365,10 @@ final class RandomInputs implements Decider.Output {
             Charge.NOTHING.with(Budget.TOOL_CALLS, BigDecimal.ONE, false),
             needsNoTool ? Outcome.of(JsonNull.NULL) : null,
             random.nextInt(4) == 0);
-    if (!isLimited() || call.tool().startsWith(Intrinsics.PREFIX)) {
+    if (!call.authorization().businessKey().isEmpty() && random.nextInt(20) == 0) {
+      long asOf = state().reservations().lastChange();
+      return terms.with(new Standing("", Ruling.ALLOWED, Map.of(), true, asOf, now, null));
+    } else if (!isLimited() || call.tool().startsWith(Intrinsics.PREFIX)) {
       return terms;
     }
     LimitCheck check =
