@@ -17,6 +17,7 @@ import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.VerificationPolicy;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
+import dev.writ.core.policy.Successes;
 import dev.writ.core.policy.TrustSet;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
@@ -219,7 +220,9 @@ public record SourceRun(RunState run, List<RunState> compensations) {
         step.output().orElseThrow(),
         step.artifacts(),
         Provenance.cited(run, step),
-        callers.stream().flatMap(caller -> Provenance.callsOf(run, caller).stream()).toList(),
+        callers.stream()
+            .flatMap(caller -> Provenance.callsOf(run, caller, Successes.CHILD_CALLS).stream())
+            .toList(),
         step.simulated(),
         foreign);
   }

@@ -1,5 +1,7 @@
 package dev.writ.core.event;
 
+import dev.writ.core.policy.Successes;
+
 /** The names of the calls that Writ answers itself. They need no tool and no authority. */
 public final class Intrinsics {
   public static final String PREFIX = "writ.";
@@ -10,9 +12,9 @@ public final class Intrinsics {
   public static final String SEED = "writ.seed";
 
   /** Starts a child run, and waits for one. */
-  public static final String START = "writ.start";
+  public static final String START = Successes.CHILD_STARTED;
 
-  public static final String AWAIT = "writ.await";
+  public static final String AWAIT = Successes.CHILD_ENDED;
 
   /** What verification reads from outside its step: the contracts' evidence, and stored files. */
   public static final String EVIDENCE = "writ.evidence";

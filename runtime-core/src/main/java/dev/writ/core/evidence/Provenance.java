@@ -11,6 +11,7 @@ import dev.writ.core.state.StepState;
 import dev.writ.run.Effect;
 import dev.writ.verify.Evidence;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** What each step contributes to verification: its evidence and its calls. */
@@ -59,11 +60,19 @@ public final class Provenance {
 
   /** The calls that a step made, in this run or in the one that its output is from. */
   public static List<Effect> callsOf(RunState state, StepState step) {
-    return step.wasReused()
-        ? state.setup().lineage().reused(step.id()).map(Lineage.Reused::calls).orElse(List.of())
-        : step.calls().values().stream()
-            .filter(call -> !call.tool().startsWith(Intrinsics.PREFIX))
-            .<Effect>map(call -> call)
-            .toList();
+    return callsOf(state, step, List.of());
+  }
+
+  /** Those, and its calls to these of Writ's own tools. */
+  public static List<Effect> callsOf(RunState state, StepState step, List<String> intrinsics) {
+    Collection<? extends Effect> calls =
+        step.wasReused()
+            ? state.setup().lineage().reused(step.id()).map(Lineage.Reused::calls).orElse(List.of())
+            : step.calls().values();
+    return calls.stream()
+        .filter(
+            call -> !call.tool().startsWith(Intrinsics.PREFIX) || intrinsics.contains(call.tool()))
+        .<Effect>map(call -> call)
+        .toList();
   }
 }

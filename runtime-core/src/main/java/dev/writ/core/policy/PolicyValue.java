@@ -142,7 +142,7 @@ public final class PolicyValue implements Policy {
   /** The tools whose earlier calls its rules and trust sets depend on. */
   public Stream<String> toolsRead() {
     return Stream.concat(
-        rules.stream().flatMap(rule -> Stream.ofNullable(rule.unless())).map(Unless::after),
+        rules.stream().flatMap(rule -> Stream.ofNullable(rule.unless())).flatMap(Unless::toolsRead),
         trust.values().stream().flatMap(set -> set.results().stream()).map(TrustSet.Results::tool));
   }
 

@@ -20,11 +20,20 @@ import org.jspecify.annotations.Nullable;
  * only grows, so it can be read as of any position while the run goes on. Thread-safe.
  */
 public final class Successes {
+  /** Writ's own calls that start a child run and take its end. */
+  public static final String CHILD_STARTED = "writ.start";
+
+  public static final String CHILD_ENDED = "writ.await";
+  public static final List<String> CHILD_CALLS = List.of(CHILD_STARTED, CHILD_ENDED);
+
   private final boolean parsesText;
   final Vouchers vouchers = new Vouchers(this);
   final Appearances appearances = new Appearances(this);
   private final List<Success> all = new ArrayList<>();
-  private final Map<String, List<Success>> byTool = new HashMap<>();
+
+  /** Each list has places in {@link #all}. */
+  private final Map<String, List<Integer>> byTool = new HashMap<>();
+
   private final Map<List<Object>, Index> indexes = new HashMap<>();
 
   /**
@@ -47,7 +56,7 @@ public final class Successes {
 
   /** One tool's successes by the values of some arguments. It catches up when it is read. */
   private static final class Index {
-    final Map<List<Object>, List<Success>> byArguments = new HashMap<>();
+    final Map<List<Object>, List<Integer>> byArguments = new HashMap<>();
     int size;
   }
 
@@ -59,13 +68,16 @@ public final class Successes {
   /** Adds a success. No earlier one has a later position. */
   public synchronized void add(Success success) {
     all.add(success);
-    byTool.computeIfAbsent(success.tool(), unused -> new ArrayList<>()).add(success);
+    byTool.computeIfAbsent(success.tool(), unused -> new ArrayList<>()).add(all.size() - 1);
   }
 
   /** Those after the first so many, of one tool or, given null, of all. */
   synchronized List<Success> after(@Nullable String tool, int count) {
-    List<Success> known = tool == null ? all : byTool.getOrDefault(tool, List.of());
-    return List.copyOf(known.subList(count, known.size()));
+    if (tool == null) {
+      return List.copyOf(all.subList(count, all.size()));
+    }
+    List<Integer> known = byTool.getOrDefault(tool, List.of());
+    return known.subList(count, known.size()).stream().map(all::get).toList();
   }
 
   /** Those of these tools, in order. */
@@ -78,42 +90,40 @@ public final class Successes {
   }
 
   synchronized boolean hasAfter(String tool, long position) {
-    List<Success> calls = byTool.getOrDefault(tool, List.of());
-    return !calls.isEmpty() && calls.get(calls.size() - 1).position() > position;
+    List<Integer> calls = byTool.getOrDefault(tool, List.of());
+    return !calls.isEmpty() && all.get(calls.get(calls.size() - 1)).position() > position;
   }
 
   /**
-   * The input and output of the newest call, up to a position, that shares those arguments with
-   * this input.
+   * The place of the newest call, up to a position, that shares those arguments with this input, or
+   * -1. Places are in order even where positions are equal, as those of inherited calls are.
    */
-  synchronized Optional<JsonObject> newest(
-      String tool, List<String> same, JsonValue input, long position) {
-    List<Success> calls = byTool.getOrDefault(tool, List.of());
+  synchronized int newest(String tool, List<String> same, JsonValue input, long position) {
+    List<Integer> calls = byTool.getOrDefault(tool, List.of());
     Index index = indexes.computeIfAbsent(List.of(tool, same), unused -> new Index());
     for (; index.size < calls.size(); index.size++) {
-      Success next = calls.get(index.size);
-      arguments(same, next.input())
+      int next = calls.get(index.size);
+      arguments(same, all.get(next).input())
           .ifPresent(
               key -> index.byArguments.computeIfAbsent(key, unused -> new ArrayList<>()).add(next));
     }
-    List<Success> alike = arguments(same, input).map(index.byArguments::get).orElse(List.of());
+    List<Integer> alike = arguments(same, input).map(index.byArguments::get).orElse(List.of());
     int low = 0;
     for (int high = alike.size(); low < high; ) {
       int middle = (low + high) >>> 1;
-      if (alike.get(middle).position() <= position) {
+      if (all.get(alike.get(middle)).position() <= position) {
         low = middle + 1;
       } else {
         high = middle;
       }
     }
-    return low == 0
-        ? Optional.empty()
-        : Optional.of(alike.get(low - 1))
-            .map(
-                found ->
-                    Json.object()
-                        .with("input", found.input())
-                        .with("output", valueOf(found.output())));
+    return low == 0 ? -1 : alike.get(low - 1);
+  }
+
+  /** The input and output of the call at that place. */
+  synchronized JsonObject at(int place) {
+    Success found = all.get(place);
+    return Json.object().with("input", found.input()).with("output", valueOf(found.output()));
   }
 
   /**

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.writ.Derivation;
 import dev.writ.Observation;
 import dev.writ.ObserveRequest;
+import dev.writ.Session;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
@@ -13,6 +14,7 @@ import dev.writ.model.Agent;
 import dev.writ.model.RequestedCall;
 import dev.writ.policy.Policy;
 import dev.writ.run.Run;
+import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
 import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
@@ -55,6 +57,75 @@ class HistoryRuleTest extends LimitFixture {
 
   private static RequestedCall call(String tool, String id) {
     return new RequestedCall(tool + id, tool, "{\"id\":\"" + id + "\"}");
+  }
+
+  /** The order ships, and a child sees that. */
+  private Step<JsonValue> shipping() {
+    Flow looking = flow("steps: [{id: look, uses: order, with: {id: A}}]");
+    return work(
+        (input, context) -> {
+          statuses.put("A", "shipped");
+          return context.await(context.start(looking, Map.of()), JsonValue.class);
+        });
+  }
+
+  @Test
+  void a_call_that_a_child_may_have_outdated_lifts_no_rule_even_in_a_retry() {
+    Writ writ = open(RULE, order, cancel, shipping());
+    Run run =
+        run(
+            writ,
+            flow(
+                """
+        steps:
+          - {id: look, uses: order, with: {id: A}}
+          - {id: work, needs: [look], uses: work}
+          - {id: cancel, needs: [work], uses: cancel, with: {id: A}}
+        """));
+
+    assertEnded(run, RunStatus.FAILED, ErrorCode.DENIED)
+        .contains("Call order with the same id again first.");
+    assertReplays(run, order, cancel, shipping());
+    assertEnded(
+        writ.derive(Derivation.retry(ID), "ops", "").await(), RunStatus.FAILED, ErrorCode.DENIED);
+    assertThat(cancelled).isEmpty();
+
+    Flow lookingLast =
+        flow(
+            """
+        steps:
+          - {id: work, uses: work}
+          - {id: look, needs: [work], uses: order, with: {id: C}}
+          - {id: cancel, needs: [look], uses: cancel, with: {id: C}}
+        """);
+    statuses.put("C", "pending");
+    assertSucceeded(writ.start(lookingLast, RunId.of("other"), Map.of()).await());
+    assertThat(cancelled).containsExactly("C");
+  }
+
+  @Test
+  void nor_does_it_in_a_later_run_of_a_session() {
+    String manifest =
+        """
+        inputs: {prompt: {type: string}}
+        concurrency: %d
+        steps:
+          - {id: look, when: "inputs.prompt == 'look'", uses: order, with: {id: A}}
+          - {id: work, when: "inputs.prompt == 'work'", uses: work}
+          - {id: cancel, when: "inputs.prompt == 'cancel'", uses: cancel, with: {id: A}}
+        """;
+    Writ writ = open(RULE, order, cancel, shipping());
+    int deploys = 0;
+    for (String message : List.of("look", "work", "cancel")) {
+      Session chat = writ.session(flow(manifest.formatted(++deploys)), ID);
+      chat.send(message, message);
+      chat.await();
+    }
+
+    assertThat(writ.session(ID).runs()).hasSize(3);
+    assertThat(writ.session(ID).turns().get(2).failure().orElseThrow().message())
+        .contains("A child run may have");
+    assertThat(cancelled).isEmpty();
   }
 
   @Test
