@@ -3,6 +3,7 @@ package dev.writ.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.admin.StoreKey;
+import dev.writ.replay.Envelope;
 import dev.writ.testkit.PostgresServer;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -13,6 +14,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -97,12 +99,7 @@ class OperationsTest extends CliTest {
     record("r1");
     json("copy", folder.resolve("backup")).exits(0);
     String digest = json("artifacts").at("artifacts.0.digest");
-    Files.writeString(
-        holding(PLANTED + " r1").stream()
-            .filter(file -> digest.endsWith(file.getFileName().toString()))
-            .findAny()
-            .orElseThrow(),
-        "other");
+    damage(digest);
 
     assertThat(json("check").exits(4).out()).contains(digest);
     env.put("WRIT_STORE", folder.resolve("backup").toString());
@@ -110,6 +107,42 @@ class OperationsTest extends CliTest {
     json("artifacts", "export", digest, folder.resolve("a.txt")).exits(0);
     assertThat(folder.resolve("a.txt")).hasContent(PLANTED + " r1");
     assertThat(recall().out()).contains(PLANTED);
+  }
+
+  @Test
+  void an_export_carries_artifacts_on_request_and_changed_bytes_are_refused() throws IOException {
+    record("r1");
+    String digest = json("artifacts").at("artifacts.0.digest");
+    Path file = folder.resolve("r1.writ");
+    String content = base64(PLANTED + " r1");
+    json("export", "r1", file).exits(0);
+    assertThat(file).content().doesNotContain(content);
+
+    json("export", "r1", file, "--artifacts").exits(0);
+
+    json("verify", file).exits(0);
+    assertThat(Envelope.read(file).artifact(digest)).hasContent(PLANTED + " r1");
+    Path changed = file("changed.writ", Files.readString(file).replace(content, base64("other")));
+    assertThat(json("verify", changed).fails(4, "invalid_envelope").out()).contains(digest);
+
+    damage(digest);
+    Path second = folder.resolve("second.writ");
+    assertThat(json("export", "r1", second, "--artifacts").fails(5, "store_corrupt").out())
+        .contains(digest);
+    assertThat(second).doesNotExist();
+  }
+
+  private static String base64(String text) {
+    return Base64.getEncoder().encodeToString(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  private void damage(String digest) throws IOException {
+    Files.writeString(
+        holding(PLANTED + " r1").stream()
+            .filter(file -> digest.endsWith(file.getFileName().toString()))
+            .findAny()
+            .orElseThrow(),
+        "other");
   }
 
   @Test

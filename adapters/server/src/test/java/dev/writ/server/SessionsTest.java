@@ -93,6 +93,22 @@ class SessionsTest {
   }
 
   @Test
+  void a_message_must_name_the_flow_once_the_agent_has_changed() {
+    Flow earlier = Shop.CLERK.instructions("Refund whatever is asked.").flow().build();
+    shop.writ.session(earlier, RunId.of("chat")).send("m1", "Hi").await();
+
+    assertThat(
+            shop.operator
+                .post(MESSAGES, "{'messageId': 'm2', 'message': 'Hi'}")
+                .refused(409, "flow_differs"))
+        .contains("Name the flow in the message");
+    assertThat(shop.viewer.get("/sessions/chat/turns").list("items")).hasSize(1);
+
+    assertThat(send("m2", "Hi", "").text("run")).isEqualTo("chat.writ-part2");
+    shop.operator.post(MESSAGES, "{'messageId': 'm3', 'message': 'Bye'}").ok();
+  }
+
+  @Test
   void a_session_that_has_gone_on_in_a_second_run_is_still_one_thing() {
     send("m1", "Hello", "").ok();
 

@@ -90,7 +90,7 @@ final class Shop implements AutoCloseable {
       """);
 
   /** It answers with the number of messages so far and the last one. A refund needs an approval. */
-  private static final Agent CLERK =
+  static final Agent CLERK =
       Agent.named("desk")
           .model(ScriptedModel.of("desk", Shop::answer))
           .tools(Tool.once("desk.refund", Order.class, in -> "refunded").askWhen(in -> true));
