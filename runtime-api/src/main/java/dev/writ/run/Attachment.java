@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.internal.Digests;
 import dev.writ.json.Json;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonNumber;
@@ -27,7 +28,6 @@ import java.util.stream.Stream;
  * @param size the length in bytes
  */
 public record Attachment(String artifact, String name, String mediaType, long size) {
-  private static final Pattern DIGEST = Pattern.compile("sha256:[0-9a-f]{64}");
   private static final Pattern MEDIA_TYPE = Pattern.compile("[a-z0-9.+_-]+/[a-z0-9.+_-]+");
   private static final Set<String> PICTURES =
       Set.of("image/png", "image/jpeg", "image/gif", "image/webp");
@@ -36,7 +36,7 @@ public record Attachment(String artifact, String name, String mediaType, long si
   public Attachment {
     mediaType = requireNonNullElse(mediaType, "").split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
     mediaType = mediaType.equals("image/jpg") ? "image/jpeg" : mediaType;
-    if (!DIGEST.matcher(artifact).matches()
+    if (!Digests.PATTERN.matcher(artifact).matches()
         || !MEDIA_TYPE.matcher(mediaType).matches()
         || size < 0) {
       throw new WritException(
@@ -59,7 +59,7 @@ public record Attachment(String artifact, String name, String mediaType, long si
               && object.members().get("name") instanceof JsonString name
               && object.members().get("mediaType") instanceof JsonString type
               && object.members().get("size") instanceof JsonNumber size
-              && DIGEST.matcher(artifact.value()).matches()
+              && Digests.PATTERN.matcher(artifact.value()).matches()
               && MEDIA_TYPE.matcher(type.value()).matches()
               && size.value().longValue() >= 0
           ? Stream.of(

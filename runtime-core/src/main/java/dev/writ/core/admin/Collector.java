@@ -6,6 +6,7 @@ import dev.writ.admin.Collected;
 import dev.writ.admin.Damage;
 import dev.writ.core.state.CallState;
 import dev.writ.core.state.RunState;
+import dev.writ.internal.Digests;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -30,9 +30,6 @@ import java.util.stream.Collectors;
  * began is kept. And the store refuses to delete what has been put again since the listing.
  */
 final class Collector {
-  /** Anywhere in any event, so that an input which names an import keeps it too. */
-  private static final Pattern DIGEST = Pattern.compile("sha256:[0-9a-f]{64}");
-
   /** Allows for the clocks of other machines. */
   private static final Duration SKEW = Duration.ofMinutes(5);
 
@@ -66,10 +63,10 @@ final class Collector {
             .collect(Collectors.groupingBy(Key::of, LinkedHashMap::new, Collectors.toList()));
   }
 
-  /** The candidates that a run names. */
+  /** The candidates that a run names anywhere in any event, so an input keeps an import too. */
   Set<Key> namedBy(AdminScope.Found run) {
     return run.entries().stream()
-        .flatMap(entry -> DIGEST.matcher(entry.body()).results())
+        .flatMap(entry -> Digests.PATTERN.matcher(entry.body()).results())
         .map(digest -> new Key(run.summary().tenant(), digest.group()))
         .filter(candidates::containsKey)
         .collect(Collectors.toSet());

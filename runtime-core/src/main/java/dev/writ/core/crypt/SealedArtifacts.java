@@ -3,6 +3,7 @@ package dev.writ.core.crypt;
 import dev.writ.core.store.HashingStream;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.internal.Digests;
 import dev.writ.run.Tenant;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Store;
@@ -13,7 +14,6 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /**
  * Encrypts artifacts, and keeps each under its encrypted digest. Without the key, such an address
@@ -24,7 +24,6 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
   static final String SEALED = "sealed:";
 
   private static final String CLEAR = "sha256:";
-  private static final Pattern DIGEST = Pattern.compile(CLEAR + "[0-9a-f]{64}");
   private static final String BYTES = "artifacts";
   private static final String NAMES = "addresses";
 
@@ -42,7 +41,7 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
 
   @Override
   public InputStream open(Tenant tenant, String digest) {
-    if (!DIGEST.matcher(digest).matches()) {
+    if (!Digests.PATTERN.matcher(digest).matches()) {
       throw new WritException(
           ErrorCode.NOT_FOUND,
           "There is no such artifact. A digest is 'sha256:' and 64 lower-case hexadecimal digits.");
@@ -87,7 +86,7 @@ record SealedArtifacts(Store raw, Keys keys) implements ArtifactStore {
   @Override
   public boolean delete(StoredArtifact listed) {
     for (int generation = keys.current();
-        generation > 0 && DIGEST.matcher(listed.address()).matches();
+        generation > 0 && Digests.PATTERN.matcher(listed.address()).matches();
         generation--) {
       String address = address(generation, listed.tenant(), listed.address());
       if (raw.artifacts()

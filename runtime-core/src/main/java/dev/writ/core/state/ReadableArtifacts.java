@@ -2,6 +2,7 @@ package dev.writ.core.state;
 
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.SessionPart;
+import dev.writ.internal.Digests;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
@@ -10,7 +11,6 @@ import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /**
  * The artifacts that a run's tools and models may read: those that its calls stored, and those that
@@ -18,8 +18,6 @@ import java.util.regex.Pattern;
  * result merely names opens nothing.
  */
 final class ReadableArtifacts {
-  private static final Pattern DIGEST = Pattern.compile("sha256:[0-9a-f]{64}");
-
   /** Calls read it on their own threads. */
   private final Set<String> digests = Collections.synchronizedSet(new TreeSet<>());
 
@@ -50,7 +48,7 @@ final class ReadableArtifacts {
   }
 
   private void addIfDigest(JsonValue value) {
-    if (value instanceof JsonString text && DIGEST.matcher(text.value()).matches()) {
+    if (value instanceof JsonString text && Digests.PATTERN.matcher(text.value()).matches()) {
       add(text.value());
     }
   }
