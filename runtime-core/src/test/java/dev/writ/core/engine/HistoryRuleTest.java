@@ -8,6 +8,7 @@ import dev.writ.ObserveRequest;
 import dev.writ.Session;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
@@ -101,6 +102,30 @@ class HistoryRuleTest extends LimitFixture {
     statuses.put("C", "pending");
     assertSucceeded(writ.start(lookingLast, RunId.of("other"), Map.of()).await());
     assertThat(cancelled).containsExactly("C");
+  }
+
+  @Test
+  void nor_does_a_call_between_the_start_of_a_child_and_its_failure() {
+    Flow failing = flow("steps: [{id: cancel, uses: cancel, with: {id: B}}]");
+    Step<JsonValue> parent =
+        work(
+            (input, context) -> {
+              RunId child = context.start(failing, Map.of());
+              context.call(order, new Order("A"));
+              try {
+                context.await(child, JsonValue.class);
+              } catch (WritException e) {
+                assertThat(e.code()).isEqualTo(ErrorCode.DENIED);
+              }
+              return context.call(cancel, new Order("A"));
+            },
+            order,
+            cancel);
+
+    Run run = run(open(RULE, order, cancel, parent), flow("steps: [{id: work, uses: work}]"));
+
+    assertEnded(run, RunStatus.FAILED, ErrorCode.DENIED).contains("A child run may have");
+    assertThat(cancelled).isEmpty();
   }
 
   @Test
