@@ -18,7 +18,6 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,6 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 
@@ -39,15 +37,11 @@ import org.duckdb.DuckDBConnection;
  * whatever looks at many has the {@link Drain} catch up first.
  */
 final class DuckDbJournal implements Journal, AutoCloseable {
-  /** What {@link #readEach} reads at once, which bounds the memory that it takes. */
-  private static final int RUNS_AT_ONCE = 100;
-
-  private static final int ENTRIES_AT_ONCE = 2000;
-
   private final Database database;
   private final CommitLog log;
   private final Backlog backlog = new Backlog();
   private final RunHeadCache heads;
+  private final ReadAhead ahead;
   private final Meters meters;
   private final Committer committer;
   private final Drain drain;
@@ -81,6 +75,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
       throw Errors.explain(database.folder(), "open", e);
     }
     this.heads = new RunHeadCache(database);
+    this.ahead = new ReadAhead(database, backlog);
     this.meters = new Meters(database, backlog);
     this.committer = new Committer(database.folder(), log, backlog, heads, meters);
     this.drain = new Drain(database, log, backlog, heads, meters, committer);
@@ -100,7 +95,11 @@ final class DuckDbJournal implements Journal, AutoCloseable {
           checkOpen();
           status.admit();
           keyring.ifPresent(keys -> keys.admit(append.entries()));
-          committer.append(append);
+          try {
+            committer.append(append);
+          } finally {
+            ahead.forget(append.key());
+          }
         });
   }
 
@@ -135,10 +134,17 @@ final class DuckDbJournal implements Journal, AutoCloseable {
   /** Whoever keeps up with a run finds its new entries in the backlog, and needs no query. */
   @Override
   public List<Entry> readAfter(Tenant tenant, RunId run, long sequence) {
-    List<Entry> tail =
-        whileOpen("read run " + run + " from", () -> backlog.entriesOf(Tables.key(tenant, run)));
+    String key = Tables.key(tenant, run);
     List<Entry> entries =
-        !tail.isEmpty() && tail.get(0).sequence() - 1 <= sequence ? tail : read(tenant, run);
+        whileOpen(
+            "read run " + run + " from",
+            () -> {
+              List<Entry> tail = backlog.entriesOf(key);
+              if (tail.isEmpty()) {
+                return ahead.read(key).orElseGet(() -> read(tenant, run));
+              }
+              return tail.get(0).sequence() - 1 <= sequence ? tail : read(tenant, run);
+            });
     return entries.stream().filter(entry -> entry.sequence() > sequence).toList();
   }
 
@@ -165,7 +171,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     try {
       Tables.Head head = Tables.head(connection, key);
       List<Entry> entries = EntryTables.read(connection, List.of(key)).getOrDefault(key, List.of());
-      if (!isWhole(entries, head.entries())) {
+      if (!EntryTables.isWhole(entries, head.entries())) {
         String finding = "run %s should have entries 1 to %s, but its %s entries are not those";
         throw database
             .folder()
@@ -180,48 +186,19 @@ final class DuckDbJournal implements Journal, AutoCloseable {
     }
   }
 
-  private static boolean isWhole(List<Entry> entries, long length) {
-    return entries.size() == length
-        && IntStream.range(0, entries.size()).allMatch(i -> entries.get(i).sequence() == i + 1L);
-  }
-
   /** A query takes milliseconds however little it reads, so short runs share one. */
   @Override
   public void readEach(
       List<RunSummary> runs, BiConsumer<RunSummary, Supplier<List<Entry>>> visitor) {
     List<String> keys = runs.stream().map(run -> Tables.key(run.tenant(), run.id())).toList();
     for (int at = 0; at < runs.size(); ) {
-      List<String> next = keys.subList(at, Math.min(at + RUNS_AT_ONCE, keys.size()));
-      for (Optional<List<Entry>> found : readFirstOf(next)) {
+      List<String> next = keys.subList(at, Math.min(at + EntryTables.RUNS_AT_ONCE, keys.size()));
+      for (Optional<List<Entry>> found :
+          caughtUp("read runs from", connection -> EntryTables.readFirstOf(connection, next))) {
         RunSummary run = runs.get(at++);
         visitor.accept(run, () -> found.orElseGet(() -> read(run.tenant(), run.id())));
       }
     }
-  }
-
-  /** One or more of the runs. What may be damaged is empty, and is left to a read of its own. */
-  private List<Optional<List<Entry>>> readFirstOf(List<String> keys) {
-    return caughtUp(
-        "read runs from",
-        connection -> {
-          try {
-            Sql.execute(connection, "BEGIN");
-            Map<String, Long> lengths = Tables.lengths(connection, keys);
-            int count = 0;
-            for (long total = 0; count < keys.size() && total < ENTRIES_AT_ONCE; count++) {
-              total += lengths.getOrDefault(keys.get(count), 0L);
-            }
-            Map<String, List<Entry>> found = EntryTables.read(connection, keys.subList(0, count));
-            return keys.subList(0, count).stream()
-                .map(
-                    key ->
-                        Optional.ofNullable(found.get(key))
-                            .filter(entries -> isWhole(entries, lengths.getOrDefault(key, 0L))))
-                .toList();
-          } catch (SQLException e) {
-            return Collections.nCopies(keys.size(), Optional.empty());
-          }
-        });
   }
 
   @Override
@@ -258,7 +235,10 @@ final class DuckDbJournal implements Journal, AutoCloseable {
 
   @Override
   public List<Owed> owed(String subscriber) {
-    return caughtUp("list deliveries in", connection -> DeliveryTable.owed(connection, subscriber));
+    List<Owed> owed =
+        caughtUp("list deliveries in", connection -> DeliveryTable.owed(connection, subscriber));
+    ahead.expect(subscriber, owed);
+    return owed;
   }
 
   @Override
@@ -271,6 +251,8 @@ final class DuckDbJournal implements Journal, AutoCloseable {
               () -> {
                 try (Connection connection = database.connection()) {
                   DeliveryTable.acknowledge(connection, subscriber, positions);
+                } finally {
+                  positions.forEach(last -> ahead.forget(Tables.key(last.tenant(), last.run())));
                 }
               });
           return positions;
@@ -337,6 +319,7 @@ final class DuckDbJournal implements Journal, AutoCloseable {
             meters.commit(connection, sums);
           } finally {
             heads.forget(key);
+            ahead.forget(key);
           }
         });
   }

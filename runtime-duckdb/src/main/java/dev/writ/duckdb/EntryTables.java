@@ -7,11 +7,14 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -21,6 +24,11 @@ import org.duckdb.DuckDBConnection;
  * transaction.
  */
 final class EntryTables {
+  /** What is read at once, which bounds the memory that it takes. */
+  static final int RUNS_AT_ONCE = 100;
+
+  private static final int ENTRIES_AT_ONCE = 2000;
+
   static final String ENTRIES_OF_RUNS =
       """
       SELECT sequence, epoch_ms(time), type, step, body, run
@@ -77,6 +85,35 @@ final class EntryTables {
           return runs.computeIfAbsent(place.run(), unused -> new ArrayList<>()).add(entry);
         });
     return runs;
+  }
+
+  /**
+   * One or more of the runs, in a transaction that this begins. What may be damaged is empty, and
+   * is left to a read of its own.
+   */
+  static List<Optional<List<Entry>>> readFirstOf(Connection connection, List<String> keys) {
+    try {
+      Sql.execute(connection, "BEGIN");
+      Map<String, Long> lengths = Tables.lengths(connection, keys);
+      int count = 0;
+      for (long total = 0; count < keys.size() && total < ENTRIES_AT_ONCE; count++) {
+        total += lengths.getOrDefault(keys.get(count), 0L);
+      }
+      Map<String, List<Entry>> found = read(connection, keys.subList(0, count));
+      return keys.subList(0, count).stream()
+          .map(
+              key ->
+                  Optional.ofNullable(found.get(key))
+                      .filter(entries -> isWhole(entries, lengths.getOrDefault(key, 0L))))
+          .toList();
+    } catch (SQLException e) {
+      return Collections.nCopies(keys.size(), Optional.empty());
+    }
+  }
+
+  static boolean isWhole(List<Entry> entries, long length) {
+    return entries.size() == length
+        && IntStream.range(0, entries.size()).allMatch(i -> entries.get(i).sequence() == i + 1L);
   }
 
   static List<Reservation> reservations(Connection connection, String key) throws SQLException {

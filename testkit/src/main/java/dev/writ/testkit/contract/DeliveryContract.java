@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -129,6 +130,29 @@ public abstract class DeliveryContract {
     journal().rewrite(ACME, R2, List.of(entry(1, 4, "mail")));
 
     assertThat(journal().owed("mail")).containsExactly(new Owed(ACME, R2, 1, at(4)));
+  }
+
+  @Test
+  void a_listed_run_is_read_as_it_is_now_even_if_the_journal_reads_ahead() {
+    List<RunId> runs = IntStream.range(0, 7).mapToObj(n -> RunId.of("r" + n)).toList();
+    runs.forEach(run -> append(ACME, run, entry(1, runs.indexOf(run), "mail")));
+    assertThat(journal().owed("mail")).hasSize(7);
+    append(ACME, runs.get(1), entry(2, 9, "mail"));
+
+    assertThat(journal().readAfter(ACME, runs.get(0), 0)).containsExactly(entry(1, 0, "mail"));
+    append(ACME, runs.get(2), entry(2, 9, "mail"));
+    journal().acknowledge("mail", List.of(new Position(ACME, runs.get(3), 1)));
+    journal().rewrite(ACME, runs.get(4), List.of(entry(1, 9, "audit")));
+    journal().purge(ACME, runs.get(5), 1, entry(1, 9));
+
+    assertThat(runs.stream().skip(1).map(run -> journal().readAfter(ACME, run, 0)))
+        .containsExactly(
+            List.of(entry(1, 1, "mail"), entry(2, 9, "mail")),
+            List.of(entry(1, 2, "mail"), entry(2, 9, "mail")),
+            List.of(entry(1, 3)),
+            List.of(entry(1, 9, "audit")),
+            List.of(entry(1, 9)),
+            List.of(entry(1, 6, "mail")));
   }
 
   @Test
