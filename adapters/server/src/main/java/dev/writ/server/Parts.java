@@ -28,6 +28,7 @@ final class Parts {
     exchange.reply(
         RunJson.of(run, false)
             .with("waiting", null)
+            .with("held", run.isHeld())
             .with("planDigest", run.planDigest())
             .with("inputs", run.inputs())
             .with("budget", run.budget().limits())

@@ -2,58 +2,19 @@ package dev.writ.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.writ.flow.Budget;
+import dev.writ.RunRequest;
 import dev.writ.flow.Flow;
 import dev.writ.run.RunId;
-import dev.writ.run.RunStatus;
+import dev.writ.run.RunMode;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchService;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-@Tag("interop")
-class ConsoleTest {
-  @TempDir static Path downloads;
-  private static Browser browser;
-
-  private final Shop shop = new Shop();
-
-  @BeforeAll
-  static void start() throws IOException {
-    browser = new Browser(downloads);
-  }
-
-  @AfterAll
-  static void stop() {
-    browser.close();
-  }
-
-  @AfterEach
-  void no_script_failed() {
-    try (shop) {
-      browser.open("about:blank");
-      assertThat(browser.complaints()).isEmpty();
-    }
-  }
-
-  private void go(String page) {
-    browser.open(shop.server.uri() + "/#/" + page);
-  }
-
-  private static void awaitStatus(String status) {
-    browser.find("//div[@class='title']//*[@data-state='" + status + "']");
-  }
-
+class ConsoleTest extends ConsoleCase {
   @Test
   void an_operator_starts_a_run_approves_it_reconciles_a_doubt_and_sees_it_finish() {
     browser.signIn(shop, "operator-token");
@@ -67,10 +28,9 @@ class ConsoleTest {
     browser.press("Inbox");
     browser.find("//h1[.='Inbox']");
     assertThat(browser.text("//article[@data-kind='approval']"))
-        .contains(
-            "input.euros > 100", "\"euros\": 250.000000000000000001", "\"order\": \"LOST-1\"");
+        .contains("input.euros > 100", "250.000000000000000001", "LOST-1");
     browser.type("reason", "Seen the photo." + Browser.ENTER + Browser.TAB + Browser.ENTER);
-    browser.find("//*[.='Approved.']");
+    browser.find("//*[.='You approved it.']");
 
     browser.press("r1");
     assertThat(browser.text("//article[@data-kind='in_doubt']"))
@@ -96,52 +56,20 @@ class ConsoleTest {
   }
 
   @Test
-  void an_approval_that_needs_more_people_is_not_called_approved() {
-    try (Shop own = Shop.withSupervisors()) {
-      own.goodwill("r1", "c1", 200);
-      browser.signIn(own, "sue");
-      assertThat(browser.text("//article[@data-kind='approval']"))
-          .contains("A <b>large</b> refund.", "2 people with the role supervisor, other than sam");
-      browser.press("Approve");
-      assertThat(browser.text("//p[@role='status']"))
-          .contains("still needs 1 person")
-          .doesNotContain("Approved");
-      browser.press("r1");
-      browser.find("//article[@data-kind='approval']//*[.='sue (supervisor)']");
-      assertThat(own.refunded).isEmpty();
-      browser.open("about:blank");
-    }
-  }
-
-  @Test
-  void an_approval_shows_the_origin_of_a_value_on_a_line_of_its_own_and_as_text() {
-    shop.writ.start(Shop.TRACED, RunId.of("r1"), Map.of("order", "<b>B-2</b>")).await();
-    browser.signIn(shop, "approver-token");
-
-    assertThat(browser.text("//article[@data-kind='approval']//div[@class='prose']").lines())
-        .containsExactly(
-            "The order is unknown.",
-            "input.order \"<b>B-2</b>\" is not in 'orders'. It first appears in inputs.order.");
-  }
-
-  @Test
   void a_run_starts_with_a_context_and_shows_the_pause_that_holds_it() {
-    try (Shop own = Shop.withSupervisors()) {
-      own.writ.pause("tool:refund", "otto", "The bank is down.");
-      browser.signIn(own, "sam");
-      assertThat(browser.text("//p[code='tool:refund']")).contains("otto", "The bank is down.");
-      browser.press("Start");
-      browser.find("//a[@aria-current][.='goodwill']");
-      browser.type("inputs.euros", "5");
-      browser.type("context.customer", "c1");
-      browser.type("run", "r1" + Browser.ENTER);
-      assertThat(browser.text("//article[@data-kind='pause']"))
-          .contains("waits for a pause to end", "The bank is down.");
-      assertThat(browser.text("//section[h2='Context']")).contains("c1");
-      own.writ.unpause("tool:refund", "otto", "");
-      awaitStatus("succeeded");
-      browser.open("about:blank");
-    }
+    shop.writ.pause("tool:refund", "otto", "The bank is down.");
+    browser.signIn(shop, "sam");
+    assertThat(browser.text("//p[code='tool:refund']")).contains("otto", "The bank is down.");
+    browser.press("Start");
+    browser.find("//a[@aria-current][.='goodwill']");
+    browser.type("inputs.euros", "5");
+    browser.type("context.customer", "c1");
+    browser.type("run", "r1" + Browser.ENTER);
+    assertThat(browser.text("//article[@data-kind='pause']"))
+        .contains("waits for a pause to end", "The bank is down.");
+    assertThat(browser.text("//section[h2='Context']")).contains("c1");
+    shop.writ.unpause("tool:refund", "otto", "");
+    awaitStatus("succeeded");
   }
 
   @Test
@@ -170,27 +98,6 @@ class ConsoleTest {
   }
 
   @Test
-  void enter_decides_nothing_hidden_characters_show_and_a_live_page_keeps_what_was_typed() {
-    shop.refund("r1", "A-\u202e71", 500);
-    browser.signIn(shop, "approver-token");
-    go("runs/r1");
-    awaitStatus("waiting");
-    assertThat(browser.text("//article//pre")).contains("A-\\u202e71");
-    browser.type("reason", "Not sure" + Browser.ENTER);
-
-    shop.writ.raiseBudget(
-        RunId.of("r1"), Budget.unlimited().limit(Budget.TOOL_CALLS, 77), "otto", "");
-    browser.find("//span[contains(., ' of 77')]");
-    assertThat(browser.evaluate("document.activeElement.value").asText()).isEqualTo("Not sure");
-    browser.type("message", "Ask in the shop.");
-    browser.press("Deny");
-    awaitStatus("failed");
-    assertThat(shop.settled("r1").events())
-        .anyMatch(event -> event.data().find("told").toString().contains("Ask in the shop."));
-    assertThat(shop.refunded).isEmpty();
-  }
-
-  @Test
   void a_wrong_token_is_told_so_and_a_viewer_is_offered_no_answer() {
     shop.refund("r1", "A-17", 500);
     go("");
@@ -206,41 +113,12 @@ class ConsoleTest {
   }
 
   @Test
-  void the_inbox_takes_a_signal_and_a_higher_limit() {
-    shop.writ.start(Shop.PICKUP, RunId.of("p"), Map.of()).await();
-    shop.writ.start(Shop.STOCKTAKE, RunId.of("s"), Map.of("shelves", List.of(1, 2))).await();
-    browser.signIn(shop, "operator-token");
-    browser.type("answer", "Zoë");
-    browser.press("Send the answer");
-    browser.type("limit", "2" + Browser.ENTER);
-    browser.find("//main[.//*[.='Sent.'] and .//*[.='Raised.']]");
-    assertThat(shop.settled("p").outputs().get("who").asText()).isEqualTo("Zoë");
-    assertThat(shop.settled("s").status()).isEqualTo(RunStatus.SUCCEEDED);
-  }
-
-  @Test
-  void a_card_that_somebody_else_answers_keeps_its_place_on_the_runs_page() {
-    Flow two =
-        Flow.parse("{writ: 1, name: two, steps: [{id: a, uses: signal}, {id: b, uses: signal}]}");
-    String first = shop.writ.start(two, RunId.of("r1"), Map.of()).await().waits().get(0).id();
-    browser.signIn(shop, "operator-token");
-    browser.press("r1");
-    awaitStatus("waiting");
-    browser.find("//article[@data-kind='signal'][2]");
-
-    shop.writ.signal(first, 1, "ben", "");
-
-    browser.find("//article[@data-kind='signal'][1][@inert]");
-    assertThat(browser.text("//article[@data-kind='signal'][2][not(@inert)]//code")).isEqualTo("b");
-  }
-
-  @Test
   void a_fork_is_previewed_linked_and_compared_side_by_side() {
     shop.refund("r1", "A-17", 20);
     browser.signIn(shop, "operator-token");
     go("runs/r1");
     browser.press("Fork");
-    browser.type("inputs", "{\"euros\": 30}");
+    browser.type("inputs", "euros: 30");
     browser.press("Fork");
     browser.find("//dialog//*[@role='alert'][contains(., 'press Fork again')]");
     assertThat(shop.refunded).hasSize(1);
@@ -315,5 +193,59 @@ class ConsoleTest {
     browser.click("//article[@data-kind='child']//a[.='" + child + "']");
     browser.find("//article[@data-kind='signal']");
     assertThat(browser.text("//section[h2='Linked runs']")).contains("A child of", "boss");
+    go("runs/boss/children");
+    assertThat(browser.text("//tbody")).contains(child.value(), "waiting", "for signal");
+  }
+
+  @Test
+  void a_compensations_graph_shows_its_finished_steps() {
+    shop.refund("r1", "MUTE-1", 20);
+    browser.signIn(shop, "operator-token");
+    go("runs/r1");
+    browser.press("Compensate");
+    browser.click("//dialog//button[.='Compensate']");
+    shown("//section[h2='Linked runs']", "A compensate of");
+    awaitStatus("succeeded");
+    assertThat(browser.count(".graph [data-state=succeeded]")).isPositive();
+    assertThat(browser.count(".graph [data-state=pending]")).isZero();
+  }
+
+  @Test
+  void runs_are_found_by_id_and_context_and_a_dry_run_is_marked() {
+    shop.goodwill("ticket-1", "c1", 5);
+    shop.goodwill("ticket-2", "c 2&", 5);
+    shop.writ.start(RunRequest.of(Shop.PICKUP, RunId.of("trial")).mode(RunMode.DRY_RUN)).await();
+    browser.signIn(shop, "viewer-token");
+    browser.press("Runs");
+    browser.find("//tr[.//a='trial']//*[@data-state='dry-run']");
+    assertThat(browser.count("[data-state=dry-run]")).isOne();
+
+    browser.type("id", " tick" + Browser.ENTER);
+    browser.find("//tbody[count(tr)=2]");
+    browser.type("value", "c 2&" + Browser.ENTER);
+    browser.find("//tbody[count(tr)=1]");
+    browser.reload();
+    assertThat(browser.text("//tbody")).contains("ticket-2").doesNotContain("ticket-1");
+    assertThat(browser.value("value")).isEqualTo("c 2&");
+  }
+
+  @Test
+  void a_session_is_a_chat_that_takes_messages_and_approvals_across_a_changed_agent() {
+    use(Shop.withSessions());
+    Flow earlier = Shop.CLERK.instructions("Be brief.").flow().build();
+    shop.writ.session(earlier, RunId.of("chat")).send("m1", Shop.MARKUP, "cleo").await();
+    browser.signIn(shop, "operator-token");
+    browser.press("Sessions");
+    browser.press("chat");
+    assertThat(browser.text("//*[@class='turn']")).contains("sent by cleo", "1: " + Shop.MARKUP);
+
+    browser.type("text", "refund");
+    browser.press("Send");
+    browser.press("Approve");
+    assertThat(shown("//*[@class='turn'][2]", "refunded")).contains("sent by otto");
+    browser.press("Close the session");
+    browser.click("//dialog//button[.='Close the session']");
+    awaitStatus("closed");
+    assertThat(shop.writ.session(RunId.of("chat")).turns()).hasSize(2);
   }
 }

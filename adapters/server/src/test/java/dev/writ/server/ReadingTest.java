@@ -102,8 +102,9 @@ class ReadingTest {
             Map.of())
         .await();
 
+    assertThat(shop.viewer.get("/inbox").each("runs", "run")).containsExactly("asks", "lost");
     assertThat(shop.viewer.get("/inbox").list("runs"))
-        .singleElement()
+        .first()
         .satisfies(
             run -> {
               JsonObject wait = run.get("waiting").asList().get(0).asObject();

@@ -90,7 +90,7 @@ final class Shop implements AutoCloseable {
       """);
 
   /** It answers with the number of messages so far and the last one. A refund needs an approval. */
-  private static final Agent CLERK =
+  static final Agent CLERK =
       Agent.named("desk")
           .model(ScriptedModel.of("desk", Shop::answer))
           .tools(Tool.once("desk.refund", Order.class, in -> "refunded").askWhen(in -> true));
@@ -121,8 +121,14 @@ final class Shop implements AutoCloseable {
   }
 
   Shop(Store store, Consumer<WritServer.Builder> settings) {
+    this(store, host -> {}, settings);
+  }
+
+  Shop(Store store, Consumer<Writ.Builder> host, Consumer<WritServer.Builder> settings) {
     Component[] parts = parts();
-    writ = Writ.builder().store(store).register(parts).build();
+    Writ.Builder runtime = Writ.builder().store(store).register(parts);
+    host.accept(runtime);
+    writ = runtime.build();
     WritServer.Builder builder =
         WritServer.builder(writ)
             .port(0)
@@ -144,9 +150,14 @@ final class Shop implements AutoCloseable {
 
   /** Also offers {@link #GOODWILL}. Sam, Sue and Sid are supervisors, and Sam is an operator. */
   static Shop withSupervisors() {
+    return withSupervisors(Store.inMemory(), host -> {});
+  }
+
+  static Shop withSupervisors(Store store, Consumer<Writ.Builder> host) {
     List<String> supervisor = List.of("supervisor");
     return new Shop(
-        Store.inMemory(),
+        store,
+        host,
         server ->
             server
                 .flows(GOODWILL)
