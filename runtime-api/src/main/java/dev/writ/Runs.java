@@ -133,8 +133,14 @@ public interface Runs {
    */
   Feed follow(RunId id, String cursor);
 
-  /** One page of this tenant's runs. */
+  /**
+   * One page of this tenant's runs. Writ's own records, such as those of pauses, are listed only if
+   * the query names their flow.
+   */
   List<RunSummary> list(RunQuery query);
+
+  /** How many runs {@link #list} finds, from the query's page on and whatever its limit. */
+  long count(RunQuery query);
 
   /**
    * Takes a run as far as it can go: tries a blocked one again, sends the calls that are backing

@@ -129,6 +129,12 @@ public interface Run extends ContextHolder {
   /** What it may spend: the limits of its plan, as they have been raised. */
   Budget budget();
 
+  /**
+   * Whether it is unfinished and began before its store was restored, so that it sends no {@code
+   * once} write until that is cleared. {@code Runs.release} ends this.
+   */
+  boolean isHeld();
+
   /** What it has spent or reserved, by counter. */
   Map<String, BigDecimal> spent();
 

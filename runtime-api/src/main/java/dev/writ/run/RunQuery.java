@@ -36,6 +36,13 @@ public final class RunQuery {
     @Nullable RunId parent;
     Set<String> context = Set.of();
     @Nullable String code;
+    Set<String> exceptFlows = Set.of();
+    String idStart = "";
+    @Nullable String role;
+    boolean sessions;
+    @Nullable ErrorCode blockedBy;
+    boolean restored;
+    @Nullable Long generation;
     boolean unindexed;
     @Nullable RunSummary after;
     int limit = 100;
@@ -57,6 +64,13 @@ public final class RunQuery {
     copy.parent = settings.parent;
     copy.context = settings.context;
     copy.code = settings.code;
+    copy.exceptFlows = settings.exceptFlows;
+    copy.idStart = settings.idStart;
+    copy.role = settings.role;
+    copy.sessions = settings.sessions;
+    copy.blockedBy = settings.blockedBy;
+    copy.restored = settings.restored;
+    copy.generation = settings.generation;
     copy.unindexed = settings.unindexed;
     copy.after = settings.after;
     copy.limit = settings.limit;
@@ -99,6 +113,26 @@ public final class RunQuery {
   /** The only flow to search, if there is one. */
   public Optional<String> flow() {
     return Optional.ofNullable(settings.flow);
+  }
+
+  /** No runs of the flows with these names. */
+  public RunQuery exceptFlows(Set<String> names) {
+    return with(next -> next.exceptFlows = Set.copyOf(names));
+  }
+
+  /** The flows that are left out. */
+  public Set<String> exceptFlows() {
+    return settings.exceptFlows;
+  }
+
+  /** Only runs whose id begins with exactly this text. No character in it is a wildcard. */
+  public RunQuery idStartsWith(String text) {
+    return with(next -> next.idStart = requireNonNull(text, "text"));
+  }
+
+  /** What an id must begin with, which may be the empty string. */
+  public String idStartsWith() {
+    return settings.idStart;
   }
 
   /** Only runs that started at or after this time, which is kept to the millisecond. */
@@ -196,6 +230,67 @@ public final class RunQuery {
     return Optional.ofNullable(settings.code);
   }
 
+  /**
+   * Only runs with an open approval that {@linkplain RunIndex#roles() asks for this role}. One that
+   * anybody may answer does not match.
+   */
+  public RunQuery role(String name) {
+    return with(next -> next.role = requireNonNull(name, "role"));
+  }
+
+  /** The role that a run must ask for, if there is one. */
+  public Optional<String> role() {
+    return Optional.ofNullable(settings.role);
+  }
+
+  /** Only the newest run of each session. */
+  public RunQuery sessions() {
+    return with(next -> next.sessions = true);
+  }
+
+  /** Whether only the newest run of each session matches. */
+  public boolean isSessions() {
+    return settings.sessions;
+  }
+
+  /** Only runs that are blocked, and whose failure has this code. */
+  public RunQuery blockedBy(ErrorCode cause) {
+    return with(next -> next.blockedBy = requireNonNull(cause, "cause"));
+  }
+
+  /** What a run must be blocked by, if anything. */
+  public Optional<ErrorCode> blockedBy() {
+    return Optional.ofNullable(settings.blockedBy);
+  }
+
+  /** Only runs that a restored store {@linkplain Run#isHeld holds}. */
+  public RunQuery restored() {
+    return with(next -> next.restored = true);
+  }
+
+  /** Whether only held runs match. */
+  public boolean isRestored() {
+    return settings.restored;
+  }
+
+  /**
+   * Gives the store's generation, which {@link #restored} needs. A runtime sets this itself, so
+   * only code that asks a journal directly has to.
+   */
+  public RunQuery generation(long ofStore) {
+    return with(next -> next.generation = ofStore);
+  }
+
+  /** If only held runs match, the generation that a run's own must be before. */
+  public Optional<Long> heldIn() {
+    if (settings.restored && settings.generation == null) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "A search for restored runs needs the store's generation. Use Runs.list, or set it on the query.");
+    }
+    return Optional.ofNullable(settings.restored ? settings.generation : null);
+  }
+
   /** Only runs whose summary has no index. */
   public RunQuery unindexed() {
     return with(next -> next.unindexed = true);
@@ -212,7 +307,11 @@ public final class RunQuery {
         || !waitingFor().isEmpty()
         || parent().isPresent()
         || !context().isEmpty()
-        || needing().isPresent();
+        || needing().isPresent()
+        || role().isPresent()
+        || isSessions()
+        || blockedBy().isPresent()
+        || isRestored();
   }
 
   /** Whether a run is among those that are asked for, on whatever page. */
@@ -220,6 +319,8 @@ public final class RunQuery {
     return tenant().map(run.tenant()::equals).orElse(true)
         && statuses().contains(run.status())
         && flow().map(run.flow()::equals).orElse(true)
+        && !exceptFlows().contains(run.flow())
+        && run.id().value().startsWith(idStartsWith())
         && startedSince().map(from -> !run.started().isBefore(from)).orElse(true)
         && startedBefore().map(run.started()::isBefore).orElse(true)
         && run.index().map(this::matchesIndex).orElse(!usesIndex());
@@ -233,7 +334,11 @@ public final class RunQuery {
         && (waitingFor().isEmpty() || !Collections.disjoint(waitingFor(), index.waits().keySet()))
         && (parent().isEmpty() || parent().equals(index.parent()))
         && index.context().containsAll(context())
-        && needing().map(index.code()::contains).orElse(true);
+        && needing().map(index.code()::contains).orElse(true)
+        && role().map(index.roles()::contains).orElse(true)
+        && (!isSessions() || (index.isSession() && !index.isContinued()))
+        && (blockedBy().isEmpty() || blockedBy().equals(index.blockedBy()))
+        && heldIn().map(store -> index.generation().orElse(store) < store).orElse(true);
   }
 
   /** The order in which the matching runs come. */

@@ -91,6 +91,13 @@ public interface Wait {
     /** A call matches a rule that has been paused. */
     public static final Kind PAUSE = new Kind("pause");
 
+    /**
+     * Whether it is an approval, a signal, a write in doubt or a budget, which somebody answers.
+     */
+    public boolean needsPerson() {
+      return equals(APPROVAL) || equals(SIGNAL) || equals(IN_DOUBT) || equals(BUDGET);
+    }
+
     @Override
     public String toString() {
       return name;

@@ -35,7 +35,8 @@ final class Format {
         purged BOOLEAN NOT NULL,
         wake BIGINT,
         waiting_since BIGINT,
-        waits VARCHAR,
+        generation BIGINT,
+        details VARCHAR,
         terms VARCHAR USING COMPRESSION dict_fsst);
       CREATE TABLE writ_keyring (mark VARCHAR NOT NULL, keys VARCHAR NOT NULL);
       CREATE TABLE writ_status (

@@ -27,6 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The records of the commit log, each in a frame of a {@link LogFile}. A record is one group of
@@ -36,7 +37,7 @@ import java.util.zip.CRC32C;
  * file   = last:8 record*
  * record = magic:4 number:8 append*
  * append = tenant id flow status started:8 updated:8 index first:8 count:4 entry*
- * index  = 0:1 | 1:1 wake waits terms
+ * index  = 0:1 | 1:1 wake generation details terms
  * entry  = time:8 type step body count:4 (limit key time:8 amount)* count:4 subscriber*
  * </pre>
  *
@@ -75,7 +76,12 @@ final class Records {
       out.writeBoolean(run.index().isPresent());
       if (run.index().isPresent()) {
         IndexRow row = IndexRow.of(run.index().get());
-        put(out, Objects.toString(row.wake(), ""), row.waits(), row.terms());
+        put(
+            out,
+            Objects.toString(row.wake(), ""),
+            Objects.toString(row.generation(), ""),
+            row.details(),
+            row.terms());
       }
       out.writeLong(append.first());
       out.writeInt(append.entries().size());
@@ -214,11 +220,9 @@ final class Records {
               time(in),
               time(in));
       if (record.format() > 1 && in.get() != 0) {
-        String wake = text(in);
         run =
             run.index(
-                new IndexRow(wake.isEmpty() ? null : Long.valueOf(wake), null, text(in), text(in))
-                    .toIndex(run.id()));
+                new IndexRow(number(in), null, number(in), text(in), text(in)).toIndex(run.id()));
       }
       long first = in.getLong();
       List<Entry> entries = new ArrayList<>();
@@ -242,6 +246,11 @@ final class Records {
 
   private static <T> List<T> list(ByteBuffer in, Supplier<T> item) {
     return Stream.generate(item).limit(in.getInt()).toList();
+  }
+
+  private static @Nullable Long number(ByteBuffer in) {
+    String digits = text(in);
+    return digits.isEmpty() ? null : Long.valueOf(digits);
   }
 
   private static Instant time(ByteBuffer in) {

@@ -26,16 +26,17 @@ import org.jspecify.annotations.Nullable;
 final class RunTable {
   private static final String SUMMARIES =
       """
-      SELECT tenant, id, flow, status, epoch_ms(started), epoch_ms(updated), wake, waiting_since, waits, terms
+      SELECT tenant, id, flow, status, epoch_ms(started), epoch_ms(updated), wake, waiting_since, generation, details, terms
       FROM writ_runs""";
 
   /** The join alone, like an upsert, would scan the table. The IN list reaches the index. */
   private static final String UPDATE =
       """
       UPDATE writ_runs
-      SET %s wake = v.wake, waiting_since = v.waiting_since, waits = v.waits, terms = v.terms
+      SET %s wake = v.wake, waiting_since = v.waiting_since, generation = v.generation,
+        details = v.details, terms = v.terms
       FROM (VALUES %s)
-        v (run, earlier, entries, flow, status, started, updated, wake, waiting_since, waits, terms)
+        v (run, earlier, entries, flow, status, started, updated, wake, waiting_since, generation, details, terms)
       WHERE writ_runs.run = v.run AND writ_runs.entries = v.earlier AND NOT purged AND writ_runs.run IN (%s)""";
 
   private static final String SET_SUMMARY =
@@ -90,6 +91,11 @@ final class RunTable {
         .map(Sql::micros)
         .ifPresent(time -> and.accept("started < make_timestamp(?::BIGINT)", List.of(time)));
     query.dueBy().ifPresent(time -> and.accept("wake <= ?", List.of(time.toEpochMilli())));
+    query.heldIn().ifPresent(store -> and.accept("generation < ?", List.of(store)));
+    query.exceptFlows().forEach(flow -> and.accept("flow <> ?", List.of(flow)));
+    if (!query.idStartsWith().isEmpty()) {
+      and.accept("starts_with(id, ?)", List.of(query.idStartsWith()));
+    }
     if (query.isUnindexed()) {
       and.accept("terms IS NULL", List.of());
     }
@@ -165,8 +171,9 @@ final class RunTable {
   private static List<@Nullable Object> indexColumns(RunSummary run) {
     IndexRow row = run.index().map(IndexRow::of).orElse(null);
     return row == null
-        ? Collections.nCopies(4, null)
-        : Arrays.asList(row.wake(), row.waitingSince(), row.waits(), row.terms());
+        ? Collections.nCopies(5, null)
+        : Arrays.asList(
+            row.wake(), row.waitingSince(), row.generation(), row.details(), row.terms());
   }
 
   static void reindex(Connection connection, Map<RunSummary, Long> runs) throws SQLException {
@@ -196,7 +203,7 @@ final class RunTable {
         values.addAll(indexColumns(run));
       }
       values.addAll(keys);
-      String rows = Sql.repeat("(" + Sql.repeat("?", 11) + ")", some.size());
+      String rows = Sql.repeat("(" + Sql.repeat("?", 12) + ")", some.size());
       changed +=
           Sql.update(
               connection, UPDATE.formatted(alsoSet, rows, Sql.repeat("?", keys.size())), values);
@@ -209,7 +216,8 @@ final class RunTable {
         connection,
         """
         UPDATE writ_runs
-        SET purged = true, entries = 1, wake = NULL, waiting_since = NULL, waits = NULL, terms = NULL
+        SET purged = true, entries = 1, wake = NULL, waiting_since = NULL, generation = NULL,
+          details = NULL, terms = NULL
         WHERE run = ?""",
         List.of(key));
   }
@@ -231,11 +239,16 @@ final class RunTable {
             status,
             Sql.time(row, 5),
             Sql.time(row, 6));
-    String terms = row.getString(10);
+    String terms = row.getString(11);
     return terms == null
         ? run
         : run.index(
-            new IndexRow((Long) row.getObject(7), (Long) row.getObject(8), row.getString(9), terms)
+            new IndexRow(
+                    (Long) row.getObject(7),
+                    (Long) row.getObject(8),
+                    (Long) row.getObject(9),
+                    row.getString(10),
+                    terms)
                 .toIndex(run.id()));
   }
 }

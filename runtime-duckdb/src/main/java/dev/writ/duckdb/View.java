@@ -258,17 +258,18 @@ enum View {
   }
 
   /**
-   * A session's later run begins with what the earlier ones spent, which a sum would count again.
+   * A derived run or a session's later run begins with what the earlier ones spent, which a sum
+   * would count again.
    */
   private static Map<String, BigDecimal> spent(Run run) {
-    if (run.session().filter(session -> !session.equals(run.id())).isEmpty()) {
-      return run.spent();
-    }
     Map<String, BigDecimal> own = new TreeMap<>(run.spent());
-    JsonValue earlier = run.events().get(0).data().get("lineage").asObject().get("spent");
-    earlier
-        .asObject()
-        .members()
+    run.events()
+        .get(0)
+        .data()
+        .find("lineage")
+        .flatMap(lineage -> lineage.asObject().find("spent"))
+        .map(earlier -> earlier.asObject().members())
+        .orElse(Map.of())
         .forEach(
             (counter, amount) ->
                 own.computeIfPresent(

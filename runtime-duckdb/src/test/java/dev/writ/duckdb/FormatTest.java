@@ -31,7 +31,8 @@ class FormatTest {
       """
       DROP TABLE writ_reservations; DROP TABLE writ_sums; DROP TABLE writ_deliveries; DROP TABLE writ_status;
       ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
-      ALTER TABLE writ_runs DROP waits; ALTER TABLE writ_runs DROP terms;
+      ALTER TABLE writ_runs DROP generation;
+      ALTER TABLE writ_runs DROP details; ALTER TABLE writ_runs DROP terms;
       CREATE TABLE copied AS SELECT * FROM writ_entries;
       DROP TABLE writ_entries; ALTER TABLE copied RENAME TO writ_entries;
       CREATE INDEX writ_entries_by_run ON writ_entries (run);

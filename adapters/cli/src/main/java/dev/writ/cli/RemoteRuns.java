@@ -154,18 +154,7 @@ final class RemoteRuns implements Runs {
 
   @Override
   public List<RunSummary> list(RunQuery query) {
-    String filter =
-        "/runs?status="
-            + query.statuses().stream()
-                .filter(status -> status != RunStatus.SKIPPED)
-                .map(RunStatus::toString)
-                .collect(Collectors.joining(","))
-            + query.flow().map(flow -> "&flow=" + Link.encode(flow)).orElse("")
-            + (query.context().isEmpty()
-                ? ""
-                : "&fingerprints=" + String.join(",", query.context()))
-            + query.startedSince().map(time -> "&since=" + time).orElse("")
-            + query.startedBefore().map(time -> "&before=" + time).orElse("");
+    String filter = search(query);
     List<RunSummary> found = new ArrayList<>();
     Optional<String> after = query.after().map(RunJson::cursor);
     do {
@@ -181,6 +170,43 @@ final class RemoteRuns implements Runs {
       after = page.find("next").map(JsonValue::asText);
     } while (after.isPresent() && found.size() < query.limit());
     return found;
+  }
+
+  @Override
+  public long count(RunQuery query) {
+    String after =
+        query.after().map(last -> "&after=" + Link.encode(RunJson.cursor(last))).orElse("");
+    return link.get(search(query) + after + "&limit=1&count=true").get("total").asLong();
+  }
+
+  /** The address of the runs that match. What the route has no parameter for is refused. */
+  private String search(RunQuery query) {
+    if (!query.tenant().orElse(tenant).equals(tenant)
+        || !query.waitingFor().isEmpty()
+        || !query.exceptFlows().isEmpty()
+        || query.dueBy().isPresent()
+        || query.needing().isPresent()
+        || query.role().isPresent()
+        || query.isUnindexed()
+        || (query.isSessions() && query.isRestored())) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "A running host selects the token's runs only by status, flow, id, parent, context, start, the cause of a block, and either sessions or restored runs. Leave the rest out of the query.");
+    }
+    return "/runs?status="
+        + query.statuses().stream()
+            .filter(status -> status != RunStatus.SKIPPED)
+            .map(RunStatus::toString)
+            .collect(Collectors.joining(","))
+        + query.flow().map(flow -> "&flow=" + Link.encode(flow)).orElse("")
+        + (query.idStartsWith().isEmpty() ? "" : "&id=" + Link.encode(query.idStartsWith()))
+        + query.parent().map(run -> "&parent=" + Link.encode(run.value())).orElse("")
+        + query.blockedBy().map(cause -> "&blockedBy=" + Link.encode(cause.code())).orElse("")
+        + (query.isSessions() ? "&only=sessions" : "")
+        + (query.isRestored() ? "&only=restored" : "")
+        + (query.context().isEmpty() ? "" : "&fingerprints=" + String.join(",", query.context()))
+        + query.startedSince().map(time -> "&since=" + time).orElse("")
+        + query.startedBefore().map(time -> "&before=" + time).orElse("");
   }
 
   @Override

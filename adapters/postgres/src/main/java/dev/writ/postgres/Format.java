@@ -66,7 +66,7 @@ record Format(List<String> migrations) {
       """,
               """
       ALTER TABLE writ_runs
-        ADD wake bigint, ADD waiting_since bigint, ADD waits text, ADD terms jsonb;
+        ADD wake bigint, ADD waiting_since bigint, ADD generation bigint, ADD details text, ADD terms jsonb;
       CREATE INDEX writ_runs_by_wake ON writ_runs (wake) WHERE wake IS NOT NULL;
       CREATE INDEX writ_runs_by_wait ON writ_runs (tenant, waiting_since, id) WHERE waiting_since IS NOT NULL;
       CREATE INDEX writ_runs_by_term ON writ_runs USING gin (terms);

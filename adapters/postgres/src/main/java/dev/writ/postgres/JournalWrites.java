@@ -59,8 +59,8 @@ final class JournalWrites {
       GIVEN
           + """
       fenced AS (
-        INSERT INTO writ_runs (flow, status, started, updated, wake, waiting_since, waits, terms, entries, tenant, id)
-        SELECT ?, ?, ?, ?, ?::bigint, ?::bigint, ?, ?::jsonb, ?, ?, ? FROM admitted WHERE %s
+        INSERT INTO writ_runs (flow, status, started, updated, wake, waiting_since, generation, details, terms, entries, tenant, id)
+        SELECT ?, ?, ?, ?, ?::bigint, ?::bigint, ?::bigint, ?, ?::jsonb, ?, ?, ? FROM admitted WHERE %s
         ON CONFLICT (tenant, id) DO NOTHING RETURNING run)"""
               .formatted(IMPATIENT);
 
@@ -69,7 +69,7 @@ final class JournalWrites {
           + """
       fenced AS (
         UPDATE writ_runs SET flow = ?, status = ?, started = ?, updated = ?,
-          wake = ?::bigint, waiting_since = ?::bigint, waits = ?, terms = ?::jsonb, entries = ?
+          wake = ?::bigint, waiting_since = ?::bigint, generation = ?::bigint, details = ?, terms = ?::jsonb, entries = ?
         FROM admitted WHERE tenant = ? AND id = ? AND entries = ? AND NOT purged AND %s RETURNING run)"""
               .formatted(IMPATIENT);
 
@@ -91,10 +91,10 @@ final class JournalWrites {
       fenced AS (
         UPDATE writ_runs r
         SET flow = v.flow, status = v.status, started = v.started, updated = v.updated, entries = v.entries,
-          wake = v.wake, waiting_since = v.waiting_since, waits = v.waits, terms = v.terms
-        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::text[], ?::jsonb[],
+          wake = v.wake, waiting_since = v.waiting_since, generation = v.generation, details = v.details, terms = v.terms
+        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::jsonb[],
             ?::text[], ?::text[], ?::timestamptz[], ?::timestamptz[], ?::bigint[], ?::bigint[])
-          WITH ORDINALITY AS v (tenant, id, wake, waiting_since, waits, terms,
+          WITH ORDINALITY AS v (tenant, id, wake, waiting_since, generation, details, terms,
             flow, status, started, updated, earlier, entries, n)
         WHERE r.tenant = v.tenant AND r.id = v.id AND r.entries = v.earlier AND NOT r.purged
           AND n NOT IN (SELECT n FROM writ_keyring, given WHERE NOT starts_with(body, mark))
@@ -113,9 +113,9 @@ final class JournalWrites {
 
   private static final String REINDEX =
       """
-      UPDATE writ_runs r SET wake = v.wake, waiting_since = v.waiting_since, waits = v.waits, terms = v.terms
-      FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::text[], ?::jsonb[], ?::bigint[])
-        AS v (tenant, id, wake, waiting_since, waits, terms, entries)
+      UPDATE writ_runs r SET wake = v.wake, waiting_since = v.waiting_since, generation = v.generation, details = v.details, terms = v.terms
+      FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::jsonb[], ?::bigint[])
+        AS v (tenant, id, wake, waiting_since, generation, details, terms, entries)
       WHERE r.tenant = v.tenant AND r.id = v.id AND r.entries = v.entries AND NOT r.purged""";
 
   private static final String REPLACE =
@@ -134,13 +134,18 @@ final class JournalWrites {
           format = excluded.format""";
 
   private static final String SET_PURGED =
-      ", purged = true, wake = NULL, waiting_since = NULL, waits = NULL, terms = NULL";
+      ", purged = true, wake = NULL, waiting_since = NULL, generation = NULL, details = NULL, terms = NULL";
 
   private static final String RUN =
       "WITH fenced AS (SELECT run FROM writ_runs WHERE tenant = ? AND id = ?)";
 
   private static final List<Function<IndexRow, @Nullable Object>> INDEX_COLUMNS =
-      List.of(IndexRow::wake, IndexRow::waitingSince, IndexRow::waits, IndexRow::terms);
+      List.of(
+          IndexRow::wake,
+          IndexRow::waitingSince,
+          IndexRow::generation,
+          IndexRow::details,
+          IndexRow::terms);
 
   private JournalWrites() {}
 

@@ -244,6 +244,13 @@ final class PostgresJournal implements Journal {
     query.startedSince().ifPresent(time -> and.accept("started >= ?", List.of(time)));
     query.startedBefore().ifPresent(time -> and.accept("started < ?", List.of(time)));
     query.dueBy().ifPresent(time -> and.accept("wake <= ?", List.of(time.toEpochMilli())));
+    query.heldIn().ifPresent(store -> and.accept("generation < ?", List.of(store)));
+    query.exceptFlows().forEach(flow -> and.accept("flow <> ?", List.of(flow)));
+    if (!query.idStartsWith().isEmpty()) {
+      // Ids are printable ASCII in the order of their bytes. PostgreSQL takes no NUL in a text.
+      String start = query.idStartsWith().replace('\0', ' ');
+      and.accept("id >= ? AND id < ?", List.of(start, start + "~"));
+    }
     // The driver sends ??| as the operator ?|, which asks for any of the terms.
     IndexRow.termsOf(query)
         .forEach(terms -> and.accept("terms ??| ARRAY[" + marks(terms) + "]::text[]", terms));
@@ -318,7 +325,8 @@ final class PostgresJournal implements Journal {
             new IndexRow(
                     row.getObject("wake", Long.class),
                     row.getObject("waiting_since", Long.class),
-                    row.getString("waits"),
+                    row.getObject("generation", Long.class),
+                    row.getString("details"),
                     terms)
                 .toIndex(run.id()));
   }

@@ -130,7 +130,9 @@ record AdminValue(AdminScope scope) implements Admin {
   }
 
   @Override
-  public List<Damage> forEachRun(RunQuery query, Consumer<Run> visitor) {
+  public List<Damage> forEachRun(RunQuery selection, Consumer<Run> visitor) {
+    long generation = scope.readable().journal().storeStatus().generation();
+    RunQuery query = selection.generation(generation);
     AdminScope asked = query.tenant().map(scope::narrowedTo).orElse(scope);
     return List.copyOf(
         asked
@@ -142,7 +144,7 @@ record AdminValue(AdminScope scope) implements Admin {
                   // The stored index may be missing or encrypted, and the events have been read
                   // anyway.
                   if (!query.usesIndex() || query.matches(Summaries.of(found.history()))) {
-                    visitor.accept(new RunValue(found.history(), null));
+                    visitor.accept(new RunValue(found.history(), null, generation));
                   }
                 })
             .values());

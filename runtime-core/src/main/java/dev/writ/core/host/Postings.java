@@ -164,7 +164,8 @@ final class Postings {
           engine.inbox().drain(key);
           Run run = new Addressee(engine, key, null).newest();
           return timeout == null ? run.await() : run.await(timeout);
-        });
+        },
+        engine.settings().generation());
   }
 
   /** Gives a request whose transaction has committed to its run. */

@@ -14,6 +14,7 @@ import dev.writ.core.plan.Signature;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.RunFacts;
 import dev.writ.core.state.CallState;
+import dev.writ.core.state.Generations;
 import dev.writ.core.state.History;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.SessionState;
@@ -72,6 +73,7 @@ public final class RunValue implements Run {
   private final List<String> overrun;
   private final List<CallId> assumptions;
   private final boolean restored;
+  private final boolean isHeld;
   private final List<RunId> successors;
   private final Optional<RunId> supersededBy;
   private final Optional<RunId> ownCompensation;
@@ -103,6 +105,11 @@ public final class RunValue implements Run {
 
   /** A copy of the history's state. Without an awaiter, as for an envelope, it never goes on. */
   public RunValue(History history, @Nullable Awaiter awaiter) {
+    this(history, awaiter, history.state().generations().restoredIn());
+  }
+
+  /** A copy of a run in a store of that generation. */
+  public RunValue(History history, @Nullable Awaiter awaiter, long generation) {
     RunState state = history.state();
     this.setup = state.setup();
     this.status = state.status();
@@ -119,6 +126,7 @@ public final class RunValue implements Run {
     this.sessionsConversation = state.session().map(SessionState::conversation);
     this.assumptions = state.assumptions();
     this.restored = state.generations().restoredIn() > 0;
+    this.isHeld = Generations.heldAfter(state).orElse(generation) < generation;
     this.waits = state.waits().open().stream().map(wait -> WaitValue.of(state, wait)).toList();
     this.facts = state.facts();
     this.steps =
@@ -330,6 +338,11 @@ public final class RunValue implements Run {
   @Override
   public List<Artifact> artifacts() {
     return artifacts;
+  }
+
+  @Override
+  public boolean isHeld() {
+    return isHeld;
   }
 
   @Override

@@ -219,12 +219,21 @@ class TenantRuns implements Runs {
 
   @Override
   public List<RunSummary> list(RunQuery query) {
+    return engine().index().find(ofTenant(query));
+  }
+
+  @Override
+  public long count(RunQuery query) {
+    return engine().index().count(ofTenant(query));
+  }
+
+  private RunQuery ofTenant(RunQuery query) {
     if (!query.tenant().orElse(tenant).equals(tenant)) {
       throw new WritException(
           ErrorCode.INVALID_USE,
           "These are the runs of tenant " + tenant + ". List another's with Writ.tenant.");
     }
-    return engine().index().find(query.tenant(tenant));
+    return query.tenant(tenant);
   }
 
   @Override
@@ -470,6 +479,8 @@ class TenantRuns implements Runs {
   }
 
   static Function<History, Run> viewsOf(Engine engine, RunKey key) {
-    return history -> new RunValue(history, timeout -> new Rest(engine, timeout).of(key));
+    return history ->
+        new RunValue(
+            history, timeout -> new Rest(engine, timeout).of(key), engine.settings().generation());
   }
 }

@@ -2,6 +2,7 @@ package dev.writ.core.runtime;
 
 import dev.writ.core.state.History;
 import dev.writ.core.store.DamageCatcher;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.core.store.StoredRuns;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,8 +54,45 @@ public final class StoreIndex {
     return Map.copyOf(damaged);
   }
 
-  /** One page for the host. No run is missing from it because it has yet to be indexed. */
-  public List<RunSummary> find(RunQuery query) {
+  /** One page for the host. Each run on it has its index, unless it is damaged or none is kept. */
+  public List<RunSummary> find(RunQuery asked) {
+    RunQuery query = prepare(asked);
+    Journal journal = engine.store().journal();
+    if (!isKept()) {
+      return matchingPage(query);
+    }
+    List<RunSummary> page = journal.find(query);
+    if (lacking(page).isEmpty()) {
+      return page;
+    }
+    indexPage(() -> lacking(journal.find(query)));
+    return journal.find(query);
+  }
+
+  /** A journal that keeps no index may ignore the id and the flows to leave out. */
+  private List<RunSummary> matchingPage(RunQuery query) {
+    List<RunSummary> runs = new ArrayList<>();
+    for (RunQuery next = query; ; ) {
+      List<RunSummary> page = engine.store().journal().find(next);
+      page.stream().filter(query::matches).limit(query.limit() - runs.size()).forEach(runs::add);
+      if (page.size() < query.limit() || runs.size() == query.limit()) {
+        return runs;
+      }
+      next = next.after(page.get(page.size() - 1));
+    }
+  }
+
+  /** How many runs the host would find on all pages. */
+  public long count(RunQuery asked) {
+    return engine.store().journal().count(prepare(asked));
+  }
+
+  private List<RunSummary> lacking(List<RunSummary> runs) {
+    return runs.stream().filter(run -> run.index().isEmpty() && !damaged.containsKey(run)).toList();
+  }
+
+  /** The host's query as the journal needs it. No run will be missed for want of an index. */
+  private RunQuery prepare(RunQuery query) {
     Journal journal = engine.store().journal();
     if (query.usesIndex()) {
       RunStatus[] statuses = query.statuses().toArray(RunStatus[]::new);
@@ -68,7 +107,7 @@ public final class StoreIndex {
             "This store's journal keeps no index, so it selects runs only by tenant, status, flow and start. Use one that does, or read the runs.");
       }
     }
-    return journal.find(query);
+    return OwnRuns.leftOutOf(query).generation(engine.settings().generation());
   }
 
   /**
@@ -91,23 +130,31 @@ public final class StoreIndex {
   void complete(RunQuery selection) {
     RunQuery first = selection.unindexed().limit(RUNS_PER_WRITE);
     for (RunQuery query = first; ; ) {
-      Map<RunSummary, Long> indexed = new LinkedHashMap<>();
-      List<RunSummary> page = page(query);
+      RunQuery next = query;
+      List<RunSummary> page = page(next);
       if (!page.stream().allMatch(damaged::containsKey)) {
-        indexing.lock();
-        try {
-          page = page(query); // Another thread may have indexed these meanwhile.
-          index(page, indexed);
-        } finally {
-          indexing.unlock();
-        }
-        engine.recovery().indexed(indexed.keySet());
+        page = indexPage(() -> page(next));
       }
       if (page.size() < RUNS_PER_WRITE) {
         return;
       }
       query = first.after(page.get(page.size() - 1));
     }
+  }
+
+  /** The page is read under the lock, since another thread may just have indexed its runs. */
+  private List<RunSummary> indexPage(Supplier<List<RunSummary>> unindexed) {
+    Map<RunSummary, Long> indexed = new LinkedHashMap<>();
+    List<RunSummary> page;
+    indexing.lock();
+    try {
+      page = unindexed.get();
+      index(page, indexed);
+    } finally {
+      indexing.unlock();
+    }
+    engine.recovery().indexed(indexed.keySet());
+    return page;
   }
 
   private void index(List<RunSummary> page, Map<RunSummary, Long> indexed) {

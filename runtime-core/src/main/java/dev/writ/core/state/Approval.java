@@ -73,6 +73,13 @@ public record Approval(
         : List.of(demand.role());
   }
 
+  /** The roles for the demands that still lack people. */
+  public Stream<String> rolesAsked() {
+    return demands.stream()
+        .filter(demand -> missing(demand) > 0)
+        .flatMap(demand -> roles(demand).stream());
+  }
+
   public boolean hasRole(Demand demand, Actor actor) {
     return demand.role().isEmpty() || !Collections.disjoint(roles(demand), actor.roles());
   }

@@ -5,6 +5,7 @@ import dev.writ.core.event.CallId;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.RunEvent;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -57,6 +58,13 @@ public final class Generations {
    */
   public long known() {
     return known;
+  }
+
+  /** That generation, unless the run has no more writes that a later one could hold. */
+  public static Optional<Long> heldAfter(RunState run) {
+    return run.setup().mode().dispatches() && !run.status().isFinished()
+        ? Optional.of(run.generations().known)
+        : Optional.empty();
   }
 
   /** The generation in which the run last went on from a copy, or 0. */

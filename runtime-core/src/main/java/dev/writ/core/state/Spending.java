@@ -34,6 +34,7 @@ public final class Spending {
   private final Waits waits;
   private final boolean reusesStepsForFree;
   private final Map<String, BigDecimal> limits;
+  private final Map<String, BigDecimal> inherited;
   private final Map<String, BigDecimal> spent;
   private final Map<String, String> waitByCounter = new HashMap<>();
   private final Set<JsonValue> raises = new HashSet<>();
@@ -45,7 +46,8 @@ public final class Spending {
   Spending(RunSetup setup, Waits waits) {
     this.waits = waits;
     this.reusesStepsForFree = setup.behaviour().reusesStepsForFree();
-    this.spent = new TreeMap<>(setup.lineage().spent().amounts());
+    this.inherited = setup.lineage().spent().amounts();
+    this.spent = new TreeMap<>(inherited);
     this.limits = new TreeMap<>(setup.plan().budget().limits());
     limits.putAll(setup.lineage().raised());
   }
@@ -124,6 +126,14 @@ public final class Spending {
     spent.forEach((counter, amount) -> copy.put(counter, new JsonNumber(amount).value()));
     copy.values().removeIf(amount -> amount.signum() == 0);
     return Collections.unmodifiableMap(copy);
+  }
+
+  /** The same, without what the run took over from earlier runs. */
+  public Map<String, BigDecimal> own() {
+    Map<String, BigDecimal> own = new TreeMap<>(spent);
+    inherited.forEach((counter, amount) -> own.merge(counter, amount, BigDecimal::subtract));
+    own.values().removeIf(amount -> amount.signum() <= 0);
+    return own;
   }
 
   /** The counters of which some of what was spent is a guess. */

@@ -8,6 +8,7 @@ import dev.writ.core.event.JournalEvent;
 import dev.writ.json.Json;
 import dev.writ.run.RunId;
 import dev.writ.run.Wait;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,6 +44,8 @@ public final class Waits {
   private final RunId run;
   private final Supplier<Instant> eventTime;
   private final Consumer<String> onClose;
+  private int closedForPeople;
+  private long millisForPeople;
 
   Waits(RunId run, Supplier<Instant> eventTime, Consumer<String> onClose) {
     this.eventTime = eventTime;
@@ -119,7 +122,11 @@ public final class Waits {
   void close(String id, JournalEvent event) {
     WaitState closed = requireNonNull(open.remove(id));
     closedBy.put(id, event);
-    requireNonNull(began.get(closed.kind())).remove(id);
+    Instant opened = requireNonNull(began.get(closed.kind())).remove(id);
+    if (closed.kind().needsPerson()) {
+      closedForPeople++;
+      millisForPeople += Math.max(0, Duration.between(opened, eventTime.get()).toMillis());
+    }
     onClose.accept(id);
     if (closed.due() != null) {
       expiring.remove(closed);
@@ -168,6 +175,16 @@ public final class Waits {
   /** The waits that come due, the earliest first. */
   public Collection<WaitState> expiring() {
     return Collections.unmodifiableCollection(expiring);
+  }
+
+  /** How many waits for a person have closed. */
+  public int closedForPeople() {
+    return closedForPeople;
+  }
+
+  /** How long those were open, added up. */
+  public Duration timeForPeople() {
+    return Duration.ofMillis(millisForPeople);
   }
 
   Optional<Instant> nextExpiry() {

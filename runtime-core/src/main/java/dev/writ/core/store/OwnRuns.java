@@ -1,10 +1,12 @@
 package dev.writ.core.store;
 
 import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -35,7 +37,19 @@ public final class OwnRuns {
   private static final Pattern SCHEDULE_ID =
       Pattern.compile(Pattern.quote(SCHEDULE) + "-(.{1,64})-([0-9]{1,18})");
 
+  private static final Set<String> FLOWS = Set.of(FREEZE, PAUSE, SCHEDULE);
+
   private OwnRuns() {}
+
+  /** The query without these runs, unless it names a flow. None of them ever waits. */
+  public static RunQuery leftOutOf(RunQuery query) {
+    if (query.flow().isPresent() || !query.waitingFor().isEmpty()) {
+      return query;
+    }
+    Set<String> flows = new HashSet<>(FLOWS);
+    flows.addAll(query.exceptFlows());
+    return query.exceptFlows(flows);
+  }
 
   /** The id of the schedule's record with that number. */
   public static RunId scheduleRecord(String schedule, long number) {
@@ -56,7 +70,7 @@ public final class OwnRuns {
 
   /** Whether Writ started the run as a record, and not for the host. */
   public static boolean includes(RunSummary run) {
-    return run.tenant().equals(TENANT) || List.of(FREEZE, PAUSE, SCHEDULE).contains(run.flow());
+    return run.tenant().equals(TENANT) || FLOWS.contains(run.flow());
   }
 
   public static boolean isPause(RunId id) {

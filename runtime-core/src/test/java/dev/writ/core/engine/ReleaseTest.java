@@ -86,7 +86,7 @@ class ReleaseTest extends EngineFixture {
 
     assertRefused(ErrorCode.DATASET_CHANGED, () -> writ.start(request))
         .contains(Dataset.hashOf(docs));
-    assertThat(writ.list(RunQuery.all())).isEmpty();
+    assertThat(store.journal().find(RunQuery.all())).isEmpty();
   }
 
   @Test

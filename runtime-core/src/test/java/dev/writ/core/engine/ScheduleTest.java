@@ -96,7 +96,7 @@ class ScheduleTest extends ScheduleFixture {
                 Map.of(
                     "customer", "c-17", "schedule", "mail", "due", "2030-01-01T11:00:00+01:00")));
     assertThat(run.events().get(0).data().get("actor").asText()).isEqualTo("schedule:mail");
-    assertThat(writ.list(RunQuery.all())).isEmpty();
+    assertThat(store.journal().find(RunQuery.all())).isEmpty();
   }
 
   @ParameterizedTest
@@ -210,7 +210,7 @@ class ScheduleTest extends ScheduleFixture {
     Writ writ = open(builder -> builder.register(report).schedule(HOURLY).autoResume(false));
 
     assertThat(settleAt("10:00", writ).last()).isEmpty();
-    assertThat(writ.list(RunQuery.all())).isEmpty();
+    assertThat(store.journal().find(RunQuery.all())).isEmpty();
 
     settleAt("11:00", open(HOURLY));
     assertThat(writ.schedules().get(0).last()).contains(at("11:00"));

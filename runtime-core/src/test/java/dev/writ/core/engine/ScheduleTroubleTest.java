@@ -87,7 +87,7 @@ class ScheduleTroubleTest extends ScheduleFixture {
 
     Admin.of(store).tenant(Tenant.DEFAULT).purge(Retention.wholeTenant());
 
-    assertThat(writ.list(RunQuery.all()))
+    assertThat(store.journal().find(RunQuery.all()))
         .extracting(RunSummary::id)
         .containsExactly(RunId.of("writ.schedule-report-3"));
     assertThat(started(restartAt("13:30", schedule))).containsExactly("12:00", "13:00");

@@ -12,6 +12,7 @@ import dev.writ.error.WritException;
 import dev.writ.policy.Secret;
 import dev.writ.run.RunId;
 import dev.writ.run.RunIndex;
+import dev.writ.run.RunMode;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
@@ -22,6 +23,7 @@ import dev.writ.spi.Journal;
 import dev.writ.spi.Reservation;
 import dev.writ.spi.Store;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,7 +55,15 @@ public abstract class JournalIndexContract {
           .waitingFor(Wait.Kind.TIMER, at(-9))
           .parent(RunId.of("source"))
           .context(Set.of(ANA, EAST))
-          .code(Set.of("pay@1", ODD_CODE));
+          .code(Set.of("pay@1", ODD_CODE))
+          .mode(RunMode.DRY_RUN)
+          .roles(Set.of("finance", ODD_CODE))
+          .session(false)
+          .blockedBy(ErrorCode.NOT_FOUND)
+          .generation(2)
+          .spent(
+              Map.of("money", new BigDecimal("1200.000000000000000050"), ODD_CODE, BigDecimal.TEN))
+          .answered(3, Duration.ofMillis(4567));
   private static final Reservation TAKEN =
       new Reservation(
           "daily",
@@ -118,6 +128,48 @@ public abstract class JournalIndexContract {
     assertFinds(all.needing("pay@1"), "full");
     assertFinds(all.needing(ODD_CODE), "full", "later");
     assertFinds(all.unindexed(), "unknown");
+  }
+
+  @Test
+  void runs_are_selected_by_role_session_cause_and_generation() {
+    add("full", FULL);
+    add(
+        "near",
+        RunIndex.EMPTY
+            .waitingFor(Wait.Kind.APPROVAL, NOON)
+            .roles(Set.of("finance2"))
+            .session(true)
+            .blockedBy(ErrorCode.INTERNAL)
+            .generation(3));
+    add("plain", RunIndex.EMPTY);
+    RunQuery all = RunQuery.all();
+
+    assertFinds(all.role("finance"), "full");
+    assertFinds(all.role("finance2").waitingFor(Wait.Kind.APPROVAL), "near");
+    assertFinds(all.role(ODD_CODE).waitingFor(Wait.Kind.APPROVAL), "full");
+    assertFinds(all.role("fin").waitingFor(Wait.Kind.APPROVAL));
+    assertFinds(all.role("\0"));
+    assertFinds(all.sessions(), "full");
+    assertFinds(all.blockedBy(ErrorCode.INTERNAL), "near");
+    assertFinds(all.restored().generation(2));
+    assertFinds(all.restored().generation(3), "full");
+    assertFinds(all.restored().generation(4), "full", "near");
+    assertFinds(all.exceptFlows(Set.of("pay", "other")));
+    assertFinds(all.exceptFlows(Set.of("pa")), "full", "near", "plain");
+    assertThat(indexes().get(1).orElseThrow().isContinued()).isTrue();
+  }
+
+  @Test
+  void the_start_of_an_id_has_no_wildcards() {
+    List.of("A_1", "a", "a_1", "a_z", "ab1", "b").forEach(id -> add(id, RunIndex.EMPTY));
+
+    assertFinds(RunQuery.all().idStartsWith("a"), "a", "a_1", "a_z", "ab1");
+    assertFinds(RunQuery.all().idStartsWith("a_"), "a_1", "a_z");
+    assertFinds(RunQuery.all().tenant(ACME).idStartsWith("a_1"), "a_1");
+    for (String text :
+        List.of("%", "a%", "_", "a\\_", "\\", "a*", "'", "a\0", "a~", "é", "\ud800")) {
+      assertFinds(RunQuery.all().idStartsWith(text));
+    }
   }
 
   @Test

@@ -46,7 +46,8 @@ record Site(Path home) {
           """
           DROP TABLE writ_reservations; DROP TABLE writ_sums; DROP TABLE writ_deliveries; DROP TABLE writ_status;
           ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
-          ALTER TABLE writ_runs DROP waits; ALTER TABLE writ_runs DROP terms;
+          ALTER TABLE writ_runs DROP generation;
+          ALTER TABLE writ_runs DROP details; ALTER TABLE writ_runs DROP terms;
           UPDATE writ_format SET version = 1""");
     }
   }
