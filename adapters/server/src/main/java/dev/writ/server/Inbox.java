@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * the runs of the page are read.
  */
 final class Inbox {
-  static final List<Wait.Kind> KINDS =
+  private static final List<Wait.Kind> KINDS =
       List.of(Wait.Kind.APPROVAL, Wait.Kind.SIGNAL, Wait.Kind.IN_DOUBT, Wait.Kind.BUDGET);
 
   /** A block is no wait, but it is chosen in the same way. */

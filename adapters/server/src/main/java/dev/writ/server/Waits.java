@@ -64,7 +64,7 @@ final class Waits {
             .with("dispatches", sent.map(Effect::dispatches).orElse(null))
             .with("spent", wait.counter().map(run.spent()::get).orElse(null))
             .with("limit", wait.counter().map(run.budget().limits()::get).orElse(null));
-    if (Inbox.KINDS.contains(wait.kind())) {
+    if (wait.kind().needsPerson()) {
       json = json.with("conversation", Conversations.before(run, wait).orElse(null));
     }
     if (wait.kind().equals(Wait.Kind.APPROVAL) || wait.kind().equals(Wait.Kind.LIMIT)) {

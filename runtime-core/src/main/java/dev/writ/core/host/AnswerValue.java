@@ -21,7 +21,6 @@ import dev.writ.run.Wait;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One answer, as a run's events give it. */
@@ -38,15 +37,9 @@ record AnswerValue(
     Optional<JsonValue> value)
     implements Answer {
 
-  private static final Set<Wait.Kind> FOR_A_PERSON =
-      Set.of(Wait.Kind.APPROVAL, Wait.Kind.SIGNAL, Wait.Kind.IN_DOUBT, Wait.Kind.BUDGET);
-
   /** A copy of those of a run. */
   static List<Answer> allOf(RunState state) {
-    return state.waits().answers().stream()
-        .filter(one -> FOR_A_PERSON.contains(one.about().kind()))
-        .<Answer>map(one -> of(state, one))
-        .toList();
+    return state.waits().answers().stream().<Answer>map(one -> of(state, one)).toList();
   }
 
   private static AnswerValue of(RunState state, Waits.Answered answered) {

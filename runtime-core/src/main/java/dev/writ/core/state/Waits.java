@@ -8,6 +8,7 @@ import dev.writ.core.event.JournalEvent;
 import dev.writ.json.Json;
 import dev.writ.run.RunId;
 import dev.writ.run.Wait;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +45,8 @@ public final class Waits {
   private final RunId run;
   private final Supplier<Instant> eventTime;
   private final Consumer<String> onClose;
+  private int closedForPeople;
+  private long millisForPeople;
 
   /** An event that closed a wait, or was one of several approvals of it. */
   public record Answered(WaitState about, Instant asked, Instant time, JournalEvent event) {}
@@ -126,7 +129,11 @@ public final class Waits {
     WaitState closed = requireNonNull(open.remove(id));
     closedBy.put(id, event);
     note(closed, event);
-    requireNonNull(began.get(closed.kind())).remove(id);
+    Instant opened = requireNonNull(began.get(closed.kind())).remove(id);
+    if (closed.kind().needsPerson()) {
+      closedForPeople++;
+      millisForPeople += Math.max(0, Duration.between(opened, eventTime.get()).toMillis());
+    }
     onClose.accept(id);
     if (closed.due() != null) {
       expiring.remove(closed);
@@ -134,10 +141,12 @@ public final class Waits {
   }
 
   private void note(WaitState wait, JournalEvent event) {
-    answers.add(new Answered(wait, since(wait), eventTime.get(), event));
+    if (wait.kind().needsPerson()) {
+      answers.add(new Answered(wait, since(wait), eventTime.get(), event));
+    }
   }
 
-  /** In the order of their events. */
+  /** Those to waits for a person, in the order of their events. */
   public List<Answered> answers() {
     return Collections.unmodifiableList(answers);
   }
@@ -189,6 +198,16 @@ public final class Waits {
   /** The waits that come due, the earliest first. */
   public Collection<WaitState> expiring() {
     return Collections.unmodifiableCollection(expiring);
+  }
+
+  /** How many waits for a person have closed. */
+  public int closedForPeople() {
+    return closedForPeople;
+  }
+
+  /** How long those were open, added up. */
+  public Duration timeForPeople() {
+    return Duration.ofMillis(millisForPeople);
   }
 
   Optional<Instant> nextExpiry() {
