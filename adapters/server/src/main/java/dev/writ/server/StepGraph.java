@@ -32,7 +32,8 @@ final class StepGraph {
       if (!step.id().startsWith(turn)) {
         continue;
       }
-      String outer = paths.outermost(step.id(), planned);
+      // A compensation names its steps after those that they undo, as in undo:ship[2]/pay.
+      String outer = planned.contains(step.id()) ? step.id() : paths.outermost(step.id());
       if (outer.equals(step.id())) {
         statuses.put(paths.withinTurn(outer), step.status());
       } else {

@@ -1,7 +1,6 @@
 package dev.writ.server;
 
 import dev.writ.run.Run;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,11 +28,8 @@ record StepPaths(boolean inSession) {
   }
 
   /** The path of the plan's own step that this one is, or is inside. */
-  String outermost(String path, Set<String> planned) {
-    // A compensation names its steps after those that they undo, as in undo:ship[2]/pay.
-    return planned.contains(path)
-        ? path
-        : turn(path) + withinTurn(path).replaceFirst("[^\\w-].*", "");
+  String outermost(String path) {
+    return turn(path) + withinTurn(path).replaceFirst("[^\\w-].*", "");
   }
 
   /**

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.flow.Budget;
 import dev.writ.flow.Flow;
-import dev.writ.models.Stub.Answer;
+import dev.writ.run.Answer;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
