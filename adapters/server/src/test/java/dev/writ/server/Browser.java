@@ -68,7 +68,7 @@ final class Browser implements AutoCloseable {
                       "prefs",
                       Map.of("download.default_directory", downloads.toString())),
               "goog:loggingPrefs", Map.of("browser", "SEVERE"),
-              "timeouts", Map.of("implicit", 60_000));
+              "timeouts", Map.of("implicit", 12_000));
       base +=
           "/"
               + post("", Map.of("capabilities", Map.of("alwaysMatch", wanted)))
@@ -100,11 +100,11 @@ final class Browser implements AutoCloseable {
   }
 
   String text(String xpath) {
-    return send("GET", find(xpath) + "/text", "").asText();
+    return onElement(xpath, "GET", "/text", "").asText();
   }
 
   void click(String xpath) {
-    post(find(xpath) + "/click", Map.of());
+    onElement(xpath, "POST", "/click", "{}");
   }
 
   void press(String label) {
@@ -183,15 +183,33 @@ final class Browser implements AutoCloseable {
     return send("POST", path, Json.from(body).toString());
   }
 
+  /** A live page can replace an element between two requests, and then it is found again. */
+  private JsonValue onElement(String xpath, String method, String action, String body) {
+    HttpResponse<String> reply;
+    do {
+      reply = request(method, find(xpath) + action, body);
+    } while (reply.body().contains("\"error\":\"stale element reference\""));
+    return valueOf(reply, xpath);
+  }
+
   private JsonValue send(String method, String path, String body) {
+    return valueOf(request(method, path, body), path + " " + body);
+  }
+
+  private static JsonValue valueOf(HttpResponse<String> reply, String about) {
+    JsonValue value = Json.parse(reply.body()).asObject().get("value");
+    assertThat(reply.statusCode())
+        .as(() -> about + ": " + value.asObject().get("message"))
+        .isEqualTo(200);
+    return value;
+  }
+
+  private HttpResponse<String> request(String method, String path, String body) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(base + path))
             .method(method, HttpRequest.BodyPublishers.ofString(body))
             .build();
-    HttpResponse<String> reply =
-        Client.HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
-    assertThat(reply.statusCode()).as("%s %s: %s", path, body, reply.body()).isEqualTo(200);
-    return Json.parse(reply.body()).asObject().get("value");
+    return Client.HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
   }
 
   @Override

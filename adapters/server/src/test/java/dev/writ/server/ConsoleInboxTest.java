@@ -63,27 +63,48 @@ class ConsoleInboxTest extends ConsoleCase {
     browser.find("//main[not(.//*[@class='tabs']/a[@aria-current])]//article[2]");
   }
 
-  /** The page is cut off from news, as it is between two looks. */
+  /**
+   * A tab that is out of view does not look for news, so the page stays as it is between two looks.
+   */
+  private static void freezePage() {
+    browser.evaluate("Object.defineProperty(document, 'hidden', {value: true}) && 0");
+  }
+
   @Test
   void an_answer_that_comes_second_says_that_it_changed_nothing_and_who_was_first() {
     String approval = shop.refund("r1", "A-17", 500).approvals().get(0).id();
-    shop.writ.start(Shop.STOCKTAKE, RunId.of("s"), Map.of("shelves", List.of(1, 2))).await();
     browser.signIn(shop, "operator-token");
-    browser.evaluate("Object.defineProperty(document, 'hidden', {value: true}) && 0");
+    freezePage();
     shop.writ.approve(approval, "ben", "Seen it.").await();
-    shop.writ
-        .raiseBudget(RunId.of("s"), Budget.unlimited().limit(Budget.TOOL_CALLS, 2), "bea", "")
-        .await();
 
     browser.type("reason", "Looks forged.");
     browser.press("Deny");
     assertThat(shown(APPROVAL, "changed nothing"))
         .contains("Approved by ben", "Seen it.", "not recorded: Looks forged.")
         .doesNotContain("You denied");
+  }
+
+  @Test
+  void only_the_raise_that_changed_the_limit_is_called_one() {
+    List.of("s1", "s2")
+        .forEach(
+            id ->
+                shop.writ
+                    .start(Shop.STOCKTAKE, RunId.of(id), Map.of("shelves", List.of(1, 2)))
+                    .await());
+    browser.signIn(shop, "operator-token");
+    freezePage();
+    shop.writ
+        .raiseBudget(RunId.of("s1"), Budget.unlimited().limit(Budget.TOOL_CALLS, 2), "bea", "")
+        .await();
+
     browser.type("limit", "2" + Browser.ENTER);
-    assertThat(shown("//article[@data-kind='budget']", "changed nothing"))
+    assertThat(shown("//article[1]", "changed nothing"))
         .contains("Raised by bea")
         .doesNotContain("You raised");
+    browser.type("limit", "2" + Browser.ENTER);
+    assertThat(shown("//article[2]", "You raised the limit to 2.")).contains("Raised by otto");
+    assertThat(shop.settled("s2").status()).isEqualTo(RunStatus.SUCCEEDED);
   }
 
   @Test

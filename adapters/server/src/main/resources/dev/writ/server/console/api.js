@@ -40,16 +40,21 @@ export const waitPath = (run, wait) => `${runPath(run)}/waits/${encodeURICompone
 export const sessionPath = (id) => `/sessions/${encodeURIComponent(id)}`;
 
 async function problemOf(reply) {
-  // Only a sign-in in front of the API redirects. Loading the console again leads there.
-  if (reply.type === 'opaqueredirect') return { status: 401, detail: 'You are signed out.', signIn: location.pathname };
-  return { status: reply.status, detail: `The host answered with status ${reply.status}.`, ...(await reply.json().catch(() => ({}))) };
+  const problem = { status: reply.status, detail: `The host answered with status ${reply.status}.`, ...(await reply.json().catch(() => ({}))) };
+  // A sign-in in front of the API refuses in its own words, or redirects. Loading the console again leads to its page.
+  const isInFront = reply.type === 'opaqueredirect' || (reply.status === 401 && !problem.code);
+  return isInFront ? { status: 401, detail: 'You are signed out.', signIn: location.pathname } : problem;
 }
 
 async function send(path, { body, signal = AbortSignal.timeout(body ? 120_000 : 30_000) } = {}) {
   const token = session.token();
   const reply = await fetch(`api/v1${path}`, {
     method: body ? 'POST' : 'GET',
-    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(body && { ...session.caller?.headers, 'Content-Type': 'application/json' }) },
+    headers: {
+      'X-Requested-With': 'XMLHttpRequest', // A sign-in such as Spring Security's then opens no password prompt.
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(body && { ...session.caller?.headers, 'Content-Type': 'application/json' }),
+    },
     body: body && JSON.stringify(body),
     redirect: 'manual',
     signal,

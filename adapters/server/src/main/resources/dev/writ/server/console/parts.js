@@ -67,9 +67,9 @@ export function oneWait({ id, rest: [waitId], refresh }) {
 export function children({ id, tab, parameters }) {
   const element = h('div');
   return {
-    element,
+    element: [note('The runs that it started, that were derived from it, or in which its session went on.'), element],
     async update(run) {
-      const list = await runList(runHref(id, tab), parameters, { parent: run.session ?? id }, { empty: 'It has started no child run.' });
+      const list = await runList(runHref(id, tab), parameters, { parent: run.session ?? id }, { empty: 'There is none.' });
       if (list.element.textContent !== element.textContent) show(element, list.element);
     },
   };
