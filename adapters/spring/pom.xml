@@ -24,6 +24,10 @@
     <spring-ai-1.version>1.1.2</spring-ai-1.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-security.version>7.2.0</spring-security.version>
+    <spring-security-6.version>6.5.11</spring-security-6.version>
+    <tomcat.version>11.0.27</tomcat.version>
+    <tomcat-10.version>10.1.55</tomcat-10.version>
   </properties>
 
   <dependencies>
@@ -50,6 +54,18 @@
       <groupId>dev.writ</groupId>
       <artifactId>writ-otel</artifactId>
       <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-server</artifactId>
+      <optional>true</optional>
+      <exclusions>
+        <!-- The host's own web server does the listening. -->
+        <exclusion>
+          <groupId>org.eclipse.jetty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- The host brings Spring, in the generation that it has. -->
     <dependency>
@@ -86,6 +102,19 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-jdbc</artifactId>
       <version>${spring.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-web</artifactId>
+      <version>${spring-security.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <!-- For the servlet API, and for the tests. -->
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <version>${tomcat.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -128,6 +157,24 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-test</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-security</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-tomcat</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-webmvc</artifactId>
       <version>${spring-boot.version}</version>
       <scope>test</scope>
     </dependency>
@@ -204,6 +251,7 @@
               </excludes>
               <classpathDependencyExcludes>
                 <exclude>org.springframework*:*</exclude>
+                <exclude>org.apache.tomcat*:*</exclude>
                 <exclude>org.hibernate.orm:*</exclude>
                 <exclude>jakarta.persistence:*</exclude>
                 <exclude>io.micrometer:*</exclude>
@@ -257,6 +305,26 @@
                   <groupId>org.springframework.ai</groupId>
                   <artifactId>spring-ai-google-genai</artifactId>
                   <version>${spring-ai-1.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework</groupId>
+                  <artifactId>spring-webmvc</artifactId>
+                  <version>${spring-6.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.security</groupId>
+                  <artifactId>spring-security-config</artifactId>
+                  <version>${spring-security-6.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.security</groupId>
+                  <artifactId>spring-security-web</artifactId>
+                  <version>${spring-security-6.version}</version>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.apache.tomcat.embed</groupId>
+                  <artifactId>tomcat-embed-core</artifactId>
+                  <version>${tomcat-10.version}</version>
                 </additionalClasspathDependency>
               </additionalClasspathDependencies>
               <systemPropertyVariables>

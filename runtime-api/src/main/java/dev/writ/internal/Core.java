@@ -30,6 +30,7 @@ import dev.writ.tool.Tools;
 import dev.writ.verify.Rule;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.security.PrivateKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -110,6 +111,8 @@ public final class Core {
     byte[] sign(String privateKey, byte[] message);
 
     BiPredicate<byte[], byte[]> verifier(String publicKeys);
+
+    PrivateKey privateKey(String pem);
   }
 
   /** Behind {@link Agent}, {@link Model}, {@link Prices} and {@link Rule}. */

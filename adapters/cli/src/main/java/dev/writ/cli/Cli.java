@@ -91,7 +91,8 @@ final class Cli {
       names = "--url",
       paramLabel = "URL",
       scope = ScopeType.INHERIT,
-      description = "A running host, to use in place of the store. WRIT_TOKEN is the token.")
+      description =
+          "A running host, to use in place of the store. WRIT_TOKEN is the token, and WRIT_CA_FILE can name a private CA.")
   @Nullable String url;
 
   /** Declared for the parser and the help; {@link #wantsJson} reads it. */

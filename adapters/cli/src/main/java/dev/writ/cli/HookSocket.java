@@ -41,7 +41,8 @@ record HookSocket(Path folder, String name) {
   static final int MAX_PAYLOAD = 1 << 25;
 
   /** The variables that a hook's command reads. */
-  static final List<String> VARIABLES = List.of("WRIT_STORE", Storage.KEY, "WRIT_TOKEN");
+  static final List<String> VARIABLES =
+      List.of("WRIT_STORE", Storage.KEY, "WRIT_TOKEN", Link.AUTHORITIES);
 
   /** How a hook was started: its folder, its arguments and its variables. */
   record Request(String directory, List<String> args, Map<String, String> env) {

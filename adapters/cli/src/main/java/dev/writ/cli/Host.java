@@ -155,7 +155,7 @@ final class Host implements AutoCloseable {
   /** The runs of the host at {@code --url}. */
   RemoteRuns remote(Tenant tenant) {
     if (remote == null) {
-      link = new Link(requireNonNull(url), token());
+      link = new Link(requireNonNull(url), token(), env.getOrDefault(Link.AUTHORITIES, ""));
       remote = new RemoteRuns(link, tenant);
     }
     return remote;

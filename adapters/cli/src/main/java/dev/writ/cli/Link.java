@@ -33,12 +33,15 @@ import java.util.function.Predicate;
  * given.
  */
 final class Link implements AutoCloseable {
+  /** The variable that names a PEM file of further certificate authorities to trust. */
+  static final String AUTHORITIES = "WRIT_CA_FILE";
+
   private static final ErrorCode UNAVAILABLE = new ErrorCode("unavailable");
   private static final long MAX_REPLY_BYTES = 1L << 31;
   private static final int MAX_SLOWDOWNS = 10;
   private static final int LONGEST_POLL_SECONDS = 30;
 
-  private final Http http = Http.create();
+  private final Http http;
   private final URI base;
   private final String token;
   private final Authority authority;
@@ -81,12 +84,26 @@ final class Link implements AutoCloseable {
   }
 
   Link(String url, String token) {
+    this(url, token, "");
+  }
+
+  /** Also trusts the certificate authorities in a file, unless its name is empty. */
+  Link(String url, String token, String authorities) {
     this.base = parse(url);
+    this.http = authorities.isEmpty() ? Http.create() : trusting(authorities);
     this.token = token;
     this.authority = new Named(Http.grantsFor(base).getOrDefault(Grant.HOSTS, List.of()));
     if (token.isBlank()) {
       throw new WritException(
           ErrorCode.INVALID_USE, "--url needs a token of that host. Set WRIT_TOKEN.");
+    }
+  }
+
+  private static Http trusting(String authorities) {
+    try {
+      return Http.builder().trusting(Path.of(authorities)).build();
+    } catch (WritException e) {
+      throw new WritException(e.code(), AUTHORITIES + ": " + e.getMessage(), e);
     }
   }
 
@@ -171,10 +188,12 @@ final class Link implements AutoCloseable {
         TimeUnit.SECONDS.sleep(1);
       }
     } catch (NotSentException e) {
+      String check =
+          base.getScheme().equals("https")
+              ? "Check that the host is running, and name a private CA in " + AUTHORITIES + ". "
+              : "Check that the host is running. ";
       throw new WritException(
-          UNAVAILABLE,
-          "Nothing answers at " + base + ". Check that the host is running. " + e.getMessage(),
-          e);
+          UNAVAILABLE, "Nothing answers at " + base + ". " + check + e.getMessage(), e);
     } catch (IOException e) {
       throw new WritException(
           UNAVAILABLE,

@@ -8,6 +8,7 @@ import dev.writ.run.Tenant;
 import dev.writ.server.Caller;
 import dev.writ.server.Role;
 import dev.writ.server.WritServer;
+import dev.writ.server.internal.Tls;
 import dev.writ.spi.TextFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,9 +46,21 @@ final class ServeCommand implements Subcommand {
   @Option(
       names = "--address",
       paramLabel = "HOST",
-      description =
-          "Where to listen. Beyond this machine, add TLS with a proxy. Default: 127.0.0.1.")
+      description = "Where to listen. Beyond this machine, use --tls-cert. Default: 127.0.0.1.")
   String address = "127.0.0.1";
+
+  @Option(
+      names = "--tls-cert",
+      paramLabel = "FILE",
+      description =
+          "Serve HTTPS with this certificate and its issuers, as PEM text. Needs --tls-key.")
+  @Nullable Path certificates;
+
+  @Option(
+      names = "--tls-key",
+      paramLabel = "FILE",
+      description = "The certificate's private key, as PEM text with no password.")
+  @Nullable Path key;
 
   @Option(
       names = "--tokens",
@@ -94,6 +109,7 @@ final class ServeCommand implements Subcommand {
   public Report execute(Host host) {
     // Everything that can be checked is checked first, so that bad input creates no store.
     Map<String, Caller> callers = callers(host.token());
+    Optional<SSLContext> tls = tls();
     Flow[] offered =
         flows.stream().map(file -> packs.read(file, policy, true)).toArray(Flow[]::new);
     List<String> names = Stream.of(offered).map(flow -> Host.plan(flow).name()).toList();
@@ -111,6 +127,7 @@ final class ServeCommand implements Subcommand {
             .address(address)
             .port(port);
     callers.forEach(builder::token);
+    tls.ifPresent(builder::tls);
     try (WritServer server = (workspace == null ? builder : builder.workspace(workspace)).start()) {
       host.terminal()
           .announce(
@@ -119,6 +136,16 @@ final class ServeCommand implements Subcommand {
       host.awaitInterrupt();
     }
     return Report.silent(Exit.CANCELLED);
+  }
+
+  private Optional<SSLContext> tls() {
+    if (certificates == null && key == null) {
+      return Optional.empty();
+    } else if (certificates == null || key == null) {
+      throw new WritException(
+          ErrorCode.INVALID_USE, "Give both --tls-cert and --tls-key. They may name one file.");
+    }
+    return Optional.of(Tls.from(certificates, key));
   }
 
   private Map<String, Caller> callers(String own) {

@@ -18,6 +18,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ServeTest extends CliTest {
@@ -40,6 +42,68 @@ class ServeTest extends CliTest {
             "--role",
             "auditor",
             "--json");
+    serve(
+        args,
+        url -> {
+          env.put("WRIT_TOKEN", "ana's");
+          json("approve", "r1", "--url", url).exits(0);
+          json("run", "pay", "--url", url).fails(3, "forbidden");
+          try (Link link = new Link(url, "ana's")) {
+            assertThat(link.get("/me").get("approverRoles"))
+                .isEqualTo(Json.from(List.of("finance", "supervisor")));
+          }
+          try (Link link = new Link(url, "own")) {
+            assertThat(link.get("/me").get("approverRoles"))
+                .isEqualTo(Json.from(List.of("auditor")));
+            assertThat(new RemoteRuns(link, Tenant.DEFAULT).await(RunId.of("r1")).status())
+                .isEqualTo(RunStatus.SUCCEEDED);
+          }
+          env.put("WRIT_TOKEN", "own");
+          json("run", pay, "--mode", "unsafe", "--url", url).fails(2, "invalid_use");
+        });
+    assertThat(folder.resolve("ledger")).hasContent("paid");
+    assertThat(json("show", "r2").at("status")).isEqualTo("waiting");
+  }
+
+  @Test
+  @Tag("interop")
+  void over_tls_a_command_reaches_the_host_only_if_it_trusts_the_ca_and_the_name_fits()
+      throws Exception {
+    String script =
+        """
+        new='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'
+        $new -subj /CN=ca -keyout ca.key -out ca.pem
+        $new -subj /CN=host -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1
+        """;
+    assertThat(new ProcessBuilder("sh", "-ec", script).directory(folder.toFile()).start().waitFor())
+        .isZero();
+    String cert = folder.resolve("cert.pem").toString();
+    String key = folder.resolve("key.pem").toString();
+    env.put("WRIT_TOKEN", "own");
+    json("serve", "--tls-cert", cert).fails(2, "invalid_use");
+    json("serve", "--tls-cert", cert, "--tls-key", folder.resolve("ca.key"))
+        .fails(2, "invalid_input");
+    assertThat(store).doesNotExist();
+    json("run", flow(Flows.PAY), "--id", "r1").exits(3);
+
+    serve(
+        List.of("serve", "--port", "0", "--tls-cert", cert, "--tls-key", key, "--json"),
+        url -> {
+          assertThat(url).startsWith("https://127.0.0.1:");
+          assertThat(json("show", "r1", "--url", url).fails(5, "unavailable").at("error.message"))
+              .contains("WRIT_CA_FILE");
+          env.put("WRIT_CA_FILE", key);
+          assertThat(json("show", "r1", "--url", url).fails(2, "invalid_input").at("error.message"))
+              .contains("WRIT_CA_FILE");
+          env.put("WRIT_CA_FILE", folder.resolve("ca.pem").toString());
+          assertThat(json("show", "r1", "--url", url).at("status")).isEqualTo("waiting");
+          json("show", "r1", "--url", url.replace("127.0.0.1", "localhost"))
+              .fails(5, "unavailable");
+        });
+  }
+
+  /** Serves while the client uses the address that was printed. */
+  private void serve(List<String> args, Consumer<String> client) throws Exception {
     PipedInputStream printed = new PipedInputStream();
     Terminal terminal =
         new Terminal(
@@ -65,27 +129,12 @@ class ServeTest extends CliTest {
               .asObject()
               .get("url")
               .asText();
-      env.put("WRIT_TOKEN", "ana's");
-      json("approve", "r1", "--url", url).exits(0);
-      json("run", "pay", "--url", url).fails(3, "forbidden");
-      try (Link link = new Link(url, "ana's")) {
-        assertThat(link.get("/me").get("approverRoles"))
-            .isEqualTo(Json.from(List.of("finance", "supervisor")));
-      }
-      try (Link link = new Link(url, "own")) {
-        assertThat(link.get("/me").get("approverRoles")).isEqualTo(Json.from(List.of("auditor")));
-        assertThat(new RemoteRuns(link, Tenant.DEFAULT).await(RunId.of("r1")).status())
-            .isEqualTo(RunStatus.SUCCEEDED);
-      }
-      env.put("WRIT_TOKEN", "own");
-      json("run", pay, "--mode", "unsafe", "--url", url).fails(2, "invalid_use");
+      client.accept(url);
     } finally {
       stop.raise(terminal);
     }
     assertThat(serving.get()).isEqualTo(Exit.CANCELLED);
     assertThat(printed.available()).isZero();
-    assertThat(folder.resolve("ledger")).hasContent("paid");
-    assertThat(json("show", "r2").at("status")).isEqualTo("waiting");
   }
 
   @Test

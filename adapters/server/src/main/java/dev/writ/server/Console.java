@@ -32,7 +32,7 @@ final class Console {
                 () ->
                     new WritException(
                         ErrorCode.NOT_FOUND,
-                        "There is nothing here. The console is at /, and the API under /api/v1."));
+                        "There is nothing here. The API is under api/v1, below the console's address."));
     if (!method.equals("GET") && !method.equals("HEAD")) {
       throw exchange.wrongMethod(List.of("GET", "HEAD"));
     }

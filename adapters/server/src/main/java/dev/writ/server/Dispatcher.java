@@ -5,15 +5,9 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
-import org.eclipse.jetty.server.Handler;
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.server.Response;
-import org.eclipse.jetty.util.Callback;
-import org.eclipse.jetty.util.URIUtil;
 
 /** Takes each request to the console's files or, through the door, to its route. */
-final class Dispatcher extends Handler.Abstract {
+final class Dispatcher {
   private static final String API = "/api/v1";
 
   private final Snapshots snapshots = new Snapshots();
@@ -29,40 +23,31 @@ final class Dispatcher extends Handler.Abstract {
     this.maxBodyBytes = maxBodyBytes;
   }
 
-  @Override
-  public boolean handle(Request request, Response response, Callback callback) {
-    // A long poll is silent on purpose. A read or a write that stalls still times out.
-    request.addIdleTimeoutListener(timeout -> false);
-    Exchange exchange = new Exchange(writ, snapshots, request, response);
+  /** Throws only if the reply cannot be whole. Any other failure is answered with a problem. */
+  void serve(Transport request) throws IOException {
+    Reply reply = new Reply(request);
+    Exchange exchange = new Exchange(writ, snapshots, door, request, reply);
     try {
-      String path = Request.getPathInContext(request);
+      String path = request.path();
       if (path.startsWith(API + "/")) {
         Door.checkOrigin(request);
-        serve(
-            exchange,
-            request,
-            Stream.of(path.substring(API.length()).split("/", -1))
-                .map(URIUtil::decodePath)
-                .toList());
+        route(exchange, request, List.of(path.substring(API.length()).split("/", -1)));
       } else {
-        Console.serve(exchange, request.getMethod(), path);
+        Console.serve(exchange, request.method(), path);
       }
-      callback.succeeded();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      callback.failed(e);
+      throw new IOException("The request was interrupted.", e);
     } catch (IOException | RuntimeException e) {
-      if (response.isCommitted()) {
-        // The connection is cut, so that half a download cannot pass for a whole one.
-        callback.failed(e);
-      } else {
-        Problems.send(exchange, response, e, callback);
+      if (reply.hasBegun()) {
+        throw e instanceof IOException broken ? broken : new IOException("The reply broke off.", e);
       }
+      Problems.send(exchange, reply, e);
     }
-    return true;
+    reply.end();
   }
 
-  private void serve(Exchange exchange, Request request, List<String> segments)
+  private void route(Exchange exchange, Transport request, List<String> segments)
       throws IOException, InterruptedException {
     List<Route> here = routes.stream().filter(route -> route.match(segments).isPresent()).toList();
     if (here.isEmpty()) {
@@ -71,7 +56,7 @@ final class Dispatcher extends Handler.Abstract {
     }
     Route route =
         here.stream()
-            .filter(each -> each.method().equals(request.getMethod()))
+            .filter(each -> each.method().equals(request.method()))
             .findAny()
             .orElseThrow(() -> exchange.wrongMethod(here.stream().map(Route::method).toList()));
     exchange.locate(route.match(segments).orElseThrow());

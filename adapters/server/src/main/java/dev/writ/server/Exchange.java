@@ -9,7 +9,6 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
-import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
 import dev.writ.run.Approver;
 import dev.writ.run.Run;
@@ -20,15 +19,10 @@ import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.eclipse.jetty.http.HttpFields;
-import org.eclipse.jetty.io.Content;
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.server.Response;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,35 +31,21 @@ import org.jspecify.annotations.Nullable;
 final class Exchange {
   private final Writ writ;
   private final Snapshots snapshots;
-  private final Request request;
-  private final Response response;
+  private final Door door;
+  private final Transport request;
+  private final Reply reply;
   private Map<String, String> variables = Map.of();
   private Fields query = Fields.NONE;
   private Fields body = Fields.NONE;
   private @Nullable Caller caller;
   private @Nullable String about;
 
-  Exchange(Writ writ, Snapshots snapshots, Request request, Response response) {
+  Exchange(Writ writ, Snapshots snapshots, Door door, Transport request, Reply reply) {
     this.snapshots = snapshots;
     this.writ = writ;
     this.request = request;
-    this.response = response;
-    protect(response);
-  }
-
-  /**
-   * Nothing that is served may be cached, framed, sniffed or run, unless the console says
-   * otherwise.
-   */
-  static void protect(Response response) {
-    response
-        .getHeaders()
-        .put("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
-        .put("X-Content-Type-Options", "nosniff")
-        .put("Cross-Origin-Resource-Policy", "same-origin")
-        .put("Cross-Origin-Opener-Policy", "same-origin")
-        .put("Referrer-Policy", "no-referrer")
-        .put("Cache-Control", "no-store");
+    this.door = door;
+    this.reply = reply;
   }
 
   void locate(Map<String, String> inPath) {
@@ -76,11 +56,7 @@ final class Exchange {
   /** Reads the query and the body, which is not done for a stranger. */
   void admit(Caller known, Route route, int maxBodyBytes) throws IOException {
     caller = known;
-    Map<String, JsonValue> parameters = new HashMap<>();
-    for (var parameter : Request.extractQueryParameters(request)) {
-      parameters.put(parameter.getName(), new JsonString(String.join(",", parameter.getValues())));
-    }
-    query = new Fields("parameter", JsonObject.of(parameters)).only(route.query());
+    query = new Fields("parameter", QueryString.parse(request.query())).only(route.query());
     if (route.method().equals("POST")) {
       Set<String> members = route.body();
       body = new Fields("member", read(maxBodyBytes));
@@ -91,15 +67,15 @@ final class Exchange {
   private JsonObject read(int maxBytes) {
     try {
       byte[] bytes =
-          request.getLength() > maxBytes
+          header("Content-Length").map(Long::parseLong).orElse(0L) > maxBytes
               ? null
-              : Content.Source.asInputStream(request).readNBytes(maxBytes + 1);
+              : request.body().readNBytes(maxBytes + 1);
       if (bytes == null || bytes.length > maxBytes) {
         throw new WritException(
             ErrorCode.LIMIT_EXCEEDED, "A body may have " + maxBytes + " bytes.");
-      } else if (bytes.length == 0) {
+      } else if (bytes.length == 0 && !mayBeAForm()) {
         return JsonObject.EMPTY;
-      } else if (!header("Content-Type").orElse("").matches("(?i)application/json *(;.*)?")) {
+      } else if (!isJson()) {
         throw new WritException(
             Problems.UNSUPPORTED_MEDIA_TYPE,
             "Send the body with 'Content-Type: application/json'.");
@@ -111,6 +87,20 @@ final class Exchange {
       throw new WritException(
           ErrorCode.INVALID_JSON, "The body did not arrive whole, or is not UTF-8.", e);
     }
+  }
+
+  private boolean isJson() {
+    return header("Content-Type").orElse("").matches("(?i)application/json *(;.*)?");
+  }
+
+  /**
+   * A form must not pass for an empty body. A servlet filter may have read its content already, and
+   * an old browser sends another site's form with cookies and no origin.
+   */
+  private boolean mayBeAForm() {
+    return header("Content-Type").isPresent()
+        && !isJson()
+        && (header("Cookie").isPresent() || !header("Content-Length").equals(Optional.of("0")));
   }
 
   Caller caller() {
@@ -172,11 +162,19 @@ final class Exchange {
   }
 
   Optional<String> header(String name) {
-    return Optional.ofNullable(request.getHeaders().get(name));
+    return request.header(name);
   }
 
-  HttpFields.Mutable replyHeaders() {
-    return response.getHeaders();
+  SignIn pages() {
+    return door.pages();
+  }
+
+  Map<String, String> postHeaders() {
+    return door.postHeaders(request);
+  }
+
+  Map<String, String> replyHeaders() {
+    return reply.headers();
   }
 
   WritException wrongMethod(List<String> allowed) {
@@ -190,23 +188,22 @@ final class Exchange {
   }
 
   void reply(int status, JsonValue json) throws IOException {
-    response.setStatus(status);
+    reply.status(status);
     reply("application/json", json.toString().getBytes(StandardCharsets.UTF_8));
   }
 
   void reply(String type, byte[] bytes) throws IOException {
-    replyHeaders().put("Content-Type", type);
-    Content.Sink.write(response, true, ByteBuffer.wrap(bytes));
+    reply.send(type, bytes);
   }
 
   void replyNothing() {
-    response.setStatus(204);
+    reply.status(204);
   }
 
   /** Each write is sent at once. The reply ends when the route returns. */
   OutputStream stream(String type) {
     replyHeaders().put("Content-Type", type);
-    return Content.Sink.asOutputStream(response);
+    return reply;
   }
 
   /** Sends bytes that a browser saves and never shows, whatever their name or content. */

@@ -6,22 +6,18 @@ import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.server.internal.RunJson;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import org.eclipse.jetty.http.HttpException;
-import org.eclipse.jetty.http.HttpStatus;
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.server.Response;
-import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Errors as the problem details of RFC 9457, with the members {@code code}, {@code run} and {@code
- * problems}.
+ * Errors as the problem details of RFC 9457, with the members {@code code}, {@code run}, {@code
+ * problems} and {@code signIn}.
  */
 final class Problems {
   static final ErrorCode UNAUTHENTICATED = new ErrorCode("unauthenticated");
-  static final ErrorCode FORBIDDEN = new ErrorCode("forbidden");
+  static final ErrorCode FORBIDDEN = Authenticator.FORBIDDEN;
   static final ErrorCode METHOD_NOT_ALLOWED = new ErrorCode("method_not_allowed");
   static final ErrorCode UNSUPPORTED_MEDIA_TYPE = new ErrorCode("unsupported_media_type");
   static final ErrorCode RATE_LIMITED = new ErrorCode("rate_limited");
@@ -67,66 +63,75 @@ final class Problems {
     };
   }
 
-  static void send(Exchange exchange, Response response, Exception thrown, Callback callback) {
+  private static String title(int status) {
+    return switch (status) {
+      case 400 -> "Bad Request";
+      case 401 -> "Unauthorized";
+      case 403 -> "Forbidden";
+      case 404 -> "Not Found";
+      case 405 -> "Method Not Allowed";
+      case 409 -> "Conflict";
+      case 410 -> "Gone";
+      case 413 -> "Payload Too Large";
+      case 415 -> "Unsupported Media Type";
+      case 422 -> "Unprocessable Entity";
+      case 429 -> "Too Many Requests";
+      case 503 -> "Service Unavailable";
+      default -> "Server Error";
+    };
+  }
+
+  static void send(Exchange exchange, Reply reply, Exception thrown) throws IOException {
     WritException error = explain(thrown);
     int status = status(error.code());
     if (status == 401) {
-      response.getHeaders().put("WWW-Authenticate", "Bearer realm=\"writ\"");
+      reply.headers().put("WWW-Authenticate", "Bearer realm=\"writ\"");
     } else if (status == 429) {
-      response.getHeaders().put("Retry-After", "1");
+      reply.headers().put("Retry-After", "1");
     }
     write(
-        response,
+        reply,
         status,
-        problem(status, error.failure())
+        problem(status, title(status), error.failure())
+            .with("signIn", status == 401 ? SignIn.text(exchange.pages().signIn()) : null)
             .with("run", exchange.about().orElse(null))
             .with(
                 "problems",
                 error.problems().isEmpty()
                     ? null
-                    : error.problems().stream().map(RunJson::problem).toList()),
-        callback);
+                    : error.problems().stream().map(RunJson::problem).toList()));
   }
 
   private static WritException explain(Exception thrown) {
     if (thrown instanceof WritException known) {
       return known;
-    } else if (thrown instanceof HttpException) {
-      return new WritException(
-          ErrorCode.INVALID_INPUT, "The URL is not well-formed. Percent-encode it as UTF-8.");
     }
     LOG.error("A request failed.", thrown);
     return new WritException(
         ErrorCode.INTERNAL, "The request failed unexpectedly. The host's log says why.");
   }
 
-  /** Answers what Jetty refuses before any route sees it, such as a header that is too long. */
-  static boolean malformed(Request request, Response response, Callback callback) {
-    int status = response.getStatus();
-    Exchange.protect(response);
+  /** Answers what a web server has refused before any route saw it. */
+  static void malformed(Reply reply, int status, String title) throws IOException {
     Failure failure =
         new Failure(
             status == 500 ? ErrorCode.INTERNAL : ErrorCode.INVALID_USE,
             "This is no HTTP request that can be served.");
-    write(response, status, problem(status, failure), callback);
-    return true;
+    write(reply, status, problem(status, title, failure));
   }
 
-  private static JsonObject problem(int status, Failure failure) {
+  private static JsonObject problem(int status, String title, Failure failure) {
     return Json.object()
         .with("type", "about:blank")
-        .with("title", HttpStatus.getMessage(status))
+        .with("title", title)
         .with("status", status)
         .with("code", failure.code().code())
         .with("detail", failure.message());
   }
 
-  private static void write(Response response, int status, JsonObject problem, Callback callback) {
-    response.setStatus(status);
-    response
-        .getHeaders()
-        .put("Content-Type", "application/problem+json")
-        .remove("Content-Disposition");
-    response.write(true, StandardCharsets.UTF_8.encode(problem.toString()), callback);
+  private static void write(Reply reply, int status, JsonObject problem) throws IOException {
+    reply.status(status);
+    reply.headers().remove("Content-Disposition");
+    reply.send("application/problem+json", problem.toString().getBytes(StandardCharsets.UTF_8));
   }
 }

@@ -11,7 +11,6 @@ import dev.writ.Writ;
 import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.tool.Component;
-import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Stream;
@@ -39,7 +38,7 @@ final class Routes {
         open("/health", exchange -> exchange.reply(Json.object().with("status", "up"))),
         open("/ready", new Readiness(writ)::serve),
         get("/openapi.json", exchange -> exchange.reply(openApi)),
-        get("/me", Routes::me),
+        get("/me", SignIn::me),
         get("/flows", flows::list),
         get("/flows/{flow}", flows::plan),
         get("/inbox", Listings::inbox, "status", "after", "limit"),
@@ -191,15 +190,5 @@ final class Routes {
             "verification",
             "workspace",
             "shadowGuard"));
-  }
-
-  private static void me(Exchange exchange) throws IOException {
-    Caller caller = exchange.caller();
-    exchange.reply(
-        Json.object()
-            .with("name", caller.name())
-            .with("tenant", caller.tenant().name())
-            .with("role", caller.role().toString())
-            .with("approverRoles", caller.approverRoles()));
   }
 }

@@ -7,6 +7,7 @@ import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.replay.Envelope;
+import dev.writ.server.internal.Tls;
 import dev.writ.tool.Component;
 import java.net.URI;
 import java.nio.file.Path;
@@ -14,18 +15,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
-import org.eclipse.jetty.server.NetworkConnectionLimit;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.util.HostPort;
-import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Serves a runtime's HTTP API under {@code /api/v1}, and the console at {@code /}. Thread-safe.
@@ -34,19 +26,18 @@ import org.slf4j.LoggerFactory;
  * WritServer.builder(writ).flows(refunds).token(secret, Caller.of("ana", Role.OPERATOR)).start();
  * </pre>
  *
- * <p>It speaks plain HTTP. <b>Beyond this machine, put it behind a proxy that adds TLS.</b>
+ * <p>It speaks plain HTTP by default. <b>Beyond this machine, give it {@linkplain Builder#tls(Path,
+ * Path) a certificate}</b>, or put it behind a proxy that adds TLS.
  */
 public final class WritServer implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(WritServer.class);
-
-  private final Server jetty;
+  private final Mount mount;
+  private final EmbeddedJetty jetty;
   private final URI uri;
-  private final CountDownLatch closing;
 
-  private WritServer(Server jetty, URI uri, CountDownLatch closing) {
+  private WritServer(Mount mount, EmbeddedJetty jetty, URI uri) {
+    this.mount = mount;
     this.jetty = jetty;
     this.uri = uri;
-    this.closing = closing;
   }
 
   /** Starts configuring a server for a runtime, which it uses and does not close. */
@@ -54,7 +45,7 @@ public final class WritServer implements AutoCloseable {
     return new Builder(requireNonNull(writ, "writ"));
   }
 
-  /** Where it listens, such as {@code http://127.0.0.1:8420}. */
+  /** Where it listens, such as {@code http://127.0.0.1:8420}. With TLS, the scheme is https. */
   public URI uri() {
     return uri;
   }
@@ -62,18 +53,8 @@ public final class WritServer implements AutoCloseable {
   /** Ends its connections and threads. Runs are not affected. Closing twice is harmless. */
   @Override
   public void close() {
-    closing.countDown();
-    stop(jetty);
-  }
-
-  private static void stop(Server jetty) {
-    try {
-      jetty.stop();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    } catch (Exception e) {
-      LOG.warn("The server did not stop cleanly.", e);
-    }
+    mount.close();
+    jetty.stop();
   }
 
   /** Configures a server. Not thread-safe. */
@@ -84,6 +65,10 @@ public final class WritServer implements AutoCloseable {
     private final List<Component> components = new ArrayList<>();
     private @Nullable Authenticator authenticator;
     private @Nullable Path workspace;
+    private @Nullable URI signIn;
+    private @Nullable URI signOut;
+    private @Nullable SSLContext tls;
+    private boolean listens;
     private String address = "127.0.0.1";
     private int port = 8420;
     private int maxBodyBytes = 16 << 20;
@@ -118,6 +103,24 @@ public final class WritServer implements AutoCloseable {
     }
 
     /**
+     * Names the host's own sign-in page, as a path or a URL. The console then links to it in place
+     * of asking for a token. It needs an {@linkplain #authenticator authenticator}.
+     */
+    public Builder signIn(URI page) {
+      signIn = SignIn.checked("signIn", page);
+      return this;
+    }
+
+    /**
+     * Names the page that the console's "Sign out" opens, as a path or a URL. It needs an
+     * {@linkplain #authenticator authenticator}.
+     */
+    public Builder signOut(URI page) {
+      signOut = SignIn.checked("signOut", page);
+      return this;
+    }
+
+    /**
      * Adds flows that an operator of any tenant may start, or hold a session with, by their names.
      * No other flow can be. An agent is offered as {@code agent.flow().build()}.
      */
@@ -143,14 +146,42 @@ public final class WritServer implements AutoCloseable {
       if (host.isBlank()) {
         throw invalid("Name the address to listen on, such as 127.0.0.1, or 0.0.0.0 for all.");
       }
+      listens = true;
       address = host;
       return this;
     }
 
     /** Sets the port, or 0 for any that is free. The default is 8420. */
     public Builder port(int number) {
+      listens = true;
       port = within("port", number, 0, 65_535);
       return this;
+    }
+
+    /** Serves HTTPS alone, with the keys of this context. It asks clients for no certificate. */
+    public Builder tls(SSLContext context) {
+      try {
+        context.createSSLEngine();
+      } catch (IllegalStateException e) {
+        throw invalid("The SSLContext has no keys yet. Call its init first.");
+      }
+      listens = true;
+      tls = context;
+      return this;
+    }
+
+    /**
+     * Serves HTTPS alone, from PEM files, which may be the same file. <b>They are read once,
+     * now</b>, so start a new server after a renewal.
+     *
+     * @param certificateChain the server's certificate and then its issuers, as in {@code
+     *     fullchain.pem}
+     * @param privateKey its RSA, EC or Ed25519 key, with no password
+     * @throws WritException {@code not_found}, or {@code invalid_input} if a file has something
+     *     else or the two do not belong together
+     */
+    public Builder tls(Path certificateChain, Path privateKey) {
+      return tls(Tls.from(certificateChain, privateKey));
     }
 
     /** Bounds a request's body. The default is 16 MiB. */
@@ -164,6 +195,7 @@ public final class WritServer implements AutoCloseable {
      * The default is 256.
      */
     public Builder maxConnections(int connections) {
+      listens = true;
       maxConnections = within("maxConnections", connections, 2, 10_000);
       return this;
     }
@@ -184,50 +216,39 @@ public final class WritServer implements AutoCloseable {
      *     token nor an authenticator, or the port cannot be had
      */
     public WritServer start() {
+      Mount mount = build(maxConnections / 2);
+      EmbeddedJetty jetty = new EmbeddedJetty(mount, maxConnections);
+      return new WritServer(mount, jetty, jetty.listen(address, port, tls));
+    }
+
+    /**
+     * Plans the flows, and leaves the listening to the host's own web server.
+     *
+     * @param maxStreams how many of that server's threads may be held by event streams and long
+     *     polls
+     * @throws WritException as {@link #start} does, and {@code invalid_use} if the address, the
+     *     port, TLS or the number of connections was set
+     */
+    public Mount mount(int maxStreams) {
+      if (listens) {
+        throw invalid(
+            "A mount does not listen. Set address, port, tls and maxConnections in the host's web server.");
+      }
+      return build(within("maxStreams", maxStreams, 1, 10_000));
+    }
+
+    private Mount build(int maxStreams) {
       if (tokens.isEmpty() && authenticator == null) {
         throw invalid("A server lets nobody in without a token. Give it one, or an authenticator.");
+      } else if (authenticator == null && (signIn != null || signOut != null)) {
+        throw invalid("signIn and signOut need an authenticator that knows who has signed in.");
       }
       CountDownLatch closing = new CountDownLatch(1);
       List<Route> routes =
           Routes.all(
-              writ,
-              new Flows(writ, flows, workspace),
-              components,
-              new Watch(maxConnections / 2, closing));
-      Door door = new Door(tokens, authenticator, requestsPerSecond);
-
-      QueuedThreadPool threads = new QueuedThreadPool(maxConnections + 8, 4);
-      threads.setName("writ-server");
-      Server jetty = new Server(threads);
-      HttpConfiguration http = new HttpConfiguration();
-      http.setSendServerVersion(false);
-      ServerConnector connector = new ServerConnector(jetty, 1, 1, new HttpConnectionFactory(http));
-      connector.setHost(address);
-      connector.setPort(port);
-      connector.setIdleTimeout(30_000);
-      jetty.addConnector(connector);
-      jetty.addBean(new NetworkConnectionLimit(maxConnections, jetty));
-      jetty.setHandler(new Dispatcher(writ, routes, door, maxBodyBytes));
-      jetty.setErrorHandler(Problems::malformed);
-      try {
-        jetty.start();
-      } catch (Exception e) {
-        stop(jetty);
-        throw new WritException(
-            ErrorCode.INVALID_USE,
-            "Cannot listen on "
-                + address
-                + ":"
-                + port
-                + " ("
-                + Objects.requireNonNullElse(e.getCause(), e)
-                + "). Choose another port or address.",
-            e);
-      }
-      return new WritServer(
-          jetty,
-          URI.create("http://" + HostPort.normalizeHost(address) + ":" + connector.getLocalPort()),
-          closing);
+              writ, new Flows(writ, flows, workspace), components, new Watch(maxStreams, closing));
+      Door door = new Door(tokens, authenticator, new SignIn(signIn, signOut), requestsPerSecond);
+      return new Mount(new Dispatcher(writ, routes, door, maxBodyBytes), closing);
     }
 
     private static int within(String name, int value, int least, int most) {

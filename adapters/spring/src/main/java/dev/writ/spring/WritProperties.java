@@ -1,6 +1,8 @@
 package dev.writ.spring;
 
+import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -18,7 +20,8 @@ record WritProperties(
     @Nullable Duration closeTimeout,
     @Nullable Boolean autoResume,
     @DefaultValue Duckdb duckdb,
-    @DefaultValue Postgres postgres) {
+    @DefaultValue Postgres postgres,
+    @DefaultValue Server server) {
 
   enum StoreKind {
     DUCKDB,
@@ -30,4 +33,16 @@ record WritProperties(
   record Duckdb(@Nullable String folder) {}
 
   record Postgres(@Nullable Integer concurrency, @Nullable Duration takeoverAfter) {}
+
+  /** A stream holds a thread, of which Tomcat has 200 by default. */
+  record Server(
+      boolean enabled,
+      @DefaultValue("/writ") String path,
+      @DefaultValue List<String> flows,
+      @Nullable URI signIn,
+      @Nullable URI signOut,
+      @Nullable String workspace,
+      @Nullable Integer maxBodyBytes,
+      @Nullable Integer requestsPerSecond,
+      @DefaultValue("48") int maxStreams) {}
 }

@@ -18,8 +18,8 @@ final class Pem {
 
   private Pem() {}
 
-  /** The bytes of each block, of which there is at least one. All must have this label. */
-  static List<byte[]> blocks(String text, String label, String advice) {
+  /** Every block, whatever its label. */
+  static List<PemObject> all(String text, String advice) {
     if (text.length() > MAX_CHARACTERS) {
       throw refusal("The text is too long to be keys", advice);
     }
@@ -34,6 +34,12 @@ final class Pem {
     } catch (IOException | RuntimeException e) {
       throw refusal("The key's PEM text is damaged or cut short", advice);
     }
+    return blocks;
+  }
+
+  /** The bytes of each block, of which there is at least one. All must have this label. */
+  static List<byte[]> blocks(String text, String label, String advice) {
+    List<PemObject> blocks = all(text, advice);
     String expected = "Expected PEM text with BEGIN " + label + ", found ";
     if (blocks.isEmpty()) {
       throw refusal(expected + "none", advice);

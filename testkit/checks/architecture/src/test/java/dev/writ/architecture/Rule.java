@@ -26,6 +26,7 @@ import dev.writ.knowledge.MemoryStore;
 import dev.writ.model.ModelClient;
 import dev.writ.model.ModelProvider;
 import dev.writ.policy.SecretSource;
+import dev.writ.server.Transport;
 import dev.writ.spi.ArtifactStore;
 import dev.writ.spi.Dispatcher;
 import dev.writ.spi.Inbox;
@@ -215,7 +216,8 @@ enum Rule {
             SecretSource.class,
             Store.class,
             ToolProvider.class,
-            Transaction.class)
+            Transaction.class,
+            Transport.class)
         .or(annotatedWith(FunctionalInterface.class));
   }
 
