@@ -293,6 +293,11 @@ class SpringSecurityTest {
 
     browser.submit(browser.me().get("signOut").asText(), "");
     assertThat(browser.get(browser.api + "/me").statusCode()).isEqualTo(302);
+    // With this header Boot's default sends no challenge, on which a browser would open a dialog.
+    browser.headers.putAll(Map.of("Accept", "*/*", "X-Requested-With", "XMLHttpRequest"));
+    HttpResponse<String> signedOut = browser.get(browser.api + "/me");
+    assertThat(signedOut.statusCode()).isEqualTo(401);
+    assertThat(signedOut.headers().firstValue("WWW-Authenticate")).isEmpty();
   }
 
   @Test
@@ -335,6 +340,22 @@ class SpringSecurityTest {
       assertThat(code(eve.act("/runs/r1/cancel", ""), 403)).isEqualTo("forbidden");
       assertThat(settled(application, "r1").status()).isEqualTo(RunStatus.WAITING);
     }
+  }
+
+  @Test
+  void shutting_down_ends_a_stream_and_does_not_cut_it() throws Exception {
+    Stream<String> lines;
+    try (var application = application(ON, "writ.server.flows=paying").run()) {
+      Browser ana = new Browser(application).signIn("ana").withPostHeaders();
+      json(ana.act("/runs", "{'flow': 'paying', 'id': 'r1'}"), 200);
+      lines =
+          ana.http
+              .send(
+                  ana.request(ana.api + "/runs/r1/stream").build(),
+                  HttpResponse.BodyHandlers.ofLines())
+              .body();
+    }
+    assertThat(lines.toList()).contains("retry: 1000");
   }
 
   @Test
