@@ -18,6 +18,8 @@
     <spring.version>7.1.0</spring.version>
     <spring-ai.version>2.0.2</spring-ai.version>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-security.version>7.2.0</spring-security.version>
+    <tomcat.version>11.0.27</tomcat.version>
   </properties>
 
   <dependencies>
@@ -74,6 +76,18 @@
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-model</artifactId>
       <version>${spring-ai.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-web</artifactId>
+      <version>${spring-security.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <version>${tomcat.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
