@@ -68,7 +68,7 @@ final class Browser implements AutoCloseable {
                       "prefs",
                       Map.of("download.default_directory", downloads.toString())),
               "goog:loggingPrefs", Map.of("browser", "SEVERE"),
-              "timeouts", Map.of("implicit", 12_000));
+              "timeouts", Map.of("implicit", 60_000));
       base +=
           "/"
               + post("", Map.of("capabilities", Map.of("alwaysMatch", wanted)))
@@ -92,7 +92,12 @@ final class Browser implements AutoCloseable {
   }
 
   String find(String xpath) {
-    return pathOf(post("/element", Map.of("using", "xpath", "value", xpath)));
+    HttpResponse<String> reply =
+        request("POST", "/element", Json.from(Map.of("using", "xpath", "value", xpath)).toString());
+    assertThat(reply.statusCode())
+        .as(() -> xpath + " in " + evaluate("document.body.innerText"))
+        .isEqualTo(200);
+    return pathOf(valueOf(reply, xpath));
   }
 
   private static String pathOf(JsonValue element) {

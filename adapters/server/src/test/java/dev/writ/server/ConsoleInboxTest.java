@@ -36,7 +36,7 @@ class ConsoleInboxTest extends ConsoleCase {
               "customer",
               "c1",
               "A <b>large</b> refund.",
-              "daily has 410 of 500 left for this customer, over any 1d. This takes 200.",
+              "daily has 410 of 500 left for this customer in any day. This takes 200.",
               "2 people with the role supervisor, other than sam");
       second.type("reason", "Known customer.");
 

@@ -88,7 +88,7 @@ class ConsoleOperationsTest extends ConsoleCase {
     browser.type("key0", "c1" + Browser.ENTER);
     shown("//article[@data-limit='daily']", "410 of 500 left");
     browser.press("Schedules");
-    assertThat(shown("//tbody", "new-year")).contains("0 3 1 1 *", "Europe/Berlin", "Not yet");
+    assertThat(shown("//tbody", "yearly")).contains(Depot.NOT_SOON, "Europe/Berlin", "Not yet");
     browser.press("Subscriptions");
     assertThat(shown("//tbody", "mail")).contains("failing", "The mail server is down.");
     go("flows/refunds");

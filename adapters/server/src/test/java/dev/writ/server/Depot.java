@@ -13,6 +13,7 @@ import dev.writ.tool.Tool;
 import dev.writ.tool.ToolException;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,6 +26,8 @@ final class Depot {
   static final Flow SHIPPING =
       Flow.parse(
           "{writ: 1, name: shipping, inputs: {box: {type: string}}, steps: [{id: track, uses: carrier.track, with: {order: '${{ inputs.box }}'}}]}");
+
+  static final String NOT_SOON = "0 3 1 " + LocalDate.now().plusMonths(6).getMonthValue() + " *";
 
   /** While it is set, the carrier's client cannot be loaded, which blocks a run. */
   final AtomicBoolean broken = new AtomicBoolean(true);
@@ -39,9 +42,8 @@ final class Depot {
             host.register(Tool.read("carrier.track", Shop.Order.class, this::track))
                 .policy(Policy.parse("limits: [{name: refunds, tool: refund, max: 1000}]"))
                 .schedule(
-                    Schedule.of("new-year", "0 3 1 1 *", "Europe/Berlin", Shop.PICKUP),
-                    Schedule.of("theirs", "0 3 1 1 *", "UTC", Shop.PICKUP)
-                        .tenant(Tenant.of("rival")))
+                    Schedule.of("yearly", NOT_SOON, "Europe/Berlin", Shop.PICKUP),
+                    Schedule.of("theirs", NOT_SOON, "UTC", Shop.PICKUP).tenant(Tenant.of("rival")))
                 .subscription(
                     Subscription.of(
                             "mail",

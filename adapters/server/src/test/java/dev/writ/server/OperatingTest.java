@@ -129,7 +129,7 @@ class OperatingTest {
     assertThat(shop.rival.get("/limits").list("limits").get(0).get("used").asLong()).isZero();
     assertThat(shop.viewer.post("/usage", "{'limit': 'refunds'}").ok().get("left").asLong())
         .isEqualTo(999);
-    assertThat(shop.viewer.get("/schedules").each("schedules", "name")).containsExactly("new-year");
+    assertThat(shop.viewer.get("/schedules").each("schedules", "name")).containsExactly("yearly");
     assertThat(shop.viewer.get("/subscriptions").list("subscriptions").get(0).members())
         .containsEntry("owed", Json.from(1))
         .containsKey("failure");

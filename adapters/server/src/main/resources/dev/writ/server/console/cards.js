@@ -24,6 +24,7 @@ function waitCard(first, answered) {
     if (wait) {
       update(wait);
     } else {
+      update({ ...first, isClosed: true });
       isOpen = false;
       element.dataset.closed = '';
       patch(decisions, answers, decision);

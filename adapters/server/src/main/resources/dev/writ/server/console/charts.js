@@ -6,6 +6,8 @@ import { field, filters, select } from './forms.js';
 
 const [WIDTH, HEIGHT] = [300, 80];
 
+const MINOR = ['artifactBytes', 'inputTokens', 'outputTokens', 'steps', 'time', 'turns'];
+
 const dayName = (date) => new Date(`${date}T00:00`).toLocaleDateString(undefined, { month: 'short', day: 'numeric' });
 
 /** A bar for each day, from zero. The same figures stand in a table, for those who cannot see or point at a bar. */
@@ -16,7 +18,7 @@ function chart(title, state, days, { size, label, summary }) {
     const height = size(day) > 0 ? Math.max(1.5, (HEIGHT * size(day)) / size(highest)) : 0;
     return svg('rect', { x: (i + 0.1) * step, y: HEIGHT - height, width: 0.8 * step, height }, svg('title', null, `${dayName(day.date)}: ${label(day)}`));
   };
-  return card(title, h('p.figure', null, summary), note(size(highest) > 0 ? `Highest: ${label(highest)}, on ${dayName(highest.date)}` : 'None in these days'),
+  return card(title, h('p.figure', null, summary), note(size(highest) > 0 ? `Highest: ${label(highest)}, on ${dayName(highest.date)}` : 'No day is above zero'),
     svg('svg', { class: 'chart', viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: 'none', role: 'img', 'aria-label': `${title} by day`, 'data-state': state }, days.map(bar)),
     h('div.axis.muted', null, h('small', null, dayName(days[0].date)), h('small', null, dayName(days.at(-1).date))),
     row('By day', () => table(['Day', title], days.map((day) => [dayName(day.date), label(day)]))));
@@ -56,6 +58,7 @@ export async function dashboard({ parameters: { days: asked = '14', flow } }) {
         label: (day) => (day.answered ? duration(day.waitedSeconds / day.answered) : 'no wait closed'),
         summary: answered ? `${duration(sum((day) => day.waitedSeconds) / answered)}, over ${counted(answered, 'wait')}` : 'No wait has closed',
       }),
-      counters.map(spending)),
+      counters.filter((counter) => !MINOR.includes(counter)).map(spending)),
+    counters.some((counter) => MINOR.includes(counter)) && row('More counters', () => h('div.grid', null, counters.filter((counter) => MINOR.includes(counter)).map(spending))),
   ];
 }

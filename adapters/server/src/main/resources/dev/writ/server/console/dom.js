@@ -104,7 +104,7 @@ export const section = (title, ...children) => h('section', null, h('h2', null, 
 
 export const note = (...children) => h('p.muted', null, children);
 
-export const failure = (error) => h('p.failure', { role: 'alert' }, error.code && h('code', null, error.code), ' ', error.message);
+export const failure = (error) => h('p.failure', { role: 'alert' }, error.code && [h('code', null, error.code), ' '], error.message);
 
 export const card = (title, ...children) => h('section.card', null, h('h2', null, title), children);
 

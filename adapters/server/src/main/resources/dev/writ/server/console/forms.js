@@ -45,7 +45,7 @@ export function form(action, ...children) {
 /** A form whose fields become the address's parameters, so that the view can be kept or sent on. */
 export const filters = (path, ...fields) =>
   form((element) => go(`${path}${query(Object.fromEntries([...new FormData(element)].map(([name, text]) => [name, text.trim()])))}`),
-    h('div.line.filters', null, fields, h('button', null, 'Filter')));
+    h('div.line.filters', null, fields, h('button', null, 'Show')));
 
 /**
  * Keeps what is typed into a form through a reload, a new sign-in or a visit to another page, in this tab and for this person.

@@ -4,7 +4,7 @@ import { get, post, runPath, session } from './api.js';
 import { badge, code, counted, duration, facts, failure, h, note, number, quoted, runLink, show, table, tabs, time } from './dom.js';
 import { dialog, field, filters, form, keepDraft, reasonField, report } from './forms.js';
 import { runList } from './runs.js';
-import { usage } from './waits.js';
+import { period, usage } from './waits.js';
 
 const button = (label, about, onclick) => session.may('operator') && h('button', { type: 'button', 'aria-label': `${label} ${about}`, onclick }, label);
 
@@ -51,7 +51,7 @@ async function limit(found, parameters) {
     h('header', null, h('h3', null, code(name)), h('span.muted', null, flow ? ['of ', quoted(flow)] : 'of the ceiling')),
     facts({
       Calls: [code(tool ?? action ?? prefix) ?? 'all', when && [' when ', code(when)]],
-      Allows: [number(max), ' ', code(sum ?? counter) ?? 'calls', keys.length > 0 && [' for each ', code(keys.join(', '))], within ? ` in any ${within}` : ' for good'],
+      Allows: [number(max), ' ', code(sum ?? counter) ?? 'calls', keys.length > 0 && [' for each ', code(keys.join(', '))], ` ${period(within)}`],
       'A call past it': OVER[over],
       Because: because,
     }),

@@ -1,12 +1,12 @@
 // The tabs that list a run's parts. Each holds one page, however long the run is.
 
 import { decision } from './answers.js';
-import { get, parse, runPath, waitPath } from './api.js';
+import { get, runPath, waitPath } from './api.js';
 import { cardList } from './cards.js';
 import { badge, block, code, facts, failure, h, json, note, number, pager, patch, prose, row, runHref, section, show, time, words } from './dom.js';
 import { field, filters, oneOrAny } from './forms.js';
 import { runList } from './runs.js';
-import { message, plain } from './values.js';
+import { message, plain, readable } from './values.js';
 import { needsPerson, passiveCard } from './waits.js';
 
 /** One page of a part, which the function draws. Its offset is the address's parameter of the same name. */
@@ -111,17 +111,8 @@ export function timeline(context) {
   return narrowed(context, 'events', { render, empty: 'No events.' });
 }
 
-/** Answers and results are often JSON on one line, which is easier to read indented. */
-function said(text) {
-  try {
-    return /^[[{]/.test(text) ? json(parse(text)) : prose(text);
-  } catch {
-    return prose(text);
-  }
-}
-
 const spoken = ({ role, text, calls: asked = [], tool, isError }) =>
-  message(role, role === 'tool' ? [isError ? 'error from ' : 'result of ', code(tool)] : role, text && said(text), asked.map((call) => block(`${call.name}(${call.arguments})`)));
+  message(role, role === 'tool' ? [isError ? 'error from ' : 'result of ', code(tool)] : role, text && readable(text, json), asked.map((call) => block(`${call.name}(${call.arguments})`)));
 
 export function conversations(context) {
   const render = (talk) => h('article.card', null,

@@ -50,7 +50,9 @@ function readAny(text) {
 
 const YES_OR_NO = new Map([['yes', true], ['true', true], ['no', false], ['false', false]]);
 
-export const choiceLabel = (value) => (typeof value === 'string' ? value : { true: 'yes', false: 'no', null: 'none' }[value] ?? JSON.stringify(value));
+const LABELS = new Map([[true, 'yes'], [false, 'no'], [null, 'none']]);
+
+export const choiceLabel = (value) => (typeof value === 'string' ? value : LABELS.get(value) ?? JSON.stringify(value));
 
 /** One value of a list, or of an open object. */
 export function readItem(typed, schema) {

@@ -1,5 +1,6 @@
 // Shows JSON to people who do not read it.
 
+import { parse } from './api.js';
 import { h, json, prose } from './dom.js';
 import { jsonText } from './text.js';
 import { choiceLabel } from './typed.js';
@@ -29,6 +30,15 @@ export const plain = (value, schema) => (jsonText(value).length > LONGEST ? json
 
 /** A message or an answer, which is usually text. */
 export const said = (value) => (typeof value === 'string' ? prose(value) : plain(value));
+
+/** What a model or a tool wrote is often JSON on one line, which the function shows better. */
+export function readable(text, showJson) {
+  try {
+    return /^[[{]/.test(text) ? showJson(parse(text)) : prose(text);
+  } catch {
+    return prose(text);
+  }
+}
 
 /** Who spoke, above what they said. */
 export const message = (role, speaker, ...content) => h('div.message', { 'data-role': role }, h('div.speaker', null, speaker), content);

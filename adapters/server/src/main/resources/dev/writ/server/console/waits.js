@@ -3,7 +3,7 @@
 import { query, sessionPath, waitPath } from './api.js';
 import { badge, code, counted, facts, h, json, meter, note, number, prose, quoted, roughly, row, runHref, runLink, time } from './dom.js';
 import { choiceLabel } from './typed.js';
-import { message, plain, said } from './values.js';
+import { message, plain, readable, said } from './values.js';
 
 export const needsPerson = ({ kind }) => ['approval', 'signal', 'in_doubt', 'budget'].includes(kind);
 
@@ -22,12 +22,18 @@ export const contextFacts = (context) => h('dl.values', null, Object.entries(con
     : h('a', { href: `#/runs${query({ name, value: typeof value === 'string' ? value : JSON.stringify(value) })}` }, quoted(choiceLabel(value)))),
 ]));
 
+const UNITS = { d: 'day', h: 'hour', m: 'minute', s: 'second', ms: 'millisecond' };
+
+/** A limit's window, such as 1d12h, in words. */
+export const period = (within) =>
+  (within ? `in any ${[...within.matchAll(/(\d+)(ms|[dhms])/g)].map(([, count, unit]) => counted(Number(count), UNITS[unit])).join(' and ').replace(/^1 (\w+)$/, '$1')}` : 'in all');
+
 /** What is left of a limit. The unit is its author's, so only the name can say what is counted. */
 export function usage({ limit, left, max, used, waiting, needed: takes, definition: { within, per } }) {
   const over = roughly(takes ?? 0) > roughly(left);
   return h('div.usage', null,
     h('div', null, code(limit), ` has ${number(left)} of ${number(max)} left`, per && ` for this ${[per].flat().map((key) => key.split('.').at(-1)).join(' and ')}`,
-      within ? `, over any ${within}.` : ', for good.',
+      ` ${period(within)}.`,
       takes !== undefined && h(over ? 'strong.wrong' : 'span', null, ` This takes ${number(takes)}${over ? ', which is more than is left' : ''}.`),
       roughly(waiting) > 0 && ` Calls that wait for room need ${number(waiting)}.`),
     meter(`Used of ${limit}`, used, max));
@@ -42,7 +48,7 @@ const SPEAKERS = { assistant: 'Agent', user: 'User' };
 
 const conversation = ({ omitted, messages }, { run, session }) => h('div.talk', { tabindex: '0', role: 'group', 'aria-label': 'Conversation' }, h('div', null,
   omitted > 0 && note(h('a', { href: session ? `#${sessionPath(session)}` : runHref(run, 'conversations') }, counted(omitted, 'earlier message'))),
-  messages.map(({ role, text, cut }) => message(role, SPEAKERS[role] ?? role, prose(text), cut && note('The rest is left out here.')))));
+  messages.map(({ role, text, cut }) => message(role, SPEAKERS[role] ?? role, role === 'assistant' ? readable(text, (value) => row('An answer as data', () => plain(value))) : prose(text), cut && note('The rest is left out here.')))));
 
 const call = (wait) => [wait.description && prose(wait.description), plain(wait.input, wait.inputSchema),
   wait.amended && note('An approver chose these arguments.')];
@@ -52,7 +58,7 @@ function why({ because, rule, reason, tool }) {
   return rule && tool !== 'writ.escalate' ? ['A rule asks a person about such calls: ', code(rule)] : prose(reason);
 }
 
-/** Each kind gives its title, the facts that lead, and the name of its expiry. */
+/** Each kind gives its title, its facts in three groups, and the name of its expiry. */
 const KINDS = {
   approval: (wait) => ({
     title: wait.tool === 'writ.escalate' ? 'Accept what verification escalated?' : ['Allow ', code(wait.tool), '?'],
@@ -60,6 +66,8 @@ const KINDS = {
     more: {
       'Why you are asked': why(wait),
       'Where values came from': wait.traces?.map(trace),
+      },
+    whileOpen: {
       Limits: wait.limits?.map(usage),
       'Approved so far': wait.approvedBy?.map((each) => h('div', null, person(each))),
       'Still needs': wait.needed?.map((each) => h('div', null, needed(each))) ?? 'Any one approver',
@@ -98,7 +106,7 @@ export const passiveCard = (wait) => h('article.card.wait', { 'data-kind': wait.
 
 /** All of a card but its form. */
 export function describe(wait) {
-  const { title, what, more, ends = 'Expires' } = (KINDS[wait.kind] ?? other)(wait);
+  const { title, what, more, whileOpen, ends = 'Expires' } = (KINDS[wait.kind] ?? other)(wait);
   const asked = time(wait.since);
   return h('div', null,
     h('header', null, h('h3', null, title), h('span.line', null, wait.mode !== 'live' && badge(wait.mode), badge(wait.kind))),
@@ -106,9 +114,10 @@ export function describe(wait) {
       ...what,
       'For whom': wait.context && contextFacts(wait.context),
       ...more,
+      ...(!wait.isClosed && whileOpen),
       'Conversation so far': wait.conversation?.messages.length > 0 && conversation(wait.conversation, wait),
-      'Waiting since': needsPerson(wait) ? h('a', { href: `#${waitPath(wait.run, wait.id)}`, title: 'The address of this card' }, asked) : asked,
-      [ends]: wait.expires && time(wait.expires),
+      [wait.isClosed ? 'Asked' : 'Waiting since']: needsPerson(wait) ? h('a', { href: `#${waitPath(wait.run, wait.id)}`, title: 'The address of this card' }, asked) : asked,
+      [ends]: !wait.isClosed && wait.expires && time(wait.expires),
       Run: [runLink(wait.run), ' of ', quoted(wait.flow), ', step ', code(wait.step),
         wait.session && [', in ', h('a', { href: `#${sessionPath(wait.session)}` }, 'this chat')], wait.parent && [', started by ', runLink(wait.parent)]],
     }),
