@@ -96,7 +96,7 @@ class ScheduleTest extends ScheduleFixture {
                 Map.of(
                     "customer", "c-17", "schedule", "mail", "due", "2030-01-01T11:00:00+01:00")));
     assertThat(run.events().get(0).data().get("actor").asText()).isEqualTo("schedule:mail");
-    assertThat(store.journal().find(RunQuery.all())).isEmpty();
+    assertThat(store.journal().find(RunQuery.all().tenant(Tenant.DEFAULT))).isEmpty();
   }
 
   @ParameterizedTest

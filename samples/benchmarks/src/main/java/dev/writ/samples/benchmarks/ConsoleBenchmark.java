@@ -2,22 +2,13 @@ package dev.writ.samples.benchmarks;
 
 import dev.writ.Writ;
 import dev.writ.flow.Flow;
-import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
-import dev.writ.server.Caller;
-import dev.writ.server.Role;
-import dev.writ.server.WritServer;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /**
  * Times the requests that the console's pages make, on a store with 100,000 runs and one of 10,000
@@ -29,13 +20,14 @@ final class ConsoleBenchmark {
 
   private final int runs = Bench.size(100_000);
   private final int steps = Bench.size(10_000);
-  private final String token = UUID.randomUUID().toString();
-  private final HttpClient client =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   private ConsoleBenchmark() {}
 
   static void measure(Bench bench) throws Exception {
+    InboxBenchmark.measure(bench);
+    if (!bench.wants("console-list", "console-first", "console-run")) {
+      return;
+    }
     ConsoleBenchmark console = new ConsoleBenchmark();
     try (Writ writ = Shape.open(bench.filled("runs-" + console.runs, console::fill))) {
       writ.awaitRecovery();
@@ -74,8 +66,8 @@ final class ConsoleBenchmark {
   private double firstViews(Writ writ) throws Exception {
     Bench.Trial view =
         () -> {
-          try (WritServer server = serve(writ)) {
-            get(server, "me");
+          try (Console server = new Console(writ)) {
+            server.get("me");
             return Bench.millis(() -> overview(server));
           }
         };
@@ -83,10 +75,10 @@ final class ConsoleBenchmark {
     return Bench.show("the long run, first view", Bench.inTurns(7, List.of(view)).get(0), "ms");
   }
 
-  private void overview(WritServer server) throws Exception {
-    JsonObject counts = get(server, "runs/long/overview").get("counts").asObject();
+  private void overview(Console server) throws Exception {
+    JsonObject counts = server.get("runs/long/overview").get("counts").asObject();
     Bench.expect("Steps of the long run", steps, counts.get("steps"));
-    Bench.expect("Steps of its graph", steps, get(server, "runs/long/graph?limit=48").get("total"));
+    Bench.expect("Steps of its graph", steps, server.get("runs/long/graph?limit=48").get("total"));
   }
 
   private double laterViews(Writ writ) throws Exception {
@@ -101,15 +93,15 @@ final class ConsoleBenchmark {
 
   private double slowest(Writ writ, String list, String... pages) throws Exception {
     double slowest = 0;
-    try (WritServer server = serve(writ)) {
+    try (Console server = new Console(writ)) {
       for (String page : pages) {
         String path = page + "limit=" + PAGE;
         Bench.Work view =
             () -> {
               if (path.startsWith("runs/long/")) {
-                get(server, "runs/long/overview");
+                server.get("runs/long/overview");
               }
-              Bench.expect(path, PAGE, get(server, path).get(list).asList().size());
+              Bench.expect(path, PAGE, server.get(path).get(list).asList().size());
             };
         List<Bench.Trial> trial = List.of(() -> Bench.millis(view));
         Bench.inTurns(ROUNDS, trial);
@@ -117,24 +109,5 @@ final class ConsoleBenchmark {
       }
     }
     return slowest;
-  }
-
-  private WritServer serve(Writ writ) {
-    return WritServer.builder(writ)
-        .port(0)
-        .requestsPerSecond(100_000)
-        .token(token, Caller.of("bench", Role.VIEWER))
-        .start();
-  }
-
-  private JsonObject get(WritServer server, String path) throws Exception {
-    HttpResponse<String> reply =
-        client.send(
-            HttpRequest.newBuilder(URI.create(server.uri() + "/api/v1/" + path))
-                .header("Authorization", "Bearer " + token)
-                .build(),
-            HttpResponse.BodyHandlers.ofString());
-    Bench.expect("The status of " + path, 200, reply.statusCode());
-    return Json.parse(reply.body()).asObject();
   }
 }

@@ -15,6 +15,7 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
   private static final String GROWTH = "times as long for ten times the steps";
 
   private static final String PAST = "times as long for 100 times the past";
+  private static final String WAITS = "times as long for 100 times the waiting runs";
   private static final String WORK = "times the processor for ten times the work";
 
   static final List<Row> ALL =
@@ -61,6 +62,10 @@ record Row(String name, String unit, Suite suite, double least, double most, boo
           new Row("console-list", "ms", Suite.CONSOLE, 0, ANY, false),
           new Row("console-first", "ms", Suite.CONSOLE, 0, ANY, false),
           new Row("console-run", "ms", Suite.CONSOLE, 0, ANY, false),
+          new Row("console-inbox-duckdb", WAITS, Suite.CONSOLE, 0, 2, false),
+          new Row("console-search-duckdb", WAITS, Suite.CONSOLE, 0, 2, false),
+          new Row("console-inbox-postgres", WAITS, Suite.CONSOLE, 0, 2, false),
+          new Row("console-search-postgres", WAITS, Suite.CONSOLE, 0, 2, false),
           new Row("meters-duckdb-hot", PAST, Suite.METERS, 0, 2, false),
           new Row("meters-duckdb-many", PAST, Suite.METERS, 0, 2, false),
           new Row("meters-postgres-hot", PAST, Suite.METERS, 0, 2, false),
