@@ -43,7 +43,10 @@ class AccessTest {
   @BeforeAll
   static void open() {
     shop = new Shop();
-    run = shop.refund("r1", "A-17", 20);
+    run =
+        shop.writ
+            .approve(shop.refund("r1", "A-17", 200).approvals().get(0).id(), "ana", "")
+            .await();
     shop.writ.session(Shop.DESK, RunId.of("chat")).send("m1", "Hello").await();
   }
 
@@ -66,6 +69,7 @@ class AccessTest {
         route
             .path()
             .replace("{run}", "r1")
+            .replace("{wait}", run.answers().get(0).waitId())
             .replace("{session}", "chat")
             .replaceFirst("/turn$", "/turn?messageId=m1")
             .replace("{flow}", "refunds")

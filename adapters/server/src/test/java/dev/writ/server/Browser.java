@@ -14,11 +14,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Headless Chromium, driven over W3C WebDriver. Elements are named by XPath, and waited for. */
 final class Browser implements AutoCloseable {
   static final String ENTER = "\uE007";
   static final String TAB = "\uE004";
+  static final String ESCAPE = "\uE00C";
 
   private static final Pattern PORT = Pattern.compile("started successfully on port (\\d+)");
 
@@ -90,14 +92,11 @@ final class Browser implements AutoCloseable {
   }
 
   String find(String xpath) {
-    return "/element/"
-        + post("/element", Map.of("using", "xpath", "value", xpath))
-            .asObject()
-            .members()
-            .values()
-            .iterator()
-            .next()
-            .asText();
+    return pathOf(post("/element", Map.of("using", "xpath", "value", xpath)));
+  }
+
+  private static String pathOf(JsonValue element) {
+    return "/element/" + element.asObject().members().values().iterator().next().asText();
   }
 
   String text(String xpath) {
@@ -116,6 +115,52 @@ final class Browser implements AutoCloseable {
     String control = find("//*[@name='" + name + "']");
     post(control + "/clear", Map.of());
     post(control + "/value", Map.of("text", keys));
+  }
+
+  /** Presses keys wherever the focus is. */
+  void keys(String keys) {
+    List<Map<String, String>> strokes =
+        keys.codePoints()
+            .mapToObj(Character::toString)
+            .flatMap(
+                key ->
+                    Stream.of("keyDown", "keyUp").map(type -> Map.of("type", type, "value", key)))
+            .toList();
+    post(
+        "/actions",
+        Map.of("actions", List.of(Map.of("type", "key", "id", "keyboard", "actions", strokes))));
+  }
+
+  /** Presses Tab until the focus is on the element, and fails if it never gets there. */
+  void tabTo(String xpath) {
+    String wanted = find(xpath);
+    for (int pressed = 0; !wanted.equals(pathOf(send("GET", "/element/active", ""))); pressed++) {
+      assertThat(pressed).as("Tabs to %s", xpath).isLessThan(80);
+      keys(TAB);
+    }
+  }
+
+  void reload() {
+    post("/refresh", Map.of());
+  }
+
+  /** A headless window has a least width, so a phone's is emulated. */
+  void width(int pixels) {
+    post(
+        "/goog/cdp/execute",
+        Map.of(
+            "cmd",
+            "Emulation.setDeviceMetricsOverride",
+            "params",
+            Map.of("width", pixels, "height", 900, "deviceScaleFactor", 1, "mobile", false)));
+  }
+
+  long count(String selector) {
+    return evaluate("document.querySelectorAll('" + selector + "').length").asLong();
+  }
+
+  String value(String name) {
+    return send("GET", find("//*[@name='" + name + "']") + "/property/value", "").asText();
   }
 
   JsonValue evaluate(String expression) {

@@ -29,6 +29,7 @@ import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.policy.Policy;
+import dev.writ.run.Answer;
 import dev.writ.run.Artifact;
 import dev.writ.run.Audit;
 import dev.writ.run.Effect;
@@ -64,6 +65,7 @@ public final class RunValue implements Run {
   private final List<String> simulatedOutputs;
   private final Optional<Failure> failure;
   private final List<Wait> waits;
+  private final List<Answer> answers;
   private final List<StepRun> steps;
   private final List<CallState> effects;
   private final List<Artifact> artifacts;
@@ -128,6 +130,7 @@ public final class RunValue implements Run {
     this.restored = state.generations().restoredIn() > 0;
     this.isHeld = Generations.heldAfter(state).orElse(generation) < generation;
     this.waits = state.waits().open().stream().map(wait -> WaitValue.of(state, wait)).toList();
+    this.answers = AnswerValue.allOf(state);
     this.facts = state.facts();
     this.steps =
         state.steps().begun().stream().filter(step -> !step.isAttempt()).map(this::view).toList();
@@ -323,6 +326,11 @@ public final class RunValue implements Run {
   @Override
   public List<Wait> waits() {
     return waits;
+  }
+
+  @Override
+  public List<Answer> answers() {
+    return answers;
   }
 
   @Override
