@@ -22,7 +22,8 @@ record Format(List<String> migrations) {
    * weaker {@code synchronous_commit} for that transaction alone. This costs no round trip, leaves
    * the connection as it was, and covers the scheduler's statements too.
    *
-   * <p>{@link MeterTables} explains the tables and functions of meters.
+   * <p>{@link MeterTables} explains the tables and functions of meters, and {@link RunSearch} the
+   * tallies of waiting runs.
    */
   static final Format CURRENT =
       new Format(
@@ -69,6 +70,7 @@ record Format(List<String> migrations) {
         ADD wake bigint, ADD waiting_since bigint, ADD generation bigint, ADD details text, ADD terms jsonb;
       CREATE INDEX writ_runs_by_wake ON writ_runs (wake) WHERE wake IS NOT NULL;
       CREATE INDEX writ_runs_by_wait ON writ_runs (tenant, waiting_since, id) WHERE waiting_since IS NOT NULL;
+      CREATE INDEX writ_runs_by_flow_and_wait ON writ_runs (tenant, flow, waiting_since, id) WHERE waiting_since IS NOT NULL;
       CREATE INDEX writ_runs_by_term ON writ_runs USING gin (terms);
       CREATE INDEX writ_runs_unindexed ON writ_runs (started DESC) WHERE terms IS NULL AND NOT purged;
       ALTER TABLE writ_entries ADD format smallint,
@@ -153,6 +155,40 @@ record Format(List<String> migrations) {
           END IF;
         END LOOP;
       END $$;
+
+      CREATE TABLE writ_waiting (
+        tally bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, tenant text COLLATE "C" NOT NULL,
+        flow text NOT NULL, status text NOT NULL, terms jsonb NOT NULL, runs bigint NOT NULL) WITH (fillfactor = 50);
+      CREATE INDEX writ_waiting_by_flow ON writ_waiting (tenant, flow);
+
+      -- Takes a run's old row out of the tallies, and adds its new one.
+      -- If another transaction holds a tally, this starts a second one, so that no append waits for it.
+      CREATE FUNCTION writ_tally() RETURNS trigger LANGUAGE plpgsql AS $$
+      DECLARE c record; free bigint;
+      BEGIN
+        FOR c IN SELECT tenant, flow, status, sum(sign) AS runs,
+            jsonb_path_query_array(terms, '$[*] ? (@ starts with "wait:" || @ starts with "role:")') AS terms
+          FROM (SELECT OLD.tenant, OLD.flow, OLD.status, OLD.terms, -1 AS sign WHERE OLD.waiting_since IS NOT NULL
+            UNION ALL SELECT NEW.tenant, NEW.flow, NEW.status, NEW.terms, 1 WHERE NEW.waiting_since IS NOT NULL) r
+          GROUP BY 1, 2, 3, 5 HAVING sum(sign) <> 0
+        LOOP
+          SELECT tally INTO free FROM writ_waiting w
+          WHERE w.tenant = c.tenant AND w.flow = c.flow AND w.status = c.status AND w.terms = c.terms
+          LIMIT 1 FOR UPDATE SKIP LOCKED;
+          IF FOUND THEN
+            UPDATE writ_waiting SET runs = runs + c.runs WHERE tally = free;
+          ELSE
+            INSERT INTO writ_waiting (tenant, flow, status, terms, runs) VALUES (c.tenant, c.flow, c.status, c.terms, c.runs);
+          END IF;
+        END LOOP;
+        RETURN NULL;
+      END $$;
+      CREATE TRIGGER writ_tally_new AFTER INSERT ON writ_runs FOR EACH ROW
+        WHEN (NEW.waiting_since IS NOT NULL) EXECUTE FUNCTION writ_tally();
+      CREATE TRIGGER writ_tally_changed AFTER UPDATE ON writ_runs FOR EACH ROW
+        WHEN (coalesce(OLD.waiting_since, NEW.waiting_since) IS NOT NULL) EXECUTE FUNCTION writ_tally();
+      CREATE TRIGGER writ_tally_gone AFTER DELETE ON writ_runs FOR EACH ROW
+        WHEN (OLD.waiting_since IS NOT NULL) EXECUTE FUNCTION writ_tally();
 
       CREATE TABLE writ_deliveries (
         run bigint NOT NULL, sequence bigint NOT NULL, subscriber text NOT NULL,

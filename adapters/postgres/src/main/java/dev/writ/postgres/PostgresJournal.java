@@ -24,9 +24,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -206,76 +203,12 @@ final class PostgresJournal implements Journal {
 
   @Override
   public List<RunSummary> find(RunQuery query) {
-    List<Object> values = new ArrayList<>();
-    String select =
-        "SELECT * FROM writ_runs"
-            + where(query, values)
-            + " ORDER BY "
-            + (query.waitingFor().isEmpty() ? "started DESC" : "waiting_since")
-            + ", tenant, id LIMIT ?";
-    values.add(query.limit());
-    return database.use(
-        "search",
-        sql -> sql.within(Sql.BULK).query(select, PostgresJournal::summary, values.toArray()));
+    return database.use("search", sql -> new RunSearch(query).find(sql, PostgresJournal::summary));
   }
 
   @Override
   public long count(RunQuery query) {
-    List<Object> values = new ArrayList<>();
-    String select = "SELECT count(*) FROM writ_runs" + where(query, values);
-    return database.use(
-        "search",
-        sql -> sql.within(Sql.BULK).query(select, row -> row.getLong(1), values.toArray()).get(0));
-  }
-
-  /** The query's conditions. It adds their parameters to the values. */
-  private static String where(RunQuery query, List<Object> values) {
-    StringBuilder sql = new StringBuilder(" WHERE NOT purged");
-    BiConsumer<String, List<?>> and =
-        (condition, bound) -> {
-          sql.append(" AND ").append(condition);
-          values.addAll(bound);
-        };
-    and.accept(
-        "status IN (" + marks(query.statuses()) + ")",
-        query.statuses().stream().map(RunStatus::toString).toList());
-    query.tenant().ifPresent(tenant -> and.accept("tenant = ?", List.of(tenant.name())));
-    query.flow().ifPresent(flow -> and.accept("flow = ?", List.of(flow)));
-    query.startedSince().ifPresent(time -> and.accept("started >= ?", List.of(time)));
-    query.startedBefore().ifPresent(time -> and.accept("started < ?", List.of(time)));
-    query.dueBy().ifPresent(time -> and.accept("wake <= ?", List.of(time.toEpochMilli())));
-    query.heldIn().ifPresent(store -> and.accept("generation < ?", List.of(store)));
-    query.exceptFlows().forEach(flow -> and.accept("flow <> ?", List.of(flow)));
-    if (!query.idStartsWith().isEmpty()) {
-      // Ids are printable ASCII in the order of their bytes. PostgreSQL takes no NUL in a text.
-      String start = query.idStartsWith().replace('\0', ' ');
-      and.accept("id >= ? AND id < ?", List.of(start, start + "~"));
-    }
-    // The driver sends ??| as the operator ?|, which asks for any of the terms.
-    IndexRow.termsOf(query)
-        .forEach(terms -> and.accept("terms ??| ARRAY[" + marks(terms) + "]::text[]", terms));
-    if (query.isUnindexed()) {
-      and.accept("terms IS NULL", List.of());
-    }
-    boolean byStart = query.waitingFor().isEmpty();
-    if (!byStart) {
-      and.accept("waiting_since IS NOT NULL", List.of()); // This lets the partial index serve.
-    }
-    if (query.after().isPresent()) {
-      RunSummary last = query.after().get();
-      Instant time = query.afterTime().orElseThrow();
-      Object place = byStart ? time : time.toEpochMilli();
-      and.accept(
-          byStart
-              ? "started <= ? AND (started < ? OR (tenant, id) > (?, ?))"
-              : "waiting_since >= ? AND (waiting_since > ? OR (tenant, id) > (?, ?))",
-          List.of(place, place, last.tenant().name(), last.id().value()));
-    }
-    return sql.toString();
-  }
-
-  private static String marks(Collection<?> values) {
-    return String.join(", ", Collections.nCopies(values.size(), "?"));
+    return database.use("search", new RunSearch(query)::count);
   }
 
   @Override

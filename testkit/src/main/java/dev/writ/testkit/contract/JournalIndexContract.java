@@ -160,6 +160,36 @@ public abstract class JournalIndexContract {
   }
 
   @Test
+  void searches_and_counts_follow_every_change_of_a_run() {
+    RunQuery asked = RunQuery.all().tenant(ACME).waitingFor(Wait.Kind.APPROVAL, Wait.Kind.TIMER);
+    RunQuery ana = RunQuery.all().tenant(ACME).context(Set.of(ANA));
+    RunIndex plain = RunIndex.EMPTY.waitingFor(Wait.Kind.APPROVAL, NOON);
+    add("a", FULL);
+    add("b", plain);
+    assertFinds(asked.flow("pay").role("finance"), "a");
+    assertFinds(asked.context(Set.of(EAST)), "a");
+    assertFinds(asked.idStartsWith("b"), "b");
+    assertFinds(ana, "a");
+
+    journal().append(run("a").index(plain), List.of(entry(2)));
+    journal().reindex(Map.of(run("b").index(FULL), 1L));
+    assertFinds(asked.role("finance"), "b");
+    assertFinds(ana, "b");
+
+    RunSummary blocked = RunSummary.of(ACME, RunId.of("a"), "pay", RunStatus.BLOCKED, NOON, NOON);
+    journal().append(blocked.index(FULL), List.of(entry(3)));
+    assertFinds(asked.status(RunStatus.BLOCKED), "a");
+    assertFinds(asked.status(RunStatus.WAITING), "b");
+    assertFinds(ana, "a", "b");
+
+    journal().purge(ACME, RunId.of("b"), 1, entry(1));
+    assertFinds(ana, "a");
+    journal().append(run("a").index(RunIndex.EMPTY), List.of(entry(4)));
+    assertFinds(asked);
+    assertFinds(ana);
+  }
+
+  @Test
   void the_start_of_an_id_has_no_wildcards() {
     List.of("A_1", "a", "a_1", "a_z", "ab1", "b").forEach(id -> add(id, RunIndex.EMPTY));
 
