@@ -103,6 +103,11 @@ public record IndexRow(
     return List.copyOf(lists);
   }
 
+  /** Whether the term is of a kind that has many values, each of which few runs tend to share. */
+  public static boolean isRare(String term) {
+    return term.startsWith(CONTEXT) || term.startsWith(PARENT);
+  }
+
   /**
    * The index that these columns hold.
    *

@@ -18,7 +18,8 @@ final class Format {
    * <p>Left to itself, DuckDB stores long texts with ZSTD, and then unpacks all the texts before
    * each one that it fetches through an index, whichever run they belong to. With {@code dict_fsst}
    * it packs short texts and leaves long ones as they are, and reading a run is linear. The rows of
-   * meters are short and fetched singly, so they are not packed at all.
+   * meters are short and fetched singly, so they are not packed at all. Nor are the ids and details
+   * of runs, which a search would have to decode.
    */
   private static final String TABLES =
       """
@@ -26,7 +27,7 @@ final class Format {
       CREATE TABLE writ_runs (
         run VARCHAR PRIMARY KEY,
         tenant VARCHAR NOT NULL,
-        id VARCHAR NOT NULL,
+        id VARCHAR NOT NULL USING COMPRESSION uncompressed,
         flow VARCHAR NOT NULL,
         status VARCHAR NOT NULL,
         started TIMESTAMP NOT NULL,
@@ -36,7 +37,7 @@ final class Format {
         wake BIGINT,
         waiting_since BIGINT,
         generation BIGINT,
-        details VARCHAR,
+        details VARCHAR USING COMPRESSION uncompressed,
         terms VARCHAR USING COMPRESSION dict_fsst);
       CREATE TABLE writ_keyring (mark VARCHAR NOT NULL, keys VARCHAR NOT NULL);
       CREATE TABLE writ_status (

@@ -1,6 +1,5 @@
 package dev.writ.duckdb;
 
-import dev.writ.json.Json;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -100,15 +100,11 @@ final class RunTable {
       and.accept("terms IS NULL", List.of());
     }
     for (List<String> terms : IndexRow.termsOf(query)) {
-      // Only where an item of the JSON array begins does a quote follow '[' or ',' and precede a
-      // letter.
-      List<String> items =
-          terms.stream()
-              .map(Json::from)
-              .flatMap(term -> Stream.of("[" + term, "," + term))
-              .toList();
       and.accept(
-          String.join(" OR ", Collections.nCopies(items.size(), "contains(terms, ?)")), items);
+          terms.stream()
+              .map(term -> "contains(" + IndexText.column(term) + ", ?)")
+              .collect(Collectors.joining(" OR ")),
+          terms.stream().map(IndexText::line).toList());
     }
     if (query.after().isPresent()) {
       RunSummary last = query.after().get();
@@ -170,10 +166,12 @@ final class RunTable {
 
   private static List<@Nullable Object> indexColumns(RunSummary run) {
     IndexRow row = run.index().map(IndexRow::of).orElse(null);
-    return row == null
-        ? Collections.nCopies(5, null)
-        : Arrays.asList(
-            row.wake(), row.waitingSince(), row.generation(), row.details(), row.terms());
+    if (row == null) {
+      return Collections.nCopies(5, null);
+    }
+    IndexText text = IndexText.of(row);
+    return Arrays.asList(
+        row.wake(), row.waitingSince(), row.generation(), text.details(), text.terms());
   }
 
   static void reindex(Connection connection, Map<RunSummary, Long> runs) throws SQLException {
@@ -243,12 +241,8 @@ final class RunTable {
     return terms == null
         ? run
         : run.index(
-            new IndexRow(
-                    (Long) row.getObject(7),
-                    (Long) row.getObject(8),
-                    (Long) row.getObject(9),
-                    row.getString(10),
-                    terms)
+            new IndexText(row.getString(10), terms)
+                .toRow((Long) row.getObject(7), (Long) row.getObject(8), (Long) row.getObject(9))
                 .toIndex(run.id()));
   }
 }
