@@ -22,7 +22,7 @@ import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** The statements on the summaries of runs. The caller owns the transaction. */
+/** The statements on the summaries of runs. The caller ends the transaction. */
 final class RunTable {
   private static final String SUMMARIES =
       """
@@ -51,15 +51,28 @@ final class RunTable {
 
   private RunTable() {}
 
+  /**
+   * Sorting whole rows is slow, so this first finds the time at which the page ends, and sorts only
+   * the rows up to it. A rare term leaves few rows anyway, and is not worth a second scan.
+   */
   static List<RunSummary> find(Connection connection, RunQuery query) throws SQLException {
     List<Object> values = new ArrayList<>();
-    String sql =
-        SUMMARIES
-            + where(query, values)
-            + " ORDER BY "
-            + (query.waitingFor().isEmpty() ? "started DESC" : "waiting_since")
-            + ", tenant, id LIMIT "
-            + query.limit();
+    String where = where(query, values);
+    boolean byStart = query.waitingFor().isEmpty();
+    if (IndexRow.termsOf(query).stream().flatMap(List::stream).noneMatch(IndexRow::isRare)) {
+      Sql.execute(connection, "BEGIN"); // One snapshot for both statements.
+      String last = byStart ? "epoch_us(max(started, %s)[-1])" : "min(waiting_since, %s)[-1]";
+      String sql = "SELECT " + last.formatted(query.limit()) + " FROM writ_runs" + where;
+      Optional<Object> end =
+          Sql.query(connection, sql, values, row -> Optional.ofNullable(row.getObject(1))).get(0);
+      if (end.isEmpty()) {
+        return List.of();
+      }
+      where += byStart ? " AND started >= make_timestamp(?::BIGINT)" : " AND waiting_since <= ?";
+      values.add(end.get());
+    }
+    String order = byStart ? "started DESC" : "waiting_since";
+    String sql = SUMMARIES + where + " ORDER BY " + order + ", tenant, id LIMIT " + query.limit();
     return Sql.query(connection, sql, values, RunTable::summary);
   }
 

@@ -1,12 +1,18 @@
 package dev.writ.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.writ.Runs;
 import dev.writ.Writ;
 import dev.writ.duckdb.DuckDbStore;
+import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.json.Json;
 import dev.writ.run.RunId;
+import dev.writ.run.RunQuery;
+import dev.writ.run.Tenant;
+import dev.writ.run.Wait;
 import dev.writ.server.Caller;
 import dev.writ.server.Role;
 import dev.writ.server.WritServer;
@@ -77,6 +83,37 @@ class RemoteTest extends CliTest {
 
   private Outcome remote(Object... words) {
     return json(Stream.concat(Stream.of(words), Stream.of("--url", server.uri() + "/")).toArray());
+  }
+
+  @Test
+  void a_host_counts_and_selects_runs_and_a_filter_that_cannot_be_sent_is_refused() {
+    for (String id : List.of("a1", "a2", "b1")) {
+      app.start(Flow.parse(REFUND), RunId.of(id), new Refund(id, 250)).await();
+    }
+    try (Link link = new Link(server.uri().toString(), "vera's")) {
+      Runs runs = new RemoteRuns(link, Tenant.DEFAULT);
+      RunQuery all = RunQuery.all();
+
+      assertThat(runs.count(all.limit(1))).isEqualTo(3);
+      assertThat(runs.count(all.after(runs.list(all).get(0)))).isEqualTo(2);
+      assertThat(runs.count(all.idStartsWith("a"))).isEqualTo(2);
+      assertThat(
+              List.of(
+                  all.sessions(),
+                  all.restored(),
+                  all.parent(RunId.of("a1")),
+                  all.blockedBy(ErrorCode.TOOL_MISSING)))
+          .allSatisfy(query -> assertThat(runs.list(query)).isEmpty());
+      assertThat(
+              List.of(
+                  all.role("finance"),
+                  all.waitingFor(Wait.Kind.SIGNAL),
+                  all.tenant(Tenant.of("other"))))
+          .allSatisfy(
+              query ->
+                  assertThatThrownBy(() -> runs.count(query))
+                      .hasMessageContaining("Leave the rest out"));
+    }
   }
 
   @Test

@@ -54,6 +54,7 @@ final class InboxBenchmark {
 
   private static final List<Request> SEARCH =
       List.of(
+          new Request("runs?limit=50&id=c", SOUGHT, runs -> 0),
           new Request("runs?limit=50&id=c7-", SOUGHT, runs -> 0),
           new Request(
               "runs?limit=50&context=" + URLEncoder.encode("{\"customer\":\"c7\"}", UTF_8),

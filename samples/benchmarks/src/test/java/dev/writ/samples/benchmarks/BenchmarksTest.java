@@ -40,6 +40,12 @@ class BenchmarksTest {
   }
 
   @Test
+  @Tag("slow")
+  void the_inbox_lists_and_counts_the_runs_that_wait() throws Exception {
+    assertThat(measured("console-inbox-duckdb")).containsExactly("console-inbox-duckdb");
+  }
+
+  @Test
   void a_side_that_skips_steps_or_stores_nothing_is_caught() {
     assertThatThrownBy(() -> runOnce(9, 1)).hasMessageContaining("expected 10, found 9");
     assertThatThrownBy(() -> runOnce(10, 0)).hasMessageContaining("Runs stored");
