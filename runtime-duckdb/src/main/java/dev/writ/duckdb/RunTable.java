@@ -1,6 +1,5 @@
 package dev.writ.duckdb;
 
-import dev.writ.json.Json;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
@@ -17,12 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** The statements on the summaries of runs. The caller owns the transaction. */
+/** The statements on the summaries of runs. The caller ends the transaction. */
 final class RunTable {
   private static final String SUMMARIES =
       """
@@ -51,15 +51,28 @@ final class RunTable {
 
   private RunTable() {}
 
+  /**
+   * Sorting whole rows is slow, so this first finds the time at which the page ends, and sorts only
+   * the rows up to it. A rare term leaves few rows anyway, and is not worth a second scan.
+   */
   static List<RunSummary> find(Connection connection, RunQuery query) throws SQLException {
     List<Object> values = new ArrayList<>();
-    String sql =
-        SUMMARIES
-            + where(query, values)
-            + " ORDER BY "
-            + (query.waitingFor().isEmpty() ? "started DESC" : "waiting_since")
-            + ", tenant, id LIMIT "
-            + query.limit();
+    String where = where(query, values);
+    boolean byStart = query.waitingFor().isEmpty();
+    if (IndexRow.termsOf(query).stream().flatMap(List::stream).noneMatch(IndexRow::isRare)) {
+      Sql.execute(connection, "BEGIN"); // One snapshot for both statements.
+      String last = byStart ? "epoch_us(max(started, %s)[-1])" : "min(waiting_since, %s)[-1]";
+      String sql = "SELECT " + last.formatted(query.limit()) + " FROM writ_runs" + where;
+      Optional<Object> end =
+          Sql.query(connection, sql, values, row -> Optional.ofNullable(row.getObject(1))).get(0);
+      if (end.isEmpty()) {
+        return List.of();
+      }
+      where += byStart ? " AND started >= make_timestamp(?::BIGINT)" : " AND waiting_since <= ?";
+      values.add(end.get());
+    }
+    String order = byStart ? "started DESC" : "waiting_since";
+    String sql = SUMMARIES + where + " ORDER BY " + order + ", tenant, id LIMIT " + query.limit();
     return Sql.query(connection, sql, values, RunTable::summary);
   }
 
@@ -100,15 +113,11 @@ final class RunTable {
       and.accept("terms IS NULL", List.of());
     }
     for (List<String> terms : IndexRow.termsOf(query)) {
-      // Only where an item of the JSON array begins does a quote follow '[' or ',' and precede a
-      // letter.
-      List<String> items =
-          terms.stream()
-              .map(Json::from)
-              .flatMap(term -> Stream.of("[" + term, "," + term))
-              .toList();
       and.accept(
-          String.join(" OR ", Collections.nCopies(items.size(), "contains(terms, ?)")), items);
+          terms.stream()
+              .map(term -> "contains(" + IndexText.column(term) + ", ?)")
+              .collect(Collectors.joining(" OR ")),
+          terms.stream().map(IndexText::line).toList());
     }
     if (query.after().isPresent()) {
       RunSummary last = query.after().get();
@@ -170,10 +179,12 @@ final class RunTable {
 
   private static List<@Nullable Object> indexColumns(RunSummary run) {
     IndexRow row = run.index().map(IndexRow::of).orElse(null);
-    return row == null
-        ? Collections.nCopies(5, null)
-        : Arrays.asList(
-            row.wake(), row.waitingSince(), row.generation(), row.details(), row.terms());
+    if (row == null) {
+      return Collections.nCopies(5, null);
+    }
+    IndexText text = IndexText.of(row);
+    return Arrays.asList(
+        row.wake(), row.waitingSince(), row.generation(), text.details(), text.terms());
   }
 
   static void reindex(Connection connection, Map<RunSummary, Long> runs) throws SQLException {
@@ -243,12 +254,8 @@ final class RunTable {
     return terms == null
         ? run
         : run.index(
-            new IndexRow(
-                    (Long) row.getObject(7),
-                    (Long) row.getObject(8),
-                    (Long) row.getObject(9),
-                    row.getString(10),
-                    terms)
+            new IndexText(row.getString(10), terms)
+                .toRow((Long) row.getObject(7), (Long) row.getObject(8), (Long) row.getObject(9))
                 .toIndex(run.id()));
   }
 }
