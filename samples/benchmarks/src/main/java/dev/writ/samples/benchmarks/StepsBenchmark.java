@@ -2,11 +2,10 @@ package dev.writ.samples.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.writ.Writ;
 import dev.writ.duckdb.DuckDbStore;
 import dev.writ.postgres.PostgresDispatcher;
 import dev.writ.postgres.PostgresStore;
-import dev.writ.spi.Dispatcher;
-import dev.writ.spi.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -21,12 +20,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /** Durable steps a second and the latency of runs, on each of Writ's stores and on DBOS. */
 final class StepsBenchmark implements AutoCloseable {
   private static final String EMBEDDED = "embedded";
   private static final String PEER = "dbos";
+  private static final String AGENT = "agent";
+  private static final String AGENT_PEER = "dbos-agent";
   private static final int MANY = 64;
 
   private final Bench bench;
@@ -64,20 +67,48 @@ final class StepsBenchmark implements AutoCloseable {
           "embedded-p99 takes its rate from DBOS. Leave out that row, or bench.peer.");
     }
     if (bench.wants("embedded-1", "embedded-64", "embedded-p99", "floor")) {
-      sides.put(EMBEDDED, new WritSide("Writ, embedded", DuckDbStore.open(bench.folder()), null));
-    }
-    if (peer) {
-      sides.put(PEER, new DbosSide(database(PEER)));
+      sides.put(
+          EMBEDDED,
+          new WritSide(
+              "Writ, embedded",
+              false,
+              List.of(Writ.builder().store(DuckDbStore.open(bench.folder())))));
     }
     if (bench.wants("postgres-1", "postgres-64")) {
-      Store store = PostgresStore.open(database("postgres"));
-      sides.put("postgres", new WritSide("Writ, PostgreSQL", store, null));
+      sides.put(
+          "postgres",
+          new WritSide(
+              "Writ, PostgreSQL",
+              false,
+              List.of(Writ.builder().store(PostgresStore.open(database("postgres"))))));
     }
-    if (bench.wants("cluster-1", "cluster-64")) {
-      DataSource shared = database("cluster");
-      Store store = PostgresStore.open(shared);
-      Dispatcher dispatcher = PostgresDispatcher.builder(shared).concurrency(MANY).build();
-      sides.put("cluster", new WritSide("Writ, PostgreSQL and its dispatcher", store, dispatcher));
+    openCluster("cluster", 1);
+    openCluster("cluster2", 2);
+    openCluster("cluster3", 3);
+    if (peer && !sides.isEmpty()) {
+      sides.put(PEER, new DbosSide(database(PEER), false));
+    }
+    if (bench.wants("agent-64")) {
+      sides.put(AGENT, new WritAgentSide(DuckDbStore.open(bench.folder())));
+      if (peer) {
+        sides.put(AGENT_PEER, new DbosSide(database(AGENT_PEER), true));
+      }
+    }
+  }
+
+  /** The nodes share this JVM and a pool, and have nothing else in common but the database. */
+  private void openCluster(String side, int size) {
+    if (bench.wants(side + "-1", side + "-" + MANY)) {
+      DataSource shared = database(side);
+      Supplier<Writ.Builder> node =
+          () ->
+              Writ.builder()
+                  .store(PostgresStore.open(shared))
+                  .dispatcher(PostgresDispatcher.builder(shared).concurrency(MANY).build());
+      sides.put(
+          side,
+          new WritSide(
+              "Writ, a cluster of " + size, true, Stream.generate(node).limit(size).toList()));
     }
   }
 
@@ -93,29 +124,36 @@ final class StepsBenchmark implements AutoCloseable {
     }
   }
 
+  private static String peerOf(String side) {
+    return side.equals(AGENT) ? AGENT_PEER : PEER;
+  }
+
   private void rates(int callers, int rounds, Duration time) throws Exception {
-    if (sides.keySet().stream().noneMatch(side -> bench.wants(side + "-" + callers))) {
-      return;
-    }
+    List<String> wanted =
+        sides.keySet().stream().filter(side -> bench.wants(side + "-" + callers)).toList();
     List<String> taking =
-        sides.keySet().stream()
-            .filter(side -> side.equals(PEER) || bench.wants(side + "-" + callers))
+        Stream.concat(wanted.stream(), wanted.stream().map(StepsBenchmark::peerOf))
+            .distinct()
+            .filter(sides::containsKey)
             .toList();
     List<Sample> samples =
         Bench.inTurns(
             rounds,
             taking.stream().<Bench.Trial>map(name -> () -> rate(name, callers, time)).toList());
+    Map<String, Double> medians = new HashMap<>();
     for (int i = 0; i < taking.size(); i++) {
-      Bench.show(side(taking.get(i)).name + ", " + callers + " at once", samples.get(i), "steps/s");
+      medians.put(
+          taking.get(i),
+          Bench.show(
+              side(taking.get(i)).name + ", " + callers + " at once", samples.get(i), "steps/s"));
     }
-    if (taking.contains(PEER)) {
-      double peer = samples.get(taking.indexOf(PEER)).median();
-      for (int i = 0; i < taking.size(); i++) {
-        bench.record(taking.get(i) + "-" + callers, samples.get(i).median() / peer);
-      }
-      if (callers == MANY) {
-        peersTopRate = peer;
-      }
+    for (String side : wanted) {
+      Optional.ofNullable(medians.get(peerOf(side)))
+          .ifPresent(
+              peer -> bench.record(side + "-" + callers, requireNonNull(medians.get(side)) / peer));
+    }
+    if (callers == MANY) {
+      peersTopRate = medians.getOrDefault(PEER, 0.0);
     }
   }
 
@@ -177,7 +215,7 @@ final class StepsBenchmark implements AutoCloseable {
   private double rate(String side, int callers, Duration time) {
     double runs = Load.rate(callers, time, side(side)::run);
     settle(side);
-    return runs * Side.STEPS;
+    return runs * side(side).length;
   }
 
   /** No side pays for what another left to do. */

@@ -10,16 +10,13 @@ import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
-import dev.writ.run.RunSummary;
-import dev.writ.spi.Dispatcher;
-import dev.writ.spi.Store;
 import dev.writ.tool.Tool;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Writ, whole: each step is a {@code once} write that a policy's rules are evaluated for. */
 final class WritSide extends Side {
@@ -27,35 +24,35 @@ final class WritSide extends Side {
 
   private final Map<RunId, CompletableFuture<Void>> endings = new ConcurrentHashMap<>();
   private final boolean dispatched;
-  private final Writ writ;
+  private final List<Writ> nodes;
+  private final AtomicInteger started = new AtomicInteger();
 
-  WritSide(String name, Store store, @Nullable Dispatcher dispatcher) {
-    super(name);
-    dispatched = dispatcher != null;
-    Writ.Builder builder =
-        Writ.builder()
-            .store(store)
-            .policy(
-                Policy.builder()
-                    .deny("action:destructive")
-                    .ask("tool:write", "input > 100")
-                    .build())
-            .register(Tool.once("write", Integer.class, this::step));
-    writ =
-        dispatcher == null
-            ? builder.build()
-            : builder.dispatcher(dispatcher).listener(this::hear).build();
+  /**
+   * Each builder has its store. Those of a cluster have their dispatchers too, and take turns at
+   * starting runs.
+   */
+  WritSide(String name, boolean dispatched, List<Writ.Builder> builders) {
+    super(name, STEPS);
+    this.dispatched = dispatched;
+    Policy rules =
+        Policy.builder().deny("action:destructive").ask("tool:write", "input > 100").build();
+    nodes =
+        builders.stream()
+            .map(node -> node.policy(rules).register(Tool.once("write", Integer.class, this::step)))
+            .map(node -> dispatched ? node.listener(this::hear) : node)
+            .map(Writ.Builder::build)
+            .toList();
   }
 
   @Override
   long execute() {
+    Writ writ = nodes.get(started.getAndIncrement() % nodes.size());
     RunId id = RunId.random();
-    Run run = dispatched ? inCluster(id) : writ.start(FLOW, id, Map.of()).await();
-    return Shape.count(run);
+    return Shape.count(dispatched ? inCluster(writ, id) : writ.start(FLOW, id, Map.of()).await());
   }
 
   /** In a cluster, awaiting polls. A listener hears of the end at once. */
-  private Run inCluster(RunId id) {
+  private Run inCluster(Writ writ, RunId id) {
     CompletableFuture<Void> ending = new CompletableFuture<>();
     endings.put(id, ending);
     writ.start(FLOW, id, Map.of());
@@ -71,22 +68,15 @@ final class WritSide extends Side {
 
   @Override
   long stored() {
-    return count(writ, RunStatus.SUCCEEDED);
+    return count(nodes.get(0), RunStatus.SUCCEEDED);
   }
 
   static long count(Writ writ, RunStatus status) {
-    RunQuery query = RunQuery.all().status(status).limit(10_000);
-    long count = 0;
-    List<RunSummary> page = writ.list(query);
-    while (!page.isEmpty()) {
-      count += page.size();
-      page = writ.list(query.after(page.get(page.size() - 1)));
-    }
-    return count;
+    return writ.count(RunQuery.all().status(status));
   }
 
   @Override
   public void close() {
-    writ.close();
+    nodes.forEach(Writ::close);
   }
 }

@@ -28,8 +28,8 @@ class BenchmarksTest {
   @Test
   @Tag("interop")
   void both_engines_do_all_of_the_work_that_is_counted() throws Exception {
-    assertThat(measured("embedded-1,embedded-p99,postgres-1,floor"))
-        .containsExactly("embedded-1", "embedded-p99", "postgres-1", "floor");
+    assertThat(measured("embedded-1,embedded-p99,postgres-1,floor,agent-64"))
+        .containsExactly("embedded-1", "embedded-p99", "postgres-1", "agent-64", "floor");
   }
 
   @Test
@@ -85,7 +85,7 @@ class BenchmarksTest {
 
   private static void runOnce(int steps, int stored) {
     Side side =
-        new Side("a cheat") {
+        new Side("a cheat", Side.STEPS) {
           @Override
           long execute() {
             IntStream.range(0, steps).forEach(this::step);
