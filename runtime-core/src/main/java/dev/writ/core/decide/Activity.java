@@ -153,6 +153,11 @@ public final class Activity {
             : flights.contains(work);
   }
 
+  /** The entry into the step that made the call, if there is one. */
+  public Optional<Entry> entryOf(Flight flight) {
+    return Optional.ofNullable(entries.get(flight.call.id().step()));
+  }
+
   /** Whether nothing is going on that takes the run further by itself. */
   public boolean isIdle() {
     return entries.isEmpty() && questions.isEmpty() && !followUps.containsValue(Stage.BEGUN);

@@ -6,6 +6,7 @@ import dev.writ.core.decide.Activity;
 import dev.writ.core.decide.Activity.Flight;
 import dev.writ.core.decide.Activity.Question;
 import dev.writ.core.decide.Decider;
+import dev.writ.core.decide.Ending;
 import dev.writ.core.decide.HookAnswer;
 import dev.writ.core.decide.Report;
 import dev.writ.core.state.CallState;
@@ -20,8 +21,9 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /**
- * Calls one run's tools and look-up hooks, and is the only class that does. Each call has a thread
- * of its own, so that a step can time out without it. Used under the run's lock.
+ * Calls one run's tools and look-up hooks, and is the only class that does. A call runs on its
+ * step's thread if the step {@linkplain RunningStep#lend lends} that, and otherwise on a thread of
+ * its own. Used under the run's lock.
  */
 final class CallRunner {
   private final RunLoop loop;
@@ -46,26 +48,37 @@ final class CallRunner {
                 loop.submit(flight, decider -> decider.streamed(flight, length, tail)));
     long generation = loop.state().generations().known();
     Interruptible thread = start(flight, !flight.isAwaited());
-    loop.engine
-        .workers()
-        .runNow(
-            () -> {
-              Report report =
-                  thread
-                      .run(
-                          () ->
-                              loop.engine
-                                  .workers()
-                                  .onBehalfOf(generation, () -> call.dispatch(tool, thread)),
-                          timeOut(tool, flight, decider -> decider.timedOut(flight, tool.limit())))
-                      .orElse(new Report.NotSent());
-              threads.remove(flight);
-              loop.inBackground(
-                  () -> {
-                    loop.activity.land(flight, report);
-                    loop.decide(flight, decider -> decider.landed(flight));
-                  });
-            });
+    Runnable dispatch =
+        () -> {
+          Report report =
+              thread
+                  .run(
+                      () ->
+                          loop.engine
+                              .workers()
+                              .onBehalfOf(generation, () -> call.dispatch(tool, thread)),
+                      timeOut(
+                          tool,
+                          flight,
+                          decider -> {
+                            decider.timedOut(flight, tool.limit());
+                            loop.commands
+                                .steps()
+                                .entryInside(flight)
+                                .ifPresent(entry -> decider.ended(entry, new Ending.Abandoned()));
+                          }))
+                  .orElse(new Report.NotSent());
+          threads.remove(flight);
+          loop.inBackground(
+              () -> {
+                loop.commands.steps().returned(flight);
+                loop.activity.land(flight, report);
+                loop.decide(flight, decider -> decider.landed(flight));
+              });
+        };
+    if (!loop.commands.steps().lend(flight, dispatch)) {
+      loop.engine.workers().runNow(dispatch);
+    }
   }
 
   void lookUp(Question question) {

@@ -36,6 +36,9 @@ final class FairQueue {
 
   private int running;
 
+  /** What each thread is running, unless it has given up its place. */
+  private final Map<Thread, Job> places = new HashMap<>();
+
   private static final class Share {
     final Tenant tenant;
     final Queue<Runnable> tasks = new ArrayDeque<>();
@@ -82,18 +85,41 @@ final class FairQueue {
     Share share = shares.computeIfAbsent(tenant, Share::new);
     enqueue.accept(share);
     waiting.add(share);
-    Job first = take();
+    start(take());
+  }
+
+  private void start(@Nullable Job first) {
     if (first != null) {
       threads.execute(
           () -> {
-            for (Job job = first; job != null; job = after(job)) {
+            for (Job job = place(first); job != null; job = next()) {
               job.task().run();
             }
           });
     }
   }
 
-  private synchronized @Nullable Job after(Job done) {
+  private synchronized @Nullable Job place(@Nullable Job job) {
+    if (job != null) {
+      places.put(Thread.currentThread(), job);
+    }
+    return job;
+  }
+
+  private synchronized @Nullable Job next() {
+    return place(after(Thread.currentThread()));
+  }
+
+  /** Gives a thread's place to the next task, although its own task has not ended. */
+  synchronized void replace(Thread thread) {
+    start(after(thread));
+  }
+
+  private @Nullable Job after(Thread thread) {
+    Job done = places.remove(thread);
+    if (done == null) {
+      return null;
+    }
     Share share = done.share();
     running--;
     if (--share.running == 0 && !waiting.contains(share)) {

@@ -27,6 +27,21 @@ final class Interruptible {
     }
   }
 
+  /**
+   * Runs other code inside this one's, on its thread. An interrupt of this one waits until that has
+   * ended.
+   */
+  void runShielded(Runnable other) {
+    end();
+    try {
+      other.run();
+    } finally {
+      if (!begin()) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
   private synchronized boolean begin() {
     thread = Thread.currentThread();
     return !interrupted;

@@ -25,6 +25,9 @@ final class LogContext {
   }
 
   static <T> T within(RunSetup run, String step, Supplier<T> code) {
+    if (step.equals(MDC.get("writ.step")) && run.id().value().equals(MDC.get("writ.run"))) {
+      return code.get(); // This is a call on its step's thread.
+    }
     Map<String, String> names =
         Map.of("writ.tenant", run.tenant().name(), "writ.run", run.id().value(), "writ.step", step);
     names.forEach(MDC::put);

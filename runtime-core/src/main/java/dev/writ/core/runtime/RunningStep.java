@@ -78,6 +78,12 @@ final class RunningStep implements StepRuntime {
   private volatile Entry entry;
   private @Nullable Future<?> timer;
 
+  /** The step's thread, while it is deciding on a call that it could make itself. */
+  private volatile @Nullable Thread offered;
+
+  private @Nullable Runnable dispatch;
+  private boolean inHostCode;
+
   /** The call that was authorised last, unless anything has been dispatched or waited for since. */
   private Map<CallId, Authorization> justAuthorized = Map.of();
 
@@ -277,7 +283,7 @@ final class RunningStep implements StepRuntime {
       for (List<Pending> calls = awaitNews(); !calls.isEmpty(); calls = awaitNews()) {
         for (Pending call : calls) {
           Terms terms = prepare(requireNonNull(byId.get(call.id())));
-          decide(decider -> decider.prepared(entry, call, terms));
+          decideAndCall(requests.size() == 1, decider -> decider.prepared(entry, call, terms));
         }
       }
       List<String> waits = read(state -> entry.waits());
@@ -285,6 +291,42 @@ final class RunningStep implements StepRuntime {
         return waits;
       }
     }
+  }
+
+  /**
+   * Gives the decider an input that may send a call, and makes that call here, which saves two
+   * hand-offs. If the call times out, the step is entered again on another thread. So the call must
+   * be the step's only one, and the step must have no timeout to carry over. Nor may the host's
+   * code be making it, whose locks and thread-locals no tool should see.
+   */
+  private void decideAndCall(boolean isOnlyCall, Consumer<Decider> input) {
+    offered = isOnlyCall && !inHostCode && spec.timeout() == null ? Thread.currentThread() : null;
+    try {
+      decide(input);
+    } finally {
+      Runnable call = dispatch;
+      dispatch = null;
+      if (call != null) {
+        thread.runShielded(call);
+      }
+      offered = null;
+    }
+  }
+
+  @Override
+  public void beginHostCode() {
+    inHostCode = true;
+  }
+
+  /** The thread that it has lent. */
+  Thread thread() {
+    return requireNonNull(offered);
+  }
+
+  boolean lend(Runnable call) {
+    boolean lends = Thread.currentThread().equals(offered) && dispatch == null;
+    dispatch = lends ? call : dispatch;
+    return lends;
   }
 
   /** Returns the calls to prepare, or none once every call is settled or held up. */

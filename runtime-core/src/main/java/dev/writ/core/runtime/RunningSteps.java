@@ -3,6 +3,7 @@ package dev.writ.core.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.decide.Activity.Entry;
+import dev.writ.core.decide.Activity.Flight;
 import dev.writ.core.decide.Ending;
 import dev.writ.error.Failure;
 import java.time.Duration;
@@ -32,6 +33,9 @@ final class RunningSteps {
 
   /** The threads that are ending a step, each with the step that it will execute next. */
   private final Map<Thread, List<RunningStep>> finishing = new HashMap<>();
+
+  /** The steps whose threads are making a call. */
+  private final Map<Flight, RunningStep> lent = new HashMap<>();
 
   /** Those of the running steps that wait for a thread. */
   private final Set<Entry> queued = new LinkedHashSet<>();
@@ -156,9 +160,39 @@ final class RunningSteps {
   }
 
   void interrupt(Entry entry) {
-    Optional.ofNullable(running.remove(entry)).ifPresent(RunningStep::interrupt);
+    RunningStep step = running.remove(entry);
+    if (step != null) {
+      step.interrupt();
+      if (lent.values().remove(step)) {
+        loop.engine.workers().writeOff(step.thread());
+      }
+    }
     queued.remove(entry);
     measureQueue();
+  }
+
+  /**
+   * Has the calling thread make the call once it lets go of the lock, if it is the step's and is
+   * free for that.
+   */
+  boolean lend(Flight flight, Runnable dispatch) {
+    RunningStep step = loop.activity.entryOf(flight).map(running::get).orElse(null);
+    boolean lends = step != null && flight.call().dispatches() == 1 && step.lend(dispatch);
+    if (lends) {
+      lent.put(flight, step);
+    }
+    return lends;
+  }
+
+  /** The entry that cannot go on before this call's code has returned. */
+  Optional<Entry> entryInside(Flight flight) {
+    return Optional.ofNullable(lent.get(flight))
+        .map(RunningStep::entry)
+        .filter(loop.activity::isCurrent);
+  }
+
+  void returned(Flight flight) {
+    lent.remove(flight);
   }
 
   /** Keeps a step's thread past the end of its entry. The step's next entry goes on there. */

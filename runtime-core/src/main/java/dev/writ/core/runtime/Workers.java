@@ -23,7 +23,8 @@ import org.slf4j.LoggerFactory;
 /**
  * A runtime's threads. They start on demand, and end when idle or closed. Steps, the host's other
  * code and Writ's own chores each have a bounded number, so that none can use up the threads of
- * another. A call has a thread for as long as its step holds one.
+ * another. A call runs on its step's thread, or has one of its own for as long as its step holds
+ * one.
  */
 final class Workers {
   private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
@@ -112,6 +113,11 @@ final class Workers {
     steps.defer(tenant, () -> runLogged(wakeUp));
   }
 
+  /** Stops counting a step's thread that is still in a tool, which may never return. */
+  void writeOff(Thread thread) {
+    steps.replace(thread);
+  }
+
   int backlog(Tenant tenant) {
     return steps.backlog(tenant);
   }
@@ -129,11 +135,12 @@ final class Workers {
    * since its original may have started it too.
    */
   <T> T onBehalfOf(long known, Supplier<T> code) {
+    Long outer = generation.get();
     generation.set(known);
     try {
       return code.get();
     } finally {
-      generation.remove();
+      generation.set(outer);
     }
   }
 

@@ -97,6 +97,9 @@ record Context(Gate gate, String owner, Function<JsonValue, List<String>> review
 
   /** Runs the owner's code. */
   JsonValue execute(StepValue<?> code, JsonValue input) throws Exception {
+    if (!(code.executor() instanceof StepValue.Defined)) {
+      gate.runtime().beginHostCode();
+    }
     return addedToOutput()
         .withoutNulls(
             Payloads.output(

@@ -245,6 +245,7 @@ public final class Gate implements VerifiedStep {
 
   @Override
   public StepContext contextOf(String name) {
+    runtime.beginHostCode();
     return Context.of(this, name);
   }
 

@@ -56,4 +56,7 @@ public interface StepRuntime {
 
   /** Logs an unexpected exception of the host's code, whose name is given. */
   default void log(String code, Throwable thrown) {}
+
+  /** Notes that the host's code, as of a Java step or a rule, is about to get a context. */
+  default void beginHostCode() {}
 }
