@@ -223,8 +223,30 @@ final class RunningStep implements StepRuntime {
         .findFirst();
   }
 
+  /** A step reads its run dozens of times for each call, and leaves nothing to commit by that. */
   @Override
   public <T> T read(Function<RunState, T> view) {
+    try {
+      return loop.lock.hold(
+          () -> {
+            if (!loop.activity.isCurrent(entry)) {
+              throw new Unwind(new Ending.Abandoned());
+            }
+            return view.apply(loop.state());
+          });
+    } catch (WritException e) {
+      return startOver(e);
+    }
+  }
+
+  private <T> T startOver(WritException failure) {
+    return change(
+        state -> {
+          throw failure;
+        });
+  }
+
+  private <T> T change(Function<RunState, T> view) {
     return loop.locked(
         () -> {
           try {
@@ -242,7 +264,7 @@ final class RunningStep implements StepRuntime {
 
   /** Gives the decider an input, unless the runtime is closing. */
   private void decide(Consumer<Decider> input) {
-    read(
+    change(
         state -> {
           if (loop.engine.isClosing()) {
             throw new Unwind(new Ending.Abandoned());
@@ -359,7 +381,7 @@ final class RunningStep implements StepRuntime {
   /** Reads the limits and pauses. The store must first have what this run has reserved. */
   private Standing standing(Request request, Terms terms) {
     LimitCheck check =
-        read(
+        change(
             state -> {
               CallState call = state.calls().get(request.call().id());
               LimitCheck needs =
@@ -381,10 +403,7 @@ final class RunningStep implements StepRuntime {
       if (e.code().equals(ErrorCode.INVALID_USE)) {
         throw e; // The store keeps no meters, and trying again cannot help.
       }
-      return read(
-          state -> {
-            throw e;
-          });
+      return startOver(e);
     }
   }
 
@@ -437,10 +456,7 @@ final class RunningStep implements StepRuntime {
           .contains(e.code())) {
         throw e;
       }
-      return read(
-          state -> {
-            throw e;
-          });
+      return startOver(e);
     }
   }
 

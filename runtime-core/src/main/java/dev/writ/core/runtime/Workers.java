@@ -15,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -35,6 +36,9 @@ final class Workers {
   private static final int THREADS_FOR_CHORES = 32;
   private static final int THREADS_FOR_HOOKS = 64;
 
+  /** Less than the delay of any timer that every call sets. */
+  private static final Duration TICK = Duration.ofMillis(4);
+
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
   /** The known generation of the run whose step or tool a thread is executing. */
@@ -47,6 +51,7 @@ final class Workers {
       new ScheduledThreadPoolExecutor(1, this::newThread);
 
   private final FairQueue steps;
+  private final AtomicBoolean ticking = new AtomicBoolean();
   private final FairQueue hooks = new FairQueue(this::runNow, THREADS_FOR_HOOKS);
   private final FairQueue chores = new FairQueue(this::runNow, THREADS_FOR_CHORES);
 
@@ -164,8 +169,15 @@ final class Workers {
     schedule(delay, () -> runNow(task));
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A tick cannot fail.
   private Future<?> schedule(Duration delay, Runnable handOff) {
     try {
+      // A timer that is first in the queue wakes the timer's thread, and each call sets and cancels
+      // several. An empty task in front of them spares that.
+      if (!ticking.get() && ticking.compareAndSet(false, true)) {
+        timer.schedule(() -> ticking.set(false), TICK.toNanos(), TimeUnit.NANOSECONDS);
+      }
+
       return timer.schedule(handOff, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
     } catch (RejectedExecutionException e) {
       return new CompletableFuture<>();
