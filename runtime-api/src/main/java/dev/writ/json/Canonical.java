@@ -1,9 +1,6 @@
 package dev.writ.json;
 
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -15,16 +12,6 @@ final class Canonical {
     StringBuilder out = new StringBuilder((int) Math.min(value.byteSize(), 1 << 20));
     write(value, out);
     return out.toString();
-  }
-
-  static String digest(JsonValue value) {
-    try {
-      byte[] hash =
-          MessageDigest.getInstance("SHA-256").digest(text(value).getBytes(StandardCharsets.UTF_8));
-      return "sha256:" + HexFormat.of().formatHex(hash);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
   }
 
   private static void write(JsonValue value, StringBuilder out) {

@@ -3,6 +3,7 @@ package dev.writ.json;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.internal.Core;
+import dev.writ.internal.Digests;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +31,7 @@ public sealed interface JsonValue
 
   /** The SHA-256 of the canonical text, as {@code sha256:} and 64 hexadecimal digits. */
   default String digest() {
-    return Canonical.digest(this);
+    return Digests.of(Canonical.text(this));
   }
 
   /** The text of a string. */

@@ -1,8 +1,8 @@
 package dev.writ.core.envelope;
 
-import dev.writ.core.store.HashingStream;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.internal.Digests;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import java.nio.charset.StandardCharsets;
@@ -22,7 +22,7 @@ final class SignedText {
   /** Both members are far shorter, and a parser of keys should see nothing long. */
   private static final int MAX_CHARACTERS = 128;
 
-  private final MessageDigest lines = HashingStream.newHash();
+  private final MessageDigest lines = Digests.sha256();
 
   /** Takes in the next line, and returns it with its end. */
   String add(String line) {
@@ -61,8 +61,7 @@ final class SignedText {
 
   private byte[] message(JsonObject trailer) {
     add(trailer.toString());
-    return ("writ envelope " + HashingStream.digestOf(lines.digest()))
-        .getBytes(StandardCharsets.UTF_8);
+    return ("writ envelope " + Digests.ofHash(lines.digest())).getBytes(StandardCharsets.UTF_8);
   }
 
   private static String encode(byte[] bytes) {

@@ -1,6 +1,6 @@
 package dev.writ.core.envelope;
 
-import dev.writ.core.store.HashingStream;
+import dev.writ.internal.Digests;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -43,7 +43,7 @@ public record VerifyingKey(Ed25519PublicKeyParameters key) {
   }
 
   public String fingerprint() {
-    return HashingStream.digestOf(HashingStream.newHash().digest(der()));
+    return Digests.ofHash(Digests.sha256().digest(der()));
   }
 
   boolean hasSigned(byte[] message, byte[] signature) {

@@ -41,15 +41,7 @@ public final class Chain {
   public Link append(Draft draft, Instant now) {
     EventValue event =
         new EventValue(tenant, run, links.size() + 1L, now.truncatedTo(ChronoUnit.MILLIS), draft);
-    JsonValue packed = sharing.pack(draft.data());
-    JsonObject sealed =
-        Json.object()
-            .with("seq", event.sequence())
-            .with("at", Times.text(event.time()))
-            .with("type", draft.type())
-            .with("step", event.step().orElse(null))
-            .with("data", packed);
-    return add(new Link(event, packed, hash(sealed)));
+    return add(Link.sealing(event, sharing.pack(draft.data()), head()));
   }
 
   /**
@@ -66,7 +58,7 @@ public final class Chain {
           "Expected event " + (links.size() + 1) + ", found event " + sequence + ".");
     }
     String hash = line.get("hash").asText();
-    if (!hash.equals(hash(line.with("hash", null)))) {
+    if (!hash.equals(Json.from(List.of(head(), line.with("hash", null))).digest())) {
       throw new WritException(
           ErrorCode.STORE_CORRUPT,
           "Event %s does not match its hash: it was changed, or belongs to another run."
@@ -83,10 +75,6 @@ public final class Chain {
             new EventValue(tenant, run, sequence, Times.parse(line.get("at").asText()), draft),
             packed,
             hash));
-  }
-
-  private String hash(JsonObject event) {
-    return Json.from(List.of(head(), event)).digest();
   }
 
   private Link add(Link link) {

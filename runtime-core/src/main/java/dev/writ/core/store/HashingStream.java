@@ -2,36 +2,21 @@ package dev.writ.core.store;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.internal.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes and counts the bytes that are read through it, skipped ones included. */
 public class HashingStream extends InputStream {
   private final InputStream source;
-  private final MessageDigest hash = newHash();
+  private final MessageDigest hash = Digests.sha256();
   private long size;
   private @Nullable String digest;
 
   public HashingStream(InputStream source) {
     this.source = source;
-  }
-
-  /** The hash of every digest, for bytes that come in no stream. */
-  public static MessageDigest newHash() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
-  }
-
-  /** A hash as it is written. */
-  public static String digestOf(byte[] hash) {
-    return "sha256:" + HexFormat.of().formatHex(hash);
   }
 
   /** The bytes of an artifact, which throw {@code store_corrupt} in place of a wrong end. */
@@ -72,7 +57,7 @@ public class HashingStream extends InputStream {
   /** The digest of what has been read. Nothing may be read afterwards. */
   public String digest() {
     if (digest == null) {
-      digest = digestOf(hash.digest());
+      digest = Digests.ofHash(hash.digest());
     }
     return digest;
   }
