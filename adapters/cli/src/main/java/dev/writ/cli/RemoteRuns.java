@@ -175,9 +175,12 @@ final class RemoteRuns implements Runs {
 
   @Override
   public long count(RunQuery query) {
-    String after =
-        query.after().map(last -> "&after=" + Link.encode(RunJson.cursor(last))).orElse("");
-    return link.get(search(query) + after + "&limit=1&count=true").get("total").asLong();
+    if (query.after().isPresent()) {
+      throw new WritException(
+          ErrorCode.INVALID_USE,
+          "A running host counts from the first page. Leave 'after' out of the query.");
+    }
+    return link.get(search(query) + "&limit=1&count=true").get("total").asLong();
   }
 
   /** The address of the runs that match. What the route has no parameter for is refused. */

@@ -95,7 +95,8 @@ class RemoteTest extends CliTest {
       RunQuery all = RunQuery.all();
 
       assertThat(runs.count(all.limit(1))).isEqualTo(3);
-      assertThat(runs.count(all.after(runs.list(all).get(0)))).isEqualTo(2);
+      RunQuery later = all.after(runs.list(all).get(0));
+      assertThatThrownBy(() -> runs.count(later)).hasMessageContaining("first page");
       assertThat(runs.count(all.idStartsWith("a"))).isEqualTo(2);
       assertThat(
               List.of(
