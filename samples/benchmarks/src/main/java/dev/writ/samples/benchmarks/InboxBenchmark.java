@@ -75,7 +75,7 @@ final class InboxBenchmark {
   }
 
   static void measure(Bench bench) throws Exception {
-    List<Integer> sizes = List.of(1000, Math.max(1, Bench.size(100)) * 1000);
+    List<Integer> sizes = List.of(1000, Math.max(2, Bench.size(100)) * 1000);
     try (Postgres postgres = new Postgres()) {
       for (String kind : List.of("duckdb", "postgres")) {
         if (bench.wants("console-inbox-" + kind, "console-search-" + kind)) {
