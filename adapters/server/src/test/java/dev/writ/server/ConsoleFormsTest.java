@@ -8,6 +8,7 @@ import dev.writ.json.JsonValue;
 import dev.writ.run.RunId;
 import dev.writ.run.RunQuery;
 import dev.writ.spi.Store;
+import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -80,7 +81,8 @@ class ConsoleFormsTest extends ConsoleCase {
         .forEach(text -> cases.put("readNumber('" + text + "')", "1234.5"));
     cases.put("readNumber('−.5')", "-0.5");
     cases.put("readNumber('0,125')", "0.125");
-    cases.put("readNumber('1.234')", "1.234");
+    cases.put("readNumber('1.500')", "1.500 could be 1500 or 1.500. Write 1500, or else 1.5000.");
+    cases.put("readNumber('1.2340')", "1.2340");
     cases.put("readNumber('1,23,456')", "123456");
     cases.put("readNumber('12345678901234567890.10')", "12345678901234567890.10");
     cases.put("readNumber('1,234')", "1,234 could be 1234 or 1.234. Write 1234, or else 1.2340.");
@@ -167,5 +169,34 @@ class ConsoleFormsTest extends ConsoleCase {
         .contains("Found to have happened by ana");
     assertThat(shop.settled("r1").outputs().get("a"))
         .isEqualTo(json("{'id': '0042', 'fee': 0.3, 'notes': []}"));
+  }
+
+  sealed interface Delivery {}
+
+  record Post(String street) implements Delivery {}
+
+  record Locker(int number) implements Delivery {}
+
+  record Parcel(String order, Delivery delivery) {}
+
+  @Test
+  void a_java_step_is_started_from_the_fields_of_its_record_and_a_sealed_type_is_a_choice() {
+    Step<Parcel> ship = Step.of("ship", Parcel.class, (parcel, context) -> parcel.toString());
+    use(
+        new Shop(
+            Store.inMemory(),
+            host -> host.register(ship),
+            server -> server.flows(ship.flow().build())));
+    browser.signIn(shop, "operator-token");
+    go("start/ship");
+    browser.type("inputs.input.order", "A-17" + Browser.ENTER);
+    browser.tabTo("//select[@name='inputs.input.delivery']");
+    browser.keys("number");
+    browser.type("inputs.input.delivery.number", "12");
+    browser.type("run", "r1" + Browser.ENTER);
+
+    awaitStatus("succeeded");
+    assertThat(shop.settled("r1").result(String.class))
+        .isEqualTo(new Parcel("A-17", new Locker(12)).toString());
   }
 }

@@ -8,7 +8,9 @@ import dev.writ.run.Answer;
 import dev.writ.run.Effect;
 import dev.writ.run.RunId;
 import dev.writ.run.RunStatus;
+import dev.writ.spi.Store;
 import java.io.IOException;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -42,8 +44,8 @@ class ConsoleInboxTest extends ConsoleCase {
 
       browser.press("Approve");
       assertThat(browser.text(STATUS)).contains("still needs 1 person").doesNotContain("approved");
-      browser.press("Approve");
-      shown(STATUS, "changed nothing");
+      browser.find(
+          "//form[p='You have approved this. It needs somebody else now.']//button[.='Approve'][@disabled]");
       assertThat(shop.refunded).hasSize(1);
 
       second.find(APPROVAL + "//dd[.='sue (supervisor)']");
@@ -225,5 +227,51 @@ class ConsoleInboxTest extends ConsoleCase {
         .singleElement()
         .extracting(Effect::input)
         .hasToString("{\"euros\":99.5,\"order\":\"A-17\"}");
+  }
+
+  @Test
+  void a_long_argument_hides_no_other_and_nobody_is_offered_an_approval_that_would_not_count() {
+    shop.goodwill("r1", "c1", 200);
+    Flow mail =
+        Flow.parse(
+            "{writ: 1, name: m, inputs: {text: {}}, policy: {ask: [tool:refund]}, steps: [{id: a, uses: refund, with: {order: '${{ inputs.text }}', euros: 7}}]}");
+    shop.writ.start(mail, RunId.of("r2"), Map.of("text", "x ".repeat(50_000))).await();
+    browser.signIn(shop, "sam");
+
+    browser.find(
+        "//article[1]//form[contains(., 'You cannot approve this.')]//button[.='Approve'][@disabled]");
+    assertThat(browser.text("//article[2]//dl[@class='values']"))
+        .contains("euros", "7", "Show 98,500 more characters");
+  }
+
+  @Test
+  void a_hosts_cookie_signs_in_keeps_a_mailed_address_and_never_answers_as_somebody_else() {
+    use(
+        new Shop(
+            Store.inMemory(),
+            server ->
+                server
+                    .signIn(URI.create("/login"))
+                    .authenticator(
+                        request ->
+                            request.cookie("user").map(name -> Caller.of(name, Role.APPROVER)))));
+    shop.refund("r1", "A-17", 500);
+    String wait = shop.refund("r2", "A-18", 500).approvals().get(0).id();
+    browser.open(shop.server.uri() + "/?page=/runs/r2/waits/" + wait);
+    browser.find("//a[@href='/login']");
+    try {
+      browser.evaluate("document.cookie = 'user=ann'");
+      browser.reload();
+      assertThat(browser.text(APPROVAL)).contains("A-18");
+
+      browser.evaluate("document.cookie = 'user=bob'");
+      browser.press("Approve");
+      browser.find("//header[contains(., 'bob')]");
+      assertThat(shop.settled("r2").answers()).isEmpty();
+      browser.press("Approve");
+      shown(APPROVAL, "Approved by bob");
+    } finally {
+      browser.evaluate("document.cookie = 'user=; max-age=0'");
+    }
   }
 }

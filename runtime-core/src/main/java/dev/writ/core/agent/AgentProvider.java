@@ -5,11 +5,11 @@ import dev.writ.core.plan.FlowBuilder;
 import dev.writ.core.tool.Catalog;
 import dev.writ.core.tool.PriceList;
 import dev.writ.core.tool.RuleValue;
+import dev.writ.core.tool.StepValue;
 import dev.writ.error.ErrorCode;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
-import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import dev.writ.model.Agent;
 import dev.writ.model.Model;
@@ -45,7 +45,7 @@ public final class AgentProvider implements Core.Agents {
   public Flow.Builder flowOf(Step<?> step) {
     return FlowBuilder.around(step.name(), step)
         .policy(ModelValue.grantsOf(ModelValue.allIn(Catalog.EMPTY.plus(List.of(step)))))
-        .input("input", JsonObject.EMPTY)
+        .input("input", ((StepValue<?>) step).input().schema().document())
         .step("step", step.name(), only -> only.with("${{ inputs.input }}"))
         .output("result", "${{ steps.step.output }}");
   }

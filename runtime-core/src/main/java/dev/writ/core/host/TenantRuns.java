@@ -294,6 +294,7 @@ class TenantRuns implements Runs {
   @Override
   public Run approveWith(String waitId, Object input, Approver approver, String reason) {
     JsonValue value = Json.from(input);
+    engine().with(key(Answers.runOf(waitId)), loop -> OtherArguments.check(loop, waitId, value));
     return answer(
         waitId,
         actor(approver, reason),
@@ -318,8 +319,7 @@ class TenantRuns implements Runs {
     OtherWriters others = engine().otherWriters();
     return answer(
         waitId,
-        actor,
-        reason,
+        new Actor(actor, reason),
         (answers, by, masker) -> answers.reconcile(waitId, masker.mask(finding), by, others));
   }
 
@@ -336,8 +336,7 @@ class TenantRuns implements Runs {
     JsonValue value = Json.from(answer);
     return answer(
         waitId,
-        actor,
-        reason,
+        new Actor(actor, reason),
         (answers, by, masker) -> answers.signal(waitId, masker.mask(value), by));
   }
 
@@ -432,11 +431,6 @@ class TenantRuns implements Runs {
     void on(T target, Actor by, Masker masker);
   }
 
-  private Run answer(String waitId, String actor, String reason, Action<Answers> answer) {
-    return answer(waitId, new Actor(actor, reason), answer);
-  }
-
-  /** A wait's id names the very run that has it, even one that its session has left behind. */
   private Run answer(String waitId, Actor actor, Action<Answers> answer) {
     return with(
         Answers.runOf(waitId),

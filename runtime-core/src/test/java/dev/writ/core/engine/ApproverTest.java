@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.writ.Derivation;
 import dev.writ.Writ;
 import dev.writ.error.ErrorCode;
+import dev.writ.flow.Flow;
 import dev.writ.model.Agent;
 import dev.writ.run.Approver;
 import dev.writ.run.Effect;
 import dev.writ.run.Run;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Wait;
+import dev.writ.tool.Tool;
 import java.time.Duration;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -219,6 +222,37 @@ class ApproverTest extends LimitFixture {
             ErrorCode.DENIED)
         .contains("limit l");
     assertThat(ledger.rows).isEmpty();
+  }
+
+  record Visit(LocalDateTime at, int guests) {
+    Visit {
+      if (guests > 8) {
+        throw new IllegalArgumentException("A table seats eight.");
+      }
+    }
+  }
+
+  @Test
+  void other_arguments_that_the_tools_type_refuses_leave_the_approval_open() {
+    Writ writ = open(Tool.once("book", Visit.class, Visit::guests).askWhen(visit -> true));
+    Flow flow =
+        Flow.parse(
+            "{writ: 1, name: f, steps: [{id: a, uses: book, with: {at: '2030-03-04T10:00:00', guests: 2}}]}");
+    String wait = onlyWait(writ.start(flow, ID, Map.of()).await());
+
+    assertRefused(
+            ErrorCode.INVALID_INPUT,
+            () -> writ.approveWith(wait, Map.of("at", "2030-03-04 10:00", "guests", 2), ADA, ""))
+        .contains("stays open");
+    assertRefused(
+            ErrorCode.INVALID_INPUT,
+            () ->
+                writ.approveWith(
+                    ID.value(), Map.of("at", "2030-03-04T10:00:00", "guests", 9), ADA, ""))
+        .contains("seats eight");
+
+    assertSucceeded(
+        writ.approveWith(wait, Map.of("at", "2030-03-04T11:00:00", "guests", 3), ADA, "").await());
   }
 
   @Test

@@ -1,8 +1,10 @@
 // The forms that answer waits, and the words for an answer that has been given.
 
+import { session } from './api.js';
 import { h, number, prose, time } from './dom.js';
 import { field } from './forms.js';
 import { control } from './schema.js';
+import { spelled } from './text.js';
 import { plain } from './values.js';
 import { needed, person } from './waits.js';
 
@@ -27,20 +29,35 @@ export const decision = ({ outcome, by, time: when, reason, value }) => h('div.d
 
 const primary = (value, label) => h('button.primary', { value }, label);
 
+/** Why this person's approval would not count. The host has the last word. */
+function barred({ approvedBy = [], needed: missing }) {
+  const { name, approverRoles } = session.caller;
+  const counts = ({ roles, notBy }) => !notBy.includes(name) && (!roles.length || roles.some((role) => approverRoles.includes(role)));
+  if (approvedBy.some((each) => each.name === name)) return 'You have approved this. It needs somebody else now.';
+  return missing && !missing.some(counts) ? `You cannot approve this. It needs ${missing.map(needed).join(', and ')}.` : '';
+}
+
 function approval(wait) {
   const message = h('input', { name: 'message', maxlength: 4000, autocomplete: 'off' });
   const approve = primary('approve', 'Approve');
   const changed = h('div');
+  const why = h('p.muted');
   let input;
   const toggle = () => {
     if (amend.checked && !input) changed.append((input = control('Arguments', wait.inputSchema, { name: 'input', initial: wait.input })).element);
     changed.hidden = !amend.checked;
     approve.textContent = amend.checked ? 'Approve these arguments' : 'Approve';
+    approve.disabled = Boolean(why.textContent) && !amend.checked;
   };
   const amend = h('input', { type: 'checkbox', name: 'amend', oninput: toggle });
   const recorded = (open, what) => (open?.needed ? `Your approval is recorded. The call still needs ${open.needed.map(needed).join(', and ')}.` : what);
   return {
+    update(now) {
+      why.textContent = spelled(barred(now));
+      toggle();
+    },
     fields: [
+      why,
       wait.inputSchema && !wait.tool.startsWith('writ.') && [h('label.choice', null, amend, 'Approve with other arguments'), changed],
       field('Message to the model if you deny (optional)', message, 'The model may repeat this to its user. It never sees your name or your private reason.'),
     ],

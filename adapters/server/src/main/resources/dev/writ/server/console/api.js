@@ -72,7 +72,20 @@ async function send(path, { body, signal = AbortSignal.timeout(body ? 120_000 : 
 
 export const get = async (path, parameters = {}) => parse(await (await send(path + query(parameters))).text());
 
-export const post = async (path, body = {}) => parse(await (await send(path, { body })).text());
+/** Another tab can change the host's cookie, and with it the headers that it needs, or even the person. */
+async function confirmCaller() {
+  const [before, now] = [session.caller, await get('/me')];
+  session.caller = now;
+  if (now.name !== before?.name || now.tenant !== before.tenant) {
+    reload();
+    throw new Error(`Nothing was sent, because ${now.name} has signed in since.`);
+  }
+}
+
+export async function post(path, body = {}) {
+  if (!session.token()) await confirmCaller();
+  return parse(await (await send(path, { body })).text());
+}
 
 /** Saves a reply as a file. Its type is one that no browser shows. */
 export async function download(path, name) {

@@ -16,7 +16,11 @@ function waitCard(first, answered) {
   const answer = answering(first);
   let isOpen = true;
   let isSending = false;
-  const update = (wait) => isOpen && patch(about, [wait], describe);
+  const update = (wait) => {
+    if (!isOpen) return;
+    patch(about, [wait], describe);
+    answer.update?.(wait);
+  };
 
   /** Shows what the host has now, and gives the wait if it is still open. */
   async function look() {
@@ -40,12 +44,12 @@ function waitCard(first, answered) {
     const [body, done] = answer.request(action);
     isSending = true;
     try {
-      const { changed } = await post(`${runPath(run)}/${action}`, { ...body, reason: elements.reason.value })
+      const { changed, status, error: block } = await post(`${runPath(run)}/${action}`, { ...body, reason: elements.reason.value })
         .catch((error) => (TOO_LATE.includes(error.code) ? { changed: false } : Promise.reject(error)));
       const open = await look().catch(() => {
         throw new Error(`Your answer ${changed ? 'is recorded' : 'changed nothing'}, but the host has not said where the wait stands now.`);
       });
-      report(outcome, changed, changed ? done(open) : ['Your answer changed nothing: ', open ? 'the run had that already.' : 'this had been decided already.', unrecorded()]);
+      report(outcome, changed, changed ? [done(open), status === 'blocked' && ` But the run is blocked, and cannot go on yet. ${block.message}`] : ['Your answer changed nothing: ', open ? 'the run had that already.' : 'this had been decided already.', unrecorded()]);
       if (changed) forget();
       answered();
     } finally {

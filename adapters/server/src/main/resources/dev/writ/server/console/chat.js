@@ -49,7 +49,7 @@ function composer(id, newest, refresh) {
 
 export async function chat({ path: [id], parameters, signal }) {
   const path = sessionPath(id);
-  const [state, about, turns, pages, others, trouble] = [h('span', { 'aria-live': 'polite' }), h('div'), h('div.card.chat', { role: 'log' }), h('div'), h('div.stack'), h('div')];
+  const [state, about, turns, pages, others, trouble] = [h('span', { 'aria-live': 'polite' }), h('div'), h('div.card.chat', { role: 'log', 'data-latest': !parameters.turns }), h('div'), h('div.stack'), h('div')];
   const cards = cardList(() => refresh());
   let shown;
   const compose = signedIn.may('operator') && composer(id, () => JSON.parse(shown).run, () => refresh());

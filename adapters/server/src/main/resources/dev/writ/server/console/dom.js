@@ -85,10 +85,10 @@ export const meter = (label, used, most) => h('meter', { value: roughly(used), m
 const SHOWN = 20_000;
 
 /** Text as it is. Laying out megabytes would freeze the page, so the rest of a long one waits behind a button. */
-export function block(text, name = 'pre') {
-  const element = h(name, null, text.slice(0, SHOWN));
-  if (text.length > SHOWN) {
-    element.append(h('button', { type: 'button', onclick: () => show(element, text) }, `Show ${number(text.length - SHOWN)} more characters`));
+export function block(text, name = 'pre', shown = SHOWN) {
+  const element = h(name, null, text.slice(0, shown));
+  if (text.length > shown) {
+    element.append(h('button', { type: 'button', onclick: () => show(element, text) }, `Show ${number(text.length - shown)} more characters`));
   }
   return element;
 }

@@ -89,11 +89,12 @@ async function navigate() {
   document.title = `${heading.textContent} · Writ`;
   heading.tabIndex = -1;
   scrollTo(0, 0);
+  page.querySelector('[data-latest] > :last-child')?.scrollIntoView();
   (page.querySelector('[name=token], .tabs [aria-current]') ?? heading).focus({ preventScroll: true });
 }
 
-const left = sessionStorage.getItem('writ.page');
+const left = new URLSearchParams(location.search).get('page')?.replace(/^/, '#') ?? sessionStorage.getItem('writ.page');
 sessionStorage.removeItem('writ.page');
-if (left && !location.hash) history.replaceState(null, '', left);
+if (left && !location.hash) history.replaceState(null, '', location.pathname + left);
 addEventListener('hashchange', navigate);
 navigate();

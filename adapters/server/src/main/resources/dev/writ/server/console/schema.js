@@ -4,7 +4,7 @@
 // value exactly, and one that is emptied never gives a default.
 
 import { parse } from './api.js';
-import { counted, h, show } from './dom.js';
+import { counted, h, number, roughly, show } from './dom.js';
 import { field, select } from './forms.js';
 import { jsonText, pieces } from './text.js';
 import { choiceLabel, readItem, readJson, readList, readMembers, readNumber } from './typed.js';
@@ -12,7 +12,9 @@ import { isObject } from './values.js';
 
 const DEEPEST = 8;
 
-/** Follows a reference, and takes null out of a choice of types. Any other choice becomes a schema with no type. */
+const BOUNDS = { minimum: 'at least', exclusiveMinimum: 'more than', maximum: 'at most', exclusiveMaximum: 'less than' };
+
+/** Follows a reference, and takes null out of a choice of types. What is left of a choice becomes its variants. */
 function simplified(schema, root, depth = 0) {
   if (!isObject(schema) || depth > DEEPEST) return {};
   const { $ref, anyOf, oneOf, allOf, ...own } = schema;
@@ -24,11 +26,14 @@ function simplified(schema, root, depth = 0) {
   if (!all) return 'const' in own ? { ...own, enum: [own.const] } : own;
   const options = all.filter((option) => option.type !== 'null');
   const { type, ...rest } = own;
-  const only = options.length === 1 ? simplified(options[0], root, depth + 1) : { type: Array.isArray(type) ? undefined : type };
+  const only = options.length === 1 ? simplified(options[0], root, depth + 1) : { type: Array.isArray(type) ? undefined : type, variants: !allOf && options.map((option) => simplified(option, root, depth + 1)) };
   return { ...only, ...rest, nullable: options.length < all.length };
 }
 
-const isScalar = ({ type, properties }) => type !== 'object' && type !== 'array' && !properties;
+/** Whether it is a choice between objects, as a sealed type is. */
+const hasVariants = ({ variants, properties }) => !properties && variants?.length > 1 && variants.every((each) => each.properties);
+
+const isScalar = (schema) => schema.type !== 'object' && schema.type !== 'array' && !schema.properties && !hasVariants(schema);
 
 const kindOf = (value) => (typeof value === 'string' ? `the text “${value}”` : isObject(value) || Array.isArray(value) ? JSON.stringify(value) : choiceLabel(value));
 
@@ -95,11 +100,12 @@ function choice(place, values) {
 
 function numeric(place) {
   const whole = place.schema.type === 'integer';
+  const bounds = Object.entries(BOUNDS).filter(([key]) => Math.abs(roughly(place.schema[key])) < 2 ** 31 - 1).map(([key, words]) => `${words} ${number(place.schema[key])}`);
   const element = h('input', { autocomplete: 'off' });
   return single(place, element, {
     text: JSON.stringify(place.initial ?? undefined),
     read: (text) => readNumber(text, whole),
-    hint: whole ? 'A whole number.' : 'A number.',
+    hint: `${[whole ? 'A whole number' : 'A number', ...bounds].join(', ')}.`,
     echo: (value) => JSON.stringify(value) !== element.value.trim() && `Read as ${JSON.stringify(value)}.`,
   });
 }
@@ -107,7 +113,7 @@ function numeric(place) {
 function text(place) {
   const { format } = place.schema;
   const hint = format === 'date-time' && 'A time such as 2030-12-31T09:30:00+01:00.';
-  return single(place, format === 'date' ? h('input', { type: 'date' }) : lines(1), { text: place.initial ?? '', read: (typed) => typed, hint });
+  return single(place, format === 'date' ? h('input', { type: 'date' }) : lines(1), { text: place.initial ?? '', read: (typed) => typed.replace(/^\n+|\n+$/g, ''), hint });
 }
 
 function shortList(place, items) {
@@ -184,6 +190,27 @@ function object(place) {
   };
 }
 
+/** Each kind is known by its constant members, or else by the names of its members. */
+function variant(place) {
+  const { variants } = place.schema;
+  const constants = ({ properties }) => Object.entries(properties).map(([name, member]) => [name, simplified(member, place.root).enum]).filter(([, all]) => all?.length === 1);
+  const labelOf = (each) => each.title ?? (constants(each).map(([, [value]]) => choiceLabel(value)).join(' ') || Object.keys(each.properties).join(', '));
+  const fits = (each) => isObject(place.initial) && constants(each).every(([name, [value]]) => place.initial[name] === value)
+    && Object.keys(place.initial).every((name) => Object.hasOwn(each.properties, name)) && (each.required ?? []).every((name) => name in place.initial);
+  const first = variants.findIndex(fits);
+  const element = select(null, [[''], ...variants.map((each, i) => [String(i), labelOf(each)])]);
+  const kind = single({ ...place, label: 'Kind', schema: { nullable: place.schema.nullable }, initial: undefined }, element, { text: first < 0 ? '' : String(first), read: Number });
+  const body = h('div');
+  let inner;
+  const change = () => {
+    inner = element.value && members({ ...place, schema: variants[element.value], initial: Number(element.value) === first ? place.initial : undefined });
+    show(body, inner && inner.element);
+  };
+  element.addEventListener('input', change);
+  change();
+  return { element: group(place, kind.element, body), read: () => (inner ? inner.read() : kind.read()) };
+}
+
 function longList(place) {
   const rows = new Set();
   const all = h('div');
@@ -210,7 +237,8 @@ function build(given) {
   const schema = simplified(given.schema, given.root);
   // A member that a given object lacks stays out of it, whatever its default.
   if (given.isGiven && given.initial === undefined) delete schema.default;
-  const place = { ...given, schema, initial: given.initial === undefined ? schema.default : given.initial };
+  const only = given.required && schema.enum?.length === 1 ? schema.enum[0] : schema.default;
+  const place = { ...given, schema, initial: given.initial === undefined ? only : given.initial };
   const items = simplified(schema.items, place.root);
   if (schema.enum || schema.type === 'boolean') return choice(place, schema.enum ?? [true, false]);
   if (schema.type === 'string') return text(place);
@@ -219,6 +247,7 @@ function build(given) {
     return single(place, lines(2), { text: written(place.initial, jsonText, readJson), read: readJson, hint: 'As JSON.' });
   }
   if (schema.type === 'array') return isScalar(items) ? shortList(place, items) : longList(place);
+  if (hasVariants(schema)) return variant(place);
   if (Object.keys(schema.properties ?? {}).length) return object(place);
   return schema.type === 'object' ? openObject(place, simplified(schema.additionalProperties, place.root)) : anything(place);
 }

@@ -2,8 +2,6 @@
 
 import { parse } from './api.js';
 
-const POINT = new Intl.NumberFormat(navigator.language).formatToParts(0.5).find(({ type }) => type === 'decimal').value;
-
 const GROUPED = /^[1-9]\d{0,2}(?:([ '’.,])(?:\d{2,3}\1)*\d{3})$/;
 
 class Ambiguous extends Error {}
@@ -19,11 +17,10 @@ export function readJson(text) {
 /** The digits before and after the decimal mark. */
 function split(digits, whole) {
   const [, before, mark, after] = /^([1-9]\d{0,2})([.,])(\d{3})$/.exec(digits) ?? [];
-  const isPoint = mark === '.' && POINT === '.';
-  if (mark && (whole ? isPoint && after === '000' : !isPoint)) {
+  if (mark && (!whole || (mark === '.' && after === '000'))) {
     throw new Ambiguous(`${digits} could be ${before}${after} or ${before}.${after}. Write ${before}${after}, or else ${whole ? before : `${before}.${after}0`}.`);
   }
-  if (!(mark && isPoint) && GROUPED.test(digits)) return [digits, ''];
+  if (GROUPED.test(digits)) return [digits, ''];
   const [, left, last, right] = /^(.*)([.,])(\d*)$/.exec(digits) ?? [null, digits, '.', ''];
   return left.includes(last) ? [] : [left, right];
 }

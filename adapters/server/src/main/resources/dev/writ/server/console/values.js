@@ -1,32 +1,37 @@
 // Shows JSON to people who do not read it.
 
 import { parse } from './api.js';
-import { h, json, prose } from './dom.js';
-import { jsonText } from './text.js';
+import { block, h, number, prose, show } from './dom.js';
 import { choiceLabel } from './typed.js';
 
-const LONGEST = 20_000;
+/** Each value is shortened by itself, so that a long one hides no other. */
+const [CHARACTERS, ITEMS] = [1500, 50];
 
 export const isObject = (value) => typeof value === 'object' && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value);
 
 const nothing = (what) => h('i.muted', null, what);
 
-function nested(value, schema) {
-  if (value === null) return nothing('none');
-  if (Array.isArray(value)) return value.length ? h('ol', null, value.map((item) => h('li', null, nested(item, schema?.items)))) : nothing('an empty list');
-  if (isObject(value)) {
-    const member = ([name, inner]) => {
-      const known = schema?.properties?.[name];
-      return [h('dt', null, name), h('dd', null, nested(inner, known), known?.description && h('small.muted', null, known.description))];
-    };
-    return Object.keys(value).length ? h('dl.values', null, Object.entries(value).map(member)) : nothing('nothing');
-  }
-  // Each text has a box, so that one of its lines cannot pass for another value.
-  return value === '' ? nothing('an empty text') : h('div.value', { 'data-type': typeof value === 'string' && 'text' }, choiceLabel(value));
+function some(name, all, render) {
+  const more = all.length > ITEMS
+    && h('button', { type: 'button', onclick: () => show(element, all.map(render)) }, `Show ${number(all.length - ITEMS)} more`);
+  const element = h(name, null, all.slice(0, ITEMS).map(render), more);
+  return element;
 }
 
 /** Names beside their values. The schema, if there is one, adds what each means. */
-export const plain = (value, schema) => (jsonText(value).length > LONGEST ? json(value) : nested(value, schema));
+export function plain(value, schema) {
+  if (value === null) return nothing('none');
+  if (Array.isArray(value)) return value.length ? some('ol', value, (item) => h('li', null, plain(item, schema?.items))) : nothing('an empty list');
+  if (isObject(value)) {
+    const member = ([name, inner]) => {
+      const known = schema?.properties?.[name];
+      return [h('dt', null, name), h('dd', null, plain(inner, known), known?.description && h('small.muted', null, known.description))];
+    };
+    return Object.keys(value).length ? some('dl.values', Object.entries(value), member) : nothing('nothing');
+  }
+  // Each text has a box, so that one of its lines cannot pass for another value.
+  return value === '' ? nothing('an empty text') : block(choiceLabel(value), 'div.value', CHARACTERS);
+}
 
 /** A message or an answer, which is usually text. */
 export const said = (value) => (typeof value === 'string' ? prose(value) : plain(value));

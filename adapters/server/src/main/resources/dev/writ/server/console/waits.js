@@ -116,7 +116,7 @@ export function describe(wait) {
       ...more,
       ...(!wait.isClosed && whileOpen),
       'Conversation so far': wait.conversation?.messages.length > 0 && conversation(wait.conversation, wait),
-      [wait.isClosed ? 'Asked' : 'Waiting since']: needsPerson(wait) ? h('a', { href: `#${waitPath(wait.run, wait.id)}`, title: 'The address of this card' }, asked) : asked,
+      [wait.isClosed ? 'Asked' : 'Waiting since']: needsPerson(wait) ? h('a', { href: query({ page: waitPath(wait.run, wait.id) }), title: 'The address of this card' }, asked) : asked,
       [ends]: !wait.isClosed && wait.expires && time(wait.expires),
       Run: [runLink(wait.run), ' of ', quoted(wait.flow), ', step ', code(wait.step),
         wait.session && [', in ', h('a', { href: `#${sessionPath(wait.session)}` }, 'this chat')], wait.parent && [', started by ', runLink(wait.parent)]],
