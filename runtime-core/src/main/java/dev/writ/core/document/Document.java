@@ -91,6 +91,11 @@ public final class Document {
     return root.value();
   }
 
+  /** Whether it was built in Java, so that its content is all there is to it. */
+  public boolean isBuilt() {
+    return root.place().equals(Place.NONE);
+  }
+
   /** The size that counts against the limit. */
   public long bytes() {
     return bytes;

@@ -115,6 +115,15 @@ public final class FlowValue implements Flow {
     return code.contains(agent);
   }
 
+  /**
+   * Is equal for two flows that were built alike in Java, as each start of an agent builds its own.
+   */
+  public Object identity() {
+    return document.isBuilt() && packs.isEmpty()
+        ? List.of(toJson(), PlanValue.mapValues(parts, FlowValue::identity), code)
+        : this;
+  }
+
   Map<String, Pack> packs() {
     return packs;
   }

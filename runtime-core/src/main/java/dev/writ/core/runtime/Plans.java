@@ -18,7 +18,7 @@ public final class Plans {
 
   private final Settings settings;
 
-  /** By flow, and by stored document. */
+  /** By a flow's identity, and by stored document. */
   private final Cache<Object, PlanValue> recent = recent();
 
   private final Cache<PlanValue, Catalog> catalogs = recent();
@@ -38,7 +38,7 @@ public final class Plans {
 
   public PlanValue compile(Flow flow) {
     return cached(
-        flow,
+        ((FlowValue) flow).identity(),
         () -> {
           Catalog catalog = PinnedAgents.withAgentsOf((FlowValue) flow, settings.catalog());
           PlanValue plan =
