@@ -58,10 +58,10 @@ final class Canonical {
   }
 
   static long byteSize(String text) {
-    int plain = plainPrefix(text);
-    long bytes = 2L + plain;
-    for (int i = plain; i < text.length(); i++) {
+    long bytes = 2L + text.length();
+    for (int i = plainUntil(text, 0); i < text.length(); i = plainUntil(text, i + 1)) {
       char c = text.charAt(i);
+      bytes--;
       String escape = escape(text, i);
       bytes +=
           escape != null
@@ -74,10 +74,10 @@ final class Canonical {
   private static void quote(String text, StringBuilder out) {
     out.append('"');
     int written = 0;
-    for (int i = plainPrefix(text); i < text.length(); i++) {
+    for (int i = plainUntil(text, 0); i < text.length(); i = plainUntil(text, i + 1)) {
       String escape = escape(text, i);
       if (escape != null) {
-        out.append(text, written, i).append(escape);
+        out.append(text.substring(written, i)).append(escape);
         written = i + 1;
       }
     }
@@ -85,9 +85,9 @@ final class Canonical {
     out.append(text.substring(written)).append('"');
   }
 
-  /** How much of the text's start is ASCII that needs no escape, which is usually all of it. */
-  private static int plainPrefix(String text) {
-    for (int i = 0; i < text.length(); i++) {
+  /** Where the ASCII that needs no escape ends, which is usually at the text's end. */
+  private static int plainUntil(String text, int from) {
+    for (int i = from; i < text.length(); i++) {
       char c = text.charAt(i);
       if (c < ' ' || c >= 0x80 || c == '"' || c == '\\') {
         return i;

@@ -43,16 +43,16 @@ public final class Json {
     Measure.checkDepth(depth);
     if (value == null) {
       return JsonNull.NULL;
-    } else if (value instanceof JsonValue json) {
-      return json;
-    } else if (value instanceof Convertible convertible) {
-      return convertible.toJson();
     } else if (value instanceof String text) {
       return new JsonString(text);
     } else if (value instanceof Boolean flag) {
       return new JsonBoolean(flag);
     } else if (value instanceof Integer || value instanceof Long) {
       return new JsonNumber(BigDecimal.valueOf(((Number) value).longValue()));
+    } else if (value instanceof JsonValue json) {
+      return json;
+    } else if (value instanceof Convertible convertible) {
+      return convertible.toJson();
     } else if (value instanceof BigDecimal number) {
       return new JsonNumber(number);
     } else if (value instanceof List<?> list) {
@@ -61,8 +61,7 @@ public final class Json {
         items.add(from(item, depth + 1));
       }
       return JsonArray.of(items);
-    } else if (value instanceof Map<?, ?> map
-        && map.keySet().stream().allMatch(String.class::isInstance)) {
+    } else if (value instanceof Map<?, ?> map && hasOnlyNames(map)) {
       Map<String, JsonValue> members = new HashMap<>();
       for (Map.Entry<?, ?> member : map.entrySet()) {
         members.put((String) member.getKey(), from(member.getValue(), depth + 1));
@@ -78,5 +77,14 @@ public final class Json {
    */
   public static JsonValue schema(Class<?> type) {
     return Core.get(Core.Values.class).schema(type);
+  }
+
+  private static boolean hasOnlyNames(Map<?, ?> map) {
+    for (Object key : map.keySet()) {
+      if (!(key instanceof String)) {
+        return false;
+      }
+    }
+    return true;
   }
 }

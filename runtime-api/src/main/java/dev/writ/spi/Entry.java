@@ -79,8 +79,16 @@ public final class Entry {
 
   /** A copy with these reservations. */
   public Entry reservations(List<Reservation> all) {
-    return new Entry(
-        sequence, time, type, step, body, all.stream().sorted(Reservation.ORDER).toList(), owedTo);
+    return all.isEmpty() && reservations.isEmpty()
+        ? this
+        : new Entry(
+            sequence,
+            time,
+            type,
+            step,
+            body,
+            all.stream().sorted(Reservation.ORDER).toList(),
+            owedTo);
   }
 
   /** The subscribers to whom the event has yet to be delivered. */

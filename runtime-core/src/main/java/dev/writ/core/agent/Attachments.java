@@ -42,9 +42,11 @@ final class Attachments {
 
   /** An estimate for the files of a message. */
   static long tokensIn(JsonValue message) {
-    return Message.fromJson(message).attachments().stream()
-        .mapToLong(file -> TOKENS_PER_FILE + Math.min(file.size(), MAX_BYTES) / BYTES_PER_TOKEN)
-        .sum();
+    long tokens = 0;
+    for (Attachment file : Message.fromJson(message).attachments()) {
+      tokens += TOKENS_PER_FILE + Math.min(file.size(), MAX_BYTES) / BYTES_PER_TOKEN;
+    }
+    return tokens;
   }
 
   /**

@@ -70,7 +70,9 @@ public final class Activity {
 
     /** The waits that hold up the calls which were not settled. */
     public List<String> waits() {
-      return held.values().stream().flatMap(List::stream).distinct().sorted().toList();
+      return held.isEmpty()
+          ? List.of()
+          : held.values().stream().flatMap(List::stream).distinct().sorted().toList();
     }
   }
 
@@ -180,9 +182,21 @@ public final class Activity {
         .min(Comparator.naturalOrder());
   }
 
-  boolean awaits(Predicate<Flight> which) {
+  int awaited() {
+    int count = 0;
     for (Flight flight : flights) {
-      if (flight.isAwaited() && which.test(flight)) {
+      count += flight.isAwaited() ? 1 : 0;
+    }
+    return count;
+  }
+
+  boolean awaits(Predicate<Flight> which) {
+    return any(flight -> flight.isAwaited() && which.test(flight));
+  }
+
+  private boolean any(Predicate<Flight> which) {
+    for (Flight flight : flights) {
+      if (which.test(flight)) {
         return true;
       }
     }
@@ -191,8 +205,7 @@ public final class Activity {
 
   /** Whether any dispatch of the call is still in the tool's code. */
   boolean isRunning(CallId call) {
-    return flights.stream()
-        .anyMatch(flight -> flight.report == null && flight.call.id().equals(call));
+    return any(flight -> flight.report == null && flight.call.id().equals(call));
   }
 
   /** Notes that a dispatch has been handed to its tool. */
@@ -208,12 +221,14 @@ public final class Activity {
 
   /** The dispatches that have reported, and whose reports are not known to be committed. */
   public List<Flight> landed() {
-    return flights.stream().filter(flight -> flight.report != null).toList();
+    List<Flight> landed = new ArrayList<>(flights);
+    landed.removeIf(flight -> flight.report == null);
+    return landed;
   }
 
   /** Whether a write has an outcome that a crash would lose. */
   public boolean hasLandedWrite() {
-    return flights.stream().anyMatch(flight -> flight.report != null && flight.call.isWrite());
+    return any(flight -> flight.report != null && flight.call.isWrite());
   }
 
   /** Returns what to run once the events so far are committed. */

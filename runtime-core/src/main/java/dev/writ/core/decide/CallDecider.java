@@ -140,8 +140,11 @@ final class CallDecider {
    * Asks the hooks that may know more than they did. One that is being asked has its turn later.
    */
   void lookUp(Instant now) {
-    activity.toLookUp.addAll(
-        state.lookUps().due().stream().filter(id -> !activity.questions.containsKey(id)).toList());
+    for (CallId id : state.lookUps().due()) {
+      if (!activity.questions.containsKey(id)) {
+        activity.toLookUp.add(id);
+      }
+    }
     for (CallId id : List.copyOf(activity.toLookUp)) {
       if (!activity.questions.containsKey(id)) {
         activity.toLookUp.remove(id);

@@ -268,8 +268,7 @@ sealed class CallFacts permits CallMoves {
   }
 
   boolean mustQueue(Proceed input) {
-    return activity.flights.stream().filter(Activity.Flight::isAwaited).count()
-            >= state.setup().plan().concurrency()
+    return activity.awaited() >= state.setup().plan().concurrency()
         // Another node can be told that a write was not applied while it is still running here.
         || (call.kind() == EffectKind.ONCE && isRunningHere())
         || shortfall(input).filter(lack -> mayBeReleased(lack.counter())).isPresent();

@@ -82,7 +82,7 @@ public final class Planner {
     this.rehearsal = new RunState(setup);
     this.limits = limits;
     this.readsHistory =
-        setup.allPolicies(null).anyMatch(policy -> policy.toolsRead().findAny().isPresent())
+        setup.allPolicies(null).stream().anyMatch(policy -> !policy.toolsRead().isEmpty())
             || !setup.plan().trust().vouched().isEmpty();
     this.isFork = request.kind() == Derivation.Kind.FORK;
     this.compensated = source.compensated();

@@ -15,7 +15,6 @@ import dev.writ.core.expr.Scope;
 import dev.writ.core.json.Payloads;
 import dev.writ.core.plan.StepSpec;
 import dev.writ.core.plan.VerificationPolicy;
-import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Successes;
 import dev.writ.core.policy.TrustSet;
@@ -235,7 +234,8 @@ public record SourceRun(RunState run, List<RunState> compensations) {
                 setup ->
                     Stream.concat(
                         vouching(setup),
-                        setup.allPolicies(run.ceiling()).flatMap(PolicyValue::toolsRead)))
+                        setup.allPolicies(run.ceiling()).stream()
+                            .flatMap(policy -> policy.toolsRead().stream())))
             .collect(Collectors.toSet());
     List<Effect> calls =
         run.facts().successes().of(read).stream()

@@ -6,12 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.writ.flow.Budget;
 import dev.writ.json.JsonNumber;
 import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Amounts of a budget's counters.
@@ -44,17 +45,15 @@ public record Charge(Map<String, BigDecimal> amounts, Set<String> estimated) {
   }
 
   public Charge overriddenBy(Charge other) {
-    if (other.equals(NOTHING)) {
-      return this;
+    if (other.equals(NOTHING) || equals(NOTHING)) {
+      return equals(NOTHING) ? other : this;
     }
     Map<String, BigDecimal> merged = new HashMap<>(amounts);
     merged.putAll(other.amounts);
-    Stream<String> stillGuessed =
-        estimated.stream().filter(counter -> !other.amounts.containsKey(counter));
-    return new Charge(
-        Map.copyOf(merged),
-        Stream.concat(stillGuessed, other.estimated.stream())
-            .collect(Collectors.toUnmodifiableSet()));
+    Set<String> guessed = new HashSet<>(estimated);
+    guessed.removeAll(other.amounts.keySet());
+    guessed.addAll(other.estimated);
+    return new Charge(Collections.unmodifiableMap(merged), Collections.unmodifiableSet(guessed));
   }
 
   /**

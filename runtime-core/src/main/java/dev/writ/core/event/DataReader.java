@@ -8,7 +8,6 @@ import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -63,10 +62,12 @@ final class DataReader extends Stored {
 
   /** The constant whose stored name, which its {@code toString} gives, the member holds. */
   <E extends Enum<E>> E choice(String name, Class<E> type) {
-    return Arrays.stream(type.getEnumConstants())
-        .filter(known -> known.toString().equals(text(name)))
-        .findAny()
-        .orElseThrow(() -> EventCodec.tooNew("the " + name + " " + text(name)));
+    for (E known : type.getEnumConstants()) {
+      if (known.toString().equals(text(name))) {
+        return known;
+      }
+    }
+    throw EventCodec.tooNew("the " + name + " " + text(name));
   }
 
   Map<String, BigDecimal> amounts(String name) {

@@ -1,5 +1,6 @@
 package dev.writ.core.event;
 
+import dev.writ.core.json.Lists;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.error.Failure;
 import dev.writ.json.Json;
@@ -9,6 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the members of an event's data, as {@link DataReader} reads them. */
@@ -54,7 +56,7 @@ final class DataWriter implements Json.Convertible {
     return charge == null
         ? this
         : put(name, charge.amounts())
-            .some("estimated", charge.estimated().stream().sorted().toList());
+            .some("estimated", List.copyOf(new TreeSet<>(charge.estimated())));
   }
 
   DataWriter failure(@Nullable Failure why) {
@@ -87,11 +89,15 @@ final class DataWriter implements Json.Convertible {
     return name == null
         ? this
         : put(
-            "process", Map.of("pid", name.pid(), "since", name.since(), "runtime", name.runtime()));
+            "process",
+            new DataWriter()
+                .put("pid", name.pid())
+                .put("since", name.since())
+                .put("runtime", name.runtime()));
   }
 
   DataWriter artifacts(List<ArtifactValue> artifacts) {
-    return some("artifacts", artifacts.stream().map(DataWriter::artifact).toList());
+    return some("artifacts", Lists.map(artifacts, DataWriter::artifact));
   }
 
   private static DataWriter artifact(ArtifactValue artifact) {

@@ -5,6 +5,7 @@ import dev.writ.core.journal.Behaviour;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.RunContext;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.Limit;
 import dev.writ.core.policy.PolicyValue;
 import dev.writ.flow.Budget;
 import dev.writ.json.Json;
@@ -16,12 +17,11 @@ import dev.writ.run.RunIndex;
 import dev.writ.run.RunMode;
 import dev.writ.run.Tenant;
 import dev.writ.tool.ToolDescription;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,18 +147,13 @@ public record RunSetup(
    */
   public String idempotencyKey(String step, String tool, String inputDigest, int occurrence) {
     Lineage.KeyScope scope = keyScope();
-    String key =
-        shortDigest(
-            Stream.of(
-                    tenant.name(),
-                    scope.run().value(),
-                    step,
-                    tool,
-                    inputDigest,
-                    occurrence,
-                    scope.flow())
-                .filter(Objects::nonNull)
-                .toList());
+    List<Object> parts =
+        new ArrayList<>(
+            List.of(tenant.name(), scope.run().value(), step, tool, inputDigest, occurrence));
+    if (scope.flow() != null) {
+      parts.add(scope.flow());
+    }
+    String key = shortDigest(parts);
     while (lineage.retired().contains(key)) {
       key = shortDigest(key);
     }
@@ -218,22 +213,35 @@ public record RunSetup(
 
   /** The policies that a call must pass while the host has that ceiling. */
   public List<PolicyValue> policies(@Nullable PolicyValue ceilingNow) {
-    return Stream.of(plan.policy(), ceiling, ceilingNow).filter(Objects::nonNull).toList();
+    List<PolicyValue> layers = new ArrayList<>(List.of(plan.policy()));
+    if (ceiling != null) {
+      layers.add(ceiling);
+    }
+    if (ceilingNow != null) {
+      layers.add(ceilingNow);
+    }
+    return layers;
   }
 
   /** Those, and the policies of its ancestors and of all of its sub-flows. */
-  public Stream<PolicyValue> allPolicies(@Nullable PolicyValue ceilingNow) {
-    return Stream.of(
-            plan.allFlows().stream().map(PlanValue::policy),
-            lineage.policies().stream(),
-            Stream.of(ceiling, ceilingNow).filter(Objects::nonNull))
-        .flatMap(layers -> layers);
+  public List<PolicyValue> allPolicies(@Nullable PolicyValue ceilingNow) {
+    List<PolicyValue> all = new ArrayList<>();
+    plan.allFlows().forEach(flow -> all.add(flow.policy()));
+    all.addAll(lineage.policies());
+    List<PolicyValue> layers = policies(ceilingNow);
+    all.addAll(layers.subList(1, layers.size()));
+    return all;
   }
 
   /** Whether a limit counts the money that calls to that tool spend, which then needs a price. */
   public boolean limitsMoneyOf(Signature tool, @Nullable PolicyValue ceilingNow) {
-    return allPolicies(ceilingNow)
-        .flatMap(policy -> policy.limits().stream())
-        .anyMatch(limit -> limit.counts(Budget.MONEY, tool.name(), tool.actions()));
+    for (PolicyValue policy : allPolicies(ceilingNow)) {
+      for (Limit limit : policy.limits()) {
+        if (limit.counts(Budget.MONEY, tool.name(), tool.actions())) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 }

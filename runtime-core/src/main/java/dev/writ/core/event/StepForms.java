@@ -5,12 +5,12 @@ import static dev.writ.core.event.EventCodec.form;
 import dev.writ.core.event.EventCodec.Form;
 import dev.writ.core.event.StepEvent.Cause;
 import dev.writ.core.event.StepEvent.Notes;
+import dev.writ.json.JsonValue;
 import dev.writ.run.RunStatus;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The part of {@link EventCodec} for the events about a step. */
 final class StepForms {
@@ -92,15 +92,20 @@ final class StepForms {
   }
 
   private static Notes notes(DataReader in) {
+    Simulated simulated = Simulated.BRANCH;
+    for (Simulated level : Simulated.values()) {
+      simulated = in.textOrEmpty("simulated").equals(SIMULATED.get(level)) ? level : simulated;
+    }
+    Map<String, JsonValue> conditions = new HashMap<>();
+    for (String key : CONDITIONS) {
+      if (in.has(key)) {
+        conditions.put(key, in.get(key));
+      }
+    }
     return new Notes(
-        Arrays.stream(Simulated.values())
-            .filter(level -> in.textOrEmpty("simulated").equals(SIMULATED.get(level)))
-            .findAny()
-            .orElse(Simulated.BRANCH),
+        simulated,
         in.textOrEmpty("note"),
-        CONDITIONS.stream()
-            .filter(in::has)
-            .collect(Collectors.toUnmodifiableMap(key -> key, in::get)),
+        Map.copyOf(conditions),
         in.flag("reused") ? new StepEvent.Reuse(in.get("input"), in.artifacts()) : null);
   }
 }

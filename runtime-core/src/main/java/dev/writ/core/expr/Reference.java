@@ -1,11 +1,11 @@
 package dev.writ.core.expr;
 
 import dev.writ.json.JsonValue;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * A path that an expression mentions, as far as it is known without evaluating anything.
@@ -27,16 +27,20 @@ public record Reference(Source source, String root, List<JsonValue> keys) {
   }
 
   static Set<String> steps(List<Reference> references) {
-    return roots(references.stream().filter(Reference::isStep));
+    return roots(references, true);
   }
 
   static Set<String> variables(List<Reference> references) {
-    return roots(references.stream().filter(path -> !path.isStep()));
+    return roots(references, false);
   }
 
-  private static Set<String> roots(Stream<Reference> paths) {
+  private static Set<String> roots(Collection<Reference> paths, boolean ofSteps) {
     Set<String> roots = new LinkedHashSet<>();
-    paths.forEach(path -> roots.add(path.root()));
+    for (Reference path : paths) {
+      if (path.isStep() == ofSteps) {
+        roots.add(path.root());
+      }
+    }
     return Collections.unmodifiableSet(roots);
   }
 }

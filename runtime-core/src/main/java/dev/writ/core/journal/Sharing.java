@@ -1,5 +1,6 @@
 package dev.writ.core.journal;
 
+import dev.writ.core.json.Lists;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -73,13 +74,12 @@ final class Sharing {
       return Json.object().with("@", earlier.address());
     } else if (value instanceof JsonObject object) {
       JsonObject packed = map(object, this::pack);
-      return object.find("@").isPresent() ? Json.object().with("@", packed) : packed;
+      return object.members().containsKey("@") ? Json.object().with("@", packed) : packed;
     } else if (value instanceof JsonArray array) {
       List<JsonValue> items = array.items();
       Place prefix = large ? longestPrefix(items) : null;
       int known = prefix == null ? 0 : prefix.value().asList().size();
-      JsonArray rest =
-          JsonArray.of(items.subList(known, items.size()).stream().map(this::pack).toList());
+      JsonArray rest = JsonArray.of(Lists.map(items.subList(known, items.size()), this::pack));
       return prefix == null ? rest : Json.object().with("@", prefix.address()).with("+", rest);
     }
     return value;

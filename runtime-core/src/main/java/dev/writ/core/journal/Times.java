@@ -18,10 +18,29 @@ final class Times {
 
   static String text(Instant time) {
     long second = time.getEpochSecond();
-    // A local time's text may leave out the seconds if it has no fraction of one.
-    return second < 0 || second >= YEAR_10000 || time.getNano() == 0
-        ? time.toString()
-        : LocalDateTime.ofEpochSecond(second, time.getNano(), ZoneOffset.UTC) + "Z";
+    if (second < 0
+        || second >= YEAR_10000
+        || time.getNano() == 0
+        || time.getNano() % 1_000_000 != 0) {
+      return time.toString();
+    }
+    LocalDateTime local = LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC);
+    char[] text = "0000-00-00T00:00:00.000Z".toCharArray();
+    put(text, 4, local.getYear());
+    put(text, 7, local.getMonthValue());
+    put(text, 10, local.getDayOfMonth());
+    put(text, 13, local.getHour());
+    put(text, 16, local.getMinute());
+    put(text, 19, local.getSecond());
+    put(text, 23, time.getNano() / 1_000_000);
+    return new String(text);
+  }
+
+  /** Writes a number's digits so that they end before that index. */
+  private static void put(char[] text, int end, int number) {
+    for (int at = end, rest = number; rest > 0; rest /= 10) {
+      text[--at] = (char) ('0' + rest % 10);
+    }
   }
 
   static Instant parse(String text) {

@@ -64,6 +64,9 @@ public final class Constraints {
   private Constraints() {}
 
   public static List<Violation> check(Object value) {
+    if (value instanceof String || value instanceof Integer || value instanceof Long) {
+      return List.of();
+    }
     return Stream.concat(
             VALIDATOR.validate(value).stream()
                 .map(

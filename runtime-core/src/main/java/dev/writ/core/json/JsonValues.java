@@ -29,7 +29,7 @@ public final class JsonValues {
 
   /** A member that is a list of strings. It is empty if it was left out. */
   public static List<String> texts(JsonObject parent, String key) {
-    return items(parent, key).stream().map(JsonValue::asText).toList();
+    return Lists.map(items(parent, key), JsonValue::asText);
   }
 
   /** Like {@link #section}, for a schema, where a member of another type counts as left out. */

@@ -222,7 +222,7 @@ public record Reports(RunState state, Catalog catalog, Consumer<JournalEvent> jo
 
   /** A transcript's user messages are stored only if a rule can depend on them. */
   boolean wantsUser() {
-    return state.setup().allPolicies(state.ceiling()).anyMatch(PolicyValue::trustsTheUser);
+    return state.setup().allPolicies(state.ceiling()).stream().anyMatch(PolicyValue::trustsTheUser);
   }
 
   public void finish(JsonValue output) {

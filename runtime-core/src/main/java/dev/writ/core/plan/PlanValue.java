@@ -349,7 +349,9 @@ public final class PlanValue implements Plan {
   }
 
   private List<String> onlyTools(Set<String> names) {
-    return names.stream().filter(tool -> signature(tool).isTool()).toList();
+    List<String> tools = new ArrayList<>(names);
+    tools.removeIf(name -> !signature(name).isTool());
+    return Collections.unmodifiableList(tools);
   }
 
   Signature signature(String used) {
@@ -384,9 +386,11 @@ public final class PlanValue implements Plan {
    * binds the whole step.
    */
   public List<ContractValue> contractsOf(StepSpec step) {
-    return Signature.reach(step.uses(), signatures()).stream()
-        .flatMap(used -> Stream.ofNullable(signature(used).about().contract()))
-        .toList();
+    List<ContractValue> contracts = new ArrayList<>();
+    for (String used : Signature.reach(step.uses(), signatures())) {
+      Optional.ofNullable(signature(used).about().contract()).ifPresent(contracts::add);
+    }
+    return contracts;
   }
 
   public Determinism determinism() {

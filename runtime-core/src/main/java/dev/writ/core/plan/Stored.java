@@ -5,6 +5,7 @@ import static dev.writ.core.document.Errors.invalidManifest;
 import dev.writ.core.document.Durations;
 import dev.writ.core.document.Names;
 import dev.writ.core.json.JsonValues;
+import dev.writ.core.json.Lists;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
@@ -68,7 +69,7 @@ public class Stored {
 
   /** What the reader makes of each item of a list. */
   public <T> List<T> list(String key, Function<JsonValue, T> reader) {
-    return JsonValues.items(json, key).stream().map(reader).toList();
+    return Lists.map(JsonValues.items(json, key), reader);
   }
 
   /** A text that must be there. */

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** A policy in normal form. Immutable. */
 public final class PolicyValue implements Policy {
   private final JsonObject json;
+  private final List<String> toolsRead;
   private final List<Rule> rules = new ArrayList<>();
   private final List<Limit> limits;
   private final Map<String, TrustSet> trust = new HashMap<>();
@@ -49,6 +50,15 @@ public final class PolicyValue implements Policy {
         rules.add(Rule.fromJson(decision, rule.asObject()));
       }
     }
+    toolsRead =
+        Stream.concat(
+                rules.stream()
+                    .flatMap(rule -> Stream.ofNullable(rule.unless()))
+                    .flatMap(Unless::toolsRead),
+                trust.values().stream()
+                    .flatMap(set -> set.results().stream())
+                    .map(TrustSet.Results::tool))
+            .toList();
   }
 
   /** The inverse of {@link #toJson}. What was stored is not checked again. */
@@ -140,10 +150,8 @@ public final class PolicyValue implements Policy {
   }
 
   /** The tools whose earlier calls its rules and trust sets depend on. */
-  public Stream<String> toolsRead() {
-    return Stream.concat(
-        rules.stream().flatMap(rule -> Stream.ofNullable(rule.unless())).flatMap(Unless::toolsRead),
-        trust.values().stream().flatMap(set -> set.results().stream()).map(TrustSet.Results::tool));
+  public List<String> toolsRead() {
+    return toolsRead;
   }
 
   /**

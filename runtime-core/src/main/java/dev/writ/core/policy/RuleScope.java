@@ -8,7 +8,6 @@ import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A run as one layer of its policy sees it, with that layer's trust sets and no other's. */
@@ -85,9 +84,18 @@ public record RuleScope(RunFacts run, Given given, PolicyValue layer, Traces tra
    * read.
    */
   public boolean isOutdated() {
-    return Stream.concat(
-            layer.toolsRead(),
-            given.vouched.values().stream().flatMap(List::stream).map(TrustSet.Results::tool))
-        .anyMatch(tool -> run.successes().hasAfter(tool, run.position()));
+    for (String tool : layer.toolsRead()) {
+      if (run.successes().hasAfter(tool, run.position())) {
+        return true;
+      }
+    }
+    for (List<TrustSet.Results> sources : given.vouched.values()) {
+      for (TrustSet.Results source : sources) {
+        if (run.successes().hasAfter(source.tool(), run.position())) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 }

@@ -1,11 +1,11 @@
 package dev.writ.core.policy;
 
 import dev.writ.json.JsonValue;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Collects the checks against trust sets that one judgement of one call makes. Not thread-safe. */
 public final class Traces {
@@ -32,6 +32,8 @@ public final class Traces {
   }
 
   public List<TraceValue> all() {
-    return Stream.concat(untrusted.stream(), trusted.stream()).toList();
+    List<TraceValue> all = new ArrayList<>(untrusted);
+    all.addAll(trusted);
+    return List.copyOf(all);
   }
 }

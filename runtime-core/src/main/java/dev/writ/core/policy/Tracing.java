@@ -43,9 +43,11 @@ public record Tracing(List<Marked> traced, List<Marked> vouched) {
   }
 
   public Tracing plus(Tracing other) {
-    return new Tracing(
-        Stream.concat(traced.stream(), other.traced.stream()).distinct().toList(),
-        Stream.concat(vouched.stream(), other.vouched.stream()).distinct().toList());
+    return equals(other)
+        ? this
+        : new Tracing(
+            Stream.concat(traced.stream(), other.traced.stream()).distinct().toList(),
+            Stream.concat(vouched.stream(), other.vouched.stream()).distinct().toList());
   }
 
   /** The stored form, which is null if it says nothing. */

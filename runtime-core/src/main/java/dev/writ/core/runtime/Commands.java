@@ -37,8 +37,12 @@ final class Commands {
   }
 
   boolean needCommit() {
-    return queued.stream()
-        .anyMatch(command -> command instanceof Command.Send send && send.commitFirst());
+    for (Command command : queued) {
+      if (command instanceof Command.Send send && send.commitFirst()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   List<Command> take() {

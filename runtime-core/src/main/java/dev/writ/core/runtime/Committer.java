@@ -17,12 +17,11 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.spi.Entry;
 import dev.writ.spi.Meter;
-import dev.writ.spi.Reservation;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,26 +167,20 @@ final class Committer {
     List<Link> fresh = List.copyOf(links.subList(mine.committed, links.size()));
     RunSummary summary = Summaries.of(mine.history);
     RunMode mode = mine.history.state().setup().mode();
-    List<List<Reservation>> reserved =
-        IntStream.range(mine.committed, links.size()).mapToObj(mine.history::reservations).toList();
-    List<Meter.Bound> bounds =
-        IntStream.range(mine.committed, links.size())
-            .mapToObj(mine.history::bounds)
-            .flatMap(List::stream)
-            .toList();
+    List<Entry> entries = new ArrayList<>();
+    List<Meter.Bound> bounds = new ArrayList<>();
+    for (int i = mine.committed; i < links.size(); i++) {
+      entries.add(links.get(i).entry().reservations(mine.history.reservations(i)));
+      bounds.addAll(mine.history.bounds(i));
+    }
     List<JournalEvent> events =
         List.copyOf(mine.history.events().subList(mine.committed, links.size()));
     mine.committed +=
         loop.lock.atStore(
-            () -> {
-              List<Entry> entries =
-                  IntStream.range(0, fresh.size())
-                      .mapToObj(i -> fresh.get(i).entry().reservations(reserved.get(i)))
-                      .toList();
-              return loop.engine
-                  .subscribers()
-                  .appending(summary, mode, entries, marked -> append(summary, marked, bounds));
-            });
+            () ->
+                loop.engine
+                    .subscribers()
+                    .appending(summary, mode, entries, marked -> append(summary, marked, bounds)));
     for (JournalEvent event : events) {
       if (event instanceof CallEvent.Held held) {
         loop.engine.holds().follow(key, held);

@@ -50,7 +50,6 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -205,22 +204,27 @@ final class RunningStep implements StepRuntime {
     Map<Secret, Optional<Failure>> secrets =
         runSecrets.load(read(state -> AuthorityValue.of(run, state.ceiling())));
     boolean countsMoney = read(state -> state.spending().limits(Budget.MONEY));
-    return run.plan().toolsOf(spec).stream()
-        .flatMap(
-            tool ->
-                Stream.concat(
-                    runSecrets.declared(spec, tool).stream()
-                        .flatMap(secret -> secrets.getOrDefault(secret, Optional.empty()).stream()),
-                    Optional.ofNullable(catalog.tool(tool))
-                        .filter(
-                            code ->
-                                countsMoney
-                                    || run.limitsMoneyOf(
-                                        requireNonNull(run.plan().signatures().get(tool)),
-                                        settings.ceiling()))
-                        .flatMap(code -> code.unpriced(run.behaviour()))
-                        .stream()))
-        .findFirst();
+    for (String tool : run.plan().toolsOf(spec)) {
+      for (Secret secret : runSecrets.declared(spec, tool)) {
+        Optional<Failure> missing = secrets.getOrDefault(secret, Optional.empty());
+        if (missing.isPresent()) {
+          return missing;
+        }
+      }
+      Optional<Failure> unpriced =
+          Optional.ofNullable(catalog.tool(tool))
+              .filter(
+                  code ->
+                      countsMoney
+                          || run.limitsMoneyOf(
+                              requireNonNull(run.plan().signatures().get(tool)),
+                              settings.ceiling()))
+              .flatMap(code -> code.unpriced(run.behaviour()));
+      if (unpriced.isPresent()) {
+        return unpriced;
+      }
+    }
+    return Optional.empty();
   }
 
   /** A step reads its run dozens of times for each call, and leaves nothing to commit by that. */

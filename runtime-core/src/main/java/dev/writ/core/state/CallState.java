@@ -27,7 +27,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -188,8 +187,9 @@ public record CallState(
             true,
             intent.reserved(),
             intent.reserved());
-    return with(Stream.concat(beforeAnother().stream(), Stream.of(next)).toList())
-        .in(Phase.IN_FLIGHT, "");
+    List<Dispatch> all = new ArrayList<>(beforeAnother());
+    all.add(next);
+    return with(List.copyOf(all)).in(Phase.IN_FLIGHT, "");
   }
 
   /**
@@ -197,7 +197,7 @@ public record CallState(
    * reservation.
    */
   List<Dispatch> beforeAnother() {
-    return isWrite()
+    return isWrite() && !sent.isEmpty()
         ? withUnresolved(one -> one.with(one.fate(), one.charged().callsOnly()))
         : sent;
   }
@@ -267,7 +267,11 @@ public record CallState(
 
   /** The dispatches that count since the call was made or a person last reconciled it. */
   public int tries() {
-    return (int) sent.stream().filter(Dispatch::counted).count();
+    int tries = 0;
+    for (Dispatch one : sent) {
+      tries += one.counted() ? 1 : 0;
+    }
+    return tries;
   }
 
   public boolean isWrite() {

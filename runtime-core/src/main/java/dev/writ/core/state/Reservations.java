@@ -91,6 +91,9 @@ public final class Reservations {
       holding.follow(event, before, time, setup.mode().dispatches());
       update(after, holding, position);
     }
+    if (taken.isEmpty()) {
+      return;
+    }
     // One that is over has been approved as such.
     taken.stream()
         .filter(use -> use.needsRoom() && !use.isOver())

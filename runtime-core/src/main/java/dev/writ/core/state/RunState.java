@@ -31,7 +31,6 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -428,9 +427,11 @@ public final class RunState {
         session()
             .filter(open -> ending == null && cancellation == null)
             .flatMap(SessionState::expiry);
-    return Stream.of(now, waits.nextExpiry(), lookUp, idle)
-        .flatMap(Optional::stream)
-        .min(Comparator.naturalOrder());
+    return earlier(earlier(now, waits.nextExpiry()), earlier(lookUp, idle));
+  }
+
+  private static Optional<Instant> earlier(Optional<Instant> one, Optional<Instant> other) {
+    return one.isEmpty() || (other.isPresent() && other.get().isBefore(one.get())) ? other : one;
   }
 
   /**

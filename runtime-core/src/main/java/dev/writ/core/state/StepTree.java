@@ -323,13 +323,15 @@ public final class StepTree {
    * A waiting step that a failure elsewhere has made pointless, and that has no write to resolve.
    */
   public Optional<StepState> haltedWaiting() {
-    return (anyHalted ? waiting.stream() : Stream.<StepState>empty())
-        .filter(
-            step ->
-                step.isHalted()
-                    && !woken.contains(step)
-                    && step.calls.values().stream().noneMatch(CallState::isUnresolved))
-        .findFirst();
+    return !anyHalted
+        ? Optional.empty()
+        : waiting.stream()
+            .filter(
+                step ->
+                    step.isHalted()
+                        && !woken.contains(step)
+                        && step.calls.values().stream().noneMatch(CallState::isUnresolved))
+            .findFirst();
   }
 
   public Group root() {

@@ -21,6 +21,7 @@ import dev.writ.error.Failure;
 import dev.writ.json.JsonValue;
 import dev.writ.run.RunMode;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -45,13 +46,11 @@ public record EffectivePolicy(
   public static EffectivePolicy of(RunState state, String step, @Nullable PolicyValue ceiling) {
     RunSetup run = state.setup();
     StepState node = state.step(step);
-    return new EffectivePolicy(
-        run,
-        Stream.concat(run.policies(ceiling).stream(), state.narrowing(node).stream()).toList(),
-        Stream.concat(run.plan().contract().stream(), run.plan().contractsOf(node.spec()).stream())
-            .toList(),
-        ceiling,
-        state.facts());
+    List<PolicyValue> policies = new ArrayList<>(run.policies(ceiling));
+    policies.addAll(state.narrowing(node));
+    List<ContractValue> contracts = new ArrayList<>(run.plan().contractsOf(node.spec()));
+    run.plan().contract().ifPresent(own -> contracts.add(0, own));
+    return new EffectivePolicy(run, policies, contracts, ceiling, state.facts());
   }
 
   /** The same rules, reading the run as it once was. */
@@ -65,7 +64,9 @@ public record EffectivePolicy(
 
   private RuleScope scope(PolicyValue layer, Traces traces) {
     boolean isOuter =
-        ceilings().anyMatch(layer::equals) || run.lineage().policies().contains(layer);
+        layer.equals(ceiling)
+            || layer.equals(run.ceiling())
+            || run.lineage().policies().contains(layer);
     return new RuleScope(facts, isOuter ? facts.byHost() : facts.given(), layer, traces);
   }
 
@@ -95,7 +96,12 @@ public record EffectivePolicy(
 
   /** Whether the run has since seen something that a history rule or a trust set would read. */
   public boolean isOutdated() {
-    return policies.stream().anyMatch(policy -> scope(policy, new Traces()).isOutdated());
+    for (PolicyValue policy : policies) {
+      if (scope(policy, new Traces()).isOutdated()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**
@@ -105,7 +111,9 @@ public record EffectivePolicy(
   public List<Limit> limits() {
     List<Limit> all = new ArrayList<>();
     policies.forEach(policy -> all.addAll(policy.limits()));
-    if (ceiling != null && run.ceiling() != null) {
+    if (all.isEmpty()) {
+      return List.of();
+    } else if (ceiling != null && run.ceiling() != null) {
       Set<String> today = ceiling.limits().stream().map(Limit::name).collect(Collectors.toSet());
       run.ceiling().limits().stream()
           .filter(limit -> today.contains(limit.name()))
@@ -136,12 +144,12 @@ public record EffectivePolicy(
       ruling = ruling.and(judge(traced, input, traces));
     }
     List<Judgement> judgements = isModel ? List.of() : judgeByContracts(tool, actions, input);
-    Ruling guard = judgements.stream().map(Judgement::ruling).reduce(Ruling.ALLOWED, Ruling::and);
-    List<String> reminders =
-        judgements.stream()
-            .flatMap(judgement -> judgement.reminders().stream())
-            .distinct()
-            .toList();
+    Ruling guard = Ruling.ALLOWED;
+    Set<String> reminders = new LinkedHashSet<>();
+    for (Judgement judgement : judgements) {
+      guard = guard.and(judgement.ruling());
+      reminders.addAll(judgement.reminders());
+    }
     boolean shadowed = run.facts().shadowsGuard();
     ruling = shadowed ? ruling : ruling.and(guard);
     if (ruling.decision() == Ruling.Decision.DENY && run.mode() != RunMode.OBSERVE) {
@@ -160,7 +168,10 @@ public record EffectivePolicy(
     return own.with(
         ruling,
         new Authorization.Remarks(
-            shadowed ? List.of() : reminders, shadow, own.remarks().reported(), traces.all()));
+            shadowed ? List.of() : List.copyOf(reminders),
+            shadow,
+            own.remarks().reported(),
+            traces.all()));
   }
 
   private List<Judgement> judgeByContracts(String tool, List<String> actions, JsonValue input) {

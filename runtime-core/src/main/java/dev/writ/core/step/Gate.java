@@ -9,6 +9,7 @@ import dev.writ.core.event.GateCheck;
 import dev.writ.core.event.Intrinsics;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.json.Change;
+import dev.writ.core.json.Lists;
 import dev.writ.core.plan.Determinism;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
@@ -40,7 +41,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -329,7 +329,7 @@ public final class Gate implements VerifiedStep {
               + host.limits().steps()
               + " calls. Split the work, or raise Limits.steps.");
     }
-    List<JsonValue> inputs = calls.stream().map(call -> Json.from(call.input())).toList();
+    List<JsonValue> inputs = Lists.map(calls, call -> Json.from(call.input()));
     List<Request> asked = new ArrayList<>();
     for (int i = 0; i < calls.size(); i++) {
       String tool = calls.get(i).tool();
@@ -339,14 +339,12 @@ public final class Gate implements VerifiedStep {
       asked.forEach(this::admit);
       List<CallState> effects = settle(asked);
       made.addAll(effects);
-      Optional<Failure> exhausted =
-          effects.stream()
-              .filter(effect -> effect.authorization().isDecidedBy(GateCheck.ENTROPY))
-              .flatMap(effect -> effect.failure().stream())
-              .findFirst();
-      if (exhausted.isPresent()
-          && run.plan().determinism().onExhaustion() == Determinism.OnExhaustion.HALT) {
-        throw halt(exhausted.get());
+      for (CallState effect : effects) {
+        if (effect.authorization().isDecidedBy(GateCheck.ENTROPY)
+            && effect.failure().isPresent()
+            && run.plan().determinism().onExhaustion() == Determinism.OnExhaustion.HALT) {
+          throw halt(effect.failure().get());
+        }
       }
       return effects;
     } catch (Unwind unwind) {
@@ -360,23 +358,23 @@ public final class Gate implements VerifiedStep {
    */
   private List<CallState> settle(List<Request> calls) {
     while (true) {
-      List<Request> open =
-          runtime.read(
-              state ->
-                  calls.stream()
-                      .filter(request -> state.calls().get(request.call().id()).outcome() == null)
-                      .toList());
+      List<Request> open = new ArrayList<>(calls);
+      runtime.read(
+          state ->
+              open.removeIf(request -> state.calls().get(request.call().id()).outcome() != null));
       List<String> waits = open.isEmpty() ? List.of() : runtime.settle(open);
       List<CallState> effects =
           runtime.read(
-              state ->
-                  calls.stream().map(request -> state.calls().get(request.call().id())).toList());
-      List<Integer> amended =
-          IntStream.range(0, effects.size())
-              .filter(i -> isAmended(effects.get(i)))
-              .boxed()
-              .toList();
-      if (amended.isEmpty() && effects.stream().anyMatch(effect -> effect.outcome() == null)) {
+              state -> Lists.map(calls, request -> state.calls().get(request.call().id())));
+      List<Integer> amended = new ArrayList<>();
+      boolean isParked = false;
+      for (int i = 0; i < effects.size(); i++) {
+        isParked |= effects.get(i).outcome() == null;
+        if (isAmended(effects.get(i))) {
+          amended.add(i);
+        }
+      }
+      if (amended.isEmpty() && isParked) {
         throw new Unwind(new Ending.Parked(waits));
       } else if (amended.isEmpty()) {
         return effects;

@@ -150,6 +150,10 @@ public final class LimitCheck {
 
   /** Where the call stands, given the rules that are paused and what is said of each. */
   public Standing read(Meters meters, Map<Selector, String> paused, Instant now) {
+    if (!readsMeters()) {
+      return new Standing(
+          pause(paused), unreadable, Map.of(), false, asOf, place == null ? now : place, null);
+    }
     Tenant tenant = rules.run().tenant();
     Map<Limit, LimitUse> found = new LinkedHashMap<>();
     Instant last = now;
@@ -182,19 +186,21 @@ public final class LimitCheck {
   }
 
   private String pause(Map<Selector, String> paused) {
-    return paused.entrySet().stream()
-        .filter(
-            pause ->
-                !call.isSpending()
-                    && PolicyValue.maySelect(
-                        pause.getKey(),
-                        rules.policies(),
-                        call.tool(),
-                        call.actions(),
-                        call.input()))
-        .map(Map.Entry::getValue)
-        .findFirst()
-        .orElse("");
+    return paused.isEmpty()
+        ? ""
+        : paused.entrySet().stream()
+            .filter(
+                pause ->
+                    !call.isSpending()
+                        && PolicyValue.maySelect(
+                            pause.getKey(),
+                            rules.policies(),
+                            call.tool(),
+                            call.actions(),
+                            call.input()))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElse("");
   }
 
   /**

@@ -34,7 +34,7 @@ public final class Summaries {
     RunIndex index =
         RunIndex.EMPTY
             .mode(run.mode())
-            .roles(rolesAsked(state))
+            .roles(state.waits().open().isEmpty() ? Set.of() : rolesAsked(state))
             .answered(state.waits().closedForPeople(), state.waits().timeForPeople())
             .context(run.contextFingerprints())
             .code(

@@ -8,6 +8,7 @@ import dev.writ.core.event.Charge;
 import dev.writ.core.journal.Behaviour;
 import dev.writ.core.json.AddedMembers;
 import dev.writ.core.json.Change;
+import dev.writ.core.json.Lists;
 import dev.writ.core.json.Schema;
 import dev.writ.core.plan.PolicyNames;
 import dev.writ.core.plan.Signature;
@@ -35,7 +36,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -144,7 +144,7 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   }
 
   public Signature signature() {
-    Set<String> counters = spends.stream().map(Spend::counter).collect(Collectors.toSet());
+    Set<String> counters = Set.copyOf(Lists.map(spends, Spend::counter));
     Signature.About about =
         new Signature.About(description, model, counters, null, null, null, tracing);
     return new Signature(
@@ -297,7 +297,9 @@ public final class ToolValue<I> implements Tool<I>, Cloneable {
   /** The secrets that it may ask for, given a step's input as written. */
   public List<Secret> secretsFor(JsonValue with) {
     try {
-      return secrets.stream().flatMap(finder -> finder.apply(with).stream()).distinct().toList();
+      return secrets.isEmpty()
+          ? List.of()
+          : secrets.stream().flatMap(finder -> finder.apply(with).stream()).distinct().toList();
     } catch (WritException e) {
       throw e;
     } catch (RuntimeException e) {
