@@ -82,7 +82,7 @@ public record IndexRow(
         index.wake().map(Instant::toEpochMilli).orElse(null),
         index.waitingSince().map(Instant::toEpochMilli).orElse(null),
         index.generation().orElse(null),
-        Json.from(details).toString(),
+        details.isEmpty() ? "{}" : Json.from(details).toString(),
         Json.from(List.copyOf(terms)).toString());
   }
 

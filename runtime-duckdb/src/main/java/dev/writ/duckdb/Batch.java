@@ -19,7 +19,7 @@ final class Batch {
       Append before = runs.get(append.key());
       List<Entry> entries = before == null ? new ArrayList<>() : before.entries();
       entries.addAll(append.entries());
-      runs.put(append.key(), new Append(append.run(), entries));
+      runs.put(append.key(), append.withEntries(entries));
     }
     number = record;
     bytes += size;

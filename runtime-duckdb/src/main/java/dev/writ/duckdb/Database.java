@@ -82,21 +82,22 @@ final class Database implements AutoCloseable {
     Sql.execute(root, "CHECKPOINT");
     root.close();
     try {
-      replaceWithCopy(folder);
+      replaceWithCopy(folder, Format.VERSION);
     } finally {
       root = connect(folder.database(), false);
     }
   }
 
   /** A kill leaves either the file as it was, or the whole copy in today's format in its place. */
-  private static void replaceWithCopy(Folder folder) throws IOException, SQLException {
+  private static void replaceWithCopy(Folder folder, int version) throws IOException, SQLException {
     try {
       discardDraft(folder);
       Properties settings = settings(false);
       settings.setProperty("enable_external_access", "true"); // For ATTACH alone.
-      try (Connection fresh = connect(folder.draft(), settings)) {
+      settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+      try (DuckDBConnection fresh = connect(folder.draft(), settings)) {
         Format.create(fresh);
-        Format.copyRows(fresh, folder.database());
+        Format.copyRows(fresh, folder.database(), version);
         Sql.execute(fresh, "CHECKPOINT");
       }
       publishDraft(folder);
@@ -122,7 +123,7 @@ final class Database implements AutoCloseable {
       throw folder.tooNew(
           "it has format %s, and this one reads up to %s".formatted(version, Format.VERSION));
     } else if (version < Format.VERSION) {
-      migrate(folder);
+      migrate(folder, version);
     }
   }
 
@@ -148,12 +149,12 @@ final class Database implements AutoCloseable {
   }
 
   /** The commit log is left as it is, since its records name their own format. */
-  private static void migrate(Folder folder) throws IOException, SQLException {
+  private static void migrate(Folder folder, int version) throws IOException, SQLException {
     LOG.info("Migrating the store in {} to format {}", folder.path(), Format.VERSION);
     try (Connection old = connect(folder.database(), false)) {
       Sql.execute(old, "CHECKPOINT");
     }
-    replaceWithCopy(folder);
+    replaceWithCopy(folder, version);
   }
 
   private static DuckDBConnection connect(Path file, boolean readOnly) throws SQLException {
@@ -166,7 +167,7 @@ final class Database implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("enable_external_access", "false");
-    // By default, a run of more than 2,048 entries would be found by scanning every run.
+    // By default, a run of more than 2,048 rows would be found by scanning every run.
     settings.setProperty("index_scan_max_count", "1000000");
     // A larger checkpoint holds the log's syncs up for longer, and a smaller one costs throughput.
     settings.setProperty("checkpoint_threshold", "16MB");

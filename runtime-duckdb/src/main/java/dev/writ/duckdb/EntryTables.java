@@ -2,12 +2,11 @@ package dev.writ.duckdb;
 
 import dev.writ.spi.Entry;
 import dev.writ.spi.Reservation;
-import java.math.BigDecimal;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
@@ -30,59 +28,44 @@ final class EntryTables {
   private static final int ENTRIES_AT_ONCE = 2000;
 
   static final String ENTRIES_OF_RUNS =
-      """
-      SELECT sequence, epoch_ms(time), type, step, body, run
-      FROM writ_entries WHERE run IN (%s) ORDER BY sequence""";
+      "SELECT run, first, entries FROM writ_batches WHERE run IN (%s)";
 
-  /** One query serves both tables, since most runs have no row in either. */
-  private static final String ATTACHED_TO_RUNS =
-      """
-      SELECT sequence, name, key, epoch_ms(time), amount, run FROM writ_reservations WHERE run IN (%1$s)
-      UNION ALL SELECT sequence, subscriber, NULL, NULL, NULL, run FROM writ_deliveries WHERE run IN (%1$s)""";
+  private static final String OWED_OF_RUNS =
+      "SELECT run, sequence, subscriber FROM writ_deliveries WHERE run IN (%s)";
 
-  /** Which entry a row of either query belongs to. */
-  private record Place(String run, long sequence) {
-    static Place of(ResultSet row) throws SQLException {
-      return new Place(row.getString(6), row.getLong(1));
-    }
-  }
+  private record Place(String run, long sequence) {}
 
   private EntryTables() {}
 
-  /** The entries of the runs with these keys. A run that has none is absent. */
+  /**
+   * The entries of the runs with these keys. Those of a damaged row are left out, so that its run
+   * alone is not {@link #isWhole whole}.
+   */
   static Map<String, List<Entry>> read(Connection connection, List<String> keys)
       throws SQLException {
     String marks = Sql.repeat("?", keys.size());
-    Map<Place, List<Reservation>> reserved = new HashMap<>();
     Map<Place, Set<String>> owed = new HashMap<>();
     Sql.query(
         connection,
-        ATTACHED_TO_RUNS.formatted(marks),
-        Stream.concat(keys.stream(), keys.stream()).toList(),
+        OWED_OF_RUNS.formatted(marks),
+        keys,
         row ->
-            row.getString(3) == null
-                ? owed.computeIfAbsent(Place.of(row), unused -> new HashSet<>())
-                    .add(row.getString(2))
-                : reserved
-                    .computeIfAbsent(Place.of(row), unused -> new ArrayList<>())
-                    .add(reservation(row)));
+            owed.computeIfAbsent(
+                    new Place(row.getString(1), row.getLong(2)), unused -> new HashSet<>())
+                .add(row.getString(3)));
     Map<String, List<Entry>> runs = new HashMap<>();
     Sql.query(
         connection,
         ENTRIES_OF_RUNS.formatted(marks),
         keys,
-        row -> {
-          Place place = Place.of(row);
-          Entry entry =
-              Entry.of(
-                      place.sequence(),
-                      Sql.time(row, 2),
-                      row.getString(3),
-                      row.getString(4),
-                      row.getString(5))
-                  .reservations(reserved.getOrDefault(place, List.of()))
-                  .owedTo(owed.getOrDefault(place, Set.of()));
-          return runs.computeIfAbsent(place.run(), unused -> new ArrayList<>()).add(entry);
+        row ->
+            runs.computeIfAbsent(row.getString(1), unused -> new ArrayList<>())
+                .addAll(BatchRows.unpack(row.getLong(2), row.getBytes(3))));
+    runs.forEach(
+        (key, entries) -> {
+          entries.sort(Comparator.comparingLong(Entry::sequence));
+          entries.replaceAll(
+              entry -> entry.owedTo(owed.getOrDefault(new Place(key, entry.sequence()), Set.of())));
         });
     return runs;
   }
@@ -116,57 +99,49 @@ final class EntryTables {
         && IntStream.range(0, entries.size()).allMatch(i -> entries.get(i).sequence() == i + 1L);
   }
 
+  /** What the run has taken from limits. What a damaged row took is unknown, and so stays taken. */
   static List<Reservation> reservations(Connection connection, String key) throws SQLException {
-    return Sql.query(
-        connection,
-        "SELECT sequence, name, key, epoch_ms(time), amount FROM writ_reservations WHERE run = ?",
-        List.of(key),
-        EntryTables::reservation);
-  }
-
-  private static Reservation reservation(ResultSet row) throws SQLException {
-    return new Reservation(
-        row.getString(2), row.getString(3), Sql.time(row, 4), new BigDecimal(row.getString(5)));
+    return read(connection, List.of(key)).getOrDefault(key, List.of()).stream()
+        .flatMap(entry -> entry.reservations().stream())
+        .toList();
   }
 
   /** Adds entries to the runs with these keys. */
   static void insert(DuckDBConnection connection, Map<String, List<Entry>> runs)
       throws SQLException {
-    try (DuckDBAppender entries = connection.createAppender("writ_entries");
-        DuckDBAppender reservations = connection.createAppender("writ_reservations");
-        DuckDBAppender deliveries = connection.createAppender("writ_deliveries")) {
+    boolean anyOwed = false;
+    try (BatchRows rows = new BatchRows(connection)) {
       for (Map.Entry<String, List<Entry>> run : runs.entrySet()) {
         for (Entry entry : run.getValue()) {
-          entries.beginRow().append(run.getKey()).append(entry.sequence());
-          entries.appendEpochMicros(Sql.micros(entry.time()));
-          entries.append(entry.type()).append(entry.step()).append(entry.body()).endRow();
-          for (Reservation taken : entry.reservations()) {
-            reservations.beginRow().append(run.getKey()).append(entry.sequence());
-            reservations.append(taken.limit()).append(taken.key());
-            reservations.appendEpochMicros(Sql.micros(taken.time()));
-            reservations.append(taken.amount().toString()).endRow();
-          }
+          rows.add(run.getKey(), entry);
+          anyOwed |= !entry.owedTo().isEmpty();
+        }
+      }
+      rows.flush();
+    }
+    if (anyOwed) {
+      insertDeliveries(connection, runs);
+    }
+  }
+
+  private static void insertDeliveries(DuckDBConnection connection, Map<String, List<Entry>> runs)
+      throws SQLException {
+    try (DuckDBAppender rows = connection.createAppender("writ_deliveries")) {
+      for (Map.Entry<String, List<Entry>> run : runs.entrySet()) {
+        for (Entry entry : run.getValue()) {
           for (String subscriber : entry.owedTo()) {
-            deliveries
-                .beginRow()
-                .append(run.getKey())
-                .append(entry.sequence())
-                .append(subscriber)
-                .appendEpochMicros(Sql.micros(entry.time()))
-                .endRow();
+            rows.beginRow().append(run.getKey()).append(entry.sequence()).append(subscriber);
+            rows.appendEpochMicros(Sql.micros(entry.time())).endRow();
           }
         }
       }
-      // Closing would flush too, but hide a failure.
-      entries.flush();
-      reservations.flush();
-      deliveries.flush();
+      rows.flush(); // Closing would flush too, but hide a failure.
     }
   }
 
   static void replace(DuckDBConnection connection, String key, List<Entry> entries)
       throws SQLException {
-    for (String table : List.of("writ_entries", "writ_reservations", "writ_deliveries")) {
+    for (String table : List.of("writ_batches", "writ_deliveries")) {
       Sql.update(connection, "DELETE FROM " + table + " WHERE run = ?", List.of(key));
     }
     insert(connection, Map.of(key, entries));

@@ -10,11 +10,8 @@ import dev.writ.spi.IndexRow;
 import dev.writ.spi.LogFile;
 import dev.writ.spi.Reservation;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.StreamCorruptedException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -25,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +32,10 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * file   = last:8 record*
  * record = magic:4 number:8 append*
- * append = tenant id flow status started:8 updated:8 index first:8 count:4 entry*
+ * append = tenant id flow status started:8 updated:8 index first:8 count:4 (entry owed)*
  * index  = 0:1 | 1:1 wake generation details terms
- * entry  = time:8 type step body count:4 (limit key time:8 amount)* count:4 subscriber*
+ * entry  = time:8 type step body count:4 (limit key time:8 amount)*
+ * owed   = count:4 subscriber*
  * </pre>
  *
  * Numbers are big-endian, times are milliseconds, and a text is a length and UTF-8. Format 1 had no
@@ -66,52 +63,34 @@ final class Records {
 
   static byte[] encode(Append append) {
     RunSummary run = append.run();
-    ByteArrayOutputStream bytes =
-        new ByteArrayOutputStream(
-            256 + append.entries().stream().mapToInt(entry -> 128 + entry.body().length()).sum());
-    try (DataOutputStream out = new DataOutputStream(bytes)) {
-      put(out, run.tenant().name(), run.id().value(), run.flow(), run.status().toString());
-      out.writeLong(run.started().toEpochMilli());
-      out.writeLong(run.updated().toEpochMilli());
-      out.writeBoolean(run.index().isPresent());
-      if (run.index().isPresent()) {
-        IndexRow row = IndexRow.of(run.index().get());
-        put(
-            out,
-            Objects.toString(row.wake(), ""),
-            Objects.toString(row.generation(), ""),
-            row.details(),
-            row.terms());
-      }
-      out.writeLong(append.first());
-      out.writeInt(append.entries().size());
-      for (Entry entry : append.entries()) {
-        put(out, entry);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    int expected = 512;
+    for (Entry entry : append.entries()) {
+      expected += 128 + entry.body().length();
     }
-    return bytes.toByteArray();
+    Encoder out = new Encoder(expected);
+    out.text(run.tenant().name()).text(run.id().value()).text(run.flow());
+    out.text(run.status().toString()).time(run.started()).time(run.updated());
+    IndexRow index = append.index();
+    out.flag(index != null);
+    if (index != null) {
+      out.text(Objects.toString(index.wake(), "")).text(Objects.toString(index.generation(), ""));
+      out.text(index.details()).text(index.terms());
+    }
+    out.number(append.first()).count(append.entries().size());
+    for (Entry entry : append.entries()) {
+      put(out, entry);
+      out.count(entry.owedTo().size());
+      entry.owedTo().forEach(out::text);
+    }
+    return out.toArray();
   }
 
-  private static void put(DataOutputStream out, Entry entry) throws IOException {
-    out.writeLong(entry.time().toEpochMilli());
-    put(out, entry.type(), entry.step(), entry.body());
-    out.writeInt(entry.reservations().size());
+  /** Writes an entry with its reservations, but not its sequence or who is owed it. */
+  static void put(Encoder out, Entry entry) {
+    out.time(entry.time()).text(entry.type()).text(entry.step()).text(entry.body());
+    out.count(entry.reservations().size());
     for (Reservation taken : entry.reservations()) {
-      put(out, taken.limit(), taken.key());
-      out.writeLong(taken.time().toEpochMilli());
-      put(out, taken.amount().toString());
-    }
-    out.writeInt(entry.owedTo().size());
-    put(out, entry.owedTo().toArray(String[]::new));
-  }
-
-  private static void put(DataOutputStream out, String... texts) throws IOException {
-    for (String text : texts) {
-      byte[] bytes = text.getBytes(UTF_8);
-      out.writeInt(bytes.length);
-      out.write(bytes);
+      out.text(taken.limit()).text(taken.key()).time(taken.time()).text(taken.amount().toString());
     }
   }
 
@@ -227,25 +206,35 @@ final class Records {
       long first = in.getLong();
       List<Entry> entries = new ArrayList<>();
       for (int count = in.getInt(); entries.size() < count; ) {
-        Entry entry = Entry.of(first + entries.size(), time(in), text(in), text(in), text(in));
-        if (record.format() > 1) {
-          entry =
-              entry.reservations(
-                  list(
-                      in,
-                      () ->
-                          new Reservation(text(in), text(in), time(in), new BigDecimal(text(in)))));
-          entry = entry.owedTo(Set.copyOf(list(in, () -> text(in))));
-        }
-        entries.add(entry);
+        long sequence = first + entries.size();
+        entries.add(
+            record.format() == 1
+                ? format1Entry(in, sequence)
+                : entry(in, sequence).owedTo(Set.copyOf(list(in, () -> text(in)))));
       }
       appends.add(Append.checked(run, entries));
     }
     return appends;
   }
 
+  /** Reads what {@link #put} wrote. */
+  static Entry entry(ByteBuffer in, long sequence) {
+    Entry entry = format1Entry(in, sequence);
+    List<Reservation> taken =
+        list(in, () -> new Reservation(text(in), text(in), time(in), new BigDecimal(text(in))));
+    return taken.isEmpty() ? entry : entry.reservations(taken);
+  }
+
+  private static Entry format1Entry(ByteBuffer in, long sequence) {
+    return Entry.of(sequence, time(in), text(in), text(in), text(in));
+  }
+
   private static <T> List<T> list(ByteBuffer in, Supplier<T> item) {
-    return Stream.generate(item).limit(in.getInt()).toList();
+    List<T> items = new ArrayList<>();
+    for (int count = in.getInt(); items.size() < count; ) {
+      items.add(item.get());
+    }
+    return items;
   }
 
   private static @Nullable Long number(ByteBuffer in) {
@@ -261,6 +250,6 @@ final class Records {
     int length = in.getInt();
     ByteBuffer text = in.slice(in.position(), length);
     in.position(in.position() + length);
-    return UTF_8.decode(text).toString();
+    return new String(text.array(), text.arrayOffset(), length, UTF_8);
   }
 }

@@ -47,7 +47,7 @@ final class RunTable {
   private static final int RUNS_PER_UPDATE = 256;
 
   /** A summary to be stored, if its run has the earlier number of entries. */
-  private record Update(RunSummary run, long earlier, long entries) {}
+  private record Update(RunSummary run, @Nullable IndexRow index, long earlier, long entries) {}
 
   private RunTable() {}
 
@@ -149,7 +149,7 @@ final class RunTable {
         if (append.first() == 1) {
           insert(rows, append);
         } else {
-          extended.add(new Update(append.run(), append.first() - 1, append.last()));
+          extended.add(new Update(append.run(), append.index(), append.first() - 1, append.last()));
         }
       }
       rows.flush(); // Closing would flush too, but hide a failure.
@@ -165,7 +165,7 @@ final class RunTable {
     rows.append(run.flow()).append(run.status().toString());
     rows.appendEpochMicros(Sql.micros(run.started())).appendEpochMicros(Sql.micros(run.updated()));
     rows.append(append.last()).append(false);
-    for (Object column : indexColumns(run)) {
+    for (Object column : indexColumns(append.index())) {
       if (column instanceof Long time) {
         rows.append(time.longValue());
       } else if (column instanceof String text) {
@@ -177,8 +177,7 @@ final class RunTable {
     rows.endRow();
   }
 
-  private static List<@Nullable Object> indexColumns(RunSummary run) {
-    IndexRow row = run.index().map(IndexRow::of).orElse(null);
+  private static List<@Nullable Object> indexColumns(@Nullable IndexRow row) {
     if (row == null) {
       return Collections.nCopies(5, null);
     }
@@ -192,7 +191,13 @@ final class RunTable {
         connection,
         "",
         runs.entrySet().stream()
-            .map(run -> new Update(run.getKey(), run.getValue(), run.getValue()))
+            .map(
+                run ->
+                    new Update(
+                        run.getKey(),
+                        run.getKey().index().map(IndexRow::of).orElse(null),
+                        run.getValue(),
+                        run.getValue()))
             .toList());
   }
 
@@ -211,7 +216,7 @@ final class RunTable {
         values.addAll(
             List.of(key, update.earlier(), update.entries(), run.flow(), run.status().toString()));
         values.addAll(List.of(Sql.micros(run.started()), Sql.micros(run.updated())));
-        values.addAll(indexColumns(run));
+        values.addAll(indexColumns(update.index()));
       }
       values.addAll(keys);
       String rows = Sql.repeat("(" + Sql.repeat("?", 12) + ")", some.size());

@@ -61,7 +61,7 @@ final class Tables {
     String count = "SELECT count(*) FROM writ_runs";
     RunBloomFilter filter =
         new RunBloomFilter(Sql.query(connection, count, List.of(), row -> row.getLong(1)).get(0));
-    String keys = "SELECT run FROM writ_runs UNION SELECT run FROM writ_entries WHERE sequence = 1";
+    String keys = "SELECT run FROM writ_runs UNION SELECT run FROM writ_batches WHERE first = 1";
     try (Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery(keys)) {
       while (rows.next()) {
@@ -79,22 +79,31 @@ final class Tables {
 
   /** Commits a batch. Of one that the tables have already it commits the number, for the sync. */
   static void store(DuckDBConnection connection, Batch batch) throws SQLException {
-    long drained = drained(connection);
-    List<Append> appends = drained < batch.number() ? batch.appends() : List.of();
     Sql.execute(connection, "BEGIN");
-    Map<String, List<Entry>> entries = new LinkedHashMap<>();
-    appends.forEach(append -> entries.put(append.key(), append.entries()));
-    EntryTables.insert(connection, entries);
-    RunTable.store(connection, appends);
-    if (!appends.isEmpty() && !batch.sums().isEmpty()) {
-      SumTable.store(connection, batch.sums());
+    if (advance(connection, batch.number())) {
+      List<Append> appends = batch.appends();
+      Map<String, List<Entry>> entries = new LinkedHashMap<>();
+      appends.forEach(append -> entries.put(append.key(), append.entries()));
+      EntryTables.insert(connection, entries);
+      RunTable.store(connection, appends);
+      if (!batch.sums().isEmpty()) {
+        SumTable.store(connection, batch.sums());
+      }
     }
+    Sql.execute(connection, "COMMIT");
+  }
+
+  /** Raises the number of the last record, and returns whether it was lower. It always writes. */
+  private static boolean advance(Connection connection, long number) throws SQLException {
+    String raise = "UPDATE writ_drained SET record = ? WHERE record < ?";
+    if (Sql.update(connection, raise, List.of(number, number)) > 0) {
+      return true;
+    }
+    long drained = drained(connection);
     Sql.execute(connection, "DELETE FROM writ_drained");
     Sql.update(
-        connection,
-        "INSERT INTO writ_drained VALUES (?)",
-        List.of(Math.max(drained, batch.number())));
-    Sql.execute(connection, "COMMIT");
+        connection, "INSERT INTO writ_drained VALUES (?)", List.of(Math.max(drained, number)));
+    return drained < number;
   }
 
   static Optional<Keyring> keyring(Connection connection) throws SQLException {

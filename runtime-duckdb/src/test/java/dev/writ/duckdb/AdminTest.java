@@ -43,17 +43,8 @@ class AdminTest {
     return folder.resolve("it's a store");
   }
 
-  /** DuckDB compresses text out of sight, and a search of its bytes could then never fail. */
-  private void uncompress() throws IOException, SQLException {
-    Fixtures.tamper(
-        home(),
-        """
-        SET force_compression = 'uncompressed';
-        CREATE TEMP TABLE kept AS FROM writ_entries;
-        DELETE FROM writ_entries;
-        CHECKPOINT;
-        INSERT INTO writ_entries FROM kept;
-        CHECKPOINT""");
+  /** The control of a search: it finds the text where it is, though that is compressed. */
+  private void assertPlanted() throws IOException {
     assertThat(holding(PLANTED, home())).contains(Path.of("journal.duckdb"));
   }
 
@@ -64,14 +55,31 @@ class AdminTest {
   }
 
   @Test
-  void encrypting_leaves_no_plaintext_or_digest_in_any_byte_and_rotating_no_old_keyring()
+  void the_search_sees_the_end_of_a_batch_that_spans_blocks_even_once_it_is_deleted()
       throws IOException, SQLException {
+    String end = "the very end, the very end";
+    try (Store store = DuckDbStore.open(home())) {
+      store
+          .journal()
+          .append(
+              Fixtures.run("r1"), List.of(Fixtures.entries(1, 1).get(0).body(large(900) + end)));
+    }
+    assertThat(holding(end, home())).containsExactly(Path.of("journal.duckdb"));
+
+    Fixtures.tamper(home(), "DELETE FROM writ_batches");
+
+    assertThat(holding(end, home())).containsExactly(Path.of("journal.duckdb"));
+  }
+
+  @Test
+  void encrypting_leaves_no_plaintext_or_digest_in_any_byte_and_rotating_no_old_keyring()
+      throws IOException {
     String hash;
     try (Writ writ = Notes.open(DuckDbStore.open(home()))) {
       hash = note(writ, "a", large(300)).artifacts().get(0).digest().substring("sha256:".length());
     }
     Files.writeString(home().resolve("artifacts/incoming/left-by-a-kill"), PLANTED);
-    uncompress();
+    assertPlanted();
     String wrapped;
     try (Store store = DuckDbStore.open(home())) {
       Encryption.enable(store, KEY);
@@ -94,11 +102,11 @@ class AdminTest {
   }
 
   @Test
-  void a_purge_gives_the_space_back_while_the_runtime_goes_on() throws IOException, SQLException {
+  void a_purge_gives_the_space_back_while_the_runtime_goes_on() throws IOException {
     try (Writ writ = Notes.open(DuckDbStore.open(home()))) {
       note(writ, "old", large(8000));
     }
-    uncompress();
+    assertPlanted();
     long before = Files.size(home().resolve("journal.duckdb"));
     Store store = DuckDbStore.open(home());
     try (Writ writ = Notes.open(store)) {
@@ -202,7 +210,8 @@ class AdminTest {
       note(writ, "bad", "one");
       digest = note(writ, "good", PLANTED).artifacts().get(0).digest();
     }
-    Fixtures.tamper(home(), "DELETE FROM writ_entries WHERE run = 'default/bad' AND sequence = 2");
+    Fixtures.tamper(
+        home(), "UPDATE writ_batches SET entries = entries[:-9] WHERE run = 'default/bad'");
     Path artifacts = home().resolve("artifacts");
     Files.writeString(artifacts.resolve(holding(PLANTED, artifacts).get(0)), "rot");
     Path export = Files.writeString(folder.resolve("export"), "earlier");

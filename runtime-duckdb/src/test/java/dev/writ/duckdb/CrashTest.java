@@ -87,7 +87,7 @@ class CrashTest {
   @Test
   void a_store_opens_after_a_halt_just_after_a_migration() throws Exception {
     seed(folder);
-    Fixtures.tamper(folder, FormatTest.BACK_TO_FORMAT_1);
+    Fixtures.takeBackToFormat1(folder);
     try (Child child = new Child(tmpdir, "halt", folder)) {
       assertThat(child.rest()).isEmpty();
     }

@@ -110,8 +110,17 @@ class DamageTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "DELETE FROM writ_entries WHERE sequence = 3",
-        "UPDATE writ_entries SET sequence = 1 WHERE sequence = 2",
+        "DELETE FROM writ_batches",
+        "UPDATE writ_batches SET first = 2",
+        "INSERT INTO writ_batches FROM writ_batches",
+        "UPDATE writ_batches SET entries = ''",
+        "UPDATE writ_batches SET entries = entries[:-2]",
+        "UPDATE writ_batches SET entries = entries[:-5] || unhex('00000000')",
+        "UPDATE writ_batches SET entries = entries[:20] || unhex('55') || entries[22:]",
+        "UPDATE writ_batches SET entries = unhex('7FFFFFFF') || entries[5:]",
+        "UPDATE writ_batches SET entries = unhex('FFFFFFFF') || entries[5:]",
+        "UPDATE writ_batches SET entries = unhex('00000001') || entries[5:]",
+        "UPDATE writ_runs SET entries = 2",
         "DELETE FROM writ_runs"
       })
   void a_run_whose_entries_do_not_match_its_count_is_corrupt_alone(String edit)

@@ -23,6 +23,8 @@ class DatabaseTest {
       store.journal().append(run("b"), entries(1, 5000));
       store.journal().append(run("c"), entries(1, 3));
     }
+    Fixtures.tamper(
+        folder, "INSERT INTO writ_batches SELECT 'default/b', 5001 + range, 'x' FROM range(5000)");
     assertThat(
             query(
                 "EXPLAIN ANALYZE " + EntryTables.ENTRIES_OF_RUNS.formatted("?"),

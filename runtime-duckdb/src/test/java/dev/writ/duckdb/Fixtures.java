@@ -17,7 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -25,6 +27,8 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
 /** Runs, entries and stores for the tests. */
@@ -68,6 +72,43 @@ final class Fixtures {
   static void tamper(Path folder, String script) throws SQLException {
     try (Connection connection = connect(folder)) {
       Sql.execute(connection, script);
+    }
+  }
+
+  /** Leaves what format 1 had. Real stores of that format are among the compatibility fixtures. */
+  static void takeBackToFormat1(Path folder) throws SQLException {
+    Map<String, List<Entry>> runs = new LinkedHashMap<>();
+    try (Store store = DuckDbStore.open(folder)) {
+      store
+          .journal()
+          .scan(
+              (run, entries) ->
+                  runs.put(run.tenant().name() + "/" + run.id().value(), entries.get()));
+    }
+    try (Connection connection = connect(folder);
+        Statement statement = connection.createStatement()) {
+      statement.execute(
+          """
+          DROP TABLE writ_batches; DROP TABLE writ_sums; DROP TABLE writ_deliveries; DROP TABLE writ_status;
+          ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
+          ALTER TABLE writ_runs DROP generation;
+          ALTER TABLE writ_runs DROP details; ALTER TABLE writ_runs DROP terms;
+          CREATE TABLE writ_entries (
+            run VARCHAR NOT NULL, sequence BIGINT NOT NULL, time TIMESTAMP NOT NULL,
+            type VARCHAR NOT NULL, step VARCHAR NOT NULL, body VARCHAR NOT NULL);
+          CREATE INDEX writ_entries_by_run ON writ_entries (run);
+          UPDATE writ_format SET version = 1""");
+      try (DuckDBAppender rows =
+          connection.unwrap(DuckDBConnection.class).createAppender("writ_entries")) {
+        for (Map.Entry<String, List<Entry>> run : runs.entrySet()) {
+          for (Entry entry : run.getValue()) {
+            rows.beginRow().append(run.getKey()).append(entry.sequence());
+            rows.appendEpochMicros(entry.time().toEpochMilli() * 1000);
+            rows.append(entry.type()).append(entry.step()).append(entry.body()).endRow();
+          }
+        }
+        rows.flush();
+      }
     }
   }
 

@@ -26,18 +26,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FormatTest {
-  /** Leaves what format 1 had. Real stores of that format are among the compatibility fixtures. */
-  static final String BACK_TO_FORMAT_1 =
-      """
-      DROP TABLE writ_reservations; DROP TABLE writ_sums; DROP TABLE writ_deliveries; DROP TABLE writ_status;
-      ALTER TABLE writ_runs DROP wake; ALTER TABLE writ_runs DROP waiting_since;
-      ALTER TABLE writ_runs DROP generation;
-      ALTER TABLE writ_runs DROP details; ALTER TABLE writ_runs DROP terms;
-      CREATE TABLE copied AS SELECT * FROM writ_entries;
-      DROP TABLE writ_entries; ALTER TABLE copied RENAME TO writ_entries;
-      CREATE INDEX writ_entries_by_run ON writ_entries (run);
-      UPDATE writ_format SET version = 1""";
-
   @TempDir Path folder;
 
   @BeforeEach
@@ -47,7 +35,7 @@ class FormatTest {
 
   @Test
   void a_migrated_run_has_its_entries_and_no_index() throws SQLException {
-    tamper(folder, BACK_TO_FORMAT_1);
+    Fixtures.takeBackToFormat1(folder);
 
     assertSeeded(folder);
 
@@ -60,38 +48,64 @@ class FormatTest {
 
   @Test
   void a_failed_migration_leaves_the_store_in_its_format() throws SQLException {
-    tamper(folder, BACK_TO_FORMAT_1 + "; UPDATE writ_entries SET body = NULL WHERE sequence = 3");
+    Fixtures.takeBackToFormat1(folder);
+    tamper(folder, "DROP INDEX writ_entries_by_run; ALTER TABLE writ_entries RENAME body TO lost");
 
     assertFails(ErrorCode.STORE_FAILED, () -> DuckDbStore.open(folder))
         .hasMessageContaining("body");
 
     assertThat(query("SELECT version FROM writ_format")).containsExactly("1");
     assertThat(folder).isDirectoryNotContaining("glob:**/journal.new*");
-    tamper(folder, "UPDATE writ_entries SET body = 'body 3' WHERE sequence = 3");
+    tamper(folder, "ALTER TABLE writ_entries RENAME lost TO body");
     assertSeeded(folder);
   }
 
   @Test
-  void long_bodies_are_never_stored_in_the_way_that_makes_reading_them_quadratic()
+  void long_runs_are_split_and_never_stored_in_the_way_that_makes_reading_them_quadratic()
       throws SQLException {
     String compression =
-        "SELECT DISTINCT compression FROM pragma_storage_info('writ_entries') WHERE column_name = 'body'";
+        "SELECT DISTINCT compression FROM pragma_storage_info('writ_batches') WHERE segment_type = 'BLOB'";
+    String firsts = "SELECT first FROM writ_batches WHERE run = 'default/long' ORDER BY first";
+    List<Entry> entries =
+        IntStream.rangeClosed(1, 100)
+            .mapToObj(
+                n -> Entry.of(n, Instant.EPOCH, "t", "", "word %03d".formatted(n).repeat(3000)))
+            .toList();
     try (Store store = DuckDbStore.open(folder)) {
-      store
-          .journal()
-          .append(
-              Fixtures.run("long"),
-              IntStream.rangeClosed(1, 100)
-                  .mapToObj(n -> Entry.of(n, Instant.EPOCH, "t", "", ("word " + n).repeat(3000)))
-                  .toList());
+      store.journal().append(Fixtures.run("long"), entries);
     }
-    assertThat(query(compression)).doesNotContain("ZSTD");
+    assertThat(query(compression)).containsExactly("Uncompressed");
+    assertThat(query(firsts)).containsExactly("1", "45", "89");
 
-    tamper(folder, BACK_TO_FORMAT_1);
-    assertThat(query(compression)).contains("ZSTD");
+    Fixtures.takeBackToFormat1(folder);
+    try (Store store = DuckDbStore.open(folder)) {
+      assertThat(Fixtures.read(store, "long")).isEqualTo(entries);
+    }
+
+    assertThat(query(compression)).containsExactly("Uncompressed");
+    assertThat(query(firsts)).containsExactly("1", "45", "89");
+  }
+
+  @Test
+  void interleaved_runs_migrate_whole_and_a_damaged_one_stays_damaged_alone() throws SQLException {
+    try (Store store = DuckDbStore.open(folder)) {
+      store.journal().append(Fixtures.run("gap"), Fixtures.entries(1, 3));
+      store.journal().append(Fixtures.run("long"), Fixtures.entries(1, 5000));
+    }
+    Fixtures.takeBackToFormat1(folder);
+    tamper(
+        folder,
+        """
+        CREATE TEMP TABLE kept AS FROM writ_entries; DELETE FROM writ_entries;
+        INSERT INTO writ_entries FROM kept ORDER BY sequence // 3 DESC, run, sequence;
+        UPDATE writ_entries SET sequence = 1 WHERE run = 'default/gap' AND sequence = 2""");
+
     assertSeeded(folder);
 
-    assertThat(query(compression)).doesNotContain("ZSTD");
+    try (Store store = DuckDbStore.open(folder)) {
+      assertThat(Fixtures.read(store, "long")).isEqualTo(Fixtures.entries(1, 5000));
+      assertFails(ErrorCode.STORE_CORRUPT, () -> Fixtures.read(store, "gap"));
+    }
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.writ.policy.Secret;
 import dev.writ.run.Run;
 import dev.writ.run.RunId;
 import dev.writ.spi.Store;
+import dev.writ.testkit.internal.RawBytes;
 import dev.writ.tool.EffectKind;
 import dev.writ.tool.Tool;
 import java.io.ByteArrayInputStream;
@@ -65,7 +66,7 @@ final class Notes {
   static List<Path> holding(String text, Path folder) throws IOException {
     List<Path> found = new ArrayList<>();
     for (Path file : files(folder)) {
-      if ((file + Files.readString(file, StandardCharsets.ISO_8859_1)).contains(text)) {
+      if ((file + RawBytes.of(file)).contains(text)) {
         found.add(folder.relativize(file));
       }
     }

@@ -7,10 +7,10 @@ import dev.writ.Writ;
 import dev.writ.duckdb.DuckDbStore;
 import dev.writ.policy.Secret;
 import dev.writ.run.RunQuery;
+import dev.writ.testkit.internal.RawBytes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -236,9 +236,7 @@ class JarIT {
     assertThat(outcomes.toString()).doesNotContain(ChatStub.KEY);
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1).contains(ChatStub.KEY))
-            .as("the key is in %s", file)
-            .isFalse();
+        assertThat(RawBytes.of(file).contains(ChatStub.KEY)).as("the key is in %s", file).isFalse();
       }
     }
   }

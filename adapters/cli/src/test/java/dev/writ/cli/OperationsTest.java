@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.writ.admin.StoreKey;
 import dev.writ.replay.Envelope;
 import dev.writ.testkit.PostgresServer;
+import dev.writ.testkit.internal.RawBytes;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -53,7 +54,7 @@ class OperationsTest extends CliTest {
     List<Path> found = new ArrayList<>();
     try (Stream<Path> files = Files.walk(store)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        if (Files.readString(file, StandardCharsets.ISO_8859_1).contains(text)) {
+        if (RawBytes.of(file).contains(text)) {
           found.add(file);
         }
       }

@@ -12,14 +12,9 @@ import dev.writ.spi.StoredArtifact;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.duckdb.DuckDBDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,7 +31,6 @@ class LeakTest {
     assertThat(names(Shop.PLAINTEXT, site.store())).contains("journal.commits-0", "artifacts");
     assertThat(names(Secret.MASK, folder)).contains("said", "log");
     assertNoSecret(site, oracle);
-    uncompress(site.store());
     assertThat(names(Shop.PLAINTEXT, site.store())).contains("journal.duckdb");
     assertThat(names(Shop.SECRET, folder)).isEmpty();
 
@@ -49,8 +43,6 @@ class LeakTest {
     try (Store store = DuckDbStore.open(site.store())) {
       DuckDbStore.copy(store, site.backup());
     }
-    uncompress(site.store());
-    uncompress(site.backup());
     assertThat(names(Shop.PLAINTEXT, site.disk())).isEmpty();
     assertThat(names(Shop.keyText(1), folder)).isEmpty();
   }
@@ -101,18 +93,5 @@ class LeakTest {
   /** What the folder has, at its top, that holds the text. */
   private static List<String> names(String text, Path folder) throws IOException {
     return Site.holding(text, folder).stream().map(file -> file.getName(0).toString()).toList();
-  }
-
-  /** DuckDB compresses text out of sight, and a search of its bytes could then never fail. */
-  private static void uncompress(Path store) throws SQLException {
-    String url = "jdbc:duckdb:" + store.resolve("journal.duckdb");
-    try (Connection connection = new DuckDBDriver().connect(url, new Properties());
-        Statement statement = connection.createStatement()) {
-      statement.execute(
-          """
-          SET force_compression = 'uncompressed';
-          CREATE TEMP TABLE kept AS FROM writ_entries; DELETE FROM writ_entries; CHECKPOINT;
-          INSERT INTO writ_entries FROM kept; CHECKPOINT""");
-    }
   }
 }
