@@ -10,6 +10,7 @@ import dev.writ.flow.Flow;
 import dev.writ.policy.Secret;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Store;
+import dev.writ.testkit.internal.RawBytes;
 import dev.writ.tool.Component;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -89,7 +90,7 @@ class EncryptedFilesTest extends RunFixture {
   private List<Path> leaks() throws IOException {
     List<Path> found = new ArrayList<>();
     for (Path file : files("disk")) {
-      String all = file + Files.readString(file, StandardCharsets.ISO_8859_1);
+      String all = file + RawBytes.of(file);
       if (Stream.of(VECTOR_BYTES, "giraffe7731", REFUNDS, Disk.nameOf(REFUNDS))
           .anyMatch(all::contains)) {
         found.add(file);
