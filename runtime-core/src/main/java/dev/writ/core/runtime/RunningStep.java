@@ -239,11 +239,12 @@ final class RunningStep implements StepRuntime {
             return view.apply(loop.state());
           });
     } catch (WritException e) {
-      return startOver(e);
+      throw startOver(e);
     }
   }
 
-  private <T> T startOver(WritException failure) {
+  /** Has the loop start over after a failure of the store, which ends this entry. */
+  private Unwind startOver(WritException failure) {
     return change(
         state -> {
           throw failure;
@@ -407,7 +408,7 @@ final class RunningStep implements StepRuntime {
       if (e.code().equals(ErrorCode.INVALID_USE)) {
         throw e; // The store keeps no meters, and trying again cannot help.
       }
-      return startOver(e);
+      throw startOver(e);
     }
   }
 
@@ -460,7 +461,7 @@ final class RunningStep implements StepRuntime {
           .contains(e.code())) {
         throw e;
       }
-      return startOver(e);
+      throw startOver(e);
     }
   }
 
