@@ -3,10 +3,11 @@ package dev.writ.spi;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,6 @@ public final class GroupCommit<T> {
   /** A group ends with the member that takes it past this size. */
   private static final long MAX_BYTES = 4 << 20;
 
-  private final ReentrantLock lock = new ReentrantLock();
   private final Queue<Member> queue = new ArrayDeque<>();
   private final Consumer<List<T>> work;
   private final ToLongFunction<T> bytes;
@@ -32,14 +32,18 @@ public final class GroupCommit<T> {
   private @Nullable Member leader;
 
   private long began;
+  private long queuedBytes;
 
   private final class Member {
     final T item;
-    final Condition called = lock.newCondition();
-    boolean served;
+    final long size;
+    final Thread thread = Thread.currentThread();
+    boolean taken;
+    volatile boolean served;
 
     Member(T item) {
       this.item = item;
+      this.size = bytes.applyAsLong(item);
     }
   }
 
@@ -76,81 +80,82 @@ public final class GroupCommit<T> {
    * leave doubt.
    */
   public void join(T item) {
-    List<Member> group = lead(new Member(item));
-    if (group.isEmpty()) {
-      return;
-    }
-    try {
-      work.accept(group.stream().map(member -> member.item).toList());
-    } finally {
-      dismiss(group);
-    }
-  }
-
-  /** The group that this member is first in, or none if another has served it. */
-  private List<Member> lead(Member member) {
-    lock.lock();
-    try {
-      queue.add(member);
-      awaitTurn(member);
-      List<Member> group = new ArrayList<>();
-      if (!member.served) {
-        for (long size = 0; size < MAX_BYTES && !queue.isEmpty(); ) {
-          size += bytes.applyAsLong(queue.element().item);
-          group.add(queue.remove());
-        }
-        leader = member;
-        began = System.nanoTime();
-        callNext();
-      }
-      return group;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Only the first in the queue watches the time. */
-  private void awaitTurn(Member member) {
+    Member member = new Member(item);
+    enqueue(member);
     boolean interrupted = false;
-    while (!member.served) {
-      boolean first = member.equals(queue.peek());
-      long left = leader == null ? 0 : patienceNanos - (System.nanoTime() - began);
-      if (first && left <= 0) {
-        break;
-      } else if (!first || patienceNanos == Long.MAX_VALUE) {
-        member.called.awaitUninterruptibly();
-      } else {
-        try {
-          member.called.awaitNanos(left);
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private void callNext() {
-    if (!queue.isEmpty()) {
-      queue.element().called.signal();
-    }
-  }
-
-  private void dismiss(List<Member> group) {
-    lock.lock();
     try {
-      if (group.get(0).equals(leader)) {
-        leader = null;
+      while (!member.served) {
+        List<Member> group = lead(member);
+        if (!group.isEmpty()) {
+          serve(group);
+        } else if (patienceNanos == Long.MAX_VALUE) {
+          LockSupport.park(this);
+        } else {
+          LockSupport.parkNanos(this, patienceLeft(member));
+        }
+        interrupted |= Thread.interrupted();
       }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private synchronized void enqueue(Member member) {
+    queue.add(member);
+    queuedBytes += member.size;
+  }
+
+  private synchronized long patienceLeft(Member member) {
+    long left = patienceNanos - (System.nanoTime() - began);
+    return member.taken || leader == null ? patienceNanos : Math.max(left, patienceNanos / 16);
+  }
+
+  /**
+   * The next group, if this member is to do its work. Any member of it may, since one that has just
+   * arrived has a processor and the first may have to wait for one.
+   */
+  private synchronized List<Member> lead(Member member) {
+    if (member.taken
+        || (leader != null && System.nanoTime() - began < patienceNanos)
+        || (queuedBytes > MAX_BYTES && !member.equals(queue.peek()))) {
+      return List.of();
+    }
+    List<Member> group = new ArrayList<>();
+    for (long size = 0; size <= MAX_BYTES && !queue.isEmpty(); ) {
+      Member next = queue.remove();
+      next.taken = true;
+      size += next.size;
+      queuedBytes -= next.size;
+      group.add(next);
+    }
+    leader = group.get(0);
+    began = System.nanoTime();
+    return group;
+  }
+
+  private void serve(List<Member> group) {
+    try {
+      List<T> items = new ArrayList<>();
+      group.forEach(member -> items.add(member.item));
+      work.accept(Collections.unmodifiableList(items));
+    } finally {
+      // The next group is woken first, so that its commit overlaps with what this one's members do
+      // next.
+      end(group).ifPresent(next -> LockSupport.unpark(next.thread));
       for (Member member : group) {
         member.served = true;
-        member.called.signal();
+        if (!member.thread.equals(Thread.currentThread())) {
+          LockSupport.unpark(member.thread);
+        }
       }
-      callNext();
-    } finally {
-      lock.unlock();
     }
+  }
+
+  /** Gives the first of those who wait. */
+  private synchronized Optional<Member> end(List<Member> group) {
+    leader = group.get(0).equals(leader) ? null : leader;
+    return Optional.ofNullable(queue.peek());
   }
 }

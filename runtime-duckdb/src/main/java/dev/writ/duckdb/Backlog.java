@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog {
   /** A drain begins at this size, or when an append has waited for {@link #MAX_DELAY}. */
-  private static final long BATCH_BYTES = 2 << 20;
+  private static final long BATCH_BYTES = 8 << 20;
 
   private static final Duration MAX_DELAY = Duration.ofSeconds(1);
 
