@@ -1,5 +1,7 @@
 package dev.writ.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.run.RunId;
@@ -175,7 +177,9 @@ final class JournalWrites {
   }
 
   static List<Reservation> reservations(List<Entry> entries) {
-    return entries.stream().flatMap(entry -> entry.reservations().stream()).toList();
+    List<Reservation> all = new ArrayList<>();
+    entries.forEach(entry -> all.addAll(entry.reservations()));
+    return all;
   }
 
   /** Whether any of the entries has a reservation or a delivery. */
@@ -317,7 +321,7 @@ final class JournalWrites {
         throw misuse(run, "entries with consecutive sequences");
       }
       // The driver would store half a surrogate pair as '?', and so break the hash chain.
-      if (entry.body().codePoints().anyMatch(c -> c >= 0xD800 && c <= 0xDFFF)) {
+      if (!entry.body().equals(new String(entry.body().getBytes(UTF_8), UTF_8))) {
         throw misuse(run, "well-formed Unicode in entry " + entry.sequence());
       }
     }

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -157,9 +158,9 @@ record Sql(Connection connection, Duration limit) {
 
   /** One field of each row, as a parameter for {@code unnest}. */
   static <T> String[] column(List<T> rows, Function<T, @Nullable Object> field) {
-    return rows.stream()
-        .map(row -> Objects.toString(field.apply(row), null))
-        .toArray(String[]::new);
+    String[] texts = new String[rows.size()];
+    Arrays.setAll(texts, i -> Objects.toString(field.apply(rows.get(i)), null));
+    return texts;
   }
 
   static Instant time(ResultSet row, String column) throws SQLException {
