@@ -41,7 +41,7 @@ final class Database implements AutoCloseable {
         create(folder);
       }
       discardDraft(folder);
-      return new Database(folder, connect(folder.database(), false));
+      return new Database(folder, serve(folder.database()));
     } catch (SQLException e) {
       throw Errors.explain(folder, "open", e);
     } catch (IOException e) {
@@ -84,7 +84,7 @@ final class Database implements AutoCloseable {
     try {
       replaceWithCopy(folder, Format.VERSION);
     } finally {
-      root = connect(folder.database(), false);
+      root = serve(folder.database());
     }
   }
 
@@ -95,7 +95,7 @@ final class Database implements AutoCloseable {
       Properties settings = settings(false);
       settings.setProperty("enable_external_access", "true"); // For ATTACH alone.
       settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
-      try (DuckDBConnection fresh = connect(folder.draft(), settings)) {
+      try (DuckDBConnection fresh = connect(folder.draft().toString(), settings)) {
         Format.create(fresh);
         Format.copyRows(fresh, folder.database(), version);
         Sql.execute(fresh, "CHECKPOINT");
@@ -157,8 +157,30 @@ final class Database implements AutoCloseable {
     replaceWithCopy(folder, version);
   }
 
+  /**
+   * Opens the file for appends. Each checkpoint writes a table's last row group anew, and holds up
+   * the commit log's syncs meanwhile, so the groups must be small. Only ATTACH can set their size.
+   * The file takes the place of the empty database in memory, which is the one that new connections
+   * use.
+   */
+  private static DuckDBConnection serve(Path file) throws SQLException {
+    Properties settings = settings(false);
+    settings.setProperty("enable_external_access", "true");
+    settings.setProperty("temp_directory", file + ".tmp");
+    DuckDBConnection root = connect("", settings);
+    try {
+      Sql.execute(
+          root, "ATTACH OR REPLACE " + Sql.literal(file) + " AS memory (ROW_GROUP_SIZE 2048)");
+      Sql.execute(root, "SET enable_external_access = false");
+      return root;
+    } catch (SQLException e) {
+      root.close();
+      throw e;
+    }
+  }
+
   private static DuckDBConnection connect(Path file, boolean readOnly) throws SQLException {
-    return connect(file, settings(readOnly));
+    return connect(file.toString(), settings(readOnly));
   }
 
   private static Properties settings(boolean readOnly) {
@@ -176,7 +198,7 @@ final class Database implements AutoCloseable {
     return settings;
   }
 
-  private static DuckDBConnection connect(Path file, Properties settings) throws SQLException {
+  private static DuckDBConnection connect(String file, Properties settings) throws SQLException {
     // DriverManager misses drivers in shaded jars and in other class loaders.
     return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, settings);
   }

@@ -36,6 +36,26 @@ class DatabaseTest {
   }
 
   @Test
+  void new_rows_go_into_small_groups_even_after_a_large_one_so_that_a_checkpoint_rewrites_little()
+      throws SQLException {
+    Fixtures.seed(folder);
+    Fixtures.tamper(
+        folder, "INSERT INTO writ_batches SELECT 'old/' || range, 1, 'x' FROM range(5000)");
+    try (Database database = Database.open(new Folder(folder));
+        Connection connection = database.connection()) {
+      for (int i = 0; i < 5; i++) {
+        Sql.execute(
+            connection,
+            "INSERT INTO writ_batches SELECT 'new/' || range, 1, 'x' FROM range(1000); CHECKPOINT");
+      }
+    }
+
+    String sizes =
+        "SELECT sum(count) FROM pragma_storage_info('writ_batches') WHERE segment_type = 'BIGINT' GROUP BY row_group_id ORDER BY row_group_id";
+    assertThat(query(sizes, List.of(), 1)).containsExactly("5001", "2048", "2048", "904");
+  }
+
+  @Test
   void the_database_can_fetch_and_load_nothing() throws SQLException {
     String sql =
         """
