@@ -376,9 +376,29 @@
       <properties>
         <maven.test.skip>true</maven.test.skip>
         <maven.source.skip>true</maven.source.skip>
+        <demo.progress>Building ${project.artifactId}${line.separator}</demo.progress>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
+        <plugins>
+          <plugin>
+            <!-- Prints a line for each module, which -q would otherwise build in silence. -->
+            <artifactId>maven-help-plugin</artifactId>
+            <version>3.5.1</version>
+            <executions>
+              <execution>
+                <phase>validate</phase>
+                <goals>
+                  <goal>evaluate</goal>
+                </goals>
+                <configuration>
+                  <expression>demo.progress</expression>
+                  <forceStdout>true</forceStdout>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
       </build>
     </profile>
     <profile>
