@@ -20,6 +20,18 @@ import org.jspecify.annotations.Nullable;
  * <p>A retry or a repair never repeats a {@code once} or {@code keyed} write that was applied and
  * not compensated. It claims its source, so that it is the only one: after that, derive from it
  * instead.
+ *
+ * <p>A step is reused if the source succeeded at its path with the same input and signature, its
+ * output still fits its schema, and it was not compensated. An agent's signature includes its
+ * instructions. Values, assertions and routes are computed anew. Nothing is reused if the
+ * verification policy, a dataset or the entropy limits have changed, or if the source overran those
+ * limits. Nor is a step whose failed verification was only recorded. Rules of the phase {@code end}
+ * see the calls of reused steps, without their requests to models.
+ *
+ * <p>The new run copies what it reuses, so it replays without its source. It has the host's
+ * ceiling, or its source's if the host has none. A limit of the budget that was raised stays
+ * raised, unless a repair changes it. If the host dies between a claim and its run, the next
+ * request creates that run.
  */
 public final class Derivation {
   private final Kind kind;
@@ -84,7 +96,15 @@ public final class Derivation {
     return of(Kind.FORK, source, null);
   }
 
-  /** Undoes what has not been undone yet. It goes on past failures, and can be asked for again. */
+  /**
+   * Undoes what has not been undone yet. It goes on past failures, and can be asked for again.
+   *
+   * <p>It has a step {@code undo:PATH} for each step or pass that succeeded and declares an
+   * inverse. Compensating a retry or repair also undoes what its sources did, while a fork undoes
+   * only its own steps. Steps that share a write by its business key owe one inverse. A step that
+   * made a second, different write in a retry owes two, and the second is named {@code PATH@N}.
+   * Once a compensation has finished, the source can be retried or repaired.
+   */
   public static Derivation compensate(RunId source) {
     return of(Kind.COMPENSATE, source, null);
   }

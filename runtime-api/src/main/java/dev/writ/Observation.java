@@ -55,6 +55,9 @@ public interface Observation {
   /**
    * Ends the run with its output, and waits for that to be verified. A failure is recorded, and
    * stops nothing.
+   *
+   * <p>Rules of the phase {@code end} see the output as {@code result}. They can make no calls, so
+   * a model as judge is refused.
    */
   Run finish(Object output);
 

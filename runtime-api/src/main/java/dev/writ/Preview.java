@@ -11,7 +11,24 @@ public interface Preview {
   /** One item for each step, in order, and one for each thing that blocks the derivation. */
   List<Item> items();
 
-  /** Whether deriving would be refused. There is no way to force it. */
+  /**
+   * Whether deriving would be refused. There is no way to force it.
+   *
+   * <p>These things block a derivation:
+   *
+   * <ul>
+   *   <li>The source, or a compensation of it, has not finished. Wait, or cancel it.
+   *   <li>A write is in doubt. Reconcile it, or fork.
+   *   <li>A step that applied a {@code once} or {@code keyed} write is changed, renamed, skipped or
+   *       gone. Restore it, compensate first, or fork.
+   *   <li>A step's compensation stopped halfway. Compensate again, or fork.
+   *   <li>A reused step's artifact is missing or damaged. Restore it, or name that step in {@link
+   *       Derivation#from}.
+   *   <li>A tool is not registered, or differs from the plan's. Register it, or repair.
+   *   <li>The source is a compensation. Compensate the original again.
+   *   <li>Nothing is left to retry or to compensate.
+   * </ul>
+   */
   default boolean isBlocked() {
     return items().stream().anyMatch(item -> item.action() == Action.BLOCK);
   }

@@ -46,8 +46,11 @@ public interface Runs {
   /**
    * Starts a live run of a registered agent alone. The prompt is text, a record or any other value.
    *
-   * @throws WritException {@code invalid_use} if the agent differs from the registered one of its
-   *     name
+   * <p>The agent is run as it is given, so its instructions and bounds may differ from the
+   * registered one's. Two models that a provider made from equal settings count as one.
+   *
+   * @throws WritException {@code invalid_use} unless its tools, its models and the Java type of its
+   *     answer are those of the registered agent of its name
    */
   default Run start(Agent agent, RunId id, Object prompt) {
     return start(RunRequest.of(agent, id, prompt));
@@ -220,6 +223,9 @@ public interface Runs {
    * Sends a run a named signal. It is kept until a step waits for that name, and signals of one
    * name are taken in the order of their arrival.
    *
+   * <p>A run keeps up to 10,000 of a name. A Java step names its signal only when it waits, so
+   * until then anything is kept, and the step passes over what does not fit.
+   *
    * @param messageId 1 to 256 characters. A signal that is sent again under its id changes nothing,
    *     even after the run has finished.
    * @throws WritException {@code not_found} for a name that the flow never waits for; {@code
@@ -308,6 +314,11 @@ public interface Runs {
   /**
    * Stores each conversation in a file of OpenAI-style chat messages, JSON Lines or an array, as a
    * finished observed run. Importing it again under the same request gives the same runs.
+   *
+   * <p>A role must be {@code system}, {@code developer}, {@code user}, {@code assistant}, {@code
+   * tool} or {@code function}. Each assistant's message counts as a model call, with its {@code
+   * usage} if it has one. A run's id is the conversation's, with a digest of its content and of the
+   * request.
    *
    * @throws WritException {@code invalid_input}, with the place, and nothing is stored
    */

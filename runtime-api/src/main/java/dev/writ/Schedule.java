@@ -27,6 +27,10 @@ import java.util.regex.Pattern;
  *
  * <p>Each run's context has the schedule's name as {@code schedule}, and its due time as {@code
  * due}, such as {@code 2030-01-01T02:30:00+01:00}.
+ *
+ * <p>Its starter is {@code schedule:NAME}. During a rolling deploy the old and the new nodes each
+ * follow their own expression, and a time that both name runs once. A clock that goes back repeats
+ * no time.
  */
 public final class Schedule {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}");
@@ -96,6 +100,23 @@ public final class Schedule {
   /**
    * A schedule of the default tenant. It skips a time while its previous run is unfinished, and
    * catches up on the latest time that it missed.
+   *
+   * <p>An expression has the fields minute, hour, day of the month, month and day of the week, and
+   * may have the second before them.
+   *
+   * <ul>
+   *   <li>A field is a list of values and ranges, which may have steps. A step begins again with
+   *       its field, so {@code 0-59/45} is due at minutes 0 and 45.
+   *   <li>Names may be in any case. Sunday is 0 or 7, and {@code ?} in a field for days means any.
+   *   <li>The day of the month may be {@code L}, {@code L-1} to {@code L-27} or {@code LW}, which count from its
+   *       last day, and the day of the week may be like {@code MON#1} or {@code FRIL}.
+   *   <li>The nicknames are {@code @hourly}, {@code @daily}, {@code @midnight}, {@code @weekly},
+   *       {@code @monthly}, {@code @yearly} and {@code @annually}.
+   *   <li>These are refused: a day of the month together with a day of the week, a numbered day of
+   *       the week beside {@code ?}, a step in the days of the week, a range from Sunday to Sunday
+   *       other than {@code 0-7}, a range that runs backwards, a year, {@code 15W}, {@code
+   *       @reboot}, and a day that never comes.
+   * </ul>
    *
    * @param name identifies it within its tenant, across deploys
    * @param cron five fields as in Unix, six as in Spring, or a nickname such as {@code @daily}. It

@@ -19,6 +19,17 @@ import java.util.List;
  * creates the session. It is immutable and thread-safe, and any node can make one for the same id.
  * Every method throws {@code run_conflict} if the id belongs to a run that is no session, or to a
  * session of another flow, mode, inputs or context.
+ *
+ * <p>A handle may leave names out of the context, or add new ones. A deploy may not change the
+ * flow's name, and a flow with neither rules nor a budget cannot take over from one that has
+ * either. A flow with {@code onFailure: compensate} cannot be a session, so start such work as a
+ * child run.
+ *
+ * <p>Given the session's id, the methods {@code signal}, {@code cancel}, {@code resume}, {@code
+ * raiseBudget}, {@code release} and {@code attest} of {@link Runs} act on its newest run, while
+ * {@code run} gives the first. Answer a wait by its own id.
+ *
+ * <p>The id has up to 110 characters, and at most 10,000 messages can wait for their turns.
  */
 @ImplementedByWrit
 public interface Session {
@@ -84,7 +95,12 @@ public interface Session {
    */
   Run close(String actor, String reason);
 
-  /** Writes all of the session's runs to one envelope, as {@link Run#export(Path)} writes one. */
+  /**
+   * Writes all of the session's runs to one envelope, as {@link Run#export(Path)} writes one.
+   *
+   * <p>A replay goes through each run. One from before a deploy differs from today's agent, so for
+   * a test export {@link #run} alone.
+   */
   void export(Path file);
 
   /**

@@ -154,6 +154,10 @@ public interface Writ extends Runs, AutoCloseable {
      * Adds a listener. It gets each event once that is durable, in order within a run, and never
      * gets events from before a restart. It runs on threads of its own, several at once for
      * different runs, and holds up no run. It may answer a wait. An exception from it is logged.
+     *
+     * <p>A listener that is 10,000 events behind gets the later ones from the journal. One that is
+     * 100,000 runs behind misses events, and an error is logged. Awaiting a run returns when the
+     * listeners have heard its events, unless one is more than five seconds behind.
      */
     Builder listener(Consumer<Event> listener);
 

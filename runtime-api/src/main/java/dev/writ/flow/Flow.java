@@ -23,6 +23,11 @@ public interface Flow {
    * Reads a YAML or JSON manifest in UTF-8 or, with a byte-order mark, UTF-16. Its folder is the
    * default workspace of its runs.
    *
+   * <p>A {@code .json} file must be JSON. In YAML, scalars follow version 1.2, so {@code NO} and
+   * {@code on} are text. Where text is expected, an unquoted {@code 1.10} or {@code true} is
+   * refused, and an unquoted {@code 007} is refused anywhere. Anchors and aliases work. Merge keys,
+   * tags other than {@code !!str}, {@code .inf}, {@code .nan} and a second document are refused.
+   *
    * @throws WritException {@code invalid_manifest}, {@code limit_exceeded} or {@code not_found}
    */
   static Flow read(Path file) {

@@ -73,6 +73,11 @@ public final class Limits {
 
   /**
    * A manifest's {@code concurrency}, and the steps that a runtime executes at once in all runs.
+   *
+   * <p>A further sixteenth is kept for tenants that have no step executing. Besides those threads a
+   * runtime has at most 64 for look-up hooks and for starting compensations, 32 for its own work, 4
+   * for each listener and 8 for each subscription. Each run that has a step executing may use as
+   * many for calls as its flow's {@code concurrency}.
    */
   public int concurrency() {
     return concurrency;

@@ -17,7 +17,12 @@ public interface Plan {
   /** The flow's name. */
   String name();
 
-  /** Identifies the manifest and the signatures of its tools, however the manifest was written. */
+  /**
+   * Identifies the manifest and the signatures of its tools, however the manifest was written.
+   *
+   * <p>The format, comments, the order of keys, defaults that are written out, the spelling of a
+   * duration and whether a sub-flow is inline or in a file do not change it.
+   */
   String digest();
 
   /** The JSON Schema of each input. */

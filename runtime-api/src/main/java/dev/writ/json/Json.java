@@ -74,6 +74,28 @@ public final class Json {
   /**
    * The JSON Schema of a Java type, with its Jakarta constraints. A record's components are
    * required unless they are {@code Optional} or {@code @Nullable}, and no others are allowed.
+   *
+   * <ul>
+   *   <li>Records, beans, generics, lists, sets, arrays and enums are as Jackson writes them, with
+   *       its annotations for names, creators, unwrapping and members to ignore.
+   *       {@code @JsonInclude} leaves out only what is null or absent, and an alias is refused.
+   *   <li>A map is an object. Its keys are texts, enums, numbers, ids or dates.
+   *   <li>The types of {@code java.time}, {@code Currency}, {@code Locale}, {@code UUID}, {@code
+   *       URI} and {@code URL} are texts. With {@code @JsonFormat}, a model is shown that form and
+   *       an example.
+   *   <li>A wrapper with {@code @JsonValue} is the value inside it, under the wrapper's
+   *       constraints.
+   *   <li>A sealed type is one of its subtypes, told apart by their members. If two are alike, give
+   *       the type {@code @JsonTypeInfo}, which needs no {@code @JsonSubTypes}.
+   * </ul>
+   *
+   * <p>A type that cannot work, such as an interface that is not sealed, is refused when its tool,
+   * step or agent is built.
+   *
+   * <p>A constraint means what it means to Hibernate Validator, in the default group. So
+   * {@code @Pattern} is a Java expression that must match the whole text. It applies inside nested
+   * records too, as do the constraints that a schema can express. Any other needs {@code @Valid}
+   * there.
    */
   public static JsonValue schema(Class<?> type) {
     return Core.get(Core.Values.class).schema(type);

@@ -40,6 +40,10 @@ public interface Agent extends Component {
   /**
    * Sets the models that take over, in order and for the rest of the step, on a refusal or an
    * outage.
+   *
+   * <p>In an outage the next takes over after four dispatches. If every model is unavailable, each
+   * is tried in turn for nine rounds, with pauses that double from ten seconds. After those 85
+   * minutes one of them waits out its outage.
    */
   Agent fallback(Model... models);
 
@@ -52,6 +56,11 @@ public interface Agent extends Component {
   /**
    * Sets the only tools that it may call: tools, Java steps, other agents, or components that add
    * some.
+   *
+   * <p>The model sees a tool's name with an underscore for each dot. It sees an agent as {@code
+   * agent_NAME}, with the one argument {@code prompt}, and is told its failure as a tool's error,
+   * with the writes that it had made. The agents that one reply calls run one after another, and
+   * agents cannot call each other in a circle.
    */
   Agent tools(Component... tools);
 
@@ -60,6 +69,9 @@ public interface Agent extends Component {
 
   /**
    * Makes its output a value of this type, with its constraints. By default it is {@code {text}}.
+   *
+   * <p>JSON in a code fence is accepted. After a deploy, a stored run applies this type only while
+   * it fits the stored schema.
    */
   Agent returns(Class<?> type);
 
@@ -72,7 +84,10 @@ public interface Agent extends Component {
    */
   Agent contract(Contract contract);
 
-  /** Sets how many replies it may take. The default is 16. */
+  /**
+   * Sets how many replies it may take before it fails with {@code max_turns}. Calls in the last
+   * reply are not made. The default is 16.
+   */
   Agent maxTurns(int turns);
 
   /** Sets the limit of each reply. The default is 4,096. */
@@ -81,7 +96,10 @@ public interface Agent extends Component {
   /** Sets how often an answer that does not fit the output is sent back. The default is 2. */
   Agent maxCorrections(int corrections);
 
-  /** Sets the largest result that the model is shown. The default is 100,000. */
+  /**
+   * Sets the largest result that the model is shown. Of a larger one it learns only that the call
+   * succeeded. The default is 100,000.
+   */
   Agent maxResultBytes(int bytes);
 
   /**

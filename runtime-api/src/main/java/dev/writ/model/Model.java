@@ -35,6 +35,11 @@ public interface Model extends Component {
   /**
    * Sets the tokens that a request and its reply must fit. A longer conversation is compacted. The
    * default is 128,000.
+   *
+   * <p>When a new prompt brings the request past 80% of the window, the older prompts and their
+   * answers are summarised, and the newest stay, up to a fifth of the window. When the model is at
+   * work on a prompt and the request would not fit, all but that prompt is summarised. A call
+   * always stays or goes with its result.
    */
   Model contextWindow(int tokens);
 

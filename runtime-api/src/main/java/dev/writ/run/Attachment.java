@@ -22,6 +22,12 @@ import java.util.stream.Stream;
  * only this reference. Get one from {@code Runs.attach} or {@code ToolCall.attach}, and put it
  * anywhere in the value.
  *
+ * <p>A model is shown a picture or a PDF file with every request, until compaction replaces its
+ * message. The files of one request may have 24 MB together, and a provider may allow less. A
+ * prompt whose own files do not fit fails. Any other file that has no room is left out, and the
+ * model is told so. Until the provider has counted, a file counts as 2,000 tokens and one more for
+ * every 200 bytes.
+ *
  * @param artifact the digest of the bytes
  * @param name what the model is told that the file is called
  * @param mediaType such as {@code image/png}. It is kept in lower case and without parameters.

@@ -20,8 +20,19 @@ public interface Audit {
   @ImplementedByWrit
   interface Finding {
     /**
-     * {@code deny}, {@code ask}, {@code shadow}, {@code repeated_write}, {@code budget} or {@code
-     * verification}. The set is open.
+     * What was found. The set is open.
+     *
+     * <ul>
+     *   <li>{@code deny} or {@code ask}: a rule or limit refuses the call or asks about it. The
+     *       reason gives the origin of each untrusted value.
+     *   <li>{@code shadow}: what a shadowed contract would have decided.
+     *   <li>{@code repeated_write}: a write has the same tool and arguments as an earlier one. An
+     *       observed call is a write if the registered tool of its name is {@code once} or {@code
+     *       keyed}. A call to any other tool is one if it is classified as {@code publish} or
+     *       {@code external_side_effect}, or failing that, if a rule names the tool.
+     *   <li>{@code budget}: this report first takes a counter past its limit.
+     *   <li>{@code verification}: a decision is no pass.
+     * </ul>
      */
     String kind();
 

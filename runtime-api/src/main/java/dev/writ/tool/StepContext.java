@@ -88,6 +88,15 @@ public interface StepContext extends ContextHolder {
    * mode and workspace, is bound by its policy too, and has a budget of its own. It is cancelled if
    * this run fails or is cancelled. A dry run starts none.
    *
+   * <p>For an agent, give {@code agent.flow().build()} and the input {@code prompt}. Children can
+   * be nested 32 deep, and a child is not purged while its parent is unfinished. A replay of the
+   * parent takes its children's results from the recording, and each child has an envelope of its
+   * own.
+   *
+   * <p>Among relatives, the run that first sends a call keeps its business key, unless the call
+   * turns out to have changed nothing. It keeps the key while the call is in flight, and after it
+   * was undone.
+   *
    * @param inputs a map or a record
    * @throws WritException {@code invalid_input} if they do not fit the flow
    */

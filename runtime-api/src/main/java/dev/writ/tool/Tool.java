@@ -87,6 +87,9 @@ public interface Tool<I> extends Component {
    * same key is not sent. With the same arguments it gets the first one's result. With others it
    * fails with {@code business_key_used}, and says what the first one did. A parent and its child
    * runs share their keys, and a call whose key one of the others has used always fails so.
+   *
+   * <p>Keys are compared in Unicode's normal form C. If a deploy changes how they are spelt, only
+   * calls with the same arguments still match, so change the {@link #version} too.
    */
   Tool<I> businessKey(Function<? super I, String> key);
 
@@ -132,6 +135,9 @@ public interface Tool<I> extends Component {
    * Bounds how often a call is sent before it fails or is held in doubt, <b>in an outage too</b>.
    * Such a call also gives up if its receiver asks for a wait of over a minute. By default a call
    * waits out an outage, and is otherwise sent at most three times.
+   *
+   * <p>Closing the runtime, a restart, a failure of the store and a run that is blocked use up no
+   * dispatch.
    */
   Tool<I> maxDispatches(int dispatches);
 
@@ -167,6 +173,8 @@ public interface Tool<I> extends Component {
    * Sets the hook that finds out whether a write with an unknown outcome happened. It must change
    * nothing, and returns empty or throws if it cannot tell. {@code applied} is believed at once,
    * and {@code notApplied} only after the {@link #settleTime}.
+   *
+   * <p>A hook that meets an outage is asked again by a timer, for a day.
    */
   Tool<I> lookUp(Handler<I, Optional<Reconciliation>> hook);
 
@@ -185,6 +193,9 @@ public interface Tool<I> extends Component {
    * process has died. Until then the {@linkplain #lookUp hook's} {@code notApplied} is not
    * believed, and the hook is asked again when the time is up. The default is the {@link #timeout}.
    * Zero is right only if nothing can be on its way, as with a local file.
+   *
+   * <p>After a kill it counts from the restart, or from the end of the dispatch's timeout if that
+   * is earlier. A run that was cancelled keeps the timer.
    */
   Tool<I> settleTime(Duration time);
 

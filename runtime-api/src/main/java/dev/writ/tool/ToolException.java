@@ -38,6 +38,17 @@ public final class ToolException extends WritException {
    * sends the call again, whatever its kind. As the cause of an {@link java.io.IOException}, it
    * gives the delay for a call whose outcome is unknown.
    *
+   * <p>The back-off doubles from half a second to 150 seconds, or to 30 minutes for a model's reply
+   * that was lost. It never undercuts what the receiver asked for, up to a day. Jitter adds up to
+   * as much again, or up to a quarter of what was asked for. The dispatches after a back-off add
+   * nothing to the counters {@code toolCalls} and {@code modelCalls}.
+   *
+   * <p>Unless the call is a {@code once} write, an outage is also assumed after a timeout, an
+   * {@code IOException}, or an exception whose name says timeout, transient, recoverable or
+   * unavailable. The first two such losses are sent again at once. It is not assumed for a fault
+   * that no wait mends: a missing file, text that cannot be decoded or parsed, or a {@code
+   * ProtocolException}.
+   *
    * @param retryAfter how long the receiver asked not to be called, or zero
    */
   public static ToolException unavailable(String message, Duration retryAfter) {

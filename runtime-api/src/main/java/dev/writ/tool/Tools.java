@@ -18,6 +18,9 @@ public interface Tools extends Component {
    * given, so a framework's proxy applies its transactions and checks. One object always gives the
    * same tools.
    *
+   * <p>For a proxy of an interface, annotate the interface. A method that returns a future is
+   * refused, since its outcome would be recorded too early.
+   *
    * @throws WritException {@code invalid_use} if it has none, or a method cannot be one
    */
   static Tools of(Object target) {

@@ -5,7 +5,13 @@ import dev.writ.model.Model;
 import dev.writ.policy.Secret;
 import java.util.List;
 
-/** The settings of a model behind Anthropic's Messages API. */
+/**
+ * The settings of a model behind Anthropic's Messages API.
+ *
+ * <p>{@code temperature}, {@code topP} and {@code topK} are refused from the API version
+ * 2026-10-21, and {@code temperature} and {@code topK} also while the model thinks. An agent whose
+ * {@code maxOutputTokens} is above 21,333 needs {@code stream}.
+ */
 public final class AnthropicBuilder extends ModelBuilder<AnthropicBuilder> {
   AnthropicBuilder(JsonObject settings) {
     super(settings);
@@ -38,7 +44,10 @@ public final class AnthropicBuilder extends ModelBuilder<AnthropicBuilder> {
     return with("thinking", word(value));
   }
 
-  /** For older models, in place of {@link #thinking}: at least 1,024 tokens. */
+  /**
+   * For older models, in place of {@link #thinking}: at least 1,024 tokens, and fewer than the
+   * agent's {@code maxOutputTokens}.
+   */
   public AnthropicBuilder thinkingBudget(int value) {
     return with("thinkingBudget", value);
   }
@@ -58,7 +67,7 @@ public final class AnthropicBuilder extends ModelBuilder<AnthropicBuilder> {
     return with("parallelToolCalls", on);
   }
 
-  /** Caches the conversation so far. */
+  /** Caches the conversation so far. A manifest writes {@code 5m} or {@code 1h}. */
   public AnthropicBuilder promptCache(PromptCache value) {
     return with("promptCache", value == PromptCache.ONE_HOUR ? "1h" : "5m");
   }

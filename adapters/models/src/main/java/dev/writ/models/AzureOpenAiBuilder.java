@@ -7,6 +7,8 @@ import java.util.List;
 
 /**
  * The settings of a deployment of Azure OpenAI. A seed and texts to stop at need {@link Api#CHAT}.
+ *
+ * <p>It requires a {@code baseUrl}, such as {@code https://RESOURCE.openai.azure.com}.
  */
 public final class AzureOpenAiBuilder extends ModelBuilder<AzureOpenAiBuilder> {
   AzureOpenAiBuilder(JsonObject settings) {

@@ -11,6 +11,9 @@ import java.util.Locale;
  * The settings that every provider takes. A builder is immutable, so one can be the base of several
  * models.
  *
+ * <p>In a manifest, a setting has its method's name, and an enum's constant is written in lower
+ * case.
+ *
  * @param <B> the provider's own builder
  */
 public abstract class ModelBuilder<B extends ModelBuilder<B>> {
@@ -40,17 +43,43 @@ public abstract class ModelBuilder<B extends ModelBuilder<B>> {
     return with("baseUrl", value);
   }
 
-  /** The key, which is read at each call and sent in a header only. */
+  /**
+   * The key, which is read at each call and sent in a header only. The provider's own server
+   * requires one.
+   */
   public B apiKey(Secret reference) {
     return with("apiKey", reference);
   }
 
-  /** Whether the reply is streamed, and its text reported as progress. By default it is not. */
+  /**
+   * Whether the reply is streamed, and its text reported as progress. By default it is not.
+   *
+   * <p>A reply or event over the payload limit, or a stream over eight times that, fails with
+   * {@code limit_exceeded}.
+   */
   public B stream(boolean on) {
     return with("stream", on);
   }
 
-  /** Whether the provider's strict schemas are used where a schema fits. By default they are. */
+  /**
+   * Whether the provider's strict schemas are used where a schema fits. By default they are.
+   *
+   * <p>No provider is strict for {@code oneOf}, {@code allOf}, {@code not}, conditions or a value
+   * of any type.
+   *
+   * <ul>
+   *   <li>OpenAI and Azure are strict for tools and output, but not for open objects or optional
+   *       properties.
+   *   <li>Anthropic is strict for tools and output, but not for open objects or recursion, nor
+   *       beyond 20 schemas, 24 optional properties or 16 unions.
+   *   <li>Gemini is strict for output, but not for recursion, nor for Gemini 1 and 2 with tools.
+   * </ul>
+   *
+   * <p>At Anthropic and Gemini, an output schema that does not fit goes into the system prompt. If
+   * a provider refuses a strict schema, the request goes again at once without strict mode, and so
+   * do later requests with those schemas. Properties are listed in the order of {@code required},
+   * which is a record's declared order.
+   */
   public B strict(boolean on) {
     return with("strict", on);
   }

@@ -101,6 +101,11 @@ public final class Models {
   /**
    * A read tool that turns {@code texts} into {@code vectors} with OpenAI's embeddings API, and
    * spends the run's tokens. A flow that uses it must grant the host.
+   *
+   * <p>It reserves a token for each byte. Its settings are {@code model}, {@code baseUrl}, {@code
+   * apiKey}, {@code caCertificate}, {@code maxRetries}, {@code retryOn503}, {@code organization},
+   * {@code project} and {@code dimensions}. With {@code provider: azure-openai} it takes {@code
+   * apiVersion} and {@code token} in place of {@code organization} and {@code project}.
    */
   public static Component embeddings(String name, Object settings) {
     return embeddings(name, settings, Http.create());

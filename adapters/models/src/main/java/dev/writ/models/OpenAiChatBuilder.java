@@ -4,7 +4,14 @@ import dev.writ.json.JsonObject;
 import dev.writ.model.Model;
 import java.util.List;
 
-/** The settings of a model behind Chat Completions. */
+/**
+ * The settings of a model behind Chat Completions.
+ *
+ * <p>What compatible servers send is accepted: calls with no id or index, arguments as an object,
+ * {@code usage.cost}, and reasoning in {@code reasoning}, {@code reasoning_content} or a leading
+ * {@code <think>} block. Such a block is left out of the answer, but does show in progress. Tokens
+ * that a server counts only in {@code total_tokens} are charged as output.
+ */
 public final class OpenAiChatBuilder extends ModelBuilder<OpenAiChatBuilder> {
   OpenAiChatBuilder(JsonObject settings) {
     super(settings);

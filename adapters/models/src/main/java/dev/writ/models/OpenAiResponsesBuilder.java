@@ -3,7 +3,13 @@ package dev.writ.models;
 import dev.writ.json.JsonObject;
 import dev.writ.model.Model;
 
-/** The settings of a model behind OpenAI's Responses API. */
+/**
+ * The settings of a model behind OpenAI's Responses API.
+ *
+ * <p>Requests say {@code store: false}, and carry the encrypted reasoning. They ask for it only
+ * where the model's id, a reasoning setting or an earlier reply shows that the model reasons, since
+ * other models refuse that.
+ */
 public final class OpenAiResponsesBuilder extends ModelBuilder<OpenAiResponsesBuilder> {
   OpenAiResponsesBuilder(JsonObject settings) {
     super(settings);
