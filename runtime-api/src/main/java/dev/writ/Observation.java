@@ -14,6 +14,10 @@ import java.util.Optional;
  * A run that happens elsewhere, such as in a coding harness, and is reported call by call. Writ
  * says what it would decide, and <b>the host must act on that</b>. Thread-safe. Each report is
  * durable on return, and any process can go on with the same id.
+ *
+ * <p>A call that was not denied counts as made, even if no result follows. With no contract, a
+ * high-risk call is allowed with a reminder. Whoever goes on with the id must give the same
+ * context, or gets {@code run_conflict}.
  */
 @ImplementedByWrit
 public interface Observation {
@@ -38,6 +42,9 @@ public interface Observation {
 
   /**
    * Reports what the user wrote to the agent, for the trust sets that have the source {@code user}.
+   *
+   * <p>Report it before the calls that it leads to, and without any file or page that the harness
+   * adds to the message.
    */
   void user(String text);
 

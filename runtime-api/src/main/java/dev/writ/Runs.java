@@ -183,6 +183,10 @@ public interface Runs {
    * schema, the rules and the limits again, and may be denied or need further approvals. The step
    * gets its outcome, and a model is told what was really done. Throws as approving does.
    *
+   * <p>The call that was asked about fails with {@code approval_amended}. If the new one raises a
+   * question that this person was not asked, such as a further role or a limit, it is asked about
+   * afresh, with its own expiry and timers.
+   *
    * @param input all of the arguments, as a map, a record or a JSON value
    * @throws WritException {@code invalid_input} if they do not fit the tool's schema, and the wait
    *     stays open
@@ -247,6 +251,11 @@ public interface Runs {
   /**
    * Holds every call that the rule matches, in all of this tenant's runs and on every node, until
    * it is unpaused. Calls that are already on their way finish. Pausing again changes nothing.
+   *
+   * <p>In a cluster this takes a second. A pause denies the matching calls of an observed run, and
+   * does not hold a dry run. Each pause and unpause is recorded as a run of the flow {@code
+   * writ.pause}, which no purge takes. A run that no unpause has woken looks for itself after an
+   * hour, and then at least once a day.
    *
    * @param rule {@code tool:GLOB}, {@code action:TAG} or {@code command-prefix:TEXT}
    * @return the tenant's pauses
@@ -318,6 +327,8 @@ public interface Runs {
 
   /**
    * Gives an unfinished run evidence for its contract that no call shows. It is marked as attested.
+   *
+   * <p>{@code passed: false} in the details withdraws the evidence.
    *
    * @param kind {@code file}, {@code command}, {@code test}, {@code api}, {@code database}, {@code
    *     real_page}, {@code release} or {@code user}

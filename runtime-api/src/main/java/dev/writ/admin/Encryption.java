@@ -12,6 +12,27 @@ import dev.writ.spi.Store;
  *
  * <p>Stop the store's runtimes before {@link #enable} or {@link #rotate}. One that is left running
  * has its writes refused from then on.
+ *
+ * <p>Hash chains and digests are over the plaintext, so encrypting does not change them. The format
+ * is this:
+ *
+ * <ul>
+ *   <li>The store's key encrypts a keyring, which holds one random data key for each generation. A
+ *       tenant's keys are derived from the data key with HMAC-SHA-256.
+ *   <li>Every sealed value begins with a version, a generation and 24 random bytes, from which its
+ *       own key is derived.
+ *   <li>An event is bound to its tenant, run, sequence, time, type and step, and a record of
+ *       long-term memory to its tenant, namespace and offset.
+ *   <li>An artifact is sealed in numbered chunks of 64 KiB, and the last is bound to its address.
+ *       <b>Trust a stream only once it has ended.</b>
+ *   <li>That address is the artifact's SHA-256 under AES key wrap (RFC 3394), so it confirms no
+ *       guess at the content and differs between tenants.
+ *   <li>The fingerprint of a context value or of a reservation's key is stored as an HMAC-SHA-256.
+ *       Each generation's is the HMAC of the one before, so a rotation needs no events to change
+ *       it.
+ *   <li>Retired data keys stay in the keyring. Events and artifacts under them, or in the clear,
+ *       are refused.
+ * </ul>
  */
 public final class Encryption {
   private Encryption() {}

@@ -9,6 +9,8 @@ import java.lang.annotation.Target;
 /**
  * On a component of the type that a tool {@code returns}: its value, or each of its items, joins
  * this trust set for the rest of the run, unless it only echoes the call's arguments.
+ *
+ * <p>A tool that stops vouching blocks the unfinished runs that may still call it.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -31,6 +31,14 @@ import java.util.List;
  * <pre>{@code
  * EvalReport report = Eval.of(support.model(newModel)).envelopes(Path.of("recordings")).run();
  * }</pre>
+ *
+ * <p>A trial's clock begins at the recording's time, and its timers do not wait. A recorded write
+ * answers once for each time that it was made. Arguments must be equal, apart from the times and
+ * ids that a step drew from its context. A call that was made with nobody asked is approved, and
+ * reported as a new ask. A signal gets the recorded answer to the same name or, without a name, to
+ * the same prompt. A budget gets its recorded raise, and discovery its recorded description. An
+ * embedding model is answered from the recording like any tool. A tool's resolver runs as in a dry
+ * run, and may look at the workspace.
  */
 @ImplementedByWrit
 public interface Eval {
@@ -67,6 +75,8 @@ public interface Eval {
   /**
    * Adds stored runs, which are only read. Each comes with the rest of its session, its children
    * and its own compensation.
+   *
+   * <p>An observed run has its user's messages only if a trust set has the source {@code user}.
    */
   Eval runs(Runs source, List<RunId> ids);
 
@@ -75,7 +85,11 @@ public interface Eval {
     return runs(source, source.list(query).stream().map(RunSummary::id).toList());
   }
 
-  /** Adds each conversation in a file of OpenAI-style chat messages, to be run as a session. */
+  /**
+   * Adds each conversation in a file of OpenAI-style chat messages, to be run as a session.
+   *
+   * <p>A last message that nobody answered is left out. Today's tools say which calls are writes.
+   */
   Eval transcripts(Path file);
 
   /**
@@ -91,7 +105,11 @@ public interface Eval {
    */
   Eval unaffectedByWrites(String... reads);
 
-  /** Adds a judge in Java. */
+  /**
+   * Adds a judge in Java.
+   *
+   * <p>A judge that escalates or throws leaves the trial inconclusive.
+   */
   Eval judge(String name, Judge judge);
 
   /** Adds a model that judges whether the evaluated agent meets the criteria. */
@@ -124,6 +142,10 @@ public interface Eval {
    * Keeps each trial in this file, and takes over those that it has. A trial that was {@linkplain
    * Finding.Kind#NOT_JUDGED not judged} is run again. <b>The file is in the clear, and a change to
    * Java code alone is not noticed</b>: delete it after one.
+   *
+   * <p>The file is refused if the flow, an agent, a model, the ceiling or the list of stand-ins or
+   * judges has changed. Recordings, repeats and budget may be added. A kill loses the trial that
+   * was under way, and the budget does not learn what that one cost.
    */
   Eval resumeFrom(Path file);
 

@@ -13,6 +13,18 @@ import java.util.TreeMap;
  * The most that a run may spend, by counter. A counter without a limit is still counted. Immutable.
  *
  * <p>Besides these constants, a tool can {@code spend} counters of the host's own.
+ *
+ * <p>A budget that names a counter which no registered tool spends does not compile.
+ *
+ * <p>A call reserves 1 of each counter of calls, turns and steps, and of {@code processOutput}. It
+ * reserves an input token for every three bytes, its {@code maxOutputTokens}, and the money for
+ * both at the highest price. {@code files.write} and {@code artifacts.write} reserve their size. Of
+ * {@code time} some must be left, and waiting and queueing do not count. Nor do calls that are
+ * turned away in an outage. A call that does not fit first waits for the reservations in flight to
+ * settle.
+ *
+ * <p>{@code cachedTokens}, {@code cacheWriteTokens} and {@code reasoningTokens} are reported too,
+ * and take no limit. Usage that a provider did not report is guessed from the text's length.
  */
 public final class Budget {
   /** Dispatches to models, repeats and fallbacks included. */

@@ -10,6 +10,11 @@ import java.util.Optional;
 /**
  * What outside text could make a flow do, as far as its plan and the host's ceiling tell. It errs
  * towards more exposure. Its {@code toString} is a report for people. Immutable.
+ *
+ * <p>Whatever goes into a step may come out of it, and an agent or a Java step may put all that it
+ * reads into any call. The context is not outside text. Grants, contracts and rules about commands
+ * are left out, since they stop only some calls. An argument is traced only if every untrusted
+ * value is stopped, which a further condition such as an amount prevents.
  */
 @ImplementedByWrit
 public interface Exposure {
@@ -17,7 +22,14 @@ public interface Exposure {
   /** Each write that each step can make, in the order of the plan. */
   List<Write> writes();
 
-  /** By counter, the most that one run can spend with nobody asked. */
+  /**
+   * By counter, the most that one run can spend with nobody asked.
+   *
+   * <p>That is the least of the budget, a limit that counts for ever by no key that a call could
+   * vary, and what the steps can add up to without the calls that are always asked about or denied.
+   * Calls that are sent again after a crash or in an outage are not counted, nor is a compensation,
+   * and an estimate can be overrun.
+   */
   Map<String, Bound> unasked();
 
   /** The report as a document. Equal reports give equal documents. */

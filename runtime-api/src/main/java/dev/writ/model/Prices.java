@@ -18,6 +18,10 @@ import java.nio.file.Path;
  * <p>Prices are for a million tokens, and those for the cache default to {@code input}. An
  * embedding model is charged at its {@code input}. A cost that the provider reports is charged
  * instead, so use the provider's currency.
+ *
+ * <p>An embedding model reserves a token for each byte, and is charged that as an estimate if it
+ * reports no usage. A price for {@code MODEL/DIMENSIONS} comes before one for {@code MODEL}. Give a
+ * model that you run yourself the price 0. The lexical hash needs none.
  */
 @ImplementedByWrit
 public interface Prices extends Component {

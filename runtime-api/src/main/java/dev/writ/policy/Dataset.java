@@ -16,6 +16,9 @@ public interface Dataset {
    * The hash that a manifest gives for a file or a folder. It covers each file's relative path and
    * bytes.
    *
+   * <p>It is the digest of a JSON object that maps each file's relative path to the SHA-256 of its
+   * bytes.
+   *
    * @throws WritException {@code not_found}, or {@code invalid_input} if the folder holds a link
    */
   static String hashOf(Path path) {

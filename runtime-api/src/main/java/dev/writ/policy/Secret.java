@@ -14,6 +14,19 @@ import java.util.Map;
  * A reference to a secret, such as {@code {env: MODEL_KEY}}. Plans, inputs and digests hold the
  * reference. Only a tool's dispatch gets the value, which is then masked in everything recorded.
  *
+ * <p>A grant must match the reference exactly, in the manifest and in the ceiling. A file is read
+ * from the workspace. A file or a command's output may have 64 KiB. An empty secret counts as
+ * missing, and a run whose inputs or manifest hold a secret's value is refused.
+ *
+ * <p>A value is also masked with any of its characters escaped for a URI or for JSON, across line
+ * breaks, and anywhere inside standard or URL-safe Base64. There a character at each end may stay,
+ * with up to four bits of the value.
+ *
+ * <p>Each line of a value is masked on its own too, if ordinary text is unlikely to hold it. That
+ * takes 16 letters and digits. Eight are enough if the line has no space, or has a word of six with
+ * a digit in it. PEM's markers and headings such as {@code [production]} are never masked on their
+ * own.
+ *
  * @param source the name of a secret source: {@code env}, {@code file}, {@code process} or a host's
  * @param name what to ask it for: text, or for a process the command as a list
  */
@@ -43,7 +56,12 @@ public record Secret(String source, JsonValue name) implements Json.Convertible 
     return new Secret("file", new JsonString(path));
   }
 
-  /** What a command prints, without its last line end. It needs the grant {@code process:NAME}. */
+  /**
+   * What a command prints, without its last line end. It needs the grant {@code process:NAME}.
+   *
+   * <p>The source comes with {@code LocalTools.secrets()}. The command runs in the workspace with
+   * no shell and an empty environment, and has 30 seconds. Its output appears in no error.
+   */
   public static Secret process(String... command) {
     return new Secret("process", Json.from(List.of(command)));
   }

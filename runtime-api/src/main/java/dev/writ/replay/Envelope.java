@@ -121,6 +121,16 @@ public interface Envelope {
    * Judges another run, such as a fresh live one, under the tolerances that <b>this</b> run
    * declared in its manifest's {@code replay}. It runs nothing. Run ids, times and the order in
    * which parallel steps finished are no differences.
+   *
+   * <p>Nor are actors, resent calls, versions, the wording of errors, or a provider's call ids and
+   * token counts. A value that was computed from a run's id or time, such as a hash, is a
+   * difference. If a failure or a cancel stopped a step in either run, that step and its writes are
+   * left out, with a warning if they differ. A write is a call that changed the world or may have.
+   *
+   * <p>Two claims are one if their statements differ only in case, spacing or a final full stop.
+   * {@code minClaimOverlap} bounds the claims that both runs make, divided by those that either
+   * makes. {@code maxContradictionDelta} bounds how many of the second run's claims are negated by
+   * a claim of either run, minus how many of the first run's are negated by its own.
    */
   Replay compare(Run second);
 }

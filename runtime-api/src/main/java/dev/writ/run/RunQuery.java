@@ -208,7 +208,11 @@ public final class RunQuery {
     return with(next -> next.context = Set.copyOf(fingerprints));
   }
 
-  /** Only runs whose context has this value too. A number and its text find the same runs. */
+  /**
+   * Only runs whose context has this value too. A number and its text find the same runs.
+   *
+   * <p>So do two Unicode spellings of one name. A manifest's default is not indexed.
+   */
   public RunQuery context(String name, Object value) {
     Set<String> all = new HashSet<>(context());
     all.add(RunIndex.fingerprint(name, value));

@@ -16,6 +16,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * A statement with what supports it. Immutable. Verification checks those in an output's member
  * {@code claims}.
+ *
+ * <p>The baseline rules run after a call or a {@code value} step whose output has claims. They also
+ * run as the step {@code writ.verify} at the end of a run that has artifacts, or claims in its
+ * outputs. Each name begins with {@code writ.}, and the rule fails in these cases:
+ *
+ * <ul>
+ *   <li>{@code claims.evidence}: a claim cites nothing, or cites evidence or rests on a claim that
+ *       does not exist. The evidence must come from this step or an earlier one.
+ *   <li>{@code claims.quotes}: a quote does not occur in its evidence. Only white space and the
+ *       composition of accents may differ.
+ *   <li>{@code claims.hashes}: cited evidence does not have its hash, or the output shows evidence
+ *       that no source gave.
+ *   <li>{@code claims.ids}: two claims share an id, or a cited id belongs to different evidence.
+ *   <li>{@code claims.confidence}: a confidence is not from 0 to 1.
+ *   <li>{@code claims.circularity}: claims rest on each other.
+ *   <li>{@code claims.contradiction}: one statement is another with a negation, in English, German
+ *       or Chinese.
+ *   <li>{@code artifacts.intact}: an artifact is missing, or no longer has its digest.
+ * </ul>
  */
 public final class Claim implements Json.Convertible {
   private final JsonObject json;

@@ -20,6 +20,10 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * continuous integration it fails instead. Delete an envelope to record it again.
  *
  * <p>Use {@code @ExtendWith(Recordings.class)}, or {@link #in} with {@code @RegisterExtension}.
+ *
+ * <p>Continuous integration means that one of {@code CI}, {@code JENKINS_URL}, {@code
+ * TEAMCITY_VERSION}, {@code TF_BUILD}, {@code CODEBUILD_BUILD_ID} and {@code bamboo_buildKey} is
+ * set, and is not empty, {@code 0} or {@code false}.
  */
 public final class Recordings implements ParameterResolver, AfterEachCallback {
   /**

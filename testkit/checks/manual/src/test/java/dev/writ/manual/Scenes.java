@@ -1,7 +1,5 @@
 package dev.writ.manual;
 
-import static dev.writ.testkit.WritAssertions.assertThatExposure;
-import static dev.writ.testkit.WritAssertions.assertThatReplay;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.writ.Runs;
@@ -35,8 +33,7 @@ final class Scenes {
     Given.writ = Writ.builder().store(Given.store).register(Given.support, Given.pay).build();
     switch (page.path().replace("docs/", "")) {
       case "a2a.md", "flows.md" -> start("steps: [{id: ask, uses: signal}]");
-      case "budgets.md" ->
-          start("budget: {euros: 0}, steps: [{id: a, uses: pay, with: {to: Ana}}]");
+      case "limits.md" -> start("budget: {euros: 0}, steps: [{id: a, uses: pay, with: {to: Ana}}]");
       case "effects.md" -> start("steps: [{id: a, uses: pay, with: {to: Ana}}]");
       case "evaluation.md" ->
           refund(Given.writ)
@@ -69,18 +66,7 @@ final class Scenes {
       }
       case "sql.md" -> refund(Given.writ);
 
-      case "testing.md" -> {
-        refund(Given.writ).export(folder.resolve("ticket-4711.writ"));
-        quote(
-            () ->
-                assertThatReplay(Given.run)
-                    .against(Given.support.instructions("Refuse every complaint."))
-                    .isAcceptable());
-        quote(
-            () ->
-                assertThatExposure(Given.writ.exposure(Given.support))
-                    .traces("refund", "input.order", "orders"));
-      }
+      case "testing.md" -> refund(Given.writ).export(folder.resolve("ticket-4711.writ"));
       default -> {}
     }
   }
