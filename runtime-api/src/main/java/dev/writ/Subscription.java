@@ -21,6 +21,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The store keeps the name and the types, so events go on being owed while no runtime has the
  * subscription. {@link Writ#unsubscribe} ends that.
+ *
+ * <p>Eight runs are delivered at once. The store learns of a settled event within a quarter of a
+ * second. A repeat can come after later events of its run, but no event is skipped. After 32
+ * failures in a row, each further one idles its thread for up to a second.
+ *
+ * <p>Of the live nodes that have the subscriber, the one that asks for the most types delivers, and
+ * of those the oldest, even if it resumes no runs. It asks a shared store for other nodes' events
+ * four times a second. Building a runtime that changes the list of subscriptions waits a second if
+ * other nodes are live. Each change is a run of the flow {@code writ.subscriptions} in the reserved
+ * tenant {@code writ.own}.
  */
 public final class Subscription {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}");

@@ -9,6 +9,11 @@ import java.util.Optional;
 /**
  * A run's events and streamed text, from some point on and as they come, wherever the run executes.
  * It holds no thread and no connection, so it needs no closing. Not thread-safe.
+ *
+ * <p>One call gives at most 500 events. A dispatch passes on its first 1,048,576 characters, and
+ * text is written every 50 ms. On a shared store, all feeds of a node ask for news together, ten
+ * times a second. DuckDB keeps about 16 million characters of text, in memory only. PostgreSQL
+ * keeps it in the unlogged table {@code writ_text}, encrypted if the store is.
  */
 @ImplementedByWrit
 public interface Feed {

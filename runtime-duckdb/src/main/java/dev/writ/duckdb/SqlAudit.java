@@ -37,6 +37,25 @@ import org.slf4j.LoggerFactory;
  * SQL over the runs of any store, as of one moment. The views live in a private DuckDB database in
  * memory, so no query can change the store, read a file or see a run that was not selected.
  * Thread-safe; queries take turns.
+ *
+ * <p>An effect's {@code outcome} is {@code succeeded}, {@code simulated}, {@code failed}, {@code
+ * refused} (never sent), {@code in_doubt} or {@code open}. Its {@code decision} and {@code rule}
+ * are a limit's if that was stricter than the rules, and {@code waiting_for} is the kind of wait
+ * that holds it now. {@code traces.effect} is {@code effects.number}, and {@code
+ * ballots.verification} is {@code verifications.number}. A trace's {@code value} is JSON, cut after
+ * 200 characters, and a call has rows for up to 20 trusted values and 20 others.
+ *
+ * <p>An approval's {@code outcome} is {@code granted}, {@code amended}, {@code denied}, {@code
+ * expired}, {@code voided} or {@code open}. Its {@code why} is what the approvers were told, and
+ * its {@code actor}, {@code reason} and {@code roles} are those of the answer that closed it. An
+ * {@code answer} is {@code endorsed} if more people were still needed. A call that is approved with
+ * other arguments is refused with {@code approval_amended}, and the call that replaces it has
+ * {@code amended} set.
+ *
+ * <p>{@code context} is JSON. {@code money} is NULL where nothing was priced. Amounts have 12
+ * decimal places, and include open reservations. A session's run has only its own part of the
+ * spending, so sum by {@code runs.session}. Purged runs, the reservations of meters, and other
+ * inputs and outputs are in no view.
  */
 public final class SqlAudit implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SqlAudit.class);

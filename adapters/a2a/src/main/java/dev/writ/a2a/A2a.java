@@ -16,6 +16,24 @@ import dev.writ.tool.ToolProvider;
  * Remote agents that speak A2A 1.0 over JSON-RPC. Each is the step {@code a2a:NAME}, which sends
  * one message and follows the task that it starts, through restarts too. The step is made of the
  * tools {@code a2a:NAME/send}, {@code watch}, {@code answer}, {@code fetch} and {@code cancel}.
+ *
+ * <p>Besides {@code url} and {@code headers}, an agent has these settings. {@code card} is its
+ * card's URL, by default {@code URL/.well-known/agent-card.json}. {@code description} is what a
+ * model is told. {@code watch} is how long one call follows the task and holds a thread, by default
+ * 30 seconds. Sleeps between those calls double from a second to {@code maxPause}, by default 15
+ * seconds. {@code maxOutage} is ten minutes and {@code timeout} a day, which leaves out waits for
+ * an answer. {@code maxFileBytes} is 64 MiB.
+ *
+ * <p>A card that cannot be used refuses the start of a live run. A replay makes no request, but
+ * needs the provider or the same agent. The output has up to 100 {@code files}, with {@code name},
+ * {@code mediaType}, {@code url} and {@code artifact}. One on another origin stays a URL and is
+ * never requested. Answering a question with JSON's null sends nothing, and looks at the task
+ * again.
+ *
+ * <p>{@code send} takes the step's input and {@code answer} takes {@code task} and {@code answer},
+ * and both are {@code once}. {@code watch} and {@code cancel} take {@code task}, and {@code fetch}
+ * takes {@code url} and {@code name}. A task whose message is in doubt is cancelled only once that
+ * is reconciled.
  */
 public final class A2a {
   /** The remote task failed, or was rejected or cancelled. */

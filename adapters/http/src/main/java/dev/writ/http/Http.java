@@ -26,6 +26,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It holds nothing until the first {@link #send}. From then on it has daemon threads and
  * connections, until {@link #release}.
+ *
+ * <p>Loopback, private, link-local, metadata, carrier-grade NAT, unique-local, unspecified,
+ * multicast, documentation, reserved, 6to4 and Teredo addresses are not public. An IPv4-mapped or
+ * NAT64 address counts as the IPv4 address inside it. A URL with a user name or password is always
+ * denied. Connections are pooled by their checked addresses. A reply's headers may have 64 KiB.
+ *
+ * <p>A live run does not start if a URL whose origin its manifest spells out is denied or does not
+ * resolve.
  */
 public final class Http {
   static final String USER_AGENT = "Writ";
@@ -221,7 +229,13 @@ public final class Http {
       return this;
     }
 
-    /** Sets where HTTPS_PROXY, HTTP_PROXY and NO_PROXY are read, by default from the process. */
+    /**
+     * Sets where HTTPS_PROXY, HTTP_PROXY and NO_PROXY are read, by default from the process.
+     *
+     * <p>Their lower-case forms win. A proxy's URL may hold Basic credentials, and the proxy needs
+     * no grant of its host. NO_PROXY lists {@code *}, domains, {@code host:port} pairs, addresses
+     * and CIDR blocks.
+     */
     public Builder environment(Map<String, String> environment) {
       this.environment = Map.copyOf(environment);
       return this;

@@ -22,6 +22,9 @@ import java.util.stream.Stream;
  * href="https://www.standardwebhooks.com">Standard Webhooks</a> 1.0.0. The URL's host and the key
  * must be {@linkplain dev.writ.Subscription#policy(dev.writ.policy.Policy) granted}. Any reply but
  * a 2xx is a failure, and no redirect is followed. Immutable: each setting returns a copy.
+ *
+ * <p>Each attempt has its own {@code webhook-timestamp}, and a {@code v1} signature for each key.
+ * {@code Retry-After} is obeyed. A 410 is a failure like any other.
  */
 public final class Webhook implements Subscriber {
   private final URI url;
@@ -51,7 +54,11 @@ public final class Webhook implements Subscriber {
         url, Stream.concat(keys.stream(), List.of(key).stream()).toList(), hasDetails, http);
   }
 
-  /** Sends the event's data too. <b>That can hold a run's inputs and results.</b> */
+  /**
+   * Sends the event's data too. <b>That can hold a run's inputs and results.</b>
+   *
+   * <p>It is the member {@code details}.
+   */
   public Webhook withDetails() {
     return new Webhook(url, keys, true, http);
   }

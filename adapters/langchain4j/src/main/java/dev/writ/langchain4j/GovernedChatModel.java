@@ -39,6 +39,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A request that offers any tool but those of {@link #tools} is refused before the model is
  * asked.
+ *
+ * <p>Media, sampling parameters, a model name and a tool choice are refused too, with {@code
+ * invalid_use}, so set parameters on the model that is wrapped. A truncated or refused reply fails
+ * with {@code model_truncated} or {@code model_refused}, and none of its calls is made. Each retry
+ * for a guardrail is a call, and is budgeted.
  */
 public final class GovernedChatModel implements ChatModel {
   private final Turns turns;

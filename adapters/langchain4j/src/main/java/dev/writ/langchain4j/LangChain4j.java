@@ -30,6 +30,18 @@ import java.util.stream.Stream;
 /**
  * Makes Writ's models and tools of LangChain4j's. They keep their own connections and keys, so a
  * policy's rules apply to them and its grants of hosts and secrets do not.
+ *
+ * <p>A 429, 503, 529 or failed connection is an outage that costs nothing, and the client's {@code
+ * Retry-After} is not seen. What LangChain4j calls non-retriable is {@code provider_failed}. Any
+ * other error, and a stream with no finish reason, is a lost reply. A failure names the exception's
+ * class, and the log has its message.
+ *
+ * <p>Requests are rewritten, errors are recognised, and cached tokens and thinking are charged, as
+ * for Writ's own providers. Whether a schema is strict is the client's own setting, and a grammar
+ * that is too large fails the call. Reasoning goes back to the model as it came.
+ *
+ * <p>Arguments that LangChain4j cannot bind fail with {@code invalid_input}, and cause no doubt. A
+ * tool's memory id is the run's id. Neither that nor its parameters come from an AI Service.
  */
 public final class LangChain4j {
   /**
@@ -118,7 +130,12 @@ public final class LangChain4j {
                         + "."));
   }
 
-  /** A tool that was put together in code, or that a {@code ToolProvider} gave. */
+  /**
+   * A tool that was put together in code, or that a {@code ToolProvider} gave.
+   *
+   * <p>If you build a {@code DefaultToolExecutor} yourself, have it propagate exceptions. Otherwise
+   * it hides their type, and a {@code ToolException} counts as any other exception.
+   */
   public static Tool<JsonValue> tool(AiServiceTool tool, EffectKind kind) {
     return ImportedTool.of(tool, kind);
   }

@@ -18,6 +18,18 @@ import java.util.stream.Stream;
  *
  * <p>A call is refused if the engine cannot enforce a limit that has not been {@linkplain #waive
  * waived}. Nothing ever runs on the host instead.
+ *
+ * <p>A manifest's settings have the names of these methods, beside {@code engine} and {@code
+ * image}. A run whose settings have changed is blocked. The command runs as the host's user, or as
+ * 65534 if that is root, and has a {@code /tmp} of 64 MiB. The image's entry point is ignored, and
+ * Docker images with a volume are refused. {@code cwd} is relative to {@code /workspace}. {@code
+ * env} may have 16 KiB and no line break, and the engine keeps it, secrets included, until the
+ * container is removed.
+ *
+ * <p>A kill at the memory limit, or the death of the engine's client, leaves the call in doubt. A
+ * small shell removes the container when the call ends or the JVM dies. If that shell is killed
+ * too, Podman stops the container ten seconds after its timeout, and Docker lets it run. The label
+ * {@code dev.writ.run} finds such leftovers.
  */
 public final class Container {
   static final List<String> WAIVABLE = List.of("memory", "cpus", "pids", "user");
@@ -138,6 +150,10 @@ public final class Container {
   /**
    * Sets the limits to do without where the engine cannot enforce them, of {@code memory}, {@code
    * cpus}, {@code pids} and {@code user}. They still apply where it can.
+   *
+   * <p>Rootless Podman lacks the first three on cgroup v1, and on v2 each whose controller is not
+   * delegated. It lacks {@code user} if {@code /etc/subuid} has no range. The command is then root
+   * of a namespace that maps to the host's user.
    */
   public Container waive(String... limits) {
     return with("waive", List.of(limits));

@@ -25,6 +25,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code policy.commands} must grant the command. It is started anew for each call, and must
  * then agree with what is declared here. <b>On the host it is in no sandbox.</b>
+ *
+ * <p>A manifest's settings have the names of these methods, and each of its tools has {@code
+ * effect}, {@code input}, {@code output}, {@code description} and {@code actions}. A call's
+ * progress messages may together be as large as a result. An error's message is cut to 4,000
+ * characters. If the program gives no answer, the failure has the last 2,000 characters of standard
+ * error.
  */
 public final class Extension implements Component {
   static final JsonObject SCHEMA =

@@ -17,6 +17,27 @@ import java.util.List;
  *
  * <p>It connects to nothing until a live run starts. A connection serves one tenant and one set of
  * credentials, and <b>that tenant's runs share it</b>, with whatever state the server keeps.
+ *
+ * <p>In a manifest, a server has {@code command}, {@code cwd}, {@code env}, {@code url}, {@code
+ * headers}, {@code legacy} and {@code connectTimeout}, as in {@link McpServer}, and {@code tools}.
+ * A tool's {@code name} is its name at the server, if Writ cannot use that. Settings for a tool
+ * that nothing uses are an error.
+ *
+ * <p>The client asks {@code server/discover} first, and takes an error, an exit or five seconds of
+ * silence for a version before 2026-07-28. A message may have 32 MiB, a list of tools 100 pages,
+ * and a call 10 rounds. A server's {@code outputSchema} is not used. A schema's {@code format}, and
+ * a {@code pattern} outside RE2's syntax, are checked only by the server, and a reference to
+ * another document refuses the start. A result's picture, sound or blob is stored, and replaced by
+ * an attachment named {@code file}.
+ *
+ * <p>HTTP 307, 308 and any 4xx but 408 and 429 mean that nothing happened. The errors -32601 and
+ * -32602 fail a call that may have changed something, and -32603 is an unknown outcome. After three
+ * unknown outcomes a read fails and an idempotent write is in doubt, but timeouts and HTTP 502, 503
+ * and 504 are waited out. A timeout or a cancel tells the server to stop.
+ *
+ * <p>If every connection is busy for the connect timeout, the call fails with {@code
+ * limit_exceeded}. To end a process, the client closes its input, terminates it two seconds later,
+ * and kills it after two more.
  */
 public final class Mcp implements Component {
   private static final int DEFAULT_MAX_CONNECTIONS = 32;

@@ -16,6 +16,23 @@ import java.util.concurrent.CompletableFuture;
  * Reports runs, steps, model calls and tool calls as spans and metrics, under version 1.41 of the
  * GenAI conventions. It reports only what is durable, and no content unless asked. Immutable: each
  * setting returns a copy.
+ *
+ * <p>Every span has {@code writ.tenant} and {@code writ.run}, and those under the root have {@code
+ * writ.step}. A run, turn or step has {@code writ.status}, and a run has {@code writ.mode} and
+ * {@code gen_ai.workflow.name}. A turn has its session as {@code gen_ai.conversation.id}. An
+ * agent's step has {@code gen_ai.agent.name}, and any step has an event for each wait, reminder and
+ * escalation.
+ *
+ * <p>A call has {@code writ.decision}, which is a limit's if that was stricter than the rules, and
+ * {@code writ.dispatch}, which is 0 if it was refused. A model's call has {@code
+ * gen_ai.provider.name}, its request's settings, its finish reasons and any usage that was not
+ * estimated. A tool's has {@code gen_ai.tool.name}, and its idempotency key as {@code
+ * gen_ai.tool.call.id}. {@code error.type} is the error's code, or {@code lost} for an unknown
+ * outcome.
+ *
+ * <p>A model's metrics are split by provider, model and error or token type, and a tool's by tool
+ * and error or decision. Durations of runs, turns and steps are split by flow, step, status and
+ * error, and waits by flow and {@code writ.wait.kind}.
  */
 public final class Telemetry {
   private final OpenTelemetry openTelemetry;
@@ -42,7 +59,11 @@ public final class Telemetry {
     return DerivedIds.GENERATOR;
   }
 
-  /** The id of a run's trace. */
+  /**
+   * The id of a run's trace.
+   *
+   * <p>It depends only on these two, so two stores that use the same run id share a trace.
+   */
   public static String traceId(Tenant tenant, RunId run) {
     return DerivedIds.of(tenant, run, List.of()).trace();
   }
@@ -57,6 +78,8 @@ public final class Telemetry {
 
   /**
    * Sets {@code gen_ai.provider.name} for a model, in place of what its provider or client says.
+   *
+   * <p>A framework's model is otherwise {@code unknown} until its first reply in a run.
    */
   public Telemetry provider(String model, String provider) {
     Map<String, String> more = new HashMap<>(providers);

@@ -23,6 +23,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A pack declares flows, agents and tools, and runs under the manifest's policy and budget.
  * Reading one executes nothing in it.
+ *
+ * <p>A path in a pack has up to 200 characters of ASCII that Windows takes too, and two may not
+ * differ by case alone. The digest is that of a canonical JSON object which maps each path but
+ * {@code pack.sig} to {@code sha256:} and that file's hash. A download and an unpacked tar may each
+ * have 64 MiB, and an archive's one enclosing folder is skipped. There can be 100 packs in all. The
+ * manifest's own entry for a pack says where it comes from, so it can name a mirror.
+ *
+ * <p>Git is read over the smart HTTP protocol, with no hook, filter, credential helper or
+ * configuration. A cached pack is hashed on every read, and the flow is made from the very bytes
+ * that were verified.
  */
 public final class Packs {
   /** A pack's files or its manifest break a rule, or are not what its digest says. */
@@ -116,6 +126,8 @@ public final class Packs {
     /**
      * Sets where packs from Git and from archives are unpacked. Without it, only folders can be
      * used.
+     *
+     * <p>Processes may share it, and nothing prunes it.
      */
     public Builder cache(Path folder) {
       cache = folder.toAbsolutePath().normalize();

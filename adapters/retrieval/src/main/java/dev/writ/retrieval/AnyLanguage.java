@@ -23,6 +23,9 @@ import org.tartarus.snowball.ext.RussianStemmer;
  * Analyses text whose language nobody has named. ICU finds the words of every script, with a
  * dictionary where there are no spaces. Each word gives two terms: itself, and a rough stem that
  * its other forms are likely to share.
+ *
+ * <p>The stem is the first five letters, after stemming in Cyrillic or Arabic script. Numbers and
+ * codes match only as a whole. Chinese, Japanese and Korean are indexed in pairs of characters.
  */
 final class AnyLanguage extends Analyzer {
   /** Cutting words to this length stems languages that add endings, such as Turkish and Finnish. */

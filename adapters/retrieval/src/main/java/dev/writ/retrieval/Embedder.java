@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * An embedding model, behind a read tool that turns {@code {texts}} into {@code {vectors}}. Every
  * call goes through the gate. Immutable.
+ *
+ * <p>A vector has up to 4,096 dimensions, and passages are embedded in batches of 64. The step
+ * hands vectors to its search tool, which any flow of the tenant could also call. That can skew the
+ * tenant's ranking, but cannot add a passage.
  */
 public final class Embedder implements Component {
   private static final String LEXICAL_TOOL = "embeddings.lexical";

@@ -33,6 +33,10 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Nothing is touched before the first call. From then until {@link #release}, any other store is
  * refused the folder with {@code store_locked}.
+ *
+ * <p>A write that a kill cut short is dropped on opening. Any other damage to a log is {@code
+ * store_corrupt}, and nothing is cut off. A missing or damaged index is built again. Only the owner
+ * can open the folders. A failure's message names no path, since a model may read it.
  */
 public final class LuceneMemory implements MemoryStore {
   private static final Logger LOG = LoggerFactory.getLogger(LuceneMemory.class);
@@ -60,6 +64,8 @@ public final class LuceneMemory implements MemoryStore {
   /**
    * Another store on the folder, which keeps indexes on the heap only. It builds one whenever it
    * opens a namespace.
+   *
+   * <p>That takes minutes for 100,000 vectors.
    */
   public LuceneMemory withIndexInMemory() {
     return new LuceneMemory(folder, false, clock, cover);

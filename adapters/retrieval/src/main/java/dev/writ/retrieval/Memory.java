@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * Builds the steps and tools {@code memories:NAME/put}, {@code /search}, {@code /get} and {@code
  * /delete}, over the namespace of that name in each run's tenant. Not thread-safe; what it builds
  * is.
+ *
+ * <p>{@code put} and {@code search} are steps that call the tools {@code memories:NAME/write} and
+ * {@code /query}, which are the names that rules see. A write takes up to 64 entries or keys. A key
+ * has up to 256 characters, a text 65,536, and metadata 16 KiB of text, numbers, booleans or lists
+ * of them.
  */
 public final class Memory {
   static final String SECTION = "memories";
@@ -44,10 +49,21 @@ public final class Memory {
      */
     Component put();
 
-    /** Finds {@code entries} by an optional {@code query}, {@code where} and {@code topK}. */
+    /**
+     * Finds {@code entries} by an optional {@code query}, {@code where} and {@code topK}.
+     *
+     * <p>{@code topK} is 5 by default and at most 100. With no query it lists the newest. With a
+     * list on either side of {@code where}, any one value will do. The output's {@code unembedded}
+     * counts the entries that were put with another embedding model or none. Put them again to
+     * embed them.
+     */
     Component search();
 
-    /** Reads the {@code entry} of a {@code key}. */
+    /**
+     * Reads the {@code entry} of a {@code key}.
+     *
+     * <p>The output's {@code found} says whether there is one.
+     */
     Component get();
 
     /** Removes {@code keys}. */
@@ -91,7 +107,11 @@ public final class Memory {
     return this;
   }
 
-  /** Sets how long new entries are kept. By default they are kept until they are deleted. */
+  /**
+   * Sets how long new entries are kept. By default they are kept until they are deleted.
+   *
+   * <p>Putting an entry again starts the time again. A manifest can set up to 365 days.
+   */
   public Memory retention(Duration time) {
     retention = MemoryEntry.of(name, name).retention(time).retention().orElseThrow();
     return this;

@@ -35,7 +35,12 @@ public final class Ranking {
     return new Ranking(true, null);
   }
 
-  /** Cosine similarity. */
+  /**
+   * Cosine similarity.
+   *
+   * <p>Up to 5,000 candidates are all compared, and so are more if a filter makes that quicker.
+   * Otherwise the search walks Lucene's HNSW graph, and can miss a neighbour.
+   */
   public static Ranking vector(Embedder embedder) {
     return new Ranking(false, requireNonNull(embedder, "embedder"));
   }

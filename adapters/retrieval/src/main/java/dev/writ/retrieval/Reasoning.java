@@ -70,13 +70,20 @@ public final class Reasoning {
    * Quotes up to three sentences that share the most terms with the question. It needs no model,
    * and understands nothing.
    *
+   * <p>A sentence must hold at least 30% of the question's terms, and that share is its confidence.
+   *
    * @param language a code such as {@code en}, or {@code und} for no stemming
    */
   public static Step<JsonValue> extractive(String name, String language) {
     return of(name, new ExtractiveReasoner(Languages.check(language)));
   }
 
-  /** Asks a model, once and only if there is evidence. */
+  /**
+   * Asks a model, once and only if there is evidence.
+   *
+   * <p>A reply that is not claims fails with {@code invalid_output}. A manifest's settings are
+   * {@code model}, {@code instructions} and {@code maxOutputTokens}.
+   */
   public static Step<JsonValue> withModel(String name, Model model) {
     return withModel(name, model, "", OUTPUT_TOKENS);
   }
@@ -97,7 +104,11 @@ public final class Reasoning {
             List.of(model)));
   }
 
-  /** Uses a reasoner of the host's. */
+  /**
+   * Uses a reasoner of the host's.
+   *
+   * <p>It is step code, so a replay runs it again.
+   */
   public static Step<JsonValue> of(String name, Reasoner reasoner) {
     return Step.of(
             SECTION + ":" + Settings.name(name),

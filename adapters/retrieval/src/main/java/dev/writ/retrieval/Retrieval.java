@@ -19,6 +19,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Its input is {@code query}, and optionally a smaller {@code topK} or {@code scope}. Its output
  * is {@code evidence}, the {@code contract} in force, and the files that were {@code skipped} since
  * they are not text. Evidence that breaks the contract fails the call with {@code contract_broken}.
+ *
+ * <p>A passage has {@code id}, {@code source}, {@code text} and {@code hash}, and under {@code
+ * about} its {@code score}, {@code sourceHash}, {@code dataset} and {@code contract}. Its id ends
+ * with UTF-16 offsets. {@code skipped} names the first 20 files. Rules match the search as {@code
+ * retrieval:NAME/search} or {@code action:retrieve}. The 16 indexes that were used last are kept.
+ *
+ * <p>In a manifest, {@code embedding} names the ranking's model, and {@code retriever} names one
+ * that was {@linkplain Knowledge#retriever added}.
  */
 public final class Retrieval {
   static final String SECTION = "retrieval";
@@ -119,7 +127,11 @@ public final class Retrieval {
     return this;
   }
 
-  /** Pins the index. By default it is the Lucene index that the other settings describe. */
+  /**
+   * Pins the index. By default it is the Lucene index that the other settings describe.
+   *
+   * <p>That index is named {@code lucene-1/RANKING/LANGUAGE/PASSAGELENGTH}.
+   */
   public Retrieval index(String id) {
     index = requireNonNull(id, "index");
     return this;
@@ -140,6 +152,9 @@ public final class Retrieval {
   /**
    * Keeps the vectors of passages in a folder, encrypted if the store of runs is. By default each
    * process embeds them again.
+   *
+   * <p>Vectors are found by their text, so a changed dataset pays only for new passages. They are
+   * never removed, and the folder may be deleted whenever nothing is running.
    */
   public Retrieval keepVectorsIn(Path folder) {
     vectorFolder = folder.toAbsolutePath();

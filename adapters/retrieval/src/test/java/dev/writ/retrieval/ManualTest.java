@@ -15,15 +15,14 @@ import org.junit.jupiter.api.Test;
 
 /** Runs the manifests on this module's pages. */
 class ManualTest extends RunFixture {
-  private static Flow example(String page) throws IOException {
-    String text = Files.readString(Path.of("../../docs", page));
-    return Flow.parse(text.split("```yaml\n", 2)[1].split("```", 2)[0]);
+  private static Flow example(int number) throws IOException {
+    String text = Files.readString(Path.of("../../docs/retrieval.md"));
+    return Flow.parse(text.split("```yaml\n", -1)[number].split("```", 2)[0]);
   }
 
   @Test
   void the_retrieval_pages_flow_answers() throws IOException {
-    RunRequest request =
-        request(example("retrieval.md")).inputs(Map.of("question", "When do parcels leave?"));
+    RunRequest request = request(example(1)).inputs(Map.of("question", "When do parcels leave?"));
 
     Run run = writ(Knowledge.sections().build()).start(request).await();
 
@@ -31,11 +30,11 @@ class ManualTest extends RunFixture {
   }
 
   @Test
-  void the_memory_pages_flow_recalls() throws IOException {
+  void its_memory_flow_recalls() throws IOException {
     Writ writ =
         writ(Knowledge.sections().memories(LuceneMemory.in(folder.resolve("memories"))).build());
 
-    assertThat(run(writ, example("memory.md")).outputs())
+    assertThat(run(writ, example(2)).outputs())
         .isEqualTo(Json.object().with("taste", "Ada likes oolong tea."));
   }
 }

@@ -193,6 +193,9 @@ public final class WritServer implements AutoCloseable {
     /**
      * Bounds open connections; more wait to be accepted. Half may be event streams or long polls.
      * The default is 256.
+     *
+     * <p>One caller may hold a quarter of the streams. A connection that stalls for 30 seconds is
+     * closed.
      */
     public Builder maxConnections(int connections) {
       listens = true;

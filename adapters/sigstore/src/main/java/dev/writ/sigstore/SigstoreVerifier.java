@@ -35,6 +35,10 @@ import java.util.stream.Stream;
  * Accepts only a pack that has a keyless Sigstore signature by a named identity. It checks the
  * certificate, its transparency log and the signature's log entry against a trust root that the
  * host gives, and makes no request. Immutable.
+ *
+ * <p>The lock file records the signer, and a locked reading refuses another, even a trusted one.
+ * This fetches the trust root of the public servers: {@code cosign trusted-root create
+ * --with-default-services --out trusted_root.json}. Fetch it again when Sigstore changes its keys.
  */
 public final class SigstoreVerifier implements PackVerifier {
   private static final int MAX_ROOT_BYTES = 1 << 20;

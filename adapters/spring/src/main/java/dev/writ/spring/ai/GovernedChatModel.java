@@ -35,6 +35,15 @@ import org.springframework.ai.tool.ToolCallback;
  *
  * <p>A prompt that offers any tool but those of {@link #tools} is refused before the model is
  * asked.
+ *
+ * <p>Media, sampling parameters, a model name and a tool context are refused too, with {@code
+ * invalid_use}. Of the client's options, only the tools and {@code maxTokens}, 4,096 by default,
+ * are passed on. A truncated or refused reply fails with {@code model_truncated} or {@code
+ * model_refused}, and none of its calls is made. Each retry for a guardrail is a call, and is
+ * budgeted.
+ *
+ * <p>Calls are made one at a time. A call to a tool that the client did not offer is {@code
+ * not_found}, so that Spring looks up no bean of that name.
  */
 public final class GovernedChatModel implements ChatModel {
   private static final int DEFAULT_OUTPUT_TOKENS = 4096;

@@ -32,6 +32,19 @@ import org.springframework.core.NestedExceptionUtils;
 /**
  * Makes Writ's models and tools of Spring AI's. They keep their own connections and keys, so a
  * policy's rules apply to them and its grants of hosts and secrets do not.
+ *
+ * <p>A 429, 503, 529 or failed connection is an outage that costs nothing, and the client's {@code
+ * Retry-After} is not seen. Any other 4xx is {@code provider_failed}, and a finish reason that Writ
+ * does not know fails the call too. Any other error, and a stream with no finish reason, is a lost
+ * reply.
+ *
+ * <p>Requests are rewritten, errors are recognised, and cached tokens and thinking are charged, as
+ * for Writ's own providers. Writ's limit of a reply replaces the one in the model's options. For
+ * Gemini and Anthropic, a schema's references are replaced by their definitions. Reasoning goes
+ * back with its signatures, but Spring AI 1.1 can send back only Gemini's.
+ *
+ * <p>A tool with {@code returnDirect} is refused. Arguments that Spring AI cannot bind fail with
+ * {@code invalid_input}, and cause no doubt.
  */
 public final class SpringAi {
   /** The key of the {@link ToolCall} in the {@code ToolContext} that a tool can take. */
