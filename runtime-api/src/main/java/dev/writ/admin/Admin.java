@@ -53,8 +53,10 @@ public interface Admin {
   Collected previewCollection(Duration grace);
 
   /**
-   * Deletes the artifacts that no run names, and what unfinished puts have left. It keeps whatever
-   * a call that is under way may have stored. If this is cut short, call it again.
+   * Deletes the artifacts that no run names, and what unfinished puts have left. It keeps what was
+   * stored since five minutes before the start of a run that is executing or has an unresolved
+   * call, what is stored again meanwhile, and everything of a tenant that has a damaged run. If
+   * this is cut short, call it again.
    *
    * @param grace also keep what was stored this recently, such as an import that no run has used
    *     yet

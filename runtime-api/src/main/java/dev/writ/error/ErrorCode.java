@@ -49,7 +49,10 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** The wait was already answered otherwise, or is void. */
   public static final ErrorCode WAIT_CLOSED = new ErrorCode("wait_closed");
 
-  /** The write is still running in this process, so nobody can know that it did not happen. */
+  /**
+   * This process or another node may still be making the write, so nobody can know that it did not
+   * happen.
+   */
   public static final ErrorCode STILL_RUNNING = new ErrorCode("still_running");
 
   /** Something prevents a retry, repair, fork or compensation. No run was created. */
@@ -156,7 +159,10 @@ public record ErrorCode(String code) implements java.io.Serializable {
   /** The JVM ran out of memory, or could not load a class. The run is blocked, and can resume. */
   public static final ErrorCode HOST_FAILED = new ErrorCode("host_failed");
 
-  /** A write was not made, because one with its business key and other arguments had been. */
+  /**
+   * A write was not made, because its business key was used with other arguments or by a related
+   * run.
+   */
   public static final ErrorCode BUSINESS_KEY_USED = new ErrorCode("business_key_used");
 
   /** A call was not made, because a later message came to its session. */

@@ -21,6 +21,15 @@ import java.util.stream.Collectors;
  *
  * <p>Running flows takes the three abstract methods. The others serve encryption, retention, backup
  * and audit, which fail with {@code invalid_use} on a journal that lacks them.
+ *
+ * <ul>
+ *   <li>Selecting by the index, and limits across runs, take all that {@link #keepsIndex} names.
+ *   <li>Subscriptions also take {@link #owed} and {@link #acknowledge}. A runtime marks no event as
+ *       owed unless its journal keeps the index.
+ *   <li>Being marked, moved or copied to takes {@link #storeStatus} and {@link #setStoreStatus}.
+ *   <li>A store that nodes share should have {@link #changed} and {@link #relay}. If it has no
+ *       {@link Nodes}, each runtime delivers every subscription.
+ * </ul>
  */
 public interface Journal {
   /**

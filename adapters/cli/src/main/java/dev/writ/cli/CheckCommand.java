@@ -13,8 +13,11 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "check",
-    description =
-        "Verify every run's chain, every artifact and long-term memory, and name what is damaged.")
+    description = {
+      "Verify every run's chain, every artifact and long-term memory, and name what is damaged.",
+      "",
+      "It lists what it could not read as damage, and then exits with 4."
+    })
 final class CheckCommand implements Subcommand {
   @Mixin ScopeOption scope = new ScopeOption();
 

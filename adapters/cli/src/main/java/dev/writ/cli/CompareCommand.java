@@ -14,7 +14,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "compare",
-    description = "Judge two envelopes under the tolerances that the first declared. Runs nothing.")
+    description = {
+      "Judge two envelopes under the tolerances that the first declared. Runs nothing.",
+      "",
+      "With --json it prints what replay does, with other in place of calls."
+    })
 final class CompareCommand implements Subcommand {
   @Parameters(
       index = "0",

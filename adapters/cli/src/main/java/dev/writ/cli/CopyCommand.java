@@ -16,8 +16,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "copy",
-    description =
-        "Back up or restore the store: copy it to a new folder or an empty PostgreSQL database. The copy's unfinished runs are held.")
+    description = {
+      "Back up or restore the store: copy it to a new folder or an empty PostgreSQL database. The copy's unfinished runs are held.",
+      "",
+      "It lists what it could not read as damage, and then exits with 4."
+    })
 class CopyCommand implements Subcommand {
   @Parameters(paramLabel = "TARGET", description = "A folder, or a JDBC URL.")
   String place = "";

@@ -24,8 +24,13 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "doctor",
-    description =
-        "Check the secrets, hosts, executables and prices that a flow needs. Needs no store.")
+    description = {
+      "Check the secrets, hosts, executables and prices that a flow needs. Needs no store.",
+      "",
+      "It reads secrets and looks hosts up, and exits with the code of the first failure. Without --call it connects only to fetch the schemas of remote tools. With --call, each reply is limited to 16 tokens above any thinkingBudget, and the rules judge the request with --context.",
+      "",
+      "With --json it prints flow, checks (subject, ok, note, error) and the first error."
+    })
 final class DoctorCommand implements Subcommand {
   @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
   @Nullable Path flow;

@@ -26,7 +26,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "export",
-    description = "Write a run or a session to one envelope file, to verify and replay anywhere.")
+    description = {
+      "Write a run or a session to one envelope file, to verify and replay anywhere.",
+      "",
+      "With --json it prints the run, with file."
+    })
 final class ExportCommand implements Subcommand {
   @Parameters(
       index = "0",

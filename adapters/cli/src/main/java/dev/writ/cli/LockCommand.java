@@ -13,7 +13,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "lock",
-    description = "Fetch a manifest's packs into the cache, and write its lock file. Runs nothing.")
+    description = {
+      "Fetch a manifest's packs into the cache, and write its lock file. Runs nothing.",
+      "",
+      "With --json it prints packs, the names that the manifest lists."
+    })
 final class LockCommand implements Subcommand {
   @Parameters(paramLabel = "FLOW", description = "The manifest, in YAML or JSON.")
   @Nullable Path flow;

@@ -15,7 +15,17 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "plan", description = "Check a manifest and show what it would do. Needs no store.")
+@Command(
+    name = "plan",
+    description = {
+      "Check a manifest and show what it would do. Needs no store.",
+      "",
+      "The worst case counts as if every branch were taken, every repetition reached its bound and every attempt were needed. 'may ask' names the steps that can ask for approval, and a ceiling may add more. 'not counted' names those whose tool calls only a budget limits.",
+      "",
+      "In Mermaid a route is a diamond, a sub-flow is a subgraph, and a dotted edge leads to a step's inverse.",
+      "",
+      "With --json, worstCase has steps, toolCalls, modelCalls, approvals, asking and unbounded. A step has notes, and may have cases, otherwise, inverse and steps."
+    })
 final class PlanCommand implements Subcommand {
   enum Format {
     TEXT,

@@ -30,7 +30,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "run",
-    description = "Start a run and take it as far as it goes. Ctrl-C cancels it.")
+    description = {
+      "Start a run and take it as far as it goes. Ctrl-C cancels it.",
+      "",
+      "With --json, a run whose failure started a compensation has that run as compensation."
+    })
 final class RunCommand implements Subcommand {
   @Parameters(
       paramLabel = "FLOW",

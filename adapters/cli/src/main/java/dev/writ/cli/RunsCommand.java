@@ -16,7 +16,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "runs", description = "List runs, newest first.")
+@Command(
+    name = "runs",
+    description = {
+      "List runs, newest first.",
+      "",
+      "With --json it prints runs (run, flow, status, started, updated, and error if blocked) and more."
+    })
 final class RunsCommand implements Subcommand {
   @Mixin SearchOptions search = new SearchOptions();
 

@@ -14,7 +14,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "verify",
-    description = "Check an envelope's hash chain and signature. Runs nothing.")
+    description = {
+      "Check an envelope's hash chain and signature. Runs nothing.",
+      "",
+      "With --json it prints the run, with verified, head, events, trusted and any signer."
+    })
 final class VerifyCommand implements Subcommand {
   @Parameters(paramLabel = "FILE", description = "The envelope.")
   @Nullable Path file;

@@ -15,6 +15,15 @@ import javax.sql.DataSource;
  * Keeps the journal and the artifacts in PostgreSQL. Any number of processes may open the same
  * store; give their runtimes a {@linkplain dev.writ.Writ.Builder#dispatcher dispatcher} if more
  * than one executes runs. Thread-safe.
+ *
+ * <p>A statement on one run is cancelled after 20 seconds, and a silent connection is closed after
+ * 30. Either fails with {@code store_failed}, and so does an append that has queued for a meter for
+ * 20 seconds. A search, or a change to an artifact or a purged run, has ten minutes, and a
+ * migration or a vacuum has a day. Each connection beyond the first lets appends go on past one
+ * more statement that hangs.
+ *
+ * <p>The server logs each append that would pass a limit as an error, with the SQLSTATE {@code
+ * WR001}.
  */
 public final class PostgresStore implements Store {
   private final Database database;

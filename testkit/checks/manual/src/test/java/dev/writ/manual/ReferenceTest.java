@@ -132,7 +132,7 @@ class ReferenceTest {
         .map(Repository::read)
         .forEach(code -> codes.addAll(Repository.find(code, "ErrorCode(?:\\.of)?\\(\"(\\w+)\"")));
 
-    assertThat(Page.of("docs/errors.md").find("^\\| `(\\w+)` \\|"))
+    assertThat(Page.of("docs/errors.md").find("(?:^\\| |\\G, )`(\\w+)`(?=,| \\|)"))
         .containsExactlyInAnyOrderElementsOf(codes);
   }
 
