@@ -18,8 +18,8 @@ public final class CommandLines {
   }
 
   /** Runs a command in this JVM, with no environment, and returns its exit code. */
-  public static int run(List<String> arguments) {
-    Terminal terminal = new Terminal(InputStream.nullInputStream(), System.out, System.out, false);
+  public static int run(List<String> arguments, InputStream input) {
+    Terminal terminal = new Terminal(input, System.out, System.out, false);
     return Cli.run(arguments, Map.of(), terminal, new Interrupt()).code();
   }
 }

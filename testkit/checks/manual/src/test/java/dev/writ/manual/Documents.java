@@ -146,6 +146,7 @@ final class Documents {
         Repository.read(
             "adapters/spring/src/main/resources/META-INF/spring-configuration-metadata.json");
     assertThat(properties.stringPropertyNames())
+        .filteredOn(name -> !name.startsWith("server."))
         .isNotEmpty()
         .isSubsetOf(Repository.find(metadata, "\"name\": \"(.*?)\""));
   }

@@ -25,10 +25,11 @@ final class Examples {
   }
 
   /** A page that is listed twice runs twice, in the same folder. */
-  static Examples run(List<Page> pages, Path folder) throws IOException, InterruptedException {
+  static Examples run(List<Page> pages, Path folder, String... javaOptions)
+      throws IOException, InterruptedException {
     Examples examples = new Examples(folder);
     examples.compile(pages);
-    examples.launch(pages);
+    examples.launch(pages, List.of(javaOptions));
     return examples;
   }
 
@@ -42,6 +43,10 @@ final class Examples {
   private void compile(List<Page> pages) throws IOException {
     List<String> arguments = new ArrayList<>(List.of("-proc:none", "-encoding", "UTF-8"));
     arguments.addAll(List.of("-d", folder.resolve("classes").toString(), "-cp", CLASS_PATH));
+    if (pages.stream().allMatch(page -> page.text().contains("`-parameters`"))) {
+      arguments.add("-parameters");
+    }
+    int options = arguments.size();
     for (Page page : pages.stream().distinct().toList()) {
       Path sources = Files.createDirectories(folder.resolve("sources").resolve(page.name()));
       for (Map.Entry<String, String> file : Sources.of(page).entrySet()) {
@@ -50,6 +55,9 @@ final class Examples {
                 .toString());
       }
     }
+    if (arguments.size() == options) {
+      return; // The pages have no Java.
+    }
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
     int exit =
         ToolProvider.getSystemJavaCompiler()
@@ -57,7 +65,8 @@ final class Examples {
     assertThat(exit).as("%s", errors).isZero();
   }
 
-  private void launch(List<Page> pages) throws IOException, InterruptedException {
+  private void launch(List<Page> pages, List<String> javaOptions)
+      throws IOException, InterruptedException {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -66,10 +75,13 @@ final class Examples {
                 "-XX:+UseSerialGC",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Djava.io.tmpdir=" + folder,
+                "-Dserver.port=0", // For a Spring application, whose banner is no example's output.
+                "-Dspring.main.banner-mode=off",
                 "-Dwrit.root=" + Repository.ROOT,
                 "-cp",
-                folder.resolve("classes") + File.pathSeparator + CLASS_PATH,
-                Runner.class.getName()));
+                String.join(File.pathSeparator, "classes", "src/main/resources", CLASS_PATH)));
+    command.addAll(javaOptions);
+    command.add(Runner.class.getName());
     pages.forEach(page -> command.add(page.path()));
     Path log = folder.resolve("log");
     ProcessBuilder builder =

@@ -21,7 +21,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Checks every fenced block of the manual, by the language that follows its fence. */
 class ManualTest {
   private static final Page README = Page.of("README.md");
-  private static final Page GETTING_STARTED = Page.of("docs/getting-started.md");
 
   private static Examples examples;
 
@@ -31,14 +30,13 @@ class ManualTest {
   static void runTheExamples(@TempDir Path folder) throws Exception {
     Stream<Page> runnable =
         blocks().filter(block -> block.kind().matches("java.*|text|sh run")).map(Block::page);
-    examples =
-        Examples.run(
-            Stream.concat(runnable.distinct(), Stream.of(README, GETTING_STARTED)).toList(),
-            folder);
+    examples = Examples.run(Stream.concat(runnable.distinct(), Stream.of(README)).toList(), folder);
   }
 
   static Stream<Block> blocks() {
-    return Page.all().flatMap(page -> page.blocks().stream());
+    return Page.all()
+        .flatMap(page -> page.blocks().stream())
+        .filter(block -> !GuideTest.checks(block));
   }
 
   @ParameterizedTest
@@ -52,9 +50,8 @@ class ManualTest {
   }
 
   @Test
-  void the_first_programs_refund_once_though_they_run_twice() throws IOException {
+  void the_first_program_refunds_once_though_it_runs_twice() throws IOException {
     assertThat(examples.outputOf(README)).containsExactly("Refunding A-17");
-    assertThat(examples.outputOf(GETTING_STARTED)).containsOnlyOnce("Refunding A-17");
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.writ.manual;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -16,6 +17,12 @@ record Page(String path, String text) {
    * @param kind what follows the fence: a language, and perhaps a word on how to check it
    */
   record Block(Page page, int line, String kind, String text) {
+    /** The file that the sentence before it names, as in "Save it as `a.json`:". */
+    Optional<String> file() {
+      Stream<String> sentence = page.text().lines().skip(Math.max(0, line - 3)).limit(1);
+      return sentence.flatMap(words -> Repository.find(words, " as `(\\S+)`:$").stream()).findAny();
+    }
+
     @Override
     public String toString() {
       return page + ":" + line;
@@ -29,6 +36,10 @@ record Page(String path, String text) {
   /** The README, the manual and the samples' READMEs. */
   static Stream<Page> all() {
     return Repository.files("README\\.md|docs/.*\\.md|samples/[^/]+/README\\.md").map(Page::of);
+  }
+
+  boolean isGuide() {
+    return path.startsWith("docs/guides/");
   }
 
   /** A name that suits a folder and a Java package, such as {@code docs_shell_commands}. */

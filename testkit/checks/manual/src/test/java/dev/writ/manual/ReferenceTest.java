@@ -58,7 +58,7 @@ class ReferenceTest {
 
   @Test
   void the_readmes_table_has_every_page() {
-    assertThat(Page.of("README.md").find("\\((docs/[\\w-]+\\.md)\\)(?=.*\\|$)"))
+    assertThat(Page.of("README.md").find("\\((docs/[\\w/-]+\\.md)\\)(?=.*\\|$)"))
         .containsAll(Repository.files("docs/.*\\.md").toList());
   }
 

@@ -6,8 +6,10 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass
 
 import dev.writ.cli.CommandLines;
 import dev.writ.manual.Page.Block;
+import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
@@ -27,7 +29,11 @@ final class Runner {
       System.setOut(
           new PrintStream(new FileOutputStream(page.name() + ".output", true), true, UTF_8));
       try {
-        run(page);
+        if (page.isGuide()) {
+          follow(page);
+        } else {
+          run(page);
+        }
       } catch (Exception | AssertionError e) {
         try (PrintStream failure = new PrintStream(page.name() + ".failure", UTF_8)) {
           e.printStackTrace(failure);
@@ -45,19 +51,35 @@ final class Runner {
       run(Class.forName(page.name() + "." + name));
     }
     if (!again) {
-      runSessions(page);
+      for (Block session : page.blocks("sh run")) {
+        Documents.save(page, Path.of(""));
+        runSession(session);
+      }
+    }
+  }
+
+  /** Does what a reader does, from top to bottom and with no scene. */
+  private static void follow(Page guide) throws Exception {
+    for (Block block : guide.blocks()) {
+      if (block.kind().equals("sh run")) {
+        runSession(block);
+      } else if (block.kind().equals("java")
+          || block.kind().equals("java interop") && Boolean.getBoolean("writ.interop")) {
+        run(Class.forName(guide.name() + "." + Sources.className(block)));
+      }
     }
   }
 
   /** A line must exit with 0, unless its comment says otherwise. */
-  private static void runSessions(Page page) throws IOException {
-    for (Block session : page.blocks("sh run")) {
-      Documents.save(page, Path.of(""));
-      for (String line : session.text().lines().toList()) {
-        List<String> words = Shell.commands(line).get(0);
-        assertThat(words).startsWith("writ");
-        List<String> exit = Repository.find(line, "#.* exits with (\\d+)");
-        assertThat(CommandLines.run(words.subList(1, words.size())))
+  private static void runSession(Block session) throws IOException {
+    for (String line : session.text().lines().toList()) {
+      List<String> words = Shell.commands(line).get(0);
+      assertThat(words).startsWith("writ");
+      List<String> exit = Repository.find(line, "#.* exits with (\\d+)");
+      List<String> file = Repository.find(line, " < (\\S+)");
+      try (InputStream input =
+          file.isEmpty() ? InputStream.nullInputStream() : new FileInputStream(file.get(0))) {
+        assertThat(CommandLines.run(words.subList(1, words.size()), input))
             .as(line)
             .isEqualTo(exit.isEmpty() ? 0 : Integer.parseInt(exit.get(0)));
       }

@@ -10,7 +10,7 @@ import java.util.Map;
 /**
  * Turns a page's Java into source files, in a package of its own. A block with imports is a file. A
  * block of declarations gets the usual imports. All others are statements, which follow each other
- * in one method and can use what {@link Given} declares.
+ * in one method and can use what {@link Given} declares. A guide gets none of that help.
  */
 final class Sources {
   private static final String IMPORTS =
@@ -56,6 +56,9 @@ final class Sources {
 
   /** The files by their classes' names. */
   static Map<String, String> of(Page page) {
+    if (page.isGuide()) {
+      return ofGuide(page);
+    }
     Map<String, String> files = new LinkedHashMap<>();
     StringBuilder statements = new StringBuilder();
     boolean running = true;
@@ -87,6 +90,21 @@ final class Sources {
     return files;
   }
 
+  /** Each block is a whole class, which has only its own imports and those of the first. */
+  private static Map<String, String> ofGuide(Page guide) {
+    Map<String, String> files = new LinkedHashMap<>();
+    String start = "package " + guide.name() + "; ";
+    for (Block block : guide.blocks()) {
+      if (block.kind().startsWith("java")) {
+        files.put(className(block), start + block.text());
+        if (files.size() == 1) {
+          start += String.join("", Repository.find(block.text(), "^(import .*)"));
+        }
+      }
+    }
+    return files;
+  }
+
   /** The classes that the page declares, apart from those that are only to be compiled. */
   static List<String> declaredBy(Page page) {
     return page.blocks("java").stream().filter(Sources::isFile).map(Sources::className).toList();
@@ -103,7 +121,7 @@ final class Sources {
         .allMatch(line -> line.matches("|(import |public |class |record |[@} ]).*"));
   }
 
-  private static String className(Block block) {
+  static String className(Block block) {
     return Repository.find(block.text(), "^(?:public )?(?:class|record) (\\w+)").get(0);
   }
 }
