@@ -1,5 +1,6 @@
 package dev.writ.models;
 
+import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.http.Http;
 import dev.writ.json.Json;
@@ -33,19 +34,41 @@ public final class Models {
 
   /** Every provider, over a client that the runtime releases when it closes. */
   public static Component providers(Http http) {
-    List<ModelProvider> providers =
-        List.of(
-            RemoteProvider.openAiResponses(http),
-            RemoteProvider.openAiChat(http),
-            RemoteProvider.azureOpenAi(http),
-            RemoteProvider.anthropic(http),
-            RemoteProvider.gemini(http),
-            ScriptedModel.provider());
+    List<ModelProvider> providers = all(http);
     return registry -> {
       providers.forEach(provider -> registry.provide(ModelProvider.class, provider));
       registry.provide(ToolProvider.class, new EmbeddingsProvider(http));
       registry.onClose(http::release);
     };
+  }
+
+  /**
+   * The provider that a manifest would name so, for {@link Model#of(String, ModelProvider,
+   * Object)}. With it a host can take the provider from its own settings.
+   *
+   * @throws WritException {@code invalid_input}, with the names that there are
+   */
+  public static ModelProvider provider(String name) {
+    List<ModelProvider> all = all(Http.create());
+    return all.stream()
+        .filter(provider -> provider.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new WritException(
+                    ErrorCode.INVALID_INPUT,
+                    "There is no model provider '%s'. Use one of %s."
+                        .formatted(name, all.stream().map(ModelProvider::name).toList())));
+  }
+
+  private static List<ModelProvider> all(Http http) {
+    return List.of(
+        RemoteProvider.openAiResponses(http),
+        RemoteProvider.openAiChat(http),
+        RemoteProvider.azureOpenAi(http),
+        RemoteProvider.anthropic(http),
+        RemoteProvider.gemini(http),
+        ScriptedModel.provider());
   }
 
   /** A model behind OpenAI's Responses API. */

@@ -3,6 +3,8 @@ package dev.writ.models;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.writ.error.ErrorCode;
+import dev.writ.error.WritException;
 import dev.writ.json.Json;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -49,6 +51,18 @@ class ModelBuilderTest extends ClientFixture {
         Arguments.of(Models.azureOpenAi("m"), AZURE),
         Arguments.of(Models.anthropic("m"), ANTHROPIC),
         Arguments.of(Models.gemini("m"), GEMINI));
+  }
+
+  @Test
+  void a_provider_is_found_by_its_name_and_a_wrong_name_gets_the_right_ones() {
+    for (ModelProvider provider : List.of(RESPONSES, CHAT, AZURE, ANTHROPIC, GEMINI)) {
+      assertThat(Models.provider(provider.name()).settingsSchema())
+          .isEqualTo(provider.settingsSchema());
+    }
+    assertThatThrownBy(() -> Models.provider("openai"))
+        .isInstanceOfSatisfying(
+            WritException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.INVALID_INPUT))
+        .hasMessageContainingAll("'openai'", "openai-chat", "gemini");
   }
 
   @ParameterizedTest

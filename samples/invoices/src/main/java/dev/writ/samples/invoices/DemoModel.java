@@ -37,19 +37,7 @@ final class DemoModel {
             .with("model", System.getenv("WRIT_DEMO_MODEL"))
             .with("baseUrl", System.getenv("WRIT_DEMO_BASE_URL"))
             .with("apiKey", System.getenv(KEY) == null ? null : Secret.env(KEY));
-    return switch (provider) {
-      case "openai-responses" -> Models.openAiResponses(NAME, settings);
-      case "openai-chat" -> Models.openAiChat(NAME, settings);
-      case "azure-openai" -> Models.azureOpenAi(NAME, settings);
-      case "anthropic" -> Models.anthropic(NAME, settings);
-      case "gemini" -> Models.gemini(NAME, settings);
-      default ->
-          throw new IllegalArgumentException(
-              PROVIDER
-                  + " is '"
-                  + provider
-                  + "'. Use openai-responses, openai-chat, azure-openai, anthropic or gemini.");
-    };
+    return Model.of(NAME, Models.provider(provider), settings);
   }
 
   /**
