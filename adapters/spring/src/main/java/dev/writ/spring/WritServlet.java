@@ -32,8 +32,9 @@ final class WritServlet extends HttpServlet {
     if (request.getPathInfo() == null) {
       // The console's links are relative, so its address must end in a slash.
       String folder = request.getServletPath();
+      String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
       response.setStatus(HttpServletResponse.SC_FOUND);
-      response.setHeader("Location", folder.substring(folder.lastIndexOf('/') + 1) + "/");
+      response.setHeader("Location", folder.substring(folder.lastIndexOf('/') + 1) + "/" + query);
     } else {
       requestScope.doFilter(
           request, response, (in, out) -> mount.serve(new ServletTransport(request, response)));

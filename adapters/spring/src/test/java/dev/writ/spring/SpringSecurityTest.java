@@ -290,6 +290,8 @@ class SpringSecurityTest {
     assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
         .contains("script-src 'self'");
     assertThat(browser.get("/writ").headers().firstValue("Location")).contains("writ/");
+    assertThat(browser.get("/writ?page=/runs/a%2Bb").headers().firstValue("Location"))
+        .contains("writ/?page=/runs/a%2Bb");
 
     browser.submit(browser.me().get("signOut").asText(), "");
     assertThat(browser.get(browser.api + "/me").statusCode()).isEqualTo(302);
