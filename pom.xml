@@ -42,7 +42,7 @@
     <module>adapters/spring</module>
     <module>adapters/cli</module>
     <module>samples</module>
-    <module>samples/refunds</module>
+    <module>samples/claims</module>
     <module>samples/support</module>
     <module>samples/assistant</module>
     <module>samples/invoices</module>

@@ -8,9 +8,9 @@
     <version>0.1.0</version>
   </parent>
 
-  <artifactId>writ-sample-refunds</artifactId>
-  <name>Writ sample: refunds</name>
-  <description>A refund service on Spring Boot.</description>
+  <artifactId>writ-sample-claims</artifactId>
+  <name>Writ sample: claims</name>
+  <description>A claims service on Spring Boot.</description>
 
   <properties>
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -50,6 +50,25 @@
       <artifactId>writ-postgres</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-documents</artifactId>
+      <exclusions>
+        <!-- Spring brings its own, and complains of a second. -->
+        <exclusion>
+          <groupId>commons-logging</groupId>
+          <artifactId>commons-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.writ</groupId>
+      <artifactId>writ-models</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-web</artifactId>
     </dependency>
@@ -62,8 +81,27 @@
       <artifactId>spring-boot-starter-jdbc</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-security</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-mail</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.writ</groupId>
       <artifactId>writ-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.icegreen</groupId>
+      <artifactId>greenmail-junit5</artifactId>
+      <version>2.1.13</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -94,6 +132,31 @@
       <properties>
         <spring-boot.repackage.skip>true</spring-boot.repackage.skip>
       </properties>
+    </profile>
+    <profile>
+      <!-- With the profile demo, which builds without tests, this starts the service. -->
+      <id>claims</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>run</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <profiles>demo</profiles>
+                  <jvmArguments>--enable-native-access=ALL-UNNAMED</jvmArguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>
