@@ -155,14 +155,6 @@ public final class Message {
     return new Message(json.with("format", format).with("raw", text));
   }
 
-  /**
-   * A copy without the provider's own form, whose signatures hold only while nothing before it
-   * changes.
-   */
-  public Message withoutRaw() {
-    return new Message(json.with("format", null).with("raw", null));
-  }
-
   private String member(String name) {
     return json.find(name).map(JsonValue::asText).orElse("");
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.internal.Queries;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -301,19 +302,6 @@ public final class RunQuery {
     return settings.unindexed;
   }
 
-  /** Whether only runs with an index can match. */
-  public boolean usesIndex() {
-    return dueBy().isPresent()
-        || !waitingFor().isEmpty()
-        || parent().isPresent()
-        || !context().isEmpty()
-        || needing().isPresent()
-        || role().isPresent()
-        || isSessions()
-        || blockedBy().isPresent()
-        || isRestored();
-  }
-
   /** Whether a run is among those that are asked for, on whatever page. */
   public boolean matches(RunSummary run) {
     return tenant().map(run.tenant()::equals).orElse(true)
@@ -323,7 +311,7 @@ public final class RunQuery {
         && run.id().value().startsWith(idStartsWith())
         && startedSince().map(from -> !run.started().isBefore(from)).orElse(true)
         && startedBefore().map(run.started()::isBefore).orElse(true)
-        && run.index().map(this::matchesIndex).orElse(!usesIndex());
+        && run.index().map(this::matchesIndex).orElse(!Queries.usesIndex(this));
   }
 
   private boolean matchesIndex(RunIndex index) {

@@ -1,6 +1,7 @@
 package dev.writ.tool;
 
 import dev.writ.annotation.ImplementedByWrit;
+import dev.writ.internal.VersionedRegistry;
 import java.util.List;
 
 /** Something that a host registers: a tool, a step, or a set of them. */
@@ -16,7 +17,7 @@ public interface Component {
    */
   static Component previous(Component... components) {
     List<Component> earlier = List.of(components);
-    return registry -> earlier.forEach(registry::addPrevious);
+    return registry -> earlier.forEach(((VersionedRegistry) registry)::addPrevious);
   }
 
   /**
@@ -29,9 +30,6 @@ public interface Component {
 
     /** Adds a step and its tools. */
     void add(Step<?> step);
-
-    /** Adds a component's parts as {@linkplain Component#previous earlier versions}. */
-    void addPrevious(Component component);
 
     /** Adds an implementation of an SPI: a {@code ModelProvider} or a {@code SecretSource}. */
     <T> void provide(Class<T> spi, T implementation);

@@ -89,9 +89,8 @@ final class RemoteRuns implements Runs {
     return planOf(flow).get("inputs").asObject().members();
   }
 
-  /** A host of an earlier release declares no context. */
   Map<String, JsonValue> contextOf(Flow flow) {
-    return planOf(flow).find("context").orElse(JsonObject.EMPTY).asObject().members();
+    return planOf(flow).get("context").asObject().members();
   }
 
   private JsonObject planOf(Flow flow) {

@@ -13,6 +13,7 @@ import dev.writ.core.store.OwnRuns;
 import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.internal.Queries;
 import dev.writ.run.Run;
 import dev.writ.run.RunQuery;
 import dev.writ.run.Tenant;
@@ -139,11 +140,11 @@ record AdminValue(AdminScope scope) implements Admin {
             .scan(
                 run ->
                     !run.tenant().equals(OwnRuns.TENANT)
-                        && (query.usesIndex() || query.matches(run)),
+                        && (Queries.usesIndex(query) || query.matches(run)),
                 found -> {
                   // The stored index may be missing or encrypted, and the events have been read
                   // anyway.
-                  if (!query.usesIndex() || query.matches(Summaries.of(found.history()))) {
+                  if (!Queries.usesIndex(query) || query.matches(Summaries.of(found.history()))) {
                     visitor.accept(new RunValue(found.history(), null, generation));
                   }
                 })

@@ -3,6 +3,7 @@ package dev.writ.core.agent;
 import dev.writ.core.policy.UserInputs;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.internal.Messages;
 import dev.writ.json.JsonNumber;
 import dev.writ.model.Message;
 import dev.writ.model.ModelRequest;
@@ -132,7 +133,7 @@ final class Conversation {
       dropped += earlier.remove().size();
     }
     List<List<Message>> kept =
-        earlier.stream().map(turn -> turn.stream().map(Message::withoutRaw).toList()).toList();
+        earlier.stream().map(turn -> turn.stream().map(Messages::withoutRaw).toList()).toList();
     earlier.clear();
     later.clear();
     (whole ? later : earlier).add(note);

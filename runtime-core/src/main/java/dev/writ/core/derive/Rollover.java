@@ -10,6 +10,7 @@ import dev.writ.core.journal.Behaviour;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.SessionState;
+import dev.writ.internal.Messages;
 import dev.writ.json.JsonArray;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonValue;
@@ -120,7 +121,7 @@ public final class Rollover {
             ? session.conversation()
             : JsonArray.of(
                 session.conversation().items().stream()
-                    .map(message -> Message.fromJson(message).withoutRaw().toJson())
+                    .map(message -> Messages.withoutRaw(Message.fromJson(message)).toJson())
                     .toList());
     return new SessionPart(
         part.session(),

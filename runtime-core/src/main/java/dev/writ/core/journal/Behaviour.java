@@ -11,6 +11,10 @@ import java.util.Optional;
  * model, and must get what was recorded. Every change to one of those is a method here, and no
  * other class compares versions. A change whose result is recorded in an event needs no method: it
  * applies to every run from its next event on.
+ *
+ * <p>A run's first event holds the version as {@code format}. The methods below are all that
+ * differs between versions: each that asks "whether" is false for a run that 0.1.0 began, and true
+ * for a new one.
  */
 public enum Behaviour {
   /** That of Writ 0.1.0. */
@@ -36,7 +40,7 @@ public enum Behaviour {
     return number;
   }
 
-  /** Whether idempotency keys cover the flow's name. */
+  /** Whether idempotency keys cover the flow's name. A retry or repair follows its source. */
   public boolean keysCoverTheFlow() {
     return this != V1;
   }
@@ -49,7 +53,7 @@ public enum Behaviour {
     return this != V1;
   }
 
-  /** The form in which rules and other expressions compare text. */
+  /** How expressions compare text: as it is written in version 1, then in normal form C. */
   public TextForm textForm() {
     return this == V1 ? TextForm.AS_WRITTEN : TextForm.NFC;
   }
@@ -59,7 +63,7 @@ public enum Behaviour {
     return this != V1;
   }
 
-  /** The resource that holds the built-in table of commands and tools. */
+  /** The resource with the built-in table of commands and tools. Version 1 keeps 0.1.0's. */
   public String commandTable() {
     return this == V1 ? "commands-0.1.0.txt" : "commands.txt";
   }

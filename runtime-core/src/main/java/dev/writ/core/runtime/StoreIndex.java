@@ -8,6 +8,7 @@ import dev.writ.core.store.Summaries;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
 import dev.writ.error.WritException;
+import dev.writ.internal.Queries;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
@@ -94,7 +95,7 @@ public final class StoreIndex {
   /** The host's query as the journal needs it. No run will be missed for want of an index. */
   private RunQuery prepare(RunQuery query) {
     Journal journal = engine.store().journal();
-    if (query.usesIndex()) {
+    if (Queries.usesIndex(query)) {
       RunStatus[] statuses = query.statuses().toArray(RunStatus[]::new);
       RunQuery candidates =
           RunQuery.all().tenant(query.tenant().orElseThrow()).status(statuses[0], statuses);

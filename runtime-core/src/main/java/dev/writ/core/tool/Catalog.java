@@ -4,6 +4,7 @@ import static dev.writ.core.document.Errors.misuse;
 
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.internal.VersionedRegistry;
 import dev.writ.model.Model;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.Prices;
@@ -145,7 +146,7 @@ public final class Catalog {
         : part instanceof RuleValue rule ? rule.signature() : ((StepValue<?>) part).signature();
   }
 
-  private final class Registrar implements Component.Registry {
+  private final class Registrar implements VersionedRegistry {
     private final boolean isPrevious;
 
     Registrar(boolean isPrevious) {
@@ -240,7 +241,7 @@ public final class Catalog {
     for (Component component : components) {
       Set<String> added = new TreeSet<>();
       component.addTo(
-          new Component.Registry() {
+          new VersionedRegistry() {
             @Override
             public void add(Tool<?> tool) {
               added.add(tool.name());
