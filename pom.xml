@@ -7,7 +7,7 @@
        so importing it changes no other version in a host's build. -->
   <groupId>dev.writ</groupId>
   <artifactId>writ-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Writ</name>
@@ -61,7 +61,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.timeout>5m</test.timeout>
     <test.excludedTags>interop,slow</test.excludedTags>
     <test.forks>1</test.forks>

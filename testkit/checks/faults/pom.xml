@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.writ.checks</groupId>
     <artifactId>writ-checks</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>writ-faults</artifactId>
