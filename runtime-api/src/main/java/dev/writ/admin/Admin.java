@@ -82,8 +82,9 @@ public interface Admin {
    * short, call it again with the same target.</b>
    *
    * @throws WritException {@code store_corrupt} if something cannot be read, and so would be left
-   *     behind; {@code store_moved} if the store has been moved elsewhere; {@code invalid_use} if
-   *     this admin is one tenant's, and as {@link #copyTo} does
+   *     behind; {@code store_moved} if the store has been moved elsewhere; {@code store_locked} if
+   *     runtimes share it and one is live; {@code invalid_use} if this admin is one tenant's, and
+   *     as {@link #copyTo} does
    */
   Copy moveTo(Store target);
 

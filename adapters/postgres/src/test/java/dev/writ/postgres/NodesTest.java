@@ -18,6 +18,7 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Nodes;
+import dev.writ.spi.Store;
 import dev.writ.tool.Tool;
 import java.time.Duration;
 import java.time.Instant;
@@ -89,11 +90,46 @@ class NodesTest {
   }
 
   @Test
-  void a_store_is_not_marked_as_restored_under_a_live_node() {
+  void beside_a_host_with_no_dispatcher_another_runtime_reads_and_pauses_but_changes_no_run() {
+    Semaphore sent = new Semaphore(0);
+    Semaphore release = new Semaphore(0);
+    Tool<String> pay =
+        Tool.once(
+            "pay",
+            String.class,
+            (String text) -> {
+              sent.release();
+              release.acquireUninterruptibly();
+              return text;
+            });
+    Writ host = open(alone().register(pay));
+    Run run = host.start(calling("pay"), RUN, Map.of());
+    sent.acquireUninterruptibly();
+    Writ other = open(alone().register(pay).autoResume(false));
+    RunId second = RunId.of("r2");
+
+    assertThat(other.run(RUN).status()).isEqualTo(RunStatus.RUNNING);
+    assertRefused(ErrorCode.STORE_LOCKED, () -> other.resume(RUN));
+    assertRefused(ErrorCode.STORE_LOCKED, () -> other.cancel(RUN, "ops", ""));
+    assertRefused(ErrorCode.STORE_LOCKED, () -> other.start(calling("value"), second, Map.of()));
+    assertRefused(ErrorCode.NOT_FOUND, () -> other.run(second));
+    assertThat(other.pause("tool:mail", "ops", "")).hasSize(1);
+    release.release();
+
+    assertThat(run.await().status()).isEqualTo(RunStatus.SUCCEEDED);
+    assertThat(host.run(RUN).events()).extracting(Event::type).doesNotContain("run.recovered");
+    host.close();
+    assertThat(other.start(calling("value"), second, Map.of()).await().status())
+        .isEqualTo(RunStatus.SUCCEEDED);
+  }
+
+  @Test
+  void a_store_is_neither_marked_as_restored_nor_moved_under_a_live_node() {
     Writ node = open(node());
     Admin admin = Admin.of(databases.open());
 
     assertRefused(ErrorCode.STORE_LOCKED, admin::markRestored);
+    assertRefused(ErrorCode.STORE_LOCKED, () -> admin.moveTo(Store.inMemory()));
     node.close();
     assertThat(admin.markRestored()).isEqualTo(1);
   }

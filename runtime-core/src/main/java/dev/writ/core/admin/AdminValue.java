@@ -75,21 +75,28 @@ record AdminValue(AdminScope scope) implements Admin {
 
   @Override
   public Copy moveTo(Store target, Runnable more) {
+    requireStopped(scope.whole("moved"), "could not record how their writes in flight end");
     return new Mover(scope, target).move(more);
   }
 
   @Override
   public long markRestored() {
     Store store = scope.whole("marked");
-    if (store.nodes().filter(nodes -> !nodes.live().isEmpty()).isPresent()) {
-      throw new WritException(
-          ErrorCode.STORE_LOCKED,
-          "Runtimes are using this store, and would not notice the mark, so nothing was changed. Stop them all. One that was killed counts as live for two thirds of its takeoverAfter.");
-    }
+    requireStopped(store, "would not notice the mark");
     StoreStatus before = store.journal().storeStatus();
     long next = store.generation() + 1;
     store.journal().setStoreStatus(before, new StoreStatus(next, StoreStatus.Phase.ACTIVE, ""));
     return next;
+  }
+
+  private static void requireStopped(Store store, String harm) {
+    if (store.nodes().filter(nodes -> !nodes.live().isEmpty()).isPresent()) {
+      throw new WritException(
+          ErrorCode.STORE_LOCKED,
+          "Runtimes are using this store, and "
+              + harm
+              + ", so nothing was changed. Stop them all. One that was killed counts as live for two thirds of its takeoverAfter.");
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.writ.core.runtime;
 
 import dev.writ.core.decide.OtherWriters;
+import dev.writ.core.store.OwnRuns;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.json.Json;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +43,9 @@ final class Membership {
   private final Duration lease;
   private long renewals;
   private boolean left;
+
+  /** Whether this runtime joined a host that executes, and neither has a dispatcher. */
+  private volatile boolean isOnlooker;
 
   /**
    * What a runtime says of itself.
@@ -94,16 +99,42 @@ final class Membership {
     }
     renew();
     renewLater();
-    // A runtime that was killed still has its lease for a while. Only a renewal shows that it
-    // lives.
-    Map<String, Node> first = rivals();
-    for (Map<String, Node> now = first; !now.isEmpty(); now = rivals()) {
-      if (!first.entrySet().containsAll(now.entrySet())) {
+    if (anyLives(this::rivals)) {
+      throw new WritException(
+          ErrorCode.STORE_LOCKED,
+          engine.cluster().isPresent()
+              ? "A runtime with no dispatcher is using this store, and would take this node's writes for lost. Stop it, or give it a dispatcher."
+              : "Other runtimes are using this store, and one with no dispatcher would take their writes for lost. Give every runtime on the store a dispatcher.");
+    }
+    isOnlooker =
+        engine.cluster().isEmpty() && !engine.settings().autoResume() && !executors().isEmpty();
+  }
+
+  /**
+   * Refuses to change a run beside a host that has no dispatcher. That host would not hear of the
+   * change, and each would take the other's writes for lost. It does look for pauses.
+   */
+  void checkMayChange(RunKey run) {
+    if (isOnlooker && !OwnRuns.isPause(run.id()) && !run.tenant().equals(OwnRuns.TENANT)) {
+      if (anyLives(this::executors)) {
         throw new WritException(
             ErrorCode.STORE_LOCKED,
-            engine.cluster().isPresent()
-                ? "A runtime with no dispatcher is using this store, and would take this node's writes for lost. Stop it, or give it a dispatcher."
-                : "Other runtimes are using this store, and one with no dispatcher would take their writes for lost. Give every runtime on the store a dispatcher.");
+            "A host with no dispatcher is executing this store's runs, so run "
+                + run
+                + " was not changed. Ask that host, as the command line does with --url, or stop it.");
+      }
+      isOnlooker = false;
+    }
+  }
+
+  /**
+   * A runtime that was killed still has its lease for a while. Only a renewal shows that it lives.
+   */
+  private static boolean anyLives(Supplier<Map<String, Node>> runtimes) {
+    Map<String, Node> first = runtimes.get();
+    for (Map<String, Node> now = first; !now.isEmpty(); now = runtimes.get()) {
+      if (!first.entrySet().containsAll(now.entrySet())) {
+        return true;
       }
       try {
         TimeUnit.NANOSECONDS.sleep(POLL.toNanos());
@@ -111,6 +142,13 @@ final class Membership {
         throw RunLock.interrupted(e);
       }
     }
+    return false;
+  }
+
+  private Map<String, Node> executors() {
+    Map<String, Node> others = others();
+    others.values().removeIf(other -> !other.executes());
+    return others;
   }
 
   private Map<String, Node> rivals() {

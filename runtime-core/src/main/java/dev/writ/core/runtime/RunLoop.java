@@ -201,6 +201,7 @@ public final class RunLoop implements Decider.Output {
 
   @Override
   public void record(JournalEvent event) {
+    engine.membership().checkMayChange(key);
     changes++;
     guarded(
         () -> {
@@ -242,6 +243,7 @@ public final class RunLoop implements Decider.Output {
    * Takes the run as far as it goes without the host's code, and starts that where it is needed.
    */
   public void advance() {
+    engine.membership().checkMayChange(key);
     driving = true;
     Decider current = decider();
     if (ownership.mayExecute() && !engine.isClosing()) {
