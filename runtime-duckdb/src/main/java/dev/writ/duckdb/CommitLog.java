@@ -28,7 +28,8 @@ import org.slf4j.LoggerFactory;
  * <p>Damage to the last record leaves no gap, so each file begins with a header that has the number
  * of its last record. The header is written after that record and before the sync that they share.
  * A kill can tear a record only before the header names it. A header that names a missing record
- * therefore shows damage, or a power cut during that sync, which cannot be told from damage.
+ * therefore shows damage, or a power cut during that sync, which cannot be told from damage. A
+ * marker beside each file shows when the whole file has been deleted or emptied.
  */
 final class CommitLog {
   private static final Logger LOG = LoggerFactory.getLogger(CommitLog.class);
@@ -84,6 +85,11 @@ final class CommitLog {
       }
     }
     boolean lost = false;
+    for (int i = 0; i < folder.logMarkers().size(); i++) {
+      lost |=
+          Files.exists(folder.logMarkers().get(i))
+              && folder.commitLogs().get(i).toFile().length() == 0;
+    }
     for (byte[] content : contents) {
       lost |= Records.mayHaveHeld(content, expected);
     }
@@ -108,6 +114,7 @@ final class CommitLog {
       file.sync();
       if (!named) {
         folder.sync();
+        folder.logMarkers().get(turn).toFile().createNewFile();
         named = true;
       }
     } catch (IOException e) {
@@ -143,6 +150,9 @@ final class CommitLog {
   void erase() throws IOException {
     close();
     position = Records.FILE_HEADER;
+    for (Path marker : folder.logMarkers()) {
+      Files.deleteIfExists(marker);
+    }
     for (Path file : folder.commitLogs()) {
       if (Files.isRegularFile(file)) {
         Files.delete(file);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,11 +51,12 @@ final class Drain {
   /** Drains what a crash left in the log, and returns an empty log that goes on from there. */
   static CommitLog recover(Database database) throws IOException, SQLException {
     try (DuckDBConnection connection = database.connection()) {
-      if (database.folder().commitLogs().stream().anyMatch(Files::exists)) {
-        CommitLog.Recovered found =
-            CommitLog.recover(database.folder(), Tables.drained(connection));
+      Folder folder = database.folder();
+      if (Stream.concat(folder.commitLogs().stream(), folder.logMarkers().stream())
+          .anyMatch(Files::exists)) {
+        CommitLog.Recovered found = CommitLog.recover(folder, Tables.drained(connection));
         if (found.mayLackItsEnd()) {
-          raiseGeneration(database.folder(), connection);
+          raiseGeneration(folder, connection);
         }
         MeterTree sums = new MeterTree(keys -> SumTable.read(connection, keys));
         for (Append append : found.batch().appends()) {
@@ -64,7 +66,7 @@ final class Drain {
         // Even with nothing left: the last drain may be in DuckDB's WAL without having been synced.
         Tables.store(connection, found.batch());
       }
-      CommitLog log = new CommitLog(database.folder(), Tables.drained(connection));
+      CommitLog log = new CommitLog(folder, Tables.drained(connection));
       log.erase();
       return log;
     }

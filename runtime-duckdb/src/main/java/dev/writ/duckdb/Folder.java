@@ -53,6 +53,11 @@ record Folder(Path path) {
     return List.of(path.resolve("journal.commits-0"), path.resolve("journal.commits-1"));
   }
 
+  /** Empty files. Each says that the commit log's file of that number has had a record. */
+  List<Path> logMarkers() {
+    return List.of(path.resolve("writ.logged-0"), path.resolve("writ.logged-1"));
+  }
+
   /** Whether there are commits that only make sense with their database. */
   boolean hasLog() {
     return Files.exists(wal()) || commitLogs().stream().anyMatch(Files::exists);

@@ -173,6 +173,15 @@ class CommitLogTest {
   }
 
   @Test
+  void a_log_that_was_emptied_or_deleted_raises_the_generation_once() throws IOException {
+    assertRecovers(new byte[0], 3, true);
+    Files.delete(file);
+
+    assertOpensWith(3, 1);
+    assertOpensWith(3, 1);
+  }
+
+  @Test
   void a_log_of_format_1_opens_and_damage_at_any_byte_of_its_end_raises_the_generation()
       throws IOException {
     byte[] first = format1(2, 4);
