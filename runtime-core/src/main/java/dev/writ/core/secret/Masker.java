@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -111,21 +112,33 @@ public final class Masker {
   }
 
   /**
-   * The same bytes with every value's UTF-8 masked. Short values are left: they occur in any file.
+   * The same bytes with every value's UTF-8 masked. Short values occur in any binary file, so they
+   * are masked only for as long as the bytes are text.
    */
   public InputStream mask(InputStream source) {
-    FormFilter filter = formFilter(true);
-    return filter == null ? source : new MaskedBytes(source, filter);
+    FormFilter forms = formFilter(true);
+    WordFilter words = wordFilter();
+    // Latin-1 maps bytes to characters one to one, so the filter for text serves for any content.
+    InputStream masked =
+        forms == null
+            ? source
+            : new MaskedBytes(
+                source,
+                (chunk, last) ->
+                    forms
+                        .add(new String(chunk, StandardCharsets.ISO_8859_1), last)
+                        .getBytes(StandardCharsets.ISO_8859_1));
+    return words == null ? masked : new MaskedBytes(masked, new WordsInBytes(words)::add);
   }
 
-  /** Latin-1 maps bytes to characters one to one, so the filter for text serves for any content. */
+  /** Passes a stream through a filter, which is told when a chunk is the last. */
   private static final class MaskedBytes extends InputStream {
     private final InputStream source;
-    private final FormFilter filter;
+    private final BiFunction<byte[], Boolean, byte[]> filter;
     private InputStream ready = InputStream.nullInputStream();
     private boolean ended;
 
-    MaskedBytes(InputStream source, FormFilter filter) {
+    MaskedBytes(InputStream source, BiFunction<byte[], Boolean, byte[]> filter) {
       this.source = source;
       this.filter = filter;
     }
@@ -134,8 +147,7 @@ public final class Masker {
       while (ready.available() == 0 && !ended) {
         byte[] chunk = source.readNBytes(1 << 16);
         ended = chunk.length == 0;
-        String masked = filter.add(new String(chunk, StandardCharsets.ISO_8859_1), ended);
-        ready = new ByteArrayInputStream(masked.getBytes(StandardCharsets.ISO_8859_1));
+        ready = new ByteArrayInputStream(filter.apply(chunk, ended));
       }
       return ready;
     }

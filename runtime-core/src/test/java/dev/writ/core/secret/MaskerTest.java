@@ -209,4 +209,23 @@ class MaskerTest {
           assertThat(masker.mask("c".repeat(2_000_000))).isEqualTo(MASK);
         });
   }
+
+  @Test
+  void a_short_secret_is_masked_in_a_text_file_and_a_binary_one_stays_whole() throws IOException {
+    Masker masker = Masker.NONE.with("4711").with("a-long-secret");
+    // The first chunk ends within the value or the character before it.
+    for (int length = 65_528; length < 65_538; length++) {
+      String start = " ".repeat(length);
+      byte[] text = (start + "«4711» é4711 a-long-secret 4711").getBytes(UTF_8);
+
+      assertThat(masker.mask(new ByteArrayInputStream(text)).readAllBytes())
+          .isEqualTo((start + "«%s» é4711 %1$s %1$s".formatted(MASK)).getBytes(UTF_8));
+    }
+    for (byte binary : new byte[] {0, -1}) {
+      byte[] bytes = "? 4711 ".repeat(20_000).getBytes(UTF_8);
+      bytes[7] = binary;
+
+      assertThat(masker.mask(new ByteArrayInputStream(bytes)).readAllBytes()).isEqualTo(bytes);
+    }
+  }
 }
