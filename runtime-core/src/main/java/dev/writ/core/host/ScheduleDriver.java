@@ -37,6 +37,11 @@ final class ScheduleDriver {
   /** How late a time may be before a schedule that does not catch up leaves it out. */
   private static final Duration GRACE = Duration.ofMinutes(1);
 
+  /**
+   * A clock that is set back by no more than this is taken to have been corrected in the usual way.
+   */
+  private static final Duration CLOCK_SLIP = Duration.ofHours(1);
+
   private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
   private static final Duration LONGEST_RETRY = Duration.ofMinutes(1);
 
@@ -60,6 +65,7 @@ final class ScheduleDriver {
 
   private Duration retry = FIRST_RETRY;
   private volatile @Nullable Instant idleUntil;
+  private volatile Instant advanced;
   private volatile @Nullable Failure failure;
 
   private record StatusValue(
@@ -79,6 +85,7 @@ final class ScheduleDriver {
     this.actor = new Actor("schedule:" + schedule.name(), "");
     this.generation = engine.settings().generation();
     this.built = engine.settings().now();
+    this.advanced = built;
   }
 
   ScheduleStatus status() {
@@ -91,14 +98,19 @@ final class ScheduleDriver {
         Optional.ofNullable(failure));
   }
 
-  /** There is nothing to do before this time. It is empty while only the store can tell. */
+  /**
+   * There is nothing to do before this time. It is empty while only the store can tell, and once
+   * the clock has been set far back.
+   */
   Optional<Instant> idleUntil() {
-    return Optional.ofNullable(idleUntil);
+    boolean setBack = advanced.isAfter(engine.settings().now().plus(CLOCK_SLIP));
+    return setBack ? Optional.empty() : Optional.ofNullable(idleUntil);
   }
 
   /** Deals with every time that is due. A failure is kept for the status, and not thrown. */
   synchronized void advance() {
     Instant now = engine.settings().now();
+    advanced = now;
     oldestOwed = null;
     try {
       while (step(now)) {
@@ -143,7 +155,13 @@ final class ScheduleDriver {
   /** Records what becomes of the next time, and returns false if that must be left for later. */
   private boolean decide(Position position, boolean overlaps, Instant now) {
     Instant due = timetable.after(doneUntil(position));
-    if (due.isAfter(now)) {
+    if (doneUntil(position).isAfter(now.plus(CLOCK_SLIP))) {
+      // Going back would be as wrong as waiting, if it is this clock that errs. A person must say.
+      throw new WritException(
+          ErrorCode.HOST_FAILED,
+          "The schedule has come as far as %s, and the clock says %s, so it starts nothing. Set the clock right. If it was wrong before, give the schedule a new name."
+              .formatted(doneUntil(position), now));
+    } else if (due.isAfter(now)) {
       idleUntil = due;
       return false;
     } else if (overlaps && schedule.overlap().equals(Overlap.WAIT)) {

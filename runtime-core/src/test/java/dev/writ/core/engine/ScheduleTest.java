@@ -197,6 +197,21 @@ class ScheduleTest extends ScheduleFixture {
   }
 
   @Test
+  void a_schedule_that_is_far_ahead_of_the_clock_says_so_until_the_clock_is_right() {
+    Writ writ = open(HOURLY);
+    settleAt("15:00", writ);
+
+    moveTo(at("10:00"));
+    while (writ.schedules().get(0).failure().isEmpty()) {
+      Thread.onSpinWait();
+    }
+
+    assertThat(settle(writ).failure().orElseThrow().message()).contains("T15:00", "T10:00");
+    assertThat(settleAt("16:00", writ).failure()).isEmpty();
+    assertThat(started(writ)).containsExactly("15:00", "16:00");
+  }
+
+  @Test
   void a_time_that_the_host_started_by_hand_is_not_run_again() {
     Writ writ = open(HOURLY);
     writ.start(HOURLY.request(at("10:00"))).await();
