@@ -38,7 +38,10 @@ public record Secret(String source, JsonValue name) implements Json.Convertible 
     return new Secret("env", new JsonString(variable));
   }
 
-  /** The content of a file, without its last line end. It needs the grant {@code file:PATH}. */
+  /**
+   * The content of a file, without its last line end. A single line also loses its trailing spaces
+   * and the blank lines around it. It needs the grant {@code file:PATH}.
+   */
   public static Secret file(String path) {
     return new Secret("file", new JsonString(path));
   }

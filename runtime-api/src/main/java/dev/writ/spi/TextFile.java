@@ -34,6 +34,10 @@ public final class TextFile {
    * @throws WritException that code, {@code not_found} or {@code limit_exceeded}
    */
   public static String read(Path file, int maxBytes, ErrorCode code) {
+    return decode(file.toString(), bytes(file, maxBytes, code), code);
+  }
+
+  static byte[] bytes(Path file, int maxBytes, ErrorCode code) {
     if (maxBytes < 1 || maxBytes == Integer.MAX_VALUE) {
       throw new WritException(ErrorCode.INVALID_USE, "maxBytes is out of range: " + maxBytes + ".");
     }
@@ -55,7 +59,7 @@ public final class TextFile {
           0,
           "The file is larger than " + maxBytes + " bytes.");
     }
-    return decode(file.toString(), bytes, code);
+    return bytes;
   }
 
   /**
@@ -66,9 +70,7 @@ public final class TextFile {
    */
   public static String decode(String source, byte[] bytes, ErrorCode code) {
     ByteBuffer buffer = ByteBuffer.wrap(bytes);
-    char mark = bytes.length < 2 ? 0 : buffer.getChar(0);
-    Charset charset =
-        mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
+    Charset charset = charsetOf(bytes);
     try {
       return withoutMark(charset.newDecoder().decode(buffer).toString());
     } catch (CharacterCodingException e) {
@@ -78,6 +80,12 @@ public final class TextFile {
       throw refused(
           code, source, line, column, "Not valid " + charset + ". Save the file as UTF-8.");
     }
+  }
+
+  /** The encoding of a file that begins with these bytes, of which two are enough. */
+  public static Charset charsetOf(byte[] start) {
+    char mark = start.length < 2 ? 0 : ByteBuffer.wrap(start).getChar();
+    return mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
   }
 
   /**

@@ -50,7 +50,9 @@ final class Inputs {
       String name = argument.substring(0, equals);
       Set<String> types = types(schemas.apply(name));
       String subject = "The " + noun + " '" + name + "'";
-      if (given.put(name, value(subject, argument.substring(equals + 1), types)) != null) {
+      if (given.put(
+              name, value(subject, TextFile.withoutMark(argument.substring(equals + 1)), types))
+          != null) {
         throw new WritException(
             ErrorCode.INVALID_INPUT,
             subject + " is given twice. Give it once; a list is written as JSON.");

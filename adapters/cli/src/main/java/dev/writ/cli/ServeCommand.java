@@ -162,21 +162,28 @@ final class ServeCommand implements Subcommand {
             ? List.of()
             : TextFile.read(tokens, 1 << 20, ErrorCode.INVALID_INPUT).lines().toList();
     for (int i = 0; i < lines.size(); i++) {
-      String line = lines.get(i).strip();
+      // A token may begin with '#', so only a fifth word can begin a comment.
+      String line =
+          lines
+              .get(i)
+              .replaceAll("\\h", " ")
+              .strip()
+              .replaceFirst("^((?:\\S++ ++){4})#.*", "$1")
+              .strip();
       if (line.isEmpty() || line.startsWith("#")) {
         continue;
       }
       String[] words = line.split("\\s+", -1);
       // A misplaced word may be the token, so none is repeated.
       if (!line.matches(
-              "\\S+\\s+[A-Za-z0-9][\\w.@+-]{0,127}\\s+(viewer|approver|operator)(:[^\\s,]+(,[^\\s,]+)*)?\\s+[!-~]+")
+              "\\S+\\s+[A-Za-z0-9][\\w.@+-]{0,127}\\s+(?i:viewer|approver|operator)(:[^\\s,]+(,[^\\s,]+)*+)?\\s+[!-~]+")
           || callers.put(words[3], caller(words[0], words[1], words[2])) != null) {
         throw new WritException(
             ErrorCode.INVALID_INPUT,
             tokens
                 + ":"
                 + (i + 1)
-                + ": Expected NAME TENANT ROLE TOKEN, with the role viewer, approver or operator and a token that nobody else has.");
+                + ": Expected NAME TENANT ROLE TOKEN with spaces or tabs between them, and with the role viewer, approver or operator and a token that nobody else has.");
       }
     }
     if (callers.isEmpty()) {

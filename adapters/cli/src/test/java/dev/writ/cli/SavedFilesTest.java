@@ -125,6 +125,12 @@ class SavedFilesTest extends CliTest {
         .isEqualTo("René");
   }
 
+  @Test
+  void a_text_that_a_shell_read_from_a_file_loses_its_mark() throws IOException {
+    assertThat(json("run", flow(Flows.ECHO), "--input", "text=\uFEFFA-17").at("outputs.said"))
+        .isEqualTo("A-17");
+  }
+
   private static String transcripts() {
     String line =
         """
@@ -135,7 +141,7 @@ class SavedFilesTest extends CliTest {
 
   @ParameterizedTest
   @EnumSource
-  void keys_sign_and_verify_an_envelope_that_notepad_saved(Editor editor) throws Exception {
+  void keys_sign_and_verify_an_envelope_that_was_saved_again(Editor editor) throws Exception {
     KeyPair keys = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
     Path envelope = folder.resolve("run 1.writ");
     json("run", flow(FLOW), "--id", "r1").exits(0);
@@ -143,7 +149,7 @@ class SavedFilesTest extends CliTest {
         .exits(0);
 
     Path trusted = editor.save(pem("key.pub", keys.getPublic()));
-    Outcome replay = json("replay", Editor.NOTEPAD.save(envelope), "--trust", trusted);
+    Outcome replay = json("replay", editor.save(envelope), "--trust", trusted);
 
     assertThat(replay.exits(0).at("verdict")).isEqualTo("acceptable");
   }

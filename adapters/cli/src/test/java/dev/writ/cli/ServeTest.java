@@ -29,7 +29,9 @@ class ServeTest extends CliTest {
     json("run", pay, "--id", "r1").exits(3);
     json("run", pay, "--id", "r2").exits(3);
     Path tokens =
-        file("tokens", "# Who may do what\n\nana default approver:supervisor,finance ana's\n");
+        file(
+            "tokens",
+            "# Who may do what\n\nana\u00A0default\tApprover:supervisor,finance ana's # Until May\n");
     List<String> args =
         List.of(
             "serve",

@@ -2,17 +2,12 @@ package dev.writ.http;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
-import dev.writ.spi.TextFile;
-import java.io.ByteArrayInputStream;
+import dev.writ.spi.Certificates;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -29,27 +24,15 @@ import org.jspecify.annotations.Nullable;
  */
 record Trust(Set<Certificate> extra) {
   static final Trust JVM = new Trust(Set.of());
-  private static final int MAX_BYTES = 1 << 24;
 
   Trust and(Path pemFile) {
     try {
-      String text = TextFile.read(pemFile, MAX_BYTES, ErrorCode.INVALID_INPUT);
-      InputStream pem = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
-      Set<Certificate> all =
-          new HashSet<>(CertificateFactory.getInstance("X.509").generateCertificates(pem));
-      if (all.isEmpty()) {
-        throw new CertificateException("No certificate found");
-      }
+      Set<Certificate> all = new HashSet<>(Certificates.read(pemFile));
       all.addAll(extra);
       return new Trust(all);
-    } catch (WritException | CertificateException e) {
+    } catch (WritException e) {
       throw new WritException(
-          ErrorCode.INVALID_INPUT,
-          "Cannot trust "
-              + pemFile
-              + ": expected a readable file of certificates in PEM form. "
-              + e.getMessage(),
-          e);
+          ErrorCode.INVALID_INPUT, "Cannot trust " + pemFile + ". " + e.getMessage(), e);
     }
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpsConfigurator;
 import dev.writ.error.WritException;
 import dev.writ.policy.Authority;
+import dev.writ.spi.Certificates;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -96,6 +97,22 @@ class TlsTest extends LoopbackTest {
     assertThat(http.trusting(pem)).isSameAs(http.trusting(pem));
     http.release();
     assertThat(clientThreads()).isEmpty();
+  }
+
+  @Test
+  void a_ca_may_be_indented_joined_to_other_files_or_in_der(@TempDir Path folder) throws Exception {
+    String text = Files.readString(pem);
+    String key = "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n";
+    for (Path file :
+        List.of(
+            Files.writeString(folder.resolve("indented.pem"), text.replace("\n", " \n").indent(2)),
+            Files.writeString(folder.resolve("joined.pem"), "\uFEFF" + key + "\uFEFF" + text),
+            Files.write(folder.resolve("ca.cer"), Certificates.read(pem).get(0).getEncoded()))) {
+      http.release();
+      http = builder().trusting(file).build();
+
+      assertThat(send(post(server.url("api.test", "/")))).isEqualTo("200 ok");
+    }
   }
 
   @Test

@@ -99,12 +99,19 @@ final class YamlSyntax {
             : " (" + e.getContext() + " from line " + place(e.getContextMark()).line() + ")";
     boolean template =
         text.lines().skip(place.line() - 1L).limit(1).anyMatch(line -> line.contains("${{"));
+    int pasted = text.indexOf('\u00A0');
+    String space =
+        pasted < 0
+            ? ""
+            : " Line %s has a no-break space, which YAML does not take for a space."
+                .formatted(Place.after(text.substring(0, pasted)).line());
     return tree.syntax(
         place,
         "Not valid YAML: "
             + e.getProblem()
             + context
-            + (template ? ". Put double quotes around a value that holds a template." : "."));
+            + (template ? ". Put double quotes around a value that holds a template." : ".")
+            + space);
   }
 
   private static @Nullable String anchor(NodeEvent event) {

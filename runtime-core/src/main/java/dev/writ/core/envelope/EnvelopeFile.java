@@ -20,6 +20,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.io.Writer;
 import java.nio.CharBuffer;
@@ -144,7 +145,11 @@ public final class EnvelopeFile {
   public static Content read(String source, InputStream in, Limits limits) {
     EnvelopeFile reader = new EnvelopeFile(source, limits);
     try {
-      return reader.read(new InputStreamReader(in, StandardCharsets.UTF_8.newDecoder()));
+      // Windows PowerShell saves a download as UTF-16 when it is redirected to a file.
+      byte[] start = in.readNBytes(2);
+      PushbackInputStream whole = new PushbackInputStream(in, 2);
+      whole.unread(start);
+      return reader.read(new InputStreamReader(whole, TextFile.charsetOf(start).newDecoder()));
     } catch (CharacterCodingException e) {
       throw reader.problem("An envelope is UTF-8 text, and this is not. Export it again.");
     } catch (IOException | RuntimeException e) {

@@ -12,6 +12,7 @@ import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -82,7 +83,10 @@ public class SecretReader {
     } else if (Files.size(file) > MAX_BYTES) {
       throw new IOException("the file is larger than 64 KiB.");
     }
+    String text = TextFile.read(file, MAX_BYTES, ErrorCode.SECRET_MISSING);
+    // Editors leave blank lines around a token, and Windows' echo leaves a space after it.
+    List<String> filled = text.lines().filter(line -> !line.isBlank()).toList();
     return Optional.of(
-        TextFile.read(file, MAX_BYTES, ErrorCode.SECRET_MISSING).replaceFirst("\\r?\\n\\z", ""));
+        filled.size() == 1 ? filled.get(0).stripTrailing() : text.replaceFirst("\\r?\\n\\z", ""));
   }
 }

@@ -127,6 +127,7 @@ class DocumentTest {
           a: [1;b: 2           | f:2:2: Not valid YAML
           a: {b: ${{ x }}}     | Put double quotes around
           a: &list 1;b: *lsit  | f:2:4: The alias *lsit has no anchor before it. If it is text, quote it. Did you mean 'list'?
+          a:\u00A01;b: 2       | Line 1 has a no-break space
           a: {{ x }}           | A key must be text
           a: 1;b: x\0y         | f:2:5: The character U+0000 is not allowed
           a: "\\UFFFFFFFF"     | Not valid YAML

@@ -233,7 +233,7 @@ class SecretTest extends EngineFixture {
 
   @Test
   void files_need_a_grant_and_variables_do_once_the_ceiling_lists_any() throws IOException {
-    Files.writeString(folder.resolve("key.txt"), "from-a-file\r\n");
+    Files.writeString(folder.resolve("key.txt"), "\r\nfrom-a-file \r\n \r\n");
     Secret file = Secret.file("key.txt");
     Tool<?> tool = use((input, call) -> call.secret(file).length()).secrets(file);
     Flow granted = flow("policy: {secrets: ['file:key.txt']}\nsteps: [{id: a, uses: use}]");

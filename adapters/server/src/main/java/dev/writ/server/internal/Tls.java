@@ -2,9 +2,9 @@ package dev.writ.server.internal;
 
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
+import dev.writ.spi.Certificates;
 import dev.writ.spi.PrivateKeys;
 import dev.writ.spi.TextFile;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -14,13 +14,6 @@ import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -28,14 +21,11 @@ import javax.net.ssl.SSLContext;
 public final class Tls {
   private static final int MAX_BYTES = 1 << 20;
 
-  /** The JDK refuses a file with other blocks, and one file may hold the key too. */
-  private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)");
-
   private Tls() {}
 
   /** Checks that the files are whole and belong together. */
   public static SSLContext from(Path chainFile, Path keyFile) {
-    Certificate[] chain = chain(chainFile);
+    Certificate[] chain = Certificates.read(chainFile).toArray(Certificate[]::new);
     PrivateKey key = key(keyFile);
     try {
       if (!belongsTo(key, chain[0])) {
@@ -66,30 +56,6 @@ public final class Tls {
               + "). After the server's certificate, each must be the issuer of the one before.",
           e);
     }
-  }
-
-  private static Certificate[] chain(Path file) {
-    String text = TextFile.read(file, MAX_BYTES, ErrorCode.INVALID_INPUT);
-    List<Certificate> chain = new ArrayList<>();
-    try {
-      CertificateFactory factory = CertificateFactory.getInstance("X.509");
-      for (Matcher block = CERTIFICATE.matcher(text); block.find(); ) {
-        byte[] bytes = Base64.getMimeDecoder().decode(block.group(1));
-        chain.add(factory.generateCertificate(new ByteArrayInputStream(bytes)));
-      }
-    } catch (CertificateException | IllegalArgumentException e) {
-      throw noCertificates(file); // The cause may quote the file, which may hold a key.
-    }
-    if (chain.isEmpty()) {
-      throw noCertificates(file);
-    }
-    return chain.toArray(Certificate[]::new);
-  }
-
-  private static WritException noCertificates(Path file) {
-    return new WritException(
-        ErrorCode.INVALID_INPUT,
-        file + ": Expected whole certificates as PEM text, such as certbot's fullchain.pem.");
   }
 
   private static PrivateKey key(Path file) {
