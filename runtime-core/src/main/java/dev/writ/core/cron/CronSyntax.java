@@ -36,6 +36,9 @@ final class CronSyntax {
   private static final String WEEKDAY = "(?:[0-7]|" + WEEKDAYS + ")";
   private static final Pattern RANGE = Pattern.compile("\\b(\\d+)-(\\d+)");
 
+  /** Enough to list every value of every field. Matching a list takes stack for each item. */
+  private static final int MAX_LENGTH = 1000;
+
   private static final int HOUR = 2;
   private static final int DAY_OF_MONTH = 3;
   private static final int MONTH = 4;
@@ -72,6 +75,9 @@ final class CronSyntax {
   /** The expression as six fields, with numbers for names. */
   static List<String> fields(String written) {
     String text = written.strip().toUpperCase(Locale.ROOT);
+    if (text.length() > MAX_LENGTH) {
+      throw misuse("It has over %s characters. Use ranges and steps.", MAX_LENGTH);
+    }
     List<String> fields =
         new ArrayList<>(List.of(NICKNAMES.getOrDefault(text, text).split("\\s+", -1)));
     if (fields.size() == FIELDS.size() - 1) {

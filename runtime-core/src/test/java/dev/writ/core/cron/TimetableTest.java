@@ -153,4 +153,11 @@ class TimetableTest {
     assertThat(everySecond.firstOfLast(3, now.minusSeconds(2), now)).isEqualTo(now.minusSeconds(1));
     assertThat(everySecond.firstOfLast(3, now, NEW_YEAR)).isEqualTo(now.plusSeconds(1));
   }
+
+  @Test
+  void an_endless_list_is_refused_and_overflows_no_stack() {
+    assertThatThrownBy(() -> new Timetable("0,".repeat(20_000) + "0 * * * *", ZoneId.of("UTC")))
+        .isInstanceOf(WritException.class)
+        .hasMessageContaining("1000 characters");
+  }
 }

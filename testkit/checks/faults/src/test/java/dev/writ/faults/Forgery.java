@@ -8,14 +8,17 @@ import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
 import dev.writ.spi.Store;
 import dev.writ.tool.Component;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 
-/** Envelopes whose chain holds, whatever their events say. */
+/** Files whose hashes and checksums hold, whatever they say. */
 final class Forgery {
   private Forgery() {}
 
@@ -80,5 +83,28 @@ final class Forgery {
         // It has a code, which is all that is promised of a forgery.
       }
     }
+  }
+
+  /** A Word file with this as its main part. */
+  static byte[] docx(byte[] document) throws IOException {
+    String types =
+        """
+        <Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
+        <Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
+        <Default Extension="xml" ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>""";
+    String relations =
+        """
+        <Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r1" Target="word/document.xml"
+        Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>""";
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(file)) {
+      zip.putNextEntry(new ZipEntry("[Content_Types].xml"));
+      zip.write(types.getBytes(StandardCharsets.UTF_8));
+      zip.putNextEntry(new ZipEntry("_rels/.rels"));
+      zip.write(relations.getBytes(StandardCharsets.UTF_8));
+      zip.putNextEntry(new ZipEntry("word/document.xml"));
+      zip.write(document);
+    }
+    return file.toByteArray();
   }
 }

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +23,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("slow")
 class JazzerTest {
   private static final Pattern SUMMARY = Pattern.compile("#(\\d+)\\s+DONE\\s+cov: (\\d+)");
+  private static final Set<Parser> SLOW =
+      Set.of(
+          Parser.ENVELOPE,
+          Parser.MANIFEST,
+          Parser.POLICY,
+          Parser.CONTEXT,
+          Parser.HOOK,
+          Parser.DOCUMENT);
 
   @TempDir(cleanup = CleanupMode.ON_SUCCESS)
   Path folder;
@@ -33,9 +42,10 @@ class JazzerTest {
       throws Exception {
     Path corpus = Files.createDirectory(folder.resolve("corpus"));
     for (String seed : parser.seeds()) {
-      Files.writeString(corpus.resolve(Integer.toHexString(seed.hashCode())), seed);
+      Files.writeString(
+          corpus.resolve(Integer.toHexString(seed.hashCode())), seed, parser.charset());
     }
-    int slowness = parser == Parser.ENVELOPE || parser == Parser.MANIFEST ? 10 : 1;
+    int slowness = SLOW.contains(parser) ? 10 : 1;
     List<String> arguments =
         List.of(
             "--target_class=" + Target.class.getName(),

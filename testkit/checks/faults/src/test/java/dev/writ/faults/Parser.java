@@ -3,12 +3,16 @@ package dev.writ.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.writ.Writ;
+import dev.writ.cli.HookFuzzing;
+import dev.writ.core.cron.Timetable;
 import dev.writ.core.expr.Expression;
 import dev.writ.core.expr.Scope;
 import dev.writ.core.expr.Template;
 import dev.writ.core.journal.Behaviour;
 import dev.writ.core.shell.Classification;
 import dev.writ.core.shell.Prefix;
+import dev.writ.documents.Documents;
+import dev.writ.duckdb.StoreFuzzing;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
@@ -18,14 +22,24 @@ import dev.writ.json.Json;
 import dev.writ.json.JsonValue;
 import dev.writ.model.ModelProvider;
 import dev.writ.model.ScriptedModel;
+import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
+import dev.writ.spi.Certificates;
+import dev.writ.spi.PrivateKeys;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPairGenerator;
+import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -110,6 +124,123 @@ enum Parser {
     List<String> seeds() throws IOException {
       return Forgery.originals();
     }
+  },
+  CRON(ErrorCode.INVALID_USE) {
+    @Override
+    void take(byte[] input) {
+      Timetable times = new Timetable(text(input), ZoneId.of("Europe/Berlin"));
+      // The clocks go forward a minute later.
+      Instant before = Instant.parse("2030-03-31T00:59:00Z");
+      Instant first = times.after(before);
+      assertThat(List.of(before, first, times.after(first))).isSorted().doesNotHaveDuplicates();
+    }
+  },
+  /** A policy that is accepted then judges some calls. */
+  POLICY(
+      ErrorCode.INVALID_POLICY,
+      ErrorCode.INVALID_MANIFEST,
+      ErrorCode.INVALID_INPUT,
+      ErrorCode.LIMIT_EXCEEDED) {
+    @Override
+    void take(byte[] input) {
+      Policy policy = Policy.parse(text(input));
+      assertThat(Policy.parse(policy.toJson().toString()).toJson()).isEqualTo(policy.toJson());
+      Authorities.judge(policy);
+    }
+  },
+  CONTEXT(
+      ErrorCode.INVALID_JSON,
+      ErrorCode.INVALID_INPUT,
+      ErrorCode.INVALID_USE,
+      ErrorCode.LIMIT_EXCEEDED) {
+    @Override
+    void take(byte[] input) {
+      Authorities.run(Json.parse(text(input)));
+    }
+  },
+  HOOK(
+      ErrorCode.INVALID_INPUT,
+      ErrorCode.INVALID_USE,
+      ErrorCode.INVALID_JSON,
+      ErrorCode.LIMIT_EXCEEDED) {
+    @Override
+    void take(byte[] input) {
+      HookFuzzing.answer(input);
+    }
+  },
+  /** A route and its query, which has the cursors of pages and feeds too. */
+  QUERY(ErrorCode.INVALID_INPUT) {
+    @Override
+    void take(byte[] input) throws IOException {
+      Query.send(text(input));
+    }
+  },
+  PEM(ErrorCode.INVALID_INPUT) {
+    @Override
+    void take(byte[] input) throws IOException {
+      Path file = Files.createTempFile("fuzzed", ".pem");
+      try {
+        if (text(input).contains("KEY")) {
+          PrivateKeys.parse(text(input));
+        } else {
+          assertThat(Certificates.read(Files.write(file, input))).isNotEmpty();
+        }
+      } finally {
+        Files.delete(file);
+      }
+    }
+
+    @Override
+    List<String> seeds() throws IOException {
+      List<String> seeds = new ArrayList<>(super.seeds());
+      for (String algorithm : List.of("RSA", "EC", "Ed25519")) {
+        try {
+          KeyPairGenerator keys = KeyPairGenerator.getInstance(algorithm);
+          seeds.add(
+              "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n"
+                  .formatted(
+                      Base64.getMimeEncoder()
+                          .encodeToString(keys.generateKeyPair().getPrivate().getEncoded())));
+        } catch (NoSuchAlgorithmException e) {
+          throw new IOException(e);
+        }
+      }
+      return seeds;
+    }
+  },
+  /** The main part of a Word file is zipped first, or no change would get past the checksum. */
+  DOCUMENT(
+      ErrorCode.TOOL_FAILED,
+      ErrorCode.LIMIT_EXCEEDED,
+      new ErrorCode("no_text"),
+      new ErrorCode("password_needed")) {
+    @Override
+    void take(byte[] input) throws IOException {
+      Documents.reader()
+          .read("fuzzed", text(input).startsWith("<w:") ? Forgery.docx(input) : input);
+    }
+  },
+  BATCH(ErrorCode.STORE_CORRUPT) {
+    @Override
+    void take(byte[] input) throws IOException {
+      StoreFuzzing.unpack(input);
+    }
+
+    @Override
+    List<String> seeds() {
+      return List.of(new String(StoreFuzzing.entries(), charset()));
+    }
+  },
+  LOG(ErrorCode.STORE_CORRUPT) {
+    @Override
+    void take(byte[] input) throws IOException {
+      StoreFuzzing.recover(input);
+    }
+
+    @Override
+    List<String> seeds() {
+      return List.of(new String(StoreFuzzing.append(), charset()));
+    }
   };
 
   private static final JsonValue DATA =
@@ -136,6 +267,11 @@ enum Parser {
       }
       return false;
     }
+  }
+
+  /** Seeds and their mutations are text. For a binary format, each character stands for a byte. */
+  Charset charset() {
+    return this == BATCH || this == LOG ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_8;
   }
 
   /** Inputs that it accepts, for a fuzzer to start from. */

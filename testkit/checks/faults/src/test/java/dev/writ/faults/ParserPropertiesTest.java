@@ -3,7 +3,6 @@ package dev.writ.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -77,6 +76,51 @@ class ParserPropertiesTest {
     feed(text);
   }
 
+  @Property
+  void any_cron_expression_gives_rising_times_or_an_error(@ForAll("crons") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_policy_judges_calls_or_gives_an_error(@ForAll("policies") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_context_gives_a_run_or_an_error(@ForAll("contexts") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_hook_payload_gives_an_answer_or_an_error(@ForAll("payloads") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_query_gives_a_reply_that_is_no_server_error(@ForAll("queries") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_pem_text_gives_a_key_certificates_or_an_error(@ForAll("pems") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_document_gives_text_or_an_error(@ForAll("files") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_batch_gives_entries_or_is_damaged(@ForAll("batches") String text) {
+    feed(text);
+  }
+
+  @Property
+  void any_commit_log_gives_appends_or_is_damaged(@ForAll("logs") String text) {
+    feed(text);
+  }
+
   @Example
   void an_envelope_with_a_made_up_verdict_is_refused_when_it_is_read() throws IOException {
     String finished = seeds(Parser.ENVELOPE).get(1);
@@ -108,13 +152,61 @@ class ParserPropertiesTest {
 
   @Provide
   Arbitrary<String> manifests() throws IOException {
-    List<String> seeds = seeds(Parser.MANIFEST);
-    return Arbitraries.oneOf(Mutations.of(seeds), Mutations.ofValues(seeds));
+    return edited(Parser.MANIFEST);
   }
 
   @Provide
   Arbitrary<String> envelopes() throws IOException {
-    List<String> seeds = seeds(Parser.ENVELOPE);
+    return edited(Parser.ENVELOPE);
+  }
+
+  @Provide
+  Arbitrary<String> crons() throws IOException {
+    return Mutations.of(seeds(Parser.CRON));
+  }
+
+  @Provide
+  Arbitrary<String> policies() throws IOException {
+    return edited(Parser.POLICY);
+  }
+
+  @Provide
+  Arbitrary<String> contexts() throws IOException {
+    return edited(Parser.CONTEXT);
+  }
+
+  @Provide
+  Arbitrary<String> payloads() throws IOException {
+    return edited(Parser.HOOK);
+  }
+
+  @Provide
+  Arbitrary<String> queries() throws IOException {
+    return edited(Parser.QUERY);
+  }
+
+  @Provide
+  Arbitrary<String> pems() throws IOException {
+    return Mutations.of(seeds(Parser.PEM));
+  }
+
+  @Provide
+  Arbitrary<String> files() throws IOException {
+    return edited(Parser.DOCUMENT);
+  }
+
+  @Provide
+  Arbitrary<String> batches() throws IOException {
+    return Mutations.of(seeds(Parser.BATCH));
+  }
+
+  @Provide
+  Arbitrary<String> logs() throws IOException {
+    return Mutations.of(seeds(Parser.LOG));
+  }
+
+  private Arbitrary<String> edited(Parser chosen) throws IOException {
+    List<String> seeds = seeds(chosen);
     return Arbitraries.oneOf(Mutations.of(seeds), Mutations.ofValues(seeds));
   }
 
@@ -123,14 +215,13 @@ class ParserPropertiesTest {
     parser = chosen;
     List<String> seeds = parser.seeds();
     for (String seed : seeds) {
-      parser.take(seed.getBytes(StandardCharsets.UTF_8));
+      parser.take(seed.getBytes(parser.charset()));
     }
     return seeds;
   }
 
   private void feed(String text) {
-    Future<Boolean> result =
-        worker.submit(() -> parser.accepts(text.getBytes(StandardCharsets.UTF_8)));
+    Future<Boolean> result = worker.submit(() -> parser.accepts(text.getBytes(parser.charset())));
     try {
       if (result.get(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
         accepted++;
