@@ -82,8 +82,12 @@ class JazzerTest {
 
     private Target() {}
 
-    public static void fuzzerInitialize(String[] args) {
+    public static void fuzzerInitialize(String[] args) throws IOException {
       parser = Parser.valueOf(args[0]);
+      // Instrumenting classes is slow, and would count against the first input's timeout.
+      for (String seed : parser.seeds()) {
+        parser.take(seed.getBytes(parser.charset()));
+      }
     }
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
