@@ -13,7 +13,7 @@ writ:
 spring:
   # Without WRITE_DELAY=0, H2 would lose its latest commits in a crash.
   datasource.url: jdbc:h2:${claims.folder}/claims;MODE=PostgreSQL;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE
-  sql.init.mode: always
+  sql.init: {mode: always, platform: "${writ.store}"}
   servlet.multipart.max-file-size: 5MB
   mvc.problemdetails.enabled: true
 

@@ -14,10 +14,12 @@ import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.spi.Store;
 import dev.writ.tool.Tool;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /**
  * {@link Refunds} as an agent, for one of 1,000 customers, with traced accounts and a daily limit.
@@ -75,10 +77,9 @@ final class WritAgentSide extends Side {
                     .context(Map.of("customer", "c" + ticket % 1000)))
             .await();
     Bench.expect("The run", RunStatus.SUCCEEDED, run.status());
-    return run.spent()
-        .get(Budget.MODEL_CALLS)
-        .add(run.spent().get(Budget.TOOL_CALLS))
-        .longValueExact();
+    return Stream.of(Budget.MODEL_CALLS, Budget.TOOL_CALLS)
+        .mapToLong(counter -> run.spent().getOrDefault(counter, BigDecimal.ZERO).longValueExact())
+        .sum();
   }
 
   @Override

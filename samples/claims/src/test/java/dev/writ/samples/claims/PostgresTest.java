@@ -9,13 +9,22 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
 import dev.writ.testkit.PostgresServer;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /** The same application as two nodes, which only its settings make it. */
 @Tag("interop")
@@ -51,6 +60,25 @@ class PostgresTest {
         assertThat(mails).isEmpty();
         assertThat(folder).isEmptyDirectory();
       }
+    }
+  }
+
+  @Test
+  void nodes_that_start_together_create_the_tables_in_turn() throws Exception {
+    ExecutorService nodes = Executors.newCachedThreadPool();
+    try (PostgresServer postgres = PostgresServer.start()) {
+      var database = new DriverManagerDataSource(postgres.newDatabase());
+      var scripts =
+          new ResourceDatabasePopulator(
+              new ClassPathResource("schema-postgres.sql"), new ClassPathResource("schema.sql"));
+      Callable<Object> start = Executors.callable(() -> scripts.execute(database));
+      for (Future<Object> started : nodes.invokeAll(Collections.nCopies(8, start))) {
+        started.get();
+      }
+      assertThat(JdbcClient.create(database).sql("SELECT * FROM payout").query().listOfRows())
+          .isEmpty();
+    } finally {
+      nodes.shutdown();
     }
   }
 
