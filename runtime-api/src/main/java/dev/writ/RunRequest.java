@@ -118,6 +118,7 @@ public final class RunRequest {
   /**
    * Sets the context from a map, a record or a JSON object: what the host knows of whom the run
    * serves. Tools, rules and templates read it, no model can set it, and runs can be found by it.
+   * It may have 64 values and 64 KiB, and is stored with the run and exported in its envelope.
    */
   public RunRequest context(Object named) {
     return new RunRequest(

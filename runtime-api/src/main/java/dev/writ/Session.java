@@ -37,8 +37,8 @@ public interface Session {
   RunId id();
 
   /**
-   * A handle whose messages make the session end once it has been idle for that long. By default a
-   * session never expires.
+   * A handle whose messages make the session end once it has been idle for that long, from a second
+   * to a hundred years. By default a session never expires.
    */
   Session expiresAfter(Duration idle);
 

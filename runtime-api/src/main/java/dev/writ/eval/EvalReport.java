@@ -51,7 +51,11 @@ public interface EvalReport {
   /** What all model calls cost, those of judges too. It is empty if one of them had no price. */
   Optional<BigDecimal> cost();
 
-  /** The totals and every trial. */
+  /**
+   * The totals and every trial. Its members are {@code flow}, {@code models}, {@code outcomes},
+   * {@code same}, {@code recordings}, {@code findings}, {@code sameWrites}, {@code verification},
+   * {@code judges}, {@code usage}, {@code cost} and {@code trials}.
+   */
   JsonObject toJson();
 
   /** One HTML page, which has no script and loads nothing. */

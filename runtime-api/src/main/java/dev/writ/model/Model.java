@@ -39,7 +39,9 @@ public interface Model extends Component {
    * <p>When a new prompt brings the request past 80% of the window, the older prompts and their
    * answers are summarised, and the newest stay, up to a fifth of the window. When the model is at
    * work on a prompt and the request would not fit, all but that prompt is summarised. A call
-   * always stays or goes with its result.
+   * always stays or goes with its result. What stays is sent without the provider's signatures,
+   * which covered what was left out. A conversation that is too long for one request is summarised
+   * in pieces.
    */
   Model contextWindow(int tokens);
 

@@ -175,7 +175,8 @@ public interface Run extends ContextHolder {
 
   /**
    * What this run does not prove: it is not live or not finished, a check was permissive or
-   * shadowed, entropy was overrun, or an effect is unresolved.
+   * shadowed, entropy was overrun, another model answered, its store was restored, or the outcome
+   * of an effect is unknown or assumed.
    */
   List<String> caveats();
 

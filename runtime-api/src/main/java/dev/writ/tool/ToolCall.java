@@ -47,8 +47,9 @@ public interface ToolCall extends Access {
   Attachment attach(String name, String mediaType, InputStream content);
 
   /**
-   * Opens an artifact that a call of this run has stored, or that the run was given. The caller
-   * closes the stream.
+   * Opens an artifact that a call of this run has stored, or that the run was given: as an input
+   * other than {@code prompt}, or as a member named {@code artifact} in an input, a message or a
+   * signal. The caller closes the stream.
    *
    * @throws ToolException {@code not_found}, as not applied, for any other
    */

@@ -23,7 +23,10 @@ public interface Rule extends Component {
     return Core.get(Core.Agents.class).rule(id, code);
   }
 
-  /** A rule that fails unless an expression over {@code input} and {@code output} is true. */
+  /**
+   * A rule that fails unless an expression over {@code input}, {@code output} and {@code context}
+   * is true.
+   */
   static Rule expression(String id, String that) {
     return Core.get(Core.Agents.class).expressionRule(id, that);
   }
@@ -51,7 +54,10 @@ public interface Rule extends Component {
   /** Sets what one vote counts against the policy's {@code maxCost}. */
   Rule cost(int cost);
 
-  /** Says how much chance there is in its vote. */
+  /**
+   * Says how much chance there is in its vote. If that is more than the policy's {@code
+   * maxRandomness}, a pass counts as an escalation. By default the policy allows any.
+   */
   Rule randomness(Randomness randomness);
 
   /** Sets when it runs. */

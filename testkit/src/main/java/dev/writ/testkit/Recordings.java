@@ -19,6 +19,8 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * replayed. One that has none is <b>executed for real</b>, and recorded if its test passes; in
  * continuous integration it fails instead. Delete an envelope to record it again.
  *
+ * <p>Each repetition of a test, and each further run in it, has a numbered file.
+ *
  * <p>Use {@code @ExtendWith(Recordings.class)}, or {@link #in} with {@code @RegisterExtension}.
  *
  * <p>Continuous integration means that one of {@code CI}, {@code JENKINS_URL}, {@code

@@ -99,8 +99,8 @@ public final class Memory {
   }
 
   /**
-   * Sets the language of new entries by its code, such as {@code de}. By default there is no
-   * stemming.
+   * Sets the language of new entries by its code, such as {@code de}. By default, words of any
+   * language are stemmed roughly. A query is analysed in each language that the namespace holds.
    */
   public Memory language(String code) {
     language = Languages.check(code);

@@ -93,7 +93,9 @@ public final class Retrieval {
 
   /**
    * Sets the language by its code, such as {@code de}, for its own stemming and stop words. By
-   * default, words of any language are stemmed roughly.
+   * default, words of any language are stemmed roughly: they also match by their first five
+   * letters, after stemming in Cyrillic or Arabic script. Chinese, Japanese and Korean are then
+   * indexed in pairs of characters.
    */
   public Retrieval language(String code) {
     analysis = new LuceneRetriever.Analysis(Languages.check(code), analysis().passageLength());
