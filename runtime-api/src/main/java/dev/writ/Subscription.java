@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * failures in a row, each further one idles its thread for up to a second.
  *
  * <p>Of the live nodes that have the subscriber, the one that asks for the most types delivers, and
- * of those the oldest, even if it resumes no runs. It asks a shared store for other nodes' events
+ * of those the oldest, even if it resumes no runs. Another takes over within a second of its close,
+ * or when its lease has run out. The delivering node asks a shared store for other nodes' events
  * four times a second. Building a runtime that changes the list of subscriptions waits a second if
  * other nodes are live. Each change is a run of the flow {@code writ.subscriptions} in the reserved
  * tenant {@code writ.own}.

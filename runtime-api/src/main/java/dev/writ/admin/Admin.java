@@ -41,7 +41,9 @@ public interface Admin {
   /**
    * Replaces runs with tombstones, deletes the artifacts that only they named, and frees their
    * space. <b>There is no way back.</b> It keeps a run that is unfinished or damaged, has an
-   * unresolved effect, records a frozen version, or is needed by a run that stays. If this is cut
+   * unresolved effect, owes a subscription an event, is part of an open session, or records a
+   * frozen version, a pause or how far a schedule has come. It also keeps the source of a run that
+   * stays, and its retry, repair or compensation, which must not happen twice. If this is cut
    * short, call it again and then {@link #collect}.
    *
    * @throws WritException {@code not_found} if a run that is named by id never existed; nothing
@@ -63,7 +65,10 @@ public interface Admin {
    */
   Collected collect(Duration grace);
 
-  /** Reads every run and artifact, and verifies their hashes and that no run lacks an artifact. */
+  /**
+   * Reads every run and artifact, and verifies their hashes and that no run lacks an artifact. It
+   * also compares each run's summary, index, reservations and deliveries with its events.
+   */
   Checkup check();
 
   /**
@@ -106,7 +111,8 @@ public interface Admin {
    *
    * @return the new generation
    * @throws WritException {@code invalid_use} if this admin is one tenant's; {@code store_moved} if
-   *     a move into the store is unfinished
+   *     a move into the store is unfinished; {@code store_locked} if runtimes share the store and
+   *     one is live
    */
   long markRestored();
 

@@ -135,7 +135,8 @@ public interface Journal {
    * Whether this journal keeps each summary's {@linkplain RunSummary#index() index} and each
    * entry's reservations and deliveries, selects by the index, and implements {@link #reindex} and
    * the methods for meters. If not, a runtime reads every unfinished run that comes without an
-   * index when it starts, and holds every timer in memory.
+   * index when it starts, and holds every timer in memory. Listing runs by the index then fails
+   * with {@code invalid_use}, unless it passes summaries and queries on to a journal that keeps it.
    */
   default boolean keepsIndex() {
     return false;

@@ -43,7 +43,9 @@ import org.slf4j.LoggerFactory;
  * are a limit's if that was stricter than the rules, and {@code waiting_for} is the kind of wait
  * that holds it now. {@code traces.effect} is {@code effects.number}, and {@code
  * ballots.verification} is {@code verifications.number}. A trace's {@code value} is JSON, cut after
- * 200 characters, and a call has rows for up to 20 trusted values and 20 others.
+ * 200 characters, and a call has rows for up to 20 trusted values and 20 others. The number in its
+ * {@code origin} counts only calls to tools, so it can be lower than {@code effects.number}. Tools
+ * named {@code writ.*} are Writ's own.
  *
  * <p>An approval's {@code outcome} is {@code granted}, {@code amended}, {@code denied}, {@code
  * expired}, {@code voided} or {@code open}. Its {@code why} is what the approvers were told, and
@@ -54,8 +56,9 @@ import org.slf4j.LoggerFactory;
  *
  * <p>{@code context} is JSON. {@code money} is NULL where nothing was priced. Amounts have 12
  * decimal places, and include open reservations. A session's run has only its own part of the
- * spending, so sum by {@code runs.session}. Purged runs, the reservations of meters, and other
- * inputs and outputs are in no view.
+ * spending, so sum by {@code runs.session}. While it is idle, its status is {@code waiting} and its
+ * error is the last turn's. Purged runs, the reservations of meters, and other inputs and outputs
+ * are in no view.
  */
 public final class SqlAudit implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SqlAudit.class);
@@ -173,8 +176,8 @@ public final class SqlAudit implements AutoCloseable {
   }
 
   /**
-   * Writes a query's result as CSV in UTF-8, with a header. Text that a spreadsheet would run as a
-   * formula gets an apostrophe in front. The file is replaced once it is whole.
+   * Writes a query's result as CSV by RFC 4180, in UTF-8, with a header. Text that a spreadsheet
+   * would run as a formula gets an apostrophe in front. The file is replaced once it is whole.
    *
    * @return how many rows
    */

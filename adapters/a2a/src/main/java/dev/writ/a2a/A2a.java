@@ -22,18 +22,22 @@ import dev.writ.tool.ToolProvider;
  * model is told. {@code watch} is how long one call follows the task and holds a thread, by default
  * 30 seconds. Sleeps between those calls double from a second to {@code maxPause}, by default 15
  * seconds. {@code maxOutage} is ten minutes and {@code timeout} a day, which leaves out waits for
- * an answer. {@code maxFileBytes} is 64 MiB.
+ * an answer and is checked after each watch. {@code maxFileBytes} is 64 MiB.
  *
- * <p>A card that cannot be used refuses the start of a live run. A replay makes no request, but
- * needs the provider or the same agent. The output has up to 100 {@code files}, with {@code name},
- * {@code mediaType}, {@code url} and {@code artifact}. One on another origin stays a URL and is
- * never requested. Answering a question with JSON's null sends nothing, and looks at the task
+ * <p>The hosts of {@code url} and {@code card} need grants. The card's interface must be on the
+ * origin of {@code url}, and its {@code securitySchemes} are not negotiated. A card that cannot be
+ * used refuses the start of a live run. A replay makes no request, but needs the provider or the
+ * same agent. The output has up to 100 {@code files}, with {@code name}, {@code mediaType}, {@code
+ * url} and {@code artifact}. One that comes inline or from the agent's origin is stored as an
+ * artifact. Any other stays a URL and is never requested. An answer that is text is sent as text,
+ * and any other as data. Answering a question with JSON's null sends nothing, and looks at the task
  * again.
  *
  * <p>{@code send} takes the step's input and {@code answer} takes {@code task} and {@code answer},
  * and both are {@code once}. {@code watch} and {@code cancel} take {@code task}, and {@code fetch}
  * takes {@code url} and {@code name}. A task whose message is in doubt is cancelled only once that
- * is reconciled.
+ * is reconciled. A run cancels its task through a compensation, which waits if the agent is
+ * unreachable.
  */
 public final class A2a {
   /** The remote task failed, or was rejected or cancelled. */

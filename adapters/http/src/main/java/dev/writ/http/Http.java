@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * denied. Connections are pooled by their checked addresses. A reply's headers may have 64 KiB.
  *
  * <p>A live run does not start if a URL whose origin its manifest spells out is denied or does not
- * resolve.
+ * resolve. A dry run checks each URL, but looks nothing up. The client speaks HTTP/1.1.
  */
 public final class Http {
   static final String USER_AGENT = "Writ";

@@ -38,6 +38,12 @@ public final class HttpTools {
    * that route or frame the message, or override its method, are refused. {@code idempotencyHeader}
    * names a header for the call's key, and {@code onOutage} is {@code wait} or {@code return}.
    *
+   * <p>A body of text goes out as {@code text/plain}, and any other as {@code application/json},
+   * unless a header gives the type. Rules and approvers see the method in upper case, header names
+   * in lower case, and the URL in normal form: {@code HTTPS://Example.com.:443/a/../%62#c} becomes
+   * {@code https://example.com/b}. For a redirect they see the input that would send that request,
+   * with no body.
+   *
    * <p>The output's {@code headers} are in lower case and lack {@code set-cookie}. Its {@code body}
    * is a value if the reply is JSON, and otherwise text, and {@code address} is the IP address
    * connected to. A reply that is binary or over the payload limit fails the call, which is not

@@ -32,9 +32,10 @@ import java.util.stream.Stream;
  * policy's rules apply to them and its grants of hosts and secrets do not.
  *
  * <p>A 429, 503, 529 or failed connection is an outage that costs nothing, and the client's {@code
- * Retry-After} is not seen. What LangChain4j calls non-retriable is {@code provider_failed}. Any
- * other error, and a stream with no finish reason, is a lost reply. A failure names the exception's
- * class, and the log has its message.
+ * Retry-After} is not seen. A redirect, 400 to 405, 413, 415 or 422 is {@code provider_failed}, and
+ * so is what LangChain4j calls non-retriable if it has no status. Any other error, and a stream
+ * with no finish reason, is a lost reply. A failure names the exception's class, and the log has
+ * its message.
  *
  * <p>Requests are rewritten, errors are recognised, and cached tokens and thinking are charged, as
  * for Writ's own providers. Whether a schema is strict is the client's own setting, and a grammar

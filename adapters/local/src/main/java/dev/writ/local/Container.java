@@ -20,11 +20,14 @@ import java.util.stream.Stream;
  * waived}. Nothing ever runs on the host instead.
  *
  * <p>A manifest's settings have the names of these methods, beside {@code engine} and {@code
- * image}. A run whose settings have changed is blocked. The command runs as the host's user, or as
- * 65534 if that is root, and has a {@code /tmp} of 64 MiB. The image's entry point is ignored, and
- * Docker images with a volume are refused. {@code cwd} is relative to {@code /workspace}. {@code
- * env} may have 16 KiB and no line break, and the engine keeps it, secrets included, until the
- * container is removed.
+ * image}. A run whose settings have changed is blocked. Rules see the actions {@code isolated} and
+ * {@code waive.NAME}. Plans, dry runs and replays never start the engine.
+ *
+ * <p>The command can gain no new privileges. It runs as the host's user, or as 65534 if that is
+ * root, and has a {@code /tmp} of 64 MiB. The image's entry point is ignored and its variables are
+ * kept. Docker images with a volume are refused. {@code cwd} is relative to {@code /workspace}, and
+ * must exist there. {@code env} may have 16 KiB and no line break, and the engine keeps it, secrets
+ * included, until the container is removed.
  *
  * <p>A kill at the memory limit, or the death of the engine's client, leaves the call in doubt. A
  * small shell removes the container when the call ends or the JVM dies. If that shell is killed
@@ -142,7 +145,10 @@ public final class Container {
     return with("read", List.of(paths));
   }
 
-  /** Sets the paths to mount writable. Each needs {@code files.read} and {@code files.write}. */
+  /**
+   * Sets the paths to mount writable. Each needs {@code files.read} and {@code files.write}. A
+   * missing one is made as a folder.
+   */
   public Container write(String... paths) {
     return with("write", List.of(paths));
   }

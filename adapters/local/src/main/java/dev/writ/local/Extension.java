@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
  * then agree with what is declared here. <b>On the host it is in no sandbox.</b>
  *
  * <p>A manifest's settings have the names of these methods, and each of its tools has {@code
- * effect}, {@code input}, {@code output}, {@code description} and {@code actions}. A call's
- * progress messages may together be as large as a result. An error's message is cut to 4,000
- * characters. If the program gives no answer, the failure has the last 2,000 characters of standard
- * error.
+ * effect}, {@code input}, {@code output}, {@code description} and {@code actions}. If the program
+ * ends before its handshake, the call fails and nothing happened. A call's progress messages may
+ * together be as large as a result. An error's message is cut to 4,000 characters. If the program
+ * gives no answer, the failure has the last 2,000 characters of standard error.
  */
 public final class Extension implements Component {
   static final JsonObject SCHEMA =
@@ -158,7 +158,10 @@ public final class Extension implements Component {
     return with("timeout", Settings.text(limit));
   }
 
-  /** Runs the program in a container. The command is then one of the image, or a mounted one. */
+  /**
+   * Runs the program in a container. The command is then one of the image, or a mounted one. The
+   * engine then needs the grant, and the command none.
+   */
   public Extension container(Container container) {
     return new Extension(name, settings.json(), new Isolation(container, true));
   }

@@ -15,20 +15,25 @@ public final class LocalTools {
    * {@code files.read}, {@code files.write}, {@code files.list} and {@code files.search}. They stay
    * inside the roots that {@code policy.files} grants, whatever symbolic links a path goes through.
    *
-   * <p>Reading refuses a file over the payload limit. Writing syncs a file beside the target and
-   * renames it, so a crash can leave a {@code .writ-*.tmp} there. A replaced file keeps its
-   * permission bits, but not its owner or ACL, and a read-only one is refused. The bytes become an
-   * artifact, and count towards {@code artifactBytes}.
+   * <p>Reading refuses a file over the payload limit, and takes one whose text has a NUL for
+   * binary. Writing syncs a file beside the target and renames it, so a crash can leave a {@code
+   * .writ-*.tmp} there. A replaced file keeps its permission bits, but not its owner or ACL, and a
+   * read-only one is refused. The bytes become an artifact, and count towards {@code
+   * artifactBytes}.
    *
    * <p>A listing's entries have {@code path}, {@code type} and {@code size}, and more than 10,000
-   * fail with {@code limit_exceeded}. A search's matches have {@code path}, {@code line} and up to
-   * 500 characters of {@code text}. It is case-sensitive, finds no secret, and also stops at nine
-   * tenths of the payload limit. {@code skipped} names up to 100 files. Both follow no link, and
-   * fail at a folder that they cannot open or after 500,000 entries.
+   * fail with {@code limit_exceeded}. They are sorted by path, and a type is {@code file}, {@code
+   * folder}, {@code link} or {@code other}. {@code recursive} defaults to whether the glob has a
+   * slash or {@code **}. A search's matches have {@code path}, {@code line} and up to 500
+   * characters of {@code text}. It is case-sensitive, finds no secret, and also stops at nine
+   * tenths of the payload limit. If it stops early, it sets {@code truncated}. {@code skipped}
+   * names up to 100 files that are too large, unreadable, binary or links. Both start at the
+   * workspace by default, follow no link, and fail at a folder that they cannot open or after
+   * 500,000 entries.
    *
-   * <p>A glob with no slash matches a name at any depth. {@code *} is any characters, {@code ?} is
-   * one, {@code **} is any number of folders, and braces hold up to 64 alternatives. In a dry run,
-   * reads give nothing.
+   * <p>A glob with no slash matches a name at any depth, and any other a path below {@code path}.
+   * {@code *} is any characters, {@code ?} is one, {@code **} is any number of folders, and braces
+   * hold up to 64 alternatives. In a dry run, reads give nothing.
    */
   public static Component files() {
     return registry -> {
@@ -44,14 +49,15 @@ public final class LocalTools {
    * no sandbox</b>: a process can do whatever the host's user can, and file grants do not bind it.
    *
    * <p>An executable is known by its real folder and its own name, so granting one of BusyBox's
-   * names does not grant the others. A missing one refuses the start, and one that later leads to
-   * another file is denied. {@code cwd} defaults to the workspace, and outside it needs a {@code
-   * files.read} grant.
+   * names does not grant the others. If the host has no {@code PATH}, {@code /bin:/usr/bin} is
+   * searched. A missing executable refuses the start, and one that later leads to another file is
+   * denied. {@code cwd} defaults to the workspace, and outside it needs a {@code files.read} grant.
    *
    * <p>Standard input is closed. Standard output that is not UTF-8 fails with {@code
    * invalid_output}, though the program has run. Both streams count towards {@code processOutput}.
    * A failure has the last 2,000 characters of standard error. The exit codes 129, 130, 137 and 143
-   * count as a kill. Children that outlive a normal exit are neither awaited nor ended.
+   * count as a kill. Children that outlive a normal exit are neither awaited nor ended, but their
+   * pipes are closed. A dry run gives the exit code 0 and no output.
    */
   public static Component processes() {
     return registry -> registry.add(RunProcess.TOOL);

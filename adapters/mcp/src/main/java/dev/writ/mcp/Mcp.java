@@ -21,7 +21,8 @@ import java.util.List;
  * <p>In a manifest, a server has {@code command}, {@code cwd}, {@code env}, {@code url}, {@code
  * headers}, {@code legacy} and {@code connectTimeout}, as in {@link McpServer}, and {@code tools}.
  * A tool's {@code name} is its name at the server, if Writ cannot use that. Settings for a tool
- * that nothing uses are an error.
+ * that nothing uses are an error. A model sees {@code mcp:fs/read_file} as {@code
+ * mcp_fs_read_file}.
  *
  * <p>The client asks {@code server/discover} first, and takes an error, an exit or five seconds of
  * silence for a version before 2026-07-28. A message may have 32 MiB, a list of tools 100 pages,
@@ -33,7 +34,8 @@ import java.util.List;
  * <p>HTTP 307, 308 and any 4xx but 408 and 429 mean that nothing happened. The errors -32601 and
  * -32602 fail a call that may have changed something, and -32603 is an unknown outcome. After three
  * unknown outcomes a read fails and an idempotent write is in doubt, but timeouts and HTTP 502, 503
- * and 504 are waited out. A timeout or a cancel tells the server to stop.
+ * and 504 are waited out. A timeout or a cancel tells the server to stop. An HTTP stream of an
+ * earlier version is resumed if its events have ids, which does not run the tool again.
  *
  * <p>If every connection is busy for the connect timeout, the call fails with {@code
  * limit_exceeded}. To end a process, the client closes its input, terminates it two seconds later,

@@ -32,7 +32,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>A model's metrics are split by provider, model and error or token type, and a tool's by tool
  * and error or decision. Durations of runs, turns and steps are split by flow, step, status and
- * error, and waits by flow and {@code writ.wait.kind}.
+ * error, and waits by flow and {@code writ.wait.kind}. A call that a limit or a pause holds counts
+ * as one wait, however often it looks again.
  */
 public final class Telemetry {
   private final OpenTelemetry openTelemetry;
@@ -70,7 +71,9 @@ public final class Telemetry {
 
   /**
    * Adds prompts, replies, arguments, results and error messages to spans, each if it has at most
-   * 64 KiB. Secrets are masked in them as they are in the journal.
+   * 64 KiB. Secrets are masked in them as they are in the journal. The attributes are {@code
+   * gen_ai.system_instructions}, {@code gen_ai.input.messages}, {@code gen_ai.output.messages},
+   * {@code gen_ai.tool.call.arguments} and {@code gen_ai.tool.call.result}.
    */
   public Telemetry withContent() {
     return new Telemetry(openTelemetry, true, providers);

@@ -28,11 +28,12 @@ import org.jspecify.annotations.Nullable;
  * differ by case alone. The digest is that of a canonical JSON object which maps each path but
  * {@code pack.sig} to {@code sha256:} and that file's hash. A download and an unpacked tar may each
  * have 64 MiB, and an archive's one enclosing folder is skipped. There can be 100 packs in all. The
- * manifest's own entry for a pack says where it comes from, so it can name a mirror.
+ * manifest's own entry for a pack says where it comes from, so it can name a mirror. A path inside
+ * a pack from Git or an archive must stay among that pack's files.
  *
  * <p>Git is read over the smart HTTP protocol, with no hook, filter, credential helper or
- * configuration. A cached pack is hashed on every read, and the flow is made from the very bytes
- * that were verified.
+ * configuration. The server sends the commit's whole tree, whatever {@code folder} picks. A cached
+ * pack is hashed on every read, and the flow is made from the very bytes that were verified.
  */
 public final class Packs {
   /** A pack's files or its manifest break a rule, or are not what its digest says. */

@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Shares runs out among nodes with nothing but PostgreSQL. The library db-scheduler does the
  * claiming, heartbeats, takeover and timers, by the database's clock. Thread-safe.
+ *
+ * <p>A turn holds a thread and no connection. If one tenant starts thousands of runs, the turns of
+ * quieter tenants go ahead of most of them. Each node also sweeps for lost wake-ups once every
+ * {@code takeoverAfter}, and wakes a run that has stood still for two sweeps. A sweep cannot tell
+ * that from a queue, so it also wakes runs that only wait for a free node.
  */
 public final class PostgresDispatcher implements Dispatcher {
   private static final int MISSED_HEARTBEATS = 6;

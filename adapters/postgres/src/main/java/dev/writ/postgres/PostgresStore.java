@@ -24,6 +24,12 @@ import javax.sql.DataSource;
  *
  * <p>The server logs each append that would pass a limit as an error, with the SQLSTATE {@code
  * WR001}.
+ *
+ * <p>All tables are named {@code writ_*}. A trigger on them raises a weaker {@code
+ * synchronous_commit} to {@code on} for that transaction alone. After a migration, a node of Writ
+ * 0.1.0 fails on the constraint {@code the_store_has_format_2_so_upgrade_writ_on_this_node}, and
+ * the runs whose turns it holds go on only when it has stopped. A transaction that is open during a
+ * purge, such as a backup's, keeps the purged rows until a later vacuum.
  */
 public final class PostgresStore implements Store {
   private final Database database;

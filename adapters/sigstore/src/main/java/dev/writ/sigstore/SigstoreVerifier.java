@@ -36,9 +36,10 @@ import java.util.stream.Stream;
  * certificate, its transparency log and the signature's log entry against a trust root that the
  * host gives, and makes no request. Immutable.
  *
- * <p>The lock file records the signer, and a locked reading refuses another, even a trusted one.
- * This fetches the trust root of the public servers: {@code cosign trusted-root create
- * --with-default-services --out trusted_root.json}. Fetch it again when Sigstore changes its keys.
+ * <p>The lock file records the signer, and a locked reading refuses another, even a trusted one. A
+ * reader without this verifier leaves that record as it is, until the pack changes. This fetches
+ * the trust root of the public servers: {@code cosign trusted-root create --with-default-services
+ * --out trusted_root.json}. Fetch it again when Sigstore changes its keys.
  */
 public final class SigstoreVerifier implements PackVerifier {
   private static final int MAX_ROOT_BYTES = 1 << 20;

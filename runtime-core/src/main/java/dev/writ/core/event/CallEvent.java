@@ -32,7 +32,9 @@ public sealed interface CallEvent extends JournalEvent {
   }
 
   /**
-   * The call waits for an approval, a timer, a signal or a finding. Only an approval has demands.
+   * The call waits for an approval, a timer, a signal, a child or a finding. The types are {@code
+   * approval.requested}, {@code timer.set}, {@code signal.requested}, {@code child.awaited} and
+   * {@code effect.in_doubt}. Only an approval has demands.
    */
   record WaitOpened(
       CallId id,
@@ -94,7 +96,8 @@ public sealed interface CallEvent extends JournalEvent {
   }
 
   /**
-   * A wait was closed.
+   * A wait was closed. The types are {@code timer.fired}, {@code signal.received}, {@code
+   * child.ended}, {@code effect.hold_ended} and those that end an approval.
    *
    * @param outcome null if the call goes on: it was approved, or its back-off or its hold is over
    * @param inputDigest of the arguments that a person decided on, or the empty string
@@ -121,7 +124,7 @@ public sealed interface CallEvent extends JournalEvent {
   record Progress(CallId id, int dispatch, long characters, String tail) implements CallEvent {}
 
   /**
-   * The call has its outcome.
+   * The call has its outcome, as {@code effect.succeeded} or {@code effect.failed}.
    *
    * @param dispatch the one that reported it, or 0 if it needed none
    * @param charged null if that is what the intent reserved
@@ -186,6 +189,7 @@ public sealed interface CallEvent extends JournalEvent {
   record LookedUp(CallId id, boolean notApplied, String remark, @Nullable Instant again)
       implements CallEvent {}
 
+  /** The time has come to ask the look-up hook again. */
   record LookUpDue(CallId id) implements CallEvent {}
 
   /**

@@ -15,9 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** An event about a run as a whole. */
 public sealed interface RunEvent extends JournalEvent {
-  /** The first event. It says who started the run only if the host did. */
+  /**
+   * The first event. It pins the behaviour version, mode, plan, inputs, context, workspace,
+   * ceiling, datasets and discovered schemas, the store's generation, and what the run inherits. It
+   * says who started the run only if the host did.
+   */
   record Started(RunSetup setup, JsonObject environment, @Nullable Actor by) implements RunEvent {}
 
+  /** The host's ceiling is no longer the one that the run last had. */
   record CeilingChanged(@Nullable PolicyValue ceiling) implements RunEvent {}
 
   /** Nothing executed since the last event. In a cluster it opens a turn, and names its process. */
@@ -29,11 +34,14 @@ public sealed interface RunEvent extends JournalEvent {
    */
   record Queued(long millis) implements RunEvent {}
 
+  /** A counter of the budget has run out, and the run waits for a raise. */
   record BudgetExhausted(String waitId, String counter, String step, String reason)
       implements RunEvent {}
 
+  /** Somebody has given counters new limits, which are totals and not increases. */
   record BudgetRaised(Map<String, BigDecimal> limits, Actor by) implements RunEvent {}
 
+  /** The run cannot go on for that reason, and can be resumed. */
   record Blocked(Failure why) implements RunEvent {}
 
   /**
@@ -45,6 +53,7 @@ public sealed interface RunEvent extends JournalEvent {
   /** The run is going on in a copy of its store, of that generation. */
   record Restored(long generation) implements RunEvent {}
 
+  /** A blocked run is tried again. */
   record Unblocked() implements RunEvent {}
 
   /** The host vouches for something that no call shows. */
@@ -53,8 +62,10 @@ public sealed interface RunEvent extends JournalEvent {
   /** Every step has finished, and the step that verifies the run joins it. */
   record Verifying() implements RunEvent {}
 
+  /** Somebody has resumed the run. */
   record ResumeRequested(Actor by) implements RunEvent {}
 
+  /** The run is to stop. It ends with a later event. */
   record CancelRequested(Failure why, @Nullable Actor by) implements RunEvent {}
 
   /** The simulated outputs are those that rest on a dry run's made-up values. */
@@ -66,7 +77,10 @@ public sealed interface RunEvent extends JournalEvent {
   /** A retry, repair or compensation succeeds the run. */
   record Claimed(Derivation.Kind kind, RunId successor, Actor by) implements RunEvent {}
 
-  /** Something came to the run's mailbox. */
+  /**
+   * A session's message, a named signal or the end of a child came to the run's mailbox, as {@code
+   * message.received}.
+   */
   record Received(Mail mail) implements RunEvent {}
 
   /** A session takes its oldest message, and the steps of its flow join the run once more. */
@@ -108,6 +122,7 @@ public sealed interface RunEvent extends JournalEvent {
     CONTINUED
   }
 
+  /** {@code session.closed}, {@code session.expired} or {@code session.continued}. */
   record Closed(Closing why, @Nullable Actor by) implements RunEvent {}
 
   /** What the run's end means for its parent, its children and its session has been done. */

@@ -42,6 +42,7 @@ public sealed interface StepEvent extends JournalEvent {
     STOPPED
   }
 
+  /** The step has begun with that input. */
   record Started(String step, String uses, @Nullable JsonValue input, Notes notes)
       implements StepEvent {}
 
@@ -51,6 +52,7 @@ public sealed interface StepEvent extends JournalEvent {
   /** An answer to any of the waits wakes the step. */
   record Waiting(String step, List<String> waits) implements StepEvent {}
 
+  /** A step that was waiting is entered again. */
   record Resumed(String step) implements StepEvent {}
 
   /** The remembered values go into its flow's working memory. */

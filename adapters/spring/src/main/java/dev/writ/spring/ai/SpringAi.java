@@ -34,9 +34,9 @@ import org.springframework.core.NestedExceptionUtils;
  * policy's rules apply to them and its grants of hosts and secrets do not.
  *
  * <p>A 429, 503, 529 or failed connection is an outage that costs nothing, and the client's {@code
- * Retry-After} is not seen. Any other 4xx is {@code provider_failed}, and a finish reason that Writ
- * does not know fails the call too. Any other error, and a stream with no finish reason, is a lost
- * reply.
+ * Retry-After} is not seen. A redirect, 400 to 405, 413, 415 or 422 is {@code provider_failed}, and
+ * a finish reason that Writ does not know fails the call too. Any other error, and a stream with no
+ * finish reason, is a lost reply.
  *
  * <p>Requests are rewritten, errors are recognised, and cached tokens and thinking are charged, as
  * for Writ's own providers. Writ's limit of a reply replaces the one in the model's options. For
