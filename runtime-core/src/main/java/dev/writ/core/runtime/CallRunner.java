@@ -115,8 +115,13 @@ final class CallRunner {
                     dispatch ->
                         dispatch.fate() == Dispatch.Fate.ENDED
                             || loop.engine.process().hasEnded(dispatch.process()));
-    HookAnswer answer = answerOf(call, tool);
-    return decider -> decider.lookedUp(question, ended, answer);
+    try {
+      HookAnswer answer = answerOf(call, tool);
+      return decider -> decider.lookedUp(question, ended, answer);
+    } catch (RuntimeException | Error e) {
+      HookAnswer answer = new HookAnswer(null, "threw an exception that cannot be read.", false);
+      return decider -> decider.lookedUp(question, ended, answer);
+    }
   }
 
   private static HookAnswer answerOf(ToolCallValue call, ToolValue<?> tool) {

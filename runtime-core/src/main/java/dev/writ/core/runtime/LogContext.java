@@ -3,7 +3,6 @@ package dev.writ.core.runtime;
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.secret.Masker;
 import dev.writ.core.tool.Thrown;
-import java.util.Map;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,17 +23,11 @@ final class LogContext {
         masker.mask(Thrown.trace(thrown)).stripTrailing());
   }
 
+  /** Names the run and the step, until the {@link Interruptible} that this is called in ends. */
   static <T> T within(RunSetup run, String step, Supplier<T> code) {
-    if (step.equals(MDC.get("writ.step")) && run.id().value().equals(MDC.get("writ.run"))) {
-      return code.get(); // This is a call on its step's thread.
-    }
-    Map<String, String> names =
-        Map.of("writ.tenant", run.tenant().name(), "writ.run", run.id().value(), "writ.step", step);
-    names.forEach(MDC::put);
-    try {
-      return code.get();
-    } finally {
-      names.keySet().forEach(MDC::remove);
-    }
+    MDC.put("writ.tenant", run.tenant().name());
+    MDC.put("writ.run", run.id().value());
+    MDC.put("writ.step", step);
+    return code.get();
   }
 }

@@ -41,6 +41,7 @@ import dev.writ.tool.ToolDescription;
 import dev.writ.tool.ToolException;
 import java.io.InputStream;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -139,9 +140,21 @@ final class ToolCallValue extends AccessValue implements ToolCall {
   }
 
   Report dispatch(ToolValue<?> tool, Interruptible job) {
-    Report report = LogContext.within(run, effect.call().step(), () -> report(tool, job));
-    progress.end(report instanceof Report.Known known && known.outcome().failure() == null);
-    return report;
+    try {
+      Report report = LogContext.within(run, effect.call().step(), () -> report(tool, job));
+      progress.end(report instanceof Report.Known known && known.outcome().failure() == null);
+      return report;
+    } catch (Throwable e) {
+      // Even reading the tool's exception runs the host's code. Without a report the call would
+      // never end, or its step would take this for its own failure.
+      progress.end(false);
+      return new Report.Unknown(
+          CallEvent.Loss.ENDED,
+          Report.Cause.FAULT,
+          Duration.ZERO,
+          "Reading its result threw " + e.getClass().getSimpleName() + ".",
+          charge());
+    }
   }
 
   private <I> Report report(ToolValue<I> tool, Interruptible job) {

@@ -22,6 +22,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.slf4j.MDC;
 
 /** A call runs on its step's thread where nobody could tell the difference. */
 class CallThreadTest extends EngineFixture {
@@ -121,6 +122,102 @@ class CallThreadTest extends EngineFixture {
     assertSucceeded(writ.start(agent, RunId.of("r2"), "Go").await());
 
     assertThat(seen).containsExactly("null", "null");
+  }
+
+  @Test
+  void what_a_tool_leaves_on_its_thread_reaches_no_later_code_and_the_step_keeps_its_log_context() {
+    ClassLoader foreign = new ClassLoader() {};
+    Tool<String> untidy =
+        Tool.read(
+            "untidy",
+            String.class,
+            unused -> {
+              MDC.clear();
+              MDC.put("user", "ada");
+              Thread.currentThread().setContextClassLoader(foreign);
+              Thread.currentThread().interrupt();
+              return "done";
+            });
+    List<String> seen = new CopyOnWriteArrayList<>();
+    Step<JsonValue> step =
+        work(
+            (input, context) -> {
+              Thread thread = Thread.currentThread();
+              return seen.add(
+                  "%s %s %s %s"
+                      .formatted(
+                          MDC.get("writ.run"),
+                          MDC.get("user"),
+                          foreign.equals(thread.getContextClassLoader()),
+                          thread.isInterrupted()));
+            });
+    Agent agent =
+        Agent.named("clerk")
+            .tools(untidy, step)
+            .model(
+                ScriptedModel.of(
+                    "main",
+                    List.of(
+                        Map.of(
+                            "calls",
+                            List.of(
+                                Map.of("name", "untidy", "arguments", Map.of("value", "x")),
+                                Map.of("name", "work", "arguments", Map.of("value", 1)))),
+                        "Done")));
+    Writ writ = open(agent);
+    Flow both =
+        flow(
+            """
+            steps:
+              - {id: a, uses: untidy, with: x}
+              - {id: b, uses: work, needs: [a], with: x}
+            """);
+
+    assertSucceeded(run(writ, both));
+    assertSucceeded(writ.start(agent, RunId.of("r2"), "Go").await());
+
+    assertThat(seen).containsExactly(ID + " null false false", "r2 null false false");
+  }
+
+  @Test
+  void a_write_whose_exception_cannot_even_be_read_is_in_doubt_and_not_repeated() {
+    class Unreadable extends RuntimeException {
+      private static final long serialVersionUID = 1;
+
+      @Override
+      public String getMessage() {
+        throw new IllegalStateException("The response is closed");
+      }
+    }
+    AtomicInteger writes = new AtomicInteger();
+    Tool<String> write =
+        Tool.once(
+            "work",
+            String.class,
+            unused -> {
+              writes.incrementAndGet();
+              throw new Unreadable();
+            });
+    Tool<String> withHook =
+        write.lookUp(
+            (unused, call) -> {
+              throw new Unreadable();
+            });
+    // A step with a timeout does not lend its thread.
+    List<String> settings = List.of("retry: {attempts: 2}", "timeout: 1h");
+
+    for (Tool<String> tool : List.of(write, withHook)) {
+      Writ writ = reopen(tool);
+      for (String setting : settings) {
+        int before = writes.get();
+        Flow work = flow("steps: [{id: a, uses: work, with: x, " + setting + "}]");
+
+        Run run = writ.start(work, RunId.of("r" + before), Map.of()).await(Duration.ofSeconds(20));
+
+        assertThat(run.doubts()).as("%s", run).hasSize(1);
+        assertThat(writes).hasValue(before + 1);
+      }
+    }
   }
 
   @Test
