@@ -4,6 +4,9 @@ import static dev.writ.testkit.WritAssertions.assertThatReplay;
 import static dev.writ.testkit.WritAssertions.assertThatRun;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.writ.Runs;
+import dev.writ.Session;
+import dev.writ.Subscriber;
 import dev.writ.Writ;
 import dev.writ.admin.Admin;
 import dev.writ.admin.Encryption;
@@ -24,7 +27,10 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -49,6 +55,10 @@ class FixturesTest {
 
   static Stream<Path> releases() {
     return Stream.of(FORMATS.toFile().list()).sorted().map(FORMATS::resolve);
+  }
+
+  static Stream<Path> releasesSince020() {
+    return releases().filter(release -> !release.endsWith("0.1.0"));
   }
 
   @ParameterizedTest
@@ -85,13 +95,60 @@ class FixturesTest {
   @Tag("interop")
   void a_postgresql_store_opens_and_its_runs_go_on(Path release) throws Exception {
     try (PostgresServer server = PostgresServer.start()) {
-      String url = server.newDatabase();
-      try (Connection connection = DriverManager.getConnection(url);
-          Statement statement = connection.createStatement()) {
-        statement.execute(Files.readString(release.resolve("postgres.sql")));
-      }
-      finishEveryRun(Shop.postgres(url));
+      finishEveryRun(restore(server, release));
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesSince020")
+  void what_spans_runs_goes_on(Path release) throws Exception {
+    goOnWithChat(unzip(release.resolve("closed.zip")));
+    goOnWithChat(unzip(release.resolve("killed.zip")));
+    goOnWithChat(Encryption.open(unzip(release.resolve("encrypted.zip")), Shop.KEY));
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesSince020")
+  @Tag("interop")
+  void what_spans_runs_goes_on_in_postgresql(Path release) throws Exception {
+    try (PostgresServer server = PostgresServer.start()) {
+      goOnWithChat(restore(server, release));
+    }
+  }
+
+  private static void goOnWithChat(Store store) throws InterruptedException {
+    HelpDesk desk = new HelpDesk();
+    BlockingQueue<String> answered = new LinkedBlockingQueue<>();
+    Subscriber subscriber = delivery -> answered.add(delivery.event().data().get("id").asText());
+    try (Writ writ = desk.open(store, Duration.ofDays(1), subscriber)) {
+      assertThat(answered.take()).isEqualTo("m1");
+      assertThat(writ.awaitSchedules().get(0).lastRun())
+          .contains(RunId.of("tidy@20300108T030000Z"));
+      Runs runs = writ.tenant(HelpDesk.TENANT);
+      assertThat(runs.list(RunQuery.all().context("customer", "c-17"))).hasSize(1);
+
+      Session chat = desk.chat(runs);
+      runs.approve(chat.await().approvals().get(0).id(), "ben");
+      chat.await();
+      assertThat(desk.refunds).as("while paused").isEmpty();
+      runs.unpause("tool:refund", "olga", "");
+      assertThat(chat.await().result(String.class)).isEqualTo("Paid to the other account.");
+
+      // With the 60 euros that the release paid, the limit has room for only 10 more.
+      chat.send("m3", "And the postage.");
+      assertThat(chat.await().result(String.class)).isEqualTo("That is too much.");
+      assertThat(desk.refunds).containsExactly(new HelpDesk.Refund("XX66", 30));
+      assertThat(Admin.of(store).check().damage()).isEmpty();
+    }
+  }
+
+  private static Store restore(PostgresServer server, Path release) throws Exception {
+    String url = server.newDatabase();
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement statement = connection.createStatement()) {
+      statement.execute(Files.readString(release.resolve("postgres.sql")));
+    }
+    return Shop.postgres(url);
   }
 
   private void finishEveryRun(Store store) throws IOException {
@@ -127,14 +184,15 @@ class FixturesTest {
   }
 
   private Store unzip(Path archive) throws IOException {
+    Path store = folder.resolve(archive.getFileName());
     try (FileSystem zip = FileSystems.newFileSystem(archive);
         Stream<Path> files = Files.walk(zip.getPath("/"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Path copy = folder.resolve(file.toString().substring(1));
+        Path copy = store.resolve(file.toString().substring(1));
         Files.createDirectories(copy.getParent());
         Files.copy(file, copy);
       }
     }
-    return DuckDbStore.open(folder);
+    return DuckDbStore.open(store);
   }
 }

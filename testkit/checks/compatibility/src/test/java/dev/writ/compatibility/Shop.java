@@ -110,7 +110,8 @@ final class Shop {
 
   /** Leaves a run at each kind of wait in the given store, and dies without closing it. */
   public static void main(String[] args) {
-    new Shop().fill(DuckDbStore.open(Path.of(args[0])));
+    new Shop().fill(DuckDbStore.open(Path.of(args[0]))).close();
+    new HelpDesk().fill(DuckDbStore.open(Path.of(args[0])));
     Runtime.getRuntime().halt(0);
   }
 
@@ -139,6 +140,7 @@ final class Shop {
   /** Fills an empty database, and dumps it as statements that JDBC can run. */
   void recordPostgres(String url, Path dump) throws Exception {
     fill(postgres(url)).close();
+    new HelpDesk().fill(postgres(url)).close();
     Process dumper =
         new ProcessBuilder(
                 "pg_dump",
