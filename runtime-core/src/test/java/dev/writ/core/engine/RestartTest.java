@@ -10,6 +10,7 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.run.RunId;
 import dev.writ.run.RunIndex;
+import dev.writ.run.RunMode;
 import dev.writ.run.RunQuery;
 import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
@@ -20,6 +21,7 @@ import dev.writ.spi.Entry;
 import dev.writ.spi.Journal;
 import dev.writ.spi.Store;
 import dev.writ.tool.Tool;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -169,7 +171,12 @@ class RestartTest extends EngineFixture {
     writ.approve(first, "lead").await();
     assertThat(indexOf(writ, ID).waits()).isEqualTo(Map.of(Wait.Kind.APPROVAL, clock.instant()));
     writ.cancel(ID, "ops", "").await();
-    assertThat(indexOf(writ, ID)).isEqualTo(RunIndex.EMPTY);
+    assertThat(indexOf(writ, ID))
+        .isEqualTo(
+            RunIndex.EMPTY
+                .mode(RunMode.LIVE)
+                .spent(Map.of("steps", BigDecimal.valueOf(3), "toolCalls", BigDecimal.ONE))
+                .answered(2, Duration.ofHours(1)));
 
     RunId fork = RunId.of("fork");
     writ.derive(Derivation.fork(ID).id(fork).from("nap"), "ops", "").await();
