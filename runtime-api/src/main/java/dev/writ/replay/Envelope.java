@@ -7,6 +7,7 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.internal.Core;
+import dev.writ.policy.Policy;
 import dev.writ.run.Run;
 import dev.writ.tool.Component;
 import java.io.InputStream;
@@ -103,6 +104,13 @@ public interface Envelope {
    * step's code is entered as far as its recorded calls go. No tool's code is called.
    */
   Optional<Failure> checkResume(Component... components);
+
+  /**
+   * An envelope whose replays apply today's ceiling in place of the recorded one. Its rules, trust
+   * and limits judge each recorded call again. Other grants are a difference, and so is a ceiling
+   * where the run had none. Any other change is a warning. It exports as this one does.
+   */
+  Envelope under(Policy ceiling);
 
   /**
    * Runs the recorded manifest again, with the host's step code and with every effect served from

@@ -1,6 +1,7 @@
 package dev.writ.testkit;
 
 import dev.writ.flow.Flow;
+import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.run.Run;
 import dev.writ.tool.Component;
@@ -20,6 +21,11 @@ public final class RecordedRun {
    */
   public RecordedRun signedBy(String trustedKeys) {
     return new RecordedRun(envelope.requireSigner(trustedKeys));
+  }
+
+  /** Replays under today's ceiling instead of the recorded one, as {@link Envelope#under} does. */
+  public RecordedRun under(Policy ceiling) {
+    return new RecordedRun(envelope.under(ceiling));
   }
 
   /** Replays the recorded manifest with these steps and tools, as {@link Envelope#replay} does. */

@@ -3,6 +3,7 @@ package dev.writ.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.writ.json.Json;
+import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
 import dev.writ.run.RunId;
@@ -27,13 +28,20 @@ final class ReplayCommand implements Subcommand {
       description = "A manifest to replay in place of the recorded one.")
   @Nullable Path flow;
 
+  @Option(
+      names = "--policy",
+      paramLabel = "FILE",
+      description = "A ceiling to replay under, in place of the recorded one.")
+  @Nullable Path policy;
+
   @Mixin PackOptions packs = new PackOptions();
 
   @Mixin TrustOption trust = new TrustOption();
 
   @Override
   public Report execute(Host host) {
-    Envelope envelope = trust.read(requireNonNull(file));
+    Envelope recorded = trust.read(requireNonNull(file));
+    Envelope envelope = policy == null ? recorded : recorded.under(Policy.read(policy));
     Replay replay =
         flow == null
             ? envelope.replay(Host.TOOLS)

@@ -40,6 +40,13 @@ class EnvelopeTest extends CliTest {
   }
 
   @Test
+  void a_ceiling_that_the_run_did_not_have_is_a_difference() throws IOException {
+    Path ceiling = Files.writeString(folder.resolve("ceiling.yaml"), "deny: ['tool:files.write']");
+    Outcome outcome = json("replay", envelope, "--policy", ceiling).exits(4);
+    assertThat(outcome.at("differences.0.path")).isEqualTo("ceiling");
+  }
+
+  @Test
   void a_change_that_the_recording_does_not_test_is_named() throws IOException {
     Path changed = flow(Flows.SAVE + "concurrency: 2\n");
     Outcome outcome = json("replay", envelope, "--flow", changed).exits(0);

@@ -78,17 +78,21 @@ public record RunSetup(
   }
 
   public RunSetup withPlan(PlanValue other) {
+    return with(other, ceiling);
+  }
+
+  public RunSetup with(PlanValue otherPlan, @Nullable PolicyValue otherCeiling) {
     return new RunSetup(
         tenant,
         id,
         mode,
-        other,
+        otherPlan,
         given,
         givenContext,
         starters,
         workspace,
         facts,
-        ceiling,
+        otherCeiling,
         lineage,
         behaviour);
   }

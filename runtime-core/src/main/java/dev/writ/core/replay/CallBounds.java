@@ -77,11 +77,16 @@ record CallBounds(Recording recording, Request request, Authorization now, Effec
                         : Stream.empty())
             .toList();
     List<Demand> then = asked.stream().flatMap(wait -> wait.demands().stream()).toList();
-    boolean samePlan = rules.run().plan().equals(recording.state().setup().plan());
+    boolean sameRules =
+        rules
+                .run()
+                .policies(rules.ceiling())
+                .equals(recording.state().setup().policies(served.ceiling()))
+            && rules.run().plan().equals(recording.state().setup().plan());
     return now.ruling().demands().stream()
         .filter(
             demand ->
-                !samePlan
+                !sameRules
                     && !asked.isEmpty()
                     && (!demand.isCoveredBy(then) || losesAVote(demand, served)))
         .findFirst()

@@ -12,6 +12,7 @@ import dev.writ.core.journal.Draft;
 import dev.writ.core.plan.Compiler;
 import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.Tolerances;
+import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.History;
 import dev.writ.core.tool.Catalog;
 import dev.writ.error.ErrorCode;
@@ -20,6 +21,7 @@ import dev.writ.error.WritException;
 import dev.writ.flow.Flow;
 import dev.writ.flow.Limits;
 import dev.writ.json.JsonObject;
+import dev.writ.policy.Policy;
 import dev.writ.replay.Envelope;
 import dev.writ.replay.Replay;
 import dev.writ.run.Artifact;
@@ -46,7 +48,16 @@ public final class EnvelopeValue implements Envelope {
   private final CarriedArtifacts artifacts;
   private final Limits limits;
 
+  /** What replays apply in place of the recorded ceilings. */
+  private final @Nullable PolicyValue ceiling;
+
   public EnvelopeValue(EnvelopeFile.Content content, Limits limits) {
+    this(content, limits, null);
+  }
+
+  private EnvelopeValue(
+      EnvelopeFile.Content content, Limits limits, @Nullable PolicyValue ceiling) {
+    this.ceiling = ceiling;
     this.runs = List.copyOf(content.runs());
     this.history = runs.get(runs.size() - 1);
     this.signer = content.signer();
@@ -118,7 +129,8 @@ public final class EnvelopeValue implements Envelope {
         }
       }
     }
-    return new EnvelopeValue(new EnvelopeFile.Content(runs, Optional.empty(), carried), limits);
+    return new EnvelopeValue(
+        new EnvelopeFile.Content(runs, Optional.empty(), carried), limits, ceiling);
   }
 
   @Override
@@ -143,6 +155,14 @@ public final class EnvelopeValue implements Envelope {
   }
 
   @Override
+  public Envelope under(Policy today) {
+    return new EnvelopeValue(
+        new EnvelopeFile.Content(runs, signer, artifacts),
+        limits,
+        PolicyValue.fromJson(today.toJson()));
+  }
+
+  @Override
   public Replay replay(Component... components) {
     return replay(null, List.of(components));
   }
@@ -161,7 +181,7 @@ public final class EnvelopeValue implements Envelope {
     Tolerances tolerances = run.state().setup().plan().tolerances();
     JsonObject then = Environment.pinned(Environment.of(run), tolerances);
     JsonObject now = Environment.pinned(Environment.current(), tolerances);
-    return new Replayer(new Recording(run), flow, catalog, limits)
+    return new Replayer(new Recording(run), flow, ceiling, catalog, limits)
         .replay(
             new RunValue(run, null).caveats(),
             DifferenceValue.between("", "environment", then, now));

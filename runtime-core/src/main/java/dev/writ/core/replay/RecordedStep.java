@@ -13,6 +13,7 @@ import dev.writ.core.event.Outcome;
 import dev.writ.core.json.JsonPaths;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
+import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.policy.Ruling;
 import dev.writ.core.policy.Tracing;
 import dev.writ.core.state.CallState;
@@ -44,10 +45,14 @@ final class RecordedStep implements StepRuntime {
   private final Recording recording;
   private final StepState recorded;
   private final RunState state;
+  private final @Nullable PolicyValue ceiling;
   private final Deque<CallState> expected;
   private Optional<Difference> difference = Optional.empty();
 
-  RecordedStep(Recording recording, StepState recorded, RunState state) {
+  /** Without a ceiling, each call meets the one that the host had when it was recorded. */
+  RecordedStep(
+      Recording recording, StepState recorded, RunState state, @Nullable PolicyValue ceiling) {
+    this.ceiling = ceiling;
     this.recording = recording;
     this.recorded = recorded;
     this.state = state;
@@ -155,7 +160,8 @@ final class RecordedStep implements StepRuntime {
    */
   private EffectivePolicy rules(Call call) {
     RunState then = recording.state();
-    return EffectivePolicy.of(state, recorded.id(), recording.served(call.id()).ceiling())
+    return EffectivePolicy.of(
+            state, recorded.id(), ceiling == null ? recording.served(call.id()).ceiling() : ceiling)
         .with(state.facts().seeing(then.facts(), then.calls().get(call.id()).position()));
   }
 

@@ -15,6 +15,7 @@ import dev.writ.core.plan.FlowValue;
 import dev.writ.core.plan.PlanValue;
 import dev.writ.core.plan.Signature;
 import dev.writ.core.plan.StepSpec;
+import dev.writ.core.policy.PolicyValue;
 import dev.writ.core.state.RunState;
 import dev.writ.core.state.SessionState;
 import dev.writ.core.state.StepState;
@@ -53,6 +54,7 @@ final class Replayer {
   private final RunState recorded;
   private final Catalog given;
   private final Limits limits;
+  private final @Nullable PolicyValue ceiling;
 
   /** What was given, and what the manifest declares. */
   private final Catalog catalog;
@@ -62,8 +64,14 @@ final class Replayer {
 
   private final AsRecorded order;
 
-  /** Without a flow, it replays the recorded manifest. */
-  Replayer(Recording recording, @Nullable FlowValue flow, Catalog host, Limits limits) {
+  /** Without a flow it replays the recorded manifest, and without a ceiling the recorded ones. */
+  Replayer(
+      Recording recording,
+      @Nullable FlowValue flow,
+      @Nullable PolicyValue ceiling,
+      Catalog host,
+      Limits limits) {
+    this.ceiling = ceiling;
     this.recording = recording;
     this.recorded = recording.state();
     this.given =
@@ -72,7 +80,9 @@ final class Replayer {
     this.limits = limits;
     PlanValue plan = TodaysPlan.of(recorded.setup().plan(), flow, given, limits);
     this.catalog = Declarations.forReplay(given, plan);
-    this.state = new RunState(recorded.setup().withPlan(plan));
+    this.state =
+        new RunState(
+            recorded.setup().with(plan, ceiling == null ? recorded.setup().ceiling() : ceiling));
     this.order = new AsRecorded();
   }
 
@@ -85,7 +95,7 @@ final class Replayer {
     PlanValue plan = state.setup().plan();
     List<String> warnings = new ArrayList<>(caveats);
     requireCode(plan, warnings);
-    SetupChanges setup = new SetupChanges(recording, plan, given);
+    SetupChanges setup = new SetupChanges(recording, state.setup(), given);
     Optional<Difference> difference = setup.blocking().or(this::steps).or(this::end);
     Changes changes = new Changes();
     ManifestChanges.judge(recording, plan, changes);
@@ -231,7 +241,7 @@ final class Replayer {
   }
 
   private Optional<Difference> execute(StepState then, StepState now) {
-    RecordedStep runtime = new RecordedStep(recording, then, state);
+    RecordedStep runtime = new RecordedStep(recording, then, state, ceiling);
     Ending ending =
         !runtime.copyReports() || runtime.isOver()
             ? new Ending.Abandoned()

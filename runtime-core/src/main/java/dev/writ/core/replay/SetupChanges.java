@@ -1,6 +1,7 @@
 package dev.writ.core.replay;
 
 import static dev.writ.core.replay.DifferenceValue.between;
+import static java.util.Objects.requireNonNull;
 
 import dev.writ.core.event.RunSetup;
 import dev.writ.core.event.SessionPart;
@@ -33,13 +34,21 @@ final class SetupChanges {
   private final PlanValue then;
   private final PlanValue now;
   private final Catalog given;
+  private final @Nullable JsonObject ceilingThen;
+  private final @Nullable JsonObject ceilingNow;
 
-  SetupChanges(Recording recording, PlanValue now, Catalog given) {
+  SetupChanges(Recording recording, RunSetup today, Catalog given) {
     this.recording = recording;
     this.recorded = recording.state();
     this.then = recorded.setup().plan();
-    this.now = now;
+    this.now = today.plan();
     this.given = given;
+    this.ceilingThen = ceilingOf(recorded.setup());
+    this.ceilingNow = ceilingOf(today);
+  }
+
+  private static @Nullable JsonObject ceilingOf(RunSetup run) {
+    return run.ceiling() == null ? null : ManifestDiff.policy(run.ceiling().toJson());
   }
 
   /** The first change that keeps the recording from being run again at all. */
@@ -47,6 +56,7 @@ final class SetupChanges {
     return inputs(recorded.setup())
         .or(() -> context(recorded.setup()))
         .or(() -> between("", "policy", allGrants(then), allGrants(now)))
+        .or(() -> between("", "ceiling", grants(ceilingThen), grants(ceilingNow)))
         .or(() -> between("", "budget", then.budget().limits(), now.budget().limits()))
         .or(() -> between("", "", limits(then), limits(now)))
         .or(() -> then.signatures().values().stream().flatMap(this::tool).findFirst());
@@ -103,11 +113,13 @@ final class SetupChanges {
   }
 
   private static JsonObject grants(PlanValue flow) {
-    return ManifestDiff.policy(flow.policy().toJson())
-        .with("deny", null)
-        .with("ask", null)
-        .with("limits", null)
-        .with("trust", null);
+    return requireNonNull(grants(ManifestDiff.policy(flow.policy().toJson())));
+  }
+
+  private static @Nullable JsonObject grants(@Nullable JsonObject policy) {
+    return policy == null
+        ? null
+        : policy.with("deny", null).with("ask", null).with("limits", null).with("trust", null);
   }
 
   private Stream<Difference> tool(Signature before) {
@@ -172,8 +184,12 @@ final class SetupChanges {
     return tool != null && tool.isModel();
   }
 
-  /** Warns of the changes to Java components that no recorded call met. Versions are no change. */
+  /**
+   * Warns of the changes to the ceiling and to Java components that no recorded call met. Versions
+   * are no change.
+   */
   void warnOfOthers(Changes changes) {
+    Change.between("ceiling", ceilingThen, ceilingNow).ifPresent(changes::warn);
     for (Signature before : then.signatures().values()) {
       String name = before.name();
       Signature after = now.signatures().get(name);

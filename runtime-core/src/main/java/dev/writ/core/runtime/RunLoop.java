@@ -68,6 +68,9 @@ public final class RunLoop implements Decider.Output {
   /** Whether this runtime is taking the run forward. Awaiting a run means waiting for false. */
   private boolean driving;
 
+  /** Whether an advance waits for a back-off or a read. The run is idle then, but not at rest. */
+  private boolean owesAdvance;
+
   /** Whether the host's code and ceiling have been checked since the run was read or resumed. */
   private boolean checked;
 
@@ -245,7 +248,9 @@ public final class RunLoop implements Decider.Output {
   public void advance() {
     engine.membership().checkMayChange(key);
     driving = true;
+    owesAdvance = true;
     Decider current = decider();
+    owesAdvance = false;
     if (ownership.mayExecute() && !engine.isClosing()) {
       guarded(
           () -> {
@@ -349,7 +354,7 @@ public final class RunLoop implements Decider.Output {
       engine.workers().run(() -> inBackground(() -> {}));
     } else if (committer.hasUncommitted()) {
       committer.commitSoon(activity.hasLandedWrite());
-    } else if (activity.isIdle() && committer.isLoaded() && driving) {
+    } else if (activity.isIdle() && committer.isLoaded() && driving && !owesAdvance) {
       backoff.clear();
       driving = false;
     }
@@ -407,6 +412,7 @@ public final class RunLoop implements Decider.Output {
     commands.abandon(false);
     Optional<Duration> pause = backoff.pause();
     if (driving && pause.isPresent()) {
+      owesAdvance = true;
       boolean routine =
           error.code().equals(ErrorCode.STORE_CONFLICT)
               && (engine.cluster().isPresent() || reserving);

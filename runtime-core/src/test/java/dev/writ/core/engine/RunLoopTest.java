@@ -21,6 +21,7 @@ import dev.writ.tool.ToolDescription;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -66,6 +67,30 @@ class RunLoopTest extends EngineFixture {
             writ,
             flow(
                 "concurrency: 2\nsteps: [{id: a, uses: work}, {id: b, uses: pay, with: {to: ana, amount: 1}}]")));
+  }
+
+  @Test
+  void a_run_that_is_read_while_it_backs_off_still_goes_on() {
+    FaultyStore faulty = new FaultyStore(store);
+    // Each failure is one more pause for a read to fall into.
+    faulty.failsBefore =
+        entries ->
+            faulty.faults.get() < 5
+                && entries.stream().anyMatch(entry -> entry.type().equals("effect.intent"));
+    Writ writ = open(builder -> builder.store(faulty).register(ledger.tool()));
+
+    writ.start(PAY, ID, Map.of());
+
+    // Unlike awaiting it, reading a run does nothing to advance it.
+    for (RunStatus status = RunStatus.RUNNING; status != RunStatus.SUCCEEDED; ) {
+      assertThat(Thread.interrupted()).as("timed out").isFalse();
+      try {
+        status = writ.run(ID).status();
+      } catch (WritException e) {
+        assertThat(e.code()).isEqualTo(ErrorCode.STORE_FAILED);
+      }
+    }
+    assertThat(faulty.faults).hasValue(5);
   }
 
   @Test
