@@ -148,7 +148,15 @@ final class CallRunner {
   }
 
   private Future<?> timeOut(ToolValue<?> tool, Activity.Work work, Consumer<Decider> input) {
-    return loop.engine.workers().after(tool.limit(), () -> loop.submit(work, input));
+    return loop.engine.workers().after(tool.limit(), () -> expire(work, input));
+  }
+
+  /** A call in flight outlives a failure of the store, so its timeout must too. */
+  private void expire(Activity.Work work, Consumer<Decider> input) {
+    if (StoreBackoff.isOutage(loop.inBackground(() -> loop.decide(work, input)))
+        && threads.containsKey(work)) {
+      loop.engine.workers().later(StoreBackoff.RETRY, () -> expire(work, input));
+    }
   }
 
   void interrupt(Activity.Work work) {

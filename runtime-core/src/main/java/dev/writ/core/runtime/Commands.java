@@ -3,7 +3,9 @@ package dev.writ.core.runtime;
 import dev.writ.core.decide.Activity;
 import dev.writ.core.decide.Command;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The decider's commands for one run, from when they are given until they are carried out. Used
@@ -14,6 +16,9 @@ final class Commands {
   private final RunningSteps steps;
   private final CallRunner calls;
   private final List<Command> queued = new ArrayList<>();
+
+  /** The follow-ups that wait for the commit of the ending which they act on. */
+  private final Set<Command.FollowUp> unsent = EnumSet.noneOf(Command.FollowUp.class);
 
   Commands(RunLoop loop) {
     this.loop = loop;
@@ -26,7 +31,8 @@ final class Commands {
     if (command instanceof Command.Interrupt interrupt) {
       interrupt(interrupt.work());
     } else if (command instanceof Command.FollowUp what) {
-      loop.engine.workers().runHook(loop.key.tenant(), () -> followUp(what));
+      unsent.add(what);
+      queued.add(what);
     } else {
       queued.add(command);
     }
@@ -42,13 +48,21 @@ final class Commands {
         return true;
       }
     }
-    return false;
+    return !unsent.isEmpty();
   }
 
   List<Command> take() {
     List<Command> ready = List.copyOf(queued);
     queued.clear();
     return ready;
+  }
+
+  /** Drops the commands whose events the store may not have. The decider gives them again. */
+  void forgetUnsent() {
+    queued.clear();
+    unsent.forEach(what -> loop.activity.ended(what, true));
+    unsent.clear();
+    loop.activity.forgetUnsent();
   }
 
   void carryOut(Command command) {
@@ -60,6 +74,8 @@ final class Commands {
       calls.send(send.flight());
     } else if (command instanceof Command.LookUp lookUp) {
       calls.lookUp(lookUp.question());
+    } else if (command instanceof Command.FollowUp what && unsent.remove(what)) {
+      loop.engine.workers().runHook(loop.key.tenant(), () -> followUp(what));
     } else if (command instanceof Command.BackOff pause) {
       loop.engine
           .workers()
@@ -79,6 +95,10 @@ final class Commands {
             loop.activity.ended(what, true);
             if (!loop.engine.isClosing()) {
               loop.setBack(loop.asError(e));
+              // If it knew this failure, its retry may be over, having found the follow-up begun.
+              if (loop.committer.isLoaded() && loop.isDriving()) {
+                loop.advance();
+              }
             }
           });
       return;

@@ -175,15 +175,20 @@ final class Committer {
     }
     List<JournalEvent> events =
         List.copyOf(mine.history.events().subList(mine.committed, links.size()));
-    mine.committed +=
-        loop.lock.atStore(
-            () ->
-                loop.engine
-                    .subscribers()
-                    .appending(summary, mode, entries, marked -> append(summary, marked, bounds)));
-    for (JournalEvent event : events) {
-      if (event instanceof CallEvent.Held held) {
-        loop.engine.holds().follow(key, held);
+    try {
+      mine.committed +=
+          loop.lock.atStore(
+              () ->
+                  loop.engine
+                      .subscribers()
+                      .appending(
+                          summary, mode, entries, marked -> append(summary, marked, bounds)));
+    } finally {
+      // An append that fails may have happened.
+      for (JournalEvent event : events) {
+        if (event instanceof CallEvent.Held held) {
+          loop.engine.holds().follow(key, held);
+        }
       }
     }
     return fresh;

@@ -7,6 +7,7 @@ import dev.writ.core.policy.LimitUse;
 import dev.writ.core.state.History;
 import dev.writ.error.ErrorCode;
 import dev.writ.error.Failure;
+import dev.writ.error.WritException;
 import dev.writ.run.Tenant;
 import dev.writ.run.Wait;
 import dev.writ.spi.Meter;
@@ -51,7 +52,7 @@ final class Holds {
     this.engine = engine;
   }
 
-  /** Takes note of a hold that has been committed. */
+  /** Takes note of a hold that may have been committed. */
   void follow(RunKey run, CallEvent.Held held) {
     if (held.kind().equals(Wait.Kind.PAUSE)) {
       engine.workers().run(() -> wakeIfUnpaused(run, held));
@@ -75,8 +76,15 @@ final class Holds {
 
   /** An unpause that came between the call's look and its commit did not find the run waiting. */
   private void wakeIfUnpaused(RunKey run, CallEvent.Held held) {
-    if (engine.standings().pauses().now(run.tenant()).selectors().values().stream()
-        .noneMatch(held.reason()::endsWith)) {
+    boolean paused = false;
+    try {
+      paused =
+          engine.standings().pauses().now(run.tenant()).selectors().values().stream()
+              .anyMatch(held.reason()::endsWith);
+    } catch (WritException expected) {
+      // The call looks for itself.
+    }
+    if (!paused) {
       wake(run, held.waitId());
     }
   }
@@ -137,6 +145,8 @@ final class Holds {
                   engine.with(run, loop -> loop.inBackground(() -> endHold(loop, waitId)));
               if (failure.filter(why -> why.code().equals(ErrorCode.STORE_CONFLICT)).isPresent()) {
                 wake(run, waitId);
+              } else if (StoreBackoff.isOutage(failure)) {
+                engine.workers().later(StoreBackoff.RETRY, () -> wake(run, waitId));
               }
             });
   }

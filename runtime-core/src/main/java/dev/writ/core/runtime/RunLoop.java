@@ -407,8 +407,7 @@ public final class RunLoop implements Decider.Output {
     }
     boolean reserving = committer.hasUncommittedReservations();
     committer.forget(error);
-    commands.take();
-    activity.forgetUnsent();
+    commands.forgetUnsent();
     commands.abandon(false);
     Optional<Duration> pause = backoff.pause();
     if (driving && pause.isPresent()) {

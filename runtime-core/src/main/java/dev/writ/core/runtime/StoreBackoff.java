@@ -1,6 +1,7 @@
 package dev.writ.core.runtime;
 
 import dev.writ.error.ErrorCode;
+import dev.writ.error.Failure;
 import dev.writ.error.WritException;
 import java.time.Duration;
 import java.util.Optional;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A run's store failures in a row: when to try again, and when to tell those who await the run. */
 final class StoreBackoff {
+  /** How soon an input is brought again that the journal does not have, and nobody would repeat. */
+  static final Duration RETRY = Duration.ofSeconds(1);
+
   private static final Set<ErrorCode> LASTING =
       Set.of(
           ErrorCode.STORE_CORRUPT,
@@ -23,6 +27,10 @@ final class StoreBackoff {
 
   private int count;
   private @Nullable WritException last;
+
+  static boolean isOutage(Optional<Failure> failure) {
+    return failure.filter(why -> why.code().equals(ErrorCode.STORE_FAILED)).isPresent();
+  }
 
   /** Counts a failure. Returns false if it is the last one again, seen further up the stack. */
   boolean add(WritException error) {
