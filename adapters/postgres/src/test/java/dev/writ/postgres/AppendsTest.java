@@ -8,16 +8,17 @@ import dev.writ.run.RunStatus;
 import dev.writ.run.RunSummary;
 import dev.writ.run.Tenant;
 import dev.writ.spi.Entry;
+import dev.writ.spi.GroupCommit;
 import dev.writ.spi.Journal;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -143,8 +144,8 @@ class AppendsTest {
       tasks.add(new FutureTask<>(() -> append(append)));
       Thread thread = new Thread(tasks.get(tasks.size() - 1));
       thread.start();
-      while (Arrays.stream(thread.getStackTrace())
-          .noneMatch(frame -> frame.getMethodName().matches("await(Uninterruptibly|Nanos)"))) {
+      while (!(LockSupport.getBlocker(thread) instanceof GroupCommit)) {
+        assertThat(Thread.interrupted()).as("timed out").isFalse();
         Thread.yield();
       }
     }
