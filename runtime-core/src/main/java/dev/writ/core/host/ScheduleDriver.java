@@ -126,7 +126,7 @@ final class ScheduleDriver {
               : new Failure(ErrorCode.HOST_FAILED, Thrown.describe(e));
       LOG.warn("Schedule {} will be tried again in {}: {}", schedule, retry, why);
       failure = why;
-      idleUntil = engine.settings().now().plus(retry);
+      idleUntil = now.plus(retry);
       retry = Collections.min(List.of(retry.multipliedBy(2), LONGEST_RETRY));
     }
   }
