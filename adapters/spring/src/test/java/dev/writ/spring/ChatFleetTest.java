@@ -140,10 +140,12 @@ class ChatFleetTest {
   private String answer(NodeJvm node, String chat) throws IOException, InterruptedException {
     while (true) {
       String reply = ask(node, "await", chat);
-      assertThat(reply).matches("answer .*|doubt \\d+|waiting");
+      assertThat(reply).matches("answer .*|doubt \\d+ \\S+|waiting");
       if (reply.startsWith("answer ")) {
         return reply.substring("answer ".length());
-      } else if (reply.equals("doubt " + doomed.pid()) && hasLeftTheDatabase(doomed)) {
+      } else if (reply.startsWith("doubt " + doomed.pid() + " ")
+          && hasLeftTheDatabase(doomed)
+          && !holdsLease(reply.split(" ")[2])) {
         assertThat(ask(steady, "reconcile", chat)).isEqualTo("reconciled");
         doubts.incrementAndGet();
       } else {
@@ -160,6 +162,16 @@ class ChatFleetTest {
     return database
         .queryForList(
             "SELECT 1 FROM pg_stat_activity WHERE application_name = ?", "node " + node.pid())
+        .isEmpty();
+  }
+
+  /**
+   * A run that a node lost just before its kill is in doubt while the node's lease still stands.
+   */
+  private boolean holdsLease(String runtime) {
+    return !database
+        .queryForList(
+            "SELECT 1 FROM writ_nodes WHERE name = ? AND expires > clock_timestamp()", runtime)
         .isEmpty();
   }
 

@@ -145,7 +145,7 @@ class ChatNode {
       return "committed";
     }
 
-    /** Gives the answer, or names the process whose write is in doubt. */
+    /** Gives the answer, or names the process and the runtime whose write is in doubt. */
     public String await(String chat) {
       Run run = session(chat).await();
       if (run.doubts().isEmpty()) {
@@ -154,7 +154,8 @@ class ChatNode {
       return run.events().stream()
           .filter(event -> event.type().equals("effect.intent"))
           .reduce((earlier, later) -> later)
-          .map(intent -> "doubt " + intent.data().get("process").asObject().get("pid"))
+          .map(intent -> intent.data().get("process").asObject())
+          .map(process -> "doubt " + process.get("pid") + " " + process.get("runtime").asText())
           .orElseThrow();
     }
 
