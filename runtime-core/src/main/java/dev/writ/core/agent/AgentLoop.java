@@ -23,7 +23,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -156,26 +155,31 @@ final class AgentLoop {
 
   /** The model's next reply. The conversation is compacted first if it must be. */
   private Message next(Conversation conversation) {
-    Supplier<Message> ask =
-        () -> ask(request(conversation).toJson().with(SessionPart.MARK, isSessions ? true : null));
     if (!context.behaviour().compactsConversations()) {
-      return ask.get();
+      return reply(request(conversation));
     }
     Compaction compaction = new Compaction(conversation, () -> request(conversation), this::ask);
-    window(models.element().window()).ifPresent(compaction::fit);
+    ModelRequest request =
+        window(models.element().window())
+            .map(compaction::fit)
+            .orElseGet(() -> request(conversation));
     try {
-      return ask.get();
+      return reply(request);
     } catch (WritException e) {
       // The provider has counted, where Writ only estimates, and its window may not be the stated
       // one.
-      long refused = Compaction.tokensOf(request(conversation));
+      long refused = Compaction.tokensOf(request);
       int reply = agent.bound(AgentValue.Bound.OUTPUT_TOKENS);
       if (!e.code().equals(ErrorCode.CONTEXT_OVERFLOW)
           || window(reply + (refused - reply) / 2).filter(compaction::compactAll).isEmpty()) {
         throw e;
       }
-      return ask.get();
+      return reply(request(conversation));
     }
+  }
+
+  private Message reply(ModelRequest request) {
+    return ask(request.toJson().with(SessionPart.MARK, isSessions ? true : null));
   }
 
   /**

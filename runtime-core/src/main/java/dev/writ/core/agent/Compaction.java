@@ -59,12 +59,16 @@ final class Compaction {
   }
 
   /**
-   * Compacts the conversation if the next request comes near the window, and throws if it cannot
-   * fit.
+   * The next request. The conversation is compacted if that comes near the window, and this throws
+   * if it cannot fit.
    */
-  void fit(long window) {
-    long needed = tokensOf(request.get());
-    if (needed > window * EARLY && !conversation.hasReplies()) {
+  ModelRequest fit(long window) {
+    ModelRequest next = request.get();
+    long needed = tokensOf(next);
+    if (needed <= window * EARLY) {
+      return next;
+    }
+    if (!conversation.hasReplies()) {
       List<Message> older = conversation.before((long) (window * KEPT));
       if (needed > window || Conversation.tokensIn(older) > window * WORTH_SUMMARISING) {
         replace(older, window);
@@ -73,10 +77,12 @@ final class Compaction {
     if (tokensOf(request.get()) > window) {
       compactAll(window);
     }
-    needed = tokensOf(request.get());
+    next = request.get();
+    needed = tokensOf(next);
     if (needed > window) {
       throw overflow(needed, window);
     }
+    return next;
   }
 
   /** Leaves only the prompt and a summary. Returns false if there was nothing else. */

@@ -31,6 +31,9 @@ final class GrowthBenchmark {
   /** With one thread for steps, none may linger, as when every answer takes its time. */
   private static final Limits NO_LINGERING = Limits.defaults().concurrency(1);
 
+  /** Holds the longest conversation, so that every turn sends all of it and none is summarised. */
+  private static final int WINDOW = 1_000_000;
+
   private record Contacts(@Vouches("accounts") List<String> accounts, String notes) {}
 
   private record Payment(@Trusted("accounts") String account) {}
@@ -95,12 +98,13 @@ final class GrowthBenchmark {
             .tools(tools)
             .model(
                 ScriptedModel.of(
-                    "main",
-                    request -> {
-                      int turn = request.messages().size() / (1 + tools.length);
-                      return Message.assistant(
-                          "Going on.", turn == turns ? List.of() : calls.apply(turn));
-                    }));
+                        "main",
+                        request -> {
+                          int turn = request.messages().size() / (1 + tools.length);
+                          return Message.assistant(
+                              "Going on.", turn == turns ? List.of() : calls.apply(turn));
+                        })
+                    .contextWindow(WINDOW));
     return new Work(agent, RunRequest.of(agent, ID, "Go."), turns);
   }
 
