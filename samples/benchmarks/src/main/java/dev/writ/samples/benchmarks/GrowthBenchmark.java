@@ -19,12 +19,12 @@ import dev.writ.tool.Step;
 import dev.writ.tool.Tool;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** What ten times the work costs the processor in one long step. */
 final class GrowthBenchmark {
-  private static final RunId ID = RunId.of("run");
   private static final Tool<Integer> WRITE =
       Tool.once("write", Integer.class, (Integer number) -> "x".repeat(1000) + number);
 
@@ -38,7 +38,7 @@ final class GrowthBenchmark {
 
   private record Payment(@Trusted("accounts") String account) {}
 
-  private record Work(Component code, RunRequest request, int writes) {}
+  private record Work(Component code, Function<RunId, RunRequest> request, int writes) {}
 
   private GrowthBenchmark() {}
 
@@ -54,11 +54,13 @@ final class GrowthBenchmark {
       throws Exception {
     if (bench.wants(row)) {
       int size = Bench.size(50);
-      Bench.Trial large = () -> processorMillis(bench, work.apply(10 * size), limits);
+      Bench.Trial large = () -> processorMillis(bench, work.apply(10 * size), 1, limits);
+      // One small run lasts a few ticks of the processor's clock, and ends before the store's
+      // background work begins. So a trial makes ten.
+      Bench.Trial small = () -> processorMillis(bench, work.apply(size), 10, limits);
       // Cold code would slow the small run most, and flatter the ratio.
       Bench.inTurns(3, List.of(large));
-      bench.record(
-          row, Bench.growth(row, () -> processorMillis(bench, work.apply(size), limits), large));
+      bench.record(row, Bench.growth(row, small, large));
     }
   }
 
@@ -105,7 +107,7 @@ final class GrowthBenchmark {
                               "Going on.", turn == turns ? List.of() : calls.apply(turn));
                         })
                     .contextWindow(WINDOW));
-    return new Work(agent, RunRequest.of(agent, ID, "Go."), turns);
+    return new Work(agent, id -> RunRequest.of(agent, id, "Go."), turns);
   }
 
   /** A step that sleeps after every call. */
@@ -122,14 +124,13 @@ final class GrowthBenchmark {
                   return count;
                 })
             .tools(WRITE);
-    return new Work(
-        step,
-        RunRequest.of(
-            Flow.builder("poll").step("poll", "poll", poll -> poll.with(calls)).build(), ID),
-        calls);
+    Flow flow = Flow.builder("poll").step("poll", "poll", poll -> poll.with(calls)).build();
+    return new Work(step, id -> RunRequest.of(flow, id), calls);
   }
 
-  private static double processorMillis(Bench bench, Work work, Limits limits) throws Exception {
+  /** The mean of that many runs, one after another. */
+  private static double processorMillis(Bench bench, Work work, int runs, Limits limits)
+      throws Exception {
     try (Writ writ =
         Writ.builder()
             .store(DuckDbStore.open(bench.folder()))
@@ -139,17 +140,27 @@ final class GrowthBenchmark {
       writ.awaitRecovery();
       System.gc();
       double before = Bench.processorMillis();
-      Run run = writ.start(work.request()).await();
-      while (!run.approvals().isEmpty()) {
-        run = writ.approve(run.approvals().get(0).id(), "ada").await();
-      }
+      List<Run> ended =
+          IntStream.range(0, runs)
+              .mapToObj(i -> finish(writ, work.request().apply(RunId.of("run-" + i))))
+              .toList();
       double spent = Bench.processorMillis() - before;
-      Bench.expect("The run", RunStatus.SUCCEEDED, run.status());
-      Bench.expect(
-          "Writes",
-          work.writes(),
-          run.effects().stream().filter(call -> call.tool().equals("write")).count());
-      return spent;
+      for (Run run : ended) {
+        Bench.expect("The run", RunStatus.SUCCEEDED, run.status());
+        Bench.expect(
+            "Writes",
+            work.writes(),
+            run.effects().stream().filter(call -> call.tool().equals("write")).count());
+      }
+      return spent / runs;
     }
+  }
+
+  private static Run finish(Writ writ, RunRequest request) {
+    Run run = writ.start(request).await();
+    while (!run.approvals().isEmpty()) {
+      run = writ.approve(run.approvals().get(0).id(), "ada").await();
+    }
+    return run;
   }
 }
