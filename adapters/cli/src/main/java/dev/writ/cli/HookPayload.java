@@ -10,6 +10,7 @@ import dev.writ.run.RunId;
 import dev.writ.spi.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +62,7 @@ record HookPayload(JsonObject json) {
    * either would put every file outside.
    */
   Path spelling(Path workspace) {
-    for (Path folder = text("cwd").map(Path::of).filter(Path::isAbsolute).orElse(null);
+    for (Path folder = path("cwd").filter(Path::isAbsolute).orElse(null);
         folder != null;
         folder = folder.getParent()) {
       if (isSameFolder(folder, workspace)) {
@@ -86,6 +87,16 @@ record HookPayload(JsonObject json) {
   /** Whether the agent stops again, after a hook has sent it back in this turn. */
   boolean stopsAgain() {
     return json.find("stop_hook_active").equals(Optional.of(Json.from(true)));
+  }
+
+  Optional<Path> path(String member) {
+    try {
+      return text(member).map(Path::of);
+    } catch (InvalidPathException e) {
+      throw invalid(
+          "has a '%s' that is no path here: %s. If the path exists, start the harness in a UTF-8 locale."
+              .formatted(member, e.getReason()));
+    }
   }
 
   Optional<String> text(String member) {

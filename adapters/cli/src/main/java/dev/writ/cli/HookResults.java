@@ -8,7 +8,6 @@ import dev.writ.json.JsonNull;
 import dev.writ.json.JsonObject;
 import dev.writ.json.JsonString;
 import dev.writ.json.JsonValue;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -76,8 +75,8 @@ final class HookResults {
     if (payload.tool().equals("Bash")) {
       Optional<Long> code =
           payload
-              .text("transcript_path")
-              .flatMap(file -> CodexTranscript.exitCode(Path.of(file), payload.callId()));
+              .path("transcript_path")
+              .flatMap(file -> CodexTranscript.exitCode(file, payload.callId()));
       return command(code.orElse(null), output);
     }
     boolean failed = output.startsWith("Exit code: ") && !output.startsWith("Exit code: 0\n");
