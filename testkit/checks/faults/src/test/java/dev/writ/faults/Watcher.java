@@ -15,29 +15,17 @@ final class Watcher {
   private Watcher() {}
 
   static void watch(Phase phase, Consumer<String> say) {
-    Thread opener = Thread.currentThread();
-    if (phase == Phase.REPLAY) {
-      new Thread(() -> follow(opener, "recover", phase, say)).start();
-    } else if (phase == Phase.DRAIN) {
-      new Thread(() -> follow(named("writ-duckdb-drain"), "store", phase, say)).start();
+    if (phase == Phase.REPLAY || phase == Phase.DRAIN) {
+      new Thread(() -> follow(phase == Phase.REPLAY ? "recover" : "store", phase, say)).start();
     }
   }
 
-  private static Thread named(String name) {
-    while (true) {
+  /** Looks at every thread, since a query drains the log on its own before the drain is due. */
+  private static void follow(String method, Phase phase, Consumer<String> say) {
+    for (boolean inside = false; ; LockSupport.parkNanos(1_000_000)) {
       Thread[] threads = new Thread[Thread.activeCount() + 1];
-      for (Thread thread : Arrays.copyOf(threads, Thread.enumerate(threads))) {
-        if (thread.getName().equals(name)) {
-          return thread;
-        }
-      }
-      LockSupport.parkNanos(20_000_000);
-    }
-  }
-
-  private static void follow(Thread thread, String method, Phase phase, Consumer<String> say) {
-    for (boolean inside = false; thread.isAlive(); LockSupport.parkNanos(1_000_000)) {
-      if (isIn(thread, method) != inside) {
+      if (Arrays.stream(threads, 0, Thread.enumerate(threads)).anyMatch(one -> isIn(one, method))
+          != inside) {
         inside = !inside;
         say.accept((inside ? "begin " : "end ") + phase);
       }
